@@ -1,0 +1,184 @@
+# Fiber between modules. Prices are round planning estimates, not quotes. MPO cords are unpinned, polarity type B.
+cords:
+- id: mpo12-mm
+  description: MPO-12/APC cord, multi-mode
+  vendor: NVIDIA
+  part_number: MFP7E10-Nxxx
+  part_numbers: {3: MFP7E10-N003, 5: MFP7E10-N005, 7: MFP7E10-N007, 10: MFP7E10-N010, 15: MFP7E10-N015,
+    20: MFP7E10-N020, 30: MFP7E10-N030, 50: MFP7E10-N050}
+  fiber: multi-mode
+  grade: OM4
+  head: MPO-12/APC
+  leg: MPO-12/APC
+  lengths_m: [3, 5, 7, 10, 15, 20, 30, 50]
+  price_usd: 40
+  price_usd_per_m: 2
+  sources: [nv-struct, cords]
+  note: NVIDIA's cords are OM3 up to 30 m, which every module here reaches on OM3, and OM4 above.
+- id: mpo12-mm-pair
+  description: Set of two MPO-12/APC cords, multi-mode
+  vendor: NVIDIA
+  part_number: 2 x MFP7E10-Nxxx
+  fiber: multi-mode
+  grade: OM4
+  head: MPO-12/APC
+  leg: MPO-12/APC
+  cords: 2
+  lengths_m: [3, 5, 7, 10, 15, 20, 30, 50]
+  price_usd: 80
+  price_usd_per_m: 4
+  sources: [nv-struct, cords]
+- id: mpo12-mm-split
+  description: MPO-12/APC to 2 x MPO-12/APC splitter, multi-mode
+  vendor: NVIDIA
+  part_number: MFP7E20-Nxxx
+  fiber: multi-mode
+  grade: OM4
+  head: MPO-12/APC
+  leg: MPO-12/APC
+  legs: 2
+  lengths_m: [3, 5, 7, 10, 15, 20, 30, 50]
+  price_usd: 80
+  price_usd_per_m: 2
+  sources: [nv-struct, nv-sr]
+  unconfirmed: [lengths_m]
+- id: mpo12-mm-upc
+  description: MPO-12/UPC cord, multi-mode OM4
+  fiber: multi-mode
+  grade: OM4
+  head: MPO-12/UPC
+  leg: MPO-12/UPC
+  lengths_m: [1, 3, 5, 10, 15, 20, 30, 50, 100]
+  price_usd: 40
+  price_usd_per_m: 2
+  sources: [nv-faq]
+  unconfirmed: [lengths_m]
+- id: mpo16-mm
+  description: MPO-16/APC cord, multi-mode OM4
+  fiber: multi-mode
+  grade: OM4
+  head: MPO-16/APC
+  leg: MPO-16/APC
+  made_to_m: 100
+  price_usd: 80
+  price_usd_per_m: 4
+  sources: [nv-faq]
+- id: mpo12-sm
+  description: MPO-12/APC cord, single-mode
+  vendor: NVIDIA
+  part_number: MFP7E30-Nxxx
+  fiber: single-mode
+  grade: OS2
+  head: MPO-12/APC
+  leg: MPO-12/APC
+  lengths_m: [3, 5, 7, 10, 15, 20, 30, 50, 100]
+  made_to_m: 2000
+  price_usd: 40
+  price_usd_per_m: 2
+  sources: [nv-struct, nv-dr]
+  unconfirmed: [lengths_m]
+- id: mpo12-sm-pair
+  description: Set of two MPO-12/APC cords, single-mode
+  vendor: NVIDIA
+  part_number: 2 x MFP7E30-Nxxx
+  fiber: single-mode
+  grade: OS2
+  head: MPO-12/APC
+  leg: MPO-12/APC
+  cords: 2
+  lengths_m: [3, 5, 7, 10, 15, 20, 30, 50, 100]
+  made_to_m: 2000
+  price_usd: 80
+  price_usd_per_m: 4
+  sources: [nv-struct, nv-dr]
+  unconfirmed: [lengths_m]
+- id: mpo12-sm-split
+  description: MPO-12/APC to 2 x MPO-12/APC splitter, single-mode
+  vendor: NVIDIA
+  part_number: MFP7E40-Nxxx
+  fiber: single-mode
+  grade: OS2
+  head: MPO-12/APC
+  leg: MPO-12/APC
+  legs: 2
+  lengths_m: [3, 5, 7, 10, 15, 20, 30, 50]
+  price_usd: 80
+  price_usd_per_m: 2
+  sources: [nv-struct, nv-dr]
+  unconfirmed: [lengths_m]
+- id: mpo12-4xlc-sm
+  description: MPO-12/APC to 4 x duplex LC harness, single-mode
+  fiber: single-mode
+  grade: OS2
+  head: MPO-12/APC
+  leg: LC/UPC
+  legs: 4
+  lengths_m: [20, 50]
+  price_usd: 100
+  price_usd_per_m: 2
+  sources: [quote]
+  unconfirmed: [head]
+- id: lc-duplex-sm
+  description: Duplex LC cord, single-mode
+  fiber: single-mode
+  grade: OS2
+  head: LC/UPC
+  leg: LC/UPC
+  lengths_m: [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100]
+  made_to_m: 2000
+  price_usd: 10
+  price_usd_per_m: 1
+  sources: [nv-struct]
+  unconfirmed: [lengths_m]
+- id: lc-duplex-sm-pair
+  description: Set of two duplex LC cords, single-mode
+  fiber: single-mode
+  grade: OS2
+  head: LC/UPC
+  leg: LC/UPC
+  cords: 2
+  lengths_m: [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100]
+  made_to_m: 2000
+  price_usd: 20
+  price_usd_per_m: 2
+  sources: [nv-struct]
+  unconfirmed: [lengths_m]
+- id: mmc12-sm
+  description: MMC-12/APC cord, single-mode
+  fiber: single-mode
+  grade: OS2
+  head: MMC-12/APC
+  leg: MMC-12/APC
+  made_to_m: 500
+  price_usd: 80
+  price_usd_per_m: 2
+  unconfirmed: [head, leg]
+- id: mmc12-mpo12-sm
+  description: MMC-12/APC to MPO-12/APC cord, single-mode
+  fiber: single-mode
+  grade: OS2
+  head: MMC-12/APC
+  leg: MPO-12/APC
+  made_to_m: 500
+  price_usd: 80
+  price_usd_per_m: 2
+  unconfirmed: [head, leg]
+# Where the links of one connector part ways and no splitter fits, their fibers must be re-sorted on the way.
+- id: shuffle-sm
+  description: One link's path through a fiber shuffle (harness or panel), single-mode
+  fiber: single-mode
+  grade: OS2
+  panel_connections: 2
+  made_to_m: 2000
+  price_usd: 200
+  price_usd_per_m: 4
+  unconfirmed: [panel_connections]
+- id: shuffle-mm
+  description: One link's path through a fiber shuffle (harness or panel), multi-mode OM4
+  fiber: multi-mode
+  grade: OM4
+  panel_connections: 2
+  made_to_m: 100
+  price_usd: 200
+  price_usd_per_m: 4
+  unconfirmed: [panel_connections]

@@ -1,0 +1,73 @@
+# power_kw is the maximum. Entries whose id ends in -generic are planning templates: OEM systems differ.
+servers:
+- id: dgx-h100
+  description: NVIDIA DGX H100
+  vendor: NVIDIA
+  gpus: 8
+  nics: [cx7-dgx]
+  gpus_by_cage: [[7, 4], [6, 5], [2, 1], [3, 0]]
+  rack_units: 8
+  power_kw: 10.2
+  cooling: air
+  sources: [nv-basepod, nv-h100, dgx-table, dgx-notes]
+  unconfirmed: [cooling]
+- id: dgx-h200
+  description: NVIDIA DGX H200
+  vendor: NVIDIA
+  gpus: 8
+  nics: [cx7-dgx]
+  gpus_by_cage: [[7, 4], [6, 5], [2, 1], [3, 0]]
+  rack_units: 8
+  power_kw: 10.2
+  cooling: air
+  sources: [nv-basepod, dgx-table]
+  unconfirmed: [cooling, gpus_by_cage, rack_units]
+- id: dgx-b200
+  description: NVIDIA DGX B200
+  vendor: NVIDIA
+  gpus: 8
+  nics: [cx7-dgx]
+  gpus_by_cage: [[7, 4], [6, 5], [2, 1], [3, 0]]
+  rack_units: 10
+  power_kw: 14.3
+  cooling: air
+  sources: [nv-basepod, netbox, dgx-table]
+  unconfirmed: [cooling, gpus_by_cage]
+  note: The GPU behind each port is taken from the DGX H100.
+- id: dgx-b300
+  description: NVIDIA DGX B300
+  vendor: NVIDIA
+  gpus: 8
+  nics: [cx8-c8180]
+  rack_units: 10
+  power_kw: 15.1
+  cooling: air
+  sources: [dgx-notes, nv-xdr]
+  unconfirmed: [cooling]
+- id: hgx-8gpu-hopper-generic
+  description: HGX H100 or H200 server, 8 GPUs
+  gpus: 8
+  nics: [cx7-osfp, bf3-b3140h-supernic]
+  rack_units: 8
+  power_kw: 10.2
+  cooling: air
+  unconfirmed: [cooling, nics, power_kw, rack_units]
+- id: hgx-b300-liquid-generic
+  description: HGX B300 server, 8 GPUs, liquid-cooled
+  gpus: 8
+  nics: [cx8-c8180]
+  rack_units: 4
+  power_kw: 15.1
+  cooling: liquid
+  sources: [quote]
+  unconfirmed: [nics, power_kw]
+  note: Power is taken from the DGX B300.
+- id: mi300x-8gpu-generic
+  description: AMD Instinct MI300X server, 8 GPUs
+  gpus: 8
+  nics: [thor2-p1400gd, pollara-400, cx7-osfp, thor2-p2200g]
+  rack_units: 8
+  power_kw: 10.5
+  cooling: air
+  sources: [mi300]
+  unconfirmed: [cooling, nics, power_kw, rack_units]

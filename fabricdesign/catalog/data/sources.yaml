@@ -1,0 +1,70 @@
+# Where the catalog's figures were read. Compiled by a model; second-hand accounts say so.
+sources:
+  sonic: 'github.com/sonic-net/sonic-buildimage @086b03bd (2026-08): device/<vendor>/<platform>/ platform.json,
+    port_config.ini, sai.profile, buffer templates; platform/mellanox/asic_table.j2; Micas cpo.py'
+  hedgehog: 'github.com/githedgehog/fabric @78827deb (2026-07): pkg/ctrl/switchprofile/p_bcm_celestica_ds5000.go'
+  ocp: 'github.com/opencomputeproject/OCP-OCDAI-training-fabric @de057e89 (2026-06): READMEs and bom.csv'
+  netbox: 'github.com/netbox-community/devicetype-library (CC0): device-types/{Nvidia,Arista,Cisco,Edgecore}/
+    (second-hand)'
+  cumulus: 'github.com/CumulusNetworks/docs @0d9c2379: content/cumulus-linux-512/.../Switch-Port-Attributes.md'
+  nv-sn5000: 'https://docs.nvidia.com/networking/display/sn5000/data+interfaces'
+  nv-qm97: 'https://docs.nvidia.com/networking/display/QM97X0PUB/Interfaces'
+  nv-100g: 'https://docs.nvidia.com/networking/display/400g100gpam4ovpub and its linkx-100g-pam4-product-line-overview
+    page (2025-11-27); CABLEOVpub/Key+Technologies'
+  nv-copper: 'https://docs.nvidia.com/networking/display/400g100gpam4ovpub/copper-dac-and-lacc-cables-overview
+    (2025-11-27)'
+  nv-xdr: 'https://docs.nvidia.com/networking/display/800g200gpam4list'
+  nv-struct: 'https://docs.nvidia.com/networking/display/intrcnctcabreqndr400eth and its mpo/lc+cable+requirements
+    page (2025-09/10)'
+  nv-faq: 'https://docs.nvidia.com/networking/display/cablemanagfaq and its cable+and+connector+definitions page'
+  nv-sr: 'https://docs.nvidia.com/networking/display/{800GMMA4Z00NS/Overview, MMA4Z00NS400T,
+    MMA4Z00NS400T/Connectivity+Scenarios, MMA1Z00NS400T/Overview}'
+  nv-dr: 'https://docs.nvidia.com/networking/display/{800gmms4x00ns/specifications, 800GMMS4X00NS/Overview,
+    mms4x00nm800g500m/application+overview, mms4x00ns400/overview}'
+  nv-fr: 'https://docs.nvidia.com/networking/display/mms4x50nm800g2kmpub/application+overview'
+  nv-dac: 'https://docs.nvidia.com/networking/display/{mcp7y00nxxx800pub/ordering+information, MCP7Y10NXXX800Gpub,
+    mcp7y50nxxx800pub/use+cases, MCP7Y60HXXX400pub, MCP7Y70HXXX400pub, mca7j60nxxx800pub/overview,
+    mcp4y10nxxx2x400pub/specifications}'
+  nv-cx7: 'https://docs.nvidia.com/networking/display/connectx7vpiocp3/supported+interfaces'
+  nv-cx8: 'https://docs.nvidia.com/networking/display/{connectx8supernic/supported-interfaces,
+    connectx8firmwarev40441036/changes+and+new+feature+history}'
+  nv-bf3: 'https://docs.nvidia.com/networking/display/BlueFieldDPUBSPv422/Supported+Platforms+and+Interoperability;
+    docs.nvidia.com/doca/sdk/DOCA+Release+Notes'
+  nv-basepod:
+    'https://docs.nvidia.com/dgx-basepod/reference-architecture-infrastructure-foundation-enterprise-ai/latest/core-components.html'
+  nv-h100: 'DGX H100 User Guide table 6, mirrored at https://www.easymanua.ls/nvidia/dgx-h100/manual?p=19'
+  nv-catalog: 'third-party digest of networking-docs.nvidia.com, as of 2026-08-28 (second-hand)'
+  lenovo-cx8: 'Lenovo ConnectX-8 8240 product guide, mirrored at manuals.plus;
+    https://www.naddod.com/pt/products/nvidia-networking/102802'
+  jvd: 'Juniper Validated Design platform table (second-hand)'
+  jnpr-hw: 'change note citing the QFX5230 and QFX5240 hardware guides (second-hand)'
+  buffers: 'community table of switch ASICs and buffers (second-hand)'
+  cisco-sg2: 'notes citing the Cisco N9364E-SG2 data sheet (second-hand)'
+  ipinfusion: 'https://www.ipinfusion.com/technology/tomahawk-5/ (second-hand)'
+  xe7: 'https://nand-research.com/arista-networks-next-generation-1-6-terabit-portfolio-for-ai-fabrics/5/ ;
+    https://techinsyte.com/arista-launches-1-6t-7060xe7-series-for-ai-fabrics/ (second-hand)'
+  arista-800: 'digest of the Arista 800G optics FAQ (second-hand)'
+  breakout-400:
+    'https://www.fiberolink.com/how-can-i-break-out-a-400g-port-and-connect-to-100g-qsfp-ports-on-existing-platforms
+    (second-hand)'
+  dell: 'third-party digests of Dell spec sheets (second-hand)'
+  power: 'third-party notes quoting NVIDIA power figures (second-hand)'
+  thor: 'third-party Broadcom NIC guide and a VPD sample (second-hand)'
+  dpdk: 'https://doc.dpdk.org/guides-26.07/nics/ionic.html'
+  amd-ug: 'https://docs.amd.com/r/en-US/ug1801-ai-nic-pollara-400-ops-guide/ (Configuration Overview, rev 1.9)'
+  b3140h: 'mlxconfig output from a B3140H (second-hand)'
+  dgx-notes: 'third-party notes citing the DGX user guides and data sheets (second-hand)'
+  dgx-table: 'https://flashgenius.net/guides/ai-server-systems-amp-platform-design-ncp-aii-guide (second-hand)'
+  mi300: 'https://gpu.blog/gpus/instinct-mi300x-mi300x (second-hand)'
+  fluke: 'https://www.flukenetworks.com/blog/cabling-chronicles/short-reach-singlemode-puts-reflectance-radar
+    (2025-10-15) (second-hand)'
+  tia: 'https://www.tiafotc.org/ieee-802-3-ethernet-standards-update/multimode-standards-update/400gbase-sr4-2/
+    (second-hand)'
+  flexoptix: 'https://www.flexoptix.net/en/blog/2018/06/the-400g-overview/ (second-hand)'
+  fr4: 'https://ascentoptics.com/blog/why-choose-400g-qsfp-dd-fr4 (second-hand)'
+  sr4: 'https://www.ascentcomtec.com/mobile.php/Solution/detail/id/449.html (QSFP112 SR4 data sheet)'
+  dr4-224: 'https://www.aicplight.com/article_detail/172 (second-hand)'
+  aec: 'https://ydfiberoptic.com/800g-osfp-aec-active-electrical-cable (second-hand)'
+  cords: 'inventories and reseller lists showing NVIDIA MFP7E part numbers (second-hand)'
+  quote: 'a reseller parts list for a 64-node B300 cluster, about 2026-08 (part numbers and lead times only)
+    (second-hand)'

@@ -1,0 +1,55 @@
+"""The catalog: every part by its id."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from fabricdesign.catalog.parts import Assembly, Cage, Cord, Module, Nic, Server, Switch
+from fabricdesign.document import Section, read_text
+
+
+class Defaults(Section):
+    default_servers: tuple[str, ...]
+    default_switches: tuple[str, ...]
+    generic_server_like: str
+    generic_switch_like: dict[int, str]
+    generic_switch_cages: dict[int, Cage]
+    generic_nic_cages: tuple[Cage, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    switches: Mapping[str, Switch]
+    nics: Mapping[str, Nic]
+    servers: Mapping[str, Server]
+    modules: Mapping[str, Module]
+    assemblies: Mapping[str, Assembly]
+    cords: Mapping[str, Cord]
+    sources: Mapping[str, str]
+    defaults: Defaults
+
+
+def _shipped(name: str) -> Any:
+    file = files("fabricdesign.catalog") / "data" / f"{name}.yaml"
+    return read_text(file.read_text(encoding="utf-8"), file.name).data
+
+
+@cache
+def builtin_catalog() -> Catalog:
+    def parts(section: str, model: Any) -> dict[str, Any]:
+        return {entry["id"]: model.model_validate(entry) for entry in _shipped(section)[section]}
+
+    return Catalog(
+        switches=parts("switches", Switch),
+        nics=parts("nics", Nic),
+        servers=parts("servers", Server),
+        modules=parts("modules", Module),
+        assemblies=parts("assemblies", Assembly),
+        cords=parts("cords", Cord),
+        sources=_shipped("sources")["sources"],
+        defaults=Defaults.model_validate(_shipped("defaults")),
+    )

@@ -1,0 +1,265 @@
+"""The schema of hardware. A new switch, NIC, server, module or cable is a YAML entry that fits these models."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+
+from fabricdesign.document import Section
+from fabricdesign.errors import BadValueError
+from fabricdesign.units import parse_speed_gbps, speed_text, typed_text
+
+Protocol = Literal["ethernet", "infiniband"]
+Form = Literal["OSFP", "QSFP-DD", "QSFP112", "QSFP56", "QSFP28", "CPO", "RJ45"]
+Heatsink = Literal["finned", "flat-top"]
+Fiber = Literal["single-mode", "multi-mode"]
+Cooling = Literal["air", "rear-door", "liquid"]
+
+
+def _parse_split(value: object) -> tuple[int, int]:
+    text = typed_text(value, "2x400G")
+    split = re.fullmatch(r"([1-9]\d?) ?[xX] ?(.+)", text)
+    if not split:
+        raise BadValueError(f"'{text}' is not a port mode", "write it like 2x400G")
+    return int(split[1]), parse_speed_gbps(split[2])
+
+
+Split = Annotated[tuple[int, int], BeforeValidator(_parse_split)]
+"""So many ports at so many Gb/s in one cage, written `2x400G`."""
+
+
+class Plug(Section):
+    form: Form
+    heatsink: Heatsink | None = None
+    lanes: PositiveInt
+    lane_gbps: PositiveInt
+
+    @property
+    def shell(self) -> str:
+        return f"{self.heatsink} {self.form}" if self.heatsink else self.form
+
+
+class Cage(Plug):
+    """`lane_gbps` is the top rate."""
+
+    max_module_w: PositiveFloat | None = None
+    optics: str | None = None
+    """The id of co-packaged optics: such a cage is a fiber connector, and takes no plug."""
+
+
+@dataclass(frozen=True)
+class PortMode:
+    """How one cage is configured."""
+
+    cage: Cage
+    ports: int
+    gbps: int
+    cages_taken: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.ports}x{speed_text(self.gbps)}"
+
+
+class Part(Section):
+    id: str = Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,62}$")
+    description: str = Field(pattern=r"^[^\x00-\x1f]{1,200}$")
+    vendor: str | None = None
+    part_number: str | None = None
+    sources: tuple[str, ...] = ()
+    unconfirmed: tuple[str, ...] = ()
+    """Fields that were recalled, derived or estimated, not read in a source."""
+    note: str | None = None
+
+
+class SonicHeadroom(Section):
+    """One row of a SKU's `pg_profile_lookup.ini`."""
+
+    gbps: PositiveInt
+    length_m: PositiveInt
+    size: int
+    xon: int
+    xoff: int
+    xon_offset: int
+
+
+class SonicSharedPool(Section):
+    """The buffer settings that a Broadcom SKU ships with."""
+
+    pool_bytes: PositiveInt
+    headroom_bytes: PositiveInt
+    static_threshold_bytes: PositiveInt
+    lossy_queue_bytes: PositiveInt
+    headroom: tuple[SonicHeadroom, ...]
+
+
+class SonicServicePort(Section):
+    name: str
+    lane: int
+    gbps: PositiveInt
+
+
+class SonicPlatform(Section):
+    """Facts from a platform's folder in sonic-buildimage."""
+
+    platform: str = Field(pattern=r"^[\w.-]+$")
+    hwsku: str = Field(pattern=r"^[\w.-]+$")
+    first_lanes: tuple[int, ...]
+    """Each cage's first ASIC lane; a cage's lanes are consecutive."""
+    breakouts: tuple[Annotated[str, Field(pattern=r"^\d+x\d+G[\w,\[\]()]*$")], ...]
+    """As `platform.json` spells them. Idle cages take the first."""
+    service_ports: tuple[SonicServicePort, ...] = ()
+    shared_pool: SonicSharedPool | None = None
+
+
+class Switch(Part):
+    protocol: Protocol
+    asic: str
+    cages: PositiveInt
+    first_cage: int = Field(1, ge=0, le=1)
+    """The number that the faceplate gives the first cage."""
+    cage: Cage
+    modes: tuple[Split, ...] = Field(min_length=1)
+    double_modes: tuple[Split, ...] = ()
+    """Modes that leave the next cage unusable."""
+    max_ports: PositiveInt | None = None
+    max_ecmp: PositiveInt | None = None
+    buffer_bytes: PositiveInt | None = None
+    cell_bytes: PositiveInt | None = None
+    spectrum_generation: PositiveInt | None = None
+    rack_units: PositiveInt
+    power_w: PositiveFloat
+    """Typical, without optics."""
+    price_usd: NonNegativeFloat
+    nos: tuple[str, ...] = Field(min_length=1)
+    """The first is the default."""
+    sonic: SonicPlatform | None = None
+
+    @model_validator(mode="after")
+    def _modes_fit_the_cage(self) -> Self:
+        for ports, gbps in (*self.modes, *self.double_modes):
+            if ports > self.cage.lanes or ports * gbps > self.cage.lanes * self.cage.lane_gbps:
+                message = f"{ports}x{speed_text(gbps)} needs more than {self.cage.lanes} lanes of {self.cage.lane_gbps}G"
+                raise BadValueError(message, "correct the mode or the cage", ("modes",))
+        if self.sonic and len(self.sonic.first_lanes) != self.cages:
+            raise BadValueError(f"does not list {self.cages} lanes", "give one for each cage", ("sonic", "first_lanes"))
+        return self
+
+    def port_modes(self, gbps: int | None = None) -> list[PortMode]:
+        """Those with ports of that speed, the densest first."""
+        modes = [PortMode(self.cage, *split) for split in self.modes]
+        modes += [PortMode(self.cage, *split, cages_taken=2) for split in self.double_modes]
+        return sorted((m for m in modes if gbps in (None, m.gbps)), key=lambda mode: -mode.ports / mode.cages_taken)
+
+
+class NicMode(Section):
+    """One way to run a NIC: `links` of `gbps` each, spread evenly over `cages`."""
+
+    links: PositiveInt = 1
+    gbps: PositiveInt
+    cages: PositiveInt = 1
+    protocols: tuple[Protocol, ...] = ("ethernet", "infiniband")
+    cage: Cage | None = None
+    """Where this mode uses the cage's lanes differently."""
+
+
+class Nic(Part):
+    cage: Cage
+    modes: tuple[NicMode, ...] = Field(min_length=1)
+
+
+class Server(Part):
+    """One NIC serves each GPU."""
+
+    gpus: PositiveInt
+    nics: tuple[str, ...] = Field(min_length=1)
+    """The first that has the wanted speed is the default."""
+    gpus_by_cage: tuple[tuple[int, ...], ...] | None = None
+    """Where NICs share a cage: the GPU behind each port of each cage."""
+    rack_units: PositiveInt
+    power_kw: PositiveFloat
+    cooling: Cooling
+
+    @model_validator(mode="after")
+    def _every_gpu_has_a_port(self) -> Self:
+        cages = self.gpus_by_cage
+        if cages and (sorted(sum(cages, ())) != list(range(self.gpus)) or len(set(map(len, cages))) > 1):
+            fix = f"list each of GPUs 0-{self.gpus - 1} once, equally many to a cage"
+            raise BadValueError("does not match the GPUs", fix, ("gpus_by_cage",))
+        return self
+
+
+class Module(Part):
+    """A transceiver. Optical figures are for each of its connectors."""
+
+    plug: Plug
+    protocols: tuple[Protocol, ...]
+    link_gbps: tuple[PositiveInt, ...]
+    connectors: PositiveInt
+    connector: str
+    optical_lanes: PositiveInt
+    optical_lane_gbps: PositiveInt
+    family: str
+    """Two modules link only within one family."""
+    fiber: Fiber
+    reach_m: dict[str, PositiveFloat]
+    loss_db: dict[str, PositiveFloat] = Field(default_factory=dict)
+    linear: bool = False
+    power_w: NonNegativeFloat
+    price_usd: NonNegativeFloat
+
+    @property
+    def built_in(self) -> bool:
+        return self.plug.form == "CPO"
+
+    @property
+    def connector_gbps(self) -> int:
+        return self.optical_lanes * self.optical_lane_gbps
+
+
+class Cable(Part):
+    """Anything that is sold by length. An `x` in its part number stands for the length."""
+
+    lengths_m: tuple[PositiveFloat, ...] = ()
+    made_to_m: PositiveFloat | None = None
+    """Beyond its stock lengths it is made to order, up to this."""
+    part_numbers: dict[float, str] = Field(default_factory=dict)
+    legs: PositiveInt = 1
+    discontinued: bool = False
+    price_usd: NonNegativeFloat
+    price_usd_per_m: NonNegativeFloat
+
+    def price_at(self, length_m: float) -> float:
+        return self.price_usd + self.price_usd_per_m * length_m
+
+
+class Assembly(Cable):
+    """A cable with its own plugs: one `head`, and a `leg` plug on each leg."""
+
+    kind: Literal["DAC", "ACC", "AEC", "AOC"]
+    head: Plug
+    leg: Plug
+    modes: tuple[Split, ...]
+    """Of the head's cage."""
+    protocols: tuple[Protocol, ...]
+    power_w: NonNegativeFloat
+    """For each plug."""
+
+
+class Cord(Cable):
+    """Fiber between two modules."""
+
+    fiber: Fiber
+    grade: str
+    head: str | None = None
+    leg: str | None = None
+    """Connectors. A shuffle has none of its own: it is made for whatever it joins."""
+    cords: PositiveInt = 1
+    """How many make up one of this part, for a link that needs both connectors of a module."""
+    panel_connections: int = 0
+
+    @property
+    def shuffle(self) -> bool:
+        return self.head is None

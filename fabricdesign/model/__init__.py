@@ -1,0 +1,45 @@
+"""What the stages build, and everything else reads."""
+
+from fabricdesign.model.columns import Bools, Floats, Ints, take
+from fabricdesign.model.design import Design, Network
+from fabricdesign.model.fabric import CORE, LEAF, ROLES, SERVER, SPINE, Device, Endpoints, Fabric, Link, Links, Port
+from fabricdesign.model.finding import Finding, Severity
+from fabricdesign.model.floor import Floor, Rack
+from fabricdesign.model.lossless import Lossless, QosPolicy
+from fabricdesign.model.media import BomLine, Cables, MediaChoice
+from fabricdesign.model.routing import Routing, Tenant, ip_text
+from fabricdesign.model.sizing import Shape, Sizing
+
+__all__ = [
+    "CORE",
+    "LEAF",
+    "ROLES",
+    "SERVER",
+    "SPINE",
+    "BomLine",
+    "Bools",
+    "Cables",
+    "Design",
+    "Device",
+    "Endpoints",
+    "Fabric",
+    "Finding",
+    "Floats",
+    "Floor",
+    "Ints",
+    "Link",
+    "Links",
+    "Lossless",
+    "MediaChoice",
+    "Network",
+    "Port",
+    "QosPolicy",
+    "Rack",
+    "Routing",
+    "Severity",
+    "Shape",
+    "Sizing",
+    "Tenant",
+    "ip_text",
+    "take",
+]

@@ -1,0 +1,84 @@
+"""Tables held as numpy columns: an object for each link would cost seconds in a large fabric."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Its arrays are read-only, since every reader shares them."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if isinstance(column := getattr(self, field.name), np.ndarray):
+                column.flags.writeable = False
+
+
+T = TypeVar("T", bound=Table)
+
+
+def take(table: T, rows: Ints | Bools) -> T:
+    """Some rows of a table whose arrays all have one entry for each row."""
+    columns: dict[str, Any] = {f.name: getattr(table, f.name) for f in fields(table)}
+    return replace(table, **{name: value[rows] for name, value in columns.items() if isinstance(value, np.ndarray)})
+
+
+def distinct_rows(*columns: NDArray[Any]) -> tuple[Ints, Ints]:
+    """The first row of each distinct combination of values, in sorted order, and each row's combination."""
+    kind = np.zeros(len(columns[0]), np.int64)
+    kinds = 1
+    for column in columns:
+        if column.dtype.kind == "f" or not len(column) or np.ptp(column.astype(np.int64)) >= 2**20:
+            column = np.unique(column, return_inverse=True)[1]
+        values = column.astype(np.int64) - (int(column.min()) if len(column) else 0)
+        width = int(values.max(initial=0)) + 1
+        if kinds * width >= 2**62:
+            kind = np.unique(kind, return_inverse=True)[1]
+            kinds = int(kind.max()) + 1
+        kind, kinds = kind * width + values, kinds * width
+    _, first, inverse = np.unique(kind, return_index=True, return_inverse=True)
+    return first, inverse
+
+
+def rows_by(group: Ints, groups: int) -> list[Ints]:
+    """The rows of each group, in their own order."""
+    order = np.argsort(group, kind="stable")
+    return np.split(order, np.searchsorted(group[order], np.arange(1, groups)))[:groups]
+
+
+def totals(group: Ints, values: NDArray[Any], groups: int) -> Ints:
+    """The sum of whole numbers in each group."""
+    return np.bincount(group, values, groups).astype(np.int64)
+
+
+def greatest(group: Ints, values: NDArray[Any], groups: int, initial: int = 0) -> NDArray[Any]:
+    result = np.full(groups, initial, values.dtype)
+    np.maximum.at(result, group, values)
+    return result
+
+
+def least(group: Ints, values: Ints, groups: int) -> Ints:
+    result = np.full(groups, np.iinfo(np.int64).max)
+    np.minimum.at(result, group, values)
+    return result
+
+
+def components(*groupings: Ints) -> Ints:
+    """Number the sets of rows that are joined, directly or not, by sharing a group in any of the groupings."""
+    label = np.arange(len(groupings[0]))
+    while True:
+        before = label
+        for group in groupings:
+            label = least(group, label, int(group.max(initial=0)) + 1)[group]
+        label = label[label]
+        if np.array_equal(label, before):
+            return np.unique(label, return_inverse=True)[1]

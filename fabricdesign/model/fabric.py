@@ -1,0 +1,210 @@
+"""One network as devices and links. Analysis reads this, and never the intent's formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fabricdesign.catalog import PortMode, Server, Switch
+from fabricdesign.catalog.parts import Protocol
+from fabricdesign.errors import InputError
+from fabricdesign.model.columns import Bools, Ints, Table, take
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+SERVER, LEAF, SPINE, CORE = range(4)
+ROLES = ("server", "leaf", "spine", "core")
+
+
+@dataclass(frozen=True, slots=True)
+class Device:
+    name: str
+    tier: int
+    model: Server | Switch
+    position: int
+    """Its number within its tier, from 0, with planes interleaved. Addresses and ASNs follow from it."""
+    nos: str = ""
+    island: int = -1
+    """Its plane, or its rail's network in a rail-only fabric; -1 for a server, which joins them all."""
+    pod: int = -1
+    """Within its island; -1 for servers and cores."""
+
+    @property
+    def role(self) -> str:
+        return ROLES[self.tier]
+
+
+@dataclass(frozen=True, slots=True)
+class Port:
+    """A place on a faceplate. Devices of one kind share these."""
+
+    name: str
+    cage: int
+    """From 1, whatever the faceplate says."""
+    slot: int
+    """Within the cage, from 0."""
+    mode: PortMode
+
+
+@dataclass(frozen=True, eq=False)
+class Endpoints(Table):
+    """A row for each GPU in each plane, whether or not its link is there."""
+
+    server: Ints
+    rail: Ints
+    island: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Links(Table):
+    """`a` is the lower tier. Devices and ports are indexes into the fabric's."""
+
+    a: Ints
+    a_port: Ints
+    b: Ints
+    b_port: Ints
+    speed_gbps: Ints
+    endpoint: Ints
+    """-1 between switches."""
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    a_device: str
+    a_port: str
+    b_device: str
+    b_port: str
+    speed_gbps: int
+
+    def __str__(self) -> str:
+        return f"{self.a_device}:{self.a_port} to {self.b_device}:{self.b_port}"
+
+
+@dataclass(frozen=True, eq=False)
+class Fabric:
+    protocol: Protocol
+    devices: tuple[Device, ...]
+    ports: tuple[Port, ...]
+    endpoints: Endpoints
+    links: Links
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [device.name for device in self.devices]
+
+    @cached_property
+    def tier(self) -> Ints:
+        return np.array([device.tier for device in self.devices], np.int64)
+
+    @cached_property
+    def position(self) -> Ints:
+        return np.array([device.position for device in self.devices], np.int64)
+
+    @cached_property
+    def island(self) -> Ints:
+        return np.array([device.island for device in self.devices], np.int64)
+
+    @cached_property
+    def pod(self) -> Ints:
+        return np.array([device.pod for device in self.devices], np.int64)
+
+    @cached_property
+    def port_cage(self) -> Ints:
+        return np.array([port.cage for port in self.ports], np.int64)
+
+    @cached_property
+    def port_slot(self) -> Ints:
+        return np.array([port.slot for port in self.ports], np.int64)
+
+    @cached_property
+    def port_mode(self) -> Ints:
+        """Equal numbers for equal modes."""
+        numbers: dict[PortMode, int] = {}
+        return np.array([numbers.setdefault(port.mode, len(numbers)) for port in self.ports], np.int64)
+
+    @cached_property
+    def link_tier(self) -> Ints:
+        """The tier of each link's lower end."""
+        return self.tier[self.links.a]
+
+    @cached_property
+    def end_device(self) -> Ints:
+        """Link ends: every link's `a`, then every link's `b`."""
+        return np.concatenate([self.links.a, self.links.b])
+
+    @cached_property
+    def end_port(self) -> Ints:
+        return np.concatenate([self.links.a_port, self.links.b_port])
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {name.lower(): index for index, name in enumerate(self.names)}
+
+    @property
+    def islands(self) -> int:
+        return int(self.endpoints.island.max()) + 1
+
+    @property
+    def servers(self) -> list[Device]:
+        return [device for device in self.devices if device.tier == SERVER]
+
+    @property
+    def switches(self) -> list[Device]:
+        return [device for device in self.devices if device.tier != SERVER]
+
+    @property
+    def leaves(self) -> list[Device]:
+        return [device for device in self.devices if device.tier == LEAF]
+
+    @property
+    def spines(self) -> list[Device]:
+        return [device for device in self.devices if device.tier == SPINE]
+
+    @property
+    def cores(self) -> list[Device]:
+        return [device for device in self.devices if device.tier == CORE]
+
+    def index(self, name: str) -> int:
+        if name.lower() not in self._index:
+            spans = (tier for role in ROLES if (tier := [d.name for d in self.devices if d.role == role]))
+            known = ", ".join(names[0] if len(names) == 1 else f"{names[0]} to {names[-1]}" for names in spans)
+            raise InputError.at((), f"there is no device named '{name}'", f"use one of {known}")
+        return self._index[name.lower()]
+
+    def link(self, row: int) -> Link:
+        links = self.links
+        a_port, b_port = self.ports[links.a_port[row]], self.ports[links.b_port[row]]
+        return Link(self.names[links.a[row]], a_port.name, self.names[links.b[row]], b_port.name, int(links.speed_gbps[row]))
+
+    def iter_links(self) -> Iterator[Link]:
+        return map(self.link, range(len(self.links)))
+
+    def links_kept(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Bools:
+        """The rows that are left when these rows and devices fail."""
+        failed = [self.index(name) for name in devices]
+        kept = ~np.isin(self.links.a, failed) & ~np.isin(self.links.b, failed)
+        kept[list(links)] = False
+        return kept
+
+    def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Fabric:
+        """A failed device stays, with no links, so that GPUs and islands still count as they did."""
+        return replace(self, links=take(self.links, self.links_kept(links, devices)))
+
+    def to_networkx(self) -> nx.MultiGraph[str]:
+        """Nodes have `role` and `model`; edges have `speed_gbps`, and `ports` by device name."""
+        import networkx as nx
+
+        graph: nx.MultiGraph[str] = nx.MultiGraph()
+        graph.add_nodes_from((device.name, {"role": device.role, "model": device.model.id}) for device in self.devices)
+        for link in self.iter_links():
+            ports = {link.a_device: link.a_port, link.b_device: link.b_port}
+            graph.add_edge(link.a_device, link.b_device, speed_gbps=link.speed_gbps, ports=ports)
+        return graph

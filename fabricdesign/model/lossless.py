@@ -1,0 +1,47 @@
+"""The QoS, PFC and ECN settings of every switch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fabricdesign.model.columns import Ints, Table
+
+
+@dataclass(frozen=True)
+class QosPolicy:
+    """A traffic class uses the queue and the PFC priority of its own number."""
+
+    dscp: int
+    priority: int
+    cnp_dscp: int
+    class_by_dscp: tuple[int, ...]
+    strict_classes: tuple[int, ...]
+    weights: tuple[tuple[int, int], ...]
+    """Each other class that carries traffic, with its percentage of what the strict ones leave."""
+    ecn_min_bytes: int
+    ecn_max_bytes: int
+    ecn_probability_percent: int
+    watchdog_poll_ms: int
+    watchdog_detect_ms: int
+    watchdog_restore_ms: int
+
+
+@dataclass(frozen=True, eq=False)
+class Headroom(Table):
+    """A row for each link: the bytes that can still arrive at each end once it has sent a pause. 0 at a server."""
+
+    a_xoff_bytes: Ints
+    b_xoff_bytes: Ints
+    a_xon_bytes: Ints
+    b_xon_bytes: Ints
+    a_size_bytes: Ints
+    """All that the port reserves."""
+    b_size_bytes: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Lossless:
+    policies: Mapping[str, QosPolicy]
+    """By switch."""
+    headroom: Headroom

@@ -1,0 +1,55 @@
+"""Addresses, AS numbers and tenants."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fabricdesign.model.columns import Ints, Table
+
+VXLAN_OVERHEAD_BYTES = 50
+
+
+def ip_text(address: int) -> str:
+    return f"{address >> 24}.{address >> 16 & 255}.{address >> 8 & 255}.{address & 255}"
+
+
+@dataclass(frozen=True)
+class Tenant:
+    name: str
+    vrf: str
+    vni: int
+    vlan: int
+    """Carries the VNI, on systems that need one."""
+    route_target: str
+    servers: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Routers(Table):
+    """A row for each device; 0 where it does not apply."""
+
+    loopback: Ints
+    asn: Ints
+    max_paths: Ints
+    tenant: Ints
+    """A server's, as an index; -1 for a switch."""
+
+
+@dataclass(frozen=True, eq=False)
+class LinkAddresses(Table):
+    """A row for each link. Every link is a /31."""
+
+    a_ip: Ints
+    b_ip: Ints
+    a_mtu: Ints
+    b_mtu: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Routing:
+    routers: Routers
+    links: LinkAddresses
+    tenants: tuple[Tenant, ...]
+    summaries: Mapping[str, tuple[str, ...]]
+    """The prefixes that cover each leaf's server links, and no other leaf's."""

@@ -1,0 +1,98 @@
+"""How many switches a network has, and how they are striped."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from fabricdesign.intent import FabricSpec
+from fabricdesign.units import ceil_div
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One island. A unit is the leaves that serve the same servers; units and pods fill in order."""
+
+    servers_per_unit: int
+    leaves_per_unit: int
+    units: int
+    units_per_pod: int
+    spines_per_pod: int = 0
+    links_per_spine: int = 0
+    """From a leaf to each spine of its pod."""
+    core_groups: int = 0
+    cores_per_group: int = 0
+    links_per_core: int = 0
+    """From a spine to each core of its group."""
+
+    @property
+    def tiers(self) -> int:
+        return 1 + bool(self.spines_per_pod) + bool(self.core_groups)
+
+    @property
+    def leaves(self) -> int:
+        return self.units * self.leaves_per_unit
+
+    @property
+    def pods(self) -> int:
+        return ceil_div(self.units, self.units_per_pod)
+
+    @property
+    def leaves_per_pod(self) -> int:
+        return self.units_per_pod * self.leaves_per_unit
+
+    @property
+    def spines(self) -> int:
+        return self.pods * self.spines_per_pod
+
+    @property
+    def cores(self) -> int:
+        return self.core_groups * self.cores_per_group
+
+    @property
+    def leaf_uplinks(self) -> int:
+        return self.spines_per_pod * self.links_per_spine
+
+    @property
+    def spine_uplinks(self) -> int:
+        return self.cores_per_group * self.links_per_core
+
+    @property
+    def links(self) -> int:
+        """Between switches."""
+        return self.leaves * self.leaf_uplinks + self.spines * self.spine_uplinks
+
+
+@dataclass(frozen=True)
+class Sizing:
+    spec: FabricSpec
+    shape: Shape
+
+    @property
+    def rails_per_leaf(self) -> int:
+        return self.spec.rails_per_island // self.shape.leaves_per_unit
+
+    def ports_used(self) -> list[tuple[int, int]]:
+        """Downlinks and uplinks of the fullest switch of each tier, from the leaves up."""
+        shape = self.shape
+        used = [(shape.servers_per_unit * self.rails_per_leaf, shape.leaf_uplinks)]
+        if shape.spines:
+            used.append((min(shape.leaves, shape.leaves_per_pod) * shape.links_per_spine, shape.spine_uplinks))
+        if shape.cores:
+            used.append((shape.spines // shape.core_groups * shape.links_per_core, 0))
+        return used
+
+    def totals(self) -> dict[str, int]:
+        """Over all planes."""
+        spec, shape = self.spec, self.shape
+        return {
+            "gpus": spec.servers * spec.rails,
+            "servers": spec.servers,
+            "tiers": shape.tiers,
+            "planes": spec.planes,
+            "leaves": spec.islands * shape.leaves,
+            "spines": spec.islands * shape.spines,
+            "cores": spec.islands * shape.cores,
+            "host_links": spec.servers * spec.rails * spec.planes,
+            "leaf_spine_links": spec.islands * shape.leaves * shape.leaf_uplinks,
+            "spine_core_links": spec.islands * shape.spines * shape.spine_uplinks,
+        }
