@@ -16,14 +16,14 @@ from fabricdesign.errors import BadValueError
 
 _DECIMAL = r"\d{1,18}(?:\.\d{0,18})?|\.\d{1,18}"
 _GROUPED = r"[1-9]\d{0,2}(?:[,_' ]\d{3}){1,6}"
-_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u201e\u2010\u2011\u2013\u2014\u2212", "''\"\"\"-----")
+_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u201e\u2010\u2011\u2013\u2014\u2212", '\'\'"""-----')
 _BYTE_UNITS = {"": 1, "b": 1, "bytes": 1, "kb": 10**3, "mb": 10**6, "kib": 2**10, "mib": 2**20}
 
 
 def typed_text(value: object, example: str) -> str:
     """A single value as plain text, without the quotes and dashes that word processors put in."""
     if isinstance(value, bool) or not isinstance(value, str | int | float | Fraction | Decimal):
-        kind = {dict: "a group of keys", list: "a list"}.get(type(value), str(value))
+        kind = "a group of keys" if isinstance(value, dict) else "a list" if isinstance(value, list) else value
         raise BadValueError(f"expected one value, not {kind}", f"write it like {example}")
     return unicodedata.normalize("NFKC", str(value)).translate(_TYPOGRAPHY).strip().strip("\"'").strip()
 
@@ -70,7 +70,8 @@ def parse_speed_gbps(value: object) -> int:
     number, unit = _split_unit(text)
     if re.fullmatch(r"[GgTt](B(/[sS]|[pP][sS])?|(?i:bytes?(/s)?))", unit):
         raise BadValueError(
-            f"'{text}' reads as bytes, but links are rated in bits per second", f"for bits write {number}{unit[0].upper()}"
+            f"'{text}' reads as bytes, but links are rated in bits per second",
+            f"for bits write {number}{unit[0].upper()}",
         )
     if not re.fullmatch(r"([gt](b|be|e|bps|b/s|bits?|bits?/s|ig|ige)?)?", unit.lower()):
         raise BadValueError(f"'{text}' is not a speed", "write it like 400G or 1.6T")

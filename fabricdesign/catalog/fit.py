@@ -87,7 +87,9 @@ def cord_fault(cord: Cord, a: End, b: End) -> str | None:
         return f"{cord.id} does not suit connectors that carry {sharing[0]} and {sharing[1]} links"
     for module in (head, leg):
         if (needed := max(1, a.mode.gbps // module.connector_gbps)) != cord.cords:
-            return f"one {speed_text(a.mode.gbps)} link on {module.id} takes {needed} of its connectors, not {cord.cords}"
+            return (
+                f"one {speed_text(a.mode.gbps)} link on {module.id} takes {needed} of its connectors, not {cord.cords}"
+            )
     return None
 
 
@@ -108,7 +110,9 @@ def assembly_fault(assembly: Assembly, head: PortMode, leg: PortMode, protocol: 
     )
     if fault:
         return fault
-    lanes_unreached = any(m.ports > 1 and p.lanes != m.cage.lanes for m, p in ((head, assembly.head), (leg, assembly.leg)))
+    lanes_unreached = any(
+        m.ports > 1 and p.lanes != m.cage.lanes for m, p in ((head, assembly.head), (leg, assembly.leg))
+    )
     if (head.ports, head.gbps) not in assembly.modes or head.ports != leg.ports * assembly.legs or lanes_unreached:
         return f"{assembly.id} does not join a cage that runs as {head} to one that runs as {leg}"
     return None

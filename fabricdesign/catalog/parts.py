@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
@@ -74,7 +74,7 @@ class Part(Section):
     note: str | None = None
 
 
-class SonicHeadroom(Section):
+class SonicHeadroom(NamedTuple):
     """One row of a SKU's `pg_profile_lookup.ini`."""
 
     gbps: PositiveInt
@@ -141,7 +141,9 @@ class Switch(Part):
     def _modes_fit_the_cage(self) -> Self:
         for ports, gbps in (*self.modes, *self.double_modes):
             if ports > self.cage.lanes or ports * gbps > self.cage.lanes * self.cage.lane_gbps:
-                message = f"{ports}x{speed_text(gbps)} needs more than {self.cage.lanes} lanes of {self.cage.lane_gbps}G"
+                message = (
+                    f"{ports}x{speed_text(gbps)} needs more than {self.cage.lanes} lanes of {self.cage.lane_gbps}G"
+                )
                 raise BadValueError(message, "correct the mode or the cage", ("modes",))
         if self.sonic and len(self.sonic.first_lanes) != self.cages:
             raise BadValueError(f"does not list {self.cages} lanes", "give one for each cage", ("sonic", "first_lanes"))
@@ -231,6 +233,10 @@ class Cable(Part):
     price_usd: NonNegativeFloat
     price_usd_per_m: NonNegativeFloat
 
+    @property
+    def total_power_w(self) -> float:
+        return 0.0
+
     def price_at(self, length_m: float) -> float:
         return self.price_usd + self.price_usd_per_m * length_m
 
@@ -246,6 +252,10 @@ class Assembly(Cable):
     protocols: tuple[Protocol, ...]
     power_w: NonNegativeFloat
     """For each plug."""
+
+    @property
+    def total_power_w(self) -> float:
+        return self.power_w * (1 + self.legs)
 
 
 class Cord(Cable):

@@ -53,7 +53,9 @@ class Source:
         return self.values.get(key) or next(above, Position(1, 1))
 
     def place(self, *problems: Problem) -> list[Problem]:
-        placed = (p if p.file else replace(p, file=self.file, position=p.position or self.position(p.key)) for p in problems)
+        placed = (
+            p if p.file else replace(p, file=self.file, position=p.position or self.position(p.key)) for p in problems
+        )
         return sorted(placed, key=lambda problem: problem.position or Position(0, 0))
 
 
@@ -72,7 +74,9 @@ def read_file(path: Path) -> Document:
         reason = getattr(error, "strerror", None) or error
         raise InputError.at((), f"can't be read: {reason}", "give the path of a YAML or JSON file", str(path)) from None
     if len(raw) > MAX_FILE_BYTES:
-        raise InputError.at((), f"is larger than {MAX_FILE_BYTES:,} bytes", "check that it is the right file", str(path))
+        raise InputError.at(
+            (), f"is larger than {MAX_FILE_BYTES:,} bytes", "check that it is the right file", str(path)
+        )
     return read_text(_decode(raw), str(path))
 
 
@@ -84,7 +88,9 @@ def read_text(text: str, file: str) -> Document:
         # Where a colon or bracket is missing, the fault lies at the start of the construct, not where it showed.
         opened = error.context_mark if "block" not in (error.context or "") else None
         mark = opened or error.problem_mark
-        fix = next((fix for sign, fix in _SYNTAX_FIXES.items() if sign in str(error.problem)), "correct the syntax here")
+        fix = next(
+            (fix for sign, fix in _SYNTAX_FIXES.items() if sign in str(error.problem)), "correct the syntax here"
+        )
         raise _unreadable(file, _position(mark), f"not valid YAML or JSON: {error.problem}", fix) from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:  # ruamel asserts on unknown %YAML versions
         message = f"not valid YAML or JSON: {str(error).splitlines()[0] if str(error) else 'unreadable'}"

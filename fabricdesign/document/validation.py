@@ -63,7 +63,9 @@ def _problems(errors: list[ErrorDetails], document: Document, homes: Mapping[str
         if isinstance(cause, BadValueError):
             yield Problem((*key, *cause.key), cause.message, cause.fix)
         elif isinstance(value, _UnknownKey):
-            yield Problem(key, "is not a known key", _unknown_key_fix(value, homes), position=document.source.keys.get(key))
+            yield Problem(
+                key, "is not a known key", _unknown_key_fix(value, homes), position=document.source.keys.get(key)
+            )
         elif error["type"] == "missing":
             yield Problem(key, "is missing", f"add `{key[-1]}:` with its value")
         elif error["type"] in ("model_type", "dict_type"):

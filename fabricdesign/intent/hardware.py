@@ -53,7 +53,9 @@ def naming_problems(intent: Intent, catalog: Catalog) -> Iterator[Problem]:
             yield from error.problems
             continue
         if isinstance(part, Switch) and not _runs(part, intent.nos):
-            yield Problem(("nos",), f"{part.id} does not run {intent.nos}", f"use {' or '.join(part.nos)}, or another switch")
+            yield Problem(
+                ("nos",), f"{part.id} does not run {intent.nos}", f"use {' or '.join(part.nos)}, or another switch"
+            )
         if isinstance(choice, GenericSwitch) and intent.nos not in (None, "frr"):
             yield Problem(("nos",), f"a generic switch does not run {intent.nos}", "use frr, or name a real switch")
 
@@ -80,14 +82,20 @@ def _suitable_nic(server: Server, stated: Nic | None, intent: Intent, catalog: C
 
 
 def _speed_error(owner: str, nics: list[Nic], intent: Intent) -> IntentError:
-    modes = sorted({(m.links * m.gbps, m.links) for nic in nics for m in nic.modes if protocol_of(intent) in m.protocols})
+    modes = sorted(
+        {(m.links * m.gbps, m.links) for nic in nics for m in nic.modes if protocol_of(intent) in m.protocols}
+    )
     if not modes:
-        return IntentError.at(("transport",), f"{owner} does not run {intent.transport}", "choose another server or NIC")
+        return IntentError.at(
+            ("transport",), f"{owner} does not run {intent.transport}", "choose another server or NIC"
+        )
     planes = intent.topology.planes
     wanted = speed_text(intent.link_speed) + (f" in {planes} plane{'s' * (planes > 1)}" if planes else "")
     offered = " or ".join(f"link_speed: {speed_text(gbps)} with planes: {links}" for gbps, links in modes)
     key = ("topology", "planes") if any(gbps == intent.link_speed for gbps, _ in modes) else ("link_speed",)
-    return IntentError.at(key, f"{owner} has no {wanted} {protocol_of(intent)} mode", f"use {offered}, or another server")
+    return IntentError.at(
+        key, f"{owner} has no {wanted} {protocol_of(intent)} mode", f"use {offered}, or another server"
+    )
 
 
 def _server_and_nic(intent: Intent, catalog: Catalog) -> tuple[Server, Nic]:
@@ -133,14 +141,17 @@ def host_options(intent: Intent, catalog: Catalog) -> list[HostSpec]:
     return options
 
 
+def _wastes_nothing(mode: PortMode) -> bool:
+    return mode.ports * mode.gbps == mode.cage.lanes * mode.cage.lane_gbps * mode.cages_taken
+
+
 def _default_switch(intent: Intent, catalog: Catalog, speeds: set[int], hosts: list[PortMode]) -> Switch:
     protocol = protocol_of(intent)
     for switch in (catalog.switches[id_] for id_ in catalog.defaults.default_switches):
-        # A mode that wastes every other cage is no default.
         if (
             switch.protocol == protocol
             and _runs(switch, intent.nos)
-            and all(any(mode.cages_taken == 1 for mode in switch.port_modes(gbps)) for gbps in speeds)
+            and all(any(map(_wastes_nothing, switch.port_modes(gbps))) for gbps in speeds)
             and any(can_join(catalog, host, mode, protocol) for host in hosts for mode in switch.port_modes(host.gbps))
         ):
             return switch
@@ -164,12 +175,16 @@ def _switches(intent: Intent, catalog: Catalog, hosts: list[PortMode], uplink_gb
         else:
             switch = find_part(catalog.switches, choice, key)
         if switch.protocol != protocol:
-            raise IntentError.at(key, f"{switch.id} is an {switch.protocol} switch", f"choose one for {intent.transport}")
+            raise IntentError.at(
+                key, f"{switch.id} is an {switch.protocol} switch", f"choose one for {intent.transport}"
+            )
         for gbps in sorted(speeds):
             if not switch.port_modes(gbps):
                 modes = ", ".join(map(str, switch.port_modes()))
                 message = f"{switch.id} has no {speed_text(gbps)} ports; its cages run as {modes}"
-                raise IntentError.at(key, message, "choose another switch, or change link_speed or topology.uplink_speed")
+                raise IntentError.at(
+                    key, message, "choose another switch, or change link_speed or topology.uplink_speed"
+                )
         switches.append(switch)
     return switches
 

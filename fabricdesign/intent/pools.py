@@ -24,7 +24,9 @@ def _usual_block(pool: str, prefix: IPNetwork | None) -> IPNetwork:
         return IPNetwork(_DEFAULTS[pool])
     bits, index = _SHARES[pool]
     if prefix.prefixlen + bits > 32:
-        raise IntentError.at(("addressing", "prefix"), f"{prefix} is too small to divide", "use a /24 or a shorter prefix")
+        raise IntentError.at(
+            ("addressing", "prefix"), f"{prefix} is too small to divide", "use a /24 or a shorter prefix"
+        )
     return list(prefix.subnet(prefix.prefixlen + bits))[index]
 
 

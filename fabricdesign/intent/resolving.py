@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from fabricdesign.catalog import Catalog
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.document import Source
-from fabricdesign.errors import IntentError, Key, Problem, key_text
+from fabricdesign.errors import IntentError, Key, key_text
 from fabricdesign.intent.hardware import naming_problems, protocol_of, resolve_hardware
 from fabricdesign.intent.pools import resolve_pools
 from fabricdesign.intent.schema import TIERS, Intent
@@ -88,7 +88,9 @@ def _chosen(intent: Intent, fabric: FabricSpec, site: SiteSpec, pools: Mapping[s
         "server": {"gpus": server.gpus} if server.id.startswith(GENERIC_PREFIX) else server.id,
         "nic": None if nic.id.startswith(GENERIC_PREFIX) else nic.id,
         "switch": switches["leaf"] if switches["leaf"] == switches["spine"] == switches["core"] else switches,
-        "nos": fabric.leaf.nos if len(systems) == 1 and systems <= {"sonic", "cumulus", "eos", "junos", "frr"} else None,
+        "nos": fabric.leaf.nos
+        if len(systems) == 1 and systems <= {"sonic", "cumulus", "eos", "junos", "frr"}
+        else None,
         "topology": {"planes": fabric.planes, "uplink_speed": speed_text(fabric.leaf.up.gbps)},
         "site": {"rack_kw": intent.site.rack_kw or site.rack_kw, "cooling": site.cooling},
     }
@@ -116,7 +118,9 @@ def _leaves(data: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, obj
 def _notices(intent: Intent, fabric: FabricSpec, site: SiteSpec) -> Iterator[Notice]:
     server = fabric.host.server
     if (gpus := fabric.servers * server.gpus) != intent.gpus:
-        message = f"{intent.gpus:,} GPUs are rounded up to {gpus:,}: {counted(fabric.servers, 'server')} of {server.gpus}"
+        message = (
+            f"{intent.gpus:,} GPUs are rounded up to {gpus:,}: {counted(fabric.servers, 'server')} of {server.gpus}"
+        )
         yield Notice(("gpus",), message, f"write gpus: {gpus}")
     switch_ids = dict.fromkeys(tier.switch.id for tier in fabric.tiers)
     for key, id_ in [("server", server.id), *(("switch", id_) for id_ in switch_ids)]:
@@ -125,5 +129,5 @@ def _notices(intent: Intent, fabric: FabricSpec, site: SiteSpec) -> Iterator[Not
             message = f"{why}{id_} is a what-if: its cages, power and size are estimates"
             yield Notice((key,), message, f"name a real {key} before ordering")
     if intent.site.rack_kw and intent.site.rack_kw > site.rack_kw:
-        message = f"racks are filled to {site.rack_kw:g} kW, not {intent.site.rack_kw:g}: {site.cooling} cooling removes no more"
+        message = f"racks are filled to {site.rack_kw:g} kW, as {site.cooling} cooling removes no more"
         yield Notice(("site", "rack_kw"), message, "state better cooling to use the rest")

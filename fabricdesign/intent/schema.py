@@ -59,7 +59,9 @@ class GenericSwitch(Keys):
     """Speed of each of its ports."""
 
 
-SwitchChoice = Annotated[Annotated[PartId, Tag("~value")] | Annotated[GenericSwitch, Tag("~keys")], Discriminator(_shape)]
+SwitchChoice = Annotated[
+    Annotated[PartId, Tag("~value")] | Annotated[GenericSwitch, Tag("~keys")], Discriminator(_shape)
+]
 
 
 class SwitchByTier(Keys):
@@ -157,7 +159,7 @@ class Lossless(Keys):
     def _classes_apart(self) -> Self:
         if self.dscp == self.cnp_dscp:
             raise BadValueError(
-                f"dscp and cnp_dscp are both {self.dscp}, so notifications would wait behind the congestion they report",
+                f"dscp and cnp_dscp are both {self.dscp}, so CNPs would wait behind the congestion they report",
                 "give them different values, such as 26 and 48",
             )
         return self
@@ -175,9 +177,9 @@ class Site(Keys):
 
 
 class Cabling(Keys):
-    fiber: Annotated[str, choice("any", "single-mode", "multi-mode", also={"smf": "single-mode", "mmf": "multi-mode"})] = (
-        "any"
-    )
+    fiber: Annotated[
+        str, choice("any", "single-mode", "multi-mode", also={"smf": "single-mode", "mmf": "multi-mode"})
+    ] = "any"
     """`any`, `single-mode` or `multi-mode`. Copper is never excluded. Default: `any`."""
     objective: Annotated[str, choice("cost", "power")] = "cost"
     """What the choice of media minimizes: `cost` or `power`. Default: `cost`."""
@@ -201,7 +203,8 @@ class Intent(Keys):
     transport: Annotated[str, choice("roce", also={"rocev2": "roce", "roce2": "roce", "ethernet": "roce"})] = "roce"
     """Only `roce`."""
     server: (
-        Annotated[Annotated[PartId, Tag("~value")] | Annotated[GenericServer, Tag("~keys")], Discriminator(_shape)] | None
+        Annotated[Annotated[PartId, Tag("~value")] | Annotated[GenericServer, Tag("~keys")], Discriminator(_shape)]
+        | None
     ) = None
     """A catalog id, or generic. Default: follows `link_speed`."""
     nic: PartId | None = None

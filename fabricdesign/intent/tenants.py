@@ -17,10 +17,13 @@ _FIRST_VNI = 10_001
 
 def tenant_problems(tenants: Sequence[Tenant]) -> Iterator[Problem]:
     """Faults that hold whatever the server count is."""
-    names, vnis, takes_rest = set(), {}, None
+    vnis: dict[int | None, str] = {}
+    names, takes_rest = set(), None
     for index, tenant in enumerate(tenants):
         if tenant.name.lower() in names:
-            yield Problem(("tenants", index, "name"), f"two tenants are named {tenant.name}", "rename one, or merge them")
+            yield Problem(
+                ("tenants", index, "name"), f"two tenants are named {tenant.name}", "rename one, or merge them"
+            )
         names.add(tenant.name.lower())
         if tenant.vni in vnis:
             message = f"{tenant.vni} is also the VNI of {vnis[tenant.vni]}, which would join the two"
@@ -28,7 +31,9 @@ def tenant_problems(tenants: Sequence[Tenant]) -> Iterator[Problem]:
         if tenant.vni:
             vnis[tenant.vni] = tenant.name
         if tenant.servers is None and takes_rest:
-            yield Problem(("tenants", index), f"lists no servers, and neither does {takes_rest}", "add `servers:` to one")
+            yield Problem(
+                ("tenants", index), f"lists no servers, and neither does {takes_rest}", "add `servers:` to one"
+            )
         takes_rest = takes_rest or (tenant.name if tenant.servers is None else None)
     reached, owner = 0, 0
     for first, last, index in sorted((*span, i) for i, tenant in enumerate(tenants) for span in tenant.servers or ()):
@@ -48,7 +53,9 @@ def _gaps(taken: list[tuple[int, int]], servers: int) -> tuple[tuple[int, int], 
 def resolve_tenants(stated: Sequence[Tenant], servers: int) -> tuple[TenantSpec, ...]:
     """Servers that no tenant lists get a VRF of their own: left in the default one, they could reach the underlay."""
     problems = [
-        Problem(("tenants", index, "servers"), f"names server {last}, but there are {servers}", f"stay within 1-{servers}")
+        Problem(
+            ("tenants", index, "servers"), f"names server {last}, but there are {servers}", f"stay within 1-{servers}"
+        )
         for index, tenant in enumerate(stated)
         if (last := max((last for _, last in tenant.servers or ()), default=0)) > servers
     ]

@@ -70,7 +70,9 @@ def choice(*names: str, also: Mapping[str, str] | None = None) -> Typed:
             raise BadValueError(f"'{text}' is not supported", suggest(text, names))
         return spellings[squashed(text)]
 
-    return Typed(pick, {"anyOf": [{"enum": list(names)}, {"enum": list(also or names)}]} if also else {"enum": list(names)})
+    return Typed(
+        pick, {"anyOf": [{"enum": list(names)}, {"enum": list(also or names)}]} if also else {"enum": list(names)}
+    )
 
 
 def _link_speed(value: Any) -> int:
@@ -116,7 +118,7 @@ def _prefix(value: Any) -> IPNetwork:
 
 
 def _auto_or_paths(value: Any) -> int | str:
-    return "auto" if str(value).strip().lower() == "auto" else whole(1, 1024).parse(value)  # type: ignore[no-any-return]
+    return "auto" if str(value).strip().lower() == "auto" else whole(1, 1024).parse(value)
 
 
 Speed = Annotated[int, Typed(_link_speed, {**_NUMBER_OR_TEXT, "examples": ["400G", "1.6T"]}, units.speed_text)]

@@ -49,6 +49,12 @@ def distinct_rows(*columns: NDArray[Any]) -> tuple[Ints, Ints]:
     return first, inverse
 
 
+def repeated(*columns: Ints) -> Bools:
+    """The rows that have an equal."""
+    kind = distinct_rows(*columns)[1]
+    return np.bincount(kind)[kind] > 1
+
+
 def rows_by(group: Ints, groups: int) -> list[Ints]:
     """The rows of each group, in their own order."""
     order = np.argsort(group, kind="stable")

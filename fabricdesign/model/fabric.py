@@ -117,6 +117,12 @@ class Fabric:
         return np.array([device.pod for device in self.devices], np.int64)
 
     @cached_property
+    def model_number(self) -> Ints:
+        """Equal numbers for devices of one model and OS."""
+        numbers: dict[tuple[str, str], int] = {}
+        return np.array([numbers.setdefault((d.model.id, d.nos), len(numbers)) for d in self.devices], np.int64)
+
+    @cached_property
     def port_cage(self) -> Ints:
         return np.array([port.cage for port in self.ports], np.int64)
 
@@ -182,7 +188,9 @@ class Fabric:
     def link(self, row: int) -> Link:
         links = self.links
         a_port, b_port = self.ports[links.a_port[row]], self.ports[links.b_port[row]]
-        return Link(self.names[links.a[row]], a_port.name, self.names[links.b[row]], b_port.name, int(links.speed_gbps[row]))
+        return Link(
+            self.names[links.a[row]], a_port.name, self.names[links.b[row]], b_port.name, int(links.speed_gbps[row])
+        )
 
     def iter_links(self) -> Iterator[Link]:
         return map(self.link, range(len(self.links)))

@@ -29,15 +29,13 @@ class QosPolicy:
 
 @dataclass(frozen=True, eq=False)
 class Headroom(Table):
-    """A row for each link: the bytes that can still arrive at each end once it has sent a pause. 0 at a server."""
+    """A row for each link, with a column for its `a` end and one for its `b` end. 0 at a server."""
 
-    a_xoff_bytes: Ints
-    b_xoff_bytes: Ints
-    a_xon_bytes: Ints
-    b_xon_bytes: Ints
-    a_size_bytes: Ints
+    xoff_bytes: Ints
+    """What can still arrive once a pause is sent."""
+    xon_bytes: Ints
+    size_bytes: Ints
     """All that the port reserves."""
-    b_size_bytes: Ints
 
 
 @dataclass(frozen=True, eq=False)

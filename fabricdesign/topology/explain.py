@@ -55,7 +55,9 @@ def _tier_use(sizing: Sizing, level: int) -> TierUse:
     switches = totals[("leaves", "spines", "cores")[level]]
     downlinks = totals[("host_links", "leaf_spine_links", "spine_core_links")[level]]
     ratio = round(down * tier.down.gbps / (up * tier.up.gbps), 3) if up else None
-    return TierUse(ROLES[level + 1], tier.switch.id, down, up, ratio, tier.switch.cages - cages, switches * room - downlinks)
+    return TierUse(
+        ROLES[level + 1], tier.switch.id, down, up, ratio, tier.switch.cages - cages, switches * room - downlinks
+    )
 
 
 def _in_each_island(sizing: Sizing) -> str:
@@ -80,7 +82,8 @@ def _why_leaves(sizing: Sizing) -> str:
     spec, shape = sizing.spec, sizing.shape
     (down, up), speed = sizing.ports_used()[0], speed_text(spec.leaf.down.gbps)
     if shape.tiers == 1:
-        return f"{_in_each_island(sizing)}{down} server links fit the {spec.leaf.ports(spec.leaf.down)} x {speed} of one switch."
+        room = spec.leaf.ports(spec.leaf.down)
+        return f"{_in_each_island(sizing)}{down} server links fit the {room} x {speed} of one switch."
     ratio = Fraction(down * spec.leaf.down.gbps, up * spec.leaf.up.gbps)
     ports = (
         f"A leaf has {down} x {speed} down and {up} x {speed_text(spec.leaf.up.gbps)} up, "

@@ -24,7 +24,9 @@ def size(spec: FabricSpec, catalog: Catalog) -> Sizing:
         return Sizing(spec, shape)
     key, limit = _binding_limit(spec, search)
     fixes = list(_nearest_intents(spec, catalog)) or ["use switches with more ports"]
-    raise IntentError.at(key, f"no fabric of up to three tiers serves {spec.servers * spec.rails:,} GPUs: {limit}", "; or ".join(fixes))
+    raise IntentError.at(
+        key, f"no fabric of up to three tiers serves {spec.servers * spec.rails:,} GPUs: {limit}", "; or ".join(fixes)
+    )
 
 
 def _most_servers(spec: FabricSpec) -> int:

@@ -68,7 +68,9 @@ class _Wiring:
 
     def host_links(self) -> tuple[Endpoints, tuple[Ints, ...]]:
         spec, shape, rails_per_leaf = self.spec, self.shape, self.sizing.rails_per_leaf
-        places = [(*port, cage, slot) for cage, ports in enumerate(spec.host.cages, 1) for slot, port in enumerate(ports)]
+        places = [
+            (*port, cage, slot) for cage, ports in enumerate(spec.host.cages, 1) for slot, port in enumerate(ports)
+        ]
         # Rails that share a leaf arrive in the order of the server's cages, so that a cage can meet a cage.
         in_cage_order = [rail for rail, plane, _, _ in places if plane == 0]
         turn = np.zeros(spec.rails, np.int64)
@@ -97,12 +99,16 @@ class _Wiring:
     def switch_links(self) -> Iterator[tuple[Ints, ...]]:
         shape = self.shape
         if shape.spines:
-            leaf, island, spine, parallel = _grid(shape.leaves, self.spec.islands, shape.spines_per_pod, shape.links_per_spine)
+            leaf, island, spine, parallel = _grid(
+                shape.leaves, self.spec.islands, shape.spines_per_pod, shape.links_per_spine
+            )
             pod, in_pod = np.divmod(leaf, shape.leaves_per_pod)
             up, down = (neighbor * shape.links_per_spine + parallel for neighbor in (spine, in_pod))
             yield self.join(LEAF, island, leaf, up, pod * shape.spines_per_pod + spine, down)
         if shape.cores:
-            spine, island, core, parallel = _grid(shape.spines, self.spec.islands, shape.cores_per_group, shape.links_per_core)
+            spine, island, core, parallel = _grid(
+                shape.spines, self.spec.islands, shape.cores_per_group, shape.links_per_core
+            )
             per_group = shape.spines_per_pod // shape.core_groups
             pod, in_pod = np.divmod(spine, shape.spines_per_pod)
             group, in_group = np.divmod(in_pod, per_group)

@@ -1,6 +1,6 @@
 # An intent that names no hardware gets the first of these that fits its transport, speeds and OS.
 default_servers: [dgx-h100, dgx-b300, hgx-8gpu-hopper-generic, mi300x-8gpu-generic]
-default_switches: [sn5600, 7060x6-64pe, qfx5240-64od, qm9700, q3400-ra, 7220-ixr-h6-64]
+default_switches: [sn5600, 7060x6-64pe, qfx5240-64od, sn4700, qm9700, q3400-ra, 7220-ixr-h6-64]
 
 # A generic switch or server takes its size, power and price from these, in proportion.
 generic_server_like: dgx-h100

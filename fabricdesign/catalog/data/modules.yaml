@@ -320,25 +320,6 @@ modules:
   price_usd: 1200
   sources: [arista-800, nv-dr, nv-catalog, nv-struct]
   unconfirmed: [loss_db]
-- id: osfp-800g-2dr4-2km-ihs
-  description: OSFP finned 2 x 400G DR4, single-mode, 2000 m
-  vendor: Arista
-  part_number: OSFP-800G-2XDR4
-  plug: {form: OSFP, heatsink: finned, lanes: 8, lane_gbps: 100}
-  protocols: [ethernet]
-  link_gbps: [800, 400, 200, 100]
-  connectors: 2
-  connector: MPO-12/APC
-  optical_lanes: 4
-  optical_lane_gbps: 100
-  family: sm-parallel-100g-lane
-  fiber: single-mode
-  reach_m: {OS2: 2000}
-  loss_db: {OS2: 4.0}
-  power_w: 16
-  price_usd: 1200
-  sources: [arista-800, nv-dr, nv-catalog, nv-struct]
-  unconfirmed: [loss_db, plug]
 - id: qsfpdd-800g-2vr4
   description: QSFP-DD 2 x 400G VR4, multi-mode, 50 m
   vendor: Arista

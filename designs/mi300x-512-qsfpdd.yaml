@@ -1,0 +1,11 @@
+# AMD servers with Broadcom NICs on QSFP-DD switches, shared by two teams.
+name: mi300x-512
+gpus: 512
+oversubscription: 1:1
+link_speed: 400G
+server: mi300x-8gpu-generic
+nic: thor2-p1400gd
+switch: sn5400
+tenants:
+  - {name: research, servers: 1-40}
+  - {name: product, servers: 41-64}

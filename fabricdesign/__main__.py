@@ -1,0 +1,3 @@
+from fabricdesign.cli import main
+
+main()

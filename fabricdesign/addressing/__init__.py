@@ -1,0 +1,5 @@
+"""Addresses, AS numbers and tenants, all from position: adding servers renumbers no link that stays."""
+
+from fabricdesign.addressing.plan import plan_routing
+
+__all__ = ["plan_routing"]

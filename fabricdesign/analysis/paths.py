@@ -1,0 +1,136 @@
+"""The equal-cost paths between two GPUs or switches: shortest, up and then down, never through a server."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from fabricdesign.errors import InputError
+from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Fabric, Ints
+from fabricdesign.model.columns import totals
+
+
+@dataclass(frozen=True)
+class NextHop:
+    """One link out of the first switch, and how many of the paths take it."""
+
+    row: int
+    upward: bool
+    paths: int
+
+
+@dataclass(frozen=True)
+class IslandPaths:
+    island: int
+    paths: int
+    hops: int
+    """Links on each path, server links included."""
+    example: tuple[str, ...]
+    first_switch: str
+    next_hops: tuple[NextHop, ...]
+
+
+@dataclass(frozen=True)
+class Paths:
+    source: str
+    destination: str
+    islands: tuple[IslandPaths, ...]
+    """Those in which there is a path."""
+    same_server: bool
+
+    @property
+    def count(self) -> int:
+        return sum(island.paths for island in self.islands)
+
+
+@dataclass(frozen=True)
+class _Place:
+    name: str
+    device: int
+    attachments: dict[int, tuple[int, int | None]]
+    """By island: the switch, and for a GPU its link there."""
+
+
+def paths_between(fabric: Fabric, source: str, destination: str) -> Paths:
+    """A place is a switch's name, a GPU as `server0001:3`, or a GPU's number in the cluster, from 0."""
+    start, end = _place(fabric, source), _place(fabric, destination)
+    if start.name == end.name:
+        raise InputError.at((), f"both ends are {start.name}", "name two different GPUs or switches")
+    found = (_within(fabric, island, start, end) for island in sorted(start.attachments.keys() & end.attachments))
+    return Paths(start.name, end.name, tuple(paths for paths in found if paths), start.device == end.device)
+
+
+def _place(fabric: Fabric, text: str) -> _Place:
+    endpoints, rails = fabric.endpoints, int(fabric.endpoints.rail.max()) + 1
+    if number := re.fullmatch(r"(?:gpu)?(\d{1,12})", text.strip(), re.IGNORECASE | re.ASCII):
+        servers = np.unique(endpoints.server)
+        if int(number[1]) >= len(servers) * rails:
+            raise InputError.at((), f"there is no GPU {number[1]}", f"use 0 to {len(servers) * rails - 1}")
+        device, rail = int(servers[int(number[1]) // rails]), int(number[1]) % rails
+    else:
+        name, *gpu = re.split(r"[:/]", text.strip(), maxsplit=1)
+        device = fabric.index(name)
+        if fabric.tier[device] != SERVER:
+            if gpu:
+                raise InputError.at((), f"{name} is a switch, and has no GPUs", f"write just {name}")
+            return _Place(fabric.names[device], device, {int(fabric.island[device]): (device, None)})
+        number = re.fullmatch(r"(?:gpu|rail)?(\d{1,12})", gpu[0] if gpu else "0", re.IGNORECASE | re.ASCII)
+        if not number or (rail := int(number[1])) >= rails:
+            raise InputError.at((), f"'{text}' names no GPU", f"use {name}:0 to {name}:{rails - 1}")
+    rows = np.flatnonzero(
+        np.isin(fabric.links.endpoint, np.flatnonzero((endpoints.server == device) & (endpoints.rail == rail)))
+    )
+    attachments = {int(fabric.island[fabric.links.b[row]]): (int(fabric.links.b[row]), int(row)) for row in rows}
+    return _Place(f"{fabric.names[device]}:gpu{rail}", device, dict(attachments))
+
+
+def _climb(fabric: Fabric, counts: Ints, tier: int, upward: bool) -> Ints:
+    """Carries path counts over the links between this tier and the one above."""
+    rows = fabric.link_tier == tier
+    lower, upper = fabric.links.a[rows], fabric.links.b[rows]
+    return totals(upper, counts[lower], len(counts)) if upward else totals(lower, counts[upper], len(counts))
+
+
+def _upward_counts(fabric: Fabric, switch: int) -> Ints:
+    counts = np.zeros(len(fabric.devices), np.int64)
+    counts[switch] = 1
+    for tier in range(fabric.tier[switch], CORE):
+        counts += _climb(fabric, counts, tier, upward=True)
+    return counts
+
+
+def _within(fabric: Fabric, island: int, start: _Place, end: _Place) -> IslandPaths | None:
+    (first, first_link), (last, last_link) = start.attachments[island], end.attachments[island]
+    from_first, from_last = _upward_counts(fabric, first), _upward_counts(fabric, last)
+    # A pod's spines share an ASN, so BGP refuses a path that leaves the pod and comes back.
+    one_pod = fabric.protocol == "ethernet" and fabric.pod[first] == fabric.pod[last] >= 0
+    meeting = (from_first * from_last > 0) & (fabric.tier <= (SPINE if one_pod else CORE))
+    if not meeting.any():
+        return None
+    apex = int(fabric.tier[meeting].min())
+    # For each switch on the way up, its paths onward to the destination.
+    onward = np.where(fabric.tier == apex, from_last, 0)
+    for tier in range(apex - 1, LEAF - 1, -1):
+        onward += _climb(fabric, onward, tier, upward=False)
+
+    def hops_from(switch: int, rising: bool) -> list[NextHop]:
+        own, far = (fabric.links.a, fabric.links.b) if rising else (fabric.links.b, fabric.links.a)
+        counts = onward if rising else from_last
+        return [
+            NextHop(int(row), rising, int(counts[far[row]]))
+            for row in np.flatnonzero(own == switch)
+            if counts[far[row]]
+        ]
+
+    route, rising = [first], fabric.tier[first] < apex
+    next_hops = (
+        hops_from(first, rising) if first != last else [NextHop(last_link, False, 1)] if last_link is not None else []
+    )
+    while route[-1] != last:
+        route.append(int((fabric.links.b if rising else fabric.links.a)[hops_from(route[-1], rising)[0].row]))
+        rising = rising and fabric.tier[route[-1]] < apex
+    names = [fabric.names[switch] for switch in route]
+    example = (*[start.name] * (first_link is not None), *names, *[end.name] * (last_link is not None))
+    return IslandPaths(island, int(onward[first]), len(example) - 1, example, names[0], tuple(next_hops))

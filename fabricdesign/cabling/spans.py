@@ -1,0 +1,63 @@
+"""Splits a network's links into spans of like ends, and each span into groups that share cages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fabricdesign.catalog import PortMode
+from fabricdesign.catalog.parts import Protocol
+from fabricdesign.model import Bools, Fabric, Floats, Floor, Ints
+from fabricdesign.model.columns import components, distinct_rows, greatest, least, rows_by
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One end of each link of a span."""
+
+    mode: PortMode
+    cage: Ints
+    """Numbered from 0 within the span."""
+    slot: Ints
+    rack_row: Ints
+    rack_column: Ints
+
+    def side_by_side(self, cable: Ints) -> Bools:
+        """For each cable, whether it ends in one rack or two adjacent ones: its legs part no further."""
+        count = int(cable.max()) + 1
+        rows, columns = (
+            greatest(cable, at, count) - least(cable, at, count) for at in (self.rack_row, self.rack_column)
+        )
+        return (rows == 0) & (columns <= 1)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """Links between the same two kinds of cage. A group's links share cages, so they share one kind of medium."""
+
+    protocol: Protocol
+    rows: Ints
+    a: Side
+    b: Side
+    route_m: Floats
+    group: Ints
+
+    @property
+    def groups(self) -> int:
+        return int(self.group.max()) + 1
+
+
+def spans(fabric: Fabric, floor: Floor, route_m: Floats) -> Iterator[Span]:
+    links = fabric.links
+    rack_row, rack_column = np.array([(rack.row, rack.column) for rack in floor.racks])[floor.rack_indexes(fabric)].T
+
+    def side(device: Ints, port: Ints) -> Side:
+        cage = distinct_rows(device, fabric.port_cage[port])[1]
+        return Side(fabric.ports[port[0]].mode, cage, fabric.port_slot[port], rack_row[device], rack_column[device])
+
+    first, kind = distinct_rows(fabric.link_tier, fabric.port_mode[links.a_port], fabric.port_mode[links.b_port])
+    for rows in rows_by(kind, len(first)):
+        a, b = side(links.a[rows], links.a_port[rows]), side(links.b[rows], links.b_port[rows])
+        yield Span(fabric.protocol, rows, a, b, route_m[rows], components(a.cage, b.cage))

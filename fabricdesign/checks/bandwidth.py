@@ -1,0 +1,85 @@
+"""Rules on what the fabric can carry, and between whom."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from fabricdesign.checks.rule import Evidence, Fault, rule
+from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Severity
+from fabricdesign.model.columns import totals
+from fabricdesign.units import counted, ratio_text
+
+_RESTORE = "restore the missing links"
+
+
+@rule("oversubscription", Severity.ERROR)
+def oversubscription(evidence: Evidence) -> Iterator[Fault]:
+    """A leaf or spine takes in more traffic than the intent's ratio lets its uplinks carry."""
+    fabric, links = evidence.fabric, evidence.fabric.links
+    down_gbps, up_gbps = (totals(end, links.speed_gbps, len(fabric.devices)) for end in (links.b, links.a))
+    for tier, ceiling in ((LEAF, evidence.spec.leaf.ratio), (SPINE, evidence.spec.spine.ratio)):
+        if not (fabric.tier > tier).any():
+            continue
+        switches = np.flatnonzero(fabric.tier == tier)
+        short = {i: gbps for i in switches.tolist() if (gbps := int(down_gbps[i]) / ceiling - int(up_gbps[i])) > 0}
+        if short:
+            worst = max(short, key=short.__getitem__)
+            yield Fault(
+                evidence.devices(np.array(list(short))),
+                f"{fabric.names[worst]} has {down_gbps[worst]:,}G down and {up_gbps[worst]:,}G up, "
+                f"past the {ROLES[tier]} ceiling of {ratio_text(ceiling)}",
+                f"add {float(short[worst]):,.0f}G of uplinks there, or allow a higher ratio",
+                ("oversubscription",),
+            )
+
+
+@rule("bisection", Severity.ERROR)
+def bisection(evidence: Evidence) -> Iterator[Fault]:
+    """Some half of the GPUs can't send to the other half at the rate that the intent's ratios promise. Where only
+    the lower bound falls short, this is a warning."""
+    spec, found = evidence.spec, evidence.bisection
+    spine_ratio = spec.spine.ratio if (evidence.fabric.tier == CORE).any() else Fraction(1)
+    senders = int((np.bincount(evidence.fabric.endpoints.island) // 2).sum())
+    promised_gbps = senders * spec.host.mode.gbps / max(Fraction(1), spec.leaf.ratio, spec.leaf.ratio * spine_ratio)
+    promise = f"the {float(promised_gbps):,.0f} Gb/s that the intent promises"
+    if found.upper_gbps < promised_gbps:
+        message = (
+            f"one halving gets {found.upper_gbps:,} Gb/s over {counted(len(found.cut), 'link')}, short of {promise}"
+        )
+        yield Fault("fabric", message, _RESTORE, ("oversubscription",))
+    elif found.lower_gbps < promised_gbps:
+        message = f"only {found.lower_gbps:,} Gb/s is proven, short of {promise}; no halving that bad was found"
+        yield Fault("fabric", message, _RESTORE, ("oversubscription",), Severity.WARNING)
+
+
+@rule("reachability", Severity.ERROR)
+def reachability(evidence: Evidence) -> Iterator[Fault]:
+    """A GPU has no link in some plane, or two leaves of one plane have no path that BGP would install."""
+    fabric, paths = evidence.fabric, evidence.paths
+    unlinked = ~np.isin(np.arange(len(fabric.endpoints.server)), fabric.links.endpoint)
+    if unlinked.any():
+        message = f"{counted(int(unlinked.sum()), 'GPU port')} with no link"
+        yield Fault(evidence.devices(fabric.endpoints.server[unlinked]), message, _RESTORE)
+    if paths.unreachable_example:
+        message = f"no path up and then down, for {counted(paths.unreachable_pairs, 'pair')} of leaves"
+        yield Fault(" and ".join(paths.unreachable_example), message, _RESTORE)
+
+
+@rule("single-switch", Severity.WARNING)
+def single_switch(evidence: Evidence) -> Iterator[Fault]:
+    """One switch carries all traffic of its plane, or all that leaves a leaf or a pod, so its failure stops every job
+    that spans it."""
+    fabric, links = evidence.fabric, evidence.fabric.links
+    for tier, carried in ((SERVER, "of its network"), (LEAF, "out of the leaves under it"), (SPINE, "between pods")):
+        upper = np.unique(links.b[fabric.link_tier == tier])
+        layer = fabric.island[upper] * len(fabric.devices) + (fabric.pod[upper] if tier == LEAF else 0)
+        _, kind, sizes = np.unique(layer, return_inverse=True, return_counts=True)
+        if len(alone := upper[sizes[kind] == 1]):
+            fix = "set topology.min_spines: 2" if tier > SERVER else "accept it, or use smaller switches or more planes"
+            message = f"a single {ROLES[tier + 1]} carries all traffic {carried}"
+            yield Fault(
+                evidence.devices(alone), message, fix, ("topology", "min_spines") if tier > SERVER else ("gpus",)
+            )

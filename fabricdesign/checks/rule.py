@@ -1,0 +1,93 @@
+"""What a rule is, and what it is given."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fabricdesign import analysis, configs
+from fabricdesign.errors import Key
+from fabricdesign.model import Bools, Design, Finding, Ints, Network, Severity
+from fabricdesign.units import counted
+
+
+class Evidence:
+    """One network, with analyses that several rules share."""
+
+    def __init__(self, design: Design, network: Network) -> None:
+        self.design, self.network = design, network
+        self.fabric, self.spec = network.fabric, network.sizing.spec
+
+    @cached_property
+    def bisection(self) -> analysis.Bisection:
+        return analysis.bisection(self.fabric)
+
+    @cached_property
+    def paths(self) -> analysis.PathCounts:
+        return analysis.path_counts(self.fabric)
+
+    @cached_property
+    def next_hop_widths(self) -> Ints:
+        return analysis.next_hop_widths(self.fabric)
+
+    @cached_property
+    def refusals(self) -> dict[str, str]:
+        return configs.refusals(self.network)
+
+    def devices(self, which: Ints | Bools) -> str:
+        """A subject: the first few by name, and how many more."""
+        indexes = np.flatnonzero(which) if which.dtype == bool else np.unique(which)
+        return names_text([self.fabric.names[index] for index in indexes])
+
+    def link_ends(self, which: Bools) -> str:
+        """The links with such an end."""
+        return self.links(np.unique(np.flatnonzero(which) % len(self.fabric.links)))
+
+    def links(self, which: Ints | Bools) -> str:
+        rows = np.flatnonzero(which) if which.dtype == bool else which
+        more = f" and {counted(len(rows) - 1, 'more link')}" if len(rows) > 1 else ""
+        return f"{self.fabric.link(int(rows[0]))}{more}"
+
+
+def names_text(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= 3 else f"{names[0]}, {names[1]} and {len(names) - 2:,} more"
+
+
+class Fault(NamedTuple):
+    """One cause, with everything that it touches as its subject."""
+
+    subject: str
+    message: str
+    fix: str
+    key: Key = ()
+    severity: Severity | None = None
+    """Where this case is milder than the rule's usual one."""
+
+
+Check = Callable[[Evidence], Iterable[Fault]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    severity: Severity
+    check: Check
+
+    @property
+    def explanation(self) -> str:
+        return " ".join((inspect.getdoc(self.check) or "").split())
+
+    def findings(self, evidence: Evidence) -> Iterator[Finding]:
+        for fault in self.check(evidence):
+            yield Finding(
+                self.name, fault.severity or self.severity, fault.subject, fault.message, fault.fix, fault.key
+            )
+
+
+def rule(name: str, severity: Severity) -> Callable[[Check], Rule]:
+    return lambda check: Rule(name, severity, check)

@@ -1,0 +1,102 @@
+"""Rules on what is plugged where."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fabricdesign.catalog import Switch
+from fabricdesign.checks.rule import Evidence, Fault, rule
+from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Bools, Ints, Severity
+from fabricdesign.model.columns import components, distinct_rows, greatest, least, repeated, totals
+
+
+def _unlike_the_rest(group: Ints, value: Ints) -> Bools:
+    """Rows whose value is not their group's commonest."""
+    first, kind = distinct_rows(group, value)
+    votes = np.bincount(kind) * len(first) - np.arange(len(first))  # Ties go to the lowest value.
+    return votes[kind] != greatest(group[first], votes, int(group.max(initial=0)) + 1)[group]  # type: ignore[no-any-return]
+
+
+@rule("even-striping", Severity.ERROR)
+def even_striping(evidence: Evidence) -> Iterator[Fault]:
+    """A leaf has more capacity to one spine of its pod than to another, or a spine to one core of its group. ECMP
+    gives every path an equal share, so the thinnest one fills first."""
+    fabric, count = evidence.fabric, len(evidence.fabric.devices)
+    for tier, layer in ((LEAF, "pod"), (SPINE, "group")):
+        rows = fabric.link_tier == tier
+        if not rows.any():
+            continue
+        first, pair = distinct_rows(fabric.links.a[rows], fabric.links.b[rows])
+        lower, upper = fabric.links.a[rows][first], fabric.links.b[rows][first]
+        gbps, part = totals(pair, fabric.links.speed_gbps[rows], len(first)), components(lower, upper)
+        uppers_in_part = np.bincount(part[np.unique(upper, return_index=True)[1]])
+        least_gbps = np.where(np.bincount(lower)[lower] < uppers_in_part[part], 0, least(lower, gbps, count)[lower])
+        most_gbps = greatest(lower, gbps, count)[lower]
+        if len(uneven := np.flatnonzero(least_gbps < most_gbps)):
+            row = uneven[0]
+            yield Fault(
+                evidence.devices(lower[uneven]),
+                f"{fabric.names[lower[row]]} has from {least_gbps[row]:,}G to {most_gbps[row]:,}G "
+                f"to each {ROLES[tier + 1]} of its {layer}",
+                "restore or move links until all are equal",
+            )
+
+
+@rule("rail-alignment", Severity.ERROR)
+def rail_alignment(evidence: Evidence) -> Iterator[Fault]:
+    """A GPU is cabled into the wrong plane, or to a leaf of another rail."""
+    fabric = evidence.fabric
+    rows = np.flatnonzero(fabric.link_tier == SERVER)
+    leaf, endpoint = fabric.links.b[rows], fabric.links.endpoint[rows]
+    rail_set = fabric.endpoints.rail[endpoint] // evidence.network.sizing.rails_per_leaf
+    wrong = (fabric.endpoints.island[endpoint] != fabric.island[leaf]) | _unlike_the_rest(leaf, rail_set)
+    if wrong.any():
+        yield Fault(evidence.links(rows[wrong]), "lands on a leaf of another rail or plane", "move it to its own leaf")
+
+
+@rule("port-unique", Severity.ERROR)
+def port_unique(evidence: Evidence) -> Iterator[Fault]:
+    """Two links use one port."""
+    fabric = evidence.fabric
+    name = np.unique([port.name for port in fabric.ports], return_inverse=True)[1]
+    if (twice := repeated(fabric.end_device, name[fabric.end_port])).any():
+        yield Fault(evidence.link_ends(twice), "shares a port with another link", "give each link a port of its own")
+
+
+@rule("port-exists", Severity.ERROR)
+def port_exists(evidence: Evidence) -> Iterator[Fault]:
+    """A link uses a cage or a breakout that its switch lacks, a cage runs in two modes or is disabled by its neighbor,
+    or a switch has more ports than its chip allows."""
+    fabric, cage, mode = evidence.fabric, evidence.fabric.port_cage[evidence.fabric.end_port], evidence.fabric.port_mode
+    first, kind = distinct_rows(fabric.model_number[fabric.end_device], fabric.end_port)
+    lacking = np.zeros(len(first), bool)
+    for index, end in enumerate(first):
+        model, port = fabric.devices[fabric.end_device[end]].model, fabric.ports[fabric.end_port[end]]
+        if isinstance(model, Switch):
+            lacking[index] = not (
+                port.cage <= model.cages and port.slot < port.mode.ports and port.mode in model.port_modes()
+            )
+    if lacking.any():
+        links = evidence.link_ends(lacking[kind])
+        yield Fault(links, "uses a port that its switch does not have", "move it to one that exists")
+
+    ends = distinct_rows(fabric.end_device, cage, mode[fabric.end_port])[0]
+    device = fabric.end_device[ends]
+    taken, ports = np.array([(port.mode.cages_taken, port.mode.ports) for port in fabric.ports])[
+        fabric.end_port[ends]
+    ].T
+    claimants = np.concatenate([device, device[taken > 1]])
+    if (twice := repeated(claimants, np.concatenate([cage[ends], cage[ends][taken > 1] + 1]))).any():
+        message = "a cage runs in two modes, or beside one whose breakout disables it"
+        yield Fault(
+            evidence.devices(claimants[twice]), message, "give each cage one mode, and leave disabled cages empty"
+        )
+    limit = np.array([getattr(d.model, "max_ports", None) or np.inf for d in fabric.devices])
+    if (over := totals(device, ports, len(limit)) > limit).any():
+        yield Fault(
+            evidence.devices(over),
+            f"more than the {limit[over][0]:.0f} ports that the chip allows",
+            "split fewer cages",
+        )

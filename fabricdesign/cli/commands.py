@@ -1,0 +1,187 @@
+"""Arguments in, reports out. No domain logic."""
+
+from __future__ import annotations
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fabricdesign.cli.exits import FINDINGS, exit_status
+from fabricdesign.errors import InputError, suggest
+from fabricdesign.resources import shipped_folder
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+IntentPath = Annotated[Path, typer.Argument(metavar="INTENT", help="A YAML or JSON intent file.", readable=False)]
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
+PLACE_HELP = "A switch (leaf001), a GPU (server0001:3), or a GPU's number in the cluster, from 0."
+
+
+def _print_json(data: object) -> None:
+    from fabricdesign.report.data import json_text
+
+    sys.stdout.write(json_text(data))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"fabricdesign {version('fabricdesign')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Design and validate the network of a GPU training cluster.
+
+    Exit status: 0 clean, 1 error findings, 2 bad or impossible input, 3 a bug of ours.
+    """
+
+
+@app.command()
+def init(
+    path: Annotated[Path, typer.Argument(help="The file to write; - for standard output.")] = Path("intent.yaml"),
+    example: Annotated[str | None, typer.Option(help="Start from one of the example designs, by name.")] = None,
+) -> None:
+    """Write a commented starter intent."""
+    with exit_status():
+        examples = {file.stem: file for file in sorted(shipped_folder("designs").glob("*.yaml"))}
+        if example is not None and example not in examples:
+            raise InputError.at((), f"there is no example named '{example}'", suggest(example, examples))
+        text = (examples[example] if example else shipped_folder("templates") / "starter.yaml").read_text(
+            encoding="utf-8"
+        )
+        if path == Path("-"):
+            sys.stdout.write(text)
+            return
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
+        except OSError as error:
+            raise InputError.at(
+                (), f"can't be created: {error.strerror}", "name a new file, in a folder that exists", str(path)
+            ) from None
+        print(f"Wrote {path}. Next: fabricdesign review {path}")
+
+
+@app.command()
+def size(intent: IntentPath, output_format: FormatOption = Format.TEXT) -> None:
+    """Count switches and links, with the reason for each count."""
+    with exit_status(output_format is Format.JSON):
+        from fabricdesign.intent import load_spec
+        from fabricdesign.pipeline import size_gpu_fabric
+        from fabricdesign.report import data, terminal
+
+        spec = load_spec(intent)
+        sizing = size_gpu_fabric(spec)
+        if output_format is Format.JSON:
+            _print_json(data.size_data(spec, sizing))
+        else:
+            terminal.print_size(sizing, data.size_data(spec, sizing))
+
+
+@app.command()
+def review(intent: IntentPath, output_format: FormatOption = Format.TEXT) -> None:
+    """Build the design in memory, run every rule, and print figures and findings."""
+    with exit_status(output_format is Format.JSON):
+        from fabricdesign import checks, pipeline
+        from fabricdesign.report import data, terminal
+
+        result = checks.review(pipeline.load(intent))
+        if output_format is Format.JSON:
+            _print_json(data.review_data(result))
+        else:
+            terminal.print_review(result, data.review_data(result))
+        raise typer.Exit(FINDINGS if result.errors else 0)
+
+
+@app.command()
+def build(
+    intent: IntentPath,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The bundle's folder.", readable=False)],
+    force: Annotated[
+        bool, typer.Option("--force", help="Write despite error findings, and over edited bundle files.")
+    ] = False,
+    output_format: FormatOption = Format.TEXT,
+) -> None:
+    """Review the design, then write its bundle: tables, bill of materials and configs."""
+    with exit_status(output_format is Format.JSON):
+        from fabricdesign import bundle, checks, pipeline
+        from fabricdesign.report import data, terminal
+
+        result = checks.review(pipeline.load(intent))
+        files = 0
+        if force or not result.errors:
+            files = bundle.write_bundle(output, bundle.manifest_head(result.design), bundle.bundle_files(result), force)
+        if output_format is Format.JSON:
+            _print_json(data.review_data(result) | {"bundle": str(output) if files else None})
+        else:
+            terminal.print_review(result, data.review_data(result))
+            print(
+                f"\nBundle: {output} ({files:,} files)"
+                if files
+                else "\nNothing was written: mend the errors, or pass --force."
+            )
+        raise typer.Exit(FINDINGS if result.errors else 0)
+
+
+@app.command()
+def paths(
+    intent: IntentPath,
+    source: Annotated[str, typer.Argument(metavar="SRC", help=PLACE_HELP)],
+    destination: Annotated[str, typer.Argument(metavar="DST", help="The same.")],
+    output_format: FormatOption = Format.TEXT,
+) -> None:
+    """Show the ECMP paths between two GPUs or switches."""
+    with exit_status(output_format is Format.JSON):
+        from fabricdesign import analysis, pipeline
+        from fabricdesign.report import data, terminal
+
+        design = pipeline.load(intent)
+        found = data.paths_data(design, analysis.paths_between(design.fabric, source, destination))
+        (_print_json if output_format is Format.JSON else terminal.print_paths)(found)
+
+
+@app.command()
+def rules(output_format: FormatOption = Format.TEXT) -> None:
+    """List the review's rules."""
+    with exit_status():
+        from fabricdesign.checks import RULES
+        from fabricdesign.report.terminal import Printer
+
+        rows = [
+            {"rule": rule.name, "severity": rule.severity, "explanation": rule.explanation} for rule in RULES.values()
+        ]
+        if output_format is Format.JSON:
+            _print_json({"rules": rows})
+        else:
+            Printer().rows((row.values() for row in rows), header=("Rule", "Severity", "Fires when"), indent=0)
+
+
+@app.command()
+def schema(output_format: FormatOption = Format.JSON) -> None:
+    """Print the intent's JSON Schema, for editors and other tools."""
+    with exit_status():
+        from fabricdesign.intent import Intent
+
+        _print_json({"$schema": "https://json-schema.org/draft/2020-12/schema"} | Intent.model_json_schema())

@@ -1,0 +1,23 @@
+"""Prints each switch's files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from fabricdesign.configs.targets import TARGETS, refusals
+from fabricdesign.configs.views import switch_views
+from fabricdesign.model import Design
+from fabricdesign.resources import template_environment
+
+
+def render_configs(design: Design) -> Iterator[tuple[str, str, str]]:
+    """Switch, file name and text."""
+    environment = template_environment()
+    for network in design.networks.values():
+        refused = refusals(network)
+        for switch in switch_views(network):
+            if switch.hostname not in refused:
+                target = TARGETS[switch.nos]
+                context = {"switch": switch, "qos": switch.qos, switch.nos: target.view(switch)}
+                for file, template in target.files.items():
+                    yield switch.hostname, file, environment.get_template(template).render(context)

@@ -1,0 +1,1 @@
+"""A design and its review, written out for people and for programs."""

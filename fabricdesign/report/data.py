@@ -1,0 +1,139 @@
+"""The JSON documents. Their fields are a promise to other programs."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fabricdesign.errors import InputError, key_text
+from fabricdesign.intent import Spec
+from fabricdesign.model import ROLES, Design, Sizing, ip_text
+from fabricdesign.topology import explain
+
+if TYPE_CHECKING:
+    from fabricdesign.analysis import Paths
+    from fabricdesign.checks import Review
+
+Data = dict[str, Any]
+
+
+def json_text(data: object) -> str:
+    return json.dumps(data, indent=2) + "\n"
+
+
+def error_data(error: InputError) -> Data:
+    return {
+        "errors": [
+            {
+                "file": p.file,
+                **(asdict(p.position) if p.position else {}),
+                "key": key_text(p.key),
+                "message": p.message,
+                "fix": p.fix,
+            }
+            for p in error.problems
+        ]
+    }
+
+
+def size_data(spec: Spec, sizing: Sizing) -> Data:
+    explanation = explain(sizing)
+    return sizing.totals() | {
+        "pods": sizing.shape.pods,
+        "max_gpus": explanation.max_gpus,
+        "reasons": explanation.reasons,
+        "switches": [asdict(tier) for tier in explanation.tiers],
+        "notices": [notice.message for notice in spec.notices],
+    }
+
+
+def review_data(review: Review) -> Data:
+    design, media, bisection = review.design, review.design.media, review.bisection
+    cut = Counter(design.fabric.link_tier[bisection.cut].tolist())
+    return {
+        "name": design.name,
+        "verdict": "fail" if review.errors else "pass",
+        "size": size_data(design.spec, design.gpu_network.sizing),
+        "bisection": {
+            "lower_gbps": bisection.lower_gbps,
+            "upper_gbps": bisection.upper_gbps,
+            "exact": bisection.exact,
+            "cut_links": {f"{ROLES[tier]}_{ROLES[tier + 1]}": count for tier, count in sorted(cut.items())},
+        },
+        "paths": {
+            "least": review.paths.least,
+            "most": review.paths.most,
+            "most_hops": review.paths.most_hops,
+            "max_paths": int(design.gpu_network.routing.routers.max_paths.max()),
+        },
+        "cabling": {
+            "status": media.status,
+            "cost": media.cost_usd,
+            "bound": media.bound_usd,
+            "objective": media.objective,
+            "power_w": media.power_w,
+            "power_bound_w": media.bound_w,
+            "longest_route_m": max(float(n.cables.route_m.max(initial=0)) for n in design.networks.values()),
+        },
+        "floor": {"racks": len(design.floor.racks), "rows": design.floor.racks[-1].row + 1},
+        "totals": _totals(design),
+        "findings": [asdict(finding) | {"key": key_text(finding.key)} for finding in review.findings],
+        "assumed": dict(design.spec.assumed),
+    }
+
+
+def _totals(design: Design) -> Data:
+    return {
+        "currency": "USD",
+        "prices": "estimate",
+        "cost": round(sum(line.quantity * line.unit_price_usd for line in design.bom), 2),
+        "spares_cost": round(sum(line.spares * line.unit_price_usd for line in design.bom), 2),
+        "power_w": round(sum(line.quantity * line.unit_power_w for line in design.bom), 1),
+    }
+
+
+def witness_data(review: Review) -> Data:
+    """The worst halving found: the GPU ports of one half, by server, and the links that part the halves."""
+    fabric, half = review.design.fabric, np.flatnonzero(review.bisection.first_half)
+    planes = review.design.spec.fabric.planes
+    ports: dict[str, list[str]] = {}
+    for server, rail, island in zip(
+        *(column[half].tolist() for column in asdict(fabric.endpoints).values()), strict=True
+    ):
+        ports.setdefault(fabric.names[server], []).append(
+            f"gpu{rail}" + (f"-p{island % planes + 1}" if planes > 1 else "")
+        )
+    return {"first_half": ports, "cut": [asdict(fabric.link(row)) for row in review.bisection.cut.tolist()]}
+
+
+def paths_data(design: Design, paths: Paths) -> Data:
+    fabric, addresses = design.fabric, design.gpu_network.routing.links
+    next_hops = []
+    for hop in (hop for island in paths.islands for hop in island.next_hops):
+        link = fabric.link(hop.row)
+        ends = (link.a_device, link.a_port), (link.b_device, link.b_port)
+        (device, port), (neighbor, neighbor_port) = ends if hop.upward else ends[::-1]
+        address = ip_text(int((addresses.b_ip if hop.upward else addresses.a_ip)[hop.row]))
+        next_hops.append(
+            {
+                "device": device,
+                "port": port,
+                "neighbor": neighbor,
+                "neighbor_port": neighbor_port,
+                "address": address,
+                "paths": hop.paths,
+            }
+        )
+    return {
+        "source": paths.source,
+        "destination": paths.destination,
+        "paths": paths.count,
+        "hops": min((island.hops for island in paths.islands), default=None),
+        "same_server": paths.same_server,
+        "examples": [list(island.example) for island in paths.islands],
+        "next_hops": next_hops,
+    }

@@ -1,0 +1,133 @@
+"""What commands print. Text is never read as markup."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from fabricdesign.model import Finding, Severity, Sizing
+from fabricdesign.report import summary
+from fabricdesign.report.data import Data
+from fabricdesign.units import counted
+
+if TYPE_CHECKING:
+    from fabricdesign.checks import Review
+
+_COLORS = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
+_NEXT_HOPS_SHOWN = 16
+_PIPE_WIDTH = 10_000
+
+
+class Printer:
+    """Wraps to a terminal; in a pipe, every entry stays on one line for grep."""
+
+    def __init__(self) -> None:
+        self.console = Console(markup=False, highlight=False, emoji=False)
+        if not self.console.is_terminal:
+            self.console.width = _PIPE_WIDTH
+
+    def line(self, text: str | Text = "", style: str = "") -> None:
+        self.console.print(text, style=style)
+
+    def rows(self, rows: Iterable[Iterable[str | Text]], header: Iterable[str] = (), indent: int = 2) -> None:
+        table = Table(*header, box=None, show_header=bool(header), padding=(0, 2, 0, 0), pad_edge=False)
+        for row in rows:
+            table.add_row(*(Text(cell) if isinstance(cell, str) else cell for cell in row))
+        for column in table.columns:
+            column.overflow = "fold"
+        options = self.console.options.update(width=self.console.width - indent)
+        for segments in self.console.render_lines(table, options, pad=False):
+            text = Text.assemble(" " * indent, *((segment.text, segment.style or "") for segment in segments))
+            text.rstrip()
+            self.console.print(text)
+
+    def labeled(self, rows: Iterable[tuple[str, str]]) -> None:
+        self.rows((Text(label, "bold"), text) for label, text in rows)
+
+    def findings(self, findings: Iterable[Finding]) -> None:
+        rows: list[tuple[str | Text, str | Text]] = []
+        for finding in findings:
+            rows.append(
+                (
+                    Text(finding.severity, _COLORS[finding.severity]),
+                    f"{finding.rule}: {finding.subject}: {finding.message}",
+                )
+            )
+            rows.append(("", Text(f"fix: {finding.fix}", "dim")))
+        self.rows(rows)
+
+
+def print_size(sizing: Sizing, data: Data) -> None:
+    out = Printer()
+    out.labeled(
+        [
+            ("Cluster", summary.cluster_text(sizing)),
+            ("Switches", summary.switches_text(sizing)),
+            ("Links", summary.links_text(sizing)),
+        ]
+    )
+    out.line()
+    out.labeled((f"{count.capitalize()}: {data[count]:,}", reason) for count, reason in data["reasons"].items())
+    out.line()
+    out.rows(
+        (
+            [
+                tier["role"],
+                tier["model"],
+                *(f"{tier[key]:,}" for key in ("downlinks", "uplinks", "free_cages", "free_ports_total")),
+            ]
+            for tier in data["switches"]
+        ),
+        header=("Fullest", "Model", "Ports down", "Ports up", "Free cages", "Free ports in the tier"),
+    )
+    for notice in data["notices"]:
+        out.line(f"\n  note: {notice}")
+
+
+def print_review(review: Review, data: Data) -> None:
+    out = Printer()
+    out.line(
+        Text.assemble(
+            (f"{review.design.name}  ", "bold"),
+            (summary.verdict(review), "bold red" if review.errors else "bold green"),
+        )
+    )
+    out.line()
+    out.labeled(summary.figures(review, data))
+    if review.findings:
+        out.line()
+        out.findings(review.findings)
+    if assumed := summary.assumed_text(data["assumed"]):
+        single = [f"{key} {text}" for key, text in assumed.items() if key in data["assumed"]]
+        out.line("\nAssumed", "bold")
+        out.rows([[Text(", ".join(single), "dim")]] if single else [])
+        out.rows([Text(key, "dim"), Text(text, "dim")] for key, text in assumed.items() if key not in data["assumed"])
+
+
+def print_paths(data: Data) -> None:
+    out, ends = Printer(), f"{data['source']} to {data['destination']}"
+    if not data["paths"]:
+        out.line(f"{ends}: no path. They are in different planes or rail networks, or joined only down and up again.")
+    else:
+        out.line(f"{ends}: {counted(data['paths'], 'path')} of {counted(data['hops'], 'hop')}", "bold")
+    if data["same_server"]:
+        out.line("The two share a server, so they would use its own scale-up links instead.")
+    if not data["paths"]:
+        return
+    out.rows(["such as", " > ".join(example)] for example in data["examples"])
+    hops = data["next_hops"]
+    out.line(f"\n{counted(len(hops), 'next hop')}", "bold")
+    shown = hops[:_NEXT_HOPS_SHOWN] if out.console.is_terminal else hops
+    out.rows(
+        (
+            [f"{h['device']}:{h['port']}", f"{h['neighbor']}:{h['neighbor_port']}", h["address"], f"{h['paths']:,}"]
+            for h in shown
+        ),
+        header=("From", "To", "Address", "Paths"),
+    )
+    if len(hops) > len(shown):
+        out.line(f"  and {len(hops) - len(shown)} more; --format json lists them all")

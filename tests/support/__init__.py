@@ -1,0 +1,68 @@
+"""Shared by all tests: the three-line intent, the reference data, and the command line."""
+
+import csv
+import importlib.util
+import os
+import shutil
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+import fabricdesign
+from fabricdesign.cli import app
+
+ROOT = Path(__file__).parents[2]
+DESIGNS = sorted((ROOT / "designs").glob("*.yaml"))
+REFERENCE = (ROOT / os.environ.get("FABRICDESIGN_REFERENCE_DATA", "../shared")).resolve()
+BASE = {"gpus": 1024, "oversubscription": "1:1", "link_speed": "400G"}
+NO_REFERENCE = "the reference data is absent: set FABRICDESIGN_REFERENCE_DATA"
+
+
+def design(**keys):
+    """The three-line intent, with these keys added or replaced."""
+    return fabricdesign.load(BASE | keys)
+
+
+def reference(path):
+    if not (REFERENCE / path).exists():
+        pytest.skip(NO_REFERENCE)
+    return REFERENCE / path
+
+
+def reference_cases(path, section=None):
+    """The rows of a reference file as test parameters, or one skipped parameter."""
+    if not (REFERENCE / path).exists():
+        return [pytest.param(None, marks=pytest.mark.skip(reason=NO_REFERENCE))]
+    data = yaml.safe_load((REFERENCE / path).read_text(encoding="utf-8"))
+    return [pytest.param(row, id=row["id"]) for row in (data[section] if section else data)]
+
+
+@cache
+def reference_module(path):
+    """One of the reference validators, imported where it lies."""
+    spec = importlib.util.spec_from_file_location(path.removesuffix(".py").replace("/", "_"), reference(path))
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def program(name, package):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed (Debian package {package})")
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def intent_file(folder, **keys):
+    (folder / "intent.yaml").write_text(yaml.safe_dump(BASE | keys, sort_keys=False), encoding="utf-8")
+    return folder / "intent.yaml"
+
+
+def table(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
