@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: $(VENV)/installed
 	@$(BIN)/fabricdesign build designs/h100-1024.yaml -o build/demo
@@ -15,6 +15,9 @@ lint: $(VENV)/linters-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+docs: $(VENV)/installed
+	PYTHONPATH=tests $(BIN)/python -m support.docs
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
