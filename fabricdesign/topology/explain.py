@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from fabricdesign.model import ROLES, Sizing
@@ -68,13 +68,18 @@ def _in_each_island(sizing: Sizing) -> str:
 
 
 def _why_tiers(sizing: Sizing, most_gpus: list[int], max_gpus: int) -> str:
-    tiers = sizing.shape.tiers
+    spec, tiers = sizing.spec, sizing.shape.tiers
+    one_switch_gpus = Search(replace(spec, needs_spines=False)).most_servers(1) * spec.rails
     fewer = ""
-    if tiers == 2 and sizing.spec.needs_spines:
+    if tiers > 1 and spec.servers * spec.rails <= one_switch_gpus:
         fewer = "topology.min_spines asks for spines. "
-    elif tiers > 1:
-        fewer = f"{_TIERS[tiers - 2].capitalize()} would hold at most {max(most_gpus[: tiers - 1]):,} GPUs. "
-    beyond = "more need larger switches or a higher ratio" if tiers == 3 else "more need another tier"
+    if tiers == 3 or (tiers == 2 and not fewer):
+        held = one_switch_gpus if tiers == 2 else most_gpus[1]
+        fewer += f"{_TIERS[tiers - 2].capitalize()} would hold at most {held:,} GPUs. "
+    # Where a unit takes all of a spine's ports, or the cores are small, a further tier holds no more.
+    beyond = "more need larger switches or a higher ratio"
+    if max(most_gpus) > max_gpus:
+        beyond = "more need another tier" if most_gpus[tiers] > max_gpus else "more need three tiers"
     return f"{fewer}{_TIERS[tiers - 1].capitalize()} hold{'s' * (tiers == 1)} up to {max_gpus:,} GPUs; {beyond}."
 
 
@@ -107,7 +112,8 @@ def _why_spines(sizing: Sizing, spine_ports: int) -> str:
     if shape.cores:
         return (
             f"{_in_each_island(sizing)}{shape.pods} pods of up to {shape.leaves_per_pod} leaves. A leaf has {stripe} "
-            f"in its pod, and a spine has {down} ports down and {up} up, within {ratio_text(spec.spine.ratio)}."
+            f"in its pod, and a spine has {counted(down, 'port')} down and {up} up, "
+            f"within {ratio_text(spec.spine.ratio)}."
         )
     uplinks = shape.leaves * shape.leaf_uplinks
     by_ports = ceil_div(uplinks, spine_ports)

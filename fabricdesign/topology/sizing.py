@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from fabricdesign.catalog import Catalog
+from fabricdesign.catalog import Catalog, PortMode
+from fabricdesign.catalog.fit import can_join
 from fabricdesign.errors import IntentError, Key
 from fabricdesign.intent import FabricSpec
 from fabricdesign.model import Sizing
@@ -35,7 +36,7 @@ def _most_servers(spec: FabricSpec) -> int:
 
 
 def _works(spec: FabricSpec) -> bool:
-    return _most_servers(spec) >= spec.servers
+    return spec.servers * spec.rails_per_island > 1 and _most_servers(spec) >= spec.servers
 
 
 def _binding_limit(spec: FabricSpec, search: Search) -> tuple[Key, str]:
@@ -43,6 +44,8 @@ def _binding_limit(spec: FabricSpec, search: Search) -> tuple[Key, str]:
     leaf_ports = f"a {leaf.switch.id} leaf has {leaf.ports(leaf.up)} ports of {speed_text(leaf.up.gbps)}"
     if spec.min_spines > 1 and _works(replace(spec, min_spines=1)):
         return ("topology", "min_spines"), f"{leaf_ports}, too few for {spec.min_spines} spines and enough servers"
+    if spec.needs_spines and _works(replace(spec, needs_spines=False)):
+        return ("topology", "min_spines"), "they fit one switch, but these switches have too few ports to add spines"
     if not search.stripes:
         return ("switch",), f"{leaf_ports}, too few for a server and its uplinks at {ratio_text(leaf.ratio)}"
     if not search.most_servers(3):
@@ -65,6 +68,8 @@ def _nearest_intents(spec: FabricSpec, catalog: Catalog) -> Iterator[str]:
             middle = (fits + too_many) // 2
             fits, too_many = (middle, too_many) if _works(replace(spec, min_spines=middle)) else (fits, middle)
         yield f"set topology.min_spines: {fits}"
+    elif spec.needs_spines and _works(replace(spec, needs_spines=False)):
+        yield "leave out topology.min_spines"
     if (servers := _most_servers(spec)) * spec.rails_per_island > 1:
         yield f"set gpus: {servers * spec.rails}, the most that fit"
     for ratio in map(Fraction, _RATIOS_TO_TRY):
@@ -79,12 +84,16 @@ def _nearest_intents(spec: FabricSpec, catalog: Catalog) -> Iterator[str]:
     yield from _larger_switch(spec, catalog)
 
 
+def _can_cable(spec: FabricSpec, catalog: Catalog, down: PortMode, up: PortMode) -> bool:
+    return can_join(catalog, spec.host.mode, down, spec.protocol) and can_join(catalog, up, up, spec.protocol)
+
+
 def _larger_switch(spec: FabricSpec, catalog: Catalog) -> Iterator[str]:
-    """The cheapest that does, among those with the leaf's lane rate, so that the same optics serve."""
+    """The cheapest that does, among those that run the leaf's OS and that some optics join to the servers."""
     for switch in sorted(catalog.switches.values(), key=lambda switch: switch.price_usd):
         down, up = switch.port_modes(spec.leaf.down.gbps), switch.port_modes(spec.leaf.up.gbps)
-        same_optics = switch.cage.lane_gbps == spec.leaf.switch.cage.lane_gbps and not switch.cage.optics
-        if switch.protocol == spec.protocol and same_optics and down and up:
+        runs = switch.protocol == spec.protocol and spec.leaf.nos in (*switch.nos, "frr")
+        if runs and down and up and _can_cable(spec, catalog, down[0], up[0]):
             leaf = replace(spec.leaf, switch=switch, down=down[0], up=up[0])
             spine, core = (replace(tier, switch=switch, down=up[0], up=up[0]) for tier in (spec.spine, spec.core))
             if _works(replace(spec, leaf=leaf, spine=spine, core=core)):

@@ -1,0 +1,73 @@
+"""Small seeded fabrics, healthy and damaged, without the cost of cabling them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fabricdesign import IntentError
+from fabricdesign.intent import load_spec
+from fabricdesign.model import SERVER
+from fabricdesign.pipeline import size_gpu_fabric
+from fabricdesign.topology import wire
+from support import BASE
+
+
+def sized(**keys):
+    return size_gpu_fabric(load_spec(BASE | keys))
+
+
+def generic(ports, speed="400G"):
+    return {"ports": ports, "speed": speed}
+
+
+def small_intent(random, most_gpus, ports):
+    """On switches with one of these numbers of cages. It may be impossible."""
+    planes, rails = random.choice([1, 1, 2]), random.choice([1, 1, 2, 3, 4])
+    uplink, speed = random.choice([("400G", "400G"), ("400G", "400G"), ("400G", "800G"), ("800G", "800G")])
+    topology = {
+        "style": random.choice(["rail-optimized", "tor", "rail-only"]),
+        "planes": planes,
+        "uplink_speed": uplink,
+    }
+    if random.random() < 0.4:
+        topology["min_spines"] = random.randint(1, 3)
+    return BASE | {
+        "gpus": rails * random.randint(2, most_gpus // rails),
+        "link_speed": f"{400 * planes}G",
+        "oversubscription": {
+            "leaf": random.choice(["1:1", "1:1", "3:2", "2:1", "3:1", "0.5"]),
+            "spine": random.choice(["1:1", "1:1", "2:1", "3:1"]),
+        },
+        "server": {"gpus": rails},
+        "switch": {tier: generic(random.choice(ports), speed) for tier in ("leaf", "spine", "core")},
+        "topology": topology,
+    }
+
+
+def small_sizing(random, most_gpus, ports, tiers=None):
+    while True:
+        try:
+            sizing = sized(**small_intent(random, most_gpus, ports))
+        except IntentError:
+            continue
+        if tiers in (None, sizing.shape.tiers):
+            return sizing
+
+
+def small_fabric(random, most_gpus, ports, tiers=None):
+    return wire(small_sizing(random, most_gpus, ports, tiers))
+
+
+def damaged(fabric, random):
+    """With up to four failed links, and now and then a dead switch."""
+    rows = random.sample(range(len(fabric.links)), random.randint(1, min(4, len(fabric.links))))
+    return fabric.without(rows, [random.choice(fabric.switches).name] if random.random() < 0.3 else [])
+
+
+def miscabled(fabric, random):
+    """With one link's upper end moved to any switch of the same tier and island."""
+    between = np.flatnonzero(fabric.link_tier != SERVER).tolist()
+    row, upper = random.choice(between or range(len(fabric.links))), fabric.links.b.copy()
+    peers = (fabric.tier == fabric.tier[upper[row]]) & (fabric.island == fabric.island[upper[row]])
+    upper[row] = random.choice(np.flatnonzero(peers).tolist())
+    return replace(fabric, links=replace(fabric.links, b=upper))
