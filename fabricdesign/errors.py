@@ -66,5 +66,6 @@ def suggest(typed: str, known: Iterable[str], otherwise: str | None = None) -> s
     """The fix for a name that is not among `known`."""
     names = list(known)
     if close := difflib.get_close_matches(typed.lower(), names, n=3, cutoff=0.7):
+        close.sort(key=lambda name: not name.startswith(typed.lower()))
         return f"did you mean {' or '.join(close)}?"
     return otherwise or f"use one of: {', '.join(names)}"

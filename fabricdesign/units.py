@@ -7,14 +7,16 @@ readings is refused with both.
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
+from unicodedata import normalize
 
 from fabricdesign.errors import BadValueError
 
-_DECIMAL = r"\d{1,18}(?:\.\d{0,18})?|\.\d{1,18}"
+_DECIMAL = r"\d{1,40}(?:\.\d{0,18})?|\.\d{1,18}"
+_EXPONENT = r"\d{1,18}(?:\.\d{1,18})?[eE][+-]?[01]?\d(?!\d)"  # As JSON writers may spell a number.
 _GROUPED = r"[1-9]\d{0,2}(?:[,_' ]\d{3}){1,6}"
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u201e\u2010\u2011\u2013\u2014\u2212", '\'\'"""-----')
 _BYTE_UNITS = {"": 1, "b": 1, "bytes": 1, "kb": 10**3, "mb": 10**6, "kib": 2**10, "mib": 2**20}
@@ -25,13 +27,15 @@ def typed_text(value: object, example: str) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float | Fraction | Decimal):
         kind = "a group of keys" if isinstance(value, dict) else "a list" if isinstance(value, list) else value
         raise BadValueError(f"expected one value, not {kind}", f"write it like {example}")
-    return unicodedata.normalize("NFKC", str(value)).translate(_TYPOGRAPHY).strip().strip("\"'").strip()
+    # NFKC folds full-width forms, but would also turn a superscript 2^10 into 210.
+    text = "".join(char if char.isdigit() and not char.isdecimal() else normalize("NFKC", char) for char in str(value))
+    return text.translate(_TYPOGRAPHY).strip().strip("\"'").strip()
 
 
 def _number(text: str, whole: str, example: str) -> Fraction:
     if re.fullmatch(_GROUPED, text, re.ASCII):
         return Fraction(re.sub(r"\D", "", text))
-    if re.fullmatch(_DECIMAL, text, re.ASCII):
+    if re.fullmatch(f"{_DECIMAL}|{_EXPONENT}", text, re.ASCII):
         return Fraction(text)
     if re.fullmatch(r"\d+,\d+", text):
         raise BadValueError(f"'{whole}' has a decimal comma", f"write {whole.replace(',', '.')}")
@@ -47,14 +51,14 @@ def _refuse_dotted_thousands(number: str, whole: str) -> None:
 
 
 def _split_unit(text: str) -> tuple[str, str]:
-    number = re.match(r"[^A-Za-z%]*", text)
+    number = re.match(f"{_EXPONENT}|[^A-Za-z%]*", text)
     assert number
     return number[0].strip(), text[number.end() :].replace(" ", "")
 
 
 def parse_count(value: object) -> int:
     text = typed_text(value, "1024")
-    digits = text.lstrip("+-")
+    digits = re.sub(r"^[+-]", "", text)
     if shorthand := re.fullmatch(r"(\d{1,6}) ?[kK]", text):
         n = int(shorthand[1])
         raise BadValueError(f"'{text}' could be {n * 1000} or {n * 1024}", "write the number in full")
@@ -68,12 +72,12 @@ def parse_count(value: object) -> int:
 def parse_speed_gbps(value: object) -> int:
     text = typed_text(value, "400G")
     number, unit = _split_unit(text)
-    if re.fullmatch(r"[GgTt](B(/[sS]|[pP][sS])?|(?i:bytes?(/s)?))", unit):
+    if re.fullmatch(r"[GgTt](B(?i:/s|/sec|ps)?|(?i:bytes?(/s|/sec)?))", unit):
         raise BadValueError(
             f"'{text}' reads as bytes, but links are rated in bits per second",
             f"for bits write {number}{unit[0].upper()}",
         )
-    if not re.fullmatch(r"([gt](b|be|e|bps|b/s|bits?|bits?/s|ig|ige)?)?", unit.lower()):
+    if not re.fullmatch(r"([gt](b|be|e|bps|b/s(ec)?|bits?(/s(ec)?)?|ig|ige)?)?", unit.lower()):
         raise BadValueError(f"'{text}' is not a speed", "write it like 400G or 1.6T")
     gbps = _number(number, text, "400G or 1.6T") * (1000 if unit.lower().startswith("t") else 1)
     if gbps.denominator != 1 or gbps == 0:
@@ -93,6 +97,13 @@ def parse_ratio(value: object) -> Fraction:
     if len(numbers) > 2 or not all(numbers):
         raise BadValueError(f"'{text}' is not a ratio", "write it like 1:1 or 3:1 (down:up)")
     if len(numbers) == 1:
+        if numbers[0] > 60 and text.isdecimal():
+            # PyYAML, Ansible and other YAML 1.1 readers take an unquoted 1:1 for a number in base 60.
+            meant = "{}:{}".format(*divmod(int(text), 60))
+            raise BadValueError(
+                f"{text} could be {text}:1, or {meant} as a YAML 1.1 reader passes it on",
+                f"write '{meant}' or '{text}:1', in quotes",
+            )
         return numbers[0]
     down, up = numbers
     if down < up:
@@ -109,7 +120,11 @@ def parse_bytes(value: object) -> int:
     if unit in ("Kb", "Mb") or unit.lower() not in _BYTE_UNITS:
         raise BadValueError(f"'{text}' is not a size in bytes", "write it like 150KB, 1.5MB or 256KiB")
     _refuse_dotted_thousands(number, text)
-    return round(_number(number, text, "150KB") * _BYTE_UNITS[unit.lower()])
+    size = _number(number, text, "150KB")
+    if not unit and size < 10_000:
+        # Vendors' guides give thresholds in either unit, and so few bytes are hardly one jumbo frame.
+        raise BadValueError(f"{text} could be bytes or kilobytes", f"write {text}KB or {text}B")
+    return round(size * _BYTE_UNITS[unit.lower()])
 
 
 def parse_quantity(value: object, unit: str) -> float:
@@ -136,13 +151,19 @@ def parse_asn(value: object) -> int:
     return high * 65536 + low
 
 
+def _could_be_one_number(before: str, after: str) -> bool:
+    """`1-1,024` could; `1-100,101-200` could not, as no range has three numbers."""
+    left, right = re.search(r"(-?)(?<!\d)\d{1,3}$", before), re.match(r"\d{3}(?!\d)(-?)", after)
+    return bool(left and right and not (left[1] and right[1]))
+
+
 def parse_ranges(value: object) -> tuple[tuple[int, int], ...]:
     """Inclusive ranges of numbers from 1: `1-64, 97`, or a list of such."""
     example = "1-64 or '1-32, 65-96'"
     ranges = []
     for item in value if isinstance(value, list | tuple) else [value]:
         text = typed_text(item, example)
-        if re.search(r"(?<!\d)\d{1,3},\d{3}(?!\d)", text):
+        if any(_could_be_one_number(*sides) for sides in pairwise(text.split(","))):
             raise BadValueError(
                 f"a comma in '{text}' could mark thousands or part two numbers",
                 "write numbers without separators, and put a space after a comma that parts them",
@@ -170,8 +191,12 @@ def ratio_text(ratio: Fraction) -> str:
     """Text that `parse_ratio` reads back to the same value."""
     decimal = Decimal(ratio.numerator) / Decimal(ratio.denominator)
     if ratio < 1:
-        return f"{decimal:f}"
-    return f"{decimal:f}:1" if decimal == ratio else f"{ratio.numerator}:{ratio.denominator}"
+        return f"{decimal:f}"[:20]  # The parser takes 18 decimals.
+    return f"{decimal:f}:1" if 10**18 % ratio.denominator == 0 else f"{ratio.numerator}:{ratio.denominator}"
+
+
+def bytes_text(size: int) -> str:
+    return f"{size}B" if size % 1000 else f"{size // 1000}KB"
 
 
 def ranges_text(ranges: Iterable[tuple[int, int]]) -> str:

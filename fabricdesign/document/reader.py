@@ -11,6 +11,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.reader import ReaderError
 
 from fabricdesign.errors import InputError, Key, Position, Problem
 
@@ -56,7 +57,7 @@ class Source:
         placed = (
             p if p.file else replace(p, file=self.file, position=p.position or self.position(p.key)) for p in problems
         )
-        return sorted(placed, key=lambda problem: problem.position or Position(0, 0))
+        return sorted(dict.fromkeys(placed), key=lambda problem: problem.position or Position(0, 0))
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,14 @@ def read_file(path: Path) -> Document:
 
 
 def read_text(text: str, file: str) -> Document:
-    builder = _TreeBuilder(file)
+    text = _tidy(text, file)
     try:
-        return builder.document(YAML(typ="safe", pure=True).parse(_tidy(text, file)))
+        return _TreeBuilder(file).document(YAML(typ="safe", pure=True).parse(text))
+    except ReaderError as error:
+        lines = text[: error.position].split("\n")
+        message = f"holds the control character U+{error.character:04X}"
+        fix = "remove it, or save the file as plain UTF-8 text"
+        raise _unreadable(file, Position(len(lines), len(lines[-1]) + 1), message, fix) from None
     except MarkedYAMLError as error:
         # Where a colon or bracket is missing, the fault lies at the start of the construct, not where it showed.
         opened = error.context_mark if "block" not in (error.context or "") else None
@@ -108,9 +114,12 @@ def _decode(raw: bytes) -> str:
 
 
 def _tidy(text: str, file: str) -> str:
-    """Undo what editors and web pages do to white space, keeping every line where it is."""
+    """Undo what editors and web pages do to text, keeping every line where it is."""
     text = re.sub(r"\r\r\n|\r\n?", "\n", text).rstrip("\x1a")
     text = re.sub("[\u00a0\u2007\u202f\u3000]", " ", re.sub("[\u200b\ufeff]", "", text))
+    text = re.sub(r"(?m)^```\w* *$", "", text)
+    if (uncommented := re.sub(r"(?m)^[ \t]*//.*", "", text)).lstrip().startswith("{"):
+        text = uncommented
     if not text.lstrip().startswith("{") and (tab := re.search(r"^ *\t[ \t]*[^\s#]", text, re.MULTILINE)):
         line = text.count("\n", 0, tab.start()) + 1
         raise _unreadable(file, Position(line, 1), "this line is indented with a tab", "indent with spaces")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
@@ -80,6 +81,11 @@ def _unknown_key_fix(unknown: _UnknownKey, homes: Mapping[str, Key]) -> str:
     name, colon, rest = unknown.typed.partition(":")
     if colon and plain_key(name) in unknown.known:
         return f"put a space after the colon: `{name}: {rest}`"
+    if re.fullmatch(r"\d[\d .-]*\w*", name):
+        return "inside { }, a comma ends a value: put quotes around a value that holds one"
+    section, dot, inner = name.partition(".")
+    if dot and plain_key(section) in unknown.known:
+        return f"nest the keys: `{section}: {{{inner}: ...}}`"
     if home := homes.get(plain_key(name)):
         return f"it belongs under {key_text(home[:-1])}" if home[:-1] else "it belongs at the top level, not indented"
     return suggest(plain_key(name), unknown.known)

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 from fabricdesign.catalog import Catalog
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.document import Source
-from fabricdesign.errors import IntentError, Key, key_text
+from fabricdesign.errors import IntentError, Key, Problem, key_text
 from fabricdesign.intent.hardware import naming_problems, protocol_of, resolve_hardware
 from fabricdesign.intent.pools import resolve_pools
-from fabricdesign.intent.schema import TIERS, Intent
+from fabricdesign.intent.schema import TIERS, Intent, SwitchByTier
 from fabricdesign.intent.site import resolve_site
 from fabricdesign.intent.spec import FabricSpec, Notice, SiteSpec, Spec, TierSpec
 from fabricdesign.intent.tenants import DEFAULT_TENANT, resolve_tenants, tenant_problems
@@ -27,6 +27,9 @@ def resolve(intent: Intent, catalog: Catalog, source: Source, faulty_keys: froze
     problems = list(naming_problems(intent, catalog))
     hardware_is_known = not problems and faulty_keys.isdisjoint(_HARDWARE_KEYS)
     problems += tenant_problems(intent.tenants)
+    if intent.topology.grow_to not in (None, intent.gpus):
+        fix = "leave it out, or set gpus to the final size"
+        problems.append(Problem(("topology", "grow_to"), "laying out for growth is not supported", fix))
 
     def attempt(step: Callable[..., T], *arguments: Any) -> T | None:
         try:
@@ -47,9 +50,12 @@ def resolve(intent: Intent, catalog: Catalog, source: Source, faulty_keys: froze
     assumed = {
         key_text(key): value
         for key, value in _leaves(_written(resolved))
-        if key[0] not in ("version", "name", "oversubscription", "tenants")
+        if key[0] not in ("version", "name", "tenants")
         and not any(key[:end] in stated for end in range(1, len(key) + 1))
     }
+    if isinstance(intent.switch, SwitchByTier):
+        tiers = zip(TIERS, fabric.tiers, strict=True)
+        assumed |= {f"switch.{name}": _switch_choice(tier) for name, tier in tiers if not getattr(intent.switch, name)}
     if not intent.tenants:
         assumed["tenants"] = f"{DEFAULT_TENANT} (every server)"
     return Spec(resolved, source, catalog, fabric, site, pools, tenants, assumed, tuple(_notices(intent, fabric, site)))

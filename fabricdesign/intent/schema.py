@@ -91,6 +91,8 @@ class Topology(Keys):
     """Speed of the links between switches. Default: that of a server link."""
     min_spines: Annotated[int, whole(1, 1024)] | None = None
     """Fewest spines in a pod, and fewest cores, in each plane. Default: 2, and none where one switch is enough."""
+    grow_to: Annotated[int, whole(2, MAX_GPUS)] | None = None
+    """The size to lay out for. Only a value equal to `gpus` is supported."""
 
 
 class Routing(Keys):

@@ -63,6 +63,10 @@ def resolve_tenants(stated: Sequence[Tenant], servers: int) -> tuple[TenantSpec,
         raise IntentError(*problems)
     tenants = list(stated) or [Tenant(name=DEFAULT_TENANT)]
     rest = _gaps([span for tenant in tenants for span in tenant.servers or ()], servers)
+    for index, tenant in enumerate(tenants):
+        if tenant.servers is None and not rest:
+            message = f"{tenant.name} would have no servers, as the other tenants take all {servers}"
+            raise IntentError.at(("tenants", index), message, "give it some, or remove it")
     if rest and all(tenant.servers for tenant in tenants):
         if any(tenant.name.lower() == UNASSIGNED for tenant in tenants):
             raise IntentError.at(("tenants",), f"servers {ranges_text(rest)} are in no tenant", "list them")

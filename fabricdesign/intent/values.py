@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Annotated, Any
@@ -40,7 +41,8 @@ def whole(least: int, most: int, parse: Callable[[Any], int] = units.parse_count
     def within(value: Any) -> int:
         number = parse(value)
         if not least <= number <= most:
-            raise BadValueError(f"{value} is out of range", f"use a whole number from {least:,} to {most:,}")
+            fix = f"use {least}" if least == most else f"use a whole number from {least:,} to {most:,}"
+            raise BadValueError(f"{value} is out of range", fix)
         return number
 
     return Typed(within, {**_NUMBER_OR_TEXT, "minimum": least, "maximum": most})
@@ -48,12 +50,13 @@ def whole(least: int, most: int, parse: Callable[[Any], int] = units.parse_count
 
 def quantity(unit: str, least: float, most: float) -> Typed:
     def within(value: Any) -> float:
-        number = units.parse_quantity(value, unit)
+        # Three decimals would not read back from a manifest, as they look like thousands.
+        number = round(units.parse_quantity(value, unit), 2)
         if not least <= number <= most:
             raise BadValueError(f"{value} is out of range", f"use {least:g} to {most:g} {unit}")
         return number
 
-    return Typed(within, {**_NUMBER_OR_TEXT, "minimum": least, "maximum": most}, lambda number: float(f"{number:.2f}"))
+    return Typed(within, {**_NUMBER_OR_TEXT, "minimum": least, "maximum": most})
 
 
 def squashed(text: str) -> str:
@@ -90,10 +93,18 @@ def _ratio(value: Any) -> Fraction:
     return ratio
 
 
+def _threshold(value: Any) -> int:
+    size = units.parse_bytes(value)
+    if not 1_000 <= size <= 100_000_000:
+        raise BadValueError(f"{value} is out of range", "use 1KB to 100MB")
+    return size
+
+
 def _name(value: Any) -> str:
     text = units.typed_text(value, "hall-a")
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}", text):
-        tidy = re.sub(r"[^A-Za-z0-9]+", "-", text).strip("-")[:63] or "hall-a"
+        unaccented = "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
+        tidy = re.sub(r"[^A-Za-z0-9]+", "-", unaccented).strip("-")[:63] or "hall-a"
         raise BadValueError(
             f"{text!r:.80} can't be used in file names and configs",
             f"use up to 63 letters, digits, dots, hyphens and underscores, such as {tidy}",
@@ -126,7 +137,7 @@ Ratio = Annotated[Fraction, Typed(_ratio, {**_NUMBER_OR_TEXT, "examples": ["1:1"
 Name = Annotated[str, Typed(_name, _NUMBER_OR_TEXT)]
 PartId = Annotated[str, Typed(lambda value: units.typed_text(value, "a catalog id"), {"type": "string"})]
 Prefix = Annotated[IPNetwork, Typed(_prefix, {"type": "string", "examples": ["10.0.0.0/16"]}, str)]
-Bytes = Annotated[int, whole(1_000, 100_000_000, units.parse_bytes)]
+Bytes = Annotated[int, Typed(_threshold, {**_NUMBER_OR_TEXT, "examples": ["150KB"]}, units.bytes_text)]
 Asn = Annotated[int, whole(1, 4_294_967_294, units.parse_asn)]
 MaxPaths = Annotated[int | str, Typed(_auto_or_paths, _NUMBER_OR_TEXT)]
 Ranges = Annotated[

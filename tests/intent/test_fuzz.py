@@ -1,0 +1,79 @@
+"""Whatever comes in, the loader gives a Spec or an IntentError."""
+
+import json
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from support import BASE
+
+from fabricdesign import IntentError
+from fabricdesign.catalog import builtin_catalog
+from fabricdesign.intent import load_spec
+from fabricdesign.intent.keys import described_keys
+
+CATALOG = builtin_catalog()
+KEYS = [key for key, _ in described_keys()]
+WORDS = st.sampled_from(["400G", "3:1", "1-4", "10.0.0.0/31", "auto", "sn5600", "1MB", "0", "", "nan", "1e9", "1.10"])
+JUNK = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | WORDS | st.text("019.,:-/ GkB\u00b2\u0663", max_size=6),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from([k[-1] for k in KEYS]), inner),
+    max_leaves=4,
+)
+SPEEDS = st.sampled_from(["100G", "200G", "400G", "800G", "1.6T"])
+SWITCHES = st.sampled_from(sorted(CATALOG.switches)) | st.fixed_dictionaries(
+    {"ports": st.integers(2, 1024), "speed": SPEEDS}
+)
+PLAUSIBLE = st.fixed_dictionaries(
+    {"link_speed": st.just("400G") | SPEEDS},
+    optional={
+        "server": st.sampled_from(sorted(CATALOG.servers)) | st.fixed_dictionaries({"gpus": st.integers(1, 16)}),
+        "nic": st.none() | st.sampled_from(sorted(CATALOG.nics)),
+        "switch": SWITCHES | st.dictionaries(st.sampled_from(["leaf", "spine", "core"]), SWITCHES, min_size=1),
+        "topology": st.fixed_dictionaries({}, optional={"planes": st.sampled_from([1, 2, 4]), "uplink_speed": SPEEDS}),
+        "site": st.fixed_dictionaries({"rack_kw": st.floats(10, 200)}),
+    },
+)
+
+
+@pytest.fixture(scope="module")
+def file(tmp_path_factory):
+    return tmp_path_factory.mktemp("fuzz") / "intent.yaml"
+
+
+def check(intent):
+    """A refusal says how to mend it, and a resolved intent means the same when it is loaded again."""
+    try:
+        spec = load_spec(intent)
+    except IntentError as error:
+        assert error.problems
+        assert all(problem.fix and (problem.position or isinstance(intent, dict)) for problem in error.problems)
+        return
+    again = load_spec(json.loads(spec.intent.model_dump_json(exclude_none=True)))
+    assert (again.fabric, again.site, again.pools, again.tenants) == (spec.fabric, spec.site, spec.pools, spec.tenants)
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(KEYS), JUNK)
+def test_any_value_under_any_key(key, value):
+    for name in reversed(key):
+        value = {name: [value] if name == "tenants" and len(key) > 1 else value}
+    check(BASE | value)
+
+
+@settings(max_examples=150)
+@given(PLAUSIBLE)
+@example({"site": {"rack_kw": 40.7951}})
+@example({"oversubscription": "1000001:524288"})
+def test_any_mix_of_hardware(keys):
+    check(BASE | keys)
+
+
+@settings(max_examples=200)
+@given(
+    st.integers(0, 90), st.integers(0, 3), st.binary(max_size=3) | st.text("{}[]:,-?&*!|>%'\"\\#\n\t a").map(str.encode)
+)
+def test_any_damage_to_a_file(file, place, cut, junk):
+    text = b"gpus: 64\noversubscription: 1:1\nlink_speed: 400G\ntenants:\n  - {name: a, servers: [1, 2-8]}\n"
+    file.write_bytes(text[:place] + junk + text[place + cut :])
+    check(file)
