@@ -35,12 +35,14 @@ def write_bundle(folder: Path, head: Data, files: Iterable[tuple[str, str]], ove
     """Returns how many files it wrote."""
     try:
         target = folder.resolve()
-        contents = _inspect(folder, target, overwrite_edits)
+        _inspect(folder, target, overwrite_edits)
         target.parent.mkdir(parents=True, exist_ok=True)
         workshop = Path(tempfile.mkdtemp(prefix=f".{target.name[:100]}.building-", dir=target.parent))
         staged = workshop / "new"
         try:
             count = _stage(staged, head, files)
+            # Again, as a large bundle takes long enough to render for a file to be saved meanwhile.
+            contents = _inspect(folder, target, overwrite_edits)
             _carry_over(folder, target, staged, contents.theirs)
         except BaseException:
             shutil.rmtree(workshop, ignore_errors=True)
@@ -73,7 +75,12 @@ def _some(paths: list[str]) -> str:
 
 def _entries(root: Path) -> Iterator[str]:
     """Files, links and empty folders."""
-    for parent, folders, files in os.walk(root):
+
+    def unreadable(error: OSError) -> None:
+        # Passed over, its files would not reach the new bundle.
+        raise _refusal(Path(error.filename), f"can't be read: {error.strerror}", "make it readable, or move it away")
+
+    for parent, folders, files in os.walk(root, onerror=unreadable):
         here = Path(parent)
         links = [name for name in folders if (here / name).is_symlink()]
         yield from ((here / name).relative_to(root).as_posix() for name in (*files, *links))
@@ -140,8 +147,10 @@ def _carry_over(folder: Path, target: Path, staged: Path, theirs: list[str]) -> 
                 os.link(old, new, follow_symlinks=False)
             except (OSError, NotImplementedError):
                 shutil.copy2(old, new, follow_symlinks=False)
-    for above in {Path(), *(above for path in theirs for above in Path(path).parents)} if target.exists() else ():
-        shutil.copymode(target / above, staged / above)
+    parents = {above.as_posix() for entry in theirs for above in Path(entry).parents}
+    for path in sorted({".", *theirs, *parents}):
+        if (target / path).is_dir() and not (target / path).is_symlink():
+            shutil.copymode(target / path, staged / path)
 
 
 def _swap(staged: Path, target: Path, aside: Path) -> None:
@@ -165,6 +174,10 @@ def _exchange(first: Path, second: Path) -> bool:
 
 
 def _remove(root: Path, paths: list[str]) -> None:
+    for parent, _, _ in os.walk(root):
+        # A read-only folder would keep its entries, and so leave the old bundle behind.
+        with suppress(OSError):
+            Path(parent).chmod(0o700)
     for path in paths:
         with suppress(OSError):
             (root / path).unlink()

@@ -1,0 +1,62 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from support import DESIGNS, ROOT, intent_file, reference_module, run
+
+import fabricdesign
+from fabricdesign.bundle import bundle_files
+
+
+def files(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module", params=DESIGNS, ids=lambda path: path.stem)
+def bundle(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bundle") / "out"
+    result = run("build", request.param, "-o", folder)
+    assert result.exit_code == 0, result.output
+    return folder
+
+
+def test_the_independent_checker_passes(bundle):
+    assert reference_module("tools/check_bundle.py").main([str(bundle)]) == 0
+
+
+def test_the_manifests_intent_gives_the_same_tables_and_configs(bundle):
+    design = fabricdesign.load(json.loads((bundle / "manifest.json").read_text())["intent"])
+    rebuilt = {path: text.encode() for path, text in bundle_files(fabricdesign.review(design))}
+    first = files(bundle)
+    assert first.keys() - rebuilt.keys() == {"manifest.json"}
+    # The reports differ, as nothing is assumed the second time.
+    assert {path for path in rebuilt if rebuilt[path] != first[path]} <= {"review.json", "report.html"}
+
+
+def test_the_same_bytes_from_another_process_folder_and_hash_seed(tmp_path):
+    intent = ROOT / "designs/mi300x-512-qsfpdd.yaml"
+    assert run("build", intent, "-o", tmp_path / "first").exit_code == 0
+    (tmp_path / "copy.yaml").write_bytes(intent.read_bytes())
+    command = [sys.executable, "-m", "fabricdesign", "build", "copy.yaml", "-o", "second"]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": "7"}, check=True, capture_output=True)
+    assert files(tmp_path / "first") == files(tmp_path / "second")
+
+
+def test_a_smaller_design_leaves_no_stale_config(tmp_path):
+    for gpus in (256, 64):
+        assert run("build", intent_file(tmp_path, gpus=gpus), "-o", tmp_path / "out").exit_code == 0
+    assert len(list((tmp_path / "out/configs").iterdir())) == 1
+
+
+def test_an_edited_file_needs_force(tmp_path):
+    build = ("build", intent_file(tmp_path, gpus=64), "-o", tmp_path / "out")
+    run(*build)
+    first = files(tmp_path / "out")
+    (tmp_path / "out/bom.csv").write_text("edited")
+    refused = run(*build)
+    assert (refused.exit_code, (tmp_path / "out/bom.csv").read_text()) == (2, "edited")
+    assert "bom.csv" in refused.stderr
+    assert run(*build, "--force").exit_code == 0
+    assert files(tmp_path / "out") == first
