@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -81,7 +82,7 @@ def init(
             raise InputError.at(
                 (), f"can't be created: {error.strerror}", "name a new file, in a folder that exists", str(path)
             ) from None
-        print(f"Wrote {path}. Next: fabricdesign review {path}")
+        print(f"Wrote {path}. Next: fabricdesign review {shlex.quote(str(path))}")
 
 
 @app.command()
@@ -165,7 +166,7 @@ def paths(
 @app.command()
 def rules(output_format: FormatOption = Format.TEXT) -> None:
     """List the review's rules."""
-    with exit_status():
+    with exit_status(output_format is Format.JSON):
         from fabricdesign.checks import RULES
         from fabricdesign.report.terminal import Printer
 

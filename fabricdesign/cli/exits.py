@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import traceback
@@ -19,7 +20,11 @@ _BROKEN_PIPE = 141
 @contextmanager
 def exit_status(as_json: bool = False) -> Iterator[None]:
     try:
-        yield
+        try:
+            yield
+        finally:
+            # A closed pipe shows only when the buffer is written.
+            sys.stdout.flush()
     except typer.Exit:
         raise
     except InputError as error:
@@ -33,7 +38,10 @@ def exit_status(as_json: bool = False) -> Iterator[None]:
         # The reader has had enough, as with `| head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise typer.Exit(_BROKEN_PIPE) from None
-    except Exception:
+    except Exception as error:
         traceback.print_exc()
         print("This is a bug in fabricdesign, not in your input. Please report it with the intent.", file=sys.stderr)
+        if as_json:
+            problem = {"file": "", "key": "", "message": f"a bug in fabricdesign: {error!r}", "fix": "report it"}
+            print(json.dumps({"errors": [problem]}, indent=2))
         raise typer.Exit(BUG) from None

@@ -1,0 +1,31 @@
+import re
+
+from support import DESIGNS, run
+
+
+def test_the_starter_builds(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run("init").exit_code == 0
+    assert run("build", "intent.yaml", "-o", "out").exit_code == 0
+
+
+def test_the_starter_builds_with_every_comment_enabled(tmp_path):
+    text, enabled = re.subn(r"(?m)^# (?= |\w+:)", "", run("init", "-").stdout)
+    assert enabled > 10
+    assert len(re.findall(r"(?m)^#", text)) == 1
+    (tmp_path / "all.yaml").write_text(text)
+    result = run("build", tmp_path / "all.yaml", "-o", tmp_path / "out")
+    assert result.exit_code == 0, result.output
+
+
+def test_no_file_is_overwritten(tmp_path):
+    (tmp_path / "mine.yaml").write_text("mine")
+    assert run("init", tmp_path / "mine.yaml").exit_code == 2
+    assert (tmp_path / "mine.yaml").read_text() == "mine"
+
+
+def test_examples_are_the_designs():
+    assert run("init", "-", "--example", DESIGNS[0].stem).stdout == DESIGNS[0].read_text()
+    result = run("init", "-", "--example", "h100-102")
+    assert result.exit_code == 2
+    assert "did you mean h100-1024" in result.stderr
