@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from fabricdesign.configs.targets import TARGETS, refusals
 from fabricdesign.configs.views import switch_views
@@ -10,12 +10,12 @@ from fabricdesign.model import Design
 from fabricdesign.resources import template_environment
 
 
-def render_configs(design: Design) -> Iterator[tuple[str, str, str]]:
-    """Switch, file name and text."""
+def render_configs(design: Design, only: Collection[str] | None = None) -> Iterator[tuple[str, str, str]]:
+    """Switch, file name and text, for every switch or for `only` these."""
     environment = template_environment()
     for network in design.networks.values():
         refused = refusals(network)
-        for switch in switch_views(network):
+        for switch in switch_views(network, only):
             if switch.hostname not in refused:
                 target = TARGETS[switch.nos]
                 context = {"switch": switch, "qos": switch.qos, switch.nos: target.view(switch)}

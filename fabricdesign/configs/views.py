@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +47,7 @@ class SwitchView(NamedTuple):
     qos: QosPolicy
 
 
-def switch_views(network: Network) -> Iterator[SwitchView]:
+def switch_views(network: Network, only: Collection[str] | None = None) -> Iterator[SwitchView]:
     fabric, routing, headroom = network.fabric, network.routing, network.lossless.headroom
     routers, count = routing.routers, len(fabric.links)
     own_ip, mtu = (
@@ -63,7 +63,7 @@ def switch_views(network: Network) -> Iterator[SwitchView]:
 
     for index, rows in enumerate(rows_by(fabric.end_device[faceplate], len(fabric.devices))):
         device, ends = fabric.devices[index], faceplate[rows]
-        if device.tier == SERVER:
+        if device.tier == SERVER or (only is not None and device.name not in only):
             continue
         assert isinstance(device.model, Switch)
         ports = [
