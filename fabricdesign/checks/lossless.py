@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
+from fabricdesign.catalog import Switch
 from fabricdesign.checks.rule import Evidence, Fault, rule
-from fabricdesign.model import SERVER, QosPolicy, Severity
+from fabricdesign.configs import TARGETS
+from fabricdesign.model import SERVER, Device, QosPolicy, Severity
 from fabricdesign.model.columns import totals
 
 
@@ -34,10 +37,10 @@ def lossless_consistency(evidence: Evidence) -> Iterator[Fault]:
     """A switch's QoS policy contradicts itself, or differs from its neighbor's or the servers' in RoCE's DSCP, its PFC
     priority or the DSCP of CNPs. One lossy hop is enough to stall RoCE."""
     fabric, policies, stated = evidence.fabric, evidence.network.lossless.policies, evidence.design.intent.lossless
-    for policy in dict.fromkeys(policies.values()):
-        for message in _contradictions(policy):
-            switches = np.array([fabric.index(name) for name, own in policies.items() if own == policy])
-            yield Fault(evidence.devices(switches), message, "correct the policy", ("lossless",))
+    causes = {policy: list(_contradictions(policy)) for policy in dict.fromkeys(policies.values())}
+    for message in dict.fromkeys(chain.from_iterable(causes.values())):
+        switches = np.array([fabric.index(name) for name, own in policies.items() if message in causes[own]])
+        yield Fault(evidence.devices(switches), message, "correct the policy", ("lossless",))
     for name, label in (("dscp", "RoCE's DSCP"), ("priority", "the PFC priority"), ("cnp_dscp", "the DSCP of CNPs")):
         value = np.array([getattr(stated if d.tier == SERVER else policies[d.name], name) for d in fabric.devices])
         a, b = value[fabric.links.a], value[fabric.links.b]
@@ -46,24 +49,32 @@ def lossless_consistency(evidence: Evidence) -> Iterator[Fault]:
             yield Fault(evidence.links(differ), message, "use one policy everywhere", ("lossless", name))
 
 
+def _lossless_pool_bytes(device: Device, headroom_bytes: int, ports: int) -> float:
+    if not isinstance(device.model, Switch) or not device.model.buffer_bytes:
+        return np.inf
+    free_bytes, target = device.model.buffer_bytes - headroom_bytes, TARGETS.get(device.nos)
+    return max(0, target.lossless_pool_bytes(device.model, free_bytes, ports) if target else free_bytes)
+
+
 @rule("buffer-headroom", Severity.ERROR)
 def buffer_headroom(evidence: Evidence) -> Iterator[Fault]:
     """The PFC headroom of a switch's ports leaves its buffer no room for an ECN queue, so it would pause or drop
     before it marks. The arithmetic is Spectrum's; on other chips it is an estimate, and this is a warning."""
-    fabric, lossless = evidence.fabric, evidence.network.lossless
-    reserved = totals(fabric.end_device, lossless.headroom.size_bytes.T.ravel(), len(fabric.devices))
+    fabric, lossless, count = evidence.fabric, evidence.network.lossless, len(evidence.fabric.devices)
+    reserved = totals(fabric.end_device, lossless.headroom.size_bytes.T.ravel(), count)
+    ports = np.bincount(fabric.end_device, minlength=count)
     marking = np.array(
         [lossless.policies[name].ecn_max_bytes if name in lossless.policies else 0 for name in fabric.names]
     )
-    buffer = np.array([getattr(d.model, "buffer_bytes", None) or np.inf for d in fabric.devices])
+    pool = np.array(list(map(_lossless_pool_bytes, fabric.devices, reserved.tolist(), ports.tolist())))
     exact = np.array([bool(getattr(d.model, "spectrum_generation", None)) for d in fabric.devices])
     for chips, severity in ((exact, Severity.ERROR), (~exact, Severity.WARNING)):
-        if (over := chips & (reserved + marking > buffer)).any():
-            worst = np.argmax(np.where(over, reserved, 0))
+        if (over := chips & (marking > pool)).any():
+            worst = np.argmax(np.where(over, reserved, -1))
             yield Fault(
                 evidence.devices(over),
-                f"headroom of {'' if severity is Severity.ERROR else 'about '}{reserved[worst] / 1e6:.1f} MB and "
-                f"an ECN maximum of {marking[worst] / 1e6:g} MB exceed the {buffer[worst] / 1e6:.1f} MB buffer",
+                f"headroom of {'' if severity is Severity.ERROR else 'about '}{reserved[worst] / 1e6:.1f} MB leaves "
+                f"{pool[worst] / 1e6:.1f} MB for lossless queues, below the ECN maximum of {marking[worst] / 1e6:g} MB",
                 "shorten the cables, use fewer and faster ports, or lower lossless.ecn.max",
                 ("lossless", "ecn"),
                 severity,

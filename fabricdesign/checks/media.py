@@ -19,14 +19,17 @@ def _faults(evidence: Evidence, judge: _Judge, fix: str) -> Iterator[Fault]:
     fabric, links, cables = evidence.fabric, evidence.fabric.links, evidence.network.cables
     ends = fabric.port_mode[links.a_port], fabric.port_mode[links.b_port], cables.a_module, cables.b_module
     first, kind = distinct_rows(*ends, cables.part, cables.length_m)
-    kinds_by_cause: dict[str, list[int]] = {}
+    messages_by_cause: dict[str, dict[int, str]] = {}
     for index, row in enumerate(first):
         a = fit.End(fabric.ports[links.a_port[row]].mode, cables.module(cables.a_module[row]))
         b = fit.End(fabric.ports[links.b_port[row]].mode, cables.module(cables.b_module[row]))
-        if cause := judge(a, b, cables.cable_parts[cables.part[row]], float(cables.length_m[row])):
-            kinds_by_cause.setdefault(cause, []).append(index)
-    for cause, kinds in kinds_by_cause.items():
-        yield Fault(evidence.links(np.isin(kind, kinds)), cause, fix, ("cabling",))
+        length_m = float(cables.length_m[row])
+        if message := judge(a, b, cables.cable_parts[cables.part[row]], length_m):
+            # Cables that fail alike in several lengths have one cause.
+            messages_by_cause.setdefault(message.replace(f"{length_m:g} m", "", 1), {})[index] = message
+    for messages in messages_by_cause.values():
+        rows = np.flatnonzero(np.isin(kind, list(messages)))
+        yield Fault(evidence.links(rows), messages[kind[rows[0]]], fix, ("cabling",))
 
 
 @rule("optics-fit", Severity.ERROR)

@@ -68,7 +68,7 @@ def port_unique(evidence: Evidence) -> Iterator[Fault]:
 @rule("port-exists", Severity.ERROR)
 def port_exists(evidence: Evidence) -> Iterator[Fault]:
     """A link uses a cage or a breakout that its switch lacks, a cage runs in two modes or is disabled by its neighbor,
-    or a switch has more ports than its chip allows."""
+    a link's speed is not that of its ports, or a switch has more ports than its chip allows."""
     fabric, cage, mode = evidence.fabric, evidence.fabric.port_cage[evidence.fabric.end_port], evidence.fabric.port_mode
     first, kind = distinct_rows(fabric.model_number[fabric.end_device], fabric.end_port)
     lacking = np.zeros(len(first), bool)
@@ -76,11 +76,14 @@ def port_exists(evidence: Evidence) -> Iterator[Fault]:
         model, port = fabric.devices[fabric.end_device[end]].model, fabric.ports[fabric.end_port[end]]
         if isinstance(model, Switch):
             lacking[index] = not (
-                port.cage <= model.cages and port.slot < port.mode.ports and port.mode in model.port_modes()
+                1 <= port.cage <= model.cages and port.slot < port.mode.ports and port.mode in model.port_modes()
             )
     if lacking.any():
         links = evidence.link_ends(lacking[kind])
         yield Fault(links, "uses a port that its switch does not have", "move it to one that exists")
+    port_gbps = np.array([port.mode.gbps for port in fabric.ports])[fabric.end_port]
+    if (unlike := port_gbps != np.tile(fabric.links.speed_gbps, 2)).any():
+        yield Fault(evidence.link_ends(unlike), "is counted at a speed that its port does not run", "make them equal")
 
     ends = distinct_rows(fabric.end_device, cage, mode[fabric.end_port])[0]
     device = fabric.end_device[ends]

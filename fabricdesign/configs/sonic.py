@@ -15,6 +15,8 @@ from fabricdesign.units import speed_text
 _DEVICE_TYPES = {"leaf": "ToRRouter", "spine": "LeafRouter", "core": "SpineRouter"}
 _IDLE_MTU = 9100
 _QUEUES = 8
+# What buffer_pool_mellanox.lua sets aside for a port besides its headroom: two lossy groups, mirroring and a queue.
+_PORT_RESERVE_BYTES = (2 * 19 + 10 + 9) * 1024
 
 
 class PortRow(NamedTuple):
@@ -67,6 +69,11 @@ def refusal(switch: Switch, mode: PortMode, length_m: float) -> str | None:
     if not platform.shared_pool and not switch.spectrum_generation:
         return f"the catalog has no SONiC buffer settings for {switch.id}"
     return None
+
+
+def lossless_pool_bytes(switch: Switch, free_bytes: int, ports: int) -> int:
+    """On Spectrum, the lossless and the lossy ingress pool each get half of what is not reserved."""
+    return (free_bytes - ports * _PORT_RESERVE_BYTES) // 2 if switch.spectrum_generation else free_bytes
 
 
 def sonic_view(switch: SwitchView) -> SonicView:

@@ -23,6 +23,8 @@ class Target:
     """What this target's configs do not hold."""
     refusal: Callable[[Switch, PortMode, float], str | None] = lambda *_: None
     """Why a port of this switch, in this mode, on a cable this long, can't be configured."""
+    lossless_pool_bytes: Callable[[Switch, int, int], int] = lambda _, free_bytes, __: free_bytes
+    """How much lossless traffic this switch can queue, given the buffer that headroom leaves and the ports in use."""
     view: Callable[[SwitchView], object] = lambda _: None
 
 
@@ -31,6 +33,7 @@ TARGETS = {
         {"config_db.json": "sonic/config_db.json.j2", "frr.conf": "sonic/frr.conf.j2"},
         max_paths=256,
         refusal=sonic.refusal,
+        lossless_pool_bytes=sonic.lossless_pool_bytes,
         view=sonic.sonic_view,
     ),
     "frr": Target(
