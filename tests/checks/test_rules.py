@@ -1,0 +1,368 @@
+"""Each cause of each rule fires on a design that is damaged in that way."""
+
+import re
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from support import design
+from support.damage import changed, rows_between, with_cells, with_model, with_place, with_policy, with_upper_port
+
+import fabricdesign
+from fabricdesign.checks import RULES
+from fabricdesign.checks.rule import Evidence
+
+ALL = slice(None)
+SMALL_SWITCH = {"server": {"gpus": 2}, "switch": {"ports": 8, "speed": "400G"}}
+CAUSES = []
+
+
+@cache
+def two_tier():
+    """Four SN5600 leaves, each with 32 links to each of two spines. Links 0-255 are the servers'."""
+    return design(gpus=256)
+
+
+@cache
+def three_tier():
+    """Four pods of four leaves and four spines, under eight cores."""
+    return design(gpus=64, **SMALL_SWITCH)
+
+
+def uplink():
+    return rows_between(two_tier(), "leaf001", "spine001")[0]
+
+
+def index(*names):
+    return [two_tier().fabric.index(name) for name in names]
+
+
+def part(table, name):
+    return [part.id for part in getattr(two_tier().gpu_network.cables, table)].index(name)
+
+
+def fires(rule, severity, text, build):
+    """`text` is a pattern for `subject: message`."""
+    CAUSES.append(pytest.param(rule, severity, text, build, id=f"{rule}-{len(CAUSES)}"))
+
+
+def cut(built, lower, upper, count=None):
+    return built.without(rows_between(built, lower, upper)[:count])
+
+
+def cell(path, row, value):
+    return with_cells(two_tier(), path, row, value)
+
+
+def policy(**fields):
+    return with_policy(two_tier(), "leaf002", **fields)
+
+
+fires(
+    "oversubscription",
+    "error",
+    "leaf001: leaf001 has 25,600G down and 25,200G up, past the leaf ceiling of 1:1",
+    lambda: two_tier().without([uplink()]),
+)
+fires(
+    "oversubscription",
+    "error",
+    "spine001: spine001 has 1,600G down and 1,200G up, past the spine ceiling",
+    lambda: cut(three_tier(), "spine001", "core", 1),
+)
+fires(
+    "bisection",
+    "error",
+    "fabric: one halving gets 25,600 Gb/s over 64 links, short of the 51,200 Gb/s",
+    lambda: two_tier().without(devices=["spine002"]),
+)
+fires("reachability", "error", "server0001: 8 GPU ports with no link", lambda: cut(two_tier(), "server0001", ""))
+fires("reachability", "error", "leaf001 and leaf.*for 3 pairs", lambda: cut(two_tier(), "leaf001", "spine"))
+fires(
+    "reachability",
+    "error",
+    "leaf001 and leaf002: no path up and then down, for 1 pair",
+    # The graph still joins the two, but only down and up again through a third leaf.
+    lambda: cut(cut(two_tier(), "leaf001", "spine001"), "leaf002", "spine002"),
+)
+fires("single-switch", "warning", "leaf001: a single leaf carries", lambda: design(gpus=16))
+fires("single-switch", "warning", "spine001: a single spine", lambda: two_tier().without(devices=["spine002"]))
+fires(
+    "single-switch",
+    "warning",
+    "core001: a single core carries all traffic between pods",
+    lambda: three_tier().without(devices=[core.name for core in three_tier().fabric.cores[1:]]),
+)
+
+fires(
+    "even-striping",
+    "error",
+    "leaf001: leaf001 has from 12,400G to 12,800G to each spine",
+    lambda: two_tier().without([uplink()]),
+)
+fires("even-striping", "error", "leaf001: .* from 0G to 12,800G", lambda: cut(two_tier(), "leaf001", "spine002"))
+fires("even-striping", "error", "spine001: .* to each core", lambda: cut(three_tier(), "spine001", "core", 1))
+fires(
+    "rail-alignment",
+    "error",
+    r"server0001:rail0 to leaf004:\w+: lands on a leaf of another rail",
+    lambda: cell("fabric.links.b", 0, index("leaf004")[0]),
+)
+
+
+def planes_swapped():
+    built = design(gpus=64, link_speed="800G", server="dgx-b300")
+    first, second = (built.fabric.index(leaf.name) for leaf in built.fabric.leaves)
+    return changed(built, "fabric.links.b", lambda leaf: first + second - leaf)
+
+
+fires("rail-alignment", "error", "server0001:.* and 127 more links: lands on", planes_swapped)
+fires(
+    "port-unique",
+    "error",
+    "leaf001:.* and 1 more link: shares a port",
+    lambda: cell("fabric.links.b_port", uplink(), two_tier().fabric.links.b_port[uplink() + 1]),
+)
+for place in ({"cage": 65}, {"cage": 0}, {"slot": 2}):
+    fires(
+        "port-exists",
+        "error",
+        r"leaf001:\w+ to spine001:\w+: uses a port that its switch does not have",
+        lambda place=place: with_upper_port(two_tier(), uplink(), **place),
+    )
+
+
+def with_mode(**fields):
+    mode = two_tier().fabric.ports[two_tier().fabric.links.b_port[uplink()]].mode
+    return with_upper_port(two_tier(), uplink(), mode=replace(mode, **fields))
+
+
+fires("port-exists", "error", ".*: uses a port that its switch does not have", lambda: with_mode(ports=1))
+fires("port-exists", "error", "spine001: a cage runs in two modes", lambda: with_mode(ports=4, gbps=200))
+fires(
+    "port-exists",
+    "error",
+    "spine001: .* beside one whose breakout disables it",
+    # The cage's other link is gone, so the cage itself has one mode.
+    lambda: with_mode(ports=8, gbps=100, cages_taken=2).without([uplink() + 1]),
+)
+fires("port-exists", "error", ".* 4 more: more than the 127 ports", lambda: with_model(two_tier(), max_ports=127))
+fires("port-exists", "error", "server0001:.*: is counted at a speed", lambda: cell("fabric.links.speed_gbps", 0, 800))
+
+
+def routing():
+    return two_tier().gpu_network.routing
+
+
+fires(
+    "address-unique",
+    "error",
+    "leaf001, leaf002: 1 address used twice, such as 10.0.0.1",
+    lambda: cell("routing.routers.loopback", index("leaf002"), routing().routers.loopback[index("leaf001")]),
+)
+fires(
+    "address-unique",
+    "error",
+    "server0001, spine001: 1 address used twice",
+    lambda: cell("routing.routers.loopback", index("spine001"), routing().links.a_ip[0]),
+)
+fires("address-unique", "error", "server0001:.*different subnets", lambda: cell("routing.links.a_ip", 0, 1 << 24))
+fires(
+    "asn-plan",
+    "error",
+    "leaf001, leaf002: share ASN 4200000999",
+    lambda: cell("routing.routers.asn", index("leaf001", "leaf002"), 4_200_000_999),
+)
+fires(
+    "asn-plan",
+    "error",
+    "leaf001, spine001, spine002: share ASN 4200000000",
+    lambda: cell("routing.routers.asn", index("leaf001"), 4_200_000_000),
+)
+fires(
+    "asn-plan",
+    "error",
+    "spine001, spine002: are one layer with several ASNs",
+    lambda: cell("routing.routers.asn", index("spine002"), 4_200_000_999),
+)
+fires("asn-plan", "warning", "leaf001: ASN 64511 is not", lambda: cell("routing.routers.asn", index("leaf001"), 64511))
+fires(
+    "ecmp-width",
+    "error",
+    "leaf001: max_paths is 63, but a route has up to 64 next hops",
+    lambda: cell("routing.routers.max_paths", index("leaf001"), 63),
+)
+fires(
+    "ecmp-width",
+    "error",
+    "spine001: max_paths is 31, but a route has up to 32 next hops",
+    lambda: cell("routing.routers.max_paths", index("spine001"), 31),
+)
+fires("ecmp-limit", "error", ".*ECMP is 64 wide; sn5600 allows 63", lambda: with_model(two_tier(), max_ecmp=63))
+fires(
+    "ecmp-limit",
+    "error",
+    "leaf001: ECMP is 257 wide; sonic allows 256",
+    lambda: cell("routing.routers.max_paths", index("leaf001"), 257),
+)
+fires(
+    "ecmp-limit",
+    "warning",
+    ".*ECMP is 128 wide, and the limit of sn5600 is not known",
+    lambda: design(gpus=512, link_speed="200G", server={"gpus": 8}, switch="sn5600"),
+)
+fires("mtu", "error", "leaf001:.*is 9100 at one end and 9216", lambda: cell("routing.links.a_mtu", uplink(), 9100))
+fires(
+    "mtu",
+    "error",
+    "leaf001:.*MTU 9049 leaves no room for VXLAN around a server's 9000",
+    lambda: with_cells(cell("routing.links.a_mtu", uplink(), 9049), "routing.links.b_mtu", uplink(), 9049),
+)
+fires("mtu", "warning", "servers: their MTU is 1450", lambda: design(gpus=256, routing={"mtu": 1500}))
+
+fires(
+    "optics-fit",
+    "error",
+    ".* and 511 more links: osfp-800g-2vr4-rhs is flat-top OSFP and does not fit a finned",
+    lambda: cell("cables.b_module", ALL, part("modules", "osfp-800g-2vr4-rhs")),
+)
+fires(
+    "optics-fit",
+    "error",
+    ".*osfp-800g-2dr4-500m-ihs .* does not link|.*does not link to osfp-800g-2dr4-500m-ihs",
+    lambda: cell("cables.b_module", [uplink(), uplink() + 1], part("modules", "osfp-800g-2dr4-500m-ihs")),
+)
+fires(
+    "optics-fit",
+    "error",
+    ".*mpo12-sm is single-mode fiber",
+    lambda: cell("cables.part", uplink(), part("cable_parts", "mpo12-sm")),
+)
+fires("optics-fit", "error", ".*needs a module at each end", lambda: cell("cables.a_module", 0, -1))
+fires("optics-fit", "error", ".*one end runs at 400G and the other at 200G", lambda: with_mode(ports=4, gbps=200))
+fires(
+    "optics-fit",
+    "error",
+    "leaf001:.* and 1 more link: its cage would hold two different plugs",
+    lambda: cell("cables.b_module", uplink(), part("modules", "osfp-800g-2dr4-500m-ihs")),
+)
+fires("cable-reach", "error", "server0001:.*: 3 m of cable on a route of", lambda: cell("cables.length_m", 0, 3))
+fires(
+    "cable-reach",
+    "error",
+    "server0001:rail0 .* and 2 more links: 300 m is past the 50 m that osfp-800g-2vr4-rhs reaches",
+    lambda: cell("cables.length_m", [0, 1, 2], [300, 200, 100]),
+)
+fires(
+    "cable-reach",
+    "error",
+    ".* and 1 more link: mpo12-mm is not sold in 33 m",
+    lambda: cell("cables.length_m", [0, 1], [33, 34]),
+)
+fires(
+    "cable-reach",
+    "error",
+    ".* and 511 more links: mpo12-mm is discontinued",
+    lambda: changed(
+        two_tier(),
+        "cables.cable_parts",
+        lambda parts: tuple(p.model_copy(update={"discontinued": True}) for p in parts),
+    ),
+)
+fires(
+    "fiber-shuffle",
+    "warning",
+    ".* and 511 more links: needs a made-to-order",
+    lambda: cell("cables.part", ALL, part("cable_parts", "shuffle-mm")),
+)
+
+
+def with_rack_kw(power_kw):
+    floor = two_tier().floor
+    return replace(
+        two_tier(), floor=replace(floor, racks=(replace(floor.racks[0], power_kw=power_kw), *floor.racks[1:]))
+    )
+
+
+fires("rack-capacity", "error", "R01-01: R01-01 draws 40.8 kW of 40", lambda: with_rack_kw(40))
+for unit in (8, 42):
+    fires(
+        "rack-capacity",
+        "error",
+        "server0002: overlaps another device or the end of its rack",
+        lambda unit=unit: with_place(two_tier(), "server0002", 0, unit),
+    )
+fires("rack-capacity", "error", "server0001: overlaps", lambda: with_place(two_tier(), "server0001", 0, 0))
+
+for message, fields in (
+    ("the DSCP map has 0 entries", {"class_by_dscp": ()}),
+    ("RoCE's DSCP 26 is not mapped to the lossless priority 3", {"class_by_dscp": (0,) * 64}),
+    ("CNPs .* have no strict queue", {"strict_classes": (7,)}),
+    ("class 0 has traffic but no scheduler", {"weights": ((3, 90),)}),
+    ("queue shares add up to 101%", {"weights": ((0, 11), (3, 90))}),
+    ("the ECN minimum is not below", {"ecn_min_bytes": 1_500_000}),
+    ("the PFC watchdog polls more slowly", {"watchdog_poll_ms": 401}),
+):
+    fires("lossless-consistency", "error", f"leaf002: {message}", lambda fields=fields: policy(**fields))
+for message, fields in (
+    ("RoCE's DSCP is 26 at one end and 24", {"dscp": 24}),
+    ("the PFC priority is 3 at one end and 4", {"priority": 4}),
+    ("the DSCP of CNPs is 48 at one end and 56", {"cnp_dscp": 56}),
+):
+    fires("lossless-consistency", "error", f".* and 127 more links: {message}", lambda fields=fields: policy(**fields))
+fires(
+    "lossless-consistency",
+    "error",
+    "leaf001, leaf002: the ECN minimum is not below",
+    lambda: with_policy(policy(ecn_min_bytes=2_000_000), "leaf001", ecn_min_bytes=3_000_000),
+)
+fires(
+    "buffer-headroom",
+    "error",
+    ".* 4 more: headroom of 256.0 MB leaves 0.0 MB",
+    lambda: cell("lossless.headroom.size_bytes", ALL, 2_000_000),
+)
+fires(
+    "buffer-headroom",
+    "error",
+    # Of 158.2 MB, headroom takes 32 and the ports 7.5 more; SONiC gives half of the rest to lossless traffic.
+    "leaf002: headroom of 32.0 MB leaves 59.4 MB for lossless queues, below the ECN maximum of 60 MB",
+    lambda: with_cells(policy(ecn_max_bytes=60_000_000), "lossless.headroom.size_bytes", ALL, 250_000),
+)
+fires(
+    "buffer-headroom",
+    "warning",
+    "leaf001: headroom of about",
+    lambda: with_policy(design(gpus=16, switch="7060x6-64pe"), "leaf001", ecn_max_bytes=165_000_000),
+)
+
+fires("configs", "warning", ".* 4 more: no configs: cumulus", lambda: design(gpus=256, nos="cumulus"))
+fires("configs", "note", ".*: frr configs hold no breakout, FEC, QoS, PFC or ECN", three_tier)
+fires(
+    "tenant-coverage",
+    "warning",
+    "servers 3-4: are in no tenant",
+    lambda: design(gpus=32, tenants=[{"name": "red", "servers": "1-2"}]),
+)
+fires("assumption", "note", "gpus: .*16", lambda: design(gpus=15))
+fires("assumption", "note", "switch: .*generic", three_tier)
+
+
+@pytest.mark.parametrize(("rule", "severity", "text", "build"), CAUSES)
+def test_a_cause_gives_one_finding(rule, severity, text, build):
+    findings = [finding for finding in fabricdesign.review(build()).findings if finding.rule == rule]
+    matching = [finding for finding in findings if re.match(text, f"{finding.subject}: {finding.message}")]
+    assert [finding.severity for finding in matching] == [severity], findings
+    assert matching[0].fix
+
+
+def test_a_bisection_that_is_only_unproven_is_a_warning():
+    evidence = Evidence(two_tier(), two_tier().gpu_network)
+    evidence.bisection = replace(evidence.bisection, lower_gbps=51_199)
+    (finding,) = RULES["bisection"].findings(evidence)
+    assert finding.severity == "warning"
+    assert finding.message.startswith("only 51,199 Gb/s is proven, short of the 51,200 Gb/s")
+
+
+def test_every_rule_is_made_to_fire_at_its_own_severity():
+    assert {(name, rule.severity) for name, rule in RULES.items()} <= {cause.values[:2] for cause in CAUSES}
