@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fabricdesign.analysis.bundles import Bundles, bundles
-from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Floats, Ints
+from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Floats, Ints, take
 from fabricdesign.model.columns import distinct_rows, greatest, rows_by, totals
 
 
@@ -33,7 +33,7 @@ def path_counts(fabric: Fabric) -> PathCounts:
     counts: list[int] = []
     most_hops, unreachable, example = 2, 0, None
     for rows in rows_by(fabric.island[leaves], fabric.islands):
-        twins = _twins(fabric, leaves[rows], uplinks)
+        twins = _twins(leaves[rows], uplinks)
         if not twins:
             continue
         near, far = _pair_counts(fabric, np.array([members[0] for members in twins]), uplinks, core_links)
@@ -48,11 +48,11 @@ def path_counts(fabric: Fabric) -> PathCounts:
     return PathCounts(min(counts, default=1), max(counts, default=1), most_hops, unreachable, example)
 
 
-def _twins(fabric: Fabric, leaves: Ints, uplinks: Bundles) -> list[list[int]]:
+def _twins(leaves: Ints, uplinks: Bundles) -> list[list[int]]:
     starts, ends = np.searchsorted(uplinks.lower, leaves), np.searchsorted(uplinks.lower, leaves, side="right")
-    kinds: dict[tuple[int, bytes, bytes], list[int]] = {}
+    kinds: dict[tuple[bytes, bytes], list[int]] = {}
     for leaf, start, end in zip(leaves.tolist(), starts, ends, strict=True):
-        kind = int(fabric.pod[leaf]), uplinks.upper[start:end].tobytes(), uplinks.links[start:end].tobytes()
+        kind = uplinks.upper[start:end].tobytes(), uplinks.links[start:end].tobytes()
         kinds.setdefault(kind, []).append(leaf)
     return list(kinds.values())
 
@@ -64,18 +64,19 @@ def _pair_counts(fabric: Fabric, leaves: Ints, uplinks: Bundles, core_links: Bun
     to_spine = np.zeros((len(leaves), len(spines)))
     to_spine[np.searchsorted(leaves, uplinks.lower[rows]), column] = uplinks.links[rows]
     cores = np.unique(core_links.upper[np.isin(core_links.lower, spines)])
-    to_core = np.zeros((len(leaves), len(cores)))
-    # Spine by spine, since the spine-to-core matrix is too large to hold, and nearly empty.
-    starts, ends = np.searchsorted(core_links.lower, spines), np.searchsorted(core_links.lower, spines, side="right")
-    for index in np.flatnonzero(ends > starts):
-        below, above = np.flatnonzero(to_spine[:, index]), slice(starts[index], ends[index])
-        reached = np.searchsorted(cores, core_links.upper[above])
-        to_core[np.ix_(below, reached)] += np.outer(to_spine[below, index], core_links.links[above])
-    far = to_core @ to_core.T
-    if fabric.protocol == "ethernet":  # BGP takes no path that leaves a pod and comes back.
-        pod = fabric.pod[leaves]
-        far[(pod[:, None] == pod) & (pod >= 0)] = 0
-    return to_spine @ to_spine.T, far
+    to_core, returning = np.zeros((len(leaves), len(cores))), np.zeros((len(leaves), len(leaves)))
+    # Pod by pod, since the whole spine-to-core matrix is too large to hold, and nearly empty.
+    for pod in np.unique(fabric.pod[spines]):
+        own = fabric.pod[spines] == pod
+        below = np.flatnonzero(to_spine[:, own].any(axis=1))
+        above = take(core_links, np.isin(core_links.lower, spines[own]))
+        spine_to_core = np.zeros((own.sum(), len(cores)))
+        spine_to_core[np.searchsorted(spines[own], above.lower), np.searchsorted(cores, above.upper)] = above.links
+        through_pod = to_spine[np.ix_(below, own)] @ spine_to_core
+        to_core[below] += through_pod
+        if fabric.protocol == "ethernet":  # BGP takes no path that leaves a pod and comes back.
+            returning[np.ix_(below, below)] += through_pod @ through_pod.T
+    return to_spine @ to_spine.T, to_core @ to_core.T - returning
 
 
 def next_hop_widths(fabric: Fabric) -> Ints:

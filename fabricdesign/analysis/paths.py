@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fabricdesign.errors import InputError
-from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Fabric, Ints
+from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Bools, Fabric, Ints
 from fabricdesign.model.columns import totals
 
 
@@ -93,27 +93,49 @@ def _climb(fabric: Fabric, counts: Ints, tier: int, upward: bool) -> Ints:
     return totals(upper, counts[lower], len(counts)) if upward else totals(lower, counts[upper], len(counts))
 
 
-def _upward_counts(fabric: Fabric, switch: int) -> Ints:
+def _upward_counts(fabric: Fabric, switch: int, barred: Bools | None = None) -> Ints:
     counts = np.zeros(len(fabric.devices), np.int64)
     counts[switch] = 1
     for tier in range(fabric.tier[switch], CORE):
+        if barred is not None:
+            counts[barred] = 0
         counts += _climb(fabric, counts, tier, upward=True)
     return counts
 
 
 def _within(fabric: Fabric, island: int, start: _Place, end: _Place) -> IslandPaths | None:
-    (first, first_link), (last, last_link) = start.attachments[island], end.attachments[island]
+    first, last = start.attachments[island][0], end.attachments[island][0]
     from_first, from_last = _upward_counts(fabric, first), _upward_counts(fabric, last)
-    # A pod's spines share an ASN, so BGP refuses a path that leaves the pod and comes back.
-    one_pod = fabric.protocol == "ethernet" and fabric.pod[first] == fabric.pod[last] >= 0
-    meeting = (from_first * from_last > 0) & (fabric.tier <= (SPINE if one_pod else CORE))
+    meet_below_cores = (from_first * from_last)[fabric.tier < CORE].any()
+    if fabric.protocol != "ethernet" or meet_below_cores or fabric.tier[first] == CORE:
+        return _meeting_paths(fabric, island, start, end, from_first, from_last)
+    # A pod's spines share an ASN, so BGP refuses a path that leaves a pod and comes back.
+    # A miscabled leaf may leave by several pods.
+    spines, found = fabric.tier == SPINE, []
+    for pod in np.unique(fabric.pod[spines & (from_first > 0)]):
+        leaving = _upward_counts(fabric, first, barred=spines & (fabric.pod != pod))
+        arriving = _upward_counts(fabric, last, barred=spines & (fabric.pod == pod))
+        if paths := _meeting_paths(fabric, island, start, end, leaving, arriving):
+            found.append(paths)
+    if not found:
+        return None
+    next_hops = tuple(hop for paths in found for hop in paths.next_hops)
+    return replace(found[0], paths=sum(paths.paths for paths in found), next_hops=next_hops)
+
+
+def _meeting_paths(
+    fabric: Fabric, island: int, start: _Place, end: _Place, from_first: Ints, from_last: Ints
+) -> IslandPaths | None:
+    """Those that turn at the lowest tier that both ends climb to."""
+    (first, first_link), (last, last_link) = start.attachments[island], end.attachments[island]
+    meeting = from_first * from_last > 0
     if not meeting.any():
         return None
     apex = int(fabric.tier[meeting].min())
     # For each switch on the way up, its paths onward to the destination.
     onward = np.where(fabric.tier == apex, from_last, 0)
     for tier in range(apex - 1, LEAF - 1, -1):
-        onward += _climb(fabric, onward, tier, upward=False)
+        onward += _climb(fabric, onward, tier, upward=False) * (from_first > 0)
 
     def hops_from(switch: int, rising: bool) -> list[NextHop]:
         own, far = (fabric.links.a, fabric.links.b) if rising else (fabric.links.b, fabric.links.a)
