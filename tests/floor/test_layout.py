@@ -1,0 +1,65 @@
+from collections import Counter
+
+import pytest
+from support import BASE
+from support.fabrics import generic
+
+from fabricdesign import IntentError
+from fabricdesign.floor import lay_out
+from fabricdesign.intent import load_spec
+from fabricdesign.pipeline import size_gpu_fabric
+from fabricdesign.topology import wire
+
+
+def laid_out(**keys):
+    spec = load_spec(BASE | keys)
+    sizing = size_gpu_fabric(spec)
+    fabric = wire(sizing)
+    return fabric, lay_out(spec, [(sizing, fabric)])
+
+
+def routes_m(**keys):
+    fabric, floor = laid_out(**keys)
+    return {link.a_device: route_m for link, route_m in zip(fabric.iter_links(), floor.routes_m(fabric), strict=True)}
+
+
+def test_a_route_within_a_rack():
+    # The 8U servers' middles are at 4U and 12U, the leaf's at 17U: 0.58 m and 0.22 m, and 0.4 m at each end.
+    assert routes_m(gpus=16) == {"server0001": 1.4, "server0002": 1.1}
+
+
+@pytest.mark.parametrize(("racks_per_row", "route_m"), [(16, 5.4), (1, 7.5)])
+def test_a_route_between_racks(racks_per_row, route_m):
+    # 2.356 m up from 4U to the tray and 0.444 m down to 47U; 1 m of slack and 0.8 m at the ends: 4.6003 m.
+    # Racks 0.6 m and 0.8 m wide stand 0.7 m apart in one row, and rows 2.7 m apart, with 0.1 m between their middles.
+    assert routes_m(gpus=8, site={"rack_kw": 11, "racks_per_row": racks_per_row}) == {"server0001": route_m}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {"site": {"rack_kw": 11, "racks_per_row": 7}},
+        {"site": {"rack_kw": 150}, "topology": {"style": "tor"}},
+        {"link_speed": "800G", "server": "hgx-b300-liquid-generic", "topology": {"style": "tor"}},
+        {"gpus": 1000, "server": {"gpus": 1}, "switch": generic(16), "site": {"rack_kw": 4}},
+    ],
+)
+def test_racks_stay_within_space_and_power(keys):
+    fabric, floor = laid_out(**keys)
+    units, power_w = Counter(), Counter()
+    for device in fabric.devices:
+        (rack, lowest), model = floor.places[device.name], device.model
+        units.update((rack, unit) for unit in range(lowest, lowest + model.rack_units))
+        # Every module for these switches draws 8 W or more.
+        power_w[rack] += model.power_kw * 1000 if device.role == "server" else model.power_w + 8 * model.cages
+    assert max(units.values()) == 1
+    assert all(1 <= unit <= floor.racks[rack].units for rack, unit in units)
+    assert all(0 < power_w[index] <= rack.power_kw * 1000 for index, rack in enumerate(floor.racks))
+    assert len({(rack.x_m, rack.y_m) for rack in floor.racks}) == len(floor.racks)
+    assert max(Counter(rack.row for rack in floor.racks).values()) <= floor.racks_per_row
+
+
+def test_a_rack_too_weak_for_a_switch_is_refused():
+    with pytest.raises(IntentError, match=r"site\.rack_kw: a rack of 1\.5 kW and 48U can't take one sn5600"):
+        laid_out(gpus=8, server={"gpus": 1}, site={"rack_kw": 1.5})
