@@ -1,0 +1,54 @@
+"""What holds for every intent: it is refused with a fix, or it gives a sound design."""
+
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import assume, given, settings
+from support import reference_module
+from support.intents import intents
+
+import fabricdesign
+from fabricdesign.bundle import bundle_files, manifest_head, write_bundle
+
+# A valid intent may ask more of a switch than it has, and the review must then say so.
+HARDWARE_LIMITS = {"ecmp-limit", "buffer-headroom"}
+
+
+def reviewed(intent):
+    try:
+        return fabricdesign.review(fabricdesign.load(intent))
+    except fabricdesign.IntentError as error:
+        assert error.problems and all(problem.key and problem.fix for problem in error.problems)
+        return None
+
+
+@pytest.fixture(scope="module")
+def checker():
+    module = reference_module("tools/check_bundle.py")
+    module.parts = cache(module.parts)
+    return module
+
+
+@settings(max_examples=60)
+@given(intents(most_gpus=600))
+def test_a_design_passes_its_own_review(intent):
+    assume(review := reviewed(intent))
+    design = review.design
+    assert [str(error) for error in review.errors if error.rule not in HARDWARE_LIMITS] == []
+    assert 0 < review.bisection.lower_gbps == review.bisection.upper_gbps
+    assert review.paths.unreachable_pairs == 0
+    assert design.media.status == "optimal"
+    assert design.rack_power_w().max() <= design.spec.site.rack_kw * 1000 + 1e-6
+    media_usd = sum(line.quantity * line.unit_price_usd for line in design.bom if line.kind != "switch")
+    assert media_usd == pytest.approx(design.media.cost_usd)
+
+
+@settings(max_examples=25)
+@given(intents(most_gpus=200))
+def test_a_bundle_passes_the_outside_checker(checker, intent):
+    assume(review := reviewed(intent))
+    with tempfile.TemporaryDirectory() as folder:
+        write_bundle(Path(folder) / "bundle", manifest_head(review.design), bundle_files(review))
+        assert checker.main([f"{folder}/bundle"]) == 0
