@@ -9,3 +9,6 @@ switch: sn5400
 tenants:
   - {name: research, servers: 1-40}
   - {name: product, servers: 41-64}
+catalog:   # or the path of a file that holds these lines
+  servers:
+    - {id: mi300x-8gpu-generic, rack_units: 6, power_kw: 11}   # put in your OEM's figures

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fabricdesign.errors import Problem
+from fabricdesign.errors import Key, Problem
 from fabricdesign.model import CORE, LEAF, SPINE, Fabric, Ints
 
 _BLOCK = 100
@@ -26,12 +26,10 @@ def asns(start: int, fabric: Fabric) -> Ints:
     return np.select([tier == LEAF, tier == SPINE, tier == CORE], [start + leaf, start + spine, start + _BLOCK], 0)
 
 
-def asn_problems(start: int, numbers: Ints) -> Iterator[Problem]:
+def asn_problems(key: Key, start: int, numbers: Ints) -> Iterator[Problem]:
     last = int(numbers.max())
     reserved = [number for number in _RESERVED if number in numbers]
     if last > _LAST_ASN or reserved:
         fault = f"and {reserved[0]} is reserved" if reserved else f"but they end at {_LAST_ASN}"
         message = f"the switches need AS numbers from {start} to {last}, {fault}"
-        yield Problem(
-            ("routing", "asn_start"), message, "start lower, or use 4200000000, where the 4-byte private range starts"
-        )
+        yield Problem(key, message, "start lower, or use 4200000000, where the 4-byte private range starts")

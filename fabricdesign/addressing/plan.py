@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from fabricdesign.addressing.addresses import host_summaries, link_subnets, loopbacks, pool_problems
+from fabricdesign.addressing.addresses import host_summaries, link_addresses, loopbacks, pool_problems
 from fabricdesign.addressing.asns import asn_problems, asns
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec, TenantSpec
@@ -19,17 +19,20 @@ _ROUTE_TARGET_ASN = 65000
 
 
 def plan_routing(spec: Spec, sizing: Sizing, fabric: Fabric) -> Routing:
-    routing = spec.intent.routing
-    asn = asns(routing.asn_start, fabric)
-    if problems := [*pool_problems(spec, sizing), *asn_problems(routing.asn_start, asn)]:
+    own, is_gpu = sizing.spec, sizing.spec.network == "gpu"
+    asn, asn_key = asns(own.asn_start, fabric), ("routing" if is_gpu else own.network, "asn_start")
+    if problems := [*pool_problems(spec, [(sizing, fabric)]), *asn_problems(asn_key, own.asn_start, asn)]:
         raise IntentError(*problems)
-    subnet = link_subnets(spec, sizing, fabric)
-    mtu = np.where(fabric.link_tier == SERVER, min(_USUAL_HOST_MTU, routing.mtu - VXLAN_OVERHEAD_BYTES), routing.mtu)
-    width = routing.max_paths if isinstance(routing.max_paths, int) else _fabric_width(sizing)
+    tenants, tenant_of = _tenants(spec, sizing, fabric)
+    a_ip, b_ip, prefix_length = link_addresses(spec, sizing, fabric)
+    host_mtu = min(_USUAL_HOST_MTU, own.mtu - VXLAN_OVERHEAD_BYTES * bool(tenants))
+    mtu = np.where(fabric.link_tier == SERVER, host_mtu, own.mtu)
+    stated_width = spec.intent.routing.max_paths
+    width = stated_width if is_gpu and isinstance(stated_width, int) else _fabric_width(sizing)
     return Routing(
-        Routers(loopbacks(spec, fabric), asn, np.where(fabric.tier == SERVER, 0, width), _tenant_of(spec, fabric)),
-        LinkAddresses(a_ip=subnet + 1, b_ip=subnet, a_mtu=mtu, b_mtu=mtu),
-        tuple(_tenant(index, tenant) for index, tenant in enumerate(spec.tenants)),
+        Routers(loopbacks(spec, sizing, fabric), asn, np.where(fabric.tier == SERVER, 0, width), tenant_of),
+        LinkAddresses(a_ip, b_ip, mtu, mtu, prefix_length),
+        tuple(_tenant(index, tenant) for index, tenant in enumerate(tenants)),
         host_summaries(spec, sizing, fabric),
     )
 
@@ -50,9 +53,13 @@ def _tenant(index: int, tenant: TenantSpec) -> Tenant:
     )
 
 
-def _tenant_of(spec: Spec, fabric: Fabric) -> Ints:
-    by_number = np.full(len(fabric.devices), -1)
-    for index, tenant in enumerate(spec.tenants):
-        for first, last in tenant.servers:
-            by_number[first - 1 : last] = index
-    return np.where(fabric.tier == SERVER, by_number[np.minimum(fabric.position, len(by_number) - 1)], -1)
+def _tenants(spec: Spec, sizing: Sizing, fabric: Fabric) -> tuple[tuple[TenantSpec, ...], Ints]:
+    """The network's tenants, and each device's. The front end has one, and the management network no overlay."""
+    tenant_of, hosts = np.full(len(fabric.devices), -1), fabric.tier == SERVER
+    if sizing.spec.network == "gpu":
+        tenant_of[hosts] = np.array(spec.tenant_by_server)[fabric.position[hosts]]
+        return spec.tenants, tenant_of
+    if sizing.spec.network == "frontend" and spec.intent.frontend:
+        tenant_of[hosts] = 0
+        return (TenantSpec("frontend", spec.intent.frontend.vni, ((1, spec.fabric.servers),)),), tenant_of
+    return (), tenant_of

@@ -64,7 +64,8 @@ def paths_between(fabric: Fabric, source: str, destination: str) -> Paths:
 
 def _place(fabric: Fabric, text: str) -> _Place:
     endpoints, rails = fabric.endpoints, int(fabric.endpoints.rail.max()) + 1
-    if number := re.fullmatch(r"(?:gpu)?(\d{1,12})", text.strip(), re.IGNORECASE | re.ASCII):
+    number = re.fullmatch(r"(?:gpu)?(\d{1,12})", text.strip(), re.IGNORECASE | re.ASCII)
+    if number and text.strip() not in fabric:
         servers = np.unique(endpoints.server)
         if int(number[1]) >= len(servers) * rails:
             raise InputError.at((), f"there is no GPU {number[1]}", f"use 0 to {len(servers) * rails - 1}")

@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 
 
 def manifest_head(design: Design) -> Data:
-    return {"version": FORMAT_VERSION, "intent": design.intent.model_dump(mode="json", exclude_none=True)}
+    return {"version": FORMAT_VERSION, "intent": design.intent.as_data()}
 
 
 def bundle_files(review: Review) -> Iterator[tuple[str, str]]:
@@ -28,7 +28,7 @@ def bundle_files(review: Review) -> Iterator[tuple[str, str]]:
     yield "bom.csv", tables.bom_csv(design.bom)
     for name, network in design.networks.items():
         prefix = "" if network is design.gpu_network else f"{name}-"
-        yield f"{prefix}devices.csv", tables.devices_csv(network, design.floor)
+        yield f"{prefix}devices.csv", tables.devices_csv(design, network)
         yield f"{prefix}links.csv", tables.links_csv(network)
         yield f"{prefix}cables.csv", tables.cables_csv(network, design.floor)
     for switch, file, text in render_configs(design):

@@ -22,7 +22,11 @@ def _spares(kind: str, quantity: int) -> int:
 
 def bill_of_materials(sizing: Sizing, fabric: Fabric, cables: Cables) -> Iterator[BomLine]:
     network, nic_vendor = sizing.spec.network, sizing.spec.host.nic.vendor
-    hosts = [(d.model.vendor if isinstance(d.model, Switch) else nic_vendor) or "" for d in fabric.devices]
+    # A border router is the user's, so we don't know what its modules must be coded for.
+    hosts = [
+        (d.model.vendor if isinstance(d.model, Switch) else d.kind != "border" and nic_vendor) or ""
+        for d in fabric.devices
+    ]
     vendors, vendor = np.unique(hosts, return_inverse=True)
     yield from _switch_lines(network, fabric)
     yield from _module_lines(network, fabric, cables, vendors.tolist(), vendor)
@@ -68,7 +72,7 @@ def _cable_ordering(part: Cable, length_m: float, hosts: set[str]) -> tuple[str,
     if length_m not in part.lengths_m:
         return "", "made to length"
     part_number = part.part_numbers.get(length_m, part.part_number)
-    if isinstance(part, Assembly):
+    if isinstance(part, Assembly) and part.kind != "twisted pair":
         part_number, note = _ordering(part, part_number, hosts)
     else:
         note = "" if part_number else "order by specification"

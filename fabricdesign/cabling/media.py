@@ -38,7 +38,7 @@ def choose_media(spec: Spec, floor: Floor, fabrics: Sequence[Fabric]) -> tuple[l
 def _options(spec: Spec, fabric: Fabric, floor: Floor, route_m: Floats, needs: Needs) -> Iterator[_Options]:
     problems = []
     for span in spans(fabric, floor, route_m):
-        span_ways = list(ways(span, spec.catalog, spec.intent.cabling.fiber, needs))
+        span_ways = list(ways(span, spec.catalog, spec.intent.cabling, needs))
         classes = classify(span, span_ways)
         if stranded := [group_class.groups for group_class in classes if not group_class.needs_by_way]:
             problems.append(nothing_fits(spec, fabric, span, np.concatenate(stranded)))

@@ -12,25 +12,26 @@ from fabricdesign.cabling.ways import Needs, ways
 from fabricdesign.catalog import Catalog
 from fabricdesign.errors import Problem
 from fabricdesign.intent import Spec
+from fabricdesign.intent.schema import Cabling
 from fabricdesign.model import Fabric, Ints
 from fabricdesign.units import counted, speed_text
 
 _LONGEST_REACH_M = 2000
 
 
-def _all_fit(span: Span, groups: Ints, catalog: Catalog, fiber: str) -> bool:
+def _all_fit(span: Span, groups: Ints, catalog: Catalog, policy: Cabling) -> bool:
     works = np.zeros(span.groups, bool)
-    for way in ways(span, catalog, fiber, Needs()):
+    for way in ways(span, catalog, policy, Needs()):
         works |= workable(span, way)
     return bool(works[groups].all())
 
 
-def _longest_workable_m(span: Span, groups: Ints, catalog: Catalog, fiber: str) -> int:
+def _longest_workable_m(span: Span, groups: Ints, catalog: Catalog, policy: Cabling) -> int:
     fits, too_long = 0, _LONGEST_REACH_M + 1
     while too_long - fits > 1:
         middle = (fits + too_long) // 2
         shortened = replace(span, route_m=np.minimum(span.route_m, middle))
-        fits, too_long = (middle, too_long) if _all_fit(shortened, groups, catalog, fiber) else (fits, middle)
+        fits, too_long = (middle, too_long) if _all_fit(shortened, groups, catalog, policy) else (fits, middle)
     return fits
 
 
@@ -39,8 +40,8 @@ def nothing_fits(spec: Spec, fabric: Fabric, span: Span, groups: Ints) -> Proble
     longest = stranded[np.argmax(span.route_m[stranded])]
     row, fiber = int(span.rows[longest]), spec.intent.cabling.fiber
     links = f"{counted(len(stranded), 'link')}, such as {fabric.link(row)} ({span.route_m[longest]:g} m)"
-    reach_m = _longest_workable_m(span, groups, spec.catalog, fiber)
-    if fiber != "any" and _all_fit(span, groups, spec.catalog, "any"):
+    reach_m = _longest_workable_m(span, groups, spec.catalog, spec.intent.cabling)
+    if fiber != "any" and _all_fit(span, groups, spec.catalog, spec.intent.cabling.model_copy(update={"fiber": "any"})):
         limit = f"; they reach {reach_m} m here" if reach_m else ""
         return Problem(("cabling", "fiber"), f"no {fiber} or copper media fit {links}{limit}", "set cabling.fiber: any")
     if reach_m:

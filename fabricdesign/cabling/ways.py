@@ -14,6 +14,7 @@ import numpy as np
 
 from fabricdesign.cabling.spans import Side, Span
 from fabricdesign.catalog import Assembly, Cable, Catalog, Cord, Module, fit
+from fabricdesign.intent.schema import Cabling
 from fabricdesign.model import Bools, Floats, Ints
 from fabricdesign.model.columns import distinct_rows, greatest
 
@@ -69,16 +70,21 @@ def sold_length_m(cable: Cable, route_m: Floats) -> Floats:
     return np.where(np.isinf(stock_m) & (made_m <= (cable.made_to_m or 0)), made_m, stock_m)
 
 
-def ways(span: Span, catalog: Catalog, fiber: str, needs: Needs) -> Iterator[Way]:
+def _allowed(assembly: Assembly, policy: Cabling) -> bool:
+    if assembly.kind == "AOC":  # Multi-mode fiber inside.
+        return not assembly.discontinued and policy.fiber != "single-mode"
+    return not assembly.discontinued and (policy.copper or assembly.kind == "twisted pair")
+
+
+def ways(span: Span, catalog: Catalog, policy: Cabling, needs: Needs) -> Iterator[Way]:
     for assembly in catalog.assemblies.values():
-        # An active optical cable is multi-mode fiber inside.
-        if not assembly.discontinued and (assembly.kind != "AOC" or fiber != "single-mode"):
+        if _allowed(assembly, policy):
             for head, leg in ((span.b, span.a), (span.a, span.b)):
                 if not fit.assembly_fault(assembly, head.mode, leg.mode, span.protocol):
                     yield _assembly_way(span, assembly, head, leg, needs)
                     break
     for near, far in product(_alike(span, span.a, catalog), _alike(span, span.b, catalog)):
-        if fiber in ("any", near[0].fiber) and not fit.pair_fault(near[0], far[0]):
+        if policy.fiber in ("any", near[0].fiber) and not fit.pair_fault(near[0], far[0]):
             a, b = fit.End(span.a.mode, near[0]), fit.End(span.b.mode, far[0])
             cords = [c for c in catalog.cords.values() if not c.discontinued and not fit.cord_fault(c, a, b)]
             direct: list[Cord | None] = [cord for cord in cords if not cord.shuffle]

@@ -164,3 +164,17 @@ def can_join(catalog: Catalog, a: PortMode, b: PortMode, protocol: Protocol) -> 
         if near.family == far.family
         for cord in catalog.cords.values()
     )
+
+
+def fec(end: End, cable: Cable, protocol: Protocol) -> str:
+    """What the host must run, which follows from the rate of its lanes. InfiniBand negotiates its own."""
+    if protocol == "infiniband":
+        return "auto"
+    if end.module:
+        plug = end.module.plug
+    else:
+        assert isinstance(cable, Assembly)
+        plug = cable.leg if cable.legs > 1 and end.mode.ports == 1 else cable.head
+    if plug.lane_gbps < 25 or (end.module and end.module.own_fec):
+        return "none"
+    return "rs528" if plug.lane_gbps == 25 else "rs544"

@@ -23,6 +23,7 @@ def generic_switch(catalog: Catalog, ports: int, gbps: int, protocol: Protocol) 
             "asic": "generic",
             "cages": ports,
             "cage": cage,
+            "split_cage": catalog.defaults.generic_split_cages.get(gbps),
             "modes": [f"{count}x{slower}" for count, slower in splits if count <= cage.lanes],
             "rack_units": min(16, max(1, round(like.rack_units * share))),
             "power_w": max(1, round(like.power_w * share)),

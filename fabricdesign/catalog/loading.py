@@ -8,16 +8,29 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from fabricdesign.catalog.parts import Assembly, Cage, Cord, Module, Nic, Server, Switch
+from fabricdesign.catalog.parts import Assembly, Cage, Cord, Module, Nic, Part, Server, Switch
 from fabricdesign.document import Section, read_text
+
+KINDS: dict[str, type[Part]] = {
+    "switches": Switch,
+    "nics": Nic,
+    "servers": Server,
+    "modules": Module,
+    "assemblies": Assembly,
+    "cords": Cord,
+}
 
 
 class Defaults(Section):
     default_servers: tuple[str, ...]
     default_switches: tuple[str, ...]
+    default_frontend_nics: tuple[str, ...]
+    default_management_leaf: str
+    default_management_spine: str
     generic_server_like: str
     generic_switch_like: dict[int, str]
     generic_switch_cages: dict[int, Cage]
+    generic_split_cages: dict[int, Cage]
     generic_nic_cages: tuple[Cage, ...]
 
 
@@ -32,6 +45,10 @@ class Catalog:
     sources: Mapping[str, str]
     defaults: Defaults
 
+    def parts(self, kind: str) -> Mapping[str, Part]:
+        parts: Mapping[str, Part] = getattr(self, kind)
+        return parts
+
 
 def _shipped(name: str) -> Any:
     file = files("fabricdesign.catalog") / "data" / f"{name}.yaml"
@@ -40,16 +57,10 @@ def _shipped(name: str) -> Any:
 
 @cache
 def builtin_catalog() -> Catalog:
-    def parts(section: str, model: Any) -> dict[str, Any]:
-        return {entry["id"]: model.model_validate(entry) for entry in _shipped(section)[section]}
-
+    parts: dict[str, Any] = {
+        kind: {entry["id"]: model.model_validate(entry) for entry in _shipped(kind)[kind]}
+        for kind, model in KINDS.items()
+    }
     return Catalog(
-        switches=parts("switches", Switch),
-        nics=parts("nics", Nic),
-        servers=parts("servers", Server),
-        modules=parts("modules", Module),
-        assemblies=parts("assemblies", Assembly),
-        cords=parts("cords", Cord),
-        sources=_shipped("sources")["sources"],
-        defaults=Defaults.model_validate(_shipped("defaults")),
+        **parts, sources=_shipped("sources")["sources"], defaults=Defaults.model_validate(_shipped("defaults"))
     )

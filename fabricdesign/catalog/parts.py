@@ -6,7 +6,16 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PlainSerializer,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
 
 from fabricdesign.document import Section
 from fabricdesign.errors import BadValueError
@@ -20,6 +29,8 @@ Cooling = Literal["air", "rear-door", "liquid"]
 
 
 def _parse_split(value: object) -> tuple[int, int]:
+    if isinstance(value, tuple):
+        return value
     text = typed_text(value, "2x400G")
     split = re.fullmatch(r"([1-9]\d?) ?[xX] ?(.+)", text)
     if not split:
@@ -27,8 +38,13 @@ def _parse_split(value: object) -> tuple[int, int]:
     return int(split[1]), parse_speed_gbps(split[2])
 
 
-Split = Annotated[tuple[int, int], BeforeValidator(_parse_split)]
+Split = Annotated[
+    tuple[int, int], BeforeValidator(_parse_split), PlainSerializer(lambda s: f"{s[0]}x{speed_text(s[1])}")
+]
 """So many ports at so many Gb/s in one cage, written `2x400G`."""
+Text = Annotated[str, Field(pattern=r"^\w[^\x00-\x1f]{0,199}$")]
+"""One line that no spreadsheet takes for a formula."""
+Word = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$")]
 
 
 class Plug(Section):
@@ -58,16 +74,26 @@ class PortMode:
     ports: int
     gbps: int
     cages_taken: int = 1
+    first_cage: int = 1
+    """Of the bank of cages that have this mode."""
 
     def __str__(self) -> str:
         return f"{self.ports}x{speed_text(self.gbps)}"
 
+    def place(self, ordinal: int) -> tuple[int, int]:
+        """The cage and slot of a port, if every cage of the bank ran in this mode."""
+        group, slot = divmod(ordinal, self.ports)
+        return self.first_cage + group * self.cages_taken, slot
+
+    def ordinal(self, cage: int, slot: int) -> int:
+        return (cage - self.first_cage) // self.cages_taken * self.ports + slot
+
 
 class Part(Section):
-    id: str = Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,62}$")
-    description: str = Field(pattern=r"^[^\x00-\x1f]{1,200}$")
-    vendor: str | None = None
-    part_number: str | None = None
+    id: Word
+    description: Text
+    vendor: Text | None = None
+    part_number: Text | None = None
     sources: tuple[str, ...] = ()
     unconfirmed: tuple[str, ...] = ()
     """Fields that were recalled, derived or estimated, not read in a source."""
@@ -108,22 +134,35 @@ class SonicPlatform(Section):
     hwsku: str = Field(pattern=r"^[\w.-]+$")
     first_lanes: tuple[int, ...]
     """Each cage's first ASIC lane; a cage's lanes are consecutive."""
-    breakouts: tuple[Annotated[str, Field(pattern=r"^\d+x\d+G[\w,\[\]()]*$")], ...]
-    """As `platform.json` spells them. Idle cages take the first."""
+    breakouts: tuple[Annotated[str, Field(pattern=r"^\d+x\d+G?[\w,\[\]()]*$")], ...]
+    """As `platform.json` spells them. Idle cages take the first that fits them."""
     service_ports: tuple[SonicServicePort, ...] = ()
     shared_pool: SonicSharedPool | None = None
 
 
+class UplinkBank(Section):
+    """Faster cages that follow a management switch's copper ports, and only face up."""
+
+    cages: int = Field(ge=1, le=64)
+    cage: Cage
+    modes: tuple[Split, ...] = Field(min_length=1)
+
+
 class Switch(Part):
     protocol: Protocol
-    asic: str
-    cages: PositiveInt
+    asic: Text
+    cages: int = Field(ge=1, le=4096)
     first_cage: int = Field(1, ge=0, le=1)
     """The number that the faceplate gives the first cage."""
     cage: Cage
     modes: tuple[Split, ...] = Field(min_length=1)
     double_modes: tuple[Split, ...] = ()
     """Modes that leave the next cage unusable."""
+    split_cage: Cage | None = None
+    """For what-if switches: another cage that a split port may have, where more optics suit it."""
+    uplinks: UplinkBank | None = None
+    manager_port: Word | None = None
+    """A port of its own for the InfiniBand fabric manager."""
     max_ports: PositiveInt | None = None
     max_ecmp: PositiveInt | None = None
     buffer_bytes: PositiveInt | None = None
@@ -133,7 +172,7 @@ class Switch(Part):
     power_w: PositiveFloat
     """Typical, without optics."""
     price_usd: NonNegativeFloat
-    nos: tuple[str, ...] = Field(min_length=1)
+    nos: tuple[Word, ...] = Field(min_length=1)
     """The first is the default."""
     sonic: SonicPlatform | None = None
 
@@ -145,13 +184,31 @@ class Switch(Part):
                     f"{ports}x{speed_text(gbps)} needs more than {self.cage.lanes} lanes of {self.cage.lane_gbps}G"
                 )
                 raise BadValueError(message, "correct the mode or the cage", ("modes",))
-        if self.sonic and len(self.sonic.first_lanes) != self.cages:
-            raise BadValueError(f"does not list {self.cages} lanes", "give one for each cage", ("sonic", "first_lanes"))
+        if self.uplinks and self.cage.lanes > 1:
+            raise BadValueError("is only for switches whose other ports have one lane", "leave it out", ("uplinks",))
+        if self.sonic and len(self.sonic.first_lanes) != self.all_cages:
+            message = f"does not list {self.all_cages} lanes"
+            raise BadValueError(message, "give one for each cage", ("sonic", "first_lanes"))
         return self
+
+    @property
+    def all_cages(self) -> int:
+        return self.cages + (self.uplinks.cages if self.uplinks else 0)
+
+    def cages_for(self, mode: PortMode) -> int:
+        """The size of the mode's bank."""
+        return self.cages if mode.first_cage == 1 else self.all_cages - self.cages
+
+    def uplink_modes(self, gbps: int | None = None) -> list[PortMode]:
+        if not self.uplinks:
+            return self.port_modes(gbps)
+        modes = [PortMode(self.uplinks.cage, *split, first_cage=self.cages + 1) for split in self.uplinks.modes]
+        return [mode for mode in modes if gbps in (None, mode.gbps)]
 
     def port_modes(self, gbps: int | None = None) -> list[PortMode]:
         """Those with ports of that speed, the densest first."""
-        modes = [PortMode(self.cage, *split) for split in self.modes]
+        modes = [PortMode(self.split_cage, *split) for split in self.modes if self.split_cage and split[0] > 1]
+        modes += [PortMode(self.cage, *split) for split in self.modes]
         modes += [PortMode(self.cage, *split, cages_taken=2) for split in self.double_modes]
         return sorted((m for m in modes if gbps in (None, m.gbps)), key=lambda mode: -mode.ports / mode.cages_taken)
 
@@ -166,16 +223,34 @@ class NicMode(Section):
     cage: Cage | None = None
     """Where this mode uses the cage's lanes differently."""
 
+    @model_validator(mode="after")
+    def _evenly_spread(self) -> Self:
+        if self.links % self.cages:
+            raise BadValueError(
+                f"{self.links} links don't spread evenly over {self.cages} cages", "correct one of the two"
+            )
+        return self
+
 
 class Nic(Part):
     cage: Cage
     modes: tuple[NicMode, ...] = Field(min_length=1)
 
 
-class Server(Part):
-    """One NIC serves each GPU."""
+class FactoryRack(Section):
+    """A rack that comes filled, and is one scale-up domain."""
 
-    gpus: PositiveInt
+    servers: int = Field(ge=1, le=48)
+    management_ports: int = Field(0, ge=0, le=99)
+    """Beyond those of its servers: switch trays and power shelves."""
+    management_units: int = Field(2, ge=0, le=8)
+    """Left free for management switches; nothing else goes in."""
+
+
+class Server(Part):
+    """One NIC serves each GPU. In a rack-scale system, this is one compute tray."""
+
+    gpus: int = Field(ge=1, le=16)
     nics: tuple[str, ...] = Field(min_length=1)
     """The first that has the wanted speed is the default."""
     gpus_by_cage: tuple[tuple[int, ...], ...] | None = None
@@ -183,6 +258,13 @@ class Server(Part):
     rack_units: PositiveInt
     power_kw: PositiveFloat
     cooling: Cooling
+    rack: FactoryRack | None = None
+    frontend_nic: str | None = None
+    management_ports: tuple[Word, ...] = ("bmc",)
+
+    @property
+    def scale_up_gpus(self) -> int:
+        return self.gpus * (self.rack.servers if self.rack else 1)
 
     @model_validator(mode="after")
     def _every_gpu_has_a_port(self) -> Self:
@@ -209,6 +291,8 @@ class Module(Part):
     reach_m: dict[str, PositiveFloat]
     loss_db: dict[str, PositiveFloat] = Field(default_factory=dict)
     linear: bool = False
+    own_fec: bool = False
+    """It does its FEC inside, so its host does none."""
     power_w: NonNegativeFloat
     price_usd: NonNegativeFloat
 
@@ -227,7 +311,7 @@ class Cable(Part):
     lengths_m: tuple[PositiveFloat, ...] = ()
     made_to_m: PositiveFloat | None = None
     """Beyond its stock lengths it is made to order, up to this."""
-    part_numbers: dict[float, str] = Field(default_factory=dict)
+    part_numbers: dict[float, Text] = Field(default_factory=dict)
     legs: PositiveInt = 1
     discontinued: bool = False
     price_usd: NonNegativeFloat
@@ -244,7 +328,7 @@ class Cable(Part):
 class Assembly(Cable):
     """A cable with its own plugs: one `head`, and a `leg` plug on each leg."""
 
-    kind: Literal["DAC", "ACC", "AEC", "AOC"]
+    kind: Literal["DAC", "ACC", "AEC", "AOC", "twisted pair"]
     head: Plug
     leg: Plug
     modes: tuple[Split, ...]

@@ -10,9 +10,9 @@ def switch_port_name(nos: str, cage: int, slot: int, mode: PortMode) -> str:
     first_lane, split = slot * mode.cage.lanes // mode.ports, mode.ports > 1
     match nos:
         case "sonic" | "broadcom-sonic":
-            return f"Ethernet{(cage - 1) * mode.cage.lanes + first_lane}"
+            return f"Ethernet{mode.first_cage - 1 + (cage - mode.first_cage) * mode.cage.lanes + first_lane}"
         case "eos":
-            return f"Ethernet{cage}/{first_lane + 1}"
+            return f"Ethernet{cage}" + (f"/{first_lane + 1}" if mode.cage.lanes > 1 else "")
         case "junos":
             return f"et-0/0/{cage - 1}" + (f":{slot}" if split else "")
         case "nxos":
@@ -23,3 +23,7 @@ def switch_port_name(nos: str, cage: int, slot: int, mode: PortMode) -> str:
             return f"sw{cage}p{slot + 1}"
         case _:
             return f"swp{cage}" + (f"s{slot}" if split else "")
+
+
+def management_port_name(nos: str) -> str:
+    return {"eos": "Management1", "junos": "re0:mgmt-0", "nxos": "mgmt0", "mlnx-os": "mgmt0"}.get(nos, "eth0")

@@ -45,14 +45,15 @@ def bisection(evidence: Evidence) -> Iterator[Fault]:
     senders = int((np.bincount(evidence.fabric.endpoints.island) // 2).sum())
     promised_gbps = senders * spec.host.mode.gbps / max(Fraction(1), spec.leaf.ratio, spec.leaf.ratio * spine_ratio)
     promise = f"the {float(promised_gbps):,.0f} Gb/s that the intent promises"
+    subject = "fabric" if spec.network == "gpu" else spec.network
     if found.upper_gbps < promised_gbps:
         message = (
             f"one halving gets {found.upper_gbps:,} Gb/s over {counted(len(found.cut), 'link')}, short of {promise}"
         )
-        yield Fault("fabric", message, _RESTORE, ("oversubscription",))
+        yield Fault(subject, message, _RESTORE, ("oversubscription",))
     elif found.lower_gbps < promised_gbps:
         message = f"only {found.lower_gbps:,} Gb/s is proven, short of {promise}; no halving that bad was found"
-        yield Fault("fabric", message, _RESTORE, ("oversubscription",), Severity.WARNING)
+        yield Fault(subject, message, _RESTORE, ("oversubscription",), Severity.WARNING)
 
 
 @rule("reachability", Severity.ERROR)
@@ -61,14 +62,16 @@ def reachability(evidence: Evidence) -> Iterator[Fault]:
     fabric, paths = evidence.fabric, evidence.paths
     unlinked = ~np.isin(np.arange(len(fabric.endpoints.server)), fabric.links.endpoint)
     if unlinked.any():
-        message = f"{counted(int(unlinked.sum()), 'GPU port')} with no link"
+        message = (
+            f"{counted(int(unlinked.sum()), 'GPU port' if evidence.spec.network == 'gpu' else 'port')} with no link"
+        )
         yield Fault(evidence.devices(fabric.endpoints.server[unlinked]), message, _RESTORE)
     if paths.unreachable_example:
         message = f"no path up and then down, for {counted(paths.unreachable_pairs, 'pair')} of leaves"
         yield Fault(" and ".join(paths.unreachable_example), message, _RESTORE)
 
 
-@rule("single-switch", Severity.WARNING)
+@rule("single-switch", Severity.WARNING, lambda network: network.name != "management")
 def single_switch(evidence: Evidence) -> Iterator[Fault]:
     """One switch carries all traffic of its plane, or all that leaves a leaf or a pod, so its failure stops every job
     that spans it."""

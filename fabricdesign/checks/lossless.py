@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from fabricdesign.catalog import Switch
-from fabricdesign.checks.rule import Evidence, Fault, rule
+from fabricdesign.checks.rule import Evidence, Fault, rule, with_pfc
 from fabricdesign.configs import TARGETS
 from fabricdesign.model import SERVER, Device, QosPolicy, Severity
 from fabricdesign.model.columns import totals
@@ -32,11 +32,11 @@ def _contradictions(policy: QosPolicy) -> Iterator[str]:
         yield "the PFC watchdog polls more slowly than it must act"
 
 
-@rule("lossless-consistency", Severity.ERROR)
+@rule("lossless-consistency", Severity.ERROR, with_pfc)
 def lossless_consistency(evidence: Evidence) -> Iterator[Fault]:
     """A switch's QoS policy contradicts itself, or differs from its neighbor's or the servers' in RoCE's DSCP, its PFC
     priority or the DSCP of CNPs. One lossy hop is enough to stall RoCE."""
-    fabric, policies, stated = evidence.fabric, evidence.network.lossless.policies, evidence.design.intent.lossless
+    fabric, policies, stated = evidence.fabric, evidence.lossless.policies, evidence.design.intent.lossless
     causes = {policy: list(_contradictions(policy)) for policy in dict.fromkeys(policies.values())}
     for message in dict.fromkeys(chain.from_iterable(causes.values())):
         switches = np.array([fabric.index(name) for name, own in policies.items() if message in causes[own]])
@@ -56,11 +56,11 @@ def _lossless_pool_bytes(device: Device, headroom_bytes: int, ports: int) -> flo
     return max(0, target.lossless_pool_bytes(device.model, free_bytes, ports) if target else free_bytes)
 
 
-@rule("buffer-headroom", Severity.ERROR)
+@rule("buffer-headroom", Severity.ERROR, with_pfc)
 def buffer_headroom(evidence: Evidence) -> Iterator[Fault]:
     """The PFC headroom of a switch's ports leaves its buffer no room for an ECN queue, so it would pause or drop
     before it marks. The arithmetic is Spectrum's; on other chips it is an estimate, and this is a warning."""
-    fabric, lossless, count = evidence.fabric, evidence.network.lossless, len(evidence.fabric.devices)
+    fabric, lossless, count = evidence.fabric, evidence.lossless, len(evidence.fabric.devices)
     reserved = totals(fabric.end_device, lossless.headroom.size_bytes.T.ravel(), count)
     ports = np.bincount(fabric.end_device, minlength=count)
     marking = np.array(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from fabricdesign.catalog import Cable, Cord, fit
-from fabricdesign.checks.rule import Evidence, Fault, names_text, rule
+from fabricdesign.checks.rule import Evidence, Fault, names_text, once, rule
 from fabricdesign.model import Severity
 from fabricdesign.model.columns import distinct_rows, repeated
 
@@ -69,12 +69,10 @@ def fiber_shuffle(evidence: Evidence) -> Iterator[Fault]:
         yield Fault(evidence.links(shuffled), "needs a made-to-order fiber shuffle", fix, ("topology", "uplink_speed"))
 
 
-@rule("rack-capacity", Severity.ERROR)
+@rule("rack-capacity", Severity.ERROR, once)
 def rack_capacity(evidence: Evidence) -> Iterator[Fault]:
     """A rack holds more than its power or its height allows, or two devices take the same rack unit."""
     design = evidence.design
-    if evidence.network is not design.gpu_network:
-        return  # Networks share the racks, so this runs once.
     racks, power_w = design.floor.racks, design.rack_power_w()
     if len(over := np.flatnonzero(power_w > np.array([rack.power_kw for rack in racks]) * 1000 + 0.5)):
         message = f"{racks[over[0]].name} draws {power_w[over[0]] / 1000:.1f} kW of {racks[over[0]].power_kw:g}"

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from fabricdesign.checks.rule import Evidence, Fault, names_text, rule
+from fabricdesign.checks.rule import Evidence, Fault, names_text, once, routed, rule
 from fabricdesign.configs import TARGETS
 from fabricdesign.errors import key_text
 from fabricdesign.intent.tenants import UNASSIGNED
 from fabricdesign.model import Severity
-from fabricdesign.units import ranges_text
+from fabricdesign.units import counted, ranges_text
 
 
-@rule("configs", Severity.WARNING)
+@rule("configs", Severity.WARNING, routed)
 def configs(evidence: Evidence) -> Iterator[Fault]:
     """Some switches get no config, because their OS, lane map, breakout or buffer profile is not supported. Configs
     that hold only routing are a note."""
@@ -26,20 +26,27 @@ def configs(evidence: Evidence) -> Iterator[Fault]:
             yield Fault(names_text(names), f"{nos} configs hold no {target.left_out}", fix, ("nos",), Severity.NOTE)
 
 
-@rule("tenant-coverage", Severity.WARNING)
+@rule("tenant-coverage", Severity.WARNING, once)
 def tenant_coverage(evidence: Evidence) -> Iterator[Fault]:
-    """Some servers are in no tenant. They get a VRF of their own, and reach no other."""
-    design = evidence.design
-    if evidence.network is design.gpu_network and len(design.spec.tenants) > len(design.intent.tenants) > 0:
+    """Some servers are in no tenant. They get a VRF or partition of their own, and reach no other."""
+    spec = evidence.design.spec
+    ranges = [(first, min(last, spec.servers)) for first, last in spec.tenants[-1].servers if first <= spec.servers]
+    if ranges and len(spec.tenants) > len(spec.intent.tenants) > 0:
         message = f"are in no tenant, so they are kept apart as '{UNASSIGNED}'"
-        yield Fault(
-            f"servers {ranges_text(design.spec.tenants[-1].servers)}", message, "add them to a tenant", ("tenants",)
-        )
+        yield Fault(f"servers {ranges_text(ranges)}", message, "add them to a tenant", ("tenants",))
 
 
-@rule("assumption", Severity.NOTE)
+@rule("new-racks", Severity.WARNING, once)
+def new_racks(evidence: Evidence) -> Iterator[Fault]:
+    """The racks that the intent lists have too little space or power, so the design adds new ones."""
+    listed = {rack.name for rack in evidence.design.spec.site.racks}
+    if listed and (added := [rack.name for rack in evidence.design.floor.racks if rack.name not in listed]):
+        message = f"the listed racks are full, so {counted(len(added), 'new one')} must be set up"
+        yield Fault(names_text(added), message, "list more racks, or free more units or kW", ("site", "racks"))
+
+
+@rule("assumption", Severity.NOTE, once)
 def assumption(evidence: Evidence) -> Iterator[Fault]:
     """We rounded a figure of the intent, or the design rests on generic hardware."""
-    if evidence.network is evidence.design.gpu_network:
-        for notice in evidence.design.spec.notices:
-            yield Fault(key_text(notice.key), notice.message, notice.fix, notice.key)
+    for notice in evidence.design.spec.notices:
+        yield Fault(key_text(notice.key), notice.message, notice.fix, notice.key)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fabricdesign.catalog import Switch
-from fabricdesign.checks.rule import Evidence, Fault, rule
+from fabricdesign.checks.rule import Evidence, Fault, routed, rule
 from fabricdesign.configs import TARGETS
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Severity, ip_text
 from fabricdesign.model.columns import distinct_rows, repeated
@@ -19,30 +19,32 @@ _USUAL_ECMP_WIDTH = 64
 _FULL_ROCE_MTU = 4200  # A 4,096-byte payload with its headers.
 
 
-@rule("address-unique", Severity.ERROR)
+@rule("address-unique", Severity.ERROR, routed)
 def address_unique(evidence: Evidence) -> Iterator[Fault]:
-    """An address is used twice, or the two ends of a link are not in one /31."""
-    fabric, routing = evidence.fabric, evidence.network.routing
+    """An address is used twice, or the two ends of a link are not in one subnet."""
+    fabric, routing = evidence.fabric, evidence.routing
     routers = np.flatnonzero(routing.routers.loopback)
-    owner = np.concatenate([fabric.end_device, routers])
-    address = np.concatenate([routing.links.a_ip, routing.links.b_ip, routing.routers.loopback[routers]])
+    # The hosts of one subnet all name their leaf's one gateway address.
+    upper = np.flatnonzero(routing.links.prefix_length == 31)
+    shared = np.flatnonzero(routing.links.prefix_length < 31)
+    upper = np.concatenate([upper, shared[distinct_rows(fabric.links.b[shared], routing.links.b_ip[shared])[0]]])
+    owner = np.concatenate([fabric.links.a, fabric.links.b[upper], routers])
+    address = np.concatenate([routing.links.a_ip, routing.links.b_ip[upper], routing.routers.loopback[routers]])
     if (twice := repeated(address)).any():
         clashes = np.unique(address[twice])
         message = f"{counted(len(clashes), 'address', 'addresses')} used twice, such as {ip_text(int(clashes[0]))}"
         yield Fault(evidence.devices(owner[twice]), message, "give each interface its own", ("addressing",))
-    if (apart := routing.links.a_ip >> 1 != routing.links.b_ip >> 1).any():
-        yield Fault(
-            evidence.links(apart), "its ends are in different subnets", "number both from one /31", ("addressing",)
-        )
+    if (apart := (routing.links.a_ip ^ routing.links.b_ip) >> (32 - routing.links.prefix_length) != 0).any():
+        yield Fault(evidence.links(apart), "its ends are in different subnets", "number both from one", ("addressing",))
 
 
-@rule("asn-plan", Severity.ERROR)
+@rule("asn-plan", Severity.ERROR, routed)
 def asn_plan(evidence: Evidence) -> Iterator[Fault]:
     """AS numbers depart from RFC 7938: one for each leaf, one for each pod's spines and one for the cores. Sharing more
     makes BGP drop good routes; sharing less lets in paths that turn back up. A public ASN is a warning."""
     fabric, key = evidence.fabric, ("routing", "asn_start")
     switches = np.flatnonzero(fabric.tier != SERVER)
-    tier, asn, island = fabric.tier[switches], evidence.network.routing.routers.asn[switches], fabric.island[switches]
+    tier, asn, island = fabric.tier[switches], evidence.routing.routers.asn[switches], fabric.island[switches]
     group = distinct_rows(
         tier, np.select([tier == LEAF, tier == SPINE, tier == CORE], [switches, fabric.pod[switches], 0])
     )[1]
@@ -67,10 +69,10 @@ def asn_plan(evidence: Evidence) -> Iterator[Fault]:
         )
 
 
-@rule("ecmp-width", Severity.ERROR)
+@rule("ecmp-width", Severity.ERROR, routed)
 def ecmp_width(evidence: Evidence) -> Iterator[Fault]:
     """A switch is configured for fewer equal-cost paths than it has links for, so some of them carry nothing."""
-    needed, configured = evidence.next_hop_widths, evidence.network.routing.routers.max_paths
+    needed, configured = evidence.next_hop_widths, evidence.routing.routers.max_paths
     if (narrow := configured < needed).any():
         yield Fault(
             evidence.devices(narrow),
@@ -80,12 +82,12 @@ def ecmp_width(evidence: Evidence) -> Iterator[Fault]:
         )
 
 
-@rule("ecmp-limit", Severity.ERROR)
+@rule("ecmp-limit", Severity.ERROR, routed)
 def ecmp_limit(evidence: Evidence) -> Iterator[Fault]:
     """ECMP is wider than the switch or its OS allows. Where the switch's limit is not known, a width above 64 is a
     warning."""
     fabric, needed = evidence.fabric, evidence.next_hop_widths
-    width = np.maximum(needed, evidence.network.routing.routers.max_paths)
+    width = np.maximum(needed, evidence.routing.routers.max_paths)
     for first in distinct_rows(fabric.model_number)[0]:
         device, alike = fabric.devices[first], fabric.model_number == fabric.model_number[first]
         if not isinstance(device.model, Switch):
@@ -113,15 +115,17 @@ def ecmp_limit(evidence: Evidence) -> Iterator[Fault]:
             )
 
 
-@rule("mtu", Severity.ERROR)
+@rule("mtu", Severity.ERROR, routed)
 def mtu(evidence: Evidence) -> Iterator[Fault]:
     """The ends of a link differ in MTU, or a server's largest packet does not fit the fabric once VXLAN wraps it.
     An MTU too small for RoCE's 4,096-byte packets is a warning."""
-    links, to_server, key = evidence.network.routing.links, evidence.fabric.link_tier == SERVER, ("routing", "mtu")
+    links, to_server, key = evidence.routing.links, evidence.fabric.link_tier == SERVER, ("routing", "mtu")
     if (differ := links.a_mtu != links.b_mtu).any():
         message = f"MTU is {links.a_mtu[differ][0]} at one end and {links.b_mtu[differ][0]} at the other"
         yield Fault(evidence.links(differ), message, "make them equal", key)
     smaller, host_mtu = np.minimum(links.a_mtu, links.b_mtu), int(links.a_mtu[to_server].max(initial=0))
+    if not evidence.routing.tenants:
+        return  # No overlay, and no RoCE.
     if (tight := ~to_server & (smaller < host_mtu + VXLAN_OVERHEAD_BYTES)).any():
         message = f"MTU {smaller[tight][0]} leaves no room for VXLAN around a server's {host_mtu} bytes"
         yield Fault(evidence.links(tight), message, f"use at least {host_mtu + VXLAN_OVERHEAD_BYTES}", key)

@@ -12,7 +12,7 @@ import numpy as np
 
 from fabricdesign import analysis, configs
 from fabricdesign.errors import Key
-from fabricdesign.model import Bools, Design, Finding, Ints, Network, Severity
+from fabricdesign.model import Bools, Design, Finding, Ints, Lossless, Network, Routing, Severity
 from fabricdesign.units import counted
 
 
@@ -22,6 +22,16 @@ class Evidence:
     def __init__(self, design: Design, network: Network) -> None:
         self.design, self.network = design, network
         self.fabric, self.spec = network.fabric, network.sizing.spec
+
+    @property
+    def routing(self) -> Routing:
+        assert self.network.routing
+        return self.network.routing
+
+    @property
+    def lossless(self) -> Lossless:
+        assert self.network.lossless
+        return self.network.lossless
 
     @cached_property
     def bisection(self) -> analysis.Bisection:
@@ -70,6 +80,24 @@ class Fault(NamedTuple):
 
 
 Check = Callable[[Evidence], Iterable[Fault]]
+Scope = Callable[[Network], object]
+
+
+def every_network(_: Network) -> bool:
+    return True
+
+
+def once(network: Network) -> bool:
+    """For what concerns the whole design."""
+    return network.name == "gpu"
+
+
+def routed(network: Network) -> bool:
+    return network.routing is not None
+
+
+def with_pfc(network: Network) -> bool:
+    return network.lossless is not None
 
 
 @dataclass(frozen=True)
@@ -77,17 +105,17 @@ class Rule:
     name: str
     severity: Severity
     check: Check
+    applies: Scope
 
     @property
     def explanation(self) -> str:
         return " ".join((inspect.getdoc(self.check) or "").split())
 
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
-        for fault in self.check(evidence):
-            yield Finding(
-                self.name, fault.severity or self.severity, fault.subject, fault.message, fault.fix, fault.key
-            )
+        for fault in self.check(evidence) if self.applies(evidence.network) else ():
+            key = evidence.spec.key(*fault.key)
+            yield Finding(self.name, fault.severity or self.severity, fault.subject, fault.message, fault.fix, key)
 
 
-def rule(name: str, severity: Severity) -> Callable[[Check], Rule]:
-    return lambda check: Rule(name, severity, check)
+def rule(name: str, severity: Severity, applies: Scope = every_network) -> Callable[[Check], Rule]:
+    return lambda check: Rule(name, severity, check, applies)

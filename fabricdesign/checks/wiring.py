@@ -75,9 +75,9 @@ def port_exists(evidence: Evidence) -> Iterator[Fault]:
     for index, end in enumerate(first):
         model, port = fabric.devices[fabric.end_device[end]].model, fabric.ports[fabric.end_port[end]]
         if isinstance(model, Switch):
-            lacking[index] = not (
-                1 <= port.cage <= model.cages and port.slot < port.mode.ports and port.mode in model.port_modes()
-            )
+            in_bank = 0 <= port.cage - port.mode.first_cage < model.cages_for(port.mode)
+            has_mode = port.mode in (*model.port_modes(), *model.uplink_modes())
+            lacking[index] = not (in_bank and has_mode and port.slot < port.mode.ports)
     if lacking.any():
         links = evidence.link_ends(lacking[kind])
         yield Fault(links, "uses a port that its switch does not have", "move it to one that exists")

@@ -90,15 +90,15 @@ def size(intent: IntentPath, output_format: FormatOption = Format.TEXT) -> None:
     """Count switches and links, with the reason for each count."""
     with exit_status(output_format is Format.JSON):
         from fabricdesign.intent import load_spec
-        from fabricdesign.pipeline import size_gpu_fabric
+        from fabricdesign.pipeline import size_networks
         from fabricdesign.report import data, terminal
 
         spec = load_spec(intent)
-        sizing = size_gpu_fabric(spec)
+        sizings = size_networks(spec)
         if output_format is Format.JSON:
-            _print_json(data.size_data(spec, sizing))
+            _print_json(data.size_data(spec, sizings))
         else:
-            terminal.print_size(sizing, data.size_data(spec, sizing))
+            terminal.print_size(sizings["gpu"], data.size_data(spec, sizings))
 
 
 @app.command()
@@ -161,6 +161,29 @@ def paths(
         design = pipeline.load(intent)
         found = data.paths_data(design, analysis.paths_between(design.fabric, source, destination))
         (_print_json if output_format is Format.JSON else terminal.print_paths)(found)
+
+
+@app.command()
+def catalog(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[KIND|ID]", help="A kind to list, such as switches, or a part to show.")
+    ] = None,
+    add: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Your own parts; may be repeated.", readable=False)
+    ] = None,
+    output_format: FormatOption = Format.TEXT,
+) -> None:
+    """List the parts, or show one with its sources."""
+    with exit_status(output_format is Format.JSON):
+        from fabricdesign.catalog import builtin_catalog
+        from fabricdesign.catalog.extending import extended
+        from fabricdesign.document import read_file
+        from fabricdesign.report import parts
+
+        known = builtin_catalog()
+        for file in add or ():
+            known = extended(known, read_file(file))
+        (_print_json if output_format is Format.JSON else parts.print_parts)(parts.parts_data(known, name))
 
 
 @app.command()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from fabricdesign.catalog import PortMode, Switch
@@ -28,6 +30,7 @@ class PortRow(NamedTuple):
     subport: int
     """From 1; 0 in a cage that is not split."""
     fec: str
+    autoneg: str
     mtu: int
     admin_status: str
     description: str
@@ -42,6 +45,7 @@ class PortBuffer(NamedTuple):
 class SonicView(NamedTuple):
     platform: SonicPlatform
     device_type: str
+    buffer_model: str
     port_rows: list[PortRow]
     breakouts: dict[str, str]
     port_buffers: list[PortBuffer]
@@ -49,8 +53,25 @@ class SonicView(NamedTuple):
     lossy_queues: list[str]
 
 
+@cache
+def _splits(breakout: str) -> list[tuple[int, int]]:
+    """Ports and Gb/s of `2x400G[200G]`, in which speeds with no G are Mb/s."""
+    ports, _, speeds = breakout.partition("x")
+    found = re.findall(r"(\d+)(G?)", re.sub(r"\(\d+\)", "", speeds))
+    return [(int(ports), int(number) if giga else int(number) // 1000) for number, giga in found]
+
+
 def _breakout(platform: SonicPlatform, mode: PortMode) -> str | None:
-    return next((name for name in platform.breakouts if name.partition("[")[0] == f"{mode.ports}x{mode.gbps}G"), None)
+    return next((name for name in platform.breakouts if (mode.ports, mode.gbps) in _splits(name)), None)
+
+
+def _idle_modes(switch: Switch, platform: SonicPlatform) -> dict[int, PortMode]:
+    modes: dict[int, PortMode] = {}
+    for bank in (switch.port_modes(), switch.uplink_modes()):
+        named = [mode for name in platform.breakouts for mode in bank if (mode.ports, mode.gbps) == _splits(name)[0]]
+        mode = next(iter(named), bank[0])
+        modes |= dict.fromkeys(range(mode.first_cage, mode.first_cage + switch.cages_for(mode)), mode)
+    return modes
 
 
 def _stock_headroom(pool: SonicSharedPool, gbps: int, length_m: float) -> SonicHeadroom | None:
@@ -79,20 +100,20 @@ def lossless_pool_bytes(switch: Switch, free_bytes: int, ports: int) -> int:
 def sonic_view(switch: SwitchView) -> SonicView:
     platform = switch.model.sonic
     assert platform
-    ports, gbps = map(int, platform.breakouts[0].partition("G")[0].split("x"))
-    modes = dict.fromkeys(range(1, switch.model.cages + 1), PortMode(switch.model.cage, ports, gbps))
-    modes |= {port.place.cage: port.place.mode for port in switch.ports}
-    profiles = [_profile(platform, port) for port in switch.ports]
-    lossless = switch.qos.priority
+    modes = _idle_modes(switch.model, platform) | {port.place.cage: port.place.mode for port in switch.ports}
+    buffered = switch.ports if switch.qos else []
+    profiles = [_profile(platform, port) for port in buffered]
+    lossless = switch.qos.priority if switch.qos else 0
     return SonicView(
         platform=platform,
         device_type=_DEVICE_TYPES[switch.role],
+        buffer_model="dynamic" if switch.qos and not platform.shared_pool else "traditional",
         port_rows=list(_port_rows(switch, platform, modes)),
         breakouts={
             switch_port_name("sonic", cage, 0, mode): _breakout(platform, mode) or "" for cage, mode in modes.items()
         },
         port_buffers=[
-            PortBuffer(p.name, row.length_m, name) for p, (name, row) in zip(switch.ports, profiles, strict=True)
+            PortBuffer(p.name, row.length_m, name) for p, (name, row) in zip(buffered, profiles, strict=True)
         ],
         profiles=dict(sorted(profiles, key=lambda profile: (profile[1].gbps, profile[1].length_m))),
         lossy_queues=[_span(0, lossless - 1), _span(lossless + 1, _QUEUES - 1)],
@@ -118,7 +139,8 @@ def _port_rows(switch: SwitchView, platform: SonicPlatform, modes: dict[int, Por
                 ",".join(map(str, range(first, first + lanes))),
                 mode.gbps * 1000,
                 (slot + 1) * split,
-                "rs",
+                "none" if (port.fec == "none" if port else mode.cage.form == "RJ45") else "rs",
+                "on" if mode.cage.form == "RJ45" else "off",
                 *((port.mtu, "up", port.description) if port else (_IDLE_MTU, "down", "unused")),
             )
     for cage, service in enumerate(platform.service_ports, len(modes) + 1):
@@ -130,6 +152,7 @@ def _port_rows(switch: SwitchView, platform: SonicPlatform, modes: dict[int, Por
             service.gbps * 1000,
             0,
             "none",
+            "off",
             _IDLE_MTU,
             "down",
             "unused",

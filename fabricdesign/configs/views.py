@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.catalog import Switch
-from fabricdesign.model import SERVER, Network, Port, QosPolicy, Tenant, ip_text
+from fabricdesign.model import SERVER, Design, Network, Port, QosPolicy, Tenant, ip_text
 from fabricdesign.model.columns import rows_by
 
 
@@ -17,7 +17,7 @@ class PortView(NamedTuple):
     place: Port
     description: str
     address: str
-    """With its prefix length."""
+    """With its prefix length; empty on a port of the leaf's own subnet."""
     mtu: int
     vrf: str
     """Empty for the underlay."""
@@ -25,9 +25,17 @@ class PortView(NamedTuple):
     peer_asn: int
     """0 toward a server, which runs no BGP."""
     length_m: float
+    fec: str
     xoff_bytes: int
     xon_bytes: int
     headroom_bytes: int
+
+
+class ManagementView(NamedTuple):
+    address: str
+    gateway: str
+    network: str
+    """All that lies behind the gateway."""
 
 
 class SwitchView(NamedTuple):
@@ -44,22 +52,51 @@ class SwitchView(NamedTuple):
     """Those with a server on this switch."""
     summaries: tuple[str, ...]
     overlay_mtu: int
-    qos: QosPolicy
+    qos: QosPolicy | None
+    overlay: bool
+    """Whether the network runs EVPN."""
+    gateway: str
+    """A management leaf's address in its hosts' subnet."""
+    host_routes: list[tuple[str, PortView]]
+    """Each dual-homed host's own address, with a port that leads to it."""
+    border_peers: list[PortView]
+    management: ManagementView | None
 
 
-def switch_views(network: Network, only: Collection[str] | None = None) -> Iterator[SwitchView]:
-    fabric, routing, headroom = network.fabric, network.routing, network.lossless.headroom
-    routers, count = routing.routers, len(fabric.links)
-    own_ip, mtu = (
-        np.concatenate([routing.links.a_ip, routing.links.b_ip]),
-        np.concatenate([routing.links.a_mtu, routing.links.b_mtu]),
-    )
+def management_views(design: Design) -> dict[str, ManagementView]:
+    network = design.networks.get("management")
+    if not network or not network.routing:
+        return {}
+    fabric, links, pool = network.fabric, network.routing.links, str(design.spec.pools["management.host_links"])
+    return {
+        fabric.names[host]: ManagementView(
+            f"{ip_text(links.a_ip[row])}/{links.prefix_length[row]}", ip_text(links.b_ip[row]), pool
+        )
+        for row, host in enumerate(fabric.links.a.tolist())
+        if fabric.devices[host].kind == "switch"
+    }
+
+
+def switch_views(
+    network: Network, management: Mapping[str, ManagementView], only: Collection[str] | None = None
+) -> Iterator[SwitchView]:
+    fabric, routing, lossless = network.fabric, network.routing, network.lossless
+    if not routing:
+        return
+    routers, links, count = routing.routers, routing.links, len(fabric.links)
+    own_ip, mtu = np.concatenate([links.a_ip, links.b_ip]), np.concatenate([links.a_mtu, links.b_mtu])
+    prefix_length = np.tile(links.prefix_length, 2)
     peer, peer_port, peer_ip = (np.roll(column, count) for column in (fabric.end_device, fabric.end_port, own_ip))
-    buffers = [column.T.ravel() for column in (headroom.xoff_bytes, headroom.xon_bytes, headroom.size_bytes)]
-    columns = [fabric.end_port, peer, peer_port, own_ip, mtu, routers.tenant[peer], peer_ip, routers.asn[peer]]
-    columns += [np.tile(network.cables.length_m, 2), *buffers]
+    buffers = [np.zeros(2 * count, np.int64)] * 3
+    if lossless:
+        headroom = lossless.headroom
+        buffers = [column.T.ravel() for column in (headroom.xoff_bytes, headroom.xon_bytes, headroom.size_bytes)]
+    columns = [fabric.end_port, peer, peer_port, own_ip, prefix_length, mtu, routers.tenant[peer], peer_ip]
+    columns += [routers.asn[peer], np.tile(network.cables.length_m, 2), np.array(network.fec(), object), *buffers]
     vrfs = [*(tenant.vrf for tenant in routing.tenants), ""]  # A switch's tenant is -1.
     faceplate = np.lexsort((fabric.port_slot[fabric.end_port], fabric.port_cage[fabric.end_port]))
+    host_address = np.where(fabric.tier == SERVER, routers.loopback, 0)[peer]
+    to_border = np.array([device.kind == "border" for device in fabric.devices])[peer]
 
     for index, rows in enumerate(rows_by(fabric.end_device[faceplate], len(fabric.devices))):
         device, ends = fabric.devices[index], faceplate[rows]
@@ -71,16 +108,17 @@ def switch_views(network: Network, only: Collection[str] | None = None) -> Itera
                 fabric.ports[port].name,
                 fabric.ports[port],
                 f"{fabric.names[far]}:{fabric.ports[far_port].name}",
-                f"{ip_text(ip)}/31",
+                f"{ip_text(ip)}/31" if length == 31 else "",
                 port_mtu,
                 vrfs[tenant],
                 ip_text(far_ip),
                 *rest,
             )
-            for port, far, far_port, ip, port_mtu, tenant, far_ip, *rest in zip(
+            for port, far, far_port, ip, length, port_mtu, tenant, far_ip, *rest in zip(
                 *(c[ends].tolist() for c in columns), strict=True
             )
         ]
+        shared = ends[prefix_length[ends] < 31]
         yield SwitchView(
             hostname=device.name,
             role=device.role,
@@ -94,5 +132,10 @@ def switch_views(network: Network, only: Collection[str] | None = None) -> Itera
             tenants=[routing.tenants[t] for t in np.unique(routers.tenant[peer[ends]]) if t >= 0],
             summaries=routing.summaries.get(device.name, ()),
             overlay_mtu=max((port.mtu for port in ports if port.vrf), default=0),
-            qos=network.lossless.policies[device.name],
+            qos=lossless.policies[device.name] if lossless else None,
+            overlay=bool(routing.tenants),
+            gateway=f"{ip_text(own_ip[shared[0]])}/{prefix_length[shared[0]]}" if len(shared) else "",
+            host_routes=[(ip_text(host_address[ends[i]]), ports[i]) for i in np.flatnonzero(host_address[ends])],
+            border_peers=[ports[i] for i in np.flatnonzero(to_border[ends])],
+            management=management.get(device.name),
         )

@@ -25,7 +25,9 @@ class _UnknownKey:
 class Section(BaseModel):
     """A frozen group of keys. Unknown keys are errors, and a key with no value counts as not written."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, populate_by_name=False, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, populate_by_name=False, defer_build=True, allow_inf_nan=False
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -1,35 +1,24 @@
-"""Fills racks up to their space and power."""
+"""Fills racks up to their space and power: pinned devices first, then hosts in order, then switches near them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.catalog.fit import modules_for
-from fabricdesign.errors import IntentError
-from fabricdesign.intent import Spec, TierSpec
-from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Device, Fabric, Sizing
+from fabricdesign.catalog import Server
+from fabricdesign.errors import Problem, suggest
+from fabricdesign.floor.load import Load, empty_load, loaded_power_w, pins, put_pinned
+from fabricdesign.intent import Spec
+from fabricdesign.model import CORE, LEAF, SPINE, Device, Fabric, Sizing
 from fabricdesign.model.columns import greatest, least
-from fabricdesign.units import ceil_div
 
 _TOP_OF_RACK_SPAN = 4
-"""A leaf whose servers fill no more racks than this stands among them, if there is room."""
+"""A leaf whose hosts fill no more racks than this stands among them, if there is room."""
 _SHARED_RACK_SPAN = 12
-"""Switches share a network rack if the middles of what they serve are no more server racks apart."""
+"""Switches share a network rack if the middles of what they serve are no more host racks apart."""
 _CABLE_MANAGER_UNITS = 1
-
-
-@dataclass
-class Load:
-    """A rack's contents, before it has a place."""
-
-    free_units: int
-    free_w: float
-    serves: tuple[int, int]
-    """The first and last server rack that its devices serve."""
-    lowest_units: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -45,81 +34,111 @@ class _Switch:
 
 
 def fill_racks(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> tuple[list[Load], list[Load]]:
-    """Server racks, in server order; and network racks, from the leaves up."""
-    site, servers = spec.site, networks[0][1].servers
-    server_racks = [_empty(spec, rack, rack) for rack in range(ceil_div(len(servers), site.servers_per_rack))]
-    for server in servers:
-        rack = server_racks[server.position // site.servers_per_rack]
-        _stack(rack, server, spec.fabric.host.server.power_kw * 1000, site.rack_units)
+    """Host racks, the existing ones first; and network racks, from the leaves up."""
+    room = _Room(spec, networks)
+    room.place_pinned()
+    room.place_hosts()
     network_racks: list[Load] = []
     for tier in (LEAF, SPINE, CORE):
-        switches = [switch for sizing, fabric in networks for switch in _switches(spec, sizing, fabric, tier)]
-        homeless = [s for s in switches if tier > LEAF or not _house_with_servers(s, server_racks, site.rack_units)]
-        network_racks += _network_racks(spec, sorted(homeless, key=lambda switch: switch.middle))
-    return server_racks, network_racks
+        homeless = [s for _, fabric in networks for s in room.switches(fabric, tier) if not room.house(s)]
+        network_racks += room.network_racks(sorted(homeless, key=lambda switch: switch.middle))
+    for load in (*room.racks, *network_racks):
+        load.release()
+    return room.racks, network_racks
 
 
-def _empty(spec: Spec, first_rack: int, last_rack: int) -> Load:
-    return Load(spec.site.rack_units, spec.site.rack_kw * 1000, (first_rack, last_rack))
+def unknown_pins(spec: Spec, names: Collection[str]) -> Iterator[Problem]:
+    known = {name.lower() for name in names}
+    for index, rack in enumerate(spec.site.racks):
+        if unknown := [name for name in rack.devices if name.lower() not in known]:
+            fix = suggest(unknown[0], names, "use the names of devices.csv")
+            yield Problem(("site", "racks", index, "devices"), f"the design has no device named {unknown[0]}", fix)
 
 
-def _stack(rack: Load, device: Device, power_w: float, rack_units: int) -> None:
-    rack.lowest_units[device.name] = rack_units - rack.free_units + 1
-    rack.free_units -= device.model.rack_units
-    rack.free_w -= power_w
+class _Room:
+    def __init__(self, spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> None:
+        self.spec, self.networks = spec, networks
+        self.racks = [empty_load(spec, rack) for rack in spec.site.racks]
+        self.rack_of: dict[str, int] = {}
+        self.power_w: dict[str, float] = {}
+        self.devices: dict[str, Device] = {}
+        # The last network's hosts come first, as storage and border do on its leaves.
+        for sizing, fabric in reversed(networks):
+            switch_w = [loaded_power_w(spec, sizing.spec, tier) for tier in sizing.spec.tiers]
+            for device in fabric.devices:
+                model = device.model
+                self.devices[device.name] = device
+                self.power_w[device.name] = (
+                    1000 * model.power_kw if isinstance(model, Server) else switch_w[device.tier - LEAF]
+                )
+        # The management network is wired last, so keep room for its largest switch wherever one may go.
+        late = spec.management.tiers if spec.management else ()
+        self.late_units = max((tier.switch.rack_units for tier in late), default=0)
+        self.late_w = max((loaded_power_w(spec, spec.management, tier) for tier in late if spec.management), default=0)
 
+    def place_pinned(self) -> None:
+        pinned = pins(self.spec)
+        for name, device in sorted(self.devices.items(), key=lambda item: item[1].tier):
+            if (index := pinned.pop(name.lower(), None)) is not None:
+                put_pinned(self.spec, index, self.racks[index], device, self.power_w[name])
+                self.rack_of[name] = index
+        for index in pinned.values():
+            self.racks[index].hold(self.late_units, self.late_w)
 
-def _loaded_power_w(spec: Spec, sizing: Sizing, tier: TierSpec) -> float:
-    """Media are chosen later, so allow for the hungriest module in every cage."""
-    modules = [m for mode in (tier.down, tier.up) for m in modules_for(spec.catalog, mode, sizing.spec.protocol)]
-    return tier.switch.power_w + tier.switch.cages * max((module.power_w for module in modules), default=0)
+    def place_hosts(self) -> None:
+        site, index, last_was_server = self.spec.site, 0, False
+        stated_count = self.spec.intent.site.servers_per_rack or self.spec.intent.topology.racks_per_leaf
+        for name, device in self.devices.items():
+            if not isinstance(model := device.model, Server) or name in self.rack_of:
+                continue
+            is_server, power_w = not device.kind, self.power_w[name]
+            # A factory rack takes its servers all at once, and a new rack of servers holds nothing but them.
+            opens = model.rack.servers if model.rack and device.position % model.rack.servers == 0 else 0
+            while index < len(self.racks):
+                load, existing = self.racks[index], index < len(site.racks)
+                full = is_server and load.servers >= site.servers_per_rack and (stated_count or not existing)
+                mixed = load.lowest_units and (opens or (not existing and is_server != last_was_server))
+                if not (full or mixed) and load.fits(model.rack_units * max(1, opens), power_w * max(1, opens)):
+                    break
+                index += 1
+            if index == len(self.racks):
+                self.racks.append(empty_load(self.spec, None, device, power_w))
+            self.racks[index].stack(device, power_w)
+            self.rack_of[name], last_was_server = index, is_server
+            if model.rack and (device.position + 1) % model.rack.servers == 0:
+                self.racks[index].close(model.rack.management_units)
 
+    def switches(self, fabric: Fabric, tier: int) -> Iterator[_Switch]:
+        links, count = fabric.links, len(fabric.devices)
+        first = last = np.array([self.rack_of.get(name, 0) for name in fabric.names])
+        for below in range(tier):
+            lower, upper = links.a[fabric.link_tier == below], links.b[fabric.link_tier == below]
+            first, last = least(upper, first[lower], count), greatest(upper, last[lower], count)
+        for index in np.flatnonzero(fabric.tier == tier).tolist():
+            if (name := fabric.names[index]) not in self.rack_of:
+                yield _Switch(fabric.devices[index], self.power_w[name], int(first[index]), int(last[index]))
 
-def _switches(spec: Spec, sizing: Sizing, fabric: Fabric, tier: int) -> list[_Switch]:
-    links, count = fabric.links, len(fabric.devices)
-    first = last = np.where(fabric.tier == SERVER, fabric.position // spec.site.servers_per_rack, 0)
-    for below in range(tier):
-        rows = fabric.link_tier == below
-        first, last = (
-            least(links.b[rows], first[links.a[rows]], count),
-            greatest(links.b[rows], last[links.a[rows]], count),
-        )
-    power_w = _loaded_power_w(spec, sizing, sizing.spec.tiers[tier - LEAF])
-    return [
-        _Switch(fabric.devices[i], power_w, int(first[i]), int(last[i])) for i in np.flatnonzero(fabric.tier == tier)
-    ]
+    def house(self, switch: _Switch) -> bool:
+        """Among its own hosts if they are few, or in any existing rack."""
+        span = range(switch.first_rack, switch.last_rack + 1)
+        near = span if switch.device.tier == LEAF and len(span) <= _TOP_OF_RACK_SPAN else ()
+        for index in sorted({*near, *range(len(self.spec.site.racks))}, key=lambda i: (abs(i - switch.middle), i)):
+            if self.racks[index].fits(switch.device.model.rack_units, switch.power_w):
+                self.racks[index].stack(switch.device, switch.power_w)
+                return True
+        return False
 
-
-def _house_with_servers(switch: _Switch, server_racks: list[Load], rack_units: int) -> bool:
-    span = range(switch.first_rack, switch.last_rack + 1)
-    for index in sorted(span, key=lambda index: abs(index - switch.middle)) if len(span) <= _TOP_OF_RACK_SPAN else ():
-        rack = server_racks[index]
-        if rack.free_units >= switch.device.model.rack_units and rack.free_w >= switch.power_w:
-            _stack(rack, switch.device, switch.power_w, rack_units)
-            return True
-    return False
-
-
-def _network_racks(spec: Spec, switches: list[_Switch]) -> list[Load]:
-    """Filled from the top, which is nearest the tray."""
-    racks: list[Load] = []
-    opened_at = 0.0
-    for switch in switches:
-        model = switch.device.model
-        if switch.power_w > spec.site.rack_kw * 1000 or model.rack_units > spec.site.rack_units:
-            raise IntentError.at(
-                ("site", "rack_kw"),
-                f"a rack of {spec.site.rack_kw:g} kW and {spec.site.rack_units}U can't take one {model.id}, "
-                f"which needs {model.rack_units}U and up to {switch.power_w / 1000:.1f} kW with its optics",
-                "allow more, or choose a smaller switch",
-            )
-        fits = racks and racks[-1].free_units >= model.rack_units and racks[-1].free_w >= switch.power_w
-        if not fits or switch.middle - opened_at > _SHARED_RACK_SPAN:
-            racks.append(_empty(spec, switch.first_rack, switch.last_rack))
-            opened_at = switch.middle
-        rack = racks[-1]
-        rack.lowest_units[switch.device.name] = rack.free_units - model.rack_units + 1
-        rack.free_units -= model.rack_units + _CABLE_MANAGER_UNITS
-        rack.free_w -= switch.power_w
-        rack.serves = min(rack.serves[0], switch.first_rack), max(rack.serves[1], switch.last_rack)
-    return racks
+    def network_racks(self, switches: list[_Switch]) -> list[Load]:
+        racks: list[Load] = []
+        opened_at = 0.0
+        for switch in switches:
+            fits = racks and racks[-1].fits(switch.device.model.rack_units, switch.power_w)
+            if not fits or switch.middle - opened_at > _SHARED_RACK_SPAN:
+                racks.append(empty_load(self.spec, None, switch.device, switch.power_w))
+                racks[-1].serves, opened_at = (switch.first_rack, switch.last_rack), switch.middle
+            rack = racks[-1]
+            rack.hang(switch.device, switch.power_w, _CABLE_MANAGER_UNITS)
+            if len(rack.lowest_units) == 1:
+                rack.hold(self.late_units, self.late_w)
+            rack.serves = min(rack.serves[0], switch.first_rack), max(rack.serves[1], switch.last_rack)
+        return racks

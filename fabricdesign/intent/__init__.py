@@ -2,13 +2,14 @@
 
 from fabricdesign.intent.loading import IntentInput, load_spec, placed_errors
 from fabricdesign.intent.schema import Intent
-from fabricdesign.intent.spec import FabricSpec, HostSpec, Notice, Spec, TenantSpec, TierSpec
+from fabricdesign.intent.spec import FabricSpec, HostSpec, Layout, Notice, Spec, TenantSpec, TierSpec
 
 __all__ = [
     "FabricSpec",
     "HostSpec",
     "Intent",
     "IntentInput",
+    "Layout",
     "Notice",
     "Spec",
     "TenantSpec",

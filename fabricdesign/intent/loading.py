@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fabricdesign.catalog import builtin_catalog
 from fabricdesign.document import Document, Source, read_file, validate
 from fabricdesign.document.reader import plain_key
 from fabricdesign.errors import InputError, IntentError, Problem
@@ -41,7 +40,7 @@ def load_spec(intent: IntentInput) -> Spec:
             raise IntentError.at((), found, f"write one key to a line, with a space after the colon: {lines}")
         valid, problems = validate(Intent, document, homes())
         if valid and not problems:
-            return resolve(valid, builtin_catalog(), document.source)
+            return resolve(valid, document.source)
         raise IntentError(*map(_with_example, problems), *_further_problems(document, problems))
 
 
@@ -58,7 +57,7 @@ def _further_problems(document: Document, known: list[Problem]) -> tuple[Problem
     rest, _ = validate(Intent, Document(_REQUIRED | sound))
     try:
         if rest:
-            resolve(rest, builtin_catalog(), document.source, faulty)
+            resolve(rest, document.source, faulty)
     except IntentError as error:
         return error.problems
     return ()

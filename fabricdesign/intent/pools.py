@@ -2,46 +2,105 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
 from netaddr import IPNetwork, IPSet
 
-from fabricdesign.errors import IntentError
-from fabricdesign.intent.schema import POOLS, Addressing
+from fabricdesign.errors import IntentError, Key, Problem, key_text
+from fabricdesign.intent.schema import Intent
 
-_DEFAULTS = {"loopbacks": "10.0.0.0/14", "fabric_links": "10.64.0.0/10", "host_links": "10.128.0.0/9"}
-# Each pool's place in `addressing.prefix`: bits added to the prefix length, and which of those blocks it takes.
-# The rest is kept free, so that pools added later move none of these.
-_SHARES = {"host_links": (2, 0), "fabric_links": (2, 1), "loopbacks": (4, 15)}
+
+class _Usual(NamedTuple):
+    default: str
+    share_bits: int
+    """Added to the length of `addressing.prefix`."""
+    share: int
+    """Which of those blocks it takes. Shares are fixed, so that adding a network moves no other."""
+
+
+_POOLS = {
+    "loopbacks": _Usual("10.0.0.0/14", 4, 15),
+    "fabric_links": _Usual("10.64.0.0/10", 2, 1),
+    "host_links": _Usual("10.128.0.0/9", 2, 0),
+    "frontend.loopbacks": _Usual("10.4.0.0/16", 6, 57),
+    "frontend.fabric_links": _Usual("10.16.0.0/12", 4, 12),
+    "frontend.host_links": _Usual("10.32.0.0/12", 2, 2),
+    "frontend.hosts": _Usual("10.48.0.0/12", 6, 56),
+    "management.loopbacks": _Usual("10.5.0.0/16", 6, 59),
+    "management.fabric_links": _Usual("10.6.0.0/15", 6, 58),
+    "management.host_links": _Usual("10.8.0.0/13", 4, 13),
+}
 _PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "100.64.0.0/10")
+
+
+def pool_name(network: str, name: str) -> str:
+    return name if network == "gpu" else f"{network}.{name}"
+
+
+def pool_key(pool: str) -> Key:
+    *network, name = pool.split(".")
+    return (*network, "addressing", name)
+
+
+def stated_pools(intent: Intent) -> dict[str, IPNetwork | None]:
+    """Every pool that the design needs, with None where the intent leaves it open."""
+    sections = {
+        "": intent if intent.transport == "roce" else None,
+        "frontend": intent.frontend,
+        "management": intent.management,
+    }
+    parts = {pool: pool.rpartition(".") for pool in _POOLS}
+    return {
+        pool: getattr(own.addressing, name) for pool, (network, _, name) in parts.items() if (own := sections[network])
+    }
 
 
 def prefix_length_for(pool: str, length: int) -> int:
     """The `addressing.prefix` length that gives this pool a block of that length."""
-    return length - _SHARES[pool][0]
+    return length - _POOLS[pool].share_bits
 
 
 def _usual_block(pool: str, prefix: IPNetwork | None) -> IPNetwork:
+    default, bits, share = _POOLS[pool]
     if prefix is None:
-        return IPNetwork(_DEFAULTS[pool])
-    bits, index = _SHARES[pool]
+        return IPNetwork(default)
     if prefix.prefixlen + bits > 32:
         raise IntentError.at(
-            ("addressing", "prefix"), f"{prefix} is too small to divide", "use a /24 or a shorter prefix"
+            ("addressing", "prefix"), f"{prefix} is too small to divide", "use a /20 or a shorter prefix"
         )
-    return list(prefix.subnet(prefix.prefixlen + bits))[index]
+    return list(prefix.subnet(prefix.prefixlen + bits))[share]
 
 
-def resolve_pools(addressing: Addressing) -> dict[str, IPNetwork]:
+def _overlaps(pools: dict[str, IPNetwork]) -> Iterator[Problem]:
+    for (first, a), (second, b) in combinations(pools.items(), 2):
+        if a in b or b in a:
+            message = f"{b} overlaps {key_text(pool_key(first))} {a}"
+            yield Problem(pool_key(second), message, "move one of the two, or leave one out")
+
+
+def resolve_pools(intent: Intent) -> dict[str, IPNetwork]:
     """Stated pools stand. The others take their usual block, or the roomiest free one where that is taken."""
-    pools = {name: pool for name in POOLS if (pool := getattr(addressing, name)) is not None}
-    usual = {name: _usual_block(name, addressing.prefix) for name in POOLS if name not in pools}
-    stated = IPSet(pools.values())
-    pools |= {name: block for name, block in usual.items() if stated.isdisjoint(IPSet([block]))}
-    for name in sorted(usual.keys() - pools.keys(), key=lambda name: (usual[name].prefixlen, name)):
-        free = IPSet(_PRIVATE if addressing.prefix is None else [addressing.prefix]) - IPSet(pools.values())
-        if not free:
-            message = f"the stated pools leave no room for {name}"
-            raise IntentError.at(("addressing",), message, f"state addressing.{name} too")
-        length = usual[name].prefixlen
-        block = min(free.iter_cidrs(), key=lambda block: (max(block.prefixlen, length), block.first))
-        pools[name] = IPNetwork(f"{block.network}/{max(block.prefixlen, length)}")
-    return {name: pools[name] for name in POOLS}
+    needed, prefix = stated_pools(intent), intent.addressing.prefix
+    pools = {name: pool for name, pool in needed.items() if pool is not None}
+    if problems := list(_overlaps(pools)):
+        raise IntentError(*problems)
+    # Network by network, so that the GPU fabric's pools don't depend on whether there are others.
+    for network in ("", "frontend", "management"):
+        usual = {
+            name: _usual_block(name, prefix)
+            for name in needed
+            if name not in pools and name.rpartition(".")[0] == network
+        }
+        taken = IPSet(pools.values())
+        pools |= {name: block for name, block in usual.items() if taken.isdisjoint(IPSet([block]))}
+        for name in sorted(usual.keys() - pools.keys(), key=lambda name: (usual[name].prefixlen, name)):
+            free = IPSet(_PRIVATE if prefix is None else [prefix]) - IPSet(pools.values())
+            if not free:
+                key = key_text(pool_key(name))
+                raise IntentError.at(("addressing",), f"the other pools leave no room for {key}", f"state {key} too")
+            length = usual[name].prefixlen
+            block = min(free.iter_cidrs(), key=lambda block: (max(block.prefixlen, length), block.first))
+            pools[name] = IPNetwork(f"{block.network}/{max(block.prefixlen, length)}")
+    return {name: pools[name] for name in needed}

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 from netaddr import IPNetwork
 
@@ -12,7 +13,9 @@ from fabricdesign.catalog import Catalog, Nic, PortMode, Server, Switch
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.document import Source
 from fabricdesign.errors import Key
-from fabricdesign.intent.schema import Intent
+from fabricdesign.intent.naming import Names
+from fabricdesign.intent.schema import ExistingRack, Intent
+from fabricdesign.units import ceil_div
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,47 @@ class TierSpec:
 
     def ports(self, mode: PortMode, beside_cages: int = 0, beside_ports: int = 0) -> int:
         """How many ports the switch has in this mode, beside what is already taken."""
-        cages = (self.switch.cages - beside_cages) // mode.cages_taken
+        cages = (self.switch.cages_for(mode) - beside_cages) // mode.cages_taken
         if self.switch.max_ports:
             cages = min(cages, (self.switch.max_ports - beside_ports) // mode.ports)
         return max(0, cages) * mode.ports
+
+    def free_downlinks(self, uplinks: int) -> int:
+        """Ports left to face down. A cage faces up or down, never both."""
+        up_cages = 0 if self.switch.uplinks else ceil_div(uplinks, self.up.ports)
+        return self.ports(self.down, up_cages * self.up.cages_taken, up_cages * self.up.ports)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the sizing rule may not choose for itself. Counts are for one island."""
+
+    tiers: int | None = None
+    servers_per_leaf: int | None = None
+    uplinks_per_leaf: int | None = None
+    pod_servers: int | None = None
+    rail_pods: bool | None = None
+    leaves: int | None = None
+    spines: int | None = None
+    cores: int | None = None
+    server_step: int = 1
+    """A leaf serves a multiple of this many servers: whole racks of a rack-scale system."""
+    shares_leaves: bool = True
+    """Whether rails may share a leaf in a small cluster."""
+    spare_downlinks: int = 0
+    """On every leaf."""
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """The key under `topology` that set each stated field."""
+
+
+@dataclass(frozen=True)
+class HostGroup:
+    """Front-end hosts that are no GPU servers."""
+
+    role: str
+    model: Server
+    count: int
+    links: int
 
 
 @dataclass(frozen=True)
@@ -57,6 +97,7 @@ class FabricSpec:
     network: str
     protocol: Protocol
     servers: int
+    """At full size. In the other networks, each set of one link to every rail counts as a server."""
     rails: int
     planes: int
     style: str
@@ -67,6 +108,20 @@ class FabricSpec:
     min_spines: int
     needs_spines: bool
     """Even where one switch would do."""
+    layout: Layout = field(default_factory=Layout)
+    names: Mapping[str, Names] = field(default_factory=dict)
+    """By role, and for `interface`."""
+    asn_start: int = 0
+    mtu: int = 0
+    other_hosts: tuple[HostGroup, ...] = ()
+    servers_per_rack: int = 1
+    grows: bool = False
+    manager_ports: int | None = None
+    """For an InfiniBand fabric manager in each island, where the intent insists."""
+
+    def key(self, *gpu_key: str | int) -> Key:
+        """The key to blame: this one for the GPU fabric, and otherwise the network's own section."""
+        return gpu_key if self.network == "gpu" else (self.network,)
 
     @property
     def tiers(self) -> tuple[TierSpec, TierSpec, TierSpec]:
@@ -86,6 +141,7 @@ class FabricSpec:
 class TenantSpec:
     name: str
     vni: int
+    """Or the partition key."""
     servers: tuple[tuple[int, int], ...]
     """Inclusive ranges, from 1."""
 
@@ -97,6 +153,8 @@ class SiteSpec:
     rack_units: int
     servers_per_rack: int
     racks_per_row: int | None
+    racks: tuple[ExistingRack, ...] = ()
+    """With every key filled in."""
 
 
 @dataclass(frozen=True)
@@ -106,12 +164,27 @@ class Spec:
     source: Source
     catalog: Catalog
     fabric: FabricSpec
+    frontend: FabricSpec | None
+    management: FabricSpec | None
+    """Its `servers` is known only once the other networks are sized."""
+    servers: int
+    """Those to build now; with `grow_to`, the networks are laid out for more."""
     site: SiteSpec
     pools: Mapping[str, IPNetwork]
+    """By name; those of the other networks as `frontend.loopbacks`."""
     tenants: tuple[TenantSpec, ...]
     assumed: Mapping[str, object]
     notices: tuple[Notice, ...]
 
     @property
     def gpus(self) -> int:
-        return self.fabric.servers * self.fabric.rails
+        return self.servers * self.fabric.rails
+
+    @cached_property
+    def tenant_by_server(self) -> list[int]:
+        """Indexes into `tenants`, at full size."""
+        index = [0] * self.fabric.servers
+        for number, tenant in enumerate(self.tenants):
+            for first, last in tenant.servers:
+                index[first - 1 : last] = [number] * (last - first + 1)
+        return index

@@ -12,7 +12,7 @@ from fabricdesign.units import ranges_text
 
 DEFAULT_TENANT = "gpu"
 UNASSIGNED = "unassigned"
-_FIRST_VNI = 10_001
+FIRST_VNI, FIRST_PKEY = 10_001, 1
 
 
 def tenant_problems(tenants: Sequence[Tenant]) -> Iterator[Problem]:
@@ -25,11 +25,12 @@ def tenant_problems(tenants: Sequence[Tenant]) -> Iterator[Problem]:
                 ("tenants", index, "name"), f"two tenants are named {tenant.name}", "rename one, or merge them"
             )
         names.add(tenant.name.lower())
-        if tenant.vni in vnis:
-            message = f"{tenant.vni} is also the VNI of {vnis[tenant.vni]}, which would join the two"
-            yield Problem(("tenants", index, "vni"), message, "give each tenant its own")
-        if tenant.vni:
-            vnis[tenant.vni] = tenant.name
+        number, key = (tenant.pkey, "pkey") if tenant.pkey else (tenant.vni, "vni")
+        if number in vnis:
+            message = f"{number} is also the {key.upper()} of {vnis[number]}, which would join the two"
+            yield Problem(("tenants", index, key), message, "give each tenant its own")
+        if number:
+            vnis[number] = tenant.name
         if tenant.servers is None and takes_rest:
             yield Problem(
                 ("tenants", index), f"lists no servers, and neither does {takes_rest}", "add `servers:` to one"
@@ -50,7 +51,7 @@ def _gaps(taken: list[tuple[int, int]], servers: int) -> tuple[tuple[int, int], 
     return tuple((start, end) for start, end in zip(starts, ends, strict=True) if start <= end)
 
 
-def resolve_tenants(stated: Sequence[Tenant], servers: int) -> tuple[TenantSpec, ...]:
+def resolve_tenants(stated: Sequence[Tenant], servers: int, first_number: int = FIRST_VNI) -> tuple[TenantSpec, ...]:
     """Servers that no tenant lists get a VRF of their own: left in the default one, they could reach the underlay."""
     problems = [
         Problem(
@@ -71,10 +72,10 @@ def resolve_tenants(stated: Sequence[Tenant], servers: int) -> tuple[TenantSpec,
         if any(tenant.name.lower() == UNASSIGNED for tenant in tenants):
             raise IntentError.at(("tenants",), f"servers {ranges_text(rest)} are in no tenant", "list them")
         tenants.append(Tenant(name=UNASSIGNED))
-    taken = {tenant.vni for tenant in tenants}
+    taken = {tenant.vni or tenant.pkey for tenant in tenants}
     resolved = []
     for index, tenant in enumerate(tenants):
-        vni = tenant.vni or next(vni for vni in count(_FIRST_VNI + index) if vni not in taken)
+        vni = tenant.vni or tenant.pkey or next(vni for vni in count(first_number + index) if vni not in taken)
         taken.add(vni)
         resolved.append(TenantSpec(tenant.name, vni, tenant.servers or rest))
     return tuple(resolved)

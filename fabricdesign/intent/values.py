@@ -100,7 +100,7 @@ def _threshold(value: Any) -> int:
     return size
 
 
-def _name(value: Any) -> str:
+def parse_name(value: Any) -> str:
     text = units.typed_text(value, "hall-a")
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}", text):
         unaccented = "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
@@ -132,9 +132,45 @@ def _auto_or_paths(value: Any) -> int | str:
     return "auto" if str(value).strip().lower() == "auto" else whole(1, 1024).parse(value)
 
 
+def parse_flag(value: Any) -> bool:
+    if isinstance(value, bool):
+        return value
+    text = units.typed_text(value, "true")
+    if text.lower() not in ("true", "yes", "on", "false", "no", "off"):
+        raise BadValueError(f"'{text}' is neither true nor false", "write true or false")
+    return text.lower() in ("true", "yes", "on")
+
+
+def parse_pkey(value: Any) -> int:
+    """The top bit of a key as tools print it means full membership, and is no part of the partition's number."""
+    text = units.typed_text(value, "0x10")
+    return int(text, 16) & 0x7FFF if re.fullmatch(r"0[xX][0-9a-fA-F]{1,4}", text) else units.parse_count(text)
+
+
+def _free_units(value: Any) -> tuple[int, int]:
+    """The lowest and highest unit."""
+    text = re.sub(r"(?i)r?u", "", units.typed_text(value, "30 or 21-42")).strip()
+    if re.fullmatch(r"\d{1,9}", text, re.ASCII):
+        return 1, int(text)
+    first, *more = units.parse_ranges(text)
+    if more:
+        raise BadValueError(f"'{value}' is more than one stretch of units", "give the one stretch to use")
+    return first
+
+
+def _free_units_text(span: tuple[int, int]) -> str:
+    return str(span[1]) if span[0] == 1 else f"{span[0]}-{span[1]}"
+
+
+def _catalog_files(value: Any) -> tuple[Any, ...]:
+    """Paths, or a file's contents in its place, as a manifest has them."""
+    items = value if isinstance(value, list | tuple) else [value]
+    return tuple(item if isinstance(item, Mapping) else str(item) for item in items)
+
+
 Speed = Annotated[int, Typed(_link_speed, {**_NUMBER_OR_TEXT, "examples": ["400G", "1.6T"]}, units.speed_text)]
 Ratio = Annotated[Fraction, Typed(_ratio, {**_NUMBER_OR_TEXT, "examples": ["1:1", "3:1"]}, units.ratio_text)]
-Name = Annotated[str, Typed(_name, _NUMBER_OR_TEXT)]
+Name = Annotated[str, Typed(parse_name, _NUMBER_OR_TEXT)]
 PartId = Annotated[str, Typed(lambda value: units.typed_text(value, "a catalog id"), {"type": "string"})]
 Prefix = Annotated[IPNetwork, Typed(_prefix, {"type": "string", "examples": ["10.0.0.0/16"]}, str)]
 Bytes = Annotated[int, Typed(_threshold, {**_NUMBER_OR_TEXT, "examples": ["150KB"]}, units.bytes_text)]
@@ -143,3 +179,6 @@ MaxPaths = Annotated[int | str, Typed(_auto_or_paths, _NUMBER_OR_TEXT)]
 Ranges = Annotated[
     tuple[tuple[int, int], ...], Typed(units.parse_ranges, {"type": ["integer", "string", "array"]}, units.ranges_text)
 ]
+Flag = Annotated[bool, Typed(parse_flag, {"type": ["boolean", "string"]})]
+FreeUnits = Annotated[tuple[int, int], Typed(_free_units, {"type": ["integer", "string"]}, _free_units_text)]
+CatalogFiles = Annotated[tuple[Any, ...], Typed(_catalog_files, {"type": ["string", "array", "object"]}, list)]

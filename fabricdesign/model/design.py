@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fabricdesign.catalog import Server, fit
 from fabricdesign.intent import Intent, Spec
-from fabricdesign.model.columns import Floats, distinct_rows, take
-from fabricdesign.model.fabric import SERVER, Fabric
+from fabricdesign.model.columns import Bools, Floats, distinct_rows, take
+from fabricdesign.model.fabric import SERVER, Fabric, Port
 from fabricdesign.model.floor import Floor
 from fabricdesign.model.lossless import Lossless
 from fabricdesign.model.media import BomLine, Cables, MediaChoice
@@ -22,8 +23,12 @@ class Network:
     sizing: Sizing
     fabric: Fabric
     cables: Cables
-    routing: Routing
-    lossless: Lossless
+    routing: Routing | None
+    """None on InfiniBand, whose subnet manager routes."""
+    lossless: Lossless | None
+    """None on InfiniBand and in the management network."""
+    manager_ports: tuple[tuple[str, Port], ...] = ()
+    """Leaves, with the port that each keeps free for the InfiniBand fabric manager."""
 
     @property
     def name(self) -> str:
@@ -40,15 +45,47 @@ class Network:
         own_w = np.array([getattr(device.model, "power_w", 0) for device in fabric.devices])
         return np.where(fabric.tier == SERVER, 0, own_w + np.bincount(fabric.end_device[cages], cage_w, len(own_w)))
 
-    def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Network:
-        kept = self.fabric.links_kept(links, devices)
+    def fec(self) -> list[str]:
+        """For each link end."""
+        fabric, cables = self.fabric, self.cables
+        module, part = np.concatenate([cables.a_module, cables.b_module]), np.tile(cables.part, 2)
+        first, kind = distinct_rows(fabric.port_mode[fabric.end_port], module, part)
+        ends = ((fit.End(fabric.ports[fabric.end_port[i]].mode, cables.module(module[i])), part[i]) for i in first)
+        names = [fit.fec(end, cables.cable_parts[index], fabric.protocol) for end, index in ends]
+        return np.array(names, object)[kind].tolist()  # type: ignore[no-any-return]
+
+    def _with_links(self, fabric: Fabric, rows: Bools) -> Network:
         return replace(
             self,
-            fabric=replace(self.fabric, links=take(self.fabric.links, kept)),
-            cables=take(self.cables, kept),
-            routing=replace(self.routing, links=take(self.routing.links, kept)),
-            lossless=replace(self.lossless, headroom=take(self.lossless.headroom, kept)),
+            fabric=fabric,
+            cables=take(self.cables, rows),
+            routing=self.routing and replace(self.routing, links=take(self.routing.links, rows)),
+            lossless=self.lossless and replace(self.lossless, headroom=take(self.lossless.headroom, rows)),
         )
+
+    def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Network:
+        kept = self.fabric.links_kept(links, devices)
+        return self._with_links(replace(self.fabric, links=take(self.fabric.links, kept)), kept)
+
+    def only(self, devices: Bools) -> Network:
+        part = self._with_links(self.fabric.only(devices), devices[self.fabric.links.a] & devices[self.fabric.links.b])
+        routing, lossless = part.routing, part.lossless
+        return replace(
+            part,
+            routing=routing and replace(routing, routers=take(routing.routers, devices)),
+            lossless=lossless
+            and replace(lossless, policies={d.name: lossless.policies[d.name] for d in part.fabric.switches}),
+        )
+
+
+@dataclass(frozen=True)
+class Growth:
+    """What laying out for `grow_to` adds now, against a design for just today's GPUs."""
+
+    gpus: int
+    early_switches: int
+    early_links: int
+    early_cost_usd: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,6 +95,7 @@ class Design:
     networks: Mapping[str, Network]
     media: MediaChoice
     bom: tuple[BomLine, ...]
+    growth: Growth | None = None
 
     def __repr__(self) -> str:
         return f"<Design {self.name}: {self.spec.gpus:,} GPUs>"
@@ -80,8 +118,12 @@ class Design:
         return self.gpu_network.fabric
 
     def rack_power_w(self) -> Floats:
-        racks, servers = len(self.floor.racks), self.floor.rack_indexes(self.fabric)[self.fabric.tier == SERVER]
-        power_w = np.bincount(servers, minlength=racks) * self.spec.fabric.host.server.power_kw * 1000
+        racks = len(self.floor.racks)
+        hosts = {
+            d.name: d.model for network in self.networks.values() for d in network.fabric.servers if d.kind != "switch"
+        }
+        host_w = [1000 * model.power_kw for model in hosts.values() if isinstance(model, Server)]
+        power_w = np.bincount([self.floor.places[name][0] for name in hosts], host_w, racks).astype(float)
         for network in self.networks.values():
             power_w += np.bincount(self.floor.rack_indexes(network.fabric), network.power_w(), racks)
         return power_w

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,10 +34,12 @@ class Device:
     """Its plane, or its rail's network in a rail-only fabric; -1 for a server, which joins them all."""
     pod: int = -1
     """Within its island; -1 for servers and cores."""
+    kind: str = ""
+    """For a host that is no GPU server: `storage`, `border`, or in the management network a `switch`."""
 
     @property
     def role(self) -> str:
-        return ROLES[self.tier]
+        return self.kind or ROLES[self.tier]
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,6 +181,9 @@ class Fabric:
     def cores(self) -> list[Device]:
         return [device for device in self.devices if device.tier == CORE]
 
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._index
+
     def index(self, name: str) -> int:
         if name.lower() not in self._index:
             spans = (tier for role in ROLES if (tier := [d.name for d in self.devices if d.role == role]))
@@ -205,6 +211,18 @@ class Fabric:
     def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Fabric:
         """A failed device stays, with no links, so that GPUs and islands still count as they did."""
         return replace(self, links=take(self.links, self.links_kept(links, devices)))
+
+    def only(self, devices: Bools) -> Fabric:
+        """Just these devices and the links between them, as if the rest had never been planned."""
+        index, endpoints = np.cumsum(devices) - 1, devices[self.endpoints.server]
+        links = take(self.links, devices[self.links.a] & devices[self.links.b])
+        endpoint = np.where(links.endpoint >= 0, np.cumsum(endpoints)[links.endpoint] - 1, -1)
+        return replace(
+            self,
+            devices=tuple(compress(self.devices, devices)),
+            endpoints=take(replace(self.endpoints, server=index[self.endpoints.server]), endpoints),
+            links=replace(links, a=index[links.a], b=index[links.b], endpoint=endpoint),
+        )
 
     def to_networkx(self) -> nx.MultiGraph[str]:
         """Nodes have `role` and `model`; edges have `speed_gbps`, and `ports` by device name."""

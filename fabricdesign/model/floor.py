@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +29,9 @@ class Rack:
     units: int
     power_kw: float
     """Its limit."""
+    spare_units: range = range(0)
+    spare_w: float = 0
+    """With the hungriest module in every cage."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,13 @@ class Floor:
 
     def rack_of(self, device: str) -> Rack:
         return self.racks[self.places[device][0]]
+
+    def only(self, devices: Collection[str]) -> Floor:
+        """Just these devices, and the racks that hold one."""
+        places = {name: place for name, place in self.places.items() if name in devices}
+        index = {old: new for new, old in enumerate(sorted({rack for rack, _ in places.values()}))}
+        racks = tuple(self.racks[old] for old in index)
+        return Floor(racks, {name: (index[rack], unit) for name, (rack, unit) in places.items()}, self.racks_per_row)
 
     def rack_indexes(self, fabric: Fabric) -> Ints:
         return np.array([self.places[name][0] for name in fabric.names], np.int64)

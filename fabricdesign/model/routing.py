@@ -30,6 +30,7 @@ class Routers(Table):
     """A row for each device; 0 where it does not apply."""
 
     loopback: Ints
+    """Also a front-end host's own address, which is routed over all its links."""
     asn: Ints
     max_paths: Ints
     tenant: Ints
@@ -38,12 +39,14 @@ class Routers(Table):
 
 @dataclass(frozen=True, eq=False)
 class LinkAddresses(Table):
-    """A row for each link. Every link is a /31."""
+    """A row for each link."""
 
     a_ip: Ints
     b_ip: Ints
     a_mtu: Ints
     b_mtu: Ints
+    prefix_length: Ints
+    """31, except where the hosts of a management leaf share a subnet, with `b_ip` as their gateway."""
 
 
 @dataclass(frozen=True, eq=False)

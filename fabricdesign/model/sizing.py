@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fabricdesign.intent import FabricSpec
 from fabricdesign.units import ceil_div
@@ -23,6 +23,8 @@ class Shape:
     cores_per_group: int = 0
     links_per_core: int = 0
     """From a spine to each core of its group."""
+    rail_pods: int = 1
+    """Pods side by side over the same units: 1, or one for each leaf of a unit."""
 
     @property
     def tiers(self) -> int:
@@ -34,11 +36,11 @@ class Shape:
 
     @property
     def pods(self) -> int:
-        return ceil_div(self.units, self.units_per_pod)
+        return ceil_div(self.units, self.units_per_pod) * self.rail_pods
 
     @property
     def leaves_per_pod(self) -> int:
-        return self.units_per_pod * self.leaves_per_unit
+        return self.units_per_pod * self.leaves_per_unit // self.rail_pods
 
     @property
     def spines(self) -> int:
@@ -66,6 +68,17 @@ class Shape:
 class Sizing:
     spec: FabricSpec
     shape: Shape
+    full: Sizing | None = None
+    """With `grow_to`, the network that this is a part of."""
+
+    def cut_to(self, servers: int) -> Sizing:
+        """The units that these servers fill, and their pods. Cores wait until there are pods to join."""
+        if servers == self.spec.servers:
+            return self
+        shape = replace(self.shape, units=ceil_div(servers, self.shape.servers_per_unit))
+        if shape.pods == 1 and not self.spec.layout.tiers:
+            shape = replace(shape, core_groups=0, cores_per_group=0, links_per_core=0)
+        return Sizing(replace(self.spec, servers=servers), shape, self)
 
     @property
     def rails_per_leaf(self) -> int:
@@ -74,9 +87,14 @@ class Sizing:
     def ports_used(self) -> list[tuple[int, int]]:
         """Downlinks and uplinks of the fullest switch of each tier, from the leaves up."""
         shape = self.shape
-        used = [(shape.servers_per_unit * self.rails_per_leaf, shape.leaf_uplinks)]
+        used = [(min(self.spec.servers, shape.servers_per_unit) * self.rails_per_leaf, shape.leaf_uplinks)]
         if shape.spines:
-            used.append((min(shape.leaves, shape.leaves_per_pod) * shape.links_per_spine, shape.spine_uplinks))
+            used.append(
+                (
+                    min(shape.leaves // shape.rail_pods, shape.leaves_per_pod) * shape.links_per_spine,
+                    shape.spine_uplinks,
+                )
+            )
         if shape.cores:
             used.append((shape.spines // shape.core_groups * shape.links_per_core, 0))
         return used

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from fabricdesign.errors import InputError, key_text
 from fabricdesign.intent import Spec
-from fabricdesign.model import ROLES, Design, Sizing, ip_text
+from fabricdesign.model import ROLES, Design, Network, Sizing, ip_text
 from fabricdesign.topology import explain
 
 if TYPE_CHECKING:
@@ -40,24 +41,39 @@ def error_data(error: InputError) -> Data:
     }
 
 
-def size_data(spec: Spec, sizing: Sizing) -> Data:
+def size_data(spec: Spec, sizings: Mapping[str, Sizing]) -> Data:
+    sizing = sizings["gpu"]
     explanation = explain(sizing)
     return sizing.totals() | {
         "pods": sizing.shape.pods,
         "max_gpus": explanation.max_gpus,
         "reasons": explanation.reasons,
         "switches": [asdict(tier) for tier in explanation.tiers],
+        "scale_up_gpus": spec.fabric.host.server.scale_up_gpus,
+        "networks": {
+            name: {
+                key: count
+                for key, count in (other.full or other).totals().items()
+                if key not in ("gpus", "servers", "planes")
+            }
+            for name, other in sizings.items()
+            if other is not sizing
+        },
         "notices": [notice.message for notice in spec.notices],
     }
 
 
 def review_data(review: Review) -> Data:
     design, media, bisection = review.design, review.design.media, review.bisection
+    routing = design.gpu_network.routing
     cut = Counter(design.fabric.link_tier[bisection.cut].tolist())
     return {
         "name": design.name,
         "verdict": "fail" if review.errors else "pass",
-        "size": size_data(design.spec, design.gpu_network.sizing),
+        "size": size_data(design.spec, {name: network.sizing for name, network in design.networks.items()}),
+        "networks": {name: _network_data(network) for name, network in design.networks.items() if name != "gpu"},
+        "growth": design.growth and asdict(design.growth),
+        "manager_ports": [{"device": leaf, "port": port.name} for leaf, port in design.gpu_network.manager_ports],
         "bisection": {
             "lower_gbps": bisection.lower_gbps,
             "upper_gbps": bisection.upper_gbps,
@@ -68,7 +84,7 @@ def review_data(review: Review) -> Data:
             "least": review.paths.least,
             "most": review.paths.most,
             "most_hops": review.paths.most_hops,
-            "max_paths": int(design.gpu_network.routing.routers.max_paths.max()),
+            "max_paths": routing and int(routing.routers.max_paths.max()),
         },
         "cabling": {
             "status": media.status,
@@ -79,10 +95,17 @@ def review_data(review: Review) -> Data:
             "power_bound_w": media.bound_w,
             "longest_route_m": max(float(n.cables.route_m.max(initial=0)) for n in design.networks.values()),
         },
-        "floor": {"racks": len(design.floor.racks), "rows": design.floor.racks[-1].row + 1},
+        "floor": {"racks": len(design.floor.racks), "rows": len({rack.row for rack in design.floor.racks})},
         "totals": _totals(design),
         "findings": [asdict(finding) | {"key": key_text(finding.key)} for finding in review.findings],
         "assumed": dict(design.spec.assumed),
+    }
+
+
+def _network_data(network: Network) -> Data:
+    return {
+        "devices": dict(Counter(device.role for device in network.fabric.devices)),
+        "links": len(network.fabric.links),
     }
 
 
@@ -111,13 +134,13 @@ def witness_data(review: Review) -> Data:
 
 
 def paths_data(design: Design, paths: Paths) -> Data:
-    fabric, addresses = design.fabric, design.gpu_network.routing.links
+    fabric, routing = design.fabric, design.gpu_network.routing
     next_hops = []
     for hop in (hop for island in paths.islands for hop in island.next_hops):
         link = fabric.link(hop.row)
         ends = (link.a_device, link.a_port), (link.b_device, link.b_port)
         (device, port), (neighbor, neighbor_port) = ends if hop.upward else ends[::-1]
-        address = ip_text(int((addresses.b_ip if hop.upward else addresses.a_ip)[hop.row]))
+        address = routing and ip_text(int((routing.links.b_ip if hop.upward else routing.links.a_ip)[hop.row]))
         next_hops.append(
             {
                 "device": device,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from fabricdesign.catalog import Assembly, Cord
@@ -13,6 +14,16 @@ from fabricdesign.units import counted, speed_text
 if TYPE_CHECKING:
     from fabricdesign.checks import Review
 
+_PLURALS = {"leaf": "leaves", "spine": "spines", "core": "cores"}
+_HOSTS = {
+    "server": ("server",),
+    "storage": ("storage node",),
+    "border": ("border router",),
+    "switch": ("switch", "switches"),
+}
+_NETWORK_LABELS = {"frontend": "Front end", "management": "Management"}
+_INFINIBAND_ROUTING = {"nvidia": "routed adaptively", "opensm": "routed by destination"}
+
 
 def verdict(review: Review) -> str:
     counts = Counter(finding.severity for finding in review.findings)
@@ -22,20 +33,26 @@ def verdict(review: Review) -> str:
 
 def cluster_text(sizing: Sizing) -> str:
     spec, totals = sizing.spec, sizing.totals()
+    per_rack = spec.host.server.rack.servers if spec.host.server.rack else 1
+    racks = f" ({spec.servers:,} trays)" if per_rack > 1 else ""
     planes = f" in {spec.planes} planes" if spec.planes > 1 else ""
     return (
-        f"{totals['gpus']:,} GPUs in {totals['servers']:,} x {spec.host.server.id}, "
+        f"{totals['gpus']:,} GPUs in {spec.servers // per_rack:,} x {spec.host.server.id}{racks}, "
         f"{speed_text(spec.host.mode.gbps * spec.planes)} each{planes}, {spec.style}"
+        f"{' InfiniBand' * (spec.protocol == 'infiniband')}"
     )
 
 
 def switches_text(sizing: Sizing) -> str:
     totals, layers = sizing.totals(), []
-    for tier, (role, plural) in zip(
-        sizing.spec.tiers, (("leaf", "leaves"), ("spine", "spines"), ("core", "cores")), strict=True
-    ):
+    for tier, (role, plural) in zip(sizing.spec.tiers, _PLURALS.items(), strict=True):
         if totals[plural]:
-            layers.append((counted(totals[plural], role, plural), f"{tier.switch.id}, {tier.nos}"))
+            layers.append(
+                (
+                    counted(totals[plural], role, plural),
+                    tier.switch.id + f", {tier.nos}" * (sizing.spec.protocol == "ethernet"),
+                )
+            )
     if len({hardware for _, hardware in layers}) == 1:
         return f"{' + '.join(count for count, _ in layers)} ({layers[0][1]})"
     return " + ".join(f"{count} ({hardware})" for count, hardware in layers)
@@ -58,10 +75,35 @@ def _media_text(design: Design) -> str:
         if isinstance(part, Cord):
             counts[f"{part.fiber} cables"] += line.quantity * part.cords
         elif isinstance(part, Assembly):
-            counts[f"{part.kind}s"] += line.quantity
+            counts["RJ45 cables" if part.kind == "twisted pair" else f"{part.kind}s"] += line.quantity
         elif line.kind == "module":
             counts["modules"] += line.quantity
     return ", ".join(f"{count:,} {label}" for label, count in counts.items())
+
+
+def other_sizes(size: Data) -> Iterator[tuple[str, str]]:
+    for name, totals in size["networks"].items():
+        layers = (counted(totals[plural], role, plural) for role, plural in _PLURALS.items() if totals[plural])
+        yield _NETWORK_LABELS[name], f"{' + '.join(layers)} for {totals['host_links']:,} host links"
+
+
+def _extras(design: Design, data: Data) -> Iterator[tuple[str, str]]:
+    """Rows that only some designs have."""
+    if ports := [f"{port['device']}:{port['port']}" for port in data["manager_ports"]]:
+        yield "Manager", f"{counted(len(ports), 'port')} kept free: {', '.join(ports[:4])}{', ...' * (len(ports) > 4)}"
+    for name, network in data["networks"].items():
+        spec, devices = design.networks[name].sizing.spec, network["devices"]
+        tiers = zip(_PLURALS.items(), spec.tiers, strict=True)
+        layers = (
+            f"{counted(devices[role], role, plural)} ({tier.switch.id})"
+            for (role, plural), tier in tiers
+            if role in devices
+        )
+        hosts = (counted(devices[role], *words) for role, words in _HOSTS.items() if role in devices)
+        yield _NETWORK_LABELS[name], f"{' + '.join(layers)}; {speed_text(spec.host.mode.gbps)} to {', '.join(hosts)}"
+    if growth := design.growth:
+        early = f"{counted(growth.early_switches, 'switch', 'switches')}, {counted(growth.early_links, 'link')}"
+        yield "Growth", f"laid out for {growth.gpus:,} GPUs; bought early: {early}, about ${growth.early_cost_usd:,.0f}"
 
 
 def figures(review: Review, data: Data) -> list[tuple[str, str]]:
@@ -76,6 +118,12 @@ def figures(review: Review, data: Data) -> list[tuple[str, str]]:
         f"{tier['oversubscription']:g}:1 at the {tier['role']}" for tier in data["size"]["switches"] if tier["uplinks"]
     ]
     proof = "proven optimal" if cabling["status"] == "optimal" else f"no choice is below ${cabling['bound']:,.0f}"
+    proof += f" for {sizing.full.totals()['gpus']:,} GPUs" if sizing.full else ""
+    balancing = (
+        f"{paths['max_paths']} wide"
+        if paths["max_paths"]
+        else _INFINIBAND_ROUTING[design.intent.infiniband.subnet_manager]
+    )
     return [
         ("Cluster", cluster_text(sizing)),
         ("Switches", switches_text(sizing)),
@@ -83,11 +131,12 @@ def figures(review: Review, data: Data) -> list[tuple[str, str]]:
         *([("Ratio", ", ".join(ratios))] if ratios else []),
         ("Bisection", bounds + (f"; the worst halving cuts {cut} links" if cut else "")),
         (
-            "ECMP",
-            f"{spread} paths between leaves, at most {paths['most_hops']} hops, {paths['max_paths']} wide"
+            "ECMP" if paths["max_paths"] else "Paths",
+            f"{spread} paths between leaves, at most {paths['most_hops']} hops, {balancing}"
             if ratios
             else "none: one switch joins the GPUs, in 2 hops",
         ),
+        *_extras(design, data),
         (
             "Floor",
             f"{counted(data['floor']['racks'], 'rack')} in {counted(data['floor']['rows'], 'row')}; "

@@ -11,7 +11,7 @@ import numpy as np
 
 from fabricdesign.catalog import Switch
 from fabricdesign.configs import refusals
-from fabricdesign.model import BomLine, Floats, Floor, Ints, Network, ip_text
+from fabricdesign.model import BomLine, Design, Floats, Floor, Ints, Network, ip_text
 from fabricdesign.model.columns import distinct_rows
 
 
@@ -43,11 +43,11 @@ def _ends(network: Network) -> Iterator[tuple[str, Ints, Ints, dict[str, list[An
         yield end, device, port, {f"{end}_device": _pick(fabric.names, device), f"{end}_port": _pick(port_names, port)}
 
 
-def devices_csv(network: Network, floor: Floor) -> str:
-    routing, refused = network.routing, refusals(network)
-    routers = zip(
-        routing.routers.asn.tolist(), routing.routers.loopback.tolist(), routing.routers.tenant.tolist(), strict=True
-    )
+def devices_csv(design: Design, network: Network) -> str:
+    fabric, floor, routing, refused = network.fabric, design.floor, network.routing, refusals(network)
+    none = [0] * len(fabric.devices)
+    asns, loopbacks = (routing.routers.asn.tolist(), routing.routers.loopback.tolist()) if routing else (none, none)
+    tenants = design.spec.tenants
     rows = (
         (
             device.name,
@@ -59,21 +59,28 @@ def devices_csv(network: Network, floor: Floor) -> str:
             ip_text(loopback) if loopback else "",
             floor.places[device.name][1],
             device.pod + 1 or "",
-            routing.tenants[tenant].name if tenant >= 0 else "",
+            tenants[design.spec.tenant_by_server[device.position]].name if device.role == "server" else "",
         )
-        for device, (asn, loopback, tenant) in zip(network.fabric.devices, routers, strict=True)
+        for device, asn, loopback in zip(fabric.devices, asns, loopbacks, strict=True)
     )
     return _csv(("name", "role", "model", "nos", "rack", "asn", "loopback", "rack_unit", "pod", "tenant"), rows)
 
 
 def links_csv(network: Network) -> str:
+    count, fec = len(network.fabric.links), network.fec()
+    a_ip = b_ip = mtu = [""] * count
+    if network.routing:
+        links = network.routing.links
+        lengths, mtu = links.prefix_length.tolist(), links.a_mtu.tolist()
+        a_ip, b_ip = (
+            [f"{ip_text(ip)}/{n}" for ip, n in zip(ips.tolist(), lengths, strict=True)]
+            for ips in (links.a_ip, links.b_ip)
+        )
     columns: dict[str, list[Any]] = {}
-    addresses = network.routing.links
-    for (end, _, _, named), ips in zip(_ends(network), (addresses.a_ip, addresses.b_ip), strict=True):
-        columns |= named | {f"{end}_ip": [f"{ip_text(ip)}/31" for ip in ips.tolist()]}
-    return _columns_csv(
-        columns | {"speed_gbps": network.fabric.links.speed_gbps.tolist(), "mtu": addresses.a_mtu.tolist()}
-    )
+    for (end, _, _, named), ips in zip(_ends(network), (a_ip, b_ip), strict=True):
+        columns |= named | {f"{end}_ip": ips}
+    speeds = network.fabric.links.speed_gbps.tolist()
+    return _columns_csv(columns | {"speed_gbps": speeds, "mtu": mtu, "a_fec": fec[:count], "b_fec": fec[count:]})
 
 
 def cables_csv(network: Network, floor: Floor) -> str:

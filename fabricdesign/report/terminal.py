@@ -68,6 +68,7 @@ def print_size(sizing: Sizing, data: Data) -> None:
             ("Cluster", summary.cluster_text(sizing)),
             ("Switches", summary.switches_text(sizing)),
             ("Links", summary.links_text(sizing)),
+            *summary.other_sizes(data),
         ]
     )
     out.line()
@@ -124,7 +125,12 @@ def print_paths(data: Data) -> None:
     shown = hops[:_NEXT_HOPS_SHOWN] if out.console.is_terminal else hops
     out.rows(
         (
-            [f"{h['device']}:{h['port']}", f"{h['neighbor']}:{h['neighbor_port']}", h["address"], f"{h['paths']:,}"]
+            [
+                f"{h['device']}:{h['port']}",
+                f"{h['neighbor']}:{h['neighbor_port']}",
+                h["address"] or "",
+                f"{h['paths']:,}",
+            ]
             for h in shown
         ),
         header=("From", "To", "Address", "Paths"),

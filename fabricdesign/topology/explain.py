@@ -35,7 +35,8 @@ class Explanation:
     """With these switches and no further tier."""
 
 
-def explain(sizing: Sizing) -> Explanation:
+def explain(built: Sizing) -> Explanation:
+    sizing = built.full or built
     spec, shape, search = sizing.spec, sizing.shape, Search(sizing.spec)
     most_gpus = [search.most_servers(tiers) * spec.rails for tiers in (1, 2, 3)]
     max_gpus = max(most_gpus[: shape.tiers])
@@ -44,19 +45,22 @@ def explain(sizing: Sizing) -> Explanation:
         reasons["spines"] = _why_spines(sizing, search.spine_ports)
     if shape.cores:
         reasons["cores"] = _why_cores(sizing, search.core_ports)
-    return Explanation(reasons, tuple(_tier_use(sizing, level) for level in range(shape.tiers)), max_gpus)
+    if built.full:
+        totals = sizing.totals()
+        reasons = {key: f"{totals[key]:,} at {totals['gpus']:,} GPUs. {reason}" for key, reason in reasons.items()}
+    return Explanation(reasons, tuple(_tier_use(built, level) for level in range(built.shape.tiers)), max_gpus)
 
 
 def _tier_use(sizing: Sizing, level: int) -> TierUse:
     tier, (down, up), totals = sizing.spec.tiers[level], sizing.ports_used()[level], sizing.totals()
     up_cages = ceil_div(up, tier.up.ports)
     cages = ceil_div(down, tier.down.ports) * tier.down.cages_taken + up_cages * tier.up.cages_taken
-    room = tier.ports(tier.down, up_cages * tier.up.cages_taken, up_cages * tier.up.ports)
+    room = tier.free_downlinks(up)
     switches = totals[("leaves", "spines", "cores")[level]]
     downlinks = totals[("host_links", "leaf_spine_links", "spine_core_links")[level]]
     ratio = round(down * tier.down.gbps / (up * tier.up.gbps), 3) if up else None
     return TierUse(
-        ROLES[level + 1], tier.switch.id, down, up, ratio, tier.switch.cages - cages, switches * room - downlinks
+        ROLES[level + 1], tier.switch.id, down, up, ratio, tier.switch.all_cages - cages, switches * room - downlinks
     )
 
 
@@ -69,6 +73,9 @@ def _in_each_island(sizing: Sizing) -> str:
 
 def _why_tiers(sizing: Sizing, most_gpus: list[int], max_gpus: int) -> str:
     spec, tiers = sizing.spec, sizing.shape.tiers
+    if keys := spec.layout.keys:
+        most = f"{_TIERS[tiers - 1]} of this kind hold{'s' * (tiers == 1)} up to {max_gpus:,} GPUs"
+        return f"The intent fixes {', '.join(keys.values())}. With any number of switches, {most}."
     one_switch_gpus = Search(replace(spec, needs_spines=False)).most_servers(1) * spec.rails
     fewer = ""
     if tiers > 1 and spec.servers * spec.rails <= one_switch_gpus:
@@ -100,6 +107,8 @@ def _why_leaves(sizing: Sizing) -> str:
     else:
         rails = "one leaf per rail" if sizing.rails_per_leaf == 1 else f"{sizing.rails_per_leaf} rails to a leaf"
         layout = f"{counted(shape.units, 'unit')} of {shape.leaves_per_unit} leaves ({rails}), each for {servers}"
+    if spec.layout.server_step > 1:
+        layout += f" ({counted(shape.servers_per_unit // spec.layout.server_step, 'whole rack')})"
     last = spec.servers - (shape.units - 1) * shape.servers_per_unit
     rest = f"; the last has {last}" if last < shape.servers_per_unit else ""
     return f"{_in_each_island(sizing)}{layout}{rest}. {ports}"
@@ -111,7 +120,8 @@ def _why_spines(sizing: Sizing, spine_ports: int) -> str:
     stripe = f"{counted(shape.links_per_spine, 'link')} to each of {counted(shape.spines_per_pod, 'spine')}"
     if shape.cores:
         return (
-            f"{_in_each_island(sizing)}{shape.pods} pods of up to {shape.leaves_per_pod} leaves. A leaf has {stripe} "
+            f"{_in_each_island(sizing)}{counted(shape.pods, 'pod')} of up to {shape.leaves_per_pod} leaves"
+            f"{', each of one rail' * (shape.rail_pods > 1)}. A leaf has {stripe} "
             f"in its pod, and a spine has {counted(down, 'port')} down and {up} up, "
             f"within {ratio_text(spec.spine.ratio)}."
         )
@@ -120,6 +130,7 @@ def _why_spines(sizing: Sizing, spine_ports: int) -> str:
     why = ""
     if by_ports < shape.spines:
         cause = "the minimum is" if shape.spines == spec.min_spines else "equally many links to every spine need"
+        cause = "the intent asks for" if spec.layout.spines else cause
         why = f", but {cause} {shape.spines}"
     return (
         f"{_in_each_island(sizing)}{uplinks:,} uplinks need {counted(by_ports, 'spine')} of {spine_ports} ports{why}. "

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from fabricdesign.catalog import Catalog, PortMode
 from fabricdesign.catalog.fit import can_join
-from fabricdesign.errors import IntentError, Key
+from fabricdesign.errors import IntentError, Key, Problem
 from fabricdesign.intent import FabricSpec
 from fabricdesign.model import Sizing
+from fabricdesign.topology.manager_ports import free_leaf_ports
 from fabricdesign.topology.search import Search
 from fabricdesign.units import counted, ratio_text, speed_text
 
@@ -22,12 +24,49 @@ def size(spec: FabricSpec, catalog: Catalog) -> Sizing:
         raise IntentError.at(("gpus",), "one server leaves nothing to connect", f"use at least {2 * spec.rails} GPUs")
     search = Search(spec)
     if shape := search.best(spec.servers):
-        return Sizing(spec, shape)
+        return _with_manager_ports(Sizing(spec, shape))
+    if spec.network != "gpu":
+        message = f"no fabric of up to three tiers of these switches serves {spec.servers * spec.rails:,} host links"
+        raise IntentError.at((spec.network, "switch"), message, "name switches with more ports")
+    if problem := _fixed_count_problem(spec):
+        raise IntentError(problem)
     key, limit = _binding_limit(spec, search)
     fixes = list(_nearest_intents(spec, catalog)) or ["use switches with more ports"]
     raise IntentError.at(
         key, f"no fabric of up to three tiers serves {spec.servers * spec.rails:,} GPUs: {limit}", "; or ".join(fixes)
     )
+
+
+def _with_manager_ports(sizing: Sizing) -> Sizing:
+    """Keeps more and more ports of every leaf free, until the fabric manager has those that the intent asks for."""
+    spec, spare = sizing.spec, 0
+    while spec.manager_ports and not spec.leaf.switch.manager_port and free_leaf_ports(sizing) < spec.manager_ports:
+        spare += 1
+        if not (shape := Search(replace(spec, layout=replace(spec.layout, spare_downlinks=spare))).best(spec.servers)):
+            message = f"no fabric of this shape has {spec.manager_ports} leaf ports to spare"
+            raise IntentError.at(
+                ("infiniband", "manager_ports"), message, "leave out a server, or a key under topology"
+            )
+        sizing = Sizing(spec, shape)
+    return sizing
+
+
+def _fixed_count_problem(spec: FabricSpec) -> Problem | None:
+    """Where the switches would do, but not as the intent fixes them."""
+    keys = spec.layout.keys
+    for fields in (*([field] for field in keys), list(keys)) if keys else ():
+        freed: dict[str, Any] = dict.fromkeys(fields) | (
+            {"shares_leaves": True} if "servers_per_leaf" in fields else {}
+        )
+        if shape := Search(replace(spec, layout=replace(spec.layout, **freed))).best(spec.servers):
+            totals, named = Sizing(spec, shape).totals(), " and ".join(keys[field] for field in fields)
+            return Problem(
+                ("topology", keys[fields[0]]),
+                f"no evenly striped fabric of these switches, within the ratio, has the stated {named}",
+                f"change it, or leave it out: that gives {totals['leaves']:,} leaves "
+                f"for {shape.servers_per_unit} servers each, {totals['spines']:,} spines and {totals['cores']:,} cores",
+            )
+    return None
 
 
 def _most_servers(spec: FabricSpec) -> int:
@@ -36,7 +75,7 @@ def _most_servers(spec: FabricSpec) -> int:
 
 
 def _works(spec: FabricSpec) -> bool:
-    return spec.servers * spec.rails_per_island > 1 and _most_servers(spec) >= spec.servers
+    return spec.servers * spec.rails_per_island > 1 and Search(spec).best(spec.servers) is not None
 
 
 def _binding_limit(spec: FabricSpec, search: Search) -> tuple[Key, str]:
@@ -47,14 +86,18 @@ def _binding_limit(spec: FabricSpec, search: Search) -> tuple[Key, str]:
     if spec.needs_spines and _works(replace(spec, needs_spines=False)):
         return ("topology", "min_spines"), "they fit one switch, but these switches have too few ports to add spines"
     if not search.stripes:
-        return ("switch",), f"{leaf_ports}, too few for a server and its uplinks at {ratio_text(leaf.ratio)}"
+        return (
+            ("switch",),
+            f"{leaf_ports}, too few for a {'rack' if spec.layout.server_step > 1 else 'server'} "
+            f"and its uplinks at {ratio_text(leaf.ratio)}",
+        )
     if not search.most_servers(3):
         return ("switch",), (
             f"a {spine.switch.id} spine has {search.spine_ports} ports, too few for a unit of "
             f"{counted(search.stripes[0].leaves_per_unit, 'leaf', 'leaves')} and its uplinks to cores"
         )
-    per_pod = search.most_servers(3) // search.core_ports * spec.rails
-    return ("gpus",), (
+    per_pod = search.most_servers(3) // (search.core_ports // search.rail_pods) * spec.rails // search.rail_pods
+    return ("topology", "grow_to") if spec.grows else ("gpus",), (
         f"a {core.switch.id} core has {search.core_ports} ports, so it joins at most {search.core_ports} pods, "
         f"and a pod holds at most {per_pod:,} GPUs"
     )
@@ -70,15 +113,15 @@ def _nearest_intents(spec: FabricSpec, catalog: Catalog) -> Iterator[str]:
         yield f"set topology.min_spines: {fits}"
     elif spec.needs_spines and _works(replace(spec, needs_spines=False)):
         yield "leave out topology.min_spines"
-    if (servers := _most_servers(spec)) * spec.rails_per_island > 1:
-        yield f"set gpus: {servers * spec.rails}, the most that fit"
+    if (servers := _most_servers(spec)) and _works(replace(spec, servers=servers)):
+        yield f"set {'topology.grow_to' if spec.grows else 'gpus'}: {servers * spec.rails}, the most that fit"
     for ratio in map(Fraction, _RATIOS_TO_TRY):
         if ratio > spec.leaf.ratio and _works(replace(spec, leaf=replace(spec.leaf, ratio=ratio))):
             spines = "" if spec.spine.ratio == 1 else ".leaf"
             yield f"set oversubscription{spines}: {ratio_text(ratio)}"
             break
     for style in ("tor", "rail-optimized", "rail-only"):
-        if style != spec.style and _works(replace(spec, style=style)):
+        if style != spec.style and not spec.layout.rail_pods and _works(replace(spec, style=style)):
             yield f"set topology.style: {style}"
             break
     yield from _larger_switch(spec, catalog)
@@ -92,7 +135,9 @@ def _larger_switch(spec: FabricSpec, catalog: Catalog) -> Iterator[str]:
     """The cheapest that does, among those that run the leaf's OS and that some optics join to the servers."""
     for switch in sorted(catalog.switches.values(), key=lambda switch: switch.price_usd):
         down, up = switch.port_modes(spec.leaf.down.gbps), switch.port_modes(spec.leaf.up.gbps)
-        runs = switch.protocol == spec.protocol and spec.leaf.nos in (*switch.nos, "frr")
+        runs = switch.protocol == spec.protocol and (
+            spec.protocol == "infiniband" or spec.leaf.nos in (*switch.nos, "frr")
+        )
         if runs and down and up and _can_cable(spec, catalog, down[0], up[0]):
             leaf = replace(spec.leaf, switch=switch, down=down[0], up=up[0])
             spine, core = (replace(tier, switch=switch, down=up[0], up=up[0]) for tier in (spec.spine, spec.core))

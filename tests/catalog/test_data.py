@@ -41,7 +41,9 @@ def test_switches_match():
         if ours := CATALOG.switches.get(id_):
             assert (ours.cages, ours.cage.lanes) == (their["cage_count"], their["lanes_per_cage"])
             assert (ours.cage.lane_gbps, ours.max_ports) == (their["lane_gbps"], their["max_logical_ports"])
-            assert {f"{mode.ports}x{mode.gbps}G" for mode in ours.port_modes()} <= set(their["breakouts"] or ["1x1G"])
+            # SONiC's platform files list an unsplit 100G port as a speed of the 1x400G mode.
+            slowed = {"1x100G"} if ours.sonic and "100G" in ours.sonic.breakouts[0] else set()
+            assert {f"{m.ports}x{m.gbps}G" for m in ours.port_modes()} - slowed <= set(their["breakouts"] or ["1x1G"])
             assert ours.power_w == their["typical_w"] or "power_w" in ours.unconfirmed
 
 

@@ -344,6 +344,9 @@ fires(
     "servers 3-4: are in no tenant",
     lambda: design(gpus=32, tenants=[{"name": "red", "servers": "1-2"}]),
 )
+fires("fabric-manager", "warning", "fabric: every leaf port", lambda: design(gpus=256, transport="infiniband"))
+fires("subnet-size", "error", "fabric: one subnet needs 5", lambda: design(gpus=49_152, transport="infiniband"))
+fires("new-racks", "warning", "new-R02-01: the listed", lambda: design(gpus=64, site={"racks": [{"name": "A1"}]}))
 fires("assumption", "note", "gpus: .*16", lambda: design(gpus=15))
 fires("assumption", "note", "switch: .*generic", three_tier)
 

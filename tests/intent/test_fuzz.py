@@ -49,7 +49,7 @@ def check(intent):
         assert error.problems
         assert all(problem.fix and (problem.position or isinstance(intent, dict)) for problem in error.problems)
         return
-    again = load_spec(json.loads(spec.intent.model_dump_json(exclude_none=True)))
+    again = load_spec(json.loads(json.dumps(spec.intent.as_data())))
     assert (again.fabric, again.site, again.pools, again.tenants) == (spec.fabric, spec.site, spec.pools, spec.tenants)
 
 

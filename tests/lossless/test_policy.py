@@ -14,7 +14,7 @@ def test_the_default_policy():
 
 @given(st.integers(1, 63), st.integers(1, 5), st.integers(1, 63))
 def test_only_roce_is_lossless_and_cnps_overtake_it(dscp, priority, cnp_dscp):
-    assume(dscp != cnp_dscp)
+    assume(dscp not in (cnp_dscp, 48))
     policy = qos_policy(Lossless(dscp=dscp, priority=priority, cnp_dscp=cnp_dscp))
     assert [code for code, queue in enumerate(policy.class_by_dscp) if queue == priority] == [dscp]
     assert policy.class_by_dscp[cnp_dscp] in policy.strict_classes

@@ -351,3 +351,16 @@ assemblies:
   price_usd_per_m: 4
   unconfirmed: [lengths_m, power_w]
   note: A class, not one maker's part.
+- id: cat6a
+  description: Category 6A patch cable, RJ45 to RJ45
+  kind: twisted pair
+  head: {form: RJ45, lanes: 1, lane_gbps: 1}
+  leg: {form: RJ45, lanes: 1, lane_gbps: 1}
+  modes: [1x1G]
+  protocols: [ethernet]
+  lengths_m: [0.5, 1, 2, 3, 5, 7, 10, 15, 20, 30]
+  made_to_m: 100
+  power_w: 0
+  price_usd: 5
+  price_usd_per_m: 1
+  unconfirmed: [lengths_m]

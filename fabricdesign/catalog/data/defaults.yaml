@@ -1,6 +1,9 @@
 # An intent that names no hardware gets the first of these that fits its transport, speeds and OS.
 default_servers: [dgx-h100, dgx-b300, hgx-8gpu-hopper-generic, mi300x-8gpu-generic]
 default_switches: [sn5600, 7060x6-64pe, qfx5240-64od, sn4700, qm9700, q3400-ra, 7220-ixr-h6-64]
+default_frontend_nics: [bf3-b3220-dpu, bf3-b3240-dpu, thor2-p1400gd]
+default_management_leaf: sn2201
+default_management_spine: sn4700
 
 # A generic switch or server takes its size, power and price from these, in proportion.
 generic_server_like: dgx-h100
@@ -13,6 +16,8 @@ generic_switch_cages:
   400: {form: QSFP-DD, lanes: 8, lane_gbps: 100}
   800: {form: OSFP, heatsink: finned, lanes: 8, lane_gbps: 100}
   1600: {form: OSFP, heatsink: finned, lanes: 8, lane_gbps: 200}
+generic_split_cages:
+  400: {form: QSFP112, lanes: 4, lane_gbps: 100}
 generic_nic_cages:
 - {form: QSFP112, lanes: 4, lane_gbps: 100}
 - {form: OSFP, heatsink: flat-top, lanes: 8, lane_gbps: 200}

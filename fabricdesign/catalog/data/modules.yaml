@@ -526,10 +526,11 @@ modules:
   fiber: single-mode
   reach_m: {OS2: 500}
   loss_db: {OS2: 3.0}
+  own_fec: true
   power_w: 4.5
   price_usd: 200
   sources: [nv-catalog, flexoptix]
-  unconfirmed: [connector, loss_db, plug, power_w]
+  unconfirmed: [connector, loss_db, own_fec, plug, power_w]
 - id: qsfp28-100g-sr4
   description: QSFP28 100G SR4, multi-mode, 100 m
   vendor: NVIDIA

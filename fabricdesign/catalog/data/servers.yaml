@@ -6,56 +6,66 @@ servers:
   gpus: 8
   nics: [cx7-dgx]
   gpus_by_cage: [[7, 4], [6, 5], [2, 1], [3, 0]]
+  frontend_nic: cx7-qsfp112-2p
   rack_units: 8
   power_kw: 10.2
   cooling: air
   sources: [nv-basepod, nv-h100, dgx-table, dgx-notes]
-  unconfirmed: [cooling]
+  unconfirmed: [cooling, frontend_nic]
 - id: dgx-h200
   description: NVIDIA DGX H200
   vendor: NVIDIA
   gpus: 8
   nics: [cx7-dgx]
   gpus_by_cage: [[7, 4], [6, 5], [2, 1], [3, 0]]
+  frontend_nic: cx7-qsfp112-2p
   rack_units: 8
   power_kw: 10.2
   cooling: air
   sources: [nv-basepod, dgx-table]
-  unconfirmed: [cooling, gpus_by_cage, rack_units]
+  unconfirmed: [cooling, frontend_nic, gpus_by_cage, rack_units]
 - id: dgx-b200
   description: NVIDIA DGX B200
   vendor: NVIDIA
   gpus: 8
   nics: [cx7-dgx]
   gpus_by_cage: [[7, 4], [6, 5], [2, 1], [3, 0]]
+  frontend_nic: bf3-b3220-dpu
+  management_ports: [bmc, dpu1, dpu2]
   rack_units: 10
   power_kw: 14.3
   cooling: air
   sources: [nv-basepod, netbox, dgx-table]
-  unconfirmed: [cooling, gpus_by_cage]
+  unconfirmed: [cooling, frontend_nic, gpus_by_cage]
   note: The GPU behind each port is taken from the DGX H100.
 - id: dgx-b300
   description: NVIDIA DGX B300
   vendor: NVIDIA
   gpus: 8
   nics: [cx8-c8180]
+  frontend_nic: bf3-b3240-dpu
+  management_ports: [bmc, dpu1, dpu2]
   rack_units: 10
   power_kw: 15.1
   cooling: air
   sources: [dgx-notes, nv-xdr]
-  unconfirmed: [cooling]
+  unconfirmed: [cooling, frontend_nic]
 - id: hgx-8gpu-hopper-generic
   description: HGX H100 or H200 server, 8 GPUs
   gpus: 8
   nics: [cx7-osfp, bf3-b3140h-supernic]
+  frontend_nic: bf3-b3220-dpu
+  management_ports: [bmc, dpu1]
   rack_units: 8
   power_kw: 10.2
   cooling: air
-  unconfirmed: [cooling, nics, power_kw, rack_units]
+  unconfirmed: [cooling, frontend_nic, nics, power_kw, rack_units]
 - id: hgx-b300-liquid-generic
   description: HGX B300 server, 8 GPUs, liquid-cooled
   gpus: 8
   nics: [cx8-c8180]
+  frontend_nic: bf3-b3220-dpu
+  management_ports: [bmc, dpu1, dpu2]
   rack_units: 4
   power_kw: 15.1
   cooling: liquid
@@ -66,8 +76,37 @@ servers:
   description: AMD Instinct MI300X server, 8 GPUs
   gpus: 8
   nics: [thor2-p1400gd, pollara-400, cx7-osfp, thor2-p2200g]
+  frontend_nic: thor2-p2200g
   rack_units: 8
   power_kw: 10.5
   cooling: air
   sources: [mi300]
-  unconfirmed: [cooling, nics, power_kw, rack_units]
+  unconfirmed: [cooling, frontend_nic, frontend_nic, nics, power_kw, rack_units]
+- id: gb200-nvl72
+  description: NVIDIA GB200 NVL72 compute tray; 18 make a rack
+  vendor: NVIDIA
+  gpus: 4
+  nics: [cx7-osfp]
+  frontend_nic: bf3-b3240-dpu
+  management_ports: [bmc, dpu1, dpu2]
+  rack_units: 1
+  power_kw: 7.3333
+  cooling: liquid
+  rack: {servers: 18, management_ports: 17}
+  sources: [nv-gb200, nv-100g, nvl72]
+  unconfirmed: [frontend_nic, management_ports, power_kw, rack]
+  note: A tray's power is its share of the rack's 132 kW. NVLink is a factory backplane, and is not listed.
+- id: gb300-nvl72
+  description: NVIDIA GB300 NVL72 compute tray; 18 make a rack
+  vendor: NVIDIA
+  gpus: 4
+  nics: [cx8-c8180]
+  frontend_nic: bf3-b3240-dpu
+  management_ports: [bmc, dpu1]
+  rack_units: 1
+  power_kw: 7.8888
+  cooling: liquid
+  rack: {servers: 18, management_ports: 17}
+  sources: [nv-gb300, nv-xdr]
+  unconfirmed: [frontend_nic, management_ports, rack]
+  note: A tray's power is its share of the rack's 142 kW. NVLink is a factory backplane, and is not listed.

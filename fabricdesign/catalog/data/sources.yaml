@@ -68,3 +68,6 @@ sources:
   cords: 'inventories and reseller lists showing NVIDIA MFP7E part numbers (second-hand)'
   quote: 'a reseller parts list for a 64-node B300 cluster, about 2026-08 (part numbers and lead times only)
     (second-hand)'
+  nv-gb200: 'https://docs.nvidia.com/dgx/dgxgb200-user-guide/hardware.html'
+  nv-gb300: 'https://docs.nvidia.com/enterprise-reference-architectures/nvl72-ai-factory/latest/components.html'
+  nvl72: 'https://setloop.io/blog/gb200-nvl72-architecture (second-hand)'

@@ -56,7 +56,7 @@ switches:
   asic: Spectrum-4
   cages: 64
   cage: {form: QSFP-DD, lanes: 8, lane_gbps: 50, max_module_w: 12}
-  modes: [1x400G, 2x200G, 4x100G]
+  modes: [1x400G, 2x200G, 4x100G, 1x100G]
   max_ports: 256
   buffer_bytes: 158229504
   cell_bytes: 192
@@ -84,7 +84,7 @@ switches:
   asic: Spectrum-3
   cages: 32
   cage: {form: QSFP-DD, lanes: 8, lane_gbps: 50}
-  modes: [1x400G, 2x200G, 4x100G]
+  modes: [1x400G, 2x200G, 4x100G, 1x100G]
   max_ports: 128
   buffer_bytes: 60817392
   cell_bytes: 144
@@ -165,6 +165,7 @@ switches:
   cages: 72
   cage: {form: OSFP, heatsink: finned, lanes: 8, lane_gbps: 200}
   modes: [2x800G]
+  manager_port: fnm1
   max_ports: 144
   rack_units: 4
   power_w: 2900
@@ -461,3 +462,29 @@ switches:
   sources: [sonic]
   unconfirmed: [cage, cell_bytes, max_ports, power_w, rack_units]
   note: A cage here is a duplex LC connector; the far end must be FR4.
+- id: sn2201
+  description: NVIDIA SN2201, 48 x 1G RJ45 and 4 x 100G QSFP28
+  vendor: NVIDIA
+  part_number: MSN2201-CB2RC
+  protocol: ethernet
+  asic: Spectrum
+  cages: 48
+  cage: {form: RJ45, lanes: 1, lane_gbps: 1}
+  modes: [1x1G]
+  uplinks: {cages: 4, cage: {form: QSFP28, lanes: 4, lane_gbps: 25}, modes: [1x100G]}
+  buffer_bytes: 16000000
+  cell_bytes: 96
+  spectrum_generation: 1
+  rack_units: 1
+  power_w: 98
+  price_usd: 5000
+  nos: [sonic, cumulus]
+  sonic:
+    platform: x86_64-nvidia_sn2201-r0
+    hwsku: ACS-SN2201
+    first_lanes: [0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96,
+      100, 104, 108, 112, 116, 120, 124, 128, 132, 136, 140, 144, 148, 152, 156, 160, 164, 168, 172, 176, 180, 184,
+      188, 192, 196, 200, 204]
+    breakouts: ['1x1000[100,10]', '1x100G[50G,40G,25G,10G]']
+  sources: [nv-catalog, sonic, quote]
+  unconfirmed: [buffer_bytes, power_w]

@@ -1,0 +1,44 @@
+"""Rules on an InfiniBand subnet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fabricdesign.checks.rule import Evidence, Fault, names_text, rule
+from fabricdesign.model import SERVER, Network, Severity
+
+_UNICAST_LIDS = 0xBFFF
+
+
+def _infiniband(network: Network) -> bool:
+    return network.fabric.protocol == "infiniband"
+
+
+@rule("fabric-manager", Severity.WARNING, _infiniband)
+def fabric_manager(evidence: Evidence) -> Iterator[Fault]:
+    """A subnet has no leaf port free for a fabric manager, or the free one shares its cage with a cable's own plug."""
+    fabric, reserved, key = evidence.fabric, evidence.network.manager_ports, ("infiniband", "manager_ports")
+    served = {int(fabric.island[fabric.index(leaf)]) for leaf, _ in reserved}
+    if len(served) < fabric.islands and evidence.spec.manager_ports != 0:
+        fix = "leave out one server; or set infiniband.manager_ports to make room, or to 0 if it runs elsewhere"
+        yield Fault("fabric", "every leaf port is in use, so a fabric manager has none", fix, key)
+    plugged = evidence.network.cables.b_module < 0
+    taken = set(
+        zip(fabric.links.b[plugged].tolist(), fabric.port_cage[fabric.links.b_port[plugged]].tolist(), strict=True)
+    )
+    if blocked := [f"{leaf}:{port.name}" for leaf, port in reserved if (fabric.index(leaf), port.cage) in taken]:
+        yield Fault(
+            names_text(blocked), "its cage holds a cable's own plug, so no fiber fits", "set cabling.copper: false", key
+        )
+
+
+@rule("subnet-size", Severity.ERROR, _infiniband)
+def subnet_size(evidence: Evidence) -> Iterator[Fault]:
+    """A subnet has more ports and switches than InfiniBand's 49,151 unicast addresses."""
+    fabric = evidence.fabric
+    lids = int(np.bincount(np.concatenate([fabric.endpoints.island, fabric.island[fabric.tier != SERVER]])).max())
+    if lids > _UNICAST_LIDS:
+        message = f"one subnet needs {lids:,} LIDs; there are {_UNICAST_LIDS:,}"
+        yield Fault("fabric", message, "use fewer GPUs, or topology.style: rail-only for a subnet per rail", ("gpus",))

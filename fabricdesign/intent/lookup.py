@@ -1,0 +1,19 @@
+"""Finds a part by its id, however that was typed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from fabricdesign.catalog import Part
+from fabricdesign.errors import IntentError, Key, suggest
+from fabricdesign.intent.values import squashed
+
+P = TypeVar("P", bound=Part)
+
+
+def find_part(parts: Mapping[str, P], typed: str, key: Key) -> P:
+    for part in parts.values():
+        if squashed(typed) in (squashed(part.id), squashed(f"{part.vendor}{part.id}")):
+            return part
+    raise IntentError.at(key, f"'{typed}' is not in the catalog", suggest(typed, parts))

@@ -1,0 +1,40 @@
+"""The intent's keys. Each docstring is that key's entry in the JSON Schema and the reference."""
+
+from fabricdesign.intent.schema.fabric import Addressing, Lossless, Routing, Tenant, Topology
+from fabricdesign.intent.schema.hardware import (
+    MAX_GPUS,
+    POOLS,
+    SYSTEMS,
+    TIERS,
+    GenericServer,
+    GenericSwitch,
+    Keys,
+    RatioByTier,
+    SwitchByTier,
+)
+from fabricdesign.intent.schema.other_networks import Frontend, Management
+from fabricdesign.intent.schema.root import Intent
+from fabricdesign.intent.schema.site import Cabling, ExistingRack, Site
+
+__all__ = [
+    "MAX_GPUS",
+    "POOLS",
+    "SYSTEMS",
+    "TIERS",
+    "Addressing",
+    "Cabling",
+    "ExistingRack",
+    "Frontend",
+    "GenericServer",
+    "GenericSwitch",
+    "Intent",
+    "Keys",
+    "Lossless",
+    "Management",
+    "RatioByTier",
+    "Routing",
+    "Site",
+    "SwitchByTier",
+    "Tenant",
+    "Topology",
+]

@@ -1,0 +1,143 @@
+"""The keys that shape the GPU fabric and its routing."""
+
+from __future__ import annotations
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from fabricdesign.errors import BadValueError
+from fabricdesign.intent.schema.hardware import MAX_GPUS, Keys
+from fabricdesign.intent.values import (
+    Asn,
+    Bytes,
+    Flag,
+    MaxPaths,
+    Name,
+    Prefix,
+    Ranges,
+    Speed,
+    choice,
+    parse_pkey,
+    whole,
+)
+
+_BGP_DSCP = 48
+
+
+class Topology(Keys):
+    style: Annotated[
+        str,
+        choice("rail-optimized", "tor", "rail-only", also={"railoptimised": "rail-optimized", "topofrack": "tor"}),
+    ] = "rail-optimized"
+    """`rail-optimized` (a leaf per rail), `tor` (a server's NICs share a leaf) or `rail-only` (a network per rail).
+    Default: `rail-optimized`."""
+    planes: Annotated[int, whole(1, 8)] | None = None
+    """Separate networks over which each NIC is split. Default: what the NIC needs."""
+    uplink_speed: Speed | None = None
+    """Speed of the links between switches. Default: that of a server link."""
+    min_spines: Annotated[int, whole(1, 1024)] | None = None
+    """Fewest spines in a pod, and fewest cores, in each plane. Default: 2, and none where one switch is enough."""
+    grow_to: Annotated[int, whole(2, MAX_GPUS)] | None = None
+    """Lay out for this many GPUs now, so that growing to it moves no cable. Fixed counts are for this size."""
+    racks_per_leaf: Annotated[int, whole(1, 1024)] | None = None
+    """Each leaf serves this many whole racks: 1 is a leaf per rack, or per rack and rail."""
+    servers_per_leaf: Annotated[int, whole(1, 8192)] | None = None
+    """The same, in servers."""
+    uplinks_per_leaf: Annotated[int, whole(1, 8192)] | None = None
+    """Fixes a leaf's uplinks."""
+    pod_gpus: Annotated[int, whole(1, MAX_GPUS)] | None = None
+    """GPUs in a full pod. A larger cluster has three tiers."""
+    rail_pods: Flag | None = None
+    """`true` gives each rail its own spines, so that rails meet only at the cores."""
+    tiers: Annotated[int, whole(1, 3)] | None = None
+    """Fixes the number of tiers."""
+    leaves: Annotated[int, whole(1, MAX_GPUS)] | None = None
+    """Fixes the leaves, over all planes. Servers are spread evenly over them."""
+    spines: Annotated[int, whole(1, MAX_GPUS)] | None = None
+    """Fixes the spines, over all planes."""
+    cores: Annotated[int, whole(1, MAX_GPUS)] | None = None
+    """Fixes the cores, over all planes."""
+
+    @model_validator(mode="after")
+    def _one_leaf_size(self) -> Self:
+        if self.racks_per_leaf and self.servers_per_leaf:
+            raise BadValueError("says again what racks_per_leaf says", "keep one of the two", ("servers_per_leaf",))
+        return self
+
+
+class Routing(Keys):
+    asn_start: Asn = 4_200_000_000
+    """The first spine's ASN, plain or dotted. Default: 4200000000."""
+    mtu: Annotated[int, whole(1500, 9216)] = 9216
+    """MTU of the links between switches. Default: 9216."""
+    max_paths: MaxPaths = "auto"
+    """ECMP width. Default: `auto`, as wide as the fabric."""
+    load_balancing: Annotated[str, choice("ecmp", "weighted", "adaptive")] = "ecmp"
+    """How flows spread over equal paths. On Ethernet only `ecmp` is supported; InfiniBand's is `adaptive`."""
+
+
+class Addressing(Keys):
+    prefix: Prefix | None = None
+    """One block that supplies every pool of every network that is not stated."""
+    loopbacks: Prefix | None = None
+    """Pool for router ids and VTEPs. Default: 10.0.0.0/14."""
+    fabric_links: Prefix | None = None
+    """Pool for /31s between switches. Default: 10.64.0.0/10."""
+    host_links: Prefix | None = None
+    """Pool for /31s to servers. Default: 10.128.0.0/9."""
+
+
+class Tenant(Keys):
+    name: Name
+    """Names the tenant's VRF or partition."""
+    servers: Ranges | None = None
+    """Server numbers, from 1: `1-64`, or `'1-32, 65-96'`. One tenant may leave it out, and gets the rest."""
+    vni: Annotated[int, whole(1, 16_777_215)] | None = None
+    """Default: 10001 for the first tenant, 10002 for the second, and so on."""
+    pkey: Annotated[int, whole(1, 0x7FFE, parse_pkey)] | None = None
+    """On InfiniBand, in place of `vni`: the partition key, such as `0x10`. Default: 1, 2, and so on."""
+
+
+class Ecn(Keys):
+    min: Bytes = 150_000
+    """Queue depth at which marking starts. Default: 150KB."""
+    max: Bytes = 1_500_000
+    """Queue depth from which every packet is marked. Default: 1500KB."""
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min >= self.max:
+            raise BadValueError(f"min ({self.min:,} bytes) is not below max ({self.max:,})", "lower min, or raise max")
+        return self
+
+
+class Lossless(Keys):
+    dscp: Annotated[int, whole(1, 63)] = 26
+    """DSCP of RoCE traffic. Default: 26."""
+    priority: Annotated[int, whole(1, 5)] = 3
+    """Its PFC priority and queue; 0 is best effort, and 6 and 7 carry CNPs and control traffic. Default: 3."""
+    cnp_dscp: Annotated[int, whole(1, 63)] = 48
+    """DSCP of congestion notifications. Default: 48."""
+    ecn: Ecn = Field(default_factory=Ecn)
+    """Marking thresholds of the RoCE queue."""
+
+    @model_validator(mode="after")
+    def _classes_apart(self) -> Self:
+        if self.dscp == _BGP_DSCP:
+            raise BadValueError("48 is BGP's, which must not be paused", "use another, such as 26", ("dscp",))
+        if self.dscp == self.cnp_dscp:
+            raise BadValueError(
+                f"dscp and cnp_dscp are both {self.dscp}, so CNPs would wait behind the congestion they report",
+                "give them different values, such as 26 and 48",
+            )
+        return self
+
+
+class Infiniband(Keys):
+    subnet_manager: Annotated[str, choice("nvidia", "opensm", also={"ufm": "nvidia"})] = "nvidia"
+    """`nvidia` (UFM, or NVIDIA's OpenSM: adaptive routing) or `opensm` (plain: routes by destination).
+    Default: `nvidia`."""
+    manager_ports: Annotated[int, whole(0, 16)] | None = None
+    """Leaf ports kept for the fabric manager in each plane, even if that takes more switches.
+    Default: 4, where that many are free."""

@@ -1,0 +1,137 @@
+"""The keys of the front-end and management networks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from fabricdesign.document import Section
+from fabricdesign.errors import BadValueError
+from fabricdesign.intent.naming import name_source
+from fabricdesign.intent.schema.hardware import Keys, Nos, RatioChoice, Switches
+from fabricdesign.intent.values import (
+    Asn,
+    PartId,
+    Prefix,
+    Speed,
+    parse_flag,
+    quantity,
+    whole,
+)
+
+_Names = Annotated[str | tuple[str, ...], name_source()] | None
+
+
+def _in_pairs(links: int) -> int:
+    if links % 2:
+        raise BadValueError(f"{links} links can't be shared equally by two leaves", "use an even number")
+    return links
+
+
+_Links = Annotated[int, whole(2, 16), AfterValidator(_in_pairs)]
+
+
+class Storage(Keys):
+    nodes: Annotated[int, whole(1, 10_000)]
+    """Storage nodes, with the same kind of NIC as the servers."""
+    links: _Links = 2
+    """For each node. Default: 2."""
+    rack_units: Annotated[int, whole(1, 48)] = 2
+    """For each node. Default: 2."""
+    kw: Annotated[float, quantity("kW", 0.01, 50)] = 1.5
+    """For each node. Default: 1.5, an estimate."""
+
+
+class Border(Keys):
+    routers: Annotated[int, whole(1, 16)] = 2
+    """Your routers to the outside, which peer by eBGP. Default: 2."""
+    links: _Links = 2
+    """For each router, at the front end's `link_speed`. Default: 2."""
+
+
+class NetworkPools(Keys):
+    loopbacks: Prefix | None = None
+    """Pool for router ids."""
+    fabric_links: Prefix | None = None
+    """Pool for /31s between switches."""
+    host_links: Prefix | None = None
+    """Pool for links to hosts."""
+
+
+class FrontendPools(NetworkPools):
+    hosts: Prefix | None = None
+    """Pool for each host's own address, which is routed over all its links."""
+
+
+class SwitchNaming(Keys):
+    leaf: _Names = None
+    """A pattern with `{n}`, or a list."""
+    spine: _Names = None
+    """The same."""
+    core: _Names = None
+    """The same."""
+
+
+class FrontendNaming(SwitchNaming):
+    storage: _Names = None
+    """The same. Default: `storage{n:03}`."""
+    border: _Names = None
+    """The same. Default: `border{n}`."""
+    interface: _Names = None
+    """A host's ports. Default: `fe{n}`."""
+
+
+class Frontend(Keys):
+    link_speed: Speed | None = None
+    """Of each link. Default: from the NIC."""
+    links: _Links = 2
+    """For each server, shared equally by a pair of leaves. Default: 2."""
+    oversubscription: RatioChoice = Fraction(1)
+    """As for the GPU fabric. Default: 1:1."""
+    uplink_speed: Speed | None = None
+    """Default: the leaf's fastest."""
+    nic: PartId | None = None
+    """The servers' DPU or front-end NIC. Default: from the server."""
+    switch: Switches | None = None
+    """As for the GPU fabric."""
+    nos: Nos | None = None
+    """Default: from the switch."""
+    storage: Storage | None = None
+    """Default: none."""
+    border: Border | None = None
+    """Default: none."""
+    vni: Annotated[int, whole(1, 16_777_215)] = 20_001
+    """Of its one EVPN tenant. Default: 20001."""
+    asn_start: Asn = 4_210_000_000
+    """Default: 4210000000."""
+    addressing: FrontendPools = Field(default_factory=FrontendPools)
+    """Its pools."""
+    naming: FrontendNaming = Field(default_factory=FrontendNaming)
+    """Default: `fe-leaf{n:03}`, and so on."""
+
+
+class Management(Keys):
+    switch: Switches | None = None
+    """Default: the catalog's 1G leaf, under spines with 100G ports."""
+    nos: Nos | None = None
+    """Default: from the switch."""
+    asn_start: Asn = 4_220_000_000
+    """Default: 4220000000."""
+    addressing: NetworkPools = Field(default_factory=NetworkPools)
+    """Its pools."""
+    naming: SwitchNaming = Field(default_factory=SwitchNaming)
+    """Default: `oob-leaf{n:03}`, and so on."""
+
+
+def _switched(value: Any) -> Any:
+    """`true` stands for a section with all its defaults."""
+    if isinstance(value, Mapping | Section):
+        return value
+    return {} if parse_flag(value) else None
+
+
+OptionalFrontend = Annotated[Frontend | None, BeforeValidator(_switched, json_schema_input_type=Frontend | bool)]
+OptionalManagement = Annotated[Management | None, BeforeValidator(_switched, json_schema_input_type=Management | bool)]

@@ -1,0 +1,76 @@
+"""The intent's top level."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from fabricdesign.intent.schema.fabric import Addressing, Infiniband, Lossless, Routing, Tenant, Topology
+from fabricdesign.intent.schema.hardware import MAX_GPUS, Keys, Nos, RatioChoice, ServerChoice, Switches
+from fabricdesign.intent.schema.other_networks import OptionalFrontend, OptionalManagement
+from fabricdesign.intent.schema.site import Cabling, Naming, Site
+from fabricdesign.intent.values import (
+    CatalogFiles,
+    Name,
+    PartId,
+    Speed,
+    choice,
+    whole,
+)
+
+
+class Intent(Keys):
+    """What a GPU cluster's network must do. `gpus`, `oversubscription` and `link_speed` are enough."""
+
+    version: Annotated[int, whole(1, 1)] = 1
+    """Version of this format: 1."""
+    name: Name = "fabric"
+    """Names the design in reports. Default: `fabric`."""
+    gpus: Annotated[int, whole(2, MAX_GPUS)]
+    """Rounded up to whole servers, or whole racks of a rack-scale system."""
+    oversubscription: RatioChoice
+    """Ceiling on a leaf's downlink over its uplink capacity, as `down:up`; or one for each tier."""
+    link_speed: Speed
+    """For each GPU, all planes together."""
+    transport: Annotated[
+        str,
+        choice("roce", "infiniband", also={"rocev2": "roce", "roce2": "roce", "ethernet": "roce", "ib": "infiniband"}),
+    ] = "roce"
+    """`roce` or `infiniband`. Default: `roce`."""
+    server: ServerChoice | None = None
+    """A catalog id, or generic. Default: follows `link_speed`."""
+    nic: PartId | None = None
+    """A catalog id, where the server offers a choice."""
+    switch: Switches | None = None
+    """A catalog id, generic, or one for each tier. Default: follows `link_speed` and `nos`."""
+    nos: Nos | None = None
+    """`sonic`, `cumulus`, `eos`, `junos` or `frr`. Default: from the switch."""
+    topology: Topology = Field(default_factory=Topology)
+    """The fabric's shape."""
+    routing: Routing = Field(default_factory=Routing)
+    """BGP and ECMP."""
+    addressing: Addressing = Field(default_factory=Addressing)
+    """IPv4 pools. A default pool gives way to a stated one."""
+    tenants: Annotated[tuple[Tenant, ...], Field(max_length=1000)] = ()
+    """EVPN VRFs, or InfiniBand partitions. Default: one tenant with every server."""
+    lossless: Lossless = Field(default_factory=Lossless)
+    """QoS, PFC and ECN."""
+    site: Site = Field(default_factory=Site)
+    """The room."""
+    cabling: Cabling = Field(default_factory=Cabling)
+    """Limits on optics and cables."""
+    naming: Naming = Field(default_factory=Naming)
+    """Names of devices and server ports."""
+    infiniband: Infiniband = Field(default_factory=Infiniband)
+    """For `transport: infiniband`."""
+    frontend: OptionalFrontend = None
+    """A dual-homed Ethernet network for storage and the outside: `true`, or its keys. Default: none."""
+    management: OptionalManagement = None
+    """A 1G out-of-band network for every BMC and switch: `true`, or its keys. Default: none."""
+    catalog: CatalogFiles = ()
+    """Files with parts of your own, relative to the intent."""
+
+    def as_data(self) -> dict[str, Any]:
+        """The keys that are set, as JSON data that loads back to the same intent."""
+        return self.model_dump(mode="json", exclude_unset=True)

@@ -1,0 +1,72 @@
+"""The keys that describe the room, its racks and its names."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from fabricdesign.intent.naming import NameList, name_source
+from fabricdesign.intent.schema.hardware import Keys
+from fabricdesign.intent.values import (
+    Flag,
+    FreeUnits,
+    Name,
+    choice,
+    quantity,
+    whole,
+)
+
+
+class ExistingRack(Keys):
+    name: Name
+    """As on its label."""
+    free_units: FreeUnits | None = None
+    """A count, taken from the bottom, or a range such as `21-42`. Default: all."""
+    free_kw: Annotated[float, quantity("kW", 0, 1000)] | None = None
+    """Default: `site.rack_kw`."""
+    row: Annotated[int, whole(1, 1000)] | None = None
+    """From 1. Default: that of the rack before it."""
+    position: Annotated[int, whole(1, 1000)] | None = None
+    """Along its row, from 1. Default: next to the rack before it."""
+    devices: NameList = ()
+    """Servers and switches that must stand in it."""
+
+
+class Site(Keys):
+    rack_kw: Annotated[float, quantity("kW", 1, 1000)] | None = None
+    """Power that a rack can draw. Default: what its cooling removes."""
+    cooling: (
+        Annotated[str, choice("air", "rear-door", "liquid", also={"directliquid": "liquid", "dlc": "liquid"})] | None
+    ) = None
+    """`air` (up to 45 kW a rack), `rear-door` (75) or `liquid` (150). Default: what the server and `rack_kw` need."""
+    racks_per_row: Annotated[int, whole(1, 1000)] | None = None
+    """Server and network racks together. Default: 16, or more where that keeps the hall square."""
+    servers_per_rack: Annotated[int, whole(1, 60)] | None = None
+    """Default: as many as power and space allow."""
+    rack_units: Annotated[int, whole(4, 60)] = 48
+    """Height of a rack. Default: 48."""
+    racks: tuple[ExistingRack, ...] = ()
+    """Racks that are already there. They are filled in order, and new ones are added if they run out."""
+
+
+class Cabling(Keys):
+    fiber: Annotated[
+        str, choice("any", "single-mode", "multi-mode", also={"smf": "single-mode", "mmf": "multi-mode"})
+    ] = "any"
+    """`any`, `single-mode` or `multi-mode`. It does not exclude copper. Default: `any`."""
+    copper: Flag = True
+    """`false` allows only optics. Default: `true`."""
+    objective: Annotated[str, choice("cost", "power")] = "cost"
+    """What the choice of media minimizes: `cost` or `power`. Default: `cost`."""
+
+
+class Naming(Keys):
+    server: Annotated[str | tuple[str, ...], name_source("rack")] | None = None
+    """A pattern with `{n}` and `{rack}`, or a list. Default: `server{n:04}`."""
+    leaf: Annotated[str | tuple[str, ...], name_source("plane", "pod", "unit", "rail")] | None = None
+    """A pattern with `{n}`, `{plane}`, `{pod}`, `{unit}` and `{rail}`, or a list. Default: `leaf{n:03}`."""
+    spine: Annotated[str | tuple[str, ...], name_source("plane", "pod")] | None = None
+    """A pattern with `{n}`, `{plane}` and `{pod}`, or a list. Default: `spine{n:03}`."""
+    core: Annotated[str | tuple[str, ...], name_source("plane")] | None = None
+    """A pattern with `{n}` and `{plane}`, or a list. Default: `core{n:03}`."""
+    interface: Annotated[str | tuple[str, ...], name_source("rail", "plane")] | None = None
+    """A server's ports: a pattern with `{n}`, `{rail}` and `{plane}`, or a list in GPU order. Default: `rail{rail}`."""

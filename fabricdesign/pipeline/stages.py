@@ -1,0 +1,100 @@
+"""From a `Spec` to a `Design` at full size. Networks share the floor and one choice of media."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from fabricdesign import topology
+from fabricdesign.addressing import plan_routing, pool_problems
+from fabricdesign.cabling import bill_of_materials, choose_media
+from fabricdesign.errors import IntentError, Problem
+from fabricdesign.floor import add_switches, lay_out, unknown_pins
+from fabricdesign.intent import Spec, placed_errors
+from fabricdesign.lossless import plan_lossless
+from fabricdesign.model import SERVER, Design, Fabric, Floor, MediaChoice, Network, Sizing
+
+
+def size_gpu_fabric(spec: Spec) -> Sizing:
+    """At full size."""
+    with placed_errors(spec.source):
+        return topology.size(spec.fabric, spec.catalog)
+
+
+def _full_sizings(spec: Spec) -> dict[str, Sizing]:
+    sizings = {"gpu": size_gpu_fabric(spec)}
+    with placed_errors(spec.source):
+        if spec.frontend:
+            sizings["frontend"] = topology.size(spec.frontend, spec.catalog)
+        if spec.management:
+            ports = topology.management_ports(list(sizings.values()))
+            sizings["management"] = topology.size(replace(spec.management, servers=ports), spec.catalog)
+    return sizings
+
+
+def size_networks(spec: Spec) -> dict[str, Sizing]:
+    """The GPU fabric as it is built now, and the others at full size."""
+    sizings = _full_sizings(spec)
+    return sizings | {"gpu": sizings["gpu"].cut_to(spec.servers)}
+
+
+def _name_clashes(networks: Sequence[tuple[Sizing, Fabric]]) -> Iterator[Problem]:
+    owners: dict[str, str] = {}
+    for sizing, fabric in networks:
+        names, clashes = sizing.spec.names, {}
+        for device in fabric.devices:
+            # Hosts that another network has named are not named again.
+            if device.role in names and (device.tier != SERVER or sizing.spec.network != "management"):
+                owner = f"a {device.role} of the {sizing.spec.network} network"
+                if owners.setdefault(device.name.lower(), owner) != owner:
+                    clashes[device.role] = f"{device.name} is also the name of {owners[device.name.lower()]}"
+        yield from (
+            Problem(names[role].key, message, "give each kind names of its own") for role, message in clashes.items()
+        )
+
+
+def _refuse(problems: Iterator[Problem]) -> None:
+    if found := list(problems):
+        raise IntentError(*found)
+
+
+def _wired(spec: Spec) -> tuple[list[tuple[Sizing, Fabric]], Floor]:
+    sizings = _full_sizings(spec)
+    gpu = topology.wire(sizings["gpu"])
+    networks = [(sizings["gpu"], gpu)]
+    if frontend := sizings.get("frontend"):
+        networks.append((frontend, topology.wire(frontend, topology.frontend_hosts(frontend.spec, gpu.servers))))
+    _refuse(_name_clashes(networks))
+    floor = lay_out(spec, networks)
+    if management := sizings.get("management"):
+        hosts = list(topology.management_hosts(management.spec, [fabric for _, fabric in networks], floor))
+        networks.append((management, topology.wire(management, hosts)))
+        _refuse(_name_clashes(networks))
+        floor = add_switches(spec, floor, *networks[-1])
+    _refuse(unknown_pins(spec, floor.places))
+    return networks, floor
+
+
+def compile_spec(spec: Spec) -> Design:
+    with placed_errors(spec.source):
+        wired, floor = _wired(spec)
+        _refuse(pool_problems(spec, [network for network in wired if network[1].protocol == "ethernet"]))
+        routings = [plan_routing(spec, *network) if network[1].protocol == "ethernet" else None for network in wired]
+        cables, media = choose_media(spec, floor, [fabric for _, fabric in wired])
+    networks = {}
+    for (sizing, fabric), own_cables, routing in zip(wired, cables, routings, strict=True):
+        lossless = plan_lossless(spec, fabric, own_cables, routing) if routing and routing.tenants else None
+        networks[sizing.spec.network] = Network(sizing, fabric, own_cables, routing, lossless)
+    return assemble(spec, floor, networks, media)
+
+
+def assemble(spec: Spec, floor: Floor, networks: Mapping[str, Network], media: MediaChoice) -> Design:
+    gpu = networks["gpu"]
+    if gpu.fabric.protocol == "infiniband":
+        networks = {
+            **networks,
+            "gpu": replace(gpu, manager_ports=tuple(topology.manager_ports(gpu.sizing, gpu.fabric))),
+        }
+    bom = tuple(line for n in networks.values() for line in bill_of_materials(n.sizing, n.fabric, n.cables))
+    names = {name for network in networks.values() for name in network.fabric.names}
+    return Design(spec, floor.only(names), networks, media, bom)
