@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from fabricdesign.checks import Review
 from fabricdesign.configs import render_configs
+from fabricdesign.exports import infiniband_files
 from fabricdesign.model import Design
 from fabricdesign.report import tables
 from fabricdesign.report.data import Data, json_text, review_data, witness_data
@@ -33,3 +34,5 @@ def bundle_files(review: Review) -> Iterator[tuple[str, str]]:
         yield f"{prefix}cables.csv", tables.cables_csv(network, design.floor)
     for switch, file, text in render_configs(design):
         yield f"configs/{switch}/{file}", text
+    for file, text in infiniband_files(design):
+        yield f"exports/infiniband/{file}", text
