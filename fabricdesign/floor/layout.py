@@ -46,7 +46,11 @@ def lay_out(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> Floor:
 
 
 def new_rack_name(spec: Spec, row: int, column: int) -> str:
-    return f"{'new-' * bool(spec.site.racks)}R{row + 1:02d}-{column + 1:02d}"
+    name = f"{'new-' * bool(spec.site.racks)}R{row + 1:02d}-{column + 1:02d}"
+    # A rack that an earlier design added may since have been listed under the name that we gave it.
+    while any(rack.name.lower() == name.lower() for rack in spec.site.racks):
+        name = f"new-{name}"
+    return name
 
 
 def standing_rack(spec: Spec, name: str, row: int, column: int, x_m: float, load: Load) -> Rack:

@@ -9,6 +9,7 @@ import numpy as np
 
 from fabricdesign.catalog import Server
 from fabricdesign.errors import Problem, suggest
+from fabricdesign.floor.factory_racks import is_whole_rack, with_rack_mates
 from fabricdesign.floor.load import Load, empty_load, loaded_power_w, pins, put_pinned
 from fabricdesign.intent import Spec
 from fabricdesign.model import CORE, LEAF, SPINE, Device, Fabric, Sizing
@@ -77,13 +78,18 @@ class _Room:
         self.late_w = max((loaded_power_w(spec, spec.management, tier) for tier in late if spec.management), default=0)
 
     def place_pinned(self) -> None:
-        pinned = pins(self.spec)
+        pinned = with_rack_mates(self.spec, pins(self.spec), self.devices.values())
         for name, device in sorted(self.devices.items(), key=lambda item: item[1].tier):
             if (index := pinned.pop(name.lower(), None)) is not None:
                 put_pinned(self.spec, index, self.racks[index], device, self.power_w[name])
-                self.rack_of[name] = index
+                self._note_place(device, index)
         for index in pinned.values():
             self.racks[index].hold(self.late_units, self.late_w)
+
+    def _note_place(self, device: Device, index: int) -> None:
+        self.rack_of[device.name], model = index, device.model
+        if isinstance(model, Server) and model.rack and (device.position + 1) % model.rack.servers == 0:
+            self.racks[index].close(model.rack.management_units)
 
     def place_hosts(self) -> None:
         site, index, last_was_server = self.spec.site, 0, False
@@ -98,15 +104,16 @@ class _Room:
                 load, existing = self.racks[index], index < len(site.racks)
                 full = is_server and load.servers >= site.servers_per_rack and (stated_count or not existing)
                 mixed = load.lowest_units and (opens or (not existing and is_server != last_was_server))
-                if not (full or mixed) and load.fits(model.rack_units * max(1, opens), power_w * max(1, opens)):
+                shared = opens and existing and not is_whole_rack(self.spec, index)
+                fits = load.fits(model.rack_units * max(1, opens), power_w * max(1, opens))
+                if fits and not (full or mixed or shared):
                     break
                 index += 1
             if index == len(self.racks):
                 self.racks.append(empty_load(self.spec, None, device, power_w))
             self.racks[index].stack(device, power_w)
-            self.rack_of[name], last_was_server = index, is_server
-            if model.rack and (device.position + 1) % model.rack.servers == 0:
-                self.racks[index].close(model.rack.management_units)
+            self._note_place(device, index)
+            last_was_server = is_server
 
     def switches(self, fabric: Fabric, tier: int) -> Iterator[_Switch]:
         links, count = fabric.links, len(fabric.devices)
