@@ -57,7 +57,7 @@ def pool_problems(spec: Spec, networks: Iterable[tuple[Sizing, Fabric]]) -> Iter
             own_name, pool = pool_name(sizing.spec.network, name), _pool(spec, sizing, name)
             length, why = 32 - (needed - 1).bit_length(), _WHY.get(name, "")
             message = f"{pool} holds {pool.size:,} addresses; {needed:,} are needed{why}"
-            if needed > pool.size and stated[own_name] is None:
+            if needed > pool.size and stated[own_name] is None and spec.intent.addressing.prefix is not None:
                 from_prefix.append((prefix_length_for(own_name, length), f"its share for {own_name}, {message}"))
             elif needed > pool.size:
                 yield Problem(pool_key(own_name), message, f"use a /{length} or a shorter prefix")

@@ -32,4 +32,4 @@ def asn_problems(key: Key, start: int, numbers: Ints) -> Iterator[Problem]:
     if last > _LAST_ASN or reserved:
         fault = f"and {reserved[0]} is reserved" if reserved else f"but they end at {_LAST_ASN}"
         message = f"the switches need AS numbers from {start} to {last}, {fault}"
-        yield Problem(key, message, "start lower, or use 4200000000, where the 4-byte private range starts")
+        yield Problem(key, message, "start lower, or leave it out for a 4-byte private range")

@@ -31,7 +31,8 @@ def oversubscription(evidence: Evidence) -> Iterator[Fault]:
                 evidence.devices(np.array(list(short))),
                 f"{fabric.names[worst]} has {down_gbps[worst]:,}G down and {up_gbps[worst]:,}G up, "
                 f"past the {ROLES[tier]} ceiling of {ratio_text(ceiling)}",
-                f"add {float(short[worst]):,.0f}G of uplinks there, or allow a higher ratio",
+                f"add {float(short[worst]):,.0f}G of uplinks there"
+                + ", or allow a higher ratio" * bool(evidence.setting("oversubscription")),
                 ("oversubscription",),
             )
 
@@ -82,6 +83,7 @@ def single_switch(evidence: Evidence) -> Iterator[Fault]:
         _, kind, sizes = np.unique(layer, return_inverse=True, return_counts=True)
         if len(alone := upper[sizes[kind] == 1]):
             fix = "set topology.min_spines: 2" if tier > SERVER else "accept it, or use smaller switches or more planes"
+            fix = fix if evidence.spec.network == "gpu" else _RESTORE
             message = f"a single {ROLES[tier + 1]} carries all traffic {carried}"
             yield Fault(
                 evidence.devices(alone), message, fix, ("topology", "min_spines") if tier > SERVER else ("gpus",)

@@ -65,7 +65,7 @@ def fiber_shuffle(evidence: Evidence) -> Iterator[Fault]:
     cables = evidence.network.cables
     shuffled = np.array([isinstance(part, Cord) and part.shuffle for part in cables.cable_parts])[cables.part]
     if shuffled.any():
-        fix = "have a cabling vendor build it from cables.csv, or choose speeds that fill whole connectors"
+        fix = f"have a vendor build it from {evidence.file('cables.csv')}, or choose speeds that fill whole connectors"
         yield Fault(evidence.links(shuffled), "needs a made-to-order fiber shuffle", fix, ("topology", "uplink_speed"))
 
 
@@ -78,9 +78,11 @@ def rack_capacity(evidence: Evidence) -> Iterator[Fault]:
         message = f"{racks[over[0]].name} draws {power_w[over[0]] / 1000:.1f} kW of {racks[over[0]].power_kw:g}"
         yield Fault(names_text([racks[i].name for i in over]), message, "move a device out", ("site", "rack_kw"))
     heights = {d.name: d.model.rack_units for network in design.networks.values() for d in network.fabric.devices}
+    free_units = {rack.name: rack.free_units for rack in design.spec.site.racks}
     clashing, top = [], (-1, 0)
     for (rack, unit), name in sorted((place, name) for name, place in design.floor.places.items()):
-        if (rack, unit) <= top or unit < 1 or unit + heights[name] - 1 > racks[rack].units:
+        lowest, highest = free_units.get(racks[rack].name) or (1, racks[rack].units)
+        if (rack, unit) <= top or unit < lowest or unit + heights[name] - 1 > highest:
             clashing.append(name)
         top = max(top, (rack, unit + heights[name] - 1))
     if clashing:

@@ -18,7 +18,8 @@ def configs(evidence: Evidence) -> Iterator[Fault]:
     that hold only routing are a note."""
     for reason in dict.fromkeys(evidence.refusals.values()):
         names = [name for name, own in evidence.refusals.items() if own == reason]
-        fix = "configure them from links.csv and devices.csv, or set nos: frr for routing alone"
+        files = f"{evidence.file('links.csv')} and {evidence.file('devices.csv')}"
+        fix = f"configure them from {files}, or set {evidence.setting('nos')}: frr for routing alone"
         yield Fault(names_text(names), f"no configs: {reason}", fix, ("nos",))
     for nos, target in TARGETS.items():
         if target.left_out and (names := [d.name for d in evidence.fabric.switches if d.nos == nos]):

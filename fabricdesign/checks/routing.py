@@ -9,12 +9,14 @@ import numpy as np
 from fabricdesign.catalog import Switch
 from fabricdesign.checks.rule import Evidence, Fault, routed, rule
 from fabricdesign.configs import TARGETS
+from fabricdesign.intent.schema import Frontend, Management
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Severity, ip_text
 from fabricdesign.model.columns import distinct_rows, repeated
 from fabricdesign.model.routing import VXLAN_OVERHEAD_BYTES
 from fabricdesign.units import counted
 
 _PRIVATE_ASNS = ((64_512, 65_534), (4_200_000_000, 4_294_967_294))  # RFC 6996.
+_PRIVATE_STARTS = {"gpu": 4_200_000_000, "frontend": Frontend().asn_start, "management": Management().asn_start}
 _USUAL_ECMP_WIDTH = 64
 _FULL_ROCE_MTU = 4200  # A 4,096-byte payload with its headers.
 
@@ -60,10 +62,11 @@ def asn_plan(evidence: Evidence) -> Iterator[Fault]:
         yield Fault(evidence.devices(switches[split]), message, "give them one ASN", key)
     if (public := ~np.any([(asn >= low) & (asn <= high) for low, high in _PRIVATE_ASNS], axis=0)).any():
         message = f"ASN {asn[public][0]} is not a private one"
+        start = _PRIVATE_STARTS[evidence.spec.network]
         yield Fault(
             evidence.devices(switches[public]),
             message,
-            "start at 4200000000, unless you own them",
+            f"start at {start}, unless you own them",
             key,
             Severity.WARNING,
         )
@@ -77,7 +80,9 @@ def ecmp_width(evidence: Evidence) -> Iterator[Fault]:
         yield Fault(
             evidence.devices(narrow),
             f"max_paths is {configured[narrow].min()}, but a route has up to {needed[narrow].max()} next hops",
-            f"set routing.max_paths to auto, or to {needed.max()} or more",
+            f"set routing.max_paths to auto, or to {needed.max()} or more"
+            if evidence.setting("routing", "max_paths")
+            else f"configure {needed.max()} or more",
             ("routing", "max_paths"),
         )
 
@@ -97,9 +102,10 @@ def ecmp_limit(evidence: Evidence) -> Iterator[Fault]:
             (device.nos in TARGETS and TARGETS[device.nos].max_paths, device.nos),
         ]
         limit, owner = min(((limit, owner) for limit, owner in limits if limit), default=(np.inf, ""))
-        fewer = "raise topology.uplink_speed, so that fewer links carry the same traffic"
+        speed = evidence.setting("topology", "uplink_speed")
+        fewer = (f"raise {speed}" if speed else "use faster switches") + ", so that fewer links carry the same traffic"
         if (over := alike & (width > limit)).any():
-            too_many_links = needed[alike].max() > limit
+            too_many_links = needed[alike].max() > limit or not evidence.setting("routing", "max_paths")
             fix, key = (fewer, "switch") if too_many_links else (f"set routing.max_paths: {limit} or less", "routing")
             yield Fault(
                 evidence.devices(over), f"ECMP is {width[over].max()} wide; {owner} allows {limit}", fix, (key,)

@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign import analysis, configs
-from fabricdesign.errors import Key
+from fabricdesign.errors import Key, key_text
 from fabricdesign.model import Bools, Design, Finding, Ints, Lossless, Network, Routing, Severity
 from fabricdesign.units import counted
+
+_SHARED_SECTIONS = ("cabling", "lossless", "site")
 
 
 class Evidence:
@@ -48,6 +50,22 @@ class Evidence:
     @cached_property
     def refusals(self) -> dict[str, str]:
         return configs.refusals(self.network)
+
+    def file(self, name: str) -> str:
+        """What the bundle calls this network's file."""
+        return name if self.spec.network == "gpu" else f"{self.spec.network}-{name}"
+
+    def key(self, *gpu_key: str | int) -> Key:
+        """This network's counterpart of a GPU fabric's key; where it has none, its whole section."""
+        if self.spec.network == "gpu" or (gpu_key and gpu_key[0] in _SHARED_SECTIONS):
+            return gpu_key
+        own_keys = type(getattr(self.design.intent, self.spec.network)).model_fields
+        return (self.spec.network, *(name for name in gpu_key[-1:] if name in own_keys))
+
+    def setting(self, *gpu_key: str) -> str:
+        """The key as a fix names it; empty where this network has no such key."""
+        key = self.key(*gpu_key)
+        return key_text(key) if key[-1] == gpu_key[-1] else ""
 
     def devices(self, which: Ints | Bools) -> str:
         """A subject: the first few by name, and how many more."""
@@ -113,7 +131,7 @@ class Rule:
 
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
         for fault in self.check(evidence) if self.applies(evidence.network) else ():
-            key = evidence.spec.key(*fault.key)
+            key = evidence.key(*fault.key)
             yield Finding(self.name, fault.severity or self.severity, fault.subject, fault.message, fault.fix, key)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -42,7 +43,13 @@ def _frontend_nic(frontend: Frontend, server: Server, catalog: Catalog) -> tuple
             return nic, PortMode(mode.cage or nic.cage, mode.links // mode.cages, mode.gbps)
     speeds = " or ".join(map(speed_text, sorted({mode.gbps for _, mode in options})))
     message = f"{ids[0]} runs Ethernet at {speeds} only" if speeds else f"{ids[0]} does not run Ethernet"
-    raise IntentError.at(("frontend", "link_speed"), message, "change the speed, or name another frontend.nic")
+    usable = [
+        nic.id
+        for nic in catalog.nics.values()
+        if any("ethernet" in mode.protocols and frontend.link_speed in (None, mode.gbps) for mode in nic.modes)
+    ]
+    fixes = [f"use {speeds}"] * bool(speeds) + [f"set frontend.nic: {id_}" for id_ in usable[:1]]
+    raise IntentError.at(("frontend", "link_speed" if speeds else "nic"), message, ", or ".join(fixes))
 
 
 def _other_hosts(frontend: Frontend, nic: Nic) -> Iterator[HostGroup]:
@@ -66,7 +73,9 @@ def frontend_fabric(frontend: Frontend, gpu: FabricSpec, catalog: Catalog) -> Fa
     """Dual-homing is a rail-optimized fabric of two rails that never share a leaf."""
     nic, mode = _frontend_nic(frontend, gpu.host.server, catalog)
     _, leaf, spine, core = resolve_switches(frontend_switches(frontend), catalog, [mode], frontend.uplink_speed)
-    others = tuple(_other_hosts(frontend, nic))
+    # Hosts with the most links come first and a leaf takes whole ones, so that none lands on two pairs.
+    others = tuple(sorted(_other_hosts(frontend, nic), key=lambda group: -group.links))
+    most_links = max([frontend.links, *(group.links for group in others)])
     patterns = {tier: f"fe-{tier}{{n:03}}" for tier in TIERS}
     patterns |= {"storage": "storage{n:03}", "border": "border{n}", "interface": "fe{n}"}
     return FabricSpec(
@@ -82,12 +91,22 @@ def frontend_fabric(frontend: Frontend, gpu: FabricSpec, catalog: Catalog) -> Fa
         core=core,
         min_spines=DEFAULT_MIN_SPINES,
         needs_spines=True,
-        layout=Layout(shares_leaves=False),
+        layout=Layout(shares_leaves=False, server_step=most_links // 2),
         names=resolve_names(("frontend", "naming"), frontend.naming, patterns),
         asn_start=frontend.asn_start,
         mtu=_FRONTEND_MTU,
         other_hosts=others,
     )
+
+
+def with_other_spines(management: Management, gpu: FabricSpec, catalog: Catalog) -> Iterator[FabricSpec]:
+    """The management network under each possible spine: those with configs and then the cheapest first."""
+    leaf = management_switches(management).stated().get("leaf", ((), catalog.defaults.default_management_leaf))[1]
+    for switch in sorted(catalog.switches.values(), key=lambda switch: (switch.sonic is None, switch.price_usd)):
+        if switch.protocol == "ethernet":
+            choice = SwitchByTier.model_validate({"leaf": leaf, "spine": switch.id})
+            with suppress(IntentError):
+                yield management_fabric(management.model_copy(update={"switch": choice}), gpu, catalog)
 
 
 def management_fabric(management: Management, gpu: FabricSpec, catalog: Catalog) -> FabricSpec:
@@ -97,9 +116,14 @@ def management_fabric(management: Management, gpu: FabricSpec, catalog: Catalog)
     choices = {"leaf": defaults.default_management_leaf, "spine": defaults.default_management_spine} | stated
     port = catalog.switches[defaults.default_management_leaf].port_modes(_MANAGEMENT_GBPS)[0]
     # Leaves stand far apart, which no splitter's legs would span.
-    _, leaf, spine, core = resolve_switches(
-        replace(wanted, switch=SwitchByTier.model_validate(choices)), catalog, [port], None, unsplit=True
-    )
+    try:
+        _, leaf, spine, core = resolve_switches(
+            replace(wanted, switch=SwitchByTier.model_validate(choices)), catalog, [port], None, unsplit=True
+        )
+    except IntentError as error:
+        # This network has no speed keys to change, so only another switch helps.
+        fix = f"use switches like {defaults.default_management_leaf} under {defaults.default_management_spine}"
+        raise IntentError.at(("management", "switch"), error.problems[0].message, fix) from None
     for tier in (leaf, spine, core):
         if management.nos and management.nos not in (*tier.switch.nos, "frr"):
             message = f"{tier.switch.id} does not run {management.nos}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from fabricdesign import topology
@@ -10,7 +11,8 @@ from fabricdesign.addressing import plan_routing, pool_problems
 from fabricdesign.cabling import bill_of_materials, choose_media
 from fabricdesign.errors import IntentError, Problem
 from fabricdesign.floor import add_switches, lay_out, unknown_pins
-from fabricdesign.intent import Spec, placed_errors
+from fabricdesign.intent import FabricSpec, Spec, placed_errors
+from fabricdesign.intent.other_networks import with_other_spines
 from fabricdesign.lossless import plan_lossless
 from fabricdesign.model import SERVER, Design, Fabric, Floor, MediaChoice, Network, Sizing
 
@@ -28,8 +30,23 @@ def _full_sizings(spec: Spec) -> dict[str, Sizing]:
             sizings["frontend"] = topology.size(spec.frontend, spec.catalog)
         if spec.management:
             ports = topology.management_ports(list(sizings.values()))
-            sizings["management"] = topology.size(replace(spec.management, servers=ports), spec.catalog)
+            sizings["management"] = _size_management(spec, spec.management, ports)
     return sizings
+
+
+def _size_management(spec: Spec, management: FabricSpec, ports: int) -> Sizing:
+    try:
+        return topology.size(replace(management, servers=ports), spec.catalog)
+    except IntentError as error:
+        assert spec.intent.management
+        for other in with_other_spines(spec.intent.management, spec.fabric, spec.catalog):
+            with suppress(IntentError):
+                topology.size(replace(other, servers=ports), spec.catalog)
+                break
+        else:
+            raise
+        fix = f"set management.switch: {{leaf: {other.leaf.switch.id}, spine: {other.spine.switch.id}}}"
+        raise IntentError.at(error.problems[0].key, error.problems[0].message, fix) from None
 
 
 def size_networks(spec: Spec) -> dict[str, Sizing]:
@@ -53,6 +70,19 @@ def _name_clashes(networks: Sequence[tuple[Sizing, Fabric]]) -> Iterator[Problem
         )
 
 
+def _port_name_clashes(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> Iterator[Problem]:
+    """A server has ports in every network."""
+    server, management = spec.fabric.host.server, "a management port"
+    owners = dict.fromkeys(map(str.lower, server.management_ports), management) if spec.management else {}
+    for sizing, fabric in networks:
+        rows = fabric.links.a == fabric.index(networks[0][1].names[0])
+        names = [fabric.ports[port].name for port in fabric.links.a_port[rows]]
+        if taken := [name for name in names if name.lower() in owners]:
+            message = f"{taken[0]} is also the name of {owners[taken[0].lower()]}"
+            yield Problem(sizing.spec.names["interface"].key, message, "give each network's ports names of their own")
+        owners |= dict.fromkeys(map(str.lower, names), f"a server's port in the {sizing.spec.network} network")
+
+
 def _refuse(problems: Iterator[Problem]) -> None:
     if found := list(problems):
         raise IntentError(*found)
@@ -65,6 +95,7 @@ def _wired(spec: Spec) -> tuple[list[tuple[Sizing, Fabric]], Floor]:
     if frontend := sizings.get("frontend"):
         networks.append((frontend, topology.wire(frontend, topology.frontend_hosts(frontend.spec, gpu.servers))))
     _refuse(_name_clashes(networks))
+    _refuse(_port_name_clashes(spec, networks))
     floor = lay_out(spec, networks)
     if management := sizings.get("management"):
         hosts = list(topology.management_hosts(management.spec, [fabric for _, fabric in networks], floor))

@@ -1,15 +1,17 @@
 import re
 from collections import defaultdict
+from dataclasses import replace
 from ipaddress import ip_address, ip_network
 from itertools import pairwise
 from random import Random
 
 import pytest
+from netaddr import IPNetwork
 from support import BASE
 from support.fabrics import generic, small_intent
 
 from fabricdesign import IntentError
-from fabricdesign.addressing import plan_routing
+from fabricdesign.addressing import plan_routing, pool_problems
 from fabricdesign.intent import load_spec
 from fabricdesign.pipeline import size_gpu_fabric
 from fabricdesign.topology import wire
@@ -123,3 +125,12 @@ def test_tenants_get_their_servers_and_explicit_route_targets():
         ("Vrf10001", "65000:10001"),
         ("Vrf_rest", "65000:70000"),
     ]
+
+
+def test_a_default_pool_that_is_too_small_is_not_blamed_on_a_prefix():
+    spec = load_spec(BASE)
+    sizing = size_gpu_fabric(spec)
+    spec = replace(spec, pools={**spec.pools, "host_links": IPNetwork("10.128.0.0/24")})
+    (problem,) = pool_problems(spec, [(sizing, wire(sizing))])
+    # 16 leaves keep a /31 for each of 128 ports.
+    assert (problem.key, problem.fix) == (("addressing", "host_links"), "use a /20 or a shorter prefix")
