@@ -34,7 +34,7 @@ class PortView(NamedTuple):
 class ManagementView(NamedTuple):
     address: str
     gateway: str
-    network: str
+    networks: tuple[str, ...]
     """All that lies behind the gateway."""
 
 
@@ -67,10 +67,11 @@ def management_views(design: Design) -> dict[str, ManagementView]:
     network = design.networks.get("management")
     if not network or not network.routing:
         return {}
-    fabric, links, pool = network.fabric, network.routing.links, str(design.spec.pools["management.host_links"])
+    fabric, links = network.fabric, network.routing.links
+    pools = tuple(str(pool) for name, pool in design.spec.pools.items() if name.startswith("management."))
     return {
         fabric.names[host]: ManagementView(
-            f"{ip_text(links.a_ip[row])}/{links.prefix_length[row]}", ip_text(links.b_ip[row]), pool
+            f"{ip_text(links.a_ip[row])}/{links.prefix_length[row]}", ip_text(links.b_ip[row]), pools
         )
         for row, host in enumerate(fabric.links.a.tolist())
         if fabric.devices[host].kind == "switch"

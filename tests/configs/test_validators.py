@@ -4,21 +4,8 @@ import copy
 import subprocess
 
 import pytest
-from support import program, reference_module
 from support.switch_configs import FRR, LARGE_SONIC, SONIC, case, config_db, configs, first_of_each_role, strict_json
-
-
-def yang_errors(config):
-    program("yanglint", "libyang2-tools")
-    return reference_module("nos/sonic/validate.py").check(config)
-
-
-def dry_run(text, folder):
-    (folder / "vtysh.conf").touch()
-    (folder / "frr.conf").write_text(text)
-    command = [program("vtysh", "frr"), "--config_dir", folder, "-C", "-f", folder / "frr.conf"]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    return result.returncode, result.stdout + result.stderr
+from support.validators import dry_run, yang_errors
 
 
 @pytest.mark.parametrize("name", SONIC | LARGE_SONIC | FRR)

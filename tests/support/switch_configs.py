@@ -58,10 +58,17 @@ FRR = {
     for tiers, gpus in (("one-tier", 6), ("two-tier", 12), ("three-tier", 40))
 }
 
+_FRONTEND = {"storage": {"nodes": 2, "links": 4}, "border": {"routers": 2}, "switch": "sn4700"}
+# Two pairs of front-end leaves and two management leaves.
+OTHER_NETWORKS = {
+    f"others-{nos}": {"gpus": 320, "nos": nos, "frontend": _FRONTEND | {"nos": nos}, "management": {"nos": nos}}
+    for nos in ("sonic", "frr")
+}
+
 
 @cache
 def case(name):
-    return design(**(SONIC | LARGE_SONIC | FRR)[name])
+    return design(**(SONIC | LARGE_SONIC | FRR | OTHER_NETWORKS)[name])
 
 
 def rendered(built, **options):
@@ -146,7 +153,7 @@ def read_router(files):
         loopback = re.search(r"^interface lo\n ip address (\S+)", frr, re.M)[1]
         addresses = dict(re.findall(r"^interface (\S+).*\n description .*\n ip address (\S+)", frr, re.M))
         links = re.findall(r"^ip link set (\S+) mtu (\d+)(?: master (\S+))? up$", files["interfaces.sh"], re.M)
-        interfaces = {port: Interface(addresses[port], int(mtu), vrf) for port, mtu, vrf in links}
+        interfaces = {port: Interface(addresses[port], int(mtu), vrf) for port, mtu, vrf in links if vrf != "br0"}
     return Router(
         int(asn),
         re.search(r"router-id (\S+)", underlay)[1],
