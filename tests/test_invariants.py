@@ -8,6 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from support import reference_module
 from support.intents import intents
+from support.whole_design import check_dual_homing, check_management_links, check_nothing_is_used_twice, check_racks
 
 import fabricdesign
 from fabricdesign.bundle import bundle_files, manifest_head, write_bundle
@@ -40,7 +41,12 @@ def test_a_design_passes_its_own_review(intent):
     assert 0 < review.bisection.lower_gbps == review.bisection.upper_gbps
     assert review.paths.unreachable_pairs == 0
     assert design.media.status == "optimal"
-    assert design.rack_power_w().max() <= design.spec.site.rack_kw * 1000 + 1e-6
+    check_racks(design, intent.get("site", {}))
+    check_nothing_is_used_twice(design)
+    if "frontend" in intent:
+        check_dual_homing(design)
+    if "management" in intent:
+        check_management_links(design)
     media_usd = sum(line.quantity * line.unit_price_usd for line in design.bom if line.kind != "switch")
     assert media_usd == pytest.approx(design.media.cost_usd)
 

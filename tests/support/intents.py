@@ -18,34 +18,58 @@ def _stated(keys):
 
 
 @st.composite
-def _hosts(draw):
+def _hosts(draw, protocol):
     """Server keys, with a speed and planes that its NIC has."""
     catalog = builtin_catalog()
     if draw(st.booleans()):
         gbps, planes = draw(st.sampled_from([(g, p) for p in (1, 2, 4) for g in SPEEDS if g * p <= 1600]))
         return {"server": draw(_sometimes([{"gpus": gpus} for gpus in (8, 1, 2, 3, 4, 6, 16)]))}, gbps, planes
-    server = catalog.servers[draw(st.sampled_from(sorted(catalog.servers)))]
-    nic = catalog.nics[draw(st.sampled_from(server.nics))]
-    mode = draw(st.sampled_from([mode for mode in nic.modes if "ethernet" in mode.protocols]))
-    return {"server": server.id, "nic": nic.id}, mode.gbps, mode.links
+    options = [
+        ({"server": server.id, "nic": nic}, mode.gbps, mode.links)
+        for server in catalog.servers.values()
+        for nic in server.nics
+        for mode in catalog.nics[nic].modes
+        if protocol in mode.protocols
+    ]
+    return draw(st.sampled_from(options))
 
 
-def _switches(*speeds):
+def _switches(protocol, *speeds):
     real = [
         switch.id
         for switch in builtin_catalog().switches.values()
-        if switch.protocol == "ethernet" and all(map(switch.port_modes, speeds))
+        if switch.protocol == protocol and all(map(switch.port_modes, speeds))
     ]
     generic = [{"ports": ports, "speed": f"{max(speeds)}G"} for ports in (16, 8, 12, 17, 32)]
     return st.one_of(st.sampled_from(generic), st.sampled_from(real or generic))
 
 
 @st.composite
+def _frontends(draw):
+    links = st.sampled_from([2, 4, 6])
+    keys = {
+        "links": draw(_sometimes([2, 4])),
+        "oversubscription": draw(_sometimes(RATIOS)),
+        "switch": draw(_sometimes(["sn4700", "sn5400", {"ports": 16, "speed": "400G"}])),
+        "storage": draw(st.none() | st.fixed_dictionaries({"nodes": st.integers(1, 20), "links": links})),
+        "border": draw(st.none() | st.fixed_dictionaries({"routers": st.integers(1, 3), "links": links})),
+    }
+    return _stated(keys) or True
+
+
+@st.composite
+def _racks(draw):
+    rack = st.fixed_dictionaries({"free_units": _sometimes([3, 20, "11-40"]), "free_kw": _sometimes([0, 2, 14, 140])})
+    return [{"name": f"A{n}"} | _stated(keys) for n, keys in enumerate(draw(st.lists(rack, min_size=1, max_size=6)))]
+
+
+@st.composite
 def intents(draw, most_gpus):
-    host, gbps, planes = draw(_hosts())
+    transport, protocol = draw(st.sampled_from([("roce", "ethernet")] * 2 + [("infiniband", "infiniband")]))
+    host, gbps, planes = draw(_hosts(protocol))
     uplink_gbps = min(1600, gbps * draw(st.sampled_from([1, 1, 2])))
-    leaves, ratios = _switches(gbps, uplink_gbps), st.sampled_from(RATIOS)
-    by_tier = st.fixed_dictionaries({"leaf": leaves, "spine": _switches(uplink_gbps)})
+    leaves, ratios = _switches(protocol, gbps, uplink_gbps), st.sampled_from(RATIOS)
+    by_tier = st.fixed_dictionaries({"leaf": leaves, "spine": _switches(protocol, uplink_gbps)})
     topology = {
         "style": draw(st.sampled_from(STYLES)),
         "planes": planes,
@@ -53,6 +77,9 @@ def intents(draw, most_gpus):
         "min_spines": draw(_sometimes([1, 2, 3, 4])),
     }
     site = {"rack_kw": draw(_sometimes([45, 16, 25, 120])), "racks_per_row": draw(_sometimes([2, 5, 40]))}
+    site["racks"] = draw(st.none() | _racks())
+    if "nvl72" in str(host["server"]):
+        site["rack_kw"] = None
     cabling = {"fiber": draw(_sometimes(["single-mode", "multi-mode"])), "objective": draw(_sometimes(["power"]))}
     return _stated(
         host
@@ -60,6 +87,9 @@ def intents(draw, most_gpus):
             "gpus": draw(st.integers(1, most_gpus // 8)) * 8 - draw(st.integers(0, 6)),
             "oversubscription": draw(st.one_of(ratios, st.fixed_dictionaries({"leaf": ratios, "spine": ratios}))),
             "link_speed": f"{gbps * planes}G",
+            "transport": transport,
+            "frontend": draw(st.none() | _frontends()),
+            "management": draw(_sometimes([True])),
             "switch": draw(st.one_of(st.none(), leaves, by_tier)),
             "topology": _stated(topology),
             "site": _stated(site),
