@@ -8,6 +8,7 @@ import numpy as np
 
 from fabricdesign.checks.rule import Evidence, Fault, names_text, rule
 from fabricdesign.model import SERVER, Network, Severity
+from fabricdesign.topology import needed_later
 
 _UNICAST_LIDS = 0xBFFF
 
@@ -18,12 +19,17 @@ def _infiniband(network: Network) -> bool:
 
 @rule("fabric-manager", Severity.WARNING, _infiniband)
 def fabric_manager(evidence: Evidence) -> Iterator[Fault]:
-    """A subnet has no leaf port free for a fabric manager, or the free one shares its cage with a cable's own plug."""
+    """A subnet has no leaf port free for a fabric manager, or the free one shares its cage with a cable's own plug,
+    or a server will need it on the way to `grow_to`."""
     fabric, reserved, key = evidence.fabric, evidence.network.manager_ports, ("infiniband", "manager_ports")
     served = {int(fabric.island[fabric.index(leaf)]) for leaf, _ in reserved}
     if len(served) < fabric.islands and evidence.spec.manager_ports != 0:
         fix = "leave out one server; or set infiniband.manager_ports to make room, or to 0 if it runs elsewhere"
         yield Fault("fabric", "every leaf port is in use, so a fabric manager has none", fix, key)
+    sizing, devices = evidence.network.sizing, fabric.devices
+    if lent := [f"{leaf}:{p.name}" for leaf, p in reserved if needed_later(sizing, devices[fabric.index(leaf)], p)]:
+        fix = "set infiniband.manager_ports to keep ports for good, or move the manager when you grow"
+        yield Fault(names_text(lent), "the fabric manager has this port only until a later server needs it", fix, key)
     plugged = evidence.network.cables.b_module < 0
     taken = set(
         zip(fabric.links.b[plugged].tolist(), fabric.port_cage[fabric.links.b_port[plugged]].tolist(), strict=True)

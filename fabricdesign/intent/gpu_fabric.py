@@ -16,6 +16,11 @@ from fabricdesign.units import ceil_div
 DEFAULT_MIN_SPINES = 2
 
 
+def default_min_spines(layout: Layout) -> int:
+    """It gives way only to a count that contradicts it."""
+    return 1 if 1 in (layout.spines, layout.cores) else DEFAULT_MIN_SPINES
+
+
 def wanted_switches(intent: Intent) -> Wanted:
     nos = intent.nos if intent.transport == "roce" else None
     return Wanted((), intent.switch, nos, protocol_of(intent), intent.oversubscription)
@@ -65,6 +70,8 @@ def gpu_fabric(intent: Intent, catalog: Catalog, hosts: list[HostSpec], servers_
         message = f"{topology.grow_to:,} is below gpus, {intent.gpus:,}"
         raise IntentError.at(("topology", "grow_to"), message, "give the final size, or leave it out")
     islands = planes * (host.server.gpus if topology.style == "rail-only" else 1)
+    if problems := list(_uneven_rack_problems(intent, host.server)):
+        raise IntentError(*problems)
     layout = _layout(topology, host.server, servers_per_rack, islands)
     patterns = {tier: tier + "{n:03}" + "-p{plane}" * (planes > 1) for tier in TIERS}
     patterns |= {"server": "server{n:04}", "interface": "rail{rail}" + "p{plane}" * (planes > 1)}
@@ -79,7 +86,7 @@ def gpu_fabric(intent: Intent, catalog: Catalog, hosts: list[HostSpec], servers_
         leaf=leaf,
         spine=spine,
         core=core,
-        min_spines=topology.min_spines or (1 if layout.spines or layout.cores else DEFAULT_MIN_SPINES),
+        min_spines=topology.min_spines or default_min_spines(layout),
         needs_spines=topology.min_spines is not None,
         layout=layout,
         names=resolve_names(("naming",), intent.naming, patterns),
@@ -89,6 +96,17 @@ def gpu_fabric(intent: Intent, catalog: Catalog, hosts: list[HostSpec], servers_
         grows=topology.grow_to is not None,
         manager_ports=intent.infiniband.manager_ports,
     )
+
+
+def _uneven_rack_problems(intent: Intent, server: Server) -> Iterator[Problem]:
+    """Keys that count servers off into equal racks, before any is placed."""
+    if server.rack or not any(r.free_units or r.free_kw is not None or r.devices for r in intent.site.racks):
+        return
+    why = "needs equally many servers in every rack, but site.racks limits or fills some"
+    if intent.topology.racks_per_leaf:
+        yield Problem(("topology", "racks_per_leaf"), why, "use servers_per_leaf")
+    if isinstance(intent.naming.server, str) and "{rack" in intent.naming.server:
+        yield Problem(("naming", "server"), f"{{rack}} {why}", "list the names, and pin them in site.racks")
 
 
 def _layout(topology: Topology, server: Server, servers_per_rack: int, islands: int) -> Layout:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from fabricdesign.intent import FabricSpec
-from fabricdesign.units import ceil_div
+from fabricdesign.units import ceil_div, counted
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,10 @@ class Sizing:
         if shape.cores:
             used.append((shape.spines // shape.core_groups * shape.links_per_core, 0))
         return used
+
+    def switches_text(self) -> str:
+        totals, tiers = self.totals(), (("leaf", "leaves"), ("spine", "spines"), ("core", "cores"))
+        return " + ".join(counted(totals[plural], role, plural) for role, plural in tiers if totals[plural])
 
     def totals(self) -> dict[str, int]:
         """Over all planes."""

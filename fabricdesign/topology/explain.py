@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from fabricdesign.model import ROLES, Sizing
 from fabricdesign.topology.search import Search
+from fabricdesign.topology.sizing import unfixed
 from fabricdesign.units import ceil_div, counted, ratio_text, speed_text
 
 _TIERS = ("one switch", "two tiers", "three tiers")
@@ -41,6 +42,8 @@ def explain(built: Sizing) -> Explanation:
     most_gpus = [search.most_servers(tiers) * spec.rails for tiers in (1, 2, 3)]
     max_gpus = max(most_gpus[: shape.tiers])
     reasons = {"tiers": _why_tiers(sizing, most_gpus, max_gpus), "leaves": _why_leaves(sizing)}
+    if spec.manager_ports and not spec.leaf.switch.manager_port:
+        reasons["tiers"] += " The fabric manager's ports come out of that."
     if shape.spines:
         reasons["spines"] = _why_spines(sizing, search.spine_ports)
     if shape.cores:
@@ -73,9 +76,17 @@ def _in_each_island(sizing: Sizing) -> str:
 
 def _why_tiers(sizing: Sizing, most_gpus: list[int], max_gpus: int) -> str:
     spec, tiers = sizing.spec, sizing.shape.tiers
-    if keys := spec.layout.keys:
-        most = f"{_TIERS[tiers - 1]} of this kind hold{'s' * (tiers == 1)} up to {max_gpus:,} GPUs"
-        return f"The intent fixes {', '.join(keys.values())}. With any number of switches, {most}."
+    keys, chosen = [*spec.layout.keys.values()], unfixed(spec, spec.layout.keys)
+    if spec.manager_ports and Search(spec).best(spec.servers) != sizing.shape:
+        keys.append("infiniband.manager_ports")
+    if keys:
+        shape = Search(chosen).best(spec.servers)
+        free = Sizing(chosen, shape).switches_text() if shape else sizing.switches_text()
+        otherwise = f"; otherwise there would be {free}" * (free != sizing.switches_text())
+        counts = " With other counts," * bool(spec.layout.leaves or spec.layout.spines or spec.layout.cores)
+        name = _TIERS[tiers - 1] if counts else _TIERS[tiers - 1].capitalize()
+        most = f"{name} of this kind hold{'s' * (tiers == 1)} up to {most_gpus[tiers - 1]:,} GPUs"
+        return f"The intent fixes {', '.join(keys)}{otherwise}.{counts} {most}."
     one_switch_gpus = Search(replace(spec, needs_spines=False)).most_servers(1) * spec.rails
     fewer = ""
     if tiers > 1 and spec.servers * spec.rails <= one_switch_gpus:

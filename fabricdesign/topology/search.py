@@ -144,17 +144,20 @@ class Search:
         for stripe, units in self._fitted(self._pod_stripes, servers):
             if not (per_pod := self._units_per_pod(stripe, self.widest_spine)):
                 continue
-            blocks = ceil_div(units, per_pod)
-            if self.layout.spines:
-                fewest, (blocks, rest) = blocks, divmod(self.layout.spines, stripe.spines * self.rail_pods)
-                if rest or blocks < fewest or ceil_div(units, self._least_per_pod(stripe, units, blocks)) != blocks:
-                    continue
-            if blocks * self.rail_pods <= self.core_ports:
+            for blocks in self._block_counts(stripe, units, ceil_div(units, per_pod)):
                 options.setdefault((units, blocks), []).append(stripe)
         for (units, blocks), stripes in sorted(options.items()):
             if shapes := [shape for stripe in stripes for shape in self._core_layers(stripe, servers, units, blocks)]:
                 return shapes
         return []
+
+    def _block_counts(self, stripe: _Stripe, units: int, fewest: int) -> Iterator[int]:
+        """The fewest, unless a fixed number of spines or cores may call for more and smaller pods."""
+        most = min(units, self.core_ports // self.rail_pods)
+        for blocks in range(fewest, (most if self.layout.spines or self.layout.cores else min(most, fewest)) + 1):
+            has_the_spines = self.layout.spines in (None, blocks * self.rail_pods * stripe.spines)
+            if has_the_spines and ceil_div(units, self._least_per_pod(stripe, units, blocks)) == blocks:
+                yield blocks
 
     def _least_per_pod(self, stripe: _Stripe, units: int, blocks: int) -> int:
         return self.layout.pod_servers // stripe.most_servers if self.layout.pod_servers else ceil_div(units, blocks)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain, combinations
 from typing import Any
 
 from fabricdesign.catalog import Catalog, PortMode
 from fabricdesign.catalog.fit import can_join
 from fabricdesign.errors import IntentError, Key, Problem
 from fabricdesign.intent import FabricSpec
+from fabricdesign.intent.gpu_fabric import default_min_spines
 from fabricdesign.model import Sizing
-from fabricdesign.topology.manager_ports import free_leaf_ports
+from fabricdesign.topology.manager_ports import best_with_manager_ports
 from fabricdesign.topology.search import Search
 from fabricdesign.units import counted, ratio_text, speed_text
 
@@ -22,49 +24,43 @@ _RATIOS_TO_TRY = (1, 2, 3, 4, 7, 15)
 def size(spec: FabricSpec, catalog: Catalog) -> Sizing:
     if spec.servers * spec.rails_per_island < 2:
         raise IntentError.at(("gpus",), "one server leaves nothing to connect", f"use at least {2 * spec.rails} GPUs")
-    search = Search(spec)
-    if shape := search.best(spec.servers):
-        return _with_manager_ports(Sizing(spec, shape))
+    if sizing := best_with_manager_ports(spec):
+        return sizing
+    if spec.manager_ports and Search(spec).best(spec.servers):
+        message = f"no fabric of this shape has {counted(spec.manager_ports, 'leaf port')} to spare"
+        raise IntentError.at(("infiniband", "manager_ports"), message, "leave out a server, or a key under topology")
     if spec.network != "gpu":
         message = f"no fabric of up to three tiers of these switches serves {spec.servers * spec.rails:,} host links"
         raise IntentError.at((spec.network, "switch"), message, "name switches with more ports")
     if problem := _fixed_count_problem(spec):
         raise IntentError(problem)
-    key, limit = _binding_limit(spec, search)
+    key, limit = _binding_limit(unfixed(spec, spec.layout.keys))
     fixes = list(_nearest_intents(spec, catalog)) or ["use switches with more ports"]
     raise IntentError.at(
         key, f"no fabric of up to three tiers serves {spec.servers * spec.rails:,} GPUs: {limit}", "; or ".join(fixes)
     )
 
 
-def _with_manager_ports(sizing: Sizing) -> Sizing:
-    """Keeps more and more ports of every leaf free, until the fabric manager has those that the intent asks for."""
-    spec, spare = sizing.spec, 0
-    while spec.manager_ports and not spec.leaf.switch.manager_port and free_leaf_ports(sizing) < spec.manager_ports:
-        spare += 1
-        if not (shape := Search(replace(spec, layout=replace(spec.layout, spare_downlinks=spare))).best(spec.servers)):
-            message = f"no fabric of this shape has {spec.manager_ports} leaf ports to spare"
-            raise IntentError.at(
-                ("infiniband", "manager_ports"), message, "leave out a server, or a key under topology"
-            )
-        sizing = Sizing(spec, shape)
-    return sizing
+def unfixed(spec: FabricSpec, fields: Collection[str]) -> FabricSpec:
+    """As if the intent left out the keys that set these fields of the layout."""
+    freed: dict[str, Any] = dict.fromkeys(fields)
+    if "servers_per_leaf" in fields:
+        rack = spec.host.server.rack
+        freed |= {"shares_leaves": True, "server_step": rack.servers if rack else 1}
+    layout = replace(spec.layout, **freed)
+    return replace(spec, layout=layout, min_spines=spec.min_spines if spec.needs_spines else default_min_spines(layout))
 
 
 def _fixed_count_problem(spec: FabricSpec) -> Problem | None:
     """Where the switches would do, but not as the intent fixes them."""
     keys = spec.layout.keys
-    for fields in (*([field] for field in keys), list(keys)) if keys else ():
-        freed: dict[str, Any] = dict.fromkeys(fields) | (
-            {"shares_leaves": True} if "servers_per_leaf" in fields else {}
-        )
-        if shape := Search(replace(spec, layout=replace(spec.layout, **freed))).best(spec.servers):
-            totals, named = Sizing(spec, shape).totals(), " and ".join(keys[field] for field in fields)
+    for fields in chain.from_iterable(combinations(keys, count + 1) for count in range(len(keys))):
+        if sizing := best_with_manager_ports(unfixed(spec, fields)):
+            named, them = " and ".join(keys[field] for field in fields), "them" if fields[1:] else "it"
             return Problem(
                 ("topology", keys[fields[0]]),
-                f"no evenly striped fabric of these switches, within the ratio, has the stated {named}",
-                f"change it, or leave it out: that gives {totals['leaves']:,} leaves "
-                f"for {shape.servers_per_unit} servers each, {totals['spines']:,} spines and {totals['cores']:,} cores",
+                f"the sizing rule finds no evenly striped fabric within the ratio that has the stated {named}",
+                f"change {them}, or leave {them} out: that gives {sizing.switches_text()}",
             )
     return None
 
@@ -75,11 +71,11 @@ def _most_servers(spec: FabricSpec) -> int:
 
 
 def _works(spec: FabricSpec) -> bool:
-    return spec.servers * spec.rails_per_island > 1 and Search(spec).best(spec.servers) is not None
+    return spec.servers * spec.rails_per_island > 1 and best_with_manager_ports(spec) is not None
 
 
-def _binding_limit(spec: FabricSpec, search: Search) -> tuple[Key, str]:
-    leaf, spine, core = spec.tiers
+def _binding_limit(spec: FabricSpec) -> tuple[Key, str]:
+    (leaf, spine, core), search = spec.tiers, Search(spec)
     leaf_ports = f"a {leaf.switch.id} leaf has {leaf.ports(leaf.up)} ports of {speed_text(leaf.up.gbps)}"
     if spec.min_spines > 1 and _works(replace(spec, min_spines=1)):
         return ("topology", "min_spines"), f"{leaf_ports}, too few for {spec.min_spines} spines and enough servers"
@@ -96,7 +92,7 @@ def _binding_limit(spec: FabricSpec, search: Search) -> tuple[Key, str]:
             f"a {spine.switch.id} spine has {search.spine_ports} ports, too few for a unit of "
             f"{counted(search.stripes[0].leaves_per_unit, 'leaf', 'leaves')} and its uplinks to cores"
         )
-    per_pod = search.most_servers(3) // (search.core_ports // search.rail_pods) * spec.rails // search.rail_pods
+    per_pod = search.most_servers(3) // search.core_ports * spec.rails
     return ("topology", "grow_to") if spec.grows else ("gpus",), (
         f"a {core.switch.id} core has {search.core_ports} ports, so it joins at most {search.core_ports} pods, "
         f"and a pod holds at most {per_pod:,} GPUs"
@@ -120,8 +116,12 @@ def _nearest_intents(spec: FabricSpec, catalog: Catalog) -> Iterator[str]:
             spines = "" if spec.spine.ratio == 1 else ".leaf"
             yield f"set oversubscription{spines}: {ratio_text(ratio)}"
             break
+    counts_fixed = spec.layout.leaves or spec.layout.spines or spec.layout.cores
     for style in ("tor", "rail-optimized", "rail-only"):
-        if style != spec.style and not spec.layout.rail_pods and _works(replace(spec, style=style)):
+        # Fixed counts are held for one island, and would mean something else with another number of islands.
+        other = replace(spec, style=style)
+        same_keys = not (spec.layout.rail_pods or (counts_fixed and other.islands != spec.islands))
+        if style != spec.style and same_keys and _works(other):
             yield f"set topology.style: {style}"
             break
     yield from _larger_switch(spec, catalog)

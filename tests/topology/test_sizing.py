@@ -3,8 +3,9 @@ from random import Random
 
 import pytest
 from support import reference_cases
-from support.fabrics import sized, small_intent
-from support.naive_sizing import Box, naive_size
+from support.fabrics import generic, sized, small_intent
+from support.fixed_shapes import fixed_intent, islands
+from support.naive_sizing import FREE, Box, Fixed, naive_size
 
 from fabricdesign import IntentError
 
@@ -17,7 +18,7 @@ def test_published_fabric(row):
     assert {key: totals[key] for key in row["published"]} == row["published"]
 
 
-def by_brute_force(intent):
+def by_brute_force(intent, fixed=FREE):
     topology, switches, rails = intent["topology"], intent["switch"], intent["server"]["gpus"]
     cage_gbps, up_gbps = int(switches["leaf"]["speed"][:-1]), int(topology["uplink_speed"][:-1])
     down, up = cage_gbps // 400, cage_gbps // up_gbps
@@ -31,6 +32,7 @@ def by_brute_force(intent):
         leaf_ratio * up_gbps / 400,
         spine_ratio,
         topology.get("min_spines"),
+        fixed,
     )
 
 
@@ -52,3 +54,38 @@ def test_the_search_equals_brute_force(cases=400):
         assert by_search(intent) == expected, intent
         tiers.add(expected and expected[0])
     assert tiers == {None, 1, 2, 3}
+
+
+def fixed_by(intent):
+    topology, count = intent["topology"], islands(intent)
+    return Fixed(
+        tiers=topology.get("tiers"),
+        servers_per_leaf=topology.get("servers_per_leaf") or 2 * topology.get("racks_per_leaf", 0),
+        uplinks_per_leaf=topology.get("uplinks_per_leaf"),
+        pod_servers=topology.get("pod_gpus", 0) // intent["server"]["gpus"],
+        rail_pods="rail_pods" in topology,
+        **{key: topology[key] // count for key in ("leaves", "spines", "cores") if key in topology},
+    )
+
+
+def test_the_search_equals_brute_force_where_the_shape_is_fixed(cases=600):
+    random, met = Random(4), set()
+    for _ in range(cases):
+        intent = fixed_intent(random)
+        expected = by_brute_force(intent, fixed_by(intent))
+        assert by_search(intent) == expected, intent
+        met |= {(key, expected[0]) for key in intent["topology"]} if expected else set()
+    either = ("tiers", "servers_per_leaf", "racks_per_leaf", "uplinks_per_leaf", "pod_gpus", "leaves", "spines")
+    assert met >= {("rail_pods", 3), ("cores", 3), *((key, tiers) for key in either for tiers in (2, 3))}
+
+
+@pytest.mark.parametrize("racks", [1, 2, 3, 7, 9, 20])
+@pytest.mark.parametrize("ports", [40, 76])
+def test_the_search_equals_brute_force_on_whole_racks(racks, ports):
+    boxes, keys = [Box(ports, 1, 1)] * 3, {"server": "gb200-nvl72", "switch": generic(ports), "gpus": 72 * racks}
+    assert by_search(keys) == naive_size(18 * racks, 4, False, boxes, 1, 1, None, Fixed(rack_servers=18))
+
+
+def test_fixing_the_cores_leaves_no_pod_with_one_spine():
+    shape = sized(gpus=16, server={"gpus": 1}, switch=generic(16), topology={"cores": 2, "pod_gpus": 8}).shape
+    assert (shape.pods, shape.spines_per_pod, shape.cores) == (2, 2, 2)
