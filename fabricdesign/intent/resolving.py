@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -77,7 +78,7 @@ def _catalog(intent: Intent, source: Source) -> tuple[Catalog, tuple[Any, ...]]:
             document = Document(item, source)
         else:
             path = Path(source.file).parent / item.replace("\\", "/")
-            if not path.is_file():
+            if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
                 raise IntentError.at(key, f"there is no file {path}", "give its path from the intent's folder")
             document, key = read_file(path), ()
         catalog = extended(catalog, document, key)

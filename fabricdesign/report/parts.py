@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fabricdesign.catalog import Catalog, Part
 from fabricdesign.catalog.loading import KINDS
+from fabricdesign.errors import InputError, suggest
 from fabricdesign.intent.lookup import find_part
 from fabricdesign.report.data import Data
 from fabricdesign.report.terminal import Printer
@@ -22,7 +23,14 @@ def parts_data(catalog: Catalog, name: str | None) -> Data:
     wanted = (name or "").lower()
     if kinds := [kind for kind in KINDS if wanted in ("", kind, KINDS[kind].__name__.lower())]:
         return {"parts": [_part_data(catalog, kind, part) for kind in kinds for part in catalog.parts(kind).values()]}
-    part = find_part({id_: part for kind in KINDS for id_, part in catalog.parts(kind).items()}, wanted, ())
+    known = {id_: part for kind in KINDS for id_, part in catalog.parts(kind).items()}
+    try:
+        part = find_part(known, wanted, ())
+    except InputError:
+        fix = suggest(wanted, [*KINDS, *known], f"list the parts of one kind: {', '.join(KINDS)}")
+        if containing := [id_ for id_ in known if wanted in id_]:
+            fix = f"did you mean {' or '.join(containing[:5])}?"
+        raise InputError.at((), f"'{name}' is not in the catalog", fix) from None
     return {"part": _part_data(catalog, next(kind for kind in KINDS if part.id in catalog.parts(kind)), part)}
 
 
@@ -31,7 +39,9 @@ def _text(value: object) -> str:
         return ", ".join(f"{key} {_text(inner)}" for key, inner in value.items())
     if isinstance(value, list):
         return ("; " if any(isinstance(item, dict) for item in value) else ", ").join(map(_text, value))
-    return f"{value:g}" if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)
+    return (
+        f"{value:.10g}" if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)
+    )
 
 
 def print_parts(data: Data) -> None:

@@ -9,6 +9,7 @@ from support import BASE
 
 from fabricdesign import IntentError
 from fabricdesign.catalog import builtin_catalog
+from fabricdesign.catalog.loading import KINDS
 from fabricdesign.intent import load_spec
 from fabricdesign.intent.keys import described_keys
 
@@ -20,6 +21,18 @@ JUNK = st.recursive(
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from([k[-1] for k in KEYS]), inner),
     max_leaves=4,
 )
+NAMES = st.lists(
+    st.sampled_from(["a", "{n}", "{rack:02}", "{", "}", "{0}", "[1-3]", "[", "]", ",", "-"]), max_size=4
+).map("".join)
+# The parts that the three-line intent uses, so that a change to one takes effect.
+USED = {"switches": "sn5600", "nics": "cx7-dgx", "servers": "dgx-h100"}
+FIELDS = [
+    (kind, part.id, name, *inner)
+    for kind in KINDS
+    for part in [CATALOG.parts(kind)[USED.get(kind) or min(CATALOG.parts(kind))]]
+    for name, value in (*part, ("like", None))
+    for inner in [(), *((key,) for key in getattr(type(value), "model_fields", ()))]
+]
 SPEEDS = st.sampled_from(["100G", "200G", "400G", "800G", "1.6T"])
 SWITCHES = st.sampled_from(sorted(CATALOG.switches)) | st.fixed_dictionaries(
     {"ports": st.integers(2, 1024), "speed": SPEEDS}
@@ -31,6 +44,9 @@ PLAUSIBLE = st.fixed_dictionaries(
         "nic": st.none() | st.sampled_from(sorted(CATALOG.nics)),
         "switch": SWITCHES | st.dictionaries(st.sampled_from(["leaf", "spine", "core"]), SWITCHES, min_size=1),
         "topology": st.fixed_dictionaries({}, optional={"planes": st.sampled_from([1, 2, 4]), "uplink_speed": SPEEDS}),
+        "transport": st.sampled_from(["roce", "infiniband"]),
+        "frontend": st.booleans(),
+        "management": st.booleans(),
         "site": st.fixed_dictionaries({"rack_kw": st.floats(10, 200)}),
     },
 )
@@ -50,15 +66,26 @@ def check(intent):
         assert all(problem.fix and (problem.position or isinstance(intent, dict)) for problem in error.problems)
         return
     again = load_spec(json.loads(json.dumps(spec.intent.as_data())))
-    assert (again.fabric, again.site, again.pools, again.tenants) == (spec.fabric, spec.site, spec.pools, spec.tenants)
+    for field in ("fabric", "frontend", "management", "site", "pools", "tenants"):
+        assert getattr(again, field) == getattr(spec, field)
 
 
-@settings(max_examples=200)
-@given(st.sampled_from(KEYS), JUNK)
-def test_any_value_under_any_key(key, value):
+@settings(max_examples=300)
+@given(st.sampled_from(KEYS), JUNK | NAMES, st.sampled_from(["roce", "infiniband"]))
+def test_any_value_under_any_key(key, value, transport):
     for name in reversed(key):
-        value = {name: [value] if name == "tenants" and len(key) > 1 else value}
-    check(BASE | value)
+        value = {name: [value] if name in ("tenants", "racks") and name != key[-1] else value}
+    check(BASE | {"transport": transport} | value)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(FIELDS), JUNK | st.integers(0, 9), st.booleans())
+def test_any_value_in_a_catalog_entry(field, value, is_new):
+    kind, id_, *path = field
+    for name in reversed(path):
+        value = {name: value}
+    entry = {"id": "own", "like": id_} if is_new else {"id": id_}
+    check(BASE | {"frontend": True, "catalog": {kind: [entry | value]}})
 
 
 @settings(max_examples=150)
