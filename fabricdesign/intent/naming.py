@@ -1,4 +1,4 @@
-"""Names from a pattern, such as `pod{pod}-leaf{n:02}`, or from a list, such as `[gpu[01-12], spare]`."""
+"""Names from a pattern, such as `pod{pod}-leaf{n:02}`, or from a list, such as `gpu[01-12], spare`."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from fabricdesign.intent.values import Typed, parse_name
 from fabricdesign.units import counted, typed_text
 
 _FIELD = re.compile(r"\{(\w*)(?::(0\d)d?)?\}", re.ASCII)
-_MOST_NAMES = 1_048_576
+_MOST_NAMES, _MOST_RANGES = 1_048_576, 8
 _SCHEMA = {"type": ["string", "array"]}
 
 
 def _expanded(text: str) -> Iterator[str]:
-    """Slurm's ranges: `gpu[01-03,07]`."""
-    ranges = re.fullmatch(r"([^\[\]]*)\[([\d ,-]+)\]([^\[\]]*)", text, re.ASCII)
-    if not ranges:
+    """Slurm's ranges: `gpu[01-03,07]` or `rack[1-2]-gpu[1-4]`."""
+    ranges = re.fullmatch(r"([^\[\]]*)\[([\d ,-]+)\](.*)", text, re.ASCII)
+    if not ranges or text.count("[") > _MOST_RANGES:
         yield text
         return
     for part in ranges[2].split(","):
@@ -28,13 +28,13 @@ def _expanded(text: str) -> Iterator[str]:
         if not bounds or not 0 <= int(bounds[2] or bounds[1]) - int(bounds[1]) < _MOST_NAMES:
             raise BadValueError(f"'{part}' in {text} is not a rising range", "write it like gpu[01-12]")
         for number in range(int(bounds[1]), int(bounds[2] or bounds[1]) + 1):
-            yield f"{ranges[1]}{number:0{len(bounds[1])}d}{ranges[3]}"
+            yield from (f"{ranges[1]}{number:0{len(bounds[1])}d}{rest}" for rest in _expanded(ranges[3]))
 
 
 def _name_list(value: Any) -> tuple[str, ...]:
     names: dict[str, str] = {}
     for item in value if isinstance(value, list | tuple) else [value]:
-        for word in re.findall(r"(?:\[[^\]]*\]|[^,;])+", typed_text(item, "gpu[01-12]")):
+        for word in re.findall(r"(?:\[[^\]]*\]|[^,;\n])+", typed_text(item, "gpu[01-12]")):
             for name in map(parse_name, _expanded(word.strip())) if word.strip() else ():
                 if name.lower() in names:
                     raise BadValueError(f"{name} is listed twice", "list it once")
