@@ -65,4 +65,5 @@ def _growth(design: Design) -> Growth | None:
         return None
     now, least = _amounts(design), _amounts(plain)
     full_gpus = design.spec.fabric.servers * design.spec.fabric.rails
-    return Growth(full_gpus, now[0] - least[0], now[1] - least[1], round(now[2] - least[2], 2))
+    # The design with the fewest switches may have more links or dearer cables, and then none are bought early.
+    return Growth(full_gpus, max(0, now[0] - least[0]), max(0, now[1] - least[1]), max(0, round(now[2] - least[2], 2)))
