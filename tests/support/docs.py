@@ -6,6 +6,7 @@ from fabricdesign.checks import RULES
 from fabricdesign.errors import key_text
 from fabricdesign.intent.keys import described_keys
 from support import ROOT, run
+from support.published import PUBLISHED, our_figures
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -24,12 +25,36 @@ def rules():
     return markdown_table(("Rule", "Severity", "Fires when"), rows)
 
 
+def _flow(value):
+    return (
+        f"{{{', '.join(f'{key}: {_flow(inner)}' for key, inner in value.items())}}}"
+        if isinstance(value, dict)
+        else (str(value).lower() if isinstance(value, bool) else str(value))
+    )
+
+
+def _figure(value):
+    if isinstance(value, dict):
+        return ", ".join(f"{ratio:g} at {gbps}G" for gbps, ratio in value.items())
+    return value if isinstance(value, str) else f"{value:,g}"
+
+
+def published():
+    rows = []
+    for row in PUBLISHED.values():
+        head = row.source, ", ".join(f"`{key}: {_flow(value)}`" for key, value in row.keys.items())
+        for name, ours in our_figures(row).items():
+            rows.append((*head, name.replace("_", " "), _figure(row.figures[name]), _figure(ours)))
+            head = "", ""
+    return markdown_table(("Source", "Our intent, beyond 1:1 and 400G", "Figure", "Published", "Ours"), rows)
+
+
 def output(command, intent):
     figures = run(command, ROOT / intent).stdout.partition("\nAssumed")[0]
     return f"```text\n{figures.rstrip()}\n```"
 
 
-GENERATORS = {"keys": keys, "rules": rules, "output": output}
+GENERATORS = {"keys": keys, "rules": rules, "output": output, "published": published}
 
 
 def refreshed(text):
