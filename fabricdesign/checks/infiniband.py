@@ -11,6 +11,7 @@ from fabricdesign.model import SERVER, Network, Severity
 from fabricdesign.topology import needed_later
 
 _UNICAST_LIDS = 0xBFFF
+_MOST_PORTS = 254
 
 
 def _infiniband(network: Network) -> bool:
@@ -42,9 +43,16 @@ def fabric_manager(evidence: Evidence) -> Iterator[Fault]:
 
 @rule("subnet-size", Severity.ERROR, _infiniband)
 def subnet_size(evidence: Evidence) -> Iterator[Fault]:
-    """A subnet has more ports and switches than InfiniBand's 49,151 unicast addresses."""
+    """A subnet has more ports and switches than InfiniBand's 49,151 unicast addresses, or a switch more than 254
+    ports."""
     fabric = evidence.fabric
     lids = int(np.bincount(np.concatenate([fabric.endpoints.island, fabric.island[fabric.tier != SERVER]])).max())
     if lids > _UNICAST_LIDS:
         message = f"one subnet needs {lids:,} LIDs; there are {_UNICAST_LIDS:,}"
         yield Fault("fabric", message, "use fewer GPUs, or topology.style: rail-only for a subnet per rail", ("gpus",))
+    limit = f"InfiniBand numbers a switch's ports only up to {_MOST_PORTS}"
+    if (
+        too_many := (fabric.tier != SERVER)
+        & (np.bincount(fabric.end_device, minlength=len(fabric.devices)) > _MOST_PORTS)
+    ).any():
+        yield Fault(evidence.devices(too_many), limit, "use switches with fewer ports", ("switch",))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from fabricdesign.catalog import Catalog, Nic, PortMode, Server
+from fabricdesign.catalog import Catalog, Nic, PortMode, Server, builtin_catalog
 from fabricdesign.errors import IntentError
 from fabricdesign.intent.gpu_fabric import DEFAULT_MIN_SPINES
 from fabricdesign.intent.lookup import find_part
@@ -114,7 +114,7 @@ def management_fabric(management: Management, gpu: FabricSpec, catalog: Catalog)
     wanted, defaults = management_switches(management), catalog.defaults
     stated = {tier: choice for tier, (_, choice) in wanted.stated().items()}
     choices = {"leaf": defaults.default_management_leaf, "spine": defaults.default_management_spine} | stated
-    port = catalog.switches[defaults.default_management_leaf].port_modes(_MANAGEMENT_GBPS)[0]
+    port = builtin_catalog().switches[defaults.default_management_leaf].port_modes(_MANAGEMENT_GBPS)[0]
     # Leaves stand far apart, which no splitter's legs would span.
     try:
         _, leaf, spine, core = resolve_switches(

@@ -81,10 +81,11 @@ def _media_text(design: Design) -> str:
     return ", ".join(f"{count:,} {label}" for label, count in counts.items())
 
 
-def other_sizes(size: Data) -> Iterator[tuple[str, str]]:
+def other_sizes(sizing: Sizing, size: Data) -> Iterator[tuple[str, str]]:
     for name, totals in size["networks"].items():
         layers = (counted(totals[plural], role, plural) for role, plural in _PLURALS.items() if totals[plural])
-        yield _NETWORK_LABELS[name], f"{' + '.join(layers)} for {totals['host_links']:,} host links"
+        when = " at full size" * bool(sizing.full)
+        yield _NETWORK_LABELS[name], f"{' + '.join(layers)} for {totals['host_links']:,} host links{when}"
 
 
 def _extras(design: Design, data: Data) -> Iterator[tuple[str, str]]:

@@ -68,7 +68,7 @@ def print_size(sizing: Sizing, data: Data) -> None:
             ("Cluster", summary.cluster_text(sizing)),
             ("Switches", summary.switches_text(sizing)),
             ("Links", summary.links_text(sizing)),
-            *summary.other_sizes(data),
+            *summary.other_sizes(sizing, data),
         ]
     )
     out.line()

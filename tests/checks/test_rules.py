@@ -346,6 +346,12 @@ fires(
 )
 fires("fabric-manager", "warning", "fabric: every leaf port", lambda: design(gpus=256, transport="infiniband"))
 fires("subnet-size", "error", "fabric: one subnet needs 5", lambda: design(gpus=49_152, transport="infiniband"))
+fires(
+    "subnet-size",
+    "error",
+    "leaf001: .*up to 254",
+    lambda: design(gpus=256, transport="infiniband", switch={"ports": 256, "speed": "400G"}),
+)
 fires("new-racks", "warning", "new-R02-01: the listed", lambda: design(gpus=64, site={"racks": [{"name": "A1"}]}))
 fires("assumption", "note", "gpus: .*16", lambda: design(gpus=15))
 fires("assumption", "note", "switch: .*generic", three_tier)
