@@ -127,13 +127,15 @@ def parse_bytes(value: object) -> int:
     return round(size * _BYTE_UNITS[unit.lower()])
 
 
-def parse_quantity(value: object, unit: str) -> float:
-    """A number that may be followed by the unit that its key already names."""
+def parse_quantity(value: object, unit: str, large: bool = True) -> float:
+    """A number that may be followed by the unit that its key already names. Only one that may be `large` can have
+    thousands."""
     text = typed_text(value, f"45 or 45 {unit}")
     number, typed_unit = _split_unit(text)
     if typed_unit.lower() not in ("", unit.lower()):
         raise BadValueError(f"'{text}' is not in {unit}", f"write it like 45 or 45 {unit}")
-    _refuse_dotted_thousands(number, text)
+    if large:
+        _refuse_dotted_thousands(number, text)
     return float(_number(number, text, f"45 or 45 {unit}"))
 
 

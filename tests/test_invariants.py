@@ -47,8 +47,8 @@ def test_a_design_passes_its_own_review(intent):
         check_dual_homing(design)
     if "management" in intent:
         check_management_links(design)
-    media_usd = sum(line.quantity * line.unit_price_usd for line in design.bom if line.kind != "switch")
-    assert media_usd == pytest.approx(design.media.cost_usd)
+    media_usd = sum(line.quantity * line.unit_price for line in design.bom if line.kind != "switch")
+    assert media_usd == pytest.approx(design.media.cost)
 
 
 @settings(max_examples=25)

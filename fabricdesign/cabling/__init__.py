@@ -2,5 +2,6 @@
 
 from fabricdesign.cabling.bom import bill_of_materials
 from fabricdesign.cabling.media import choose_media
+from fabricdesign.cabling.placement import place_switches
 
-__all__ = ["bill_of_materials", "choose_media"]
+__all__ = ["bill_of_materials", "choose_media", "place_switches"]

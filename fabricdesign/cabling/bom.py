@@ -5,22 +5,32 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.catalog import Assembly, Cable, Part, Switch
+from fabricdesign.catalog import Assembly, Cable, Cord, Module, Part, Switch
+from fabricdesign.catalog.parts import Accessory, Priced
+from fabricdesign.intent import Spec
 from fabricdesign.model import BomLine, Cables, Fabric, Ints, Sizing
 from fabricdesign.model.columns import distinct_rows
 
 # Usual practice, with at least one spare of every line.
-_SPARE_PERCENT = {"switch": 2, "module": 3, "assembly": 3, "cord": 5}
+_SPARE_PERCENT: dict[type, int] = {Switch: 2, Module: 3, Assembly: 3, Cord: 5, Accessory: 5}
+_BY_SPECIFICATION = "order by specification"
 
 
-def _spares(kind: str, quantity: int) -> int:
-    return math.ceil(quantity * _SPARE_PERCENT[kind] / 100)
+class _Item(NamedTuple):
+    kind: str
+    part: Priced
+    length_m: float | None
+    quantity: int
+    power_w: float
+    part_number: str
+    note: str
 
 
-def bill_of_materials(sizing: Sizing, fabric: Fabric, cables: Cables) -> Iterator[BomLine]:
+def bill_of_materials(spec: Spec, sizing: Sizing, fabric: Fabric, cables: Cables) -> Iterator[BomLine]:
     network, nic_vendor = sizing.spec.network, sizing.spec.host.nic.vendor
     # A border router is the user's, so we don't know what its modules must be coded for.
     hosts = [
@@ -28,19 +38,34 @@ def bill_of_materials(sizing: Sizing, fabric: Fabric, cables: Cables) -> Iterato
         for d in fabric.devices
     ]
     vendors, vendor = np.unique(hosts, return_inverse=True)
-    yield from _switch_lines(network, fabric)
-    yield from _module_lines(network, fabric, cables, vendors.tolist(), vendor)
-    yield from _cable_lines(network, fabric, cables, vendors.tolist(), vendor)
+    needed = [
+        *_switches(fabric),
+        *_modules(fabric, cables, vendors.tolist(), vendor),
+        *_cables(fabric, cables, vendors.tolist(), vendor),
+    ]
+    accessories: Counter[str] = Counter()
+    for item in needed:
+        accessories.update({id_: each * item.quantity for id_, each in getattr(item.part, "accessories", {}).items()})
+    for id_, count in accessories.items():
+        part = spec.catalog.accessories[id_]
+        needed.append(
+            _Item(
+                "accessory", part, None, count, 0, part.part_number or "", "" if part.part_number else _BY_SPECIFICATION
+            )
+        )
+    for kind, own, length_m, quantity, power_w, part_number, note in needed:
+        spares = math.ceil(quantity * _SPARE_PERCENT[type(own)] / 100)
+        price, basis = spec.prices.of(own, length_m), spec.prices.basis(own, length_m)
+        yield BomLine(
+            network, kind, own.id, length_m, own.description, part_number, quantity, spares, price, power_w, note, basis
+        )
 
 
-def _switch_lines(network: str, fabric: Fabric) -> Iterator[BomLine]:
+def _switches(fabric: Fabric) -> Iterator[_Item]:
     models = {device.model.id: device.model for device in fabric.devices if isinstance(device.model, Switch)}
     for id_, count in Counter(device.model.id for device in fabric.switches).items():
         model = models[id_]
-        amounts = count, _spares("switch", count), model.price_usd, model.power_w
-        yield BomLine(
-            network, "switch", id_, None, model.description, model.part_number or "", *amounts, _caution(model)
-        )
+        yield _Item("switch", model, None, count, model.power_w, model.part_number or "", _caution(model))
 
 
 def _caution(part: Part) -> str:
@@ -51,11 +76,13 @@ def _ordering(part: Part, part_number: str | None, hosts: set[str]) -> tuple[str
     """Hosts may turn away plugs that are coded for another maker, so only the host maker's number is safe."""
     if part_number and hosts == {part.vendor}:
         return part_number, _caution(part)
+    if isinstance(part, Module) and (number := part.other_numbers.get(next(iter(hosts)))):
+        return number, ""
     named = " and ".join(sorted(hosts - {""}))
-    return "", "order by specification" + (f", coded for {named}" if named else "")
+    return "", _BY_SPECIFICATION + (f", coded for {named}" if named else "")
 
 
-def _module_lines(network: str, fabric: Fabric, cables: Cables, vendors: list[str], vendor: Ints) -> Iterator[BomLine]:
+def _modules(fabric: Fabric, cables: Cables, vendors: list[str], vendor: Ints) -> Iterator[_Item]:
     module = np.concatenate([cables.a_module, cables.b_module])
     cages = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])[0]
     cages = cages[module[cages] >= 0]
@@ -64,8 +91,7 @@ def _module_lines(network: str, fabric: Fabric, cables: Cables, vendors: list[st
         part = cables.modules[module[end]]
         if not part.built_in:
             part_number, note = _ordering(part, part.part_number, {vendors[vendor[fabric.end_device[end]]]})
-            amounts = count, _spares("module", count), part.price_usd, part.power_w
-            yield BomLine(network, "module", part.id, None, part.description, part_number, *amounts, note)
+            yield _Item("module", part, None, count, part.power_w, part_number, note)
 
 
 def _cable_ordering(part: Cable, length_m: float, hosts: set[str]) -> tuple[str, str]:
@@ -75,13 +101,13 @@ def _cable_ordering(part: Cable, length_m: float, hosts: set[str]) -> tuple[str,
     if isinstance(part, Assembly) and part.kind != "twisted pair":
         part_number, note = _ordering(part, part_number, hosts)
     else:
-        note = "" if part_number else "order by specification"
+        note = "" if part_number else _BY_SPECIFICATION
     if part_number and length_m not in part.part_numbers:
         note = "the part number is a family: order it in this length"
     return part_number or "", note
 
 
-def _cable_lines(network: str, fabric: Fabric, cables: Cables, vendors: list[str], vendor: Ints) -> Iterator[BomLine]:
+def _cables(fabric: Fabric, cables: Cables, vendors: list[str], vendor: Ints) -> Iterator[_Item]:
     rows = distinct_rows(cables.cable)[0]
     ends = vendor[fabric.links.a[rows]], vendor[fabric.links.b[rows]]
     first, kind = distinct_rows(cables.part[rows], cables.length_m[rows], *ends)
@@ -92,6 +118,4 @@ def _cable_lines(network: str, fabric: Fabric, cables: Cables, vendors: list[str
         counts[part, length_m, *_cable_ordering(cables.cable_parts[part], length_m, hosts)] += count
     for (part, length_m, part_number, note), count in counts.items():
         cable = cables.cable_parts[part]
-        spares = _spares("assembly" if isinstance(cable, Assembly) else "cord", count)
-        amounts = count, spares, cable.price_at(length_m), cable.total_power_w
-        yield BomLine(network, "cable", cable.id, length_m, cable.description, part_number, *amounts, note)
+        yield _Item("cable", cable, length_m, count, cable.total_power_w, part_number, note)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +19,11 @@ class GroupClass:
     groups: Ints
     needs_by_way: dict[int, Counter[int]]
     """For each way that works, how many of each need one group has."""
+    media: tuple[str, ...]
+    """Of each of its span's ways."""
+
+    def only(self, ways: Iterable[int]) -> GroupClass:
+        return replace(self, needs_by_way={way: self.needs_by_way[way] for way in ways})
 
 
 def workable(span: Span, way: Way) -> Bools:
@@ -46,6 +52,10 @@ def classify(span: Span, ways: list[Way]) -> list[GroupClass]:
     need_sets = [_need_set(span, way) for way in ways]
     first, kind = distinct_rows(np.zeros(span.groups, np.int64), *(numbers for numbers, _ in need_sets))
     return [
-        GroupClass(groups, {way: needs for way, (numbers, sets) in enumerate(need_sets) if (needs := sets[numbers[g]])})
+        GroupClass(
+            groups,
+            {way: needs for way, (numbers, sets) in enumerate(need_sets) if (needs := sets[numbers[g]])},
+            tuple(way.medium for way in ways),
+        )
         for g, groups in zip(first, rows_by(kind, len(first)), strict=True)
     ]

@@ -3,56 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fabricdesign.cabling.classes import GroupClass, classify
-from fabricdesign.cabling.refusal import nothing_fits
-from fabricdesign.cabling.spans import Span, spans
-from fabricdesign.cabling.ways import Items, Need, Needs, Offer, Way, ways
-from fabricdesign.catalog import Cable, Catalog
+from fabricdesign.cabling.market import Market, Need, Offer
+from fabricdesign.cabling.options import SpanOptions, all_options
+from fabricdesign.cabling.refusal import idle_pins, nothing_fits
+from fabricdesign.cabling.ways import Items
+from fabricdesign.catalog import Cable, fit
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
-from fabricdesign.model import Bools, Cables, Fabric, Floats, Floor, Ints, MediaChoice
+from fabricdesign.model import Bools, Cables, Fabric, Floor, Ints, MediaChoice, Sizing
+from fabricdesign.model.columns import distinct_rows
 
 
-@dataclass(frozen=True, eq=False)
-class _Options:
-    span: Span
-    ways: list[Way]
-    classes: list[GroupClass]
+def choose_media(
+    spec: Spec, floor: Floor, networks: Sequence[tuple[Sizing, Fabric]]
+) -> tuple[list[Cables], MediaChoice]:
+    from fabricdesign.cabling.choosing import choose  # CP-SAT takes half a second to import.
 
-
-def choose_media(spec: Spec, floor: Floor, fabrics: Sequence[Fabric]) -> tuple[list[Cables], MediaChoice]:
-    from fabricdesign.cabling.solver import solve  # Half a second to import.
-
-    needs, routes_m = Needs(), [floor.routes_m(fabric) for fabric in fabrics]
-    options = [list(_options(spec, f, floor, route_m, needs)) for f, route_m in zip(fabrics, routes_m, strict=True)]
-    classes = [group_class for network in options for option in network for group_class in option.classes]
-    solution = solve(classes, list(needs.numbers), spec.intent.cabling.objective)
-    stock, decisions = _Stock(spec.catalog, list(needs.numbers), solution.bought), iter(solution.groups_by_way)
-    return [_cables(*network, decisions, stock) for network in zip(options, routes_m, strict=True)], solution.choice
-
-
-def _options(spec: Spec, fabric: Fabric, floor: Floor, route_m: Floats, needs: Needs) -> Iterator[_Options]:
-    problems = []
-    for span in spans(fabric, floor, route_m):
-        span_ways = list(ways(span, spec.catalog, spec.intent.cabling, needs))
-        classes = classify(span, span_ways)
-        if stranded := [group_class.groups for group_class in classes if not group_class.needs_by_way]:
-            problems.append(nothing_fits(spec, fabric, span, np.concatenate(stranded)))
-        yield _Options(span, span_ways, classes)
-    if problems:
+    options = all_options(Market.of(spec), floor, networks)
+    if problems := [*idle_pins(spec, networks), *nothing_fits(spec, floor, networks, options)]:
         raise IntentError(*problems)
+    solution, choice = choose(options.classes, options.needs, spec.intent.cabling)
+    stock, decisions = _Stock(options.market, options.needs, solution.bought), iter(solution.groups_by_way)
+    cables = [
+        _cables(fabric, own, decisions, stock) for (_, fabric), own in zip(networks, options.by_network, strict=True)
+    ]
+    return cables, choice
 
 
 class _Stock:
     """What the solver bought, handed out in order."""
 
-    def __init__(self, catalog: Catalog, needs: list[Need], bought: list[list[int]]) -> None:
-        self.cable_parts: tuple[Cable, ...] = (*catalog.assemblies.values(), *catalog.cords.values())
-        self.modules = tuple(catalog.modules.values())
+    def __init__(self, market: Market, needs: list[Need], bought: list[list[int]]) -> None:
+        # The market's cords have the site's own panel loss.
+        parts = {**market.catalog.assemblies, **market.catalog.cords, **{cord.id: cord for cord in market.cords}}
+        self.cable_parts: tuple[Cable, ...] = tuple(parts.values())
+        self.modules = tuple(market.catalog.modules.values())
         index = {part.id: i for parts in (self.cable_parts, self.modules) for i, part in enumerate(parts)}
         offers: list[Offer] = [offer for need in needs for offer in need]
         self.part = np.array([index[offer.part] for offer in offers])
@@ -70,10 +59,12 @@ class _Stock:
         return offer[items.of_link]
 
 
-def _cables(options: list[_Options], route_m: Floats, decisions: Iterator[dict[int, int]], stock: _Stock) -> Cables:
-    cable, offer, a_module, b_module = np.full((4, len(route_m)), -1)
+def _cables(fabric: Fabric, options: list[SpanOptions], decisions: Iterator[dict[int, int]], stock: _Stock) -> Cables:
+    cable, offer, a_module, b_module = np.full((4, len(fabric.links)), -1)
+    route_m = np.zeros(len(fabric.links))
     for option in options:
         span, way_of_group = option.span, np.zeros(option.span.groups, np.int64)
+        route_m[span.rows] = span.route_m
         for group_class in option.classes:
             counts = next(decisions)
             way_of_group[group_class.groups] = np.repeat(list(counts), list(counts.values()))
@@ -84,6 +75,18 @@ def _cables(options: list[_Options], route_m: Floats, decisions: Iterator[dict[i
             offer[span.rows[links]] = stock.hand_out(way.cables, groups)[links]
             for column, items in zip((a_module, b_module), way.modules, strict=False):
                 column[span.rows[links]] = stock.part[stock.hand_out(items, groups)[links]]
+    part = stock.part[offer]
+    fec = _fec(fabric, stock, part, np.concatenate([a_module, b_module]))
     return Cables(
-        stock.cable_parts, stock.modules, cable, stock.part[offer], route_m, stock.length_m[offer], a_module, b_module
+        stock.cable_parts, stock.modules, cable, part, route_m, stock.length_m[offer], a_module, b_module, fec
     )
+
+
+def _fec(fabric: Fabric, stock: _Stock, part: Ints, module: Ints) -> NDArray[np.object_]:
+    part = np.tile(part, 2)
+    first, kind = distinct_rows(fabric.port_mode[fabric.end_port], module, part)
+    names = []
+    for end in first:
+        own = fit.End(fabric.ports[fabric.end_port[end]].mode, stock.modules[module[end]] if module[end] >= 0 else None)
+        names.append(fit.fec(own, stock.cable_parts[part[end]], fabric.protocol))
+    return np.array(names, object)[kind].reshape(2, -1).T

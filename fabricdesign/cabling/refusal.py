@@ -1,60 +1,139 @@
-"""Says which links nothing fits, and what would change that."""
+"""Says which links nothing fits, and the smallest change that would work. Each change named here was tried."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
 from fabricdesign.cabling.classes import workable
-from fabricdesign.cabling.spans import Span
+from fabricdesign.cabling.market import Market
+from fabricdesign.cabling.options import Options
+from fabricdesign.cabling.spans import Span, pinned_links
 from fabricdesign.cabling.ways import Needs, ways
-from fabricdesign.catalog import Catalog
 from fabricdesign.errors import Problem
 from fabricdesign.intent import Spec
 from fabricdesign.intent.schema import Cabling
-from fabricdesign.model import Fabric, Ints
+from fabricdesign.model import Fabric, Floor, Ints, Sizing
 from fabricdesign.units import counted, speed_text
 
 _LONGEST_REACH_M = 2000
+# From the least to the most drastic.
+_RELAXATIONS = {
+    "pins": "change or remove cabling.pins",
+    "excluded_parts": "take {parts} out of cabling.excluded_parts",
+    "allowed_parts": "add {parts} to cabling.allowed_parts",
+    "copper": "set cabling.copper: true",
+    "fiber": "set cabling.fiber: any",
+    "panel_loss_db": "use low-loss panels, and leave out cabling.panel_loss_db",
+    "structured": "leave out cabling.structured",
+}
 
 
-def _all_fit(span: Span, groups: Ints, catalog: Catalog, policy: Cabling) -> bool:
-    works = np.zeros(span.groups, bool)
-    for way in ways(span, catalog, policy, Needs()):
-        works |= workable(span, way)
-    return bool(works[groups].all())
+def idle_pins(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> Iterator[Problem]:
+    for index, pin in enumerate(spec.intent.cabling.pins):
+        key, fabric = ("cabling", "pins", index), next((f for s, f in networks if s.spec.network == pin.network), None)
+        if unknown := [name for name in pin.devices if fabric and name not in fabric]:
+            yield Problem(
+                (*key, "devices"), f"the {pin.network} network has no {unknown[0]}", "use the names of devices.csv"
+            )
+        elif not fabric or not pinned_links(pin, pin.network, fabric).any():
+            yield Problem(key, "matches no link of this design", "correct it, or remove it")
 
 
-def _longest_workable_m(span: Span, groups: Ints, catalog: Catalog, policy: Cabling) -> int:
-    fits, too_long = 0, _LONGEST_REACH_M + 1
-    while too_long - fits > 1:
-        middle = (fits + too_long) // 2
-        shortened = replace(span, route_m=np.minimum(span.route_m, middle))
-        fits, too_long = (middle, too_long) if _all_fit(shortened, groups, catalog, policy) else (fits, middle)
-    return fits
+@dataclass(frozen=True)
+class _Stranded:
+    span: Span
+    groups: Ints
+    market: Market
+
+    def relaxed(self, keys: Sequence[str]) -> _Stranded:
+        span, policy = self.span, self.market.policy.model_copy(update={key: getattr(Cabling(), key) for key in keys})
+        span = replace(
+            span, pins=() if "pins" in keys else span.pins, structured=span.structured & ("structured" not in keys)
+        )
+        return _Stranded(span, self.groups, replace(self.market, policy=policy))
+
+    def fits(self, longest_m: float = np.inf) -> bool:
+        span, works = (
+            replace(self.span, route_m=np.minimum(self.span.route_m, longest_m)),
+            np.zeros(self.span.groups, bool),
+        )
+        for way in ways(span, self.market, Needs()):
+            works |= workable(span, way)
+        return bool(works[self.groups].all())
+
+    def reach_m(self) -> int:
+        """The longest route that would do."""
+        fits, too_long = 0, min(_LONGEST_REACH_M + 1, int(self.span.route_m.max()) + 1)
+        while too_long - fits > 1:
+            middle = (fits + too_long) // 2
+            fits, too_long = (middle, too_long) if self.fits(middle) else (fits, middle)
+        return fits
+
+    def missing_parts(self, keys: Sequence[str]) -> str:
+        """Parts that the lists shut out, and that are enough: those of some way for each group, less any not needed."""
+        policy, free, needs = self.market.policy, self.relaxed(keys), Needs()
+        left, used = np.isin(np.arange(self.span.groups), self.groups), set[int]()
+
+        def shut_out(numbers: set[int]) -> set[str]:
+            offered = [{offer.part for offer in need} for need, number in needs.numbers.items() if number in numbers]
+            allowed = (set(policy.allowed_parts) or set().union(*offered)) - set(policy.excluded_parts)
+            return {min(parts) for parts in offered if not parts & allowed}
+
+        found = [(way, workable(free.span, way)) for way in ways(free.span, free.market, needs)]
+        while left.any():
+            options = [
+                ({n for items in way.items for n in items.need[(works & left)[items.group]].tolist()}, works & left)
+                for way, works in found
+                if (works & left).any()
+            ]
+            numbers, covered = min(options, key=lambda option: (-option[1].sum(), len(shut_out(option[0]))))
+            used, left = used | numbers, left & ~covered
+        return " and ".join(sorted(shut_out(used)))
 
 
-def nothing_fits(spec: Spec, fabric: Fabric, span: Span, groups: Ints) -> Problem:
-    stranded = np.flatnonzero(np.isin(span.group, groups))
-    longest = stranded[np.argmax(span.route_m[stranded])]
-    row, fiber = int(span.rows[longest]), spec.intent.cabling.fiber
-    links = f"{counted(len(stranded), 'link')}, such as {fabric.link(row)} ({span.route_m[longest]:g} m)"
-    reach_m = _longest_workable_m(span, groups, spec.catalog, spec.intent.cabling)
-    if fiber != "any" and _all_fit(span, groups, spec.catalog, spec.intent.cabling.model_copy(update={"fiber": "any"})):
-        limit = f"; they reach {reach_m} m here" if reach_m else ""
-        return Problem(("cabling", "fiber"), f"no {fiber} or copper media fit {links}{limit}", "set cabling.fiber: any")
+def nothing_fits(
+    spec: Spec, floor: Floor, networks: Sequence[tuple[Sizing, Fabric]], options: Options
+) -> Iterator[Problem]:
+    for (sizing, fabric), own in zip(networks, options.by_network, strict=True):
+        for option in own:
+            if groups := [group_class.groups for group_class in option.classes if not group_class.needs_by_way]:
+                yield _problem(
+                    spec, floor, sizing, fabric, _Stranded(option.span, np.concatenate(groups), options.market)
+                )
+
+
+def _problem(spec: Spec, floor: Floor, sizing: Sizing, fabric: Fabric, stranded: _Stranded) -> Problem:
+    span, policy = stranded.span, spec.intent.cabling
+    affected = np.flatnonzero(np.isin(span.group, stranded.groups))
+    longest = affected[np.argmax(span.route_m[affected])]
+    link, longest_m, reach_m = fabric.link(int(span.rows[longest])), span.route_m[longest], stranded.reach_m()
+    links = f"{counted(len(affected), 'link')}, such as {link} ({longest_m:g} m)"
+    stated = [key for key in _RELAXATIONS if getattr(policy, key) != getattr(Cabling(), key)]
+    for keys in (keys for count in range(1, len(stated) + 1) for keys in combinations(stated, count)):
+        if stranded.relaxed(keys).fits():
+            parts = stranded.missing_parts(keys) if {"allowed_parts", "excluded_parts"} & set(keys) else ""
+            media = (
+                f"{policy.fiber} or copper media"
+                if keys == ("fiber",)
+                else f"media that {' and '.join(keys)} allow{'s' * (len(keys) == 1)}"
+            )
+            limit = f"; they reach {reach_m} m here" if reach_m else ""
+            fix = ", and ".join(_RELAXATIONS[key].format(parts=parts) for key in keys)
+            return Problem(("cabling", keys[0]), f"no {media} fit {links}{limit}", fix)
     if reach_m:
+        halls = {floor.rack_of(name).hall for name in (link.a_device, link.b_device)}
+        how = "site.hall_distance_m" if len(halls) > 1 else "site.racks_per_row or site.rack_kw"
         message = f"no media reach far enough for {links}; the longest that fit these ports reach {reach_m} m"
-        fix = "leave out site.racks_per_row" if spec.site.racks_per_row else "allow more site.rack_kw"
-        return Problem(("site",), message, f"{fix} to shorten the routes, or choose hardware that takes longer optics")
+        return Problem(("site",), message, f"shorten those routes by {longest_m - reach_m:.1f} m, through {how}")
     a, b = (
-        f"{fabric.devices[device].model.id} "
-        f"({side.mode.cage.shell} as {side.mode}, lanes up to {side.mode.cage.lane_gbps}G)"
-        for device, side in ((fabric.links.a[row], span.a), (fabric.links.b[row], span.b))
+        f"{s.host} ({s.mode.cage.shell} as {s.mode}, lanes up to {s.mode.cage.lane_gbps}G)" for s in (span.a, span.b)
     )
     return Problem(
-        ("switch",),
+        sizing.spec.key("switch"),
         f"no media in the catalog join {a} to {b}: {links}",
         f"choose parts that both run {speed_text(span.a.mode.gbps)} over the same lanes and kind of optics",
     )

@@ -1,4 +1,7 @@
-"""The CP-SAT model: how many groups of each class take each way, and which offers fill the resulting needs."""
+"""The CP-SAT model: how many groups of each class take each way, and which offers fill the resulting needs.
+
+The limits on part numbers and power are what join the groups, and make this more than picking each one's best.
+"""
 
 from __future__ import annotations
 
@@ -10,8 +13,7 @@ from dataclasses import dataclass
 from ortools.sat.python import cp_model
 
 from fabricdesign.cabling.classes import GroupClass
-from fabricdesign.cabling.ways import Need
-from fabricdesign.model import MediaChoice
+from fabricdesign.cabling.market import Need
 
 
 @dataclass(frozen=True)
@@ -20,37 +22,29 @@ class Solution:
     """For each class."""
     bought: list[list[int]]
     """For each need, how many of each of its offers."""
-    choice: MediaChoice
+    cents: int
+    deciwatts: int
+    part_numbers: int
 
 
-def solve(classes: Sequence[GroupClass], needs: Sequence[Need], objective: str) -> Solution:
-    model = _Model(classes, needs)
-    bound_w = None
-    if objective == "power":
-        solver, bound = model.minimize(model.deciwatts)
-        model.hold_power(solver)
-        bound_w = bound / 10
-    solver, bound = model.minimize(model.cents)
-    return Solution(
-        [{way: solver.value(count) for way, count in counts.items()} for counts in model.taking],
-        [[solver.value(count) for count in counts] for counts in model.buying],
-        MediaChoice(
-            objective, solver.value(model.cents) / 100, bound / 100, solver.value(model.deciwatts) / 10, bound_w
-        ),
-    )
+@dataclass(frozen=True)
+class Outcome:
+    solution: Solution | None
+    bound: int
+    impossible: bool
+    """Proven. With no solution and no such proof, the search ran out of effort."""
 
 
-class _Model:
+class MediaModel:
     def __init__(self, classes: Sequence[GroupClass], needs: Sequence[Need]) -> None:
-        self.model = cp_model.CpModel()
+        self.model, self.needs = cp_model.CpModel(), needs
         self.taking = [self._one_way_each(group_class) for group_class in classes]
-        self.buying = self._fill_needs(classes, needs)
-        counts, offers = (
-            [count for counts in self.buying for count in counts],
-            [offer for need in needs for offer in need],
-        )
+        self.most: dict[int, int] = defaultdict(int)
+        self.buying = self._fill_needs(classes)
+        counts, offers = [count for counts in self.buying for count in counts], [o for need in needs for o in need]
         self.cents = cp_model.LinearExpr.weighted_sum(counts, [offer.cents for offer in offers])
         self.deciwatts = cp_model.LinearExpr.weighted_sum(counts, [offer.deciwatts for offer in offers])
+        self.stocked: dict[tuple[str, float], cp_model.IntVar] = {}
 
     def _one_way_each(self, group_class: GroupClass) -> dict[int, cp_model.IntVar]:
         groups = len(group_class.groups)
@@ -58,32 +52,72 @@ class _Model:
         self.model.add(sum(counts.values()) == groups)
         return counts
 
-    def _fill_needs(self, classes: Sequence[GroupClass], needs: Sequence[Need]) -> list[list[cp_model.IntVar]]:
+    def _fill_needs(self, classes: Sequence[GroupClass]) -> list[list[cp_model.IntVar]]:
         wanted: dict[int, list[cp_model.LinearExprT]] = defaultdict(list)
-        most: dict[int, int] = defaultdict(int)
         for group_class, counts in zip(classes, self.taking, strict=True):
+            most_each: dict[int, int] = defaultdict(int)
             for way, way_needs in group_class.needs_by_way.items():
                 for number, each in way_needs.items():
                     wanted[number].append(each * counts[way])
-                    most[number] += each * len(group_class.groups)
-        buying = [[self.model.new_int_var(0, most[number], "") for _ in need] for number, need in enumerate(needs)]
-        for number, counts_bought in enumerate(buying):
-            self.model.add(cp_model.LinearExpr.sum(counts_bought) == cp_model.LinearExpr.sum(wanted[number]))
+                    most_each[number] = max(most_each[number], each)
+            for number, each in most_each.items():
+                self.most[number] += each * len(group_class.groups)
+        buying = [[self.model.new_int_var(0, self.most[n], "") for _ in need] for n, need in enumerate(self.needs)]
+        for number, bought in enumerate(buying):
+            self.model.add(cp_model.LinearExpr.sum(bought) == cp_model.LinearExpr.sum(wanted[number]))
         return buying
 
-    def hold_power(self, solver: cp_model.CpSolver) -> None:
-        self.model.add(self.deciwatts <= solver.value(self.deciwatts))
-        for counts in (*(taking.values() for taking in self.taking), *self.buying):
-            for count in counts:
-                self.model.add_hint(count, solver.value(count))
+    def count_part_numbers(self, classes: Sequence[GroupClass]) -> cp_model.LinearExpr:
+        """Every part number needs its own spares and shelf."""
+        for number, (need, counts) in enumerate(zip(self.needs, self.buying, strict=True)):
+            for offer, count in zip(need, counts, strict=True):
+                if self.most[number] and offer.stocked:
+                    if (offer.part, offer.length_m) not in self.stocked:
+                        self.stocked[offer.part, offer.length_m] = self.model.new_bool_var("")
+                    self.model.add(count <= self.most[number] * self.stocked[offer.part, offer.length_m])
+        # Implied by the above, but it tells the relaxation that even one group needs a part number in full.
+        for group_class, ways in zip(classes, self.taking, strict=True):
+            for way, wanted in group_class.needs_by_way.items():
+                for need in (self.needs[number] for number in wanted if self.needs[number][0].stocked):
+                    on_shelf = sum(self.stocked[offer.part, offer.length_m] for offer in need)
+                    self.model.add(ways[way] <= len(group_class.groups) * on_shelf)
+        return cp_model.LinearExpr.sum(list(self.stocked.values()))
 
-    def minimize(self, total: cp_model.LinearExpr) -> tuple[cp_model.CpSolver, int]:
+    def at_most(self, total: cp_model.LinearExpr, limit: int) -> None:
+        self.model.add(total <= limit)
+
+    def start_from(self, solution: Solution) -> None:
+        self.model.clear_hints()  # type: ignore[no-untyped-call]
+        for counts, values in zip(self.taking, solution.groups_by_way, strict=True):
+            for way, count in counts.items():
+                self.model.add_hint(count, values.get(way, 0))
+        for bought, amounts in zip(self.buying, solution.bought, strict=True):
+            for count, amount in zip(bought, amounts, strict=True):
+                self.model.add_hint(count, amount)
+        used = self._part_numbers(solution.bought)
+        for part_number, stocked in self.stocked.items():
+            self.model.add_hint(stocked, part_number in used)
+
+    def _part_numbers(self, bought: list[list[int]]) -> set[tuple[str, float]]:
+        pairs = (
+            pair for need, amounts in zip(self.needs, bought, strict=True) for pair in zip(need, amounts, strict=True)
+        )
+        return {(offer.part, offer.length_m) for offer, amount in pairs if amount and offer.stocked}
+
+    def minimize(self, total: cp_model.LinearExpr, effort: float, gap: float = 0) -> Outcome:
         self.model.minimize(total)
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = 1  # Racing workers break ties differently from run to run.
-        solver.parameters.max_deterministic_time = 10  # A wall-clock limit would depend on the machine.
+        solver.parameters.max_deterministic_time = effort  # A wall-clock limit would depend on the machine.
         solver.parameters.linearization_level = 2
+        solver.parameters.relative_gap_limit = gap
         status = solver.solve(self.model)
+        if status == cp_model.MODEL_INVALID:
+            raise RuntimeError(f"the media model is invalid: {self.model.validate()}")
+        bound = max(0, math.ceil(solver.best_objective_bound - 1e-3))
         if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-            raise RuntimeError(f"the media solver ended {solver.status_name(status)} on a model that has a solution")
-        return solver, min(math.ceil(solver.best_objective_bound - 1e-3), solver.value(total))
+            return Outcome(None, bound, status == cp_model.INFEASIBLE)
+        bought = [[solver.value(count) for count in counts] for counts in self.buying]
+        taken = [{way: solver.value(count) for way, count in counts.items()} for counts in self.taking]
+        amounts = solver.value(self.cents), solver.value(self.deciwatts), len(self._part_numbers(bought))
+        return Outcome(Solution(taken, bought, *amounts), min(bound, solver.value(total)), False)

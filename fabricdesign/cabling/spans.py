@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.catalog import PortMode
+from fabricdesign.catalog import PortMode, fit
 from fabricdesign.catalog.parts import Protocol
+from fabricdesign.intent.schema.cabling import LINK_TIERS, Cabling, Pin
 from fabricdesign.model import Bools, Fabric, Floats, Floor, Ints
 from fabricdesign.model.columns import components, distinct_rows, greatest, least, rows_by
 
@@ -17,6 +18,8 @@ from fabricdesign.model.columns import components, distinct_rows, greatest, leas
 class Side:
     """One end of each link of a span."""
 
+    host: str
+    """The model's id."""
     mode: PortMode
     cage: Ints
     """Numbered from 0 within the span."""
@@ -30,7 +33,7 @@ class Side:
         rows, columns = (
             greatest(cable, at, count) - least(cable, at, count) for at in (self.rack_row, self.rack_column)
         )
-        return (rows == 0) & (columns <= 1)  # type: ignore[no-any-return]
+        return fit.legs_together(rows, columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +46,39 @@ class Span:
     b: Side
     route_m: Floats
     group: Ints
+    structured: Bools
+    """The links that are to run through panels and trunks."""
+    pins: tuple[tuple[str, Bools], ...]
+    """Parts, each with the links that must use it."""
 
     @property
     def groups(self) -> int:
         return int(self.group.max()) + 1
 
 
-def spans(fabric: Fabric, floor: Floor, route_m: Floats) -> Iterator[Span]:
+def pinned_links(pin: Pin, network: str, fabric: Fabric) -> Bools:
+    links = np.full(len(fabric.links), pin.network == network)
+    if pin.links:
+        links &= fabric.link_tier == LINK_TIERS.index(pin.links)
+    if pin.devices:
+        devices = [fabric.index(name) for name in pin.devices if name in fabric]
+        links &= np.isin(fabric.links.a, devices) | np.isin(fabric.links.b, devices)
+    return links
+
+
+def spans(network: str, fabric: Fabric, floor: Floor, policy: Cabling) -> Iterator[Span]:
+    route_m, structured = floor.routes_m(fabric), floor.leaves_its(policy.structured, fabric)
+    pins = [(pin.part, pinned_links(pin, network, fabric)) for pin in policy.pins]
     links = fabric.links
     rack_row, rack_column = np.array([(rack.row, rack.column) for rack in floor.racks])[floor.rack_indexes(fabric)].T
 
     def side(device: Ints, port: Ints) -> Side:
         cage = distinct_rows(device, fabric.port_cage[port])[1]
-        return Side(fabric.ports[port[0]].mode, cage, fabric.port_slot[port], rack_row[device], rack_column[device])
+        host, mode = fabric.devices[device[0]].model.id, fabric.ports[port[0]].mode
+        return Side(host, mode, cage, fabric.port_slot[port], rack_row[device], rack_column[device])
 
     first, kind = distinct_rows(fabric.link_tier, fabric.port_mode[links.a_port], fabric.port_mode[links.b_port])
     for rows in rows_by(kind, len(first)):
         a, b = side(links.a[rows], links.a_port[rows]), side(links.b[rows], links.b_port[rows])
-        yield Span(fabric.protocol, rows, a, b, route_m[rows], components(a.cage, b.cage))
+        own_pins = tuple((part, links[rows]) for part, links in pins if links[rows].any())
+        yield Span(fabric.protocol, rows, a, b, route_m[rows], components(a.cage, b.cage), structured[rows], own_pins)

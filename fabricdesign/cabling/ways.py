@@ -5,31 +5,20 @@ Within one way the cages no longer depend on each other: each needs any module t
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
+from fabricdesign.cabling.market import Market, Need, sold_length_m
 from fabricdesign.cabling.spans import Side, Span
-from fabricdesign.catalog import Assembly, Cable, Catalog, Cord, Module, fit
-from fabricdesign.intent.schema import Cabling
+from fabricdesign.catalog import Assembly, Cable, Cord, Module, fit
 from fabricdesign.model import Bools, Floats, Ints
 from fabricdesign.model.columns import distinct_rows, greatest
 
 IMPOSSIBLE = -1
-
-
-class Offer(NamedTuple):
-    part: str
-    length_m: float
-    cents: int
-    deciwatts: int
-
-
-Need = tuple[Offer, ...]
-"""One thing to buy: any of these will do."""
+_DIRECT, _SHUFFLE, _TRUNK = range(3)
 
 
 class Needs:
@@ -53,6 +42,8 @@ class Items:
 
 @dataclass(frozen=True, eq=False)
 class Way:
+    medium: str
+    """An assembly's kind, or a kind of fiber."""
     cables: Items
     modules: tuple[Items, ...] = ()
     """At the `a` end and the `b` end; none where the cable has its own plugs."""
@@ -62,58 +53,67 @@ class Way:
         return (self.cables, *self.modules)
 
 
-def sold_length_m(cable: Cable, route_m: Floats) -> Floats:
-    """The shortest that can be ordered, or infinity. Made-to-order lengths go in steps of 5 m, and 10 m past 100."""
-    stock_m = np.array([*sorted(cable.lengths_m), np.inf])[np.searchsorted(sorted(cable.lengths_m), route_m)]
-    step_m = np.where(route_m <= 100, 5, 10)
-    made_m = np.ceil(route_m / step_m) * step_m
-    return np.where(np.isinf(stock_m) & (made_m <= (cable.made_to_m or 0)), made_m, stock_m)
+def ways(span: Span, market: Market, needs: Needs) -> Iterator[Way]:
+    for assembly in market.assemblies:
+        for head, leg in ((span.b, span.a), (span.a, span.b)):
+            if not fit.assembly_fault(assembly, head.mode, leg.mode, span.protocol):
+                yield _assembly_way(span, market, assembly, head, leg, needs)
+                break
+    for near, far in product(_alike(span, span.a, market), _alike(span, span.b, market)):
+        if fit.pair_fault(near[0], far[0]):
+            continue
+        a, b = fit.End(span.a.mode, near[0]), fit.End(span.b.mode, far[0])
+        cords = [cord for cord in market.cords if not fit.cord_fault(cord, a, b)]
+        direct: list[Cord | None] = [cord for cord in cords if not cord.shuffle and not cord.trunk]
+        shuffles: list[Cord | None] = [cord for cord in cords if cord.shuffle]
+        trunks: list[Cord | None] = [cord for cord in cords if cord.trunk and span.structured.any()]
+        for choice in product(direct or [None], shuffles or [None], trunks or [None]) if cords else ():
+            for modules in _reach_levels(market, cords[0], near, far):
+                yield _optical_way(span, market, *modules, choice, needs)
 
 
-def _allowed(assembly: Assembly, policy: Cabling) -> bool:
-    if assembly.kind == "AOC":  # Multi-mode fiber inside.
-        return not assembly.discontinued and policy.fiber != "single-mode"
-    return not assembly.discontinued and (policy.copper or assembly.kind == "twisted pair")
-
-
-def ways(span: Span, catalog: Catalog, policy: Cabling, needs: Needs) -> Iterator[Way]:
-    for assembly in catalog.assemblies.values():
-        if _allowed(assembly, policy):
-            for head, leg in ((span.b, span.a), (span.a, span.b)):
-                if not fit.assembly_fault(assembly, head.mode, leg.mode, span.protocol):
-                    yield _assembly_way(span, assembly, head, leg, needs)
-                    break
-    for near, far in product(_alike(span, span.a, catalog), _alike(span, span.b, catalog)):
-        if policy.fiber in ("any", near[0].fiber) and not fit.pair_fault(near[0], far[0]):
-            a, b = fit.End(span.a.mode, near[0]), fit.End(span.b.mode, far[0])
-            cords = [c for c in catalog.cords.values() if not c.discontinued and not fit.cord_fault(c, a, b)]
-            direct: list[Cord | None] = [cord for cord in cords if not cord.shuffle]
-            shuffles: list[Cord | None] = [cord for cord in cords if cord.shuffle]
-            for cord, shuffle in product(direct or [None], shuffles or [None]) if cords else ():
-                yield _optical_way(span, near, far, (cord, shuffle), needs)
-
-
-def _alike(span: Span, side: Side, catalog: Catalog) -> list[list[Module]]:
+def _alike(span: Span, side: Side, market: Market) -> list[list[Module]]:
     """The modules that suit this side, in sets that differ only in reach, power and price."""
     sets: dict[object, list[Module]] = {}
-    for module in fit.modules_for(catalog, side.mode, span.protocol):
+    for module in market.modules(side.host, side.mode, span.protocol):
         sets.setdefault((module.family, module.connector, module.connector_gbps), []).append(module)
     return list(sets.values())
 
 
-def _cable_need(cable: Cable | None, length_m: float) -> Need:
-    if cable is None or np.isinf(length_m):
-        return ()
-    return (Offer(cable.id, length_m, round(100 * cable.price_at(length_m)), round(10 * cable.total_power_w)),)
+def _reach_levels(market: Market, cord: Cord, *sides: list[Module]) -> Iterator[tuple[list[Module], list[Module]]]:
+    """A longer cord than needed must suit every module of its way. So where that may save a part number, there is
+    also a way without the modules of the shortest reach, and so on."""
+    reaches_m = sorted({fit.reach_m(module, cord) for modules in sides for module in modules})
+    for least_m in reaches_m if market.policy.max_part_numbers else reaches_m[:1]:
+        near, far = ([module for module in modules if fit.reach_m(module, cord) >= least_m] for modules in sides)
+        if near and far:
+            yield near, far
 
 
 def _cable_items(
-    span: Span, cable: Ints, parts: tuple[Cable | None, ...], part: Ints, length_m: Floats, needs: Needs
+    span: Span,
+    market: Market,
+    cable: Ints,
+    parts: Sequence[Cable | None],
+    part: Ints,
+    length_m: Floats,
+    modules: Sequence[Module],
+    needs: Needs,
 ) -> Items:
     """`cable`, `part` and `length_m` have an entry for each link."""
+    for pin, links in span.pins:
+        # A pinned module rules out cables with their own plugs, and a pinned cable all others.
+        if not modules or pin not in market.catalog.modules:
+            is_pinned = np.array([bool(own and own.id == pin) for own in parts])[part]
+            length_m = np.where(_everywhere(is_pinned | ~links, cable), length_m, np.inf)
     first_link, of_link = distinct_rows(cable)
     first, kind = distinct_rows(part[first_link], length_m[first_link])
-    numbers = [needs.number(_cable_need(parts[part[link]], float(length_m[link]))) for link in first_link[first]]
+    numbers = []
+    for link in first_link[first]:
+        own, own_m = parts[part[link]], float(length_m[link])
+        reaches_m = [fit.reach_m(module, own) for module in modules] if isinstance(own, Cord) else []
+        safe_m = min((reach_m for reach_m in reaches_m if reach_m >= own_m), default=np.inf)
+        numbers.append(needs.number(market.cable_need(own, own_m, safe_m) if own and own_m < np.inf else ()))
     return Items(of_link, span.group[first_link], np.array(numbers)[kind])
 
 
@@ -131,15 +131,20 @@ def _all_share(value: Ints, group: Ints) -> Bools:
     return _everywhere(value == greatest(group, value, int(group.max()) + 1)[group], group)
 
 
-def _assembly_way(span: Span, assembly: Assembly, head: Side, leg: Side, needs: Needs) -> Way:
+def _assembly_way(span: Span, market: Market, assembly: Assembly, head: Side, leg: Side, needs: Needs) -> Way:
     """A plug fills its cage, so one cable must carry the whole group."""
     fits = _all_share(head.cage, span.group)
     if assembly.legs == 1:
         fits &= _all_share(leg.cage, span.group) & _everywhere(head.slot == leg.slot, span.group)
     else:
         fits &= leg.side_by_side(span.group)[span.group] & (leg.mode.ports == 1)
+    if assembly.kind != "twisted pair":  # Nothing with its own plugs passes through a fiber panel.
+        fits &= _everywhere(~span.structured, span.group)
     length_m = np.where(fits, sold_length_m(assembly, _longest_m(span, span.group)), np.inf)
-    return Way(_cable_items(span, span.group, (assembly,), np.zeros_like(span.group), length_m, needs))
+    return Way(
+        assembly.kind,
+        _cable_items(span, market, span.group, (assembly,), np.zeros_like(span.group), length_m, (), needs),
+    )
 
 
 def _direct_cables(span: Span, a_sharing: int, b_sharing: int) -> tuple[Ints, Bools]:
@@ -155,27 +160,49 @@ def _direct_cables(span: Span, a_sharing: int, b_sharing: int) -> tuple[Ints, Bo
 
 
 def _optical_way(
-    span: Span, near: list[Module], far: list[Module], cords: tuple[Cord | None, Cord | None], needs: Needs
+    span: Span, market: Market, near: list[Module], far: list[Module], cords: tuple[Cord | None, ...], needs: Needs
 ) -> Way:
-    """Links take the first of `cords` where its shape and length allow, and otherwise the second, a shuffle."""
+    """`cords` are a direct one, a shuffle and a trunk. A link takes the trunk if it is to be structured, or else the
+    direct one; where neither's shape and length allow, the shuffle."""
     sharing = fit.links_per_connector(near[0], span.a.mode), fit.links_per_connector(far[0], span.b.mode)
     cable, possible = _direct_cables(span, *sharing)
-    direct_m, shuffle_m = (
-        sold_length_m(cord, route_m) if cord else np.full(len(cable), np.inf)
-        for cord, route_m in zip(cords, (_longest_m(span, cable), span.route_m), strict=True)
+    longest_m = _longest_m(span, cable)
+    lengths_m = np.array(
+        [
+            sold_length_m(cord, route_m) if cord else np.full(len(cable), np.inf)
+            for cord, route_m in zip(cords, (longest_m, span.route_m, longest_m), strict=True)
+        ]
     )
-    shuffled = ~possible | np.isinf(direct_m)
-    length_m, part = np.where(shuffled, shuffle_m, direct_m), shuffled.astype(np.int64)
-    cable = np.where(shuffled, len(cable) + np.arange(len(cable)), cable)
+    # A splitter has no trunk form, so a structured link that needs one goes through a shuffle panel.
+    part, link = np.where(_everywhere(~span.structured, cable), _DIRECT, _TRUNK), np.arange(len(cable))
+    shuffled = ~possible | np.isinf(lengths_m[part, link])
+    for pin, links in span.pins:
+        if (shuffle := cords[_SHUFFLE]) and shuffle.id == pin:
+            shuffled |= ~_everywhere(~links, cable)
+    part, cable = np.where(shuffled, _SHUFFLE, part), np.where(shuffled, len(cable) + link, cable)
+    length_m = lengths_m[part, link]
 
     def module_items(side: Side, modules: list[Module]) -> Items:
         cages = int(side.cage.max()) + 1
-        reaches_m = (np.array([fit.reach_m(module, cord) if cord else 0 for cord in cords]) for module in modules)
-        usable = [np.bincount(side.cage, length_m > reach_m[part], cages) == 0 for reach_m in reaches_m]
-        offers = [Offer(m.id, 0.0, round(100 * m.price_usd), round(10 * m.power_w)) for m in modules]
+        usable = []
+        for module in modules:
+            unfit = length_m > np.array([fit.reach_m(module, cord) if cord else 0 for cord in cords])[part]
+            for links in _pinned_otherwise(span, market, side, module):
+                unfit |= links
+            usable.append(np.bincount(side.cage, unfit, cages) == 0)
+        offers = list(map(market.module_offer, modules))
         first, kind = distinct_rows(*usable)
         numbers = [needs.number(tuple(o for o, ok in zip(offers, usable, strict=True) if ok[cage])) for cage in first]
         return Items(side.cage, greatest(side.cage, span.group, cages), np.array(numbers)[kind])
 
-    cables = _cable_items(span, cable, cords, part, length_m, needs)
-    return Way(cables, (module_items(span.a, near), module_items(span.b, far)))
+    cables = _cable_items(span, market, cable, cords, part, length_m, near + far, needs)
+    return Way(near[0].fiber, cables, (module_items(span.a, near), module_items(span.b, far)))
+
+
+def _pinned_otherwise(span: Span, market: Market, side: Side, module: Module) -> Iterator[Bools]:
+    """Links that may not have this module on this side. A pinned module that fits neither side rules out all."""
+    for pin, links in span.pins:
+        if (pinned := market.catalog.modules.get(pin)) and pinned.id != module.id:
+            fitting = [own for own in (span.a, span.b) if not fit.module_fault(pinned, own.mode, span.protocol)]
+            if side in fitting or not fitting:
+                yield links

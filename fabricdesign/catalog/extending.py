@@ -30,6 +30,7 @@ class CatalogFile(Section):
     modules: _Entries = ()
     assemblies: _Entries = ()
     cords: _Entries = ()
+    accessories: _Entries = ()
 
 
 def extended(catalog: Catalog, document: Document, above: Key = ()) -> Catalog:

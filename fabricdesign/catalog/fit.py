@@ -6,16 +6,43 @@ nothing: plug, lanes, protocol, optical family, connector, reach and loss must e
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from fabricdesign.catalog.loading import Catalog
-from fabricdesign.catalog.parts import Assembly, Cable, Cage, Cord, Module, Plug, PortMode, Protocol
+from fabricdesign.catalog.parts import Assembly, Cable, Cage, Cord, Module, Plug, PortMode, Protocol, Switch
 from fabricdesign.units import speed_text
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 # A cage takes its own form, and older plugs of the QSFP family.
 _ALSO_TAKES = {"QSFP-DD": ("QSFP112", "QSFP56", "QSFP28"), "QSFP112": ("QSFP56", "QSFP28"), "QSFP56": ("QSFP28",)}
 _FIBER_DB_PER_KM = {"single-mode": 0.4, "multi-mode": 3.0}
-_PANEL_CONNECTION_DB = 0.35
+
+
+class Failure(StrEnum):
+    MECHANICAL = "mechanical"
+    NO_LINK = "no_link"
+    OUT_OF_SPEC = "out_of_spec"
+    """It may link, but must be rejected."""
+    UNSUPPORTED = "unsupported"
+    NOT_ORDERABLE = "not_orderable"
+    TOPOLOGY = "topology"
+    CAPACITY = "capacity"
+
+
+@dataclass(frozen=True)
+class Misfit:
+    failure: Failure
+    reason: str
+
+    def __str__(self) -> str:
+        return self.reason
 
 
 @dataclass(frozen=True)
@@ -24,36 +51,75 @@ class End:
     module: Module | None
 
 
-def _plug_fault(name: str, plug: Plug, power_w: float, cage: Cage) -> str | None:
-    if plug.form not in (cage.form, *_ALSO_TAKES.get(cage.form, ())) or (
-        plug.heatsink and cage.heatsink and plug.heatsink != cage.heatsink
-    ):
-        return f"{name} is {plug.shell} and does not fit a {cage.shell} cage"
+def _plug_fault(name: str, plug: Plug, power_w: float, cage: Cage) -> Misfit | None:
+    shells = plug.heatsink, cage.heatsink
+    if plug.form not in (cage.form, *_ALSO_TAKES.get(cage.form, ())) or shells == ("finned", "flat-top"):
+        return Misfit(Failure.MECHANICAL, f"{name} is {plug.shell} and does not fit a {cage.shell} cage")
+    if shells == ("flat-top", "finned"):
+        return Misfit(Failure.UNSUPPORTED, f"{name} is flat-top, and a cage for finned plugs has no heat sink for it")
     if plug.lanes > cage.lanes or plug.lane_gbps > cage.lane_gbps:
-        return f"{name} needs {plug.lanes} lanes of {plug.lane_gbps}G; the cage has {cage.lanes} of {cage.lane_gbps}G"
+        reason = f"{name} needs {plug.lanes} lanes of {plug.lane_gbps}G; the cage has {cage.lanes} of {cage.lane_gbps}G"
+        return Misfit(Failure.NO_LINK, reason)
     if cage.max_module_w and power_w > cage.max_module_w:
-        return f"{name} draws {power_w:g} W; the cage allows {cage.max_module_w:g} W"
+        return Misfit(Failure.UNSUPPORTED, f"{name} draws {power_w:g} W; the cage allows {cage.max_module_w:g} W")
     return None
 
 
-def _protocol_fault(part: Module | Assembly, protocol: Protocol) -> str | None:
-    return None if protocol in part.protocols else f"{part.id} is listed for {' and '.join(part.protocols)} only"
+def _protocol_fault(part: Module | Assembly, protocol: Protocol) -> Misfit | None:
+    if protocol in part.protocols:
+        return None
+    return Misfit(Failure.UNSUPPORTED, f"{part.id} is listed for {' and '.join(part.protocols)} only")
 
 
-def module_fault(module: Module, mode: PortMode, protocol: Protocol) -> str | None:
+def hosts_fault(a: Protocol, b: Protocol) -> Misfit | None:
+    return None if a == b else Misfit(Failure.NO_LINK, f"an {a} port does not link to an {b} one, whatever the optics")
+
+
+def mode_fault(host: str, mode: PortMode, offered: Iterable[PortMode]) -> Misfit | None:
+    if mode in (modes := list(offered)):
+        return None
+    return Misfit(Failure.UNSUPPORTED, f"{host} has no {mode} mode; it runs as {', '.join(map(str, modes))}")
+
+
+def cages_fault(switch: Switch, modes: Mapping[int, PortMode]) -> Misfit | None:
+    """Whether one switch can run these cages in these modes at once."""
+    for cage, mode in modes.items():
+        if mode.cages_taken > 1 and cage + 1 in modes:
+            return Misfit(Failure.CAPACITY, f"{mode} on cage {cage} disables cage {cage + 1}, which is in use")
+    if shared := switch.pipelines:
+        ports: Counter[tuple[int, int]] = Counter()
+        for cage, mode in modes.items():
+            ports[shared.of(cage)] += mode.ports
+        for pipeline in (pipeline for pipeline, count in ports.items() if count > shared.max_ports):
+            cages = " and ".join(str(cage) for cage in modes if shared.of(cage) == pipeline)
+            return Misfit(
+                Failure.CAPACITY,
+                f"cages {cages} share a pipeline of {shared.max_ports} ports, but have {ports[pipeline]}",
+            )
+    if switch.max_ports and sum(mode.ports for mode in modes.values()) > switch.max_ports:
+        return Misfit(Failure.CAPACITY, f"more than the {switch.max_ports} ports that the chip allows")
+    return None
+
+
+def module_fault(module: Module, mode: PortMode, protocol: Protocol) -> Misfit | None:
     if mode.cage.optics and module.id != mode.cage.optics:
-        return f"this port has {mode.cage.optics} built in, and takes no module"
+        return Misfit(Failure.MECHANICAL, f"this port has {mode.cage.optics} built in, and takes no module")
     if fault := _plug_fault(module.id, module.plug, module.power_w, mode.cage) or _protocol_fault(module, protocol):
         return fault
+    if module.linear and module.plug.lane_gbps != mode.cage.lane_gbps:
+        return Misfit(
+            Failure.NO_LINK, f"{module.id} is linear, and can't convert the cage's {mode.cage.lane_gbps}G lanes"
+        )
     capacity_gbps, used_gbps = module.connectors * module.connector_gbps, mode.ports * mode.gbps
     # Each port of a split cage owns a fixed share of the cage's lanes, so the module must reach them all.
     if used_gbps > capacity_gbps or (mode.ports > 1 and module.plug.lanes != mode.cage.lanes):
-        return f"{module.id} has too few lanes for a cage that runs as {mode}"
-    if mode.gbps not in module.link_gbps or 2 * used_gbps < capacity_gbps:
-        return f"{module.id} does not run as {mode}"
+        return Misfit(
+            Failure.NO_LINK, f"{module.id} has too few lanes for a cage that runs as {mode}: a port stays dark"
+        )
     # Half of a twin-port module's lanes lead to each connector, so its ports can't spread thinner than that.
-    if mode.ports > 1 and used_gbps < capacity_gbps and module.connectors > 1:
-        return f"{module.id} does not run as {mode}"
+    too_thin = 2 * used_gbps < capacity_gbps or (mode.ports > 1 and module.connectors > 1 and used_gbps < capacity_gbps)
+    if mode.gbps not in module.link_gbps or too_thin:
+        return Misfit(Failure.NO_LINK, f"{module.id} does not run as {mode}")
     return None
 
 
@@ -61,48 +127,76 @@ def links_per_connector(module: Module, mode: PortMode) -> int:
     return max(1, min(mode.ports, module.connector_gbps // mode.gbps))
 
 
-def pair_fault(a: Module, b: Module) -> str | None:
+def pair_fault(a: Module, b: Module) -> Misfit | None:
     if a.family == b.family:
         return None
-    return f"{a.id} ({_optical_text(a)}) does not link to {b.id} ({_optical_text(b)})"
+    return Misfit(Failure.NO_LINK, f"{a.id} ({_optical_text(a)}) does not link to {b.id} ({_optical_text(b)})")
 
 
 def _optical_text(module: Module) -> str:
     return f"{module.optical_lanes} x {module.optical_lane_gbps}G {module.fiber} on {module.connector}"
 
 
-def cord_fault(cord: Cord, a: End, b: End) -> str | None:
-    """Whether the cord suits the two modules, at any length."""
-    assert a.module and b.module
-    if cord.fiber != a.module.fiber:
-        return f"{cord.id} is {cord.fiber} fiber, but {a.module.id} is {a.module.fiber}"
-    sharing = links_per_connector(a.module, a.mode), links_per_connector(b.module, b.mode)
-    if cord.shuffle:
-        return None if max(sharing) > 1 else f"{cord.id} is for connectors that carry several links"
-    head, leg = (a.module, b.module) if sharing[0] >= sharing[1] else (b.module, a.module)
-    connectors = head.connector, leg.connector
-    if connectors != (cord.head, cord.leg) and (cord.legs > 1 or connectors != (cord.leg, cord.head)):
-        return f"{cord.id} has {cord.head} and {cord.leg} plugs; the modules take {connectors[0]} and {connectors[1]}"
-    if cord.legs != max(sharing) // min(sharing) or (cord.legs > 1 and min(sharing) > 1):
-        return f"{cord.id} does not suit connectors that carry {sharing[0]} and {sharing[1]} links"
-    for module in (head, leg):
-        if (needed := max(1, a.mode.gbps // module.connector_gbps)) != cord.cords:
-            return (
-                f"one {speed_text(a.mode.gbps)} link on {module.id} takes {needed} of its connectors, not {cord.cords}"
-            )
+def _plant_fault(cord: Cord) -> Misfit | None:
+    if cord.pinned and not cord.panel_connections:
+        return Misfit(
+            Failure.MECHANICAL, f"{cord.id} has guide pins, as modules do: it needs a panel and cord at each end"
+        )
+    if cord.polarity.count("B") % 2 == 0:
+        reason = (
+            f"segments of polarity {', '.join(cord.polarity)} lead transmit to transmit: use one or three of type B"
+        )
+        return Misfit(Failure.NO_LINK, reason)
     return None
 
 
+def cord_fault(cord: Cord, a: End, b: End) -> Misfit | None:
+    """Whether the cord suits the two modules, at any length."""
+    assert a.module and b.module
+    if cord.fiber != a.module.fiber:
+        return Misfit(Failure.NO_LINK, f"{cord.id} is {cord.fiber} fiber, but {a.module.id} is {a.module.fiber}")
+    sharing = links_per_connector(a.module, a.mode), links_per_connector(b.module, b.mode)
+    if cord.shuffle:
+        return None if max(sharing) > 1 else Misfit(Failure.TOPOLOGY, f"{cord.id} is for connectors with several links")
+    head, leg = (a.module, b.module) if sharing[0] >= sharing[1] else (b.module, a.module)
+    connectors = head.connector, leg.connector
+    if connectors != (cord.head, cord.leg) and (cord.legs > 1 or connectors != (cord.leg, cord.head)):
+        reason = f"{cord.id} has {cord.head} and {cord.leg} plugs; the modules take {connectors[0]} and {connectors[1]}"
+        # Another polish goes in, but leaves an air gap and scratches both faces.
+        same_shells = [name.split("/")[0] for name in connectors] == [
+            str(n).split("/")[0] for n in (cord.head, cord.leg)
+        ]
+        return Misfit(Failure.NO_LINK if same_shells else Failure.MECHANICAL, reason)
+    if cord.legs != max(sharing) // min(sharing) or (cord.legs > 1 and min(sharing) > 1):
+        reason = f"{cord.id} does not suit connectors that carry {sharing[0]} and {sharing[1]} links"
+        return Misfit(Failure.NO_LINK, reason)
+    for module in (head, leg):
+        if (needed := max(1, a.mode.gbps // module.connector_gbps)) != cord.cords:
+            reason = f"one {speed_text(a.mode.gbps)} link on {module.id} takes {needed} connectors, not {cord.cords}"
+            return Misfit(Failure.NO_LINK, reason)
+    return _plant_fault(cord)
+
+
+def mates_fault(cord: Cord, mate: Cord) -> Misfit | None:
+    """Whether two cords may share a twin-port module. A shuffle is made to suit."""
+    if cord.legs == mate.legs or cord.shuffle or mate.shuffle:
+        return None
+    return Misfit(
+        Failure.UNSUPPORTED, f"a module can't take {cord.id} beside {mate.id}: both its ports split, or neither"
+    )
+
+
+def _panel_db(cord: Cord) -> float:
+    return cord.panel_connections * cord.connection_db
+
+
 def reach_m(module: Module, cord: Cord) -> float:
-    """The longest run of this cord that the module allows, by its rated reach and by its loss budget."""
-    rated_m = module.reach_m.get(cord.grade, 0.0)
-    if cord.grade not in module.loss_db:
-        return rated_m
-    fiber_db = module.loss_db[cord.grade] - cord.panel_connections * _PANEL_CONNECTION_DB
-    return min(rated_m, 1000 * fiber_db / _FIBER_DB_PER_KM[cord.fiber])
+    """The longest that this cord may be ordered, by the module's rated reach and by its loss budget."""
+    by_loss_m = 1000 * (module.loss_db.get(cord.grade, float("inf")) - _panel_db(cord)) / _FIBER_DB_PER_KM[cord.fiber]
+    return round(min(module.reach_m.get(cord.grade, 0.0), by_loss_m) - cord.patch_m, 6)
 
 
-def assembly_fault(assembly: Assembly, head: PortMode, leg: PortMode, protocol: Protocol) -> str | None:
+def assembly_fault(assembly: Assembly, head: PortMode, leg: PortMode, protocol: Protocol) -> Misfit | None:
     fault = (
         _plug_fault(f"the head of {assembly.id}", assembly.head, assembly.power_w, head.cage)
         or _plug_fault(f"the far end of {assembly.id}", assembly.leg, assembly.power_w, leg.cage)
@@ -110,49 +204,82 @@ def assembly_fault(assembly: Assembly, head: PortMode, leg: PortMode, protocol: 
     )
     if fault:
         return fault
-    lanes_unreached = any(
-        m.ports > 1 and p.lanes != m.cage.lanes for m, p in ((head, assembly.head), (leg, assembly.leg))
-    )
-    if (head.ports, head.gbps) not in assembly.modes or head.ports != leg.ports * assembly.legs or lanes_unreached:
-        return f"{assembly.id} does not join a cage that runs as {head} to one that runs as {leg}"
+    unreached = any(m.ports > 1 and p.lanes != m.cage.lanes for m, p in ((head, assembly.head), (leg, assembly.leg)))
+    if (head.ports, head.gbps) not in assembly.modes or head.ports != leg.ports * assembly.legs or unreached:
+        return Misfit(
+            Failure.NO_LINK, f"{assembly.id} does not join a cage that runs as {head} to one that runs as {leg}"
+        )
     return None
 
 
-def link_fault(a: End, b: End, cable: Cable, protocol: Protocol) -> str | None:
+def link_fault(a: End, b: End, cable: Cable, protocol: Protocol) -> Misfit | None:
     """Whether one link lights up, length aside."""
-    if a.mode.gbps != b.mode.gbps:
-        return f"one end runs at {speed_text(a.mode.gbps)} and the other at {speed_text(b.mode.gbps)}"
     if isinstance(cable, Assembly):
         if a.module or b.module:
-            return f"{cable.id} has its own plugs, and takes no module"
-        faults = assembly_fault(cable, b.mode, a.mode, protocol), assembly_fault(cable, a.mode, b.mode, protocol)
-        return faults[0] if all(faults) else None
-    assert isinstance(cable, Cord)
-    if not (a.module and b.module):
-        return f"{cable.id} needs a module at each end"
-    return (
-        module_fault(a.module, a.mode, protocol)
-        or module_fault(b.module, b.mode, protocol)
-        or pair_fault(a.module, b.module)
-        or cord_fault(cable, a, b)
-    )
+            return Misfit(Failure.MECHANICAL, f"{cable.id} has its own plugs, and takes no module")
+        # Either way round; where neither works, blame the one in which the head goes in.
+        ways = [(assembly_fault(cable, h.mode, leg.mode, protocol), h.mode.cage) for h, leg in ((b, a), (a, b))]
+        fault = min(ways, key=lambda way: (bool(way[0]), bool(_plug_fault("", cable.head, 0, way[1]))))[0]
+    elif not (a.module and b.module):
+        return Misfit(Failure.MECHANICAL, f"{cable.id} needs a module at each end")
+    else:
+        fault = module_fault(a.module, a.mode, protocol) or module_fault(b.module, b.mode, protocol)
+        fault = fault or pair_fault(a.module, b.module)
+    if not fault and a.mode.gbps != b.mode.gbps:
+        return Misfit(
+            Failure.NO_LINK, f"one end runs at {speed_text(a.mode.gbps)} and the other at {speed_text(b.mode.gbps)}"
+        )
+    return fault or (cord_fault(cable, a, b) if isinstance(cable, Cord) else None)
 
 
-def length_fault(a: End, b: End, cable: Cable, length_m: float) -> str | None:
-    """Whether the cable is sold in this length, and both modules reach that far."""
+def plugs_fault(cable: Cable, a_places: int, b_places: int) -> Misfit | None:
+    """Whether the cable has a plug for each of the cages, or connectors, in which its links end."""
+    if min(a_places, b_places) <= 1 and max(a_places, b_places) <= cable.legs:
+        return None
+    plugs = "one plug at each end" if cable.legs == 1 else f"one head and {cable.legs} legs"
+    return Misfit(Failure.TOPOLOGY, f"{cable.id} has {plugs}, but its links join {a_places} and {b_places} places")
+
+
+def legs_together(rows_apart: NDArray[np.int64], racks_apart: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """A breakout's legs part only near their ends: in one rack, or two adjacent ones."""
+    return (rows_apart == 0) & (racks_apart <= 1)  # type: ignore[no-any-return]
+
+
+def route_fault(cable: Cable, length_m: float, longest_route_m: float) -> Misfit | None:
+    if length_m >= longest_route_m:
+        return None
+    legs = ": all legs of a breakout have one length" * (cable.legs > 1)
+    return Misfit(Failure.OUT_OF_SPEC, f"{length_m:g} m of cable on a route of {longest_route_m:g} m{legs}")
+
+
+def length_fault(a: End, b: End, cable: Cable, length_m: float) -> Misfit | None:
+    """Whether both modules reach this far, and the cable is sold in this length."""
     for module in (a.module, b.module):
         if module and isinstance(cable, Cord) and length_m > reach_m(module, cable):
-            return f"{length_m:g} m is past the {reach_m(module, cable):g} m that {module.id} reaches on {cable.grade}"
+            path_m, rated_m = length_m + cable.patch_m, module.reach_m.get(cable.grade, 0)
+            if path_m > rated_m:
+                patched = f" with {cable.patch_m:g} m of patch cords" * bool(cable.patch_m)
+                reason = f"{length_m:g} m{patched} is past the {rated_m:g} m that {module.id} reaches on {cable.grade}"
+            else:
+                loss_db = path_m / 1000 * _FIBER_DB_PER_KM[cable.fiber] + _panel_db(cable)
+                reason = (
+                    f"{length_m:g} m and {cable.panel_connections} panel connections lose {loss_db:.2f} dB; "
+                    f"{module.id} allows {module.loss_db[cable.grade]:g} dB"
+                )
+            return Misfit(Failure.OUT_OF_SPEC, reason)
     if cable.discontinued:
-        return f"{cable.id} is discontinued"
+        return Misfit(Failure.NOT_ORDERABLE, f"{cable.id} is discontinued")
     if length_m not in cable.lengths_m and length_m > (cable.made_to_m or 0):
-        return f"{cable.id} is not sold in {length_m:g} m"
+        longest_m = max([*cable.lengths_m, cable.made_to_m or 0])
+        return Misfit(
+            Failure.NOT_ORDERABLE, f"{cable.id} is not sold in {length_m:g} m; the longest is {longest_m:g} m"
+        )
     return None
 
 
-def modules_for(catalog: Catalog, mode: PortMode, protocol: Protocol) -> list[Module]:
-    """Linear optics are left out: they work only in hosts that are qualified for them."""
-    return [m for m in catalog.modules.values() if not m.linear and not module_fault(m, mode, protocol)]
+def modules_for(catalog: Catalog, mode: PortMode, protocol: Protocol, linear: bool = False) -> list[Module]:
+    """Linear optics work only in hosts that are qualified for them, so they must be asked for."""
+    return [m for m in catalog.modules.values() if (linear or not m.linear) and not module_fault(m, mode, protocol)]
 
 
 def can_join(catalog: Catalog, a: PortMode, b: PortMode, protocol: Protocol) -> bool:
@@ -178,3 +305,9 @@ def fec(end: End, cable: Cable, protocol: Protocol) -> str:
     if plug.lane_gbps < 25 or (end.module and end.module.own_fec):
         return "none"
     return "rs528" if plug.lane_gbps == 25 else "rs544"
+
+
+def fec_fault(end: End, cable: Cable, protocol: Protocol, configured: str) -> Misfit | None:
+    if configured == (needed := fec(end, cable, protocol)):
+        return None
+    return Misfit(Failure.NO_LINK, f"FEC is {configured} at one end, but its lanes need {needed}")

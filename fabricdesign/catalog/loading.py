@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from fabricdesign.catalog.parts import Assembly, Cage, Cord, Module, Nic, Part, Server, Switch
+from fabricdesign.catalog.parts import Accessory, Assembly, Cage, Cord, Module, Nic, Part, Server, Switch
 from fabricdesign.document import Section, read_text
 
 KINDS: dict[str, type[Part]] = {
@@ -18,6 +18,7 @@ KINDS: dict[str, type[Part]] = {
     "modules": Module,
     "assemblies": Assembly,
     "cords": Cord,
+    "accessories": Accessory,
 }
 
 
@@ -42,6 +43,7 @@ class Catalog:
     modules: Mapping[str, Module]
     assemblies: Mapping[str, Assembly]
     cords: Mapping[str, Cord]
+    accessories: Mapping[str, Accessory]
     sources: Mapping[str, str]
     defaults: Defaults
 

@@ -100,6 +100,15 @@ class Part(Section):
     note: str | None = None
 
 
+class Priced(Part):
+    price_usd: NonNegativeFloat
+    """A round planning estimate."""
+
+
+class Accessory(Priced):
+    """What comes with a trunk: patch cords and panel adapters."""
+
+
 class SonicHeadroom(NamedTuple):
     """One row of a SKU's `pg_profile_lookup.ini`."""
 
@@ -148,7 +157,19 @@ class UplinkBank(Section):
     modes: tuple[Split, ...] = Field(min_length=1)
 
 
-class Switch(Part):
+class Pipelines(Section):
+    """Cages that share a chip's pipeline also share its ports."""
+
+    pattern: tuple[int, ...] = Field(min_length=1)
+    """The pipeline of each of the first cages; it repeats."""
+    max_ports: PositiveInt
+
+    def of(self, cage: int) -> tuple[int, int]:
+        repeat, place = divmod(cage - 1, len(self.pattern))
+        return repeat, self.pattern[place]
+
+
+class Switch(Priced):
     protocol: Protocol
     asic: Text
     cages: int = Field(ge=1, le=4096)
@@ -164,6 +185,7 @@ class Switch(Part):
     manager_port: Word | None = None
     """A port of its own for the InfiniBand fabric manager."""
     max_ports: PositiveInt | None = None
+    pipelines: Pipelines | None = None
     max_ecmp: PositiveInt | None = None
     buffer_bytes: PositiveInt | None = None
     cell_bytes: PositiveInt | None = None
@@ -171,7 +193,6 @@ class Switch(Part):
     rack_units: PositiveInt
     power_w: PositiveFloat
     """Typical, without optics."""
-    price_usd: NonNegativeFloat
     nos: tuple[Word, ...] = Field(min_length=1)
     """The first is the default."""
     sonic: SonicPlatform | None = None
@@ -275,9 +296,11 @@ class Server(Part):
         return self
 
 
-class Module(Part):
+class Module(Priced):
     """A transceiver. Optical figures are for each of its connectors."""
 
+    other_numbers: dict[Text, Text] = Field(default_factory=dict)
+    """The same module from other makers, by maker."""
     plug: Plug
     protocols: tuple[Protocol, ...]
     link_gbps: tuple[PositiveInt, ...]
@@ -294,7 +317,6 @@ class Module(Part):
     own_fec: bool = False
     """It does its FEC inside, so its host does none."""
     power_w: NonNegativeFloat
-    price_usd: NonNegativeFloat
 
     @property
     def built_in(self) -> bool:
@@ -305,7 +327,7 @@ class Module(Part):
         return self.optical_lanes * self.optical_lane_gbps
 
 
-class Cable(Part):
+class Cable(Priced):
     """Anything that is sold by length. An `x` in its part number stands for the length."""
 
     lengths_m: tuple[PositiveFloat, ...] = ()
@@ -314,7 +336,8 @@ class Cable(Part):
     part_numbers: dict[float, Text] = Field(default_factory=dict)
     legs: PositiveInt = 1
     discontinued: bool = False
-    price_usd: NonNegativeFloat
+    accessories: dict[str, PositiveInt] = Field(default_factory=dict)
+    """What must be bought with each one."""
     price_usd_per_m: NonNegativeFloat
 
     @property
@@ -352,7 +375,17 @@ class Cord(Cable):
     """Connectors. A shuffle has none of its own: it is made for whatever it joins."""
     cords: PositiveInt = 1
     """How many make up one of this part, for a link that needs both connectors of a module."""
-    panel_connections: int = 0
+    panel_connections: int = Field(0, ge=0)
+    connection_db: NonNegativeFloat = 0.35
+    patch_m: NonNegativeFloat = 0
+    """A trunk's patch cords, which add to the path."""
+    pinned: bool = False
+    polarity: tuple[Literal["A", "B"], ...] = ("B",)
+    """Of each segment. Type B swaps transmit and receive, as a duplex cord does."""
+
+    @property
+    def trunk(self) -> bool:
+        return self.patch_m > 0
 
     @property
     def shuffle(self) -> bool:

@@ -2,31 +2,39 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.catalog import Cable, Cord, fit
-from fabricdesign.checks.rule import Evidence, Fault, names_text, once, rule
-from fabricdesign.model import Severity
-from fabricdesign.model.columns import distinct_rows, repeated
-
-_Judge = Callable[[fit.End, fit.End, Cable, float], str | None]
+from fabricdesign.checks.rule import Evidence, Fault, rule
+from fabricdesign.model import Ints, Severity
+from fabricdesign.model.columns import distinct_rows, greatest, least, repeated
 
 
-def _faults(evidence: Evidence, judge: _Judge, fix: str) -> Iterator[Fault]:
-    """Judges one link of each kind, and reports each cause once."""
+class _Link(NamedTuple):
+    a: fit.End
+    b: fit.End
+    cable: Cable
+    length_m: float
+    row: int
+
+
+def _faults(evidence: Evidence, judge: Callable[[_Link], fit.Misfit | None], fix: str, *also: Ints) -> Iterator[Fault]:
+    """Judges one link of each kind, and reports each cause once. `also` is whatever else the judge looks at."""
     fabric, links, cables = evidence.fabric, evidence.fabric.links, evidence.network.cables
     ends = fabric.port_mode[links.a_port], fabric.port_mode[links.b_port], cables.a_module, cables.b_module
-    first, kind = distinct_rows(*ends, cables.part, cables.length_m)
+    first, kind = distinct_rows(*ends, cables.part, cables.length_m, *also)
     messages_by_cause: dict[str, dict[int, str]] = {}
-    for index, row in enumerate(first):
+    for index, row in enumerate(first.tolist()):
         a = fit.End(fabric.ports[links.a_port[row]].mode, cables.module(cables.a_module[row]))
         b = fit.End(fabric.ports[links.b_port[row]].mode, cables.module(cables.b_module[row]))
-        length_m = float(cables.length_m[row])
-        if message := judge(a, b, cables.cable_parts[cables.part[row]], length_m):
+        if misfit := judge(_Link(a, b, cables.cable_parts[cables.part[row]], float(cables.length_m[row]), row)):
             # Cables that fail alike in several lengths have one cause.
-            messages_by_cause.setdefault(message.replace(f"{length_m:g} m", "", 1), {})[index] = message
+            cause = re.sub(r"^[\d.]+ m|in [\d.]+ m|lose [\d.]+ dB", "", misfit.reason)
+            messages_by_cause.setdefault(cause, {})[index] = misfit.reason
     for messages in messages_by_cause.values():
         rows = np.flatnonzero(np.isin(kind, list(messages)))
         yield Fault(evidence.links(rows), messages[kind[rows[0]]], fix, ("cabling",))
@@ -34,10 +42,22 @@ def _faults(evidence: Evidence, judge: _Judge, fix: str) -> Iterator[Fault]:
 
 @rule("optics-fit", Severity.ERROR)
 def optics_fit(evidence: Evidence) -> Iterator[Fault]:
-    """A module or cable does not fit its cage, its lanes, its protocol or the far end, or a cage holds two plugs."""
-    fabric, cables = evidence.fabric, evidence.network.cables
+    """A module or cable does not fit its cage, its lanes, its protocol or the far end; a cage holds two plugs; or FEC
+    is not what the lanes need."""
+    fabric, cables, links = evidence.fabric, evidence.network.cables, evidence.fabric.links
+    protocol = [getattr(device.model, "protocol", fabric.protocol) for device in fabric.devices]
+
+    def judge(link: _Link) -> fit.Misfit | None:
+        return (
+            fit.hosts_fault(protocol[links.a[link.row]], protocol[links.b[link.row]])
+            or fit.link_fault(link.a, link.b, link.cable, fabric.protocol)
+            or fit.fec_fault(link.a, link.cable, fabric.protocol, cables.fec[link.row, 0])
+            or fit.fec_fault(link.b, link.cable, fabric.protocol, cables.fec[link.row, 1])
+        )
+
+    fec = [cables.fec[:, end] == name for end in (0, 1) for name in set(cables.fec[:, end].tolist())]
     yield from _faults(
-        evidence, lambda a, b, cable, _: fit.link_fault(a, b, cable, fabric.protocol), "use parts that match"
+        evidence, judge, "use parts that match", fabric.model_number[links.a], fabric.model_number[links.b], *fec
     )
     module, cage = np.concatenate([cables.a_module, cables.b_module]), fabric.port_cage[fabric.end_port]
     first, kind = distinct_rows(fabric.end_device, cage, np.where(module >= 0, module, -1 - np.tile(cables.cable, 2)))
@@ -47,15 +67,67 @@ def optics_fit(evidence: Evidence) -> Iterator[Fault]:
         )
 
 
+@rule("breakout", Severity.ERROR)
+def breakout(evidence: Evidence) -> Iterator[Fault]:
+    """A cable has too few plugs for the places that its links join, its legs end too far apart, or a twin-port module
+    has a splitter in one port and a straight cord in the other."""
+    fabric, cables, floor = evidence.fabric, evidence.network.cables, evidence.design.floor
+    module, part, cable = (
+        np.concatenate([cables.a_module, cables.b_module]),
+        np.tile(cables.part, 2),
+        distinct_rows(cables.cable)[1],
+    )
+    first, kind = distinct_rows(fabric.port_mode[fabric.end_port], module)
+    pairs = ((cables.module(module[end]), fabric.ports[fabric.end_port[end]].mode) for end in first)
+    sharing = np.array([fit.links_per_connector(own, mode) if own else mode.ports for own, mode in pairs], np.int64)[
+        kind
+    ]
+    cage = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])[1]
+    plug, count = distinct_rows(cage, fabric.port_slot[fabric.end_port] // sharing)[1], len(cable)
+    places = [np.bincount(cable[distinct_rows(cable, own)[0]])[cable] for own in plug.reshape(2, -1)]
+    yield from _faults(
+        evidence,
+        lambda link: fit.plugs_fault(link.cable, *(int(n[link.row]) for n in places)),
+        "use a cable for each",
+        *places,
+    )
+
+    rack = np.array([(rack.row, rack.column) for rack in floor.racks])[floor.rack_indexes(fabric)]
+    spreads = (
+        [greatest(cable, at, count)[cable] - least(cable, at, count)[cable] for at in rack[end].T]
+        for end in (fabric.links.a, fabric.links.b)
+    )
+    if (apart := ~np.all([fit.legs_together(*spread) for spread in spreads], axis=0)).any():
+        yield Fault(
+            evidence.links(apart), "its cable's legs end in racks that are not side by side", "use a cable for each"
+        )
+
+    # Beside each end, the cord with the most legs in its cage.
+    legs = np.array([own.legs if isinstance(own, Cord) and not own.shuffle else 0 for own in cables.cable_parts])
+    mates = greatest(cage, legs[part] * len(legs) + part, len(cage))[cage].reshape(2, -1) % len(legs)
+
+    def beside_its_mates(link: _Link) -> fit.Misfit | None:
+        others = (cables.cable_parts[mate] for mate in mates[:, link.row])
+        cord = link.cable
+        faults = (fit.mates_fault(cord, mate) for mate in others if isinstance(cord, Cord) and isinstance(mate, Cord))
+        return next(filter(None, faults), None)
+
+    yield from _faults(evidence, beside_its_mates, "use one kind of cord in both", *mates)
+
+
 @rule("cable-reach", Severity.ERROR)
 def cable_reach(evidence: Evidence) -> Iterator[Fault]:
-    """A cable is shorter than its route, is not sold in its length, or is longer than a module reaches."""
-    cables = evidence.network.cables
-    route_m = evidence.design.floor.routes_m(evidence.fabric)
-    if (short := cables.length_m < route_m).any():
-        message = f"{cables.length_m[short][0]:g} m of cable on a route of {route_m[short][0]:g} m"
-        yield Fault(evidence.links(short), message, "order a longer cable")
-    yield from _faults(evidence, fit.length_fault, "use a medium that reaches, in a length that is sold")
+    """A cable is shorter than its route, is not sold in its length, or is longer than a module's reach or loss budget
+    allows."""
+    cables, route_m = evidence.network.cables, evidence.design.floor.routes_m(evidence.fabric)
+    if len(short := np.flatnonzero(cables.length_m < route_m)):
+        misfit = fit.route_fault(
+            cables.cable_parts[cables.part[short[0]]], cables.length_m[short[0]], route_m[short[0]]
+        )
+        yield Fault(evidence.links(short), str(misfit), "order a longer cable")
+    yield from _faults(
+        evidence, lambda link: fit.length_fault(*link[:4]), "use a medium that reaches, in a length that is sold"
+    )
 
 
 @rule("fiber-shuffle", Severity.WARNING)
@@ -67,25 +139,3 @@ def fiber_shuffle(evidence: Evidence) -> Iterator[Fault]:
     if shuffled.any():
         fix = f"have a vendor build it from {evidence.file('cables.csv')}, or choose speeds that fill whole connectors"
         yield Fault(evidence.links(shuffled), "needs a made-to-order fiber shuffle", fix, ("topology", "uplink_speed"))
-
-
-@rule("rack-capacity", Severity.ERROR, once)
-def rack_capacity(evidence: Evidence) -> Iterator[Fault]:
-    """A rack holds more than its power or its height allows, or two devices take the same rack unit."""
-    design = evidence.design
-    racks, power_w = design.floor.racks, design.rack_power_w()
-    if len(over := np.flatnonzero(power_w > np.array([rack.power_kw for rack in racks]) * 1000 + 0.5)):
-        message = f"{racks[over[0]].name} draws {power_w[over[0]] / 1000:.1f} kW of {racks[over[0]].power_kw:g}"
-        yield Fault(names_text([racks[i].name for i in over]), message, "move a device out", ("site", "rack_kw"))
-    heights = {d.name: d.model.rack_units for network in design.networks.values() for d in network.fabric.devices}
-    free_units = {rack.name: rack.free_units for rack in design.spec.site.racks}
-    clashing, top = [], (-1, 0)
-    for (rack, unit), name in sorted((place, name) for name, place in design.floor.places.items()):
-        lowest, highest = free_units.get(racks[rack].name) or (1, racks[rack].units)
-        if (rack, unit) <= top or unit < lowest or unit + heights[name] - 1 > highest:
-            clashing.append(name)
-        top = max(top, (rack, unit + heights[name] - 1))
-    if clashing:
-        yield Fault(
-            names_text(clashing), "overlaps another device or the end of its rack", "move it to free units", ("site",)
-        )

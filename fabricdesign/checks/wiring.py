@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fabricdesign.catalog import Switch
+from fabricdesign.catalog import Switch, fit
 from fabricdesign.checks.rule import Evidence, Fault, rule
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Bools, Ints, Severity
-from fabricdesign.model.columns import components, distinct_rows, greatest, least, repeated, totals
+from fabricdesign.model.columns import components, distinct_rows, greatest, least, repeated, rows_by, totals
 
 
 def _unlike_the_rest(group: Ints, value: Ints) -> Bools:
@@ -68,7 +68,7 @@ def port_unique(evidence: Evidence) -> Iterator[Fault]:
 @rule("port-exists", Severity.ERROR)
 def port_exists(evidence: Evidence) -> Iterator[Fault]:
     """A link uses a cage or a breakout that its switch lacks, a cage runs in two modes or is disabled by its neighbor,
-    a link's speed is not that of its ports, or a switch has more ports than its chip allows."""
+    a link's speed is not that of its ports, or a switch has more ports than its chip or a pipeline allows."""
     fabric, cage, mode = evidence.fabric, evidence.fabric.port_cage[evidence.fabric.end_port], evidence.fabric.port_mode
     first, kind = distinct_rows(fabric.model_number[fabric.end_device], fabric.end_port)
     lacking = np.zeros(len(first), bool)
@@ -76,7 +76,7 @@ def port_exists(evidence: Evidence) -> Iterator[Fault]:
         model, port = fabric.devices[fabric.end_device[end]].model, fabric.ports[fabric.end_port[end]]
         if isinstance(model, Switch):
             in_bank = 0 <= port.cage - port.mode.first_cage < model.cages_for(port.mode)
-            has_mode = port.mode in (*model.port_modes(), *model.uplink_modes())
+            has_mode = not fit.mode_fault(model.id, port.mode, (*model.port_modes(), *model.uplink_modes()))
             lacking[index] = not (in_bank and has_mode and port.slot < port.mode.ports)
     if lacking.any():
         links = evidence.link_ends(lacking[kind])
@@ -87,19 +87,16 @@ def port_exists(evidence: Evidence) -> Iterator[Fault]:
 
     ends = distinct_rows(fabric.end_device, cage, mode[fabric.end_port])[0]
     device = fabric.end_device[ends]
-    taken, ports = np.array([(port.mode.cages_taken, port.mode.ports) for port in fabric.ports])[
-        fabric.end_port[ends]
-    ].T
-    claimants = np.concatenate([device, device[taken > 1]])
-    if (twice := repeated(claimants, np.concatenate([cage[ends], cage[ends][taken > 1] + 1]))).any():
-        message = "a cage runs in two modes, or beside one whose breakout disables it"
-        yield Fault(
-            evidence.devices(claimants[twice]), message, "give each cage one mode, and leave disabled cages empty"
-        )
-    limit = np.array([getattr(d.model, "max_ports", None) or np.inf for d in fabric.devices])
-    if (over := totals(device, ports, len(limit)) > limit).any():
-        yield Fault(
-            evidence.devices(over),
-            f"more than the {limit[over][0]:.0f} ports that the chip allows",
-            "split fewer cages",
-        )
+    if (twice := repeated(device, cage[ends])).any():
+        yield Fault(evidence.devices(device[twice]), "a cage runs in two modes", "give each cage one")
+    misfits: dict[object, fit.Misfit | None] = {}
+    devices_by_reason: dict[str, list[int]] = {}
+    for index, rows in enumerate(rows_by(device, len(fabric.devices))):
+        if isinstance(model := fabric.devices[index].model, Switch):
+            ports = fabric.end_port[ends[rows]]
+            if (layout := (model.id, ports.tobytes())) not in misfits:
+                misfits[layout] = fit.cages_fault(model, {fabric.ports[p].cage: fabric.ports[p].mode for p in ports})
+            if misfit := misfits[layout]:
+                devices_by_reason.setdefault(misfit.reason, []).append(index)
+    for reason, indexes in devices_by_reason.items():
+        yield Fault(evidence.devices(np.array(indexes)), reason, "split fewer cages, or other ones")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from fabricdesign.errors import IntentError
-from fabricdesign.floor.layout import NETWORK_RACK_WIDTH_M, ROW_PITCH_M, new_rack_name, standing_rack
-from fabricdesign.floor.load import Load, empty_load, loaded_power_w, pins, put_pinned
+from fabricdesign.floor.layout import Spot, new_rack_name, standing_rack
+from fabricdesign.floor.load import Load, empty_load, pins, put_pinned
 from fabricdesign.intent import Spec
 from fabricdesign.model import LEAF, SERVER, Fabric, Floats, Floor, Sizing
 from fabricdesign.model.columns import rows_by
@@ -17,11 +19,11 @@ _FARTHEST_M = 40
 
 
 def add_switches(spec: Spec, floor: Floor, sizing: Sizing, fabric: Fabric) -> Floor:
-    loads = [Load(rack.power_kw, rack.spare_units, rack.spare_w) for rack in floor.racks]
-    spots = [(rack.name, rack.row, rack.column, rack.x_m) for rack in floor.racks]
+    loads = [Load(rack.power_kw, rack.spare_units, rack.spare_w, rack.kind) for rack in floor.racks]
+    spots = [Spot(rack.row, rack.column, rack.hall, rack.x_m, rack.name) for rack in floor.racks]
     where = np.array([(rack.x_m, rack.y_m) for rack in floor.racks])
     places, pinned, named = dict(floor.places), pins(spec), {rack.name: i for i, rack in enumerate(floor.racks)}
-    loaded_w = [loaded_power_w(spec, sizing.spec, tier) for tier in sizing.spec.tiers]
+    loaded_w = [spec.loaded_power_w(sizing.spec, tier) for tier in sizing.spec.tiers]
     downlinks = zip(fabric.devices, rows_by(fabric.links.b, len(fabric.devices)), strict=True)
     switches = [(device, rows) for device, rows in downlinks if device.tier != SERVER]
     # Pinned ones first, or another could take the room that was kept for them.
@@ -37,13 +39,13 @@ def add_switches(spec: Spec, floor: Floor, sizing: Sizing, fabric: Fabric) -> Fl
             near = (int(i) for i in np.argsort(distance_m, kind="stable") if distance_m[i] <= _FARTHEST_M)
             index = next((i for i in near if loads[i].fits(device.model.rack_units, power_w)), len(loads))
             if index == len(loads):
-                loads.append(empty_load(spec, None, device, power_w))
+                loads.append(replace(empty_load(spec, None, device, power_w), kind="network"))
                 spots.append(_new_spot(spec, spots, middle))
-                where = np.vstack([where, (spots[-1][3], spots[-1][1] * ROW_PITCH_M)])
+                where = np.vstack([where, (spots[-1].x_m, spots[-1].y_m(spec.intent.site))])
             loads[index].hang(device, power_w, 0)
         places[device.name] = index, loads[index].lowest_units[device.name]
-    racks = tuple(standing_rack(spec, *spot, load) for spot, load in zip(spots, loads, strict=True))
-    floor = Floor(racks, places, floor.racks_per_row)
+    racks = tuple(standing_rack(spec, spot, load) for spot, load in zip(spots, loads, strict=True))
+    floor = replace(floor, racks=racks, places=places)
     _check_pinned_reach(spec, floor, fabric)
     return floor
 
@@ -60,13 +62,15 @@ def _check_pinned_reach(spec: Spec, floor: Floor, fabric: Fabric) -> None:
             )
 
 
-def _new_spot(spec: Spec, spots: list[tuple[str, int, int, float]], middle: Floats) -> tuple[str, int, int, float]:
+def _new_spot(spec: Spec, spots: list[Spot], middle: Floats) -> Spot:
     """At the end of the nearest row that may grow, or in a new row."""
-    ends = {row: (column, x_m) for _, row, column, x_m in sorted(spots, key=lambda spot: spot[2])}
-    ends[max(ends) + 1] = -1, -NETWORK_RACK_WIDTH_M / 2
+    site, last = spec.intent.site, max(spots)
+    ends = {spot.row: spot for spot in sorted(spots)}
+    ends[last.row + 1] = Spot(last.row + 1, -1, last.hall, -site.network_rack_width_m / 2, "")
     # What stands beside the listed racks is not known, so their rows never grow.
-    first_row, longest = max((rack.row or 1 for rack in spec.site.racks), default=0), spec.site.racks_per_row or np.inf
-    open_rows = (row for row, (column, _) in ends.items() if row >= first_row and column + 1 < longest)
-    row = min(open_rows, key=lambda row: (abs(row * ROW_PITCH_M - middle[1]), row))
-    column, x_m = ends[row]
-    return new_rack_name(spec, row, column + 1), row, column + 1, x_m + NETWORK_RACK_WIDTH_M
+    first_row, longest = max((rack.row or 1 for rack in spec.site.racks), default=0), site.racks_per_row or np.inf
+    open_ends = (end for end in ends.values() if end.row >= first_row and end.column + 1 < longest)
+    end = min(open_ends, key=lambda end: (abs(end.y_m(site) - middle[1]), end.row))
+    row_in_hall = end.row - min(spot.row for spot in spots if spot.hall == end.hall) * bool(end.hall)
+    name = new_rack_name(spec, end.hall, row_in_hall, end.column + 1)
+    return Spot(end.row, end.column + 1, end.hall, end.x_m + site.network_rack_width_m, name)

@@ -3,59 +3,90 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.floor.load import Load
 from fabricdesign.floor.racking import fill_racks
 from fabricdesign.intent import Spec
+from fabricdesign.intent.schema import Site
 from fabricdesign.model import Fabric, Floor, Ints, Rack, Sizing
+from fabricdesign.model.floor import RACK_UNIT_M
 
-SERVER_RACK_WIDTH_M, NETWORK_RACK_WIDTH_M = 0.6, 0.8
-ROW_PITCH_M = 2.7
-"""A rack 1.2 m deep and an aisle of 1.5 m."""
 _SHORTEST_DEFAULT_ROW = 16
+_TRAY_ABOVE_RACK_M = 0.4
+
+
+class Spot(NamedTuple):
+    """Rows are counted through all halls."""
+
+    row: int
+    column: int
+    hall: int
+    x_m: float
+    name: str
+
+    def y_m(self, site: Site) -> float:
+        return self.row * site.row_pitch_m + self.hall * site.hall_distance_m
 
 
 def lay_out(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> Floor:
     """Existing racks stay where they are, and new ones start a row behind them."""
-    host_racks, network_racks = fill_racks(spec, networks)
-    existing = [(rack.name, (rack.row or 1) - 1, (rack.position or 1) - 1) for rack in spec.site.racks]
-    spots = [(name, row, column, (column + 0.5) * SERVER_RACK_WIDTH_M) for name, row, column in existing]
-    first_row = max((row + 1 for _, row, _ in existing), default=0)
-    new_hosts, count = len(host_racks) - len(existing), len(host_racks) + len(network_racks) - len(existing)
-    square_row = math.ceil(math.sqrt(count * ROW_PITCH_M / SERVER_RACK_WIDTH_M))
-    per_row = spec.site.racks_per_row or max(_SHORTEST_DEFAULT_ROW, square_row)
-    row, step = np.divmod(np.arange(count), per_row)
-    column = np.where(row % 2, per_row - 1 - step, step)
-    served = [[max(0, rack - len(existing)) for rack in load.serves] for load in network_racks]
-    cells = _cells(new_hosts, served, column * SERVER_RACK_WIDTH_M, row * ROW_PITCH_M)
-
-    width_m = np.full((count // per_row + 1, per_row), SERVER_RACK_WIDTH_M)
-    width_m[row[cells[new_hosts:]], column[cells[new_hosts:]]] = NETWORK_RACK_WIDTH_M
-    x_m = np.cumsum(width_m, axis=1) - width_m / 2
-    for r, c in zip(row[cells].tolist(), column[cells].tolist(), strict=True):
-        spots.append((new_rack_name(spec, first_row + r, c), first_row + r, c, float(x_m[r, c])))
+    site, (host_racks, network_racks) = spec.intent.site, fill_racks(spec, networks)
+    standing = []
+    for rack, load in zip(spec.site.racks, host_racks, strict=False):
+        row, column = (rack.row or 1) - 1, (rack.position or 1) - 1
+        standing.append((Spot(row, column, 0, (column + 0.5) * site.rack_width_m, rack.name), load))
+    in_a_hall = (len(host_racks) + len(network_racks) - len(standing)) / site.halls
+    square_row = math.ceil(math.sqrt(in_a_hall * site.row_pitch_m / site.rack_width_m))
+    per_row = site.racks_per_row or max(_SHORTEST_DEFAULT_ROW, square_row)
+    for hall in range(site.halls):
+        own = [i for i, load in enumerate(host_racks) if load.hall == hall and i >= len(spec.site.racks)]
+        loads = [host_racks[i] for i in own], [load for load in network_racks if load.hall == hall]
+        served = [np.clip(np.searchsorted(own, load.serves), 0, max(0, len(own) - 1)).tolist() for load in loads[1]]
+        first_row = max((spot.row + 1 for spot, _ in standing), default=0)
+        standing += zip(_hall_spots(spec, hall, first_row, per_row, len(own), served), chain(*loads), strict=True)
     racks: list[Rack] = []
     places: dict[str, tuple[int, int]] = {}
-    for spot, load in sorted(zip(spots, host_racks + network_racks, strict=True), key=lambda pair: pair[0][1:]):
+    for spot, load in sorted(standing, key=lambda pair: pair[0]):
         places |= {name: (len(racks), unit) for name, unit in load.lowest_units.items()}
-        racks.append(standing_rack(spec, *spot, load))
-    return Floor(tuple(racks), places, per_row)
+        racks.append(standing_rack(spec, spot, load))
+    tray_m = site.rack_units * RACK_UNIT_M + _TRAY_ABOVE_RACK_M if site.tray_height_m is None else site.tray_height_m
+    return Floor(tuple(racks), places, per_row, tray_m, site.slack_m, site.slack_percent / 100)
 
 
-def new_rack_name(spec: Spec, row: int, column: int) -> str:
-    name = f"{'new-' * bool(spec.site.racks)}R{row + 1:02d}-{column + 1:02d}"
+def _hall_spots(
+    spec: Spec, hall: int, first_row: int, per_row: int, hosts: int, served: list[list[int]]
+) -> Iterator[Spot]:
+    """For its host racks, then its network racks."""
+    site, count = spec.intent.site, hosts + len(served)
+    row, step = np.divmod(np.arange(count), per_row)
+    column = np.where(row % 2, per_row - 1 - step, step)
+    cells = _cells(hosts, served, column * site.rack_width_m, row * site.row_pitch_m)
+    width_m = np.full((count // per_row + 1, per_row), site.rack_width_m)
+    width_m[row[cells[hosts:]], column[cells[hosts:]]] = site.network_rack_width_m
+    x_m = np.cumsum(width_m, axis=1) - width_m / 2
+    for r, c in zip(row[cells].tolist(), column[cells].tolist(), strict=True):
+        yield Spot(first_row + r, c, hall, float(x_m[r, c]), new_rack_name(spec, hall, r + first_row * (not hall), c))
+
+
+def new_rack_name(spec: Spec, hall: int, row_in_hall: int, column: int) -> str:
+    place = f"H{hall + 1}-" * (spec.intent.site.halls > 1) + f"R{row_in_hall + 1:02d}-{column + 1:02d}"
+    name = "new-" * bool(spec.site.racks) + place
     # A rack that an earlier design added may since have been listed under the name that we gave it.
     while any(rack.name.lower() == name.lower() for rack in spec.site.racks):
         name = f"new-{name}"
     return name
 
 
-def standing_rack(spec: Spec, name: str, row: int, column: int, x_m: float, load: Load) -> Rack:
-    place = round(x_m, 2), round(row * ROW_PITCH_M, 2)
-    return Rack(name, row, column, *place, spec.site.rack_units, load.limit_kw, load.free_units, load.free_w)
+def standing_rack(spec: Spec, spot: Spot, load: Load) -> Rack:
+    place = spot.row, spot.column, round(spot.x_m, 2), round(spot.y_m(spec.intent.site), 2)
+    return Rack(
+        spot.name, *place, spec.site.rack_units, load.limit_kw, load.free_units, load.free_w, load.kind, spot.hall
+    )
 
 
 def _cells(server_racks: int, served_racks: list[list[int]], x_m: np.ndarray, y_m: np.ndarray) -> Ints:

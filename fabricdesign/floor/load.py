@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from fabricdesign.catalog import Server
-from fabricdesign.catalog.fit import modules_for
 from fabricdesign.errors import IntentError
-from fabricdesign.intent import FabricSpec, Spec, TierSpec
+from fabricdesign.intent import Spec
 from fabricdesign.intent.schema import ExistingRack
 from fabricdesign.model import Device
 
@@ -19,6 +18,8 @@ class Load:
     limit_kw: float
     free_units: range
     free_w: float
+    kind: str = "server"
+    hall: int = 0
     lowest_units: dict[str, int] = field(default_factory=dict)
     servers: int = 0
     serves: tuple[int, int] = (0, 0)
@@ -46,19 +47,10 @@ class Load:
 
     def close(self, management_units: int) -> None:
         self.free_units = self.free_units[max(0, len(self.free_units) - management_units) :]
-        self.held_units = management_units
+        self.held_units, self.kind = management_units, "factory"
 
     def release(self) -> None:
         self.held_units, self.held_w = 0, 0
-
-
-def loaded_power_w(spec: Spec, fabric: FabricSpec, tier: TierSpec) -> float:
-    """Media are chosen later, so allow for the hungriest module in every cage."""
-    banks: dict[int, float] = {}
-    for mode in (tier.down, tier.up):
-        module_w = max((module.power_w for module in modules_for(spec.catalog, mode, fabric.protocol)), default=0)
-        banks[mode.first_cage] = max(banks.get(mode.first_cage, 0), tier.switch.cages_for(mode) * module_w)
-    return tier.switch.power_w + sum(banks.values())
 
 
 def _needs_text(device: Device, power_w: float) -> str:
@@ -71,7 +63,7 @@ def empty_load(spec: Spec, existing: ExistingRack | None, first: Device | None =
     site = spec.site
     lowest, highest = (existing and existing.free_units) or (1, site.rack_units)
     limit_kw = site.rack_kw if existing is None or existing.free_kw is None else existing.free_kw
-    load = Load(limit_kw, range(lowest, highest + 1), limit_kw * 1000)
+    load = Load(limit_kw, range(lowest, highest + 1), limit_kw * 1000, "existing" if existing else "server")
     if first and not load.fits(first.model.rack_units, power_w):
         raise IntentError.at(
             ("site", "rack_kw" if power_w > load.free_w else "rack_units"),

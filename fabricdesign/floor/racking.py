@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.catalog import Server
-from fabricdesign.errors import Problem, suggest
+from fabricdesign.errors import IntentError, Problem, suggest
 from fabricdesign.floor.factory_racks import is_whole_rack, with_rack_mates
-from fabricdesign.floor.load import Load, empty_load, loaded_power_w, pins, put_pinned
+from fabricdesign.floor.load import Load, empty_load, pins, put_pinned
 from fabricdesign.intent import Spec
 from fabricdesign.model import CORE, LEAF, SPINE, Device, Fabric, Sizing
 from fabricdesign.model.columns import greatest, least
+from fabricdesign.units import ceil_div, counted
 
 _TOP_OF_RACK_SPAN = 4
 """A leaf whose hosts fill no more racks than this stands among them, if there is room."""
@@ -56,6 +58,15 @@ def unknown_pins(spec: Spec, names: Collection[str]) -> Iterator[Problem]:
             yield Problem(("site", "racks", index, "devices"), f"the design has no device named {unknown[0]}", fix)
 
 
+def _hall_starts(spec: Spec, sizing: Sizing) -> list[int]:
+    """The first server of each hall. Halls part between pods if they can, or else units, so that few links cross."""
+    halls, shape = spec.intent.site.halls, sizing.shape
+    for step in (shape.servers_per_unit * shape.units_per_pod, shape.servers_per_unit, spec.site.servers_per_rack):
+        if (blocks := ceil_div(sizing.spec.servers, step)) >= halls:
+            return [step * ceil_div(blocks * hall, halls) for hall in range(halls)]
+    raise IntentError.at(("site", "halls"), f"the servers fill only {counted(blocks, 'rack')}", "use fewer halls")
+
+
 class _Room:
     def __init__(self, spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> None:
         self.spec, self.networks = spec, networks
@@ -65,17 +76,14 @@ class _Room:
         self.devices: dict[str, Device] = {}
         # The last network's hosts come first, as storage and border do on its leaves.
         for sizing, fabric in reversed(networks):
-            switch_w = [loaded_power_w(spec, sizing.spec, tier) for tier in sizing.spec.tiers]
+            switch_w = [spec.loaded_power_w(sizing.spec, tier) for tier in sizing.spec.tiers]
             for device in fabric.devices:
                 model = device.model
                 self.devices[device.name] = device
                 self.power_w[device.name] = (
                     1000 * model.power_kw if isinstance(model, Server) else switch_w[device.tier - LEAF]
                 )
-        # The management network is wired last, so keep room for its largest switch wherever one may go.
-        late = spec.management.tiers if spec.management else ()
-        self.late_units = max((tier.switch.rack_units for tier in late), default=0)
-        self.late_w = max((loaded_power_w(spec, spec.management, tier) for tier in late if spec.management), default=0)
+        self.hall_starts = _hall_starts(spec, networks[0][0])
 
     def place_pinned(self) -> None:
         pinned = with_rack_mates(self.spec, pins(self.spec), self.devices.values())
@@ -84,7 +92,7 @@ class _Room:
                 put_pinned(self.spec, index, self.racks[index], device, self.power_w[name])
                 self._note_place(device, index)
         for index in pinned.values():
-            self.racks[index].hold(self.late_units, self.late_w)
+            self.racks[index].hold(*self.spec.management_room)
 
     def _note_place(self, device: Device, index: int) -> None:
         self.rack_of[device.name], model = index, device.model
@@ -100,17 +108,19 @@ class _Room:
             is_server, power_w = not device.kind, self.power_w[name]
             # A factory rack takes its servers all at once, and a new rack of servers holds nothing but them.
             opens = model.rack.servers if model.rack and device.position % model.rack.servers == 0 else 0
+            hall = bisect_right(self.hall_starts, device.position) - 1 if is_server else 0
             while index < len(self.racks):
                 load, existing = self.racks[index], index < len(site.racks)
                 full = is_server and load.servers >= site.servers_per_rack and (stated_count or not existing)
                 mixed = load.lowest_units and (opens or (not existing and is_server != last_was_server))
                 shared = opens and existing and not is_whole_rack(self.spec, index)
                 fits = load.fits(model.rack_units * max(1, opens), power_w * max(1, opens))
-                if fits and not (full or mixed or shared):
+                if fits and load.hall == hall and not (full or mixed or shared):
                     break
                 index += 1
             if index == len(self.racks):
                 self.racks.append(empty_load(self.spec, None, device, power_w))
+                self.racks[-1].hall = hall
             self.racks[index].stack(device, power_w)
             self._note_place(device, index)
             last_was_server = is_server
@@ -128,7 +138,8 @@ class _Room:
     def house(self, switch: _Switch) -> bool:
         """Among its own hosts if they are few, or in any existing rack."""
         span = range(switch.first_rack, switch.last_rack + 1)
-        near = span if switch.device.tier == LEAF and len(span) <= _TOP_OF_RACK_SPAN else ()
+        may_join = switch.device.tier == LEAF and self.spec.intent.site.leaves_with_servers
+        near = span if may_join and len(span) <= _TOP_OF_RACK_SPAN else ()
         for index in sorted({*near, *range(len(self.spec.site.racks))}, key=lambda i: (abs(i - switch.middle), i)):
             if self.racks[index].fits(switch.device.model.rack_units, switch.power_w):
                 self.racks[index].stack(switch.device, switch.power_w)
@@ -140,12 +151,14 @@ class _Room:
         opened_at = 0.0
         for switch in switches:
             fits = racks and racks[-1].fits(switch.device.model.rack_units, switch.power_w)
-            if not fits or switch.middle - opened_at > _SHARED_RACK_SPAN:
+            hall = self.racks[int(switch.middle)].hall
+            if not fits or switch.middle - opened_at > _SHARED_RACK_SPAN or racks[-1].hall != hall:
                 racks.append(empty_load(self.spec, None, switch.device, switch.power_w))
+                racks[-1].kind, racks[-1].hall = "network", hall
                 racks[-1].serves, opened_at = (switch.first_rack, switch.last_rack), switch.middle
             rack = racks[-1]
             rack.hang(switch.device, switch.power_w, _CABLE_MANAGER_UNITS)
             if len(rack.lowest_units) == 1:
-                rack.hold(self.late_units, self.late_w)
+                rack.hold(*self.spec.management_room)
             rack.serves = min(rack.serves[0], switch.first_rack), max(rack.serves[1], switch.last_rack)
         return racks

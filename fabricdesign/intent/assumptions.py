@@ -36,6 +36,8 @@ def with_assumptions(spec: Spec) -> Spec:
     if isinstance(intent.switch, SwitchByTier):
         tiers = zip(TIERS, spec.fabric.tiers, strict=True)
         assumed |= {f"switch.{name}": _switch_choice(tier) for name, tier in tiers if not getattr(intent.switch, name)}
+    if intent.site.halls == 1:
+        assumed.pop("site.hall_distance_m", None)
     if not intent.tenants:
         assumed["tenants"] = f"{DEFAULT_TENANT} (every server)"
     return replace(spec, intent=Intent.model_validate(chosen), assumed=assumed, notices=tuple(_notices(spec)))

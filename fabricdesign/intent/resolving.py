@@ -14,6 +14,7 @@ from fabricdesign.document import Document, Source, read_file
 from fabricdesign.errors import InputError, IntentError, Key, Problem
 from fabricdesign.intent import gpu_fabric, other_networks
 from fabricdesign.intent.assumptions import with_assumptions
+from fabricdesign.intent.cabling import resolve_cabling
 from fabricdesign.intent.lookup import find_part
 from fabricdesign.intent.pools import resolve_pools
 from fabricdesign.intent.schema import Intent
@@ -45,6 +46,7 @@ def resolve(intent: Intent, source: Source, faulty_keys: frozenset[str | int] = 
     problems += tenant_problems(intent.tenants)
     if faulty_keys.isdisjoint({"transport", "frontend", "management"}):
         problems += gpu_fabric.transport_problems(intent)
+    cabling = attempt(resolve_cabling, intent.cabling, catalog) if "catalog" not in faulty_keys else None
     pools = attempt(resolve_pools, intent)
     hosts = attempt(host_options, intent, catalog) if hardware_is_known else None
     site = attempt(resolve_site, intent.site, hosts[0].server) if hosts else None
@@ -67,7 +69,7 @@ def resolve(intent: Intent, source: Source, faulty_keys: frozenset[str | int] = 
     servers = gpu_fabric.whole_servers(intent.gpus, fabric.host.server)
     spec = Spec(intent, source, catalog, fabric, frontend, management, servers, site, pools, tenants, {}, ())
     # The resolved intent holds the user's parts themselves, so that a manifest needs no other file.
-    return with_assumptions(replace(spec, intent=intent.model_copy(update={"catalog": own_parts})))
+    return with_assumptions(replace(spec, intent=intent.model_copy(update={"catalog": own_parts, "cabling": cabling})))
 
 
 def _catalog(intent: Intent, source: Source) -> tuple[Catalog, tuple[Any, ...]]:

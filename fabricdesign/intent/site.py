@@ -18,6 +18,9 @@ def resolve_site(site: Site, server: Server) -> SiteSpec:
     if server.rack and site.servers_per_rack not in (None, server.rack.servers):
         message = f"{server.id} comes in racks of {server.rack.servers}"
         raise IntentError.at(("site", "servers_per_rack"), message, "leave it out")
+    if site.halls > 1 and site.racks:
+        message = "listed racks in several halls are not supported"
+        raise IntentError.at(("site", "halls"), message, "leave it out, and part the racks by their row numbers")
     wanted = server.rack.servers if server.rack else site.servers_per_rack
     least = wanted or 1
     needed_kw = site.rack_kw or max([least * server.power_kw, *(rack.free_kw or 0 for rack in site.racks)])

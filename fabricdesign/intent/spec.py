@@ -9,8 +9,9 @@ from functools import cached_property
 
 from netaddr import IPNetwork
 
-from fabricdesign.catalog import Catalog, Nic, PortMode, Server, Switch
+from fabricdesign.catalog import Catalog, Nic, PortMode, Server, Switch, fit
 from fabricdesign.catalog.parts import Protocol
+from fabricdesign.catalog.prices import Prices
 from fabricdesign.document import Source
 from fabricdesign.errors import Key
 from fabricdesign.intent.naming import Names
@@ -175,10 +176,28 @@ class Spec:
     tenants: tuple[TenantSpec, ...]
     assumed: Mapping[str, object]
     notices: tuple[Notice, ...]
+    prices: Prices = field(default_factory=Prices)
 
     @property
     def gpus(self) -> int:
         return self.servers * self.fabric.rails
+
+    def loaded_power_w(self, fabric: FabricSpec, tier: TierSpec) -> float:
+        """A switch is racked before its media are chosen, so allow for the hungriest module in every cage."""
+        banks: dict[int, float] = {}
+        for mode in (tier.down, tier.up):
+            modules = fit.modules_for(self.catalog, mode, fabric.protocol, linear=True)
+            plug_w = max((module.power_w for module in modules), default=0)
+            banks[mode.first_cage] = max(banks.get(mode.first_cage, 0), tier.switch.cages_for(mode) * plug_w)
+        return tier.switch.power_w + sum(banks.values())
+
+    @cached_property
+    def management_room(self) -> tuple[int, float]:
+        """The units and watts of the largest management switch. Those are racked last, so room is kept for them."""
+        if not self.management:
+            return 0, 0
+        tiers = self.management.tiers
+        return max(t.switch.rack_units for t in tiers), max(self.loaded_power_w(self.management, t) for t in tiers)
 
     @cached_property
     def tenant_by_server(self) -> list[int]:

@@ -51,9 +51,9 @@ def whole(least: int, most: int, parse: Callable[[Any], int] = units.parse_count
 def quantity(unit: str, least: float, most: float) -> Typed:
     def within(value: Any) -> float:
         # Three decimals would not read back from a manifest, as they look like thousands.
-        number = round(units.parse_quantity(value, unit), 2)
+        number = round(units.parse_quantity(value, unit, large=most >= 1000), 2 if most >= 1000 else 4)
         if not least <= number <= most:
-            raise BadValueError(f"{value} is out of range", f"use {least:g} to {most:g} {unit}")
+            raise BadValueError(f"{value} is out of range", f"use {least:g} to {most:g} {unit}".strip())
         return number
 
     return Typed(within, {**_NUMBER_OR_TEXT, "minimum": least, "maximum": most})
@@ -68,7 +68,7 @@ def choice(*names: str, also: Mapping[str, str] | None = None) -> Typed:
     spellings = {squashed(name): name for name in names} | dict(also or {})
 
     def pick(value: Any) -> str:
-        text = units.typed_text(value, names[0])
+        text = str(value) if isinstance(value, bool) else units.typed_text(value, names[0])
         if squashed(text) not in spellings:
             raise BadValueError(f"'{text}' is not supported", suggest(text, names))
         return spellings[squashed(text)]
@@ -162,6 +162,14 @@ def _free_units_text(span: tuple[int, int]) -> str:
     return str(span[1]) if span[0] == 1 else f"{span[0]}-{span[1]}"
 
 
+def _part_ids(value: Any) -> tuple[str, ...]:
+    texts = (
+        units.typed_text(item, "a list of catalog ids")
+        for item in (value if isinstance(value, list | tuple) else [value])
+    )
+    return tuple(word.strip() for text in texts for word in text.split(",") if word.strip())
+
+
 def _catalog_files(value: Any) -> tuple[Any, ...]:
     """Paths, or a file's contents in its place, as a manifest has them."""
     items = value if isinstance(value, list | tuple) else [value]
@@ -172,6 +180,7 @@ Speed = Annotated[int, Typed(_link_speed, {**_NUMBER_OR_TEXT, "examples": ["400G
 Ratio = Annotated[Fraction, Typed(_ratio, {**_NUMBER_OR_TEXT, "examples": ["1:1", "3:1"]}, units.ratio_text)]
 Name = Annotated[str, Typed(parse_name, _NUMBER_OR_TEXT)]
 PartId = Annotated[str, Typed(lambda value: units.typed_text(value, "a catalog id"), {"type": "string"})]
+PartIds = Annotated[tuple[str, ...], Typed(_part_ids, {"type": ["string", "array"]}, list)]
 Prefix = Annotated[IPNetwork, Typed(_prefix, {"type": "string", "examples": ["10.0.0.0/16"]}, str)]
 Bytes = Annotated[int, Typed(_threshold, {**_NUMBER_OR_TEXT, "examples": ["150KB"]}, units.bytes_text)]
 Asn = Annotated[int, whole(1, 4_294_967_294, units.parse_asn)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fabricdesign.catalog import Server, fit
+from fabricdesign.catalog import Server
 from fabricdesign.intent import Intent, Spec
 from fabricdesign.model.columns import Bools, Floats, distinct_rows, take
 from fabricdesign.model.fabric import SERVER, Fabric, Port
@@ -47,12 +47,7 @@ class Network:
 
     def fec(self) -> list[str]:
         """For each link end."""
-        fabric, cables = self.fabric, self.cables
-        module, part = np.concatenate([cables.a_module, cables.b_module]), np.tile(cables.part, 2)
-        first, kind = distinct_rows(fabric.port_mode[fabric.end_port], module, part)
-        ends = ((fit.End(fabric.ports[fabric.end_port[i]].mode, cables.module(module[i])), part[i]) for i in first)
-        names = [fit.fec(end, cables.cable_parts[index], fabric.protocol) for end, index in ends]
-        return np.array(names, object)[kind].tolist()  # type: ignore[no-any-return]
+        return self.cables.fec.T.ravel().tolist()
 
     def _with_links(self, fabric: Fabric, rows: Bools) -> Network:
         return replace(
@@ -85,7 +80,7 @@ class Growth:
     gpus: int
     early_switches: int
     early_links: int
-    early_cost_usd: float
+    early_cost: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)

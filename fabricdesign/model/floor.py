@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from fabricdesign.model.columns import Floats, Ints
+from fabricdesign.model.columns import Bools, Floats, Ints
 from fabricdesign.model.fabric import Fabric
 
 RACK_UNIT_M = 0.04445
-TRAY_ABOVE_RACK_M = 0.4
 END_ALLOWANCE_M = 0.4
 """From a port to the side of its rack."""
-SLACK_SHARE, LEAST_SLACK_M = 0.05, 1.0
-"""On runs that leave their rack."""
+
+
+def middle_height_m(lowest_unit: Ints, units: Ints | int) -> Floats:
+    return RACK_UNIT_M * (lowest_unit - 1 + units / 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,9 @@ class Rack:
     spare_units: range = range(0)
     spare_w: float = 0
     """With the hungriest module in every cage."""
+    kind: str = "server"
+    """`server`, `network`, `factory` (it comes filled) or `existing`."""
+    hall: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +44,14 @@ class Floor:
     places: Mapping[str, tuple[int, int]]
     """Each device's rack, as an index, and its lowest rack unit, from 1."""
     racks_per_row: int
+    tray_height_m: float
+    least_slack_m: float
+    slack_share: float
+    """Slack is for runs that leave their rack."""
 
     @cached_property
-    def _geometry(self) -> Floats:
-        return np.array([(rack.x_m, rack.y_m, rack.units * RACK_UNIT_M + TRAY_ABOVE_RACK_M) for rack in self.racks]).T
+    def _where_m(self) -> Floats:
+        return np.array([(rack.x_m, rack.y_m) for rack in self.racks]).T
 
     def rack_of(self, device: str) -> Rack:
         return self.racks[self.places[device][0]]
@@ -53,20 +61,29 @@ class Floor:
         places = {name: place for name, place in self.places.items() if name in devices}
         index = {old: new for new, old in enumerate(sorted({rack for rack, _ in places.values()}))}
         racks = tuple(self.racks[old] for old in index)
-        return Floor(racks, {name: (index[rack], unit) for name, (rack, unit) in places.items()}, self.racks_per_row)
+        return replace(self, racks=racks, places={name: (index[rack], unit) for name, (rack, unit) in places.items()})
 
     def rack_indexes(self, fabric: Fabric) -> Ints:
         return np.array([self.places[name][0] for name in fabric.names], np.int64)
 
+    def leaves_its(self, place: str, fabric: Fabric) -> Bools:
+        """For each link, whether it runs between `racks`, or between `rows`. For any other word, none does."""
+        where = self.rack_indexes(fabric) * (place in ("racks", "rows"))
+        if place == "rows":
+            where = np.array([rack.row for rack in self.racks])[where]
+        return where[fabric.links.a] != where[fabric.links.b]  # type: ignore[no-any-return]
+
     def routes_m(self, fabric: Fabric) -> Floats:
-        """Each link's run: up to the tray, along it at right angles, and down; or straight, within one rack."""
-        rack = self.rack_indexes(fabric)
-        height_m = RACK_UNIT_M * np.array([self.places[d.name][1] - 1 + d.model.rack_units / 2 for d in fabric.devices])
-        x_m, y_m, tray_m = self._geometry[:, rack]
-        a, b = fabric.links.a, fabric.links.b
-        rises_m = tray_m[a] - height_m[a] + tray_m[b] - height_m[b]
-        run_m = rises_m + np.abs(x_m[a] - x_m[b]) + np.abs(y_m[a] - y_m[b])
-        between_m = run_m + np.maximum(LEAST_SLACK_M, SLACK_SHARE * run_m)
-        route_m = np.where(rack[a] == rack[b], np.abs(height_m[a] - height_m[b]), between_m) + 2 * END_ALLOWANCE_M
+        rack, unit, units = np.array([(*self.places[d.name], d.model.rack_units) for d in fabric.devices]).T
+        height_m, a, b = middle_height_m(unit, units), fabric.links.a, fabric.links.b
+        return self.route_m(rack[a], height_m[a], rack[b], height_m[b])
+
+    def route_m(self, a_rack: Ints, a_height_m: Floats, b_rack: Ints, b_height_m: Floats) -> Floats:
+        """To the tray, along it at right angles, and back; or straight, within one rack."""
+        x_m, y_m = self._where_m
+        rises_m = np.abs(self.tray_height_m - a_height_m) + np.abs(self.tray_height_m - b_height_m)
+        run_m = rises_m + np.abs(x_m[a_rack] - x_m[b_rack]) + np.abs(y_m[a_rack] - y_m[b_rack])
+        between_m = run_m + np.maximum(self.least_slack_m, self.slack_share * run_m)
+        route_m = np.where(a_rack == b_rack, np.abs(a_height_m - b_height_m), between_m) + 2 * END_ALLOWANCE_M
         # Up to the next 10 cm; rounding first keeps float noise from adding a step.
-        return np.ceil(np.round(route_m * 10, 6)) / 10  # type: ignore[no-any-return]
+        return np.ceil(np.round(route_m * 10, 6)) / 10

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fabricdesign.catalog import Cable, Module
 from fabricdesign.model.columns import Floats, Ints, Table
@@ -22,6 +26,8 @@ class Cables(Table):
     a_module: Ints
     """-1 where the cable has its own plug."""
     b_module: Ints
+    fec: NDArray[np.object_]
+    """What each link's `a` and `b` end are to run, in two columns."""
 
     def module(self, index: int) -> Module | None:
         return self.modules[index] if index >= 0 else None
@@ -32,23 +38,32 @@ class MediaChoice:
     """What the solver found and proved, for modules and cables on this floor plan with these ports."""
 
     objective: str
-    cost_usd: float
-    bound_usd: float
+    cost: float
+    bound: float
     """No choice costs less; where power is the objective, none that draws as little."""
     power_w: float
     bound_w: float | None = None
     """Where power is the objective: no choice draws less."""
+    savings: Mapping[str, float | None] = field(default_factory=dict)
+    """In the objective's unit: against `greedy` and `single_mode`, or None where that can't keep to the intent's
+    limits; and by `placement`, against switches left where a rule of thumb put them."""
+
+    @property
+    def gap(self) -> float:
+        """The share of the objective that is not proven necessary."""
+        found, bound = (self.cost, self.bound) if self.bound_w is None else (self.power_w, self.bound_w)
+        return (found - bound) / found if found else 0.0
 
     @property
     def status(self) -> str:
-        return "optimal" if self.cost_usd == self.bound_usd and self.bound_w in (None, self.power_w) else "feasible"
+        return "optimal" if self.cost == self.bound and self.bound_w in (None, self.power_w) else "feasible"
 
 
 @dataclass(frozen=True)
 class BomLine:
     network: str
     kind: str
-    """`switch`, `module` or `cable`."""
+    """`switch`, `module`, `cable` or `accessory`."""
     part: str
     length_m: float | None
     description: str
@@ -56,6 +71,7 @@ class BomLine:
     """Empty where the line is a specification to be quoted."""
     quantity: int
     spares: int
-    unit_price_usd: float
+    unit_price: float
     unit_power_w: float
     note: str = ""
+    price_basis: str = "estimate"

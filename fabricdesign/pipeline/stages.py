@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from fabricdesign import topology
 from fabricdesign.addressing import plan_routing, pool_problems
-from fabricdesign.cabling import bill_of_materials, choose_media
+from fabricdesign.cabling import bill_of_materials, choose_media, place_switches
 from fabricdesign.errors import IntentError, Problem
 from fabricdesign.floor import add_switches, lay_out, unknown_pins
 from fabricdesign.intent import FabricSpec, Spec, placed_errors
@@ -88,7 +88,8 @@ def _refuse(problems: Iterator[Problem]) -> None:
         raise IntentError(*found)
 
 
-def _wired(spec: Spec) -> tuple[list[tuple[Sizing, Fabric]], Floor]:
+def _wired(spec: Spec) -> tuple[list[tuple[Sizing, Fabric]], Floor, float]:
+    """Every network, the floor, and what moving switches on it saved."""
     sizings = _full_sizings(spec)
     gpu = topology.wire(sizings["gpu"])
     networks = [(sizings["gpu"], gpu)]
@@ -96,22 +97,23 @@ def _wired(spec: Spec) -> tuple[list[tuple[Sizing, Fabric]], Floor]:
         networks.append((frontend, topology.wire(frontend, topology.frontend_hosts(frontend.spec, gpu.servers))))
     _refuse(_name_clashes(networks))
     _refuse(_port_name_clashes(spec, networks))
-    floor = lay_out(spec, networks)
+    floor, saving = place_switches(spec, lay_out(spec, networks), networks)
     if management := sizings.get("management"):
         hosts = list(topology.management_hosts(management.spec, [fabric for _, fabric in networks], floor))
         networks.append((management, topology.wire(management, hosts)))
         _refuse(_name_clashes(networks))
         floor = add_switches(spec, floor, *networks[-1])
     _refuse(unknown_pins(spec, floor.places))
-    return networks, floor
+    return networks, floor, saving
 
 
 def compile_spec(spec: Spec) -> Design:
     with placed_errors(spec.source):
-        wired, floor = _wired(spec)
+        wired, floor, placement_saving = _wired(spec)
         _refuse(pool_problems(spec, [network for network in wired if network[1].protocol == "ethernet"]))
         routings = [plan_routing(spec, *network) if network[1].protocol == "ethernet" else None for network in wired]
-        cables, media = choose_media(spec, floor, [fabric for _, fabric in wired])
+        cables, media = choose_media(spec, floor, wired)
+    media = replace(media, savings={**media.savings, "placement": placement_saving})
     networks = {}
     for (sizing, fabric), own_cables, routing in zip(wired, cables, routings, strict=True):
         lossless = plan_lossless(spec, fabric, own_cables, routing) if routing and routing.tenants else None
@@ -126,6 +128,6 @@ def assemble(spec: Spec, floor: Floor, networks: Mapping[str, Network], media: M
             **networks,
             "gpu": replace(gpu, manager_ports=tuple(topology.manager_ports(gpu.sizing, gpu.fabric))),
         }
-    bom = tuple(line for n in networks.values() for line in bill_of_materials(n.sizing, n.fabric, n.cables))
+    bom = tuple(line for n in networks.values() for line in bill_of_materials(spec, n.sizing, n.fabric, n.cables))
     names = {name for network in networks.values() for name in network.fabric.names}
     return Design(spec, floor.only(names), networks, media, bom)

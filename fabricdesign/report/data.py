@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from fabricdesign.checks import Review
 
 Data = dict[str, Any]
+_COVERS = "modules and cables from the catalog, for these ports, switch places and prices, within the intent's limits"
+_ENERGY_USD_PER_KWH = 0.10
+_HOURS_A_YEAR = 8760
 
 
 def json_text(data: object) -> str:
@@ -88,14 +91,25 @@ def review_data(review: Review) -> Data:
         },
         "cabling": {
             "status": media.status,
-            "cost": media.cost_usd,
-            "bound": media.bound_usd,
+            "cost": media.cost,
+            "bound": media.bound,
             "objective": media.objective,
             "power_w": media.power_w,
             "power_bound_w": media.bound_w,
+            "gap": round(media.gap, 6),
+            "covers": _COVERS,
+            "savings": dict(media.savings),
+            "part_numbers": len(
+                {(line.part, line.length_m) for line in design.bom if line.kind in ("module", "cable")}
+            ),
             "longest_route_m": max(float(n.cables.route_m.max(initial=0)) for n in design.networks.values()),
         },
-        "floor": {"racks": len(design.floor.racks), "rows": len({rack.row for rack in design.floor.racks})},
+        "floor": {
+            "halls": len({rack.hall for rack in design.floor.racks}),
+            "rows": len({rack.row for rack in design.floor.racks}),
+            "racks": len(design.floor.racks),
+        },
+        "power": _power(design),
         "totals": _totals(design),
         "findings": [asdict(finding) | {"key": key_text(finding.key)} for finding in review.findings],
         "assumed": dict(design.spec.assumed),
@@ -110,12 +124,33 @@ def _network_data(network: Network) -> Data:
 
 
 def _totals(design: Design) -> Data:
+    cost = sum(line.quantity * line.unit_price for line in design.bom)
+    estimated = [line for line in design.bom if line.price_basis == "estimate"]
     return {
-        "currency": "USD",
-        "prices": "estimate",
-        "cost": round(sum(line.quantity * line.unit_price_usd for line in design.bom), 2),
-        "spares_cost": round(sum(line.spares * line.unit_price_usd for line in design.bom), 2),
+        "currency": design.spec.prices.currency,
+        "prices": "estimate" if len(estimated) == len(design.bom) else "mixed" if estimated else "price list",
+        "cost": round(cost, 2),
+        "estimated_cost": round(sum(line.quantity * line.unit_price for line in estimated), 2),
+        "cost_per_gpu": round(cost / design.spec.gpus, 2),
+        "spares_cost": round(sum(line.spares * line.unit_price for line in design.bom), 2),
         "power_w": round(sum(line.quantity * line.unit_power_w for line in design.bom), 1),
+    }
+
+
+def _power(design: Design) -> Data:
+    """With servers at their rated maximum all year, so an upper figure."""
+    site, rack_kw = design.intent.site, design.rack_power_w() / 1000
+    network_kw = sum(line.quantity * line.unit_power_w for line in design.bom) / 1000
+    price = _ENERGY_USD_PER_KWH * (design.spec.prices.per_usd or 1) if site.energy_price is None else site.energy_price
+    return {
+        "network_kw": round(network_kw, 3),
+        "it_kw": round(float(rack_kw.sum()), 3),
+        "pue": site.pue,
+        "facility_kw": round(float(rack_kw.sum()) * site.pue, 3),
+        "energy_price": price,
+        "yearly_energy_cost": round(float(rack_kw.sum()) * site.pue * _HOURS_A_YEAR * price, 2),
+        "network_yearly_energy_cost": round(network_kw * site.pue * _HOURS_A_YEAR * price, 2),
+        "rack_kw": {rack.name: round(kw, 3) for rack, kw in zip(design.floor.racks, rack_kw.tolist(), strict=True)},
     }
 
 

@@ -104,12 +104,15 @@ def _extras(design: Design, data: Data) -> Iterator[tuple[str, str]]:
         yield _NETWORK_LABELS[name], f"{' + '.join(layers)}; {speed_text(spec.host.mode.gbps)} to {', '.join(hosts)}"
     if growth := design.growth:
         early = f"{counted(growth.early_switches, 'switch', 'switches')}, {counted(growth.early_links, 'link')}"
-        yield "Growth", f"laid out for {growth.gpus:,} GPUs; bought early: {early}, about ${growth.early_cost_usd:,.0f}"
+        yield (
+            "Growth",
+            f"laid out for {growth.gpus:,} GPUs; bought early: {early}, about {money(growth.early_cost, data)}",
+        )
 
 
 def figures(review: Review, data: Data) -> list[tuple[str, str]]:
     design, sizing, paths = review.design, review.design.gpu_network.sizing, data["paths"]
-    bisection, cabling, totals = data["bisection"], data["cabling"], data["totals"]
+    bisection = data["bisection"]
     bounds = f"{bisection['upper_gbps']:,} Gb/s" + (
         ", exact" if bisection["exact"] else f" at most, {bisection['lower_gbps']:,} at least"
     )
@@ -118,8 +121,6 @@ def figures(review: Review, data: Data) -> list[tuple[str, str]]:
     ratios = [
         f"{tier['oversubscription']:g}:1 at the {tier['role']}" for tier in data["size"]["switches"] if tier["uplinks"]
     ]
-    proof = "proven optimal" if cabling["status"] == "optimal" else f"no choice is below ${cabling['bound']:,.0f}"
-    proof += f" for {sizing.full.totals()['gpus']:,} GPUs" if sizing.full else ""
     balancing = (
         f"{paths['max_paths']} wide"
         if paths["max_paths"]
@@ -138,19 +139,79 @@ def figures(review: Review, data: Data) -> list[tuple[str, str]]:
             else "none: one switch joins the GPUs, in 2 hops",
         ),
         *_extras(design, data),
-        (
-            "Floor",
-            f"{counted(data['floor']['racks'], 'rack')} in {counted(data['floor']['rows'], 'row')}; "
-            f"longest route {cabling['longest_route_m']:g} m",
-        ),
-        ("Media", f"{_media_text(design)}; least {cabling['objective']}, {proof}"),
-        (
-            "Cost",
-            f"${totals['cost']:,.0f} (${cabling['cost']:,.0f} of it media) "
-            f"plus ${totals['spares_cost']:,.0f} of spares, at estimated prices",
-        ),
-        ("Power", f"{totals['power_w'] / 1000:,.1f} kW for switches and media"),
+        ("Floor", _floor_text(data)),
+        ("Media", _media_text(design)),
+        *_choice_rows(design, data),
+        ("Cost", _cost_text(data)),
+        *_power_rows(data),
     ]
+
+
+def money(amount: float, data: Data) -> str:
+    currency = data["totals"]["currency"]
+    return f"${amount:,.0f}" if currency == "USD" else f"{amount:,.0f} {currency}"
+
+
+def prices_text(data: Data) -> str:
+    """Goes wherever a total does."""
+    totals = data["totals"]
+    mixed = f"{money(totals['estimated_cost'], data)} of it at estimated prices"
+    return {"estimate": "estimated prices", "price list": "prices from your list", "mixed": mixed}[totals["prices"]]
+
+
+def _floor_text(data: Data) -> str:
+    floor, rack_kw = data["floor"], data["power"]["rack_kw"].values()
+    halls = f" of {floor['halls']} halls" * (floor["halls"] > 1)
+    return (
+        f"{counted(floor['racks'], 'rack')} in {counted(floor['rows'], 'row')}{halls}, at up to {max(rack_kw):.1f} kW; "
+        f"longest route {data['cabling']['longest_route_m']:g} m"
+    )
+
+
+def _choice_rows(design: Design, data: Data) -> Iterator[tuple[str, str]]:
+    cabling, full = data["cabling"], design.gpu_network.sizing.full
+    by_power = cabling["objective"] == "power"
+
+    def amount(value: float) -> str:
+        return f"{value / 1000:,.1f} kW" if by_power else money(value, data)
+
+    found, bound = (cabling["power_w"], cabling["power_bound_w"]) if by_power else (cabling["cost"], cabling["bound"])
+    proof = "proven optimal" if found == bound else f"within {cabling['gap']:.2%} of its bound, {amount(bound)},"
+    scope = f"this floor plan at {full.totals()['gpus']:,} GPUs" if full else "this floor plan"
+    basis = "" if by_power or data["totals"]["prices"] == "price list" else " (estimate)"
+    yield "Choice", f"{amount(found)}{basis} in {counted(cabling['part_numbers'], 'part number')}, {proof} for {scope}"
+    savings = cabling["savings"]
+    against = {
+        "greedy": "against a greedy choice",
+        "single_mode": "against all single-mode",
+        "placement": "by moving switches",
+    }
+    # A comparison that came out even is worth showing; switches that did not move are not.
+    known = {key: value for key, value in savings.items() if value is not None and (value or key != "placement")}
+    if shown := [f"{amount(known[key])} {label}" for key, label in against.items() if key in known]:
+        yield "Saving", ", ".join(shown)
+
+
+def _cost_text(data: Data) -> str:
+    totals = data["totals"]
+    return (
+        f"{money(totals['cost'], data)}, or {money(totals['cost_per_gpu'], data)} a GPU, "
+        f"plus {money(totals['spares_cost'], data)} of spares; {prices_text(data)}"
+    )
+
+
+def _power_rows(data: Data) -> Iterator[tuple[str, str]]:
+    power = data["power"]
+    yield (
+        "Power",
+        f"network {power['network_kw']:,.1f} kW, all racks {power['it_kw']:,.0f} kW, "
+        f"facility {power['facility_kw']:,.0f} kW at PUE {power['pue']:g}",
+    )
+    yield (
+        "Energy",
+        f"about {money(power['yearly_energy_cost'], data)} a year at full load and {power['energy_price']:g} a kWh, "
+        f"{money(power['network_yearly_energy_cost'], data)} of it for the network",
+    )
 
 
 def assumed_text(assumed: Data) -> dict[str, str]:
@@ -159,5 +220,6 @@ def assumed_text(assumed: Data) -> dict[str, str]:
     for key, value in assumed.items():
         section, _, inner = key.partition(".")
         text = f"{value:g}" if isinstance(value, float) else str(value).replace("'", "")
+        text = text.lower() if isinstance(value, bool) else text
         sections.setdefault(section, []).append(f"{inner} {text}".strip())
     return {section: ", ".join(values) for section, values in sections.items()}

@@ -59,7 +59,9 @@ def devices_csv(design: Design, network: Network) -> str:
             ip_text(loopback) if loopback else "",
             floor.places[device.name][1],
             device.pod + 1 or "",
-            tenants[design.spec.tenant_by_server[device.position]].name if device.role == "server" else "",
+            tenants[design.spec.tenant_by_server[device.position]].name
+            if device.role == "server" and network.name == "gpu"
+            else "",
         )
         for device, asn, loopback in zip(fabric.devices, asns, loopbacks, strict=True)
     )
@@ -116,8 +118,8 @@ def bom_csv(lines: Iterable[BomLine]) -> str:
             *(
                 line.quantity,
                 line.spares,
-                f"{line.unit_price_usd:.2f}",
-                "estimate",
+                f"{line.unit_price:.2f}",
+                line.price_basis,
                 line.kind,
                 line.part_number,
                 line.note,

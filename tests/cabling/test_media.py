@@ -28,12 +28,12 @@ SMALL = [
 @pytest.mark.parametrize("keys", SMALL)
 def test_the_choice_equals_exhaustive_search(keys, cabling):
     built = design(**keys, cabling=cabling)
-    cost_usd, power_w = Exhaustive(built).best()
-    assert (built.media.status, built.media.cost_usd) == ("optimal", pytest.approx(cost_usd))
+    cost, power_w = Exhaustive(built).best()
+    assert (built.media.status, built.media.cost) == ("optimal", pytest.approx(cost))
     if cabling.get("objective"):
         assert built.media.power_w == pytest.approx(power_w)
     lines = [line for line in built.bom if line.kind != "switch"]
-    assert sum(line.quantity * line.unit_price_usd for line in lines) == pytest.approx(cost_usd)
+    assert sum(line.quantity * line.unit_price for line in lines) == pytest.approx(cost)
     assert sum(line.quantity * line.unit_power_w for line in lines) == pytest.approx(built.media.power_w)
 
 
@@ -72,7 +72,7 @@ def test_each_medium_wins_where_the_cheaper_ones_end(form, keys, reach_m):
 
 def test_a_twin_port_module_is_counted_once():
     # 1,024 server links and 1,024 uplinks have 4,096 ends, two to a cage; a quarter of the cages are in servers.
-    built = design(cabling={"fiber": "multi-mode"})
+    built = design(cabling={"copper": False})
     quantities = Counter()
     for line in built.bom:
         quantities[line.part if line.kind == "module" else line.kind] += line.quantity
@@ -103,7 +103,7 @@ def test_routes_beyond_all_optics_are_refused():
     keys = {"gpus": 1024, "server": "hgx-8gpu-hopper-generic"}
     problem = refusal(**keys, site={"rack_kw": 11, "racks_per_row": 1})
     assert problem.message.endswith("the longest that fit these ports reach 100 m")
-    assert problem.fix.startswith("leave out site.racks_per_row")
+    assert problem.fix.startswith("shorten those routes by")
     assert design(**keys, site={"rack_kw": 11}).gpu_network.cables.route_m.max() <= 100
 
 

@@ -20,7 +20,7 @@ CAUSES = []
 @cache
 def two_tier():
     """Four SN5600 leaves, each with 32 links to each of two spines. Links 0-255 are the servers'."""
-    return design(gpus=256)
+    return design(gpus=256, cabling={"copper": False})
 
 
 @cache
@@ -142,7 +142,7 @@ fires("port-exists", "error", "spine001: a cage runs in two modes", lambda: with
 fires(
     "port-exists",
     "error",
-    "spine001: .* beside one whose breakout disables it",
+    "spine001: 8x100G on cage 1 disables cage 2",
     # The cage's other link is gone, so the cage itself has one mode.
     lambda: with_mode(ports=8, gbps=100, cages_taken=2).without([uplink() + 1]),
 )
@@ -223,7 +223,7 @@ fires("mtu", "warning", "servers: their MTU is 1450", lambda: design(gpus=256, r
 fires(
     "optics-fit",
     "error",
-    ".* and 511 more links: osfp-800g-2vr4-rhs is flat-top OSFP and does not fit a finned",
+    ".* and 511 more links: osfp-800g-2vr4-rhs is flat-top, and a cage for finned",
     lambda: cell("cables.b_module", ALL, part("modules", "osfp-800g-2vr4-rhs")),
 )
 fires(
@@ -245,6 +245,12 @@ fires(
     "error",
     "leaf001:.* and 1 more link: its cage would hold two different plugs",
     lambda: cell("cables.b_module", uplink(), part("modules", "osfp-800g-2dr4-500m-ihs")),
+)
+fires(
+    "breakout",
+    "error",
+    ".*one plug at each end, but its links join 2 and 2",
+    lambda: cell("cables.cable", 1, two_tier().gpu_network.cables.cable[0]),
 )
 fires("cable-reach", "error", "server0001:.*: 3 m of cable on a route of", lambda: cell("cables.length_m", 0, 3))
 fires(

@@ -27,7 +27,7 @@ def test_a_part_is_shown_with_its_sources_and_doubts():
     part = as_json("NVIDIA SN4700")["part"]
     assert (part["id"], part["modes"][0], part["confirmed"]) == ("sn4700", "1x400G", False)
     assert builtin_catalog().sources["sonic"] in part["sources"]
-    assert "power_w 630 (unconfirmed) price_usd 10000 (estimate)" in " ".join(run("catalog", "sn4700").stdout.split())
+    assert "power_w 630 (unconfirmed)" in " ".join(run("catalog", "sn4700").stdout.split())
 
 
 def test_a_user_s_part_is_shown(tmp_path):

@@ -113,7 +113,7 @@ def test_the_file_states_a_version_past_the_buffer_migrations(name):
 
 
 def test_each_port_gets_the_headroom_of_its_own_cable():
-    built = design(gpus=256)
+    built = design(gpus=256, cabling={"copper": False})
     db = strict_json(rendered(built, only=["leaf001"])["leaf001"]["config_db.json"])
     seen = set()
     for link, length_m in zip(built.fabric.iter_links(), built.gpu_network.cables.length_m, strict=True):

@@ -110,9 +110,9 @@ def test_what_is_bought_early(tmp_path):
     keys = {"switch": generic(32), "topology": {"grow_to": 256}}
     for gpus, switches, links in (128, 4, 0), (16, 15, 128):
         grown, plain = design(gpus=gpus, **keys), design(gpus=gpus, switch=generic(32))
-        costs = [sum(line.quantity * line.unit_price_usd for line in one.bom) for one in (grown, plain)]
+        costs = [sum(line.quantity * line.unit_price for line in one.bom) for one in (grown, plain)]
         assert (grown.growth.gpus, grown.growth.early_switches, grown.growth.early_links) == (256, switches, links)
-        assert grown.growth.early_cost_usd == pytest.approx(costs[0] - costs[1])
+        assert grown.growth.early_cost == pytest.approx(costs[0] - costs[1])
     assert "bought early: 15 switches, 128 links" in run("review", intent_file(tmp_path, gpus=16, **keys)).stdout
     assert design(gpus=256, **keys).growth is None
 

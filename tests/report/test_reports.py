@@ -10,7 +10,14 @@ from fabricdesign.report.html import report_html
 
 def test_totals_are_those_of_the_bill_of_materials(tmp_path):
     review = json.loads(
-        run("build", intent_file(tmp_path, gpus=256), "-o", tmp_path / "out", "--format", "json").stdout
+        run(
+            "build",
+            intent_file(tmp_path, gpus=256, cabling={"copper": False}),
+            "-o",
+            tmp_path / "out",
+            "--format",
+            "json",
+        ).stdout
     )
     lines = table(tmp_path / "out" / "bom.csv")
 

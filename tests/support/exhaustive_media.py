@@ -99,6 +99,8 @@ class Exhaustive:
         for shared in _joined(runs, connector):
             options = []
             for cord in self.catalog.cords.values():
+                if cord.trunk:
+                    continue
                 if cord.shuffle:
                     options.append(_total(buy(cord, run, [run]) for run in shared))
                 elif _one_cable_carries(shared, cord.legs, connector, lambda tip: place(tip)[1]):

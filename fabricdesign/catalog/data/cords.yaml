@@ -182,3 +182,97 @@ cords:
   price_usd: 200
   price_usd_per_m: 4
   unconfirmed: [panel_connections]
+# Structured cabling. A trunk is one link's fibers between two panels; a vendor bundles those that share a route.
+- id: mpo12-trunk
+  description: MPO-12/APC trunk position, pinned, single-mode
+  fiber: single-mode
+  grade: OS2
+  head: MPO-12/APC
+  leg: MPO-12/APC
+  pinned: true
+  polarity: [B, B, B]
+  panel_connections: 2
+  patch_m: 6
+  accessories: {patch-mpo12-sm: 2, adapter-mpo12: 2}
+  made_to_m: 2000
+  price_usd: 60
+  price_usd_per_m: 2
+  sources: [nv-struct]
+- id: mpo12-trunk-pair
+  description: Set of two MPO-12/APC trunk positions, pinned, single-mode
+  fiber: single-mode
+  grade: OS2
+  head: MPO-12/APC
+  leg: MPO-12/APC
+  cords: 2
+  pinned: true
+  polarity: [B, B, B]
+  panel_connections: 2
+  patch_m: 6
+  accessories: {patch-mpo12-sm: 4, adapter-mpo12: 4}
+  made_to_m: 2000
+  price_usd: 120
+  price_usd_per_m: 4
+  sources: [nv-struct]
+- id: mpo12-trunk-mm
+  description: MPO-12/APC trunk position, pinned, multi-mode OM4
+  fiber: multi-mode
+  grade: OM4
+  head: MPO-12/APC
+  leg: MPO-12/APC
+  pinned: true
+  polarity: [B, B, B]
+  panel_connections: 2
+  patch_m: 6
+  accessories: {patch-mpo12-mm: 2, adapter-mpo12: 2}
+  made_to_m: 100
+  price_usd: 60
+  price_usd_per_m: 2
+  sources: [nv-struct]
+- id: mpo12-trunk-mm-pair
+  description: Set of two MPO-12/APC trunk positions, pinned, multi-mode OM4
+  fiber: multi-mode
+  grade: OM4
+  head: MPO-12/APC
+  leg: MPO-12/APC
+  cords: 2
+  pinned: true
+  polarity: [B, B, B]
+  panel_connections: 2
+  patch_m: 6
+  accessories: {patch-mpo12-mm: 4, adapter-mpo12: 4}
+  made_to_m: 100
+  price_usd: 120
+  price_usd_per_m: 4
+  sources: [nv-struct]
+- id: lc-trunk-sm
+  description: Duplex LC trunk position, single-mode
+  fiber: single-mode
+  grade: OS2
+  head: LC/UPC
+  leg: LC/UPC
+  connection_db: 0.25
+  polarity: [B, B, B]
+  panel_connections: 2
+  patch_m: 6
+  accessories: {patch-lc-sm: 2, adapter-lc: 2}
+  made_to_m: 2000
+  price_usd: 20
+  price_usd_per_m: 1
+  sources: [nv-struct]
+- id: lc-trunk-sm-pair
+  description: Set of two duplex LC trunk positions, single-mode
+  fiber: single-mode
+  grade: OS2
+  head: LC/UPC
+  leg: LC/UPC
+  cords: 2
+  connection_db: 0.25
+  polarity: [B, B, B]
+  panel_connections: 2
+  patch_m: 6
+  accessories: {patch-lc-sm: 4, adapter-lc: 4}
+  made_to_m: 2000
+  price_usd: 40
+  price_usd_per_m: 2
+  sources: [nv-struct]

@@ -5,6 +5,7 @@ modules:
   description: OSFP finned 2 x 400G VR4, multi-mode, 50 m
   vendor: NVIDIA
   part_number: MMA4Z00-NS
+  other_numbers: {Arista: OSFP-800G-2VSR4}
   plug: {form: OSFP, heatsink: finned, lanes: 8, lane_gbps: 100}
   protocols: [ethernet, infiniband]
   link_gbps: [800, 400, 200, 100]
@@ -18,7 +19,7 @@ modules:
   loss_db: {OM3: 1.6, OM4: 1.7}
   power_w: 17
   price_usd: 600
-  sources: [nv-100g, nv-sr, nv-struct, nv-qm97]
+  sources: [arista-800, nv-100g, nv-sr, nv-struct, nv-qm97]
   unconfirmed: [loss_db]
 - id: osfp-800g-2vr4-rhs
   description: OSFP flat-top 2 x 400G VR4, multi-mode, 50 m
@@ -250,6 +251,7 @@ modules:
   description: OSFP finned 2 x 400G FR4, single-mode, 2000 m
   vendor: NVIDIA
   part_number: MMS4X50-NM
+  other_numbers: {Arista: OSFP-800G-2FR4}
   plug: {form: OSFP, heatsink: finned, lanes: 8, lane_gbps: 100}
   protocols: [ethernet, infiniband]
   link_gbps: [800, 400]
@@ -263,7 +265,7 @@ modules:
   loss_db: {OS2: 4.0}
   power_w: 17
   price_usd: 1400
-  sources: [nv-fr, fr4, nv-struct, nv-catalog]
+  sources: [arista-800, nv-fr, fr4, nv-struct, nv-catalog]
   unconfirmed: [loss_db, power_w]
 - id: qsfpdd-400g-fr4
   description: QSFP-DD 400G FR4, single-mode, 2000 m

@@ -436,6 +436,7 @@ switches:
   modes: [1x800G, 2x400G, 4x200G, 1x400G, 2x200G, 4x100G]
   double_modes: [8x100G]
   max_ports: 320
+  pipelines: {pattern: [1, 2, 2, 1], max_ports: 10}
   buffer_bytes: 165000000
   cell_bytes: 254
   rack_units: 2

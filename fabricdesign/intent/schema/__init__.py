@@ -1,5 +1,6 @@
 """The intent's keys. Each docstring is that key's entry in the JSON Schema and the reference."""
 
+from fabricdesign.intent.schema.cabling import Cabling
 from fabricdesign.intent.schema.fabric import Addressing, Lossless, Routing, Tenant, Topology
 from fabricdesign.intent.schema.hardware import (
     MAX_GPUS,
@@ -14,7 +15,7 @@ from fabricdesign.intent.schema.hardware import (
 )
 from fabricdesign.intent.schema.other_networks import Frontend, Management
 from fabricdesign.intent.schema.root import Intent
-from fabricdesign.intent.schema.site import Cabling, ExistingRack, Site
+from fabricdesign.intent.schema.site import ExistingRack, Site
 
 __all__ = [
     "MAX_GPUS",

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from fabricdesign.intent.schema.cabling import Cabling
 from fabricdesign.intent.schema.fabric import Addressing, Infiniband, Lossless, Routing, Tenant, Topology
 from fabricdesign.intent.schema.hardware import MAX_GPUS, Keys, Nos, RatioChoice, ServerChoice, Switches
 from fabricdesign.intent.schema.other_networks import OptionalFrontend, OptionalManagement
-from fabricdesign.intent.schema.site import Cabling, Naming, Site
+from fabricdesign.intent.schema.site import Naming, Site
 from fabricdesign.intent.values import (
     CatalogFiles,
     Name,

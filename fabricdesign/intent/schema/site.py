@@ -44,19 +44,30 @@ class Site(Keys):
     """Default: as many as power and space allow."""
     rack_units: Annotated[int, whole(4, 60)] = 48
     """Height of a rack. Default: 48."""
+    halls: Annotated[int, whole(1, 64)] = 1
+    """Halls in a line, which share the pods, or else the units, evenly. Default: 1."""
+    hall_distance_m: Annotated[float, quantity("m", 0, 10_000)] = 50
+    """Tray from one hall's last row to the next one's first, beyond a row's pitch. Default: 50."""
+    rack_width_m: Annotated[float, quantity("m", 0.3, 3)] = 0.6
+    """Default: 0.6."""
+    network_rack_width_m: Annotated[float, quantity("m", 0.3, 3)] = 0.8
+    """Default: 0.8."""
+    row_pitch_m: Annotated[float, quantity("m", 1, 20)] = 2.7
+    """A rack's depth and an aisle. Default: 2.7."""
+    tray_height_m: Annotated[float, quantity("m", 0, 20)] | None = None
+    """Above the floor; 0 for trays under it. Default: 0.4 above the highest rack unit."""
+    slack_m: Annotated[float, quantity("m", 0, 50)] = 1
+    """Least slack on a cable that leaves its rack. Default: 1."""
+    slack_percent: Annotated[float, quantity("%", 0, 100)] = 5
+    """Slack on such a cable, where this is more. Default: 5."""
+    leaves_with_servers: Flag = True
+    """`false` keeps leaves out of new server racks. Default: `true`."""
+    pue: Annotated[float, quantity("", 1, 5)] = 1.3
+    """Facility power over IT power. Default: 1.3, an estimate."""
+    energy_price: Annotated[float, quantity("", 0, 999)] | None = None
+    """For a kWh, in the prices' currency. Default: 0.10 US dollars, an estimate."""
     racks: tuple[ExistingRack, ...] = ()
     """Racks that are already there. They are filled in order, and new ones are added if they run out."""
-
-
-class Cabling(Keys):
-    fiber: Annotated[
-        str, choice("any", "single-mode", "multi-mode", also={"smf": "single-mode", "mmf": "multi-mode"})
-    ] = "any"
-    """`any`, `single-mode` or `multi-mode`. It does not exclude copper. Default: `any`."""
-    copper: Flag = True
-    """`false` allows only optics. Default: `true`."""
-    objective: Annotated[str, choice("cost", "power")] = "cost"
-    """What the choice of media minimizes: `cost` or `power`. Default: `cost`."""
 
 
 class Naming(Keys):

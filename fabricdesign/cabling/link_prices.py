@@ -1,0 +1,52 @@
+"""What one link costs at each length, if the links that share its cages are as long."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fabricdesign.cabling.market import Market
+from fabricdesign.cabling.options import span_options, way_amounts
+from fabricdesign.cabling.spans import Side, Span
+from fabricdesign.cabling.ways import Needs
+from fabricdesign.model import Floats, Ints
+
+_CENTS_PER_DECIWATT = 10_000
+"""Where power is the objective, it outweighs any price."""
+_UNREACHABLE = 10**9
+
+
+@dataclass(frozen=True, eq=False)
+class LinkPrices:
+    lengths_m: Floats
+    prices: Ints
+    """For routes up to each length, and lastly for longer ones."""
+
+    def at(self, route_m: Floats) -> Ints:
+        # A cent a meter pulls a switch toward the next cheaper length.
+        return self.prices[np.searchsorted(self.lengths_m, route_m)] + route_m.astype(np.int64)
+
+
+def link_prices(span: Span, market: Market, longest_m: float) -> LinkPrices:
+    """From the ways of one typical group, copied once for each length."""
+    stock_m = [length_m for cable in (*market.assemblies, *market.cords) for length_m in cable.lengths_m]
+    lengths_m = np.unique([*stock_m, *range(5, 100, 5), *range(100, min(2000, int(longest_m)) + 10, 10)])
+    typical = np.flatnonzero(span.group == np.argmax(np.bincount(span.group)))
+    copy, rows = np.repeat(np.arange(len(lengths_m)), len(typical)), np.tile(typical, len(lengths_m))
+
+    def copies(side: Side) -> Side:
+        cage = np.unique(side.cage[rows], return_inverse=True)[1]
+        return replace(
+            side, cage=copy * (cage.max() + 1) + cage, slot=side.slot[rows], rack_row=0 * copy, rack_column=0 * copy
+        )
+
+    structured = np.full(len(rows), span.structured.mean() > 0.5)
+    pins = tuple((part, np.full(len(rows), links.mean() > 0.5)) for part, links in span.pins)
+    sample = Span(span.protocol, rows, copies(span.a), copies(span.b), lengths_m[copy], copy, structured, pins)
+    needs, objective = Needs(), market.policy.objective
+    classes, prices = span_options(sample, market, needs).classes, np.full(len(lengths_m) + 1, _UNREACHABLE)
+    for own in (own for own in classes if own.needs_by_way):
+        first, second = min(way_amounts(wanted, list(needs.numbers), objective) for wanted in own.needs_by_way.values())
+        prices[own.groups] = (first * _CENTS_PER_DECIWATT + second if objective == "power" else first) // len(typical)
+    return LinkPrices(lengths_m, prices)

@@ -1,0 +1,49 @@
+"""The keys that limit the choice of media."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from fabricdesign.intent.naming import NameList
+from fabricdesign.intent.schema.hardware import Keys
+from fabricdesign.intent.values import Flag, PartId, PartIds, choice, quantity, whole
+
+LINK_TIERS = ("server-leaf", "leaf-spine", "spine-core")
+
+
+class Pin(Keys):
+    part: PartId
+    """A module, which goes in every cage of these links that it fits; or a cable."""
+    links: Annotated[str, choice(*LINK_TIERS, also={"server": "server-leaf", "host": "server-leaf"})] | None = None
+    """`server-leaf`, `leaf-spine` or `spine-core`. Default: all."""
+    devices: NameList = ()
+    """Only links with an end on one of these. Default: all."""
+    network: Annotated[str, choice("gpu", "frontend", "management")] = "gpu"
+    """Default: `gpu`."""
+
+
+class Cabling(Keys):
+    fiber: Annotated[
+        str, choice("any", "single-mode", "multi-mode", also={"smf": "single-mode", "mmf": "multi-mode"})
+    ] = "any"
+    """`any`, `single-mode` or `multi-mode`. It does not exclude copper. Default: `any`."""
+    copper: Flag = True
+    """`false` allows only optics. Default: `true`."""
+    objective: Annotated[str, choice("cost", "power")] = "cost"
+    """What the choice of media minimizes: `cost` or `power`. Default: `cost`."""
+    structured: Annotated[str, choice("none", "racks", "rows", also={"true": "racks", "false": "none"})] = "none"
+    """Fiber between `racks`, or only between `rows`, runs through patch panels and trunks. Default: `none`."""
+    panel_loss_db: Annotated[float, quantity("dB", 0, 3)] | None = None
+    """Of one panel connection. Default: 0.35 for MPO and 0.25 for LC, which are low-loss grades."""
+    linear_optics: PartIds = ()
+    """Ids of the switches that are qualified for linear optics. Default: none."""
+    allowed_parts: PartIds = ()
+    """Only these modules and cables. Default: all."""
+    excluded_parts: PartIds = ()
+    """Never these."""
+    pins: tuple[Pin, ...] = ()
+    """Choices that are already made."""
+    max_part_numbers: Annotated[int, whole(1, 10_000)] | None = None
+    """Most different modules and cables, each length counting as one."""
+    max_kw: Annotated[float, quantity("kW", 0, 1_000_000)] | None = None
+    """Cap on the power of all modules and cables together."""
