@@ -49,6 +49,10 @@ class Market:
     def of(cls, spec: Spec) -> Market:
         return cls(spec.catalog, spec.intent.cabling, spec.prices)
 
+    @property
+    def limited(self) -> bool:
+        return self.policy.max_part_numbers is not None or self.policy.max_kw is not None
+
     def _allows(self, part: Module | Cable) -> bool:
         if isinstance(part, Module) and part.built_in:
             return True

@@ -8,7 +8,9 @@ choice of media is better for it.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from fabricdesign.cabling.market import Market
 from fabricdesign.cabling.options import all_options, unlimited_amounts
 from fabricdesign.cabling.slots import Slot, Slots
 from fabricdesign.cabling.spans import spans
+from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
 from fabricdesign.model import CORE, LEAF, SPINE, Fabric, Floor, Ints, Sizing
 from fabricdesign.model.columns import distinct_rows, rows_by
@@ -30,11 +33,11 @@ _WORTH_MOVING = 0.01
 
 
 def place_switches(spec: Spec, floor: Floor, networks: Sequence[tuple[Sizing, Fabric]]) -> tuple[Floor, float]:
-    """The better floor, and what it saves in the objective's unit."""
+    """The better floor, and what it saves these networks in the objective's unit; 0 where no saving can be claimed."""
     market = Market.of(spec)
-    market = replace(market, policy=market.policy.model_copy(update={"max_part_numbers": None}))
+    unlimited = replace(market, policy=market.policy.model_copy(update={"max_part_numbers": None, "max_kw": None}))
     slots, places = Slots(spec, floor), dict(floor.places)
-    movers = [_Mover(spec, market, floor, *network) for network in networks]
+    movers = [_Mover(spec, unlimited, floor, *network) for network in networks]
     for _ in range(_ROUNDS):
         if not sum(mover.step(tier, slots, places) for mover in movers for tier in (LEAF, SPINE, CORE)):
             break
@@ -44,14 +47,33 @@ def place_switches(spec: Spec, floor: Floor, networks: Sequence[tuple[Sizing, Fa
     before, after = (_worth(market, own, networks) for own in (floor, moved))
     if after >= before:
         return floor, 0
-    return moved, (before[1] - after[1]) / (10 if market.policy.objective == "power" else 100) * (not before[0])
+    # The management network is not there yet, and will take its share of any limit.
+    if before.stranded_groups or before.past_limits or (spec.management and market.limited):
+        return moved, 0
+    return moved, (before.objective - after.objective) / (10 if market.policy.objective == "power" else 100)
 
 
-def _worth(market: Market, floor: Floor, networks: Sequence[tuple[Sizing, Fabric]]) -> tuple[int, int, int]:
-    """Groups that nothing fits, then the objective, then the other amount."""
-    options = all_options(market, floor, networks)
+class _Worth(NamedTuple):
+    """Less is better, field by field."""
+
+    stranded_groups: int
+    past_limits: bool
+    objective: int
+    other_amount: int
+
+
+def _worth(market: Market, floor: Floor, networks: Sequence[tuple[Sizing, Fabric]]) -> _Worth:
+    options, objective = all_options(market, floor, networks), market.policy.objective
     stranded = sum(len(own.groups) for own in options.classes if not own.needs_by_way)
-    return stranded, *unlimited_amounts(options.classes, options.needs, market.policy.objective)
+    if market.limited and not stranded:
+        from fabricdesign.cabling.choosing import choose  # CP-SAT takes half a second to import.
+
+        # A move that brings copper within reach also brings a part number, which a limit may not have room for.
+        with suppress(IntentError):
+            solution = choose(options.classes, options.needs, market.policy)[0]
+            amounts = solution.cents, solution.deciwatts
+            return _Worth(0, False, *(amounts[::-1] if objective == "power" else amounts))
+    return _Worth(stranded, market.limited, *unlimited_amounts(options.classes, options.needs, objective))
 
 
 class _Mover:
@@ -60,6 +82,7 @@ class _Mover:
     def __init__(self, spec: Spec, market: Market, floor: Floor, sizing: Sizing, fabric: Fabric) -> None:
         self.spec, self.floor, self.sizing, self.fabric = spec, floor, sizing, fabric
         self.where = np.array([(rack.x_m, rack.y_m) for rack in floor.racks])
+        self.hall = np.array([rack.hall for rack in floor.racks])
         longest_m = 2 * np.ptp(self.where, axis=0).sum() + 20
         self.prices: dict[int, LinkPrices] = {
             int(fabric.link_tier[span.rows[0]]): link_prices(span, market, longest_m)
@@ -111,7 +134,7 @@ class _Mover:
         rack, unit = np.array([slot[:2] for slot in candidates]).T
         height_m = middle_height_m(unit, self.units[twins[0][0][0]])
         placed_rack, placed_m = placed[:, 0], middle_height_m(placed[:, 1], self.units)
-        arcs, start = [], 0
+        arcs, start, slot_hall = [], 0, self.hall[rack]
         for number, (members, neighbors, links) in enumerate(twins):
             homes, start = np.arange(start, start + len(members)), start + len(members)
             below = self.fabric.tier[neighbors] < tier
@@ -119,7 +142,11 @@ class _Mover:
             middles = [
                 np.median(self.where[placed_rack[neighbors[side]]], axis=0) for side in (below, ~below) if side.any()
             ]
-            tried = np.unique(np.concatenate([homes, *(self._nearest(rack, m, 2 * len(members)) for m in middles)]))
+            # Whatever it saves on a few uplinks, a switch stays in the hall of the unit or pod that it serves.
+            halls = self.hall[np.append(placed_rack[neighbors[below]], rack[homes])]
+            within = np.flatnonzero((halls.min() <= slot_hall) & (slot_hall <= halls.max()))
+            nearest = (within[self._nearest(rack[within], middle, 2 * len(members))] for middle in middles)
+            tried = np.unique(np.concatenate([homes, *nearest]))
             route_m = self.floor.route_m(
                 rack[tried, None], height_m[tried, None], placed_rack[neighbors], placed_m[neighbors]
             )

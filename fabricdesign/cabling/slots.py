@@ -21,10 +21,15 @@ class Slots:
     def __init__(self, spec: Spec, floor: Floor) -> None:
         self.spec, self.floor, self.racks = spec, floor, list(floor.racks)
         self.vacated: list[Slot] = []
+        # Pinned devices that have no place yet are management switches.
+        placed = {name.lower() for name in floor.places}
+        self.awaited = {rack.name: sum(name.lower() not in placed for name in rack.devices) for rack in spec.site.racks}
 
     def _spare(self, index: int, units: int, power_w: float) -> Iterator[Slot]:
         """From the top of a network rack, with a unit between switches for their cables; elsewhere from the bottom."""
-        rack, (kept_units, kept_w) = self.racks[index], self.spec.management_room
+        rack, (each_units, each_w) = self.racks[index], self.spec.management_room
+        awaited = max(1, self.awaited.get(rack.name, 0))
+        kept_units, kept_w = awaited * each_units, awaited * each_w
         pitch = units + (rack.kind == "network")
         count = min((len(rack.spare_units) - kept_units) // pitch, int((rack.spare_w - kept_w) // power_w))
         for step in range(0, count * pitch, pitch):

@@ -36,12 +36,14 @@ def add_switches(spec: Spec, floor: Floor, sizing: Sizing, fabric: Fabric) -> Fl
             served = where[[places[fabric.names[lower]][0] for lower in fabric.links.a[rows]]]
             middle = (served.min(axis=0) + served.max(axis=0)) / 2
             distance_m = np.round(np.abs(where - middle).sum(axis=1), 3)
-            near = (int(i) for i in np.argsort(distance_m, kind="stable") if distance_m[i] <= _FARTHEST_M)
-            index = next((i for i in near if loads[i].fits(device.model.rack_units, power_w)), len(loads))
-            if index == len(loads):
-                loads.append(replace(empty_load(spec, None, device, power_w), kind="network"))
-                spots.append(_new_spot(spec, spots, middle))
-                where = np.vstack([where, (spots[-1].x_m, spots[-1].y_m(spec.intent.site))])
+            nearest = map(int, np.argsort(distance_m, kind="stable"))
+            index = next((i for i in nearest if loads[i].fits(device.model.rack_units, power_w)), len(loads))
+            if (away_m := distance_m[index] if index < len(loads) else np.inf) > _FARTHEST_M:
+                spot = _new_spot(spec, spots, middle)
+                # Where the rows are full, a new rack may be further still.
+                if np.abs((new := (spot.x_m, spot.y_m(spec.intent.site))) - middle).sum() < away_m:
+                    index, spots, where = len(loads), [*spots, spot], np.vstack([where, new])
+                    loads.append(replace(empty_load(spec, None, device, power_w), kind="network"))
             loads[index].hang(device, power_w, 0)
         places[device.name] = index, loads[index].lowest_units[device.name]
     racks = tuple(standing_rack(spec, spot, load) for spot, load in zip(spots, loads, strict=True))

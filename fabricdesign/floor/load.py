@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 
 from fabricdesign.catalog import Server
@@ -69,7 +70,8 @@ def empty_load(spec: Spec, existing: ExistingRack | None, first: Device | None =
             ("site", "rack_kw" if power_w > load.free_w else "rack_units"),
             f"a rack of {site.rack_kw:g} kW and {site.rack_units}U can't take one {first.model.id}, "
             f"which needs {_needs_text(first, power_w)}",
-            "allow more, or choose smaller equipment",
+            f"allow at least {math.ceil(power_w / 100) / 10:g} kW and {first.model.rack_units}U, "
+            "or choose smaller equipment",
         )
     return load
 

@@ -63,3 +63,49 @@ def test_racks_stay_within_space_and_power(keys):
 def test_a_rack_too_weak_for_a_switch_is_refused():
     with pytest.raises(IntentError, match=r"site\.rack_kw: a rack of 1\.5 kW and 48U can't take one sn5600"):
         laid_out(gpus=8, server={"gpus": 1}, site={"rack_kw": 1.5})
+
+
+@pytest.mark.parametrize(
+    ("site", "route_m"),
+    [
+        # The server's middle is at 0.178 m and the leaf's at 2.089 m; the ends take 0.8 m, and slack 1 m.
+        ({"tray_height_m": 4}, 8.3),  # 3.822 up, 0.7 along, 1.911 down.
+        ({"tray_height_m": 0}, 4.8),  # 0.178 down, 0.7 along, 2.089 up.
+        ({"tray_height_m": 4, "slack_m": 3}, 10.3),
+        ({"tray_height_m": 4, "slack_percent": 50}, 10.5),  # 6.433 x 1.5.
+        ({"tray_height_m": 4, "slack_m": 0, "slack_percent": 0}, 7.3),
+        ({"tray_height_m": 4, "rack_width_m": 1, "network_rack_width_m": 2}, 9.1),  # 1.5 along.
+        ({"tray_height_m": 4, "racks_per_row": 1, "row_pitch_m": 10}, 17.7),  # 10 across, 0.1 along.
+        ({"tray_height_m": 4, "rack_units": 42}, 8.5),  # The leaf hangs 0.267 lower: 8.4997.
+    ],
+)
+def test_a_route_follows_the_stated_geometry(site, route_m):
+    assert routes_m(gpus=8, site={"rack_kw": 11} | site) == {"server0001": route_m}
+
+
+@pytest.mark.parametrize(
+    ("site", "servers"),
+    [
+        # Each takes 10.2 kW and 8U.
+        ({"cooling": "air"}, 4),
+        ({"cooling": "air", "rack_kw": 100}, 4),
+        ({"cooling": "rear-door"}, 7),
+        ({"cooling": "rear-door", "rack_kw": 31}, 3),
+        ({"cooling": "liquid", "rack_units": 48}, 6),
+    ],
+)
+def test_the_tightest_of_cooling_power_and_space_fills_a_rack(site, servers):
+    fabric, floor = laid_out(gpus=256, site={"rack_units": 60} | site)
+    assert max(Counter(floor.rack_of(server.name) for server in fabric.servers).values()) == servers
+
+
+def test_a_liquid_cooled_server_is_refused_in_an_air_cooled_room():
+    with pytest.raises(IntentError, match=r"site\.cooling: gb200-nvl72 needs liquid cooling"):
+        laid_out(gpus=72, server="gb200-nvl72", site={"cooling": "air"})
+
+
+def test_a_weak_rack_is_told_what_would_do():
+    # 64 modules of 17 W beside the switch's own 940 W.
+    with pytest.raises(IntentError, match=r"allow at least 2\.1 kW and 2U"):
+        laid_out(gpus=8, server={"gpus": 1}, site={"rack_kw": 2})
+    assert laid_out(gpus=8, server={"gpus": 1}, site={"rack_kw": 2.1})[1].rack_of("leaf001").power_kw == 2.1
