@@ -1,4 +1,4 @@
-"""Says which links nothing fits, and the smallest change that would work. Each change named here was tried."""
+"""Says which links nothing fits, and the smallest change that would work. Each value named here was tried."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import numpy as np
 from fabricdesign.cabling.classes import workable
 from fabricdesign.cabling.market import Market
 from fabricdesign.cabling.options import Options
+from fabricdesign.cabling.shortening import shorter_routes
 from fabricdesign.cabling.spans import Span, pinned_links
 from fabricdesign.cabling.ways import Needs, ways
 from fabricdesign.errors import Problem
@@ -73,13 +74,31 @@ class _Stranded:
             fits, too_long = (middle, too_long) if self.fits(middle) else (fits, middle)
         return fits
 
+    def least_relaxation(self, stated: Sequence[str]) -> tuple[str, ...]:
+        sets = (keys for count in range(1, len(stated) + 1) for keys in combinations(stated, count))
+        return next((keys for keys in sets if self.relaxed(keys).fits()), ())
+
+    def advice(self, keys: Sequence[str]) -> str:
+        parts = self.missing_parts(keys) if {"allowed_parts", "excluded_parts"} & set(keys) else ""
+        return ", and ".join(_RELAXATIONS[key].format(parts=parts) for key in keys)
+
+    def hosts_to_qualify(self) -> list[str]:
+        """Switches in which a pinned linear module would do, if it were allowed there."""
+        catalog, policy, span = self.market.catalog, self.market.policy, self.span
+        if not any(part in catalog.modules and catalog.modules[part].linear for part, _ in span.pins):
+            return []
+        hosts = sorted(({span.a.host, span.b.host} & set(catalog.switches)) - set(policy.linear_optics))
+        policy = policy.model_copy(update={"linear_optics": (*policy.linear_optics, *hosts)})
+        return hosts if replace(self, market=replace(self.market, policy=policy)).fits() else []
+
     def missing_parts(self, keys: Sequence[str]) -> str:
         """Parts that the lists shut out, and that are enough: those of some way for each group, less any not needed."""
         policy, free, needs = self.market.policy, self.relaxed(keys), Needs()
         left, used = np.isin(np.arange(self.span.groups), self.groups), set[int]()
 
         def shut_out(numbers: set[int]) -> set[str]:
-            offered = [{offer.part for offer in need} for need, number in needs.numbers.items() if number in numbers]
+            bought = (need for need, number in needs.numbers.items() if number in numbers and need[0].stocked)
+            offered = [{offer.part for offer in need} for need in bought]
             allowed = (set(policy.allowed_parts) or set().union(*offered)) - set(policy.excluded_parts)
             return {min(parts) for parts in offered if not parts & allowed}
 
@@ -112,23 +131,28 @@ def _problem(spec: Spec, floor: Floor, sizing: Sizing, fabric: Fabric, stranded:
     longest = affected[np.argmax(span.route_m[affected])]
     link, longest_m, reach_m = fabric.link(int(span.rows[longest])), span.route_m[longest], stranded.reach_m()
     links = f"{counted(len(affected), 'link')}, such as {link} ({longest_m:g} m)"
+    if hosts := stranded.hosts_to_qualify():
+        message = f"the pinned optics are linear, and not all hosts are qualified for them on {links}"
+        fix = f"add {' and '.join(hosts)} to cabling.linear_optics once the maker has qualified it, or change the pin"
+        return Problem(("cabling", "pins"), message, fix)
     stated = [key for key in _RELAXATIONS if getattr(policy, key) != getattr(Cabling(), key)]
-    for keys in (keys for count in range(1, len(stated) + 1) for keys in combinations(stated, count)):
-        if stranded.relaxed(keys).fits():
-            parts = stranded.missing_parts(keys) if {"allowed_parts", "excluded_parts"} & set(keys) else ""
-            media = (
-                f"{policy.fiber} or copper media"
-                if keys == ("fiber",)
-                else f"media that {' and '.join(keys)} allow{'s' * (len(keys) == 1)}"
-            )
-            limit = f"; they reach {reach_m} m here" if reach_m else ""
-            fix = ", and ".join(_RELAXATIONS[key].format(parts=parts) for key in keys)
-            return Problem(("cabling", keys[0]), f"no {media} fit {links}{limit}", fix)
-    if reach_m:
-        halls = {floor.rack_of(name).hall for name in (link.a_device, link.b_device)}
-        how = "site.hall_distance_m" if len(halls) > 1 else "site.racks_per_row or site.rack_kw"
+    if keys := stranded.least_relaxation(stated):
+        media = (
+            f"{policy.fiber}{' or copper' * policy.copper} media"
+            if keys == ("fiber",)
+            else f"media allowed by {' and '.join(keys)}"
+        )
+        limit = f"; they reach {reach_m} m here" if reach_m else ""
+        return Problem(("cabling", keys[0]), f"no {media} fit {links}{limit}", stranded.advice(keys))
+    # Length may be one of two obstacles.
+    if reach_m := reach_m or stranded.relaxed(stated).reach_m():
+        shortened = replace(stranded, span=replace(span, route_m=np.minimum(span.route_m, reach_m)))
+        also = "" if shortened.fits() else f", and {shortened.advice(shortened.least_relaxation(stated))}"
+        fix = "; or ".join(
+            own + also for own in shorter_routes(spec.intent.site, floor, fabric, span.rows[affected], reach_m)
+        )
         message = f"no media reach far enough for {links}; the longest that fit these ports reach {reach_m} m"
-        return Problem(("site",), message, f"shorten those routes by {longest_m - reach_m:.1f} m, through {how}")
+        return Problem(("site",), message, fix)
     a, b = (
         f"{s.host} ({s.mode.cage.shell} as {s.mode}, lanes up to {s.mode.cage.lane_gbps}G)" for s in (span.a, span.b)
     )

@@ -7,7 +7,7 @@ nothing: plug, lanes, protocol, optical family, connector, reach and loss must e
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -121,6 +121,12 @@ def module_fault(module: Module, mode: PortMode, protocol: Protocol) -> Misfit |
     if mode.gbps not in module.link_gbps or too_thin:
         return Misfit(Failure.NO_LINK, f"{module.id} does not run as {mode}")
     return None
+
+
+def linear_fault(module: Module | None, host: str, qualified: Collection[str]) -> Misfit | None:
+    if not module or not module.linear or host in qualified:
+        return None
+    return Misfit(Failure.UNSUPPORTED, f"{module.id} is linear, and {host} is not listed in cabling.linear_optics")
 
 
 def links_per_connector(module: Module, mode: PortMode) -> int:

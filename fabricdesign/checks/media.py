@@ -46,11 +46,14 @@ def optics_fit(evidence: Evidence) -> Iterator[Fault]:
     is not what the lanes need."""
     fabric, cables, links = evidence.fabric, evidence.network.cables, evidence.fabric.links
     protocol = [getattr(device.model, "protocol", fabric.protocol) for device in fabric.devices]
+    hosts, qualified = [device.model.id for device in fabric.devices], evidence.design.intent.cabling.linear_optics
 
     def judge(link: _Link) -> fit.Misfit | None:
         return (
             fit.hosts_fault(protocol[links.a[link.row]], protocol[links.b[link.row]])
             or fit.link_fault(link.a, link.b, link.cable, fabric.protocol)
+            or fit.linear_fault(link.a.module, hosts[links.a[link.row]], qualified)
+            or fit.linear_fault(link.b.module, hosts[links.b[link.row]], qualified)
             or fit.fec_fault(link.a, link.cable, fabric.protocol, cables.fec[link.row, 0])
             or fit.fec_fault(link.b, link.cable, fabric.protocol, cables.fec[link.row, 1])
         )
