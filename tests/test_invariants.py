@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import assume, given, settings
 from support import reference_module
+from support.cabling_policy import check_policy
 from support.intents import intents
 from support.whole_design import check_dual_homing, check_management_links, check_nothing_is_used_twice, check_racks
 
@@ -40,7 +41,12 @@ def test_a_design_passes_its_own_review(intent):
     assert [str(error) for error in review.errors if error.rule not in HARDWARE_LIMITS] == []
     assert 0 < review.bisection.lower_gbps == review.bisection.upper_gbps
     assert review.paths.unreachable_pairs == 0
-    assert design.media.status == "optimal"
+    policy = intent.get("cabling", {})
+    assert (
+        design.media.gap <= 0.01 if {"max_kw", "max_part_numbers"} & set(policy) else design.media.status == "optimal"
+    )
+    assert all(saving is None or saving >= 0 for saving in design.media.savings.values())
+    check_policy(design, policy)
     check_racks(design, intent.get("site", {}))
     check_nothing_is_used_twice(design)
     if "frontend" in intent:

@@ -63,6 +63,44 @@ def _racks(draw):
     return [{"name": f"A{n}"} | _stated(keys) for n, keys in enumerate(draw(st.lists(rack, min_size=1, max_size=6)))]
 
 
+def _seldom(*values):
+    """Each such key may get an intent refused, and most intents should give a design."""
+    return st.sampled_from([None] * 4 * len(values) + list(values))
+
+
+_GEOMETRY = {
+    "halls": _seldom(2, 3),
+    "hall_distance_m": _sometimes([0, 20, 150]),
+    "cooling": _seldom("rear-door", "liquid"),
+    "rack_width_m": _seldom(0.45, 1.2),
+    "network_rack_width_m": _seldom(0.6, 1),
+    "row_pitch_m": _seldom(1.5, 6),
+    "tray_height_m": _seldom(0, 1, 6),
+    "slack_m": _seldom(0, 4),
+    "slack_percent": _seldom(0, 30),
+    "leaves_with_servers": _seldom(False),
+    "pue": _seldom(1.1),
+    "energy_price": _seldom(0, 0.3),
+}
+_PINS = [
+    [{"part": "mpo12-sm", "links": "leaf-spine"}],
+    [{"part": "osfp-800g-2dr4-500m-ihs", "devices": ["leaf001"]}],
+]
+_POLICY = {
+    "copper": _seldom(False),
+    "structured": _seldom("racks", "rows"),
+    "panel_loss_db": _seldom(0.1, 0.8),
+    "linear_optics": _seldom(["sn5600", "7060x6-64pe"]),
+    "excluded_parts": _seldom(["mpo12-mm", "dac-800g-ihs-ihs"], ["osfp-800g-2vr4-ihs", "osfp-800g-2dr4-100m-ihs"]),
+    "allowed_parts": _seldom(
+        [id_ for parts in (builtin_catalog().modules, builtin_catalog().cords, ["cat6a"]) for id_ in parts]
+    ),
+    "pins": st.sampled_from([None] * 14 + _PINS),
+    "max_part_numbers": _seldom(5, 9, 14),
+    "max_kw": _seldom(4, 30),
+}
+
+
 @st.composite
 def intents(draw, most_gpus):
     transport, protocol = draw(st.sampled_from([("roce", "ethernet")] * 2 + [("infiniband", "infiniband")]))
@@ -77,10 +115,12 @@ def intents(draw, most_gpus):
         "min_spines": draw(_sometimes([1, 2, 3, 4])),
     }
     site = {"rack_kw": draw(_sometimes([45, 16, 25, 120])), "racks_per_row": draw(_sometimes([2, 5, 40]))}
-    site["racks"] = draw(st.none() | _racks())
+    site |= draw(st.fixed_dictionaries(_GEOMETRY))
+    site["racks"] = None if site["halls"] else draw(st.none() | _racks())
     if "nvl72" in str(host["server"]):
         site["rack_kw"] = None
     cabling = {"fiber": draw(_sometimes(["single-mode", "multi-mode"])), "objective": draw(_sometimes(["power"]))}
+    cabling |= draw(st.fixed_dictionaries(_POLICY))
     return _stated(
         host
         | {

@@ -1,0 +1,55 @@
+"""Limits on part numbers and power, and the savings, against a search that shares nothing with the solver."""
+
+import pytest
+from support import design
+from support.cabling_policy import check_policy
+from support.exhaustive_media import Exhaustive
+from support.fabrics import generic
+
+CASES = {
+    "breakouts": {"gpus": 24, "server": "hgx-8gpu-hopper-generic"},
+    "two tiers": {"gpus": 10, "server": {"gpus": 1}, "switch": generic(6), "site": {"rack_kw": 5, "racks_per_row": 1}},
+    "long rows": {"gpus": 24, "site": {"rack_kw": 11, "racks_per_row": 1, "row_pitch_m": 20, "slack_m": 10}},
+}
+
+
+def check_against_the_search(built):
+    exhaustive, media, by_power = Exhaustive(built), built.media, built.media.objective == "power"
+    best = exhaustive.best()
+    assert media.bound <= media.cost == pytest.approx(best[0])
+    assert not by_power or media.power_w == pytest.approx(best[1])
+    limited = built.intent.cabling.max_part_numbers or built.intent.cabling.max_kw
+    for rule in ("greedy", "single_mode"):
+        if baseline := exhaustive.best(rule):
+            # Under limits a baseline is solved only to within 1%.
+            margin = 0.01 * baseline[by_power] if limited else 1e-6
+            assert media.savings[rule] == pytest.approx(baseline[by_power] - best[by_power], abs=margin), rule
+            assert media.savings[rule] >= 0
+        else:
+            assert media.savings[rule] is None
+
+
+@pytest.mark.parametrize("objective", ["cost", "power"])
+@pytest.mark.parametrize("name", CASES)
+def test_savings_without_limits(name, objective):
+    check_against_the_search(design(**CASES[name], cabling={"objective": objective}))
+
+
+@pytest.mark.parametrize("objective", ["cost", "power"])
+@pytest.mark.parametrize(
+    ("name", "limits"),
+    [
+        ("breakouts", {"max_part_numbers": 1}),
+        ("breakouts", {"max_part_numbers": 2}),
+        ("two tiers", {"max_part_numbers": 3}),
+        # Its cheapest modules make 182 W, and its most frugal 162 W.
+        ("two tiers", {"max_kw": 0.17}),
+        ("two tiers", {"max_kw": 0.17, "max_part_numbers": 3}),
+        ("long rows", {"max_part_numbers": 3}),
+    ],
+    ids=str,
+)
+def test_a_limited_choice_equals_exhaustive_search(name, limits, objective):
+    built = design(**CASES[name], cabling=limits | {"objective": objective})
+    check_policy(built, limits)
+    check_against_the_search(built)
