@@ -31,7 +31,9 @@ class _Contents:
     theirs: list[str]
 
 
-def write_bundle(folder: Path, head: Data, files: Iterable[tuple[str, str]], overwrite_edits: bool = False) -> int:
+def write_bundle(
+    folder: Path, head: Data, files: Iterable[tuple[str, str | bytes]], overwrite_edits: bool = False
+) -> int:
     """Returns how many files it wrote."""
     try:
         target = folder.resolve()
@@ -124,10 +126,10 @@ def _inspect(folder: Path, target: Path, overwrite_edits: bool) -> _Contents:
     return _Contents(ours, sorted(set(entries) - set(ours)))
 
 
-def _stage(staged: Path, head: Data, files: Iterable[tuple[str, str]]) -> int:
+def _stage(staged: Path, head: Data, files: Iterable[tuple[str, str | bytes]]) -> int:
     hashes = {}
-    for path, text in files:
-        data = text.encode()
+    for path, content in files:
+        data = content.encode() if isinstance(content, str) else content
         (staged / path).parent.mkdir(parents=True, exist_ok=True)
         (staged / path).write_bytes(data)
         hashes[path] = hashlib.sha256(data).hexdigest()

@@ -1,49 +1,47 @@
-"""The bundle's CSV files."""
+"""The bundle's tables of devices, links, cables, racks and parts."""
 
 from __future__ import annotations
 
-import csv
-import io
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
 from fabricdesign.catalog import Switch
 from fabricdesign.configs import refusals
-from fabricdesign.model import BomLine, Design, Floats, Floor, Ints, Network, ip_text
+from fabricdesign.model import BomLine, Design, Fabric, Floor, Ints, Network, ip_text
 from fabricdesign.model.columns import distinct_rows
+from fabricdesign.report.csv_text import Columns, Texts, csv_text, from_rows, numerals, pick
 
 
-def _csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows(rows)
-    return text.getvalue()
+def file_name(network: Network, table: str) -> str:
+    return f"{table}.csv" if network.name == "gpu" else f"{network.name}-{table}.csv"
 
 
-def _columns_csv(columns: dict[str, list[Any]]) -> str:
-    return _csv(list(columns), zip(*columns.values(), strict=True))
+def faceplate_cages(fabric: Fabric) -> Ints:
+    """For each link end."""
+    offset = np.array([d.model.first_cage - 1 if isinstance(d.model, Switch) else 0 for d in fabric.devices], np.int64)
+    return fabric.port_cage[fabric.end_port] + offset[fabric.end_device]
 
 
-def _pick(values: Sequence[object], index: Ints) -> list[Any]:
-    return np.array(values, object)[index].tolist()  # type: ignore[no-any-return]
+def cable_labels(network: Network) -> Texts:
+    """For each link. A cable is named for the lower end of its first link, so its label comes from position too."""
+    fabric, (first, cable) = network.fabric, distinct_rows(network.cables.cable)
+    ends = zip(fabric.links.a[first].tolist(), fabric.links.a_port[first].tolist(), strict=True)
+    return pick([f"{fabric.names[device]}-{fabric.ports[port].name}" for device, port in ends], cable)
 
 
-def _meters(values: Floats) -> list[str]:
-    distinct, index = np.unique(values, return_inverse=True)
-    return _pick([f"{value:g}" for value in distinct], index)
+def _by_end(fabric: Fabric, **columns: Texts) -> Columns:
+    """Device, port and these other columns, which have a row for each link end."""
+    ports = pick([port.name for port in fabric.ports], fabric.end_port)
+    named = {"device": pick(fabric.names, fabric.end_device), "port": ports} | columns
+    return {
+        f"{end}_{name}": column.reshape(2, -1)[side].tolist()
+        for side, end in enumerate("ab")
+        for name, column in named.items()
+    }
 
 
-def _ends(network: Network) -> Iterator[tuple[str, Ints, Ints, dict[str, list[Any]]]]:
-    fabric, links = network.fabric, network.fabric.links
-    port_names = [port.name for port in fabric.ports]
-    for end, device, port in (("a", links.a, links.a_port), ("b", links.b, links.b_port)):
-        yield end, device, port, {f"{end}_device": _pick(fabric.names, device), f"{end}_port": _pick(port_names, port)}
-
-
-def devices_csv(design: Design, network: Network) -> str:
+def device_columns(design: Design, network: Network) -> Columns:
     fabric, floor, routing, refused = network.fabric, design.floor, network.routing, refusals(network)
     none = [0] * len(fabric.devices)
     asns, loopbacks = (routing.routers.asn.tolist(), routing.routers.loopback.tolist()) if routing else (none, none)
@@ -65,66 +63,90 @@ def devices_csv(design: Design, network: Network) -> str:
         )
         for device, asn, loopback in zip(fabric.devices, asns, loopbacks, strict=True)
     )
-    return _csv(("name", "role", "model", "nos", "rack", "asn", "loopback", "rack_unit", "pod", "tenant"), rows)
+    return from_rows("name role model nos rack asn loopback rack_unit pod tenant", rows)
 
 
-def links_csv(network: Network) -> str:
+def link_columns(network: Network) -> Columns:
     count, fec = len(network.fabric.links), network.fec()
-    a_ip = b_ip = mtu = [""] * count
+    ips, mtu = [""] * 2 * count, [""] * count
     if network.routing:
         links = network.routing.links
-        lengths, mtu = links.prefix_length.tolist(), links.a_mtu.tolist()
-        a_ip, b_ip = (
-            [f"{ip_text(ip)}/{n}" for ip, n in zip(ips.tolist(), lengths, strict=True)]
-            for ips in (links.a_ip, links.b_ip)
-        )
-    columns: dict[str, list[Any]] = {}
-    for (end, _, _, named), ips in zip(_ends(network), (a_ip, b_ip), strict=True):
-        columns |= named | {f"{end}_ip": ips}
-    speeds = network.fabric.links.speed_gbps.tolist()
-    return _columns_csv(columns | {"speed_gbps": speeds, "mtu": mtu, "a_fec": fec[:count], "b_fec": fec[count:]})
+        lengths, mtu = links.prefix_length.tolist(), numerals(links.a_mtu).tolist()
+        ips = [
+            f"{ip_text(ip)}/{length}"
+            for side in (links.a_ip, links.b_ip)
+            for ip, length in zip(side.tolist(), lengths, strict=True)
+        ]
+    speeds = numerals(network.fabric.links.speed_gbps).tolist()
+    ends = _by_end(network.fabric, ip=np.array(ips, object))
+    return ends | {"speed_gbps": speeds, "mtu": mtu, "a_fec": fec[:count], "b_fec": fec[count:]}
 
 
-def cables_csv(network: Network, floor: Floor) -> str:
+def cable_columns(network: Network, floor: Floor) -> Columns:
     fabric, cables = network.fabric, network.cables
-    racks = [floor.rack_of(name).name for name in fabric.names]
-    cage_offset = np.array([d.model.first_cage - 1 if isinstance(d.model, Switch) else 0 for d in fabric.devices])
     module_ids = [*(module.id for module in cables.modules), ""]  # -1 picks the last.
-    columns: dict[str, list[Any]] = {}
-    for (end, device, port, named), module in zip(_ends(network), (cables.a_module, cables.b_module), strict=True):
-        columns |= named | {
-            f"{end}_cage": (fabric.port_cage[port] + cage_offset[device]).tolist(),
-            f"{end}_cage_port": (fabric.port_slot[port] + 1).tolist(),
-            f"{end}_module": _pick(module_ids, module),
-            f"{end}_rack": _pick(racks, device),
-        }
-    # A cable is named for the lower end of its first link, so its label comes from position too.
-    first, cable = distinct_rows(cables.cable)
-    labels = [f"{columns['a_device'][row]}-{columns['a_port'][row]}" for row in first.tolist()]
-    cable_columns = {
-        "cable": _pick(labels, cable),
-        "cable_part": _pick([part.id for part in cables.cable_parts], cables.part),
-        "route_m": _meters(cables.route_m),
-        "length_m": _meters(cables.length_m),
-    }
-    return _columns_csv(cable_columns | columns)
+    return {
+        "cable": cable_labels(network).tolist(),
+        "cable_part": pick([part.id for part in cables.cable_parts], cables.part).tolist(),
+        "route_m": numerals(cables.route_m).tolist(),
+        "length_m": numerals(cables.length_m).tolist(),
+    } | _by_end(
+        fabric,
+        cage=numerals(faceplate_cages(fabric)),
+        cage_port=numerals(fabric.port_slot[fabric.end_port] + 1),
+        module=pick(module_ids, np.concatenate([cables.a_module, cables.b_module])),
+        rack=pick([floor.rack_of(name).name for name in fabric.names], fabric.end_device),
+    )
 
 
-def bom_csv(lines: Iterable[BomLine]) -> str:
+def rack_columns(design: Design) -> Columns:
+    floor = design.floor
+    heights = {d.name: d.model.rack_units for network in design.networks.values() for d in network.fabric.devices}
+    held: list[list[tuple[int, int, str]]] = [[] for _ in floor.racks]
+    for name, height in heights.items():
+        index, unit = floor.places[name]
+        held[index].append((unit, unit + height - 1, name))
+    racks = zip(floor.racks, held, design.rack_power_w().tolist(), strict=True)
+    rows = (
+        (
+            *(rack.name, rack.hall + 1, rack.row + 1, rack.column + 1, rack.kind),
+            *(sum(high - low + 1 for low, high, _ in devices), rack.units),
+            *(f"{round(power_w / 1000, 3):.10g}", f"{rack.power_kw:.10g}"),
+            " | ".join(f"U{low}{f'-{high}' * (high > low)} {name}" for low, high, name in sorted(devices)),
+        )
+        for rack, devices, power_w in sorted(racks, key=lambda row: (row[0].row, row[0].column))
+    )
+    return from_rows("rack hall row position kind units_used units kw limit_kw contents", rows)
+
+
+def bom_columns(lines: Iterable[BomLine]) -> Columns:
     header = "network part length_m description quantity spares unit_price price_basis kind part_number note"
     rows = (
         (
             *(line.network, line.part, f"{line.length_m:g}" if line.length_m else "", line.description),
-            *(
-                line.quantity,
-                line.spares,
-                f"{line.unit_price:.2f}",
-                line.price_basis,
-                line.kind,
-                line.part_number,
-                line.note,
-            ),
+            *(line.quantity, line.spares, f"{line.unit_price:.2f}", line.price_basis),
+            *(line.kind, line.part_number, line.note),
         )
         for line in lines
     )
-    return _csv(header.split(), rows)
+    return from_rows(header, rows)
+
+
+def devices_csv(design: Design, network: Network) -> str:
+    return csv_text(device_columns(design, network))
+
+
+def links_csv(network: Network) -> str:
+    return csv_text(link_columns(network))
+
+
+def cables_csv(network: Network, floor: Floor) -> str:
+    return csv_text(cable_columns(network, floor))
+
+
+def racks_csv(design: Design) -> str:
+    return csv_text(rack_columns(design))
+
+
+def bom_csv(lines: Iterable[BomLine]) -> str:
+    return csv_text(bom_columns(lines))

@@ -28,7 +28,8 @@ def test_the_independent_checker_passes(bundle):
 
 def test_the_manifests_intent_gives_the_same_tables_and_configs(bundle):
     design = fabricdesign.load(json.loads((bundle / "manifest.json").read_text())["intent"])
-    rebuilt = {path: text.encode() for path, text in bundle_files(fabricdesign.review(design))}
+    contents = bundle_files(fabricdesign.review(design))
+    rebuilt = {path: content.encode() if isinstance(content, str) else content for path, content in contents}
     first = files(bundle)
     assert first.keys() - rebuilt.keys() == {"manifest.json"}
     # The reports differ, as nothing is assumed the second time.
