@@ -11,13 +11,15 @@ from fabricdesign.intent.schema import Site
 from fabricdesign.model import Fabric, Floor, Ints
 
 _LOWEST_TRAY_M = 3
+_HALL_MARGIN = 0.1
+"""With another distance between halls, switches settle in slightly other places."""
 
 
 def shorter_routes(site: Site, floor: Floor, fabric: Fabric, rows: Ints, reach_m: float) -> list[str]:
     """Values are tried on this floor. A new arrangement of the racks can only be suggested."""
 
     def with_hall_distance(distance_m: int) -> Floor:
-        nearer_m = site.hall_distance_m - distance_m
+        nearer_m = site.hall_distance_m - distance_m * (1 + _HALL_MARGIN)
         return replace(floor, racks=tuple(replace(rack, y_m=rack.y_m - rack.hall * nearer_m) for rack in floor.racks))
 
     def largest(least: int, now: float, changed: Callable[[int], Floor]) -> int | None:

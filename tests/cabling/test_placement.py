@@ -1,12 +1,17 @@
 from dataclasses import replace
 
 import pytest
-from support import design
+from support import BASE, design
 from support.exhaustive_media import Exhaustive
 from support.fabrics import generic
 from support.whole_design import check_management_links, check_racks
 
+from fabricdesign.cabling.slots import Slots
+from fabricdesign.floor import lay_out
+from fabricdesign.intent import load_spec
+from fabricdesign.model import SPINE
 from fabricdesign.pipeline import stages
+from fabricdesign.topology import wire
 
 QSFP_DD = {"server": {"gpus": 1}, "nic": "thor2-p1400gd", "switch": "sn4700"}
 
@@ -77,3 +82,13 @@ def test_one_leaf_takes_the_best_of_all_free_places(unplaced):
             moved = replace(floor, places={**floor.places, "leaf001": (index, unit)})
             costs.append(Exhaustive(before, moved).best()[0])
     assert design(**keys).media.cost == min(costs) < before.media.cost
+
+
+@pytest.mark.parametrize(("pinned", "units"), [(1, [3, 5]), (3, [3]), (4, [])])
+def test_no_slot_is_offered_in_the_room_of_pinned_management_switches(pinned, units):
+    # The leaf takes two of seven units, and each management switch one.
+    rack = {"name": "A1", "free_units": 7, "devices": ["leaf001", *(f"oob-leaf00{n + 1}" for n in range(pinned))]}
+    spec = load_spec(BASE | {"gpus": 8, "management": True, "site": {"racks": [rack]}})
+    sizing = stages.size_gpu_fabric(spec)
+    slots = Slots(spec, lay_out(spec, [(sizing, wire(sizing))]))
+    assert [slot.unit for slot in slots.free(SPINE, 2, 2000) if slot.rack == 0] == units
