@@ -1,0 +1,133 @@
+"""A CSV or xlsx file as rows of cells that know their place. The format is told by content, not by name."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fabricdesign.document.reader import _decode
+from fabricdesign.errors import InputError, Position, Problem
+
+MAX_FILE_BYTES = 50_000_000
+MAX_UNPACKED_BYTES = 500_000_000
+_DELIMITERS = ",;\t|"
+_SAVE_AS = "save it as CSV or xlsx, without a password"
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str
+    file: str
+    line: int
+    column: int
+    """Counts cells from 1, as a spreadsheet does."""
+    number: float | None = None
+    """Where a workbook holds a number, which then needs no reading."""
+    shown_as: str = ""
+    """That number's format, which may be all that names its currency."""
+
+    def problem(self, message: str, fix: str) -> Problem:
+        return Problem((), message, fix, self.file, Position(self.line, self.column))
+
+
+Row = tuple[Cell, ...]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A workbook's sheet, or a text file as one delimiter splits it. Blank rows are left out."""
+
+    rows: tuple[Row, ...]
+    name: str = ""
+    hidden: bool = False
+    delimiter: str = ""
+    broken: Problem | None = None
+    """Why the rows end early."""
+
+
+def read_sheets(path: Path) -> list[Sheet]:
+    """Text gives a sheet for each delimiter that it may have: only its header can tell which is right."""
+    file = str(path)
+    try:
+        with path.open("rb") as stream:
+            raw = stream.read(MAX_FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError.at((), f"can't be read: {reason}", "give the path of a CSV or xlsx file", file) from None
+    if len(raw) > MAX_FILE_BYTES:
+        raise InputError.at((), f"is larger than {MAX_FILE_BYTES:,} bytes", "check that it is the right file", file)
+    if raw.startswith(b"PK\x03\x04"):
+        return _workbook(raw, file)
+    text = re.sub(r"\r\r\n|\r\n?", "\n", _decode(raw)).rstrip("\x1a\0").lstrip("\ufeff")
+    if "\0" in text or raw.startswith((b"%PDF", b"\xd0\xcf\x11\xe0")):
+        raise InputError.at((), "is neither text nor an xlsx workbook", _SAVE_AS, file)
+    if stated := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(?=\n)', text):
+        return [_split(text[stated.end() :], stated[1], file)]
+    return [_split(text, mark, file) for mark in [mark for mark in _DELIMITERS if mark in text] or ","]
+
+
+def _tidy(text: str) -> str:
+    text = " ".join(re.sub("[\u200b-\u200f\ufeff\u00ad]", "", text).split())
+    # The two ways to keep a spreadsheet from taking text for a number.
+    guarded = re.fullmatch(r"""="(.*)"|'([^']*)'?""", text)
+    return (guarded[1] or guarded[2] or "") if guarded else text
+
+
+def _split(text: str, delimiter: str, file: str) -> Sheet:
+    if delimiter in '" ':
+        raise InputError.at((), f"{delimiter!r} can't part cells", _SAVE_AS, file)
+    text = re.sub(rf'" +(?={re.escape(delimiter)}|\n|$)', '"', text)
+    # Strict, as a quote left open would otherwise swallow the rows below it.
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows, line, broken = [], 1, None
+    try:
+        for values in reader:
+            row = tuple(Cell(_tidy(value), file, line, column) for column, value in enumerate(values, 1))
+            if any(cell.text for cell in row):
+                rows.append(row)
+            line = reader.line_num + 1
+    except csv.Error:
+        fix = 'close the quote at the end of its cell, and write a quote inside a cell as ""'
+        broken = Cell("", file, line, 1).problem("a quoted cell in this row does not end properly", fix)
+    return Sheet(tuple(rows), delimiter=delimiter, broken=broken)
+
+
+def _workbook(raw: bytes, file: str) -> list[Sheet]:
+    from openpyxl import load_workbook
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive, warnings.catch_warnings():
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
+            warnings.simplefilter("ignore")  # They are about styles and extensions, which we don't read.
+            sheets = load_workbook(io.BytesIO(raw), read_only=True, data_only=True).worksheets
+            return [
+                Sheet(
+                    tuple(_rows(sheet, f"{file}[{sheet.title}]" if len(sheets) > 1 else file)),
+                    sheet.title,
+                    hidden=sheet.sheet_state != "visible",
+                )
+                for sheet in sheets
+            ]
+    except Exception as error:  # A damaged workbook raises whatever its zip, XML or cell parser does.
+        raise InputError.at((), f"can't be read as an xlsx workbook: {error}", _SAVE_AS, file) from None
+
+
+def _rows(sheet: Any, file: str) -> Iterator[Row]:
+    sheet.reset_dimensions()  # Some writers state too small a range, which would cut rows off.
+    for line, cells in enumerate(sheet.iter_rows(), 1):
+        if any(cell.value is not None and _tidy(str(cell.value)) for cell in cells):
+            yield tuple(_cell(cell, file, line, column) for column, cell in enumerate(cells, 1))
+
+
+def _cell(cell: Any, file: str, line: int, column: int) -> Cell:
+    if type(cell.value) in (int, float):
+        return Cell(f"{cell.value:.15g}", file, line, column, float(cell.value), cell.number_format or "")
+    return Cell("" if cell.value is None else _tidy(str(cell.value)), file, line, column)
