@@ -7,14 +7,17 @@ from dataclasses import dataclass, field
 
 from fabricdesign.catalog.parts import Cable, Priced
 
+MAX_PRICE = 10_000_000_000
+Item = tuple[str, float | None]
+"""An id, and for a cable its length."""
+
 
 @dataclass(frozen=True)
 class Prices:
     currency: str = "USD"
     per_usd: float | None = None
     """Turns our estimates into the currency. Without it they count at par."""
-    listed: Mapping[tuple[str, float | None], float] = field(default_factory=dict)
-    """By id, and for a cable its length."""
+    listed: Mapping[Item, float] = field(default_factory=dict)
 
     def of(self, part: Priced, length_m: float | None = None) -> float:
         if (price := self.listed.get((part.id, length_m))) is not None:

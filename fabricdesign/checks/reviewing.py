@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from fabricdesign.analysis import Bisection, PathCounts
-from fabricdesign.checks import bandwidth, infiniband, lossless, media, notices, racks, routing, wiring
+from fabricdesign.checks import bandwidth, infiniband, lossless, media, notices, prices, racks, routing, wiring
 from fabricdesign.checks.rule import Evidence, Rule
 from fabricdesign.model import Design, Finding, Severity
 
 RULES = {
     rule.name: rule
-    for module in (bandwidth, wiring, routing, media, racks, lossless, infiniband, notices)
+    for module in (bandwidth, wiring, routing, media, racks, lossless, infiniband, prices, notices)
     for rule in vars(module).values()
     if isinstance(rule, Rule)
 }

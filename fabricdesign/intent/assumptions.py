@@ -31,8 +31,8 @@ def with_assumptions(spec: Spec) -> Spec:
     assumed = {
         key_text(key): value
         for key, value in _leaves(chosen)
-        if key[0] not in ("version", "name", "tenants", "catalog") and key not in stated
-    }
+        if key[0] not in ("version", "name", "tenants", "catalog", "prices") and key not in stated
+    } | dict(spec.assumed)
     if isinstance(intent.switch, SwitchByTier):
         tiers = zip(TIERS, spec.fabric.tiers, strict=True)
         assumed |= {f"switch.{name}": _switch_choice(tier) for name, tier in tiers if not getattr(intent.switch, name)}

@@ -17,6 +17,7 @@ from fabricdesign.intent.assumptions import with_assumptions
 from fabricdesign.intent.cabling import resolve_cabling
 from fabricdesign.intent.lookup import find_part
 from fabricdesign.intent.pools import resolve_pools
+from fabricdesign.intent.prices import resolve_prices
 from fabricdesign.intent.schema import Intent
 from fabricdesign.intent.servers import host_options
 from fabricdesign.intent.site import resolve_site
@@ -40,13 +41,15 @@ def resolve(intent: Intent, source: Source, faulty_keys: frozenset[str | int] = 
             return None
 
     catalog, own_parts = attempt(_catalog, intent, source) or (builtin_catalog(), ())
-    if not problems and "catalog" not in faulty_keys:
+    catalog_is_whole = not problems and "catalog" not in faulty_keys
+    if catalog_is_whole:
         problems += _unknown_parts(intent, catalog, faulty_keys)
     hardware_is_known = not problems and faulty_keys.isdisjoint({*_HARDWARE_KEYS, "catalog"})
     problems += tenant_problems(intent.tenants)
     if faulty_keys.isdisjoint({"transport", "frontend", "management"}):
         problems += gpu_fabric.transport_problems(intent)
     cabling = attempt(resolve_cabling, intent.cabling, catalog) if "catalog" not in faulty_keys else None
+    priced = attempt(resolve_prices, intent.prices, source, catalog) if catalog_is_whole else None
     pools = attempt(resolve_pools, intent)
     hosts = attempt(host_options, intent, catalog) if hardware_is_known else None
     site = attempt(resolve_site, intent.site, hosts[0].server) if hosts else None
@@ -64,12 +67,15 @@ def resolve(intent: Intent, source: Source, faulty_keys: frozenset[str | int] = 
         frontend = attempt(other_networks.frontend_fabric, intent.frontend, fabric, catalog)
     if fabric and intent.management:
         management = attempt(other_networks.management_fabric, intent.management, fabric, catalog)
-    if problems or faulty_keys or not (pools is not None and fabric and site and tenants):
+    if problems or faulty_keys or not (pools is not None and fabric and site and tenants and priced):
         raise IntentError(*problems)
     servers = gpu_fabric.whole_servers(intent.gpus, fabric.host.server)
-    spec = Spec(intent, source, catalog, fabric, frontend, management, servers, site, pools, tenants, {}, ())
-    # The resolved intent holds the user's parts themselves, so that a manifest needs no other file.
-    return with_assumptions(replace(spec, intent=intent.model_copy(update={"catalog": own_parts, "cabling": cabling})))
+    spec = Spec(
+        intent, source, catalog, fabric, frontend, management, servers, site, pools, tenants, priced.assumed, ()
+    )
+    # The resolved intent holds the user's parts and prices themselves, so that a manifest needs no other file.
+    resolved = intent.model_copy(update={"catalog": own_parts, "cabling": cabling, "prices": priced.keys})
+    return with_assumptions(replace(spec, intent=resolved, prices=priced.prices))
 
 
 def _catalog(intent: Intent, source: Source) -> tuple[Catalog, tuple[Any, ...]]:

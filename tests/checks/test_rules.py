@@ -359,6 +359,12 @@ fires(
     lambda: design(gpus=256, transport="infiniband", switch={"ports": 256, "speed": "400G"}),
 )
 fires("new-racks", "warning", "new-R02-01: the listed", lambda: design(gpus=64, site={"racks": [{"name": "A1"}]}))
+fires(
+    "prices",
+    "warning",
+    ".* parts with no price of yours",
+    lambda: design(gpus=16, prices={"listed": [{"part": "sn5600", "price": 50_000}]}),
+)
 fires("assumption", "note", "gpus: .*16", lambda: design(gpus=15))
 fires("assumption", "note", "switch: .*generic", three_tier)
 

@@ -10,6 +10,7 @@ from fabricdesign.intent.schema.cabling import Cabling
 from fabricdesign.intent.schema.fabric import Addressing, Infiniband, Lossless, Routing, Tenant, Topology
 from fabricdesign.intent.schema.hardware import MAX_GPUS, Keys, Nos, RatioChoice, ServerChoice, Switches
 from fabricdesign.intent.schema.other_networks import OptionalFrontend, OptionalManagement
+from fabricdesign.intent.schema.prices import OptionalPrices
 from fabricdesign.intent.schema.site import Naming, Site
 from fabricdesign.intent.values import (
     CatalogFiles,
@@ -71,6 +72,8 @@ class Intent(Keys):
     """A 1G out-of-band network for every BMC and switch: `true`, or its keys. Default: none."""
     catalog: CatalogFiles = ()
     """Files with parts of your own, relative to the intent."""
+    prices: OptionalPrices = None
+    """Your own prices: a CSV or xlsx file relative to the intent, or its keys. Default: our estimates."""
 
     def as_data(self) -> dict[str, Any]:
         """The keys that are set, as JSON data that loads back to the same intent."""
