@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs bench
 
 demo: $(VENV)/installed
 	@$(BIN)/fabricdesign build designs/h100-1024.yaml -o build/demo
@@ -15,6 +15,9 @@ lint: $(VENV)/linters-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+bench: $(VENV)/installed
+	$(BIN)/python tests/bench/media.py
 
 docs: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python -m support.docs

@@ -14,9 +14,9 @@ from fabricdesign.intent.schema import Cabling
 from fabricdesign.model import MediaChoice
 
 _BY_REACH = ("twisted pair", "DAC", "ACC", "AEC", "AOC", "multi-mode", "single-mode")
-# CP-SAT's deterministic time, in which one unit is about a second.
-_EFFORT, _PROOF_EFFORT, _BASELINE_EFFORT, _LAST_EFFORT = 3.0, 0.3, 0.3, 20.0
-_GOOD_ENOUGH_GAP = 0.005
+# CP-SAT's deterministic time, in which one unit is a few seconds.
+_EFFORT, _PROOF_EFFORT, _BASELINE_EFFORT, _LAST_EFFORT = 3.0, 0.1, 0.1, 20.0
+_GOOD_ENOUGH_GAP = 0.009
 
 
 def choose(classes: Sequence[GroupClass], needs: Sequence[Need], policy: Cabling) -> tuple[Solution, MediaChoice]:

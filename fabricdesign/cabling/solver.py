@@ -110,6 +110,9 @@ class MediaModel:
         solver.parameters.num_workers = 1  # Racing workers break ties differently from run to run.
         solver.parameters.max_deterministic_time = effort  # A wall-clock limit would depend on the machine.
         solver.parameters.linearization_level = 2
+        # Presolve costs several times what it saves here, as classes are already as few as they can be.
+        solver.parameters.cp_model_presolve = not self.stocked
+        solver.parameters.symmetry_level = 0
         solver.parameters.relative_gap_limit = gap
         status = solver.solve(self.model)
         if status == cp_model.MODEL_INVALID:

@@ -91,7 +91,8 @@ def other_sizes(sizing: Sizing, size: Data) -> Iterator[tuple[str, str]]:
 def _extras(design: Design, data: Data) -> Iterator[tuple[str, str]]:
     """Rows that only some designs have."""
     if ports := [f"{port['device']}:{port['port']}" for port in data["manager_ports"]]:
-        yield "Manager", f"{counted(len(ports), 'port')} kept free: {', '.join(ports[:4])}{', ...' * (len(ports) > 4)}"
+        named = ", ".join(ports[:4]) + ", ..." * (len(ports) > 4)
+        yield "Manager", f"{counted(len(ports), 'port')} kept free, with no cables in the BOM: {named}"
     for name, network in data["networks"].items():
         spec, devices = design.networks[name].sizing.spec, network["devices"]
         tiers = zip(_PLURALS.items(), spec.tiers, strict=True)
