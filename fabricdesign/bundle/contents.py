@@ -38,7 +38,7 @@ def bundle_files(review: Review) -> Iterator[tuple[str, str | bytes]]:
     yield "review.json", json_text(data)
     yield "report.html", report_html(review, data)
     yield "bisection-witness.json", json.dumps(witness_data(review)) + "\n"
-    yield "bom.csv", tables.bom_csv(design.bom)
+    yield "bom.csv", tables.bom_csv(design)
     yield "racks.csv", tables.racks_csv(design)
     yield "workbook.xlsx", workbook_bytes(review, data)
     for network in design.networks.values():

@@ -36,7 +36,7 @@ def choose(classes: Sequence[GroupClass], needs: Sequence[Need], policy: Cabling
         cheapest = model.minimize(model.cents, _EFFORT, _GOOD_ENOUGH_GAP * chooser.limited)
         solution, bound_w, bound = cheapest.solution or solution, bound / 10, cheapest.bound
     found, unit = chooser.amount(solution), 10 if chooser.by_power else 100
-    savings = {name: None if amount is None else (amount - found) / unit for name, (amount, _) in baselines.items()}
+    savings = {name: None if least is None else max(0, least - found) / unit for name, (least, _) in baselines.items()}
     return solution, MediaChoice(
         policy.objective, solution.cents / 100, bound / 100, solution.deciwatts / 10, bound_w, savings
     )
@@ -85,13 +85,13 @@ class _Chooser:
         return group_class.only(way for way in group_class.needs_by_way if group_class.media[way] == medium)
 
     def baseline(self, classes: Sequence[GroupClass]) -> tuple[int | None, Solution | None]:
-        """The best that these ways give within the same limits, if they can."""
+        """The least that these ways can come to within the same limits, so that no saving is overstated."""
         if not all(own.needs_by_way for own in classes):
             return None, None
         if not self.limited:
             return unlimited_amounts(classes, self.needs, self.policy.objective)[0], None
-        solution = self.minimize(self.model(classes), _BASELINE_EFFORT, _GOOD_ENOUGH_GAP).solution
-        return self.amount(solution) if solution else None, solution
+        outcome = self.minimize(self.model(classes), _BASELINE_EFFORT, 0)
+        return outcome.bound if outcome.solution else None, outcome.solution
 
     def best(self, model: MediaModel, classes: Sequence[GroupClass], known: Solution | None) -> tuple[Solution, int]:
         """First to within a small gap, then a short try at a proof. It is never worse than a known solution."""

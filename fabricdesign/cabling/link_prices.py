@@ -15,6 +15,7 @@ from fabricdesign.model import Floats, Ints
 _CENTS_PER_DECIWATT = 10_000
 """Where power is the objective, it outweighs any price."""
 _UNREACHABLE = 10**9
+"""Or ten times the dearest link that works, in currencies where that is more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +46,8 @@ def link_prices(span: Span, market: Market, longest_m: float) -> LinkPrices:
     pins = tuple((part, np.full(len(rows), links.mean() > 0.5)) for part, links in span.pins)
     sample = Span(span.protocol, rows, copies(span.a), copies(span.b), lengths_m[copy], copy, structured, pins)
     needs, objective = Needs(), market.policy.objective
-    classes, prices = span_options(sample, market, needs).classes, np.full(len(lengths_m) + 1, _UNREACHABLE)
+    classes, prices = span_options(sample, market, needs).classes, np.full(len(lengths_m) + 1, -1)
     for own in (own for own in classes if own.needs_by_way):
         first, second = min(way_amounts(wanted, list(needs.numbers), objective) for wanted in own.needs_by_way.values())
         prices[own.groups] = (first * _CENTS_PER_DECIWATT + second if objective == "power" else first) // len(typical)
-    return LinkPrices(lengths_m, prices)
+    return LinkPrices(lengths_m, np.where(prices < 0, max(_UNREACHABLE, 10 * prices.max()), prices))

@@ -8,12 +8,16 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ortools.sat.python import cp_model
 
 from fabricdesign.cabling.classes import GroupClass
 from fabricdesign.cabling.market import Need
+from fabricdesign.cabling.relaxation import solve_relaxed
+
+_RELAXED_SHARE = 0.9
+"""Of the gap that is allowed; the rest is left for rounding to whole cables."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Outcome:
     bound: int
     impossible: bool
     """Proven. With no solution and no such proof, the search ran out of effort."""
+    amount: float = math.inf
+    """What the solution makes of the sum that was minimized."""
 
 
 class MediaModel:
@@ -77,10 +83,14 @@ class MediaModel:
                     self.model.add(count <= self.most[number] * self.stocked[offer.part, offer.length_m])
         # Implied by the above, but it tells the relaxation that even one group needs a part number in full.
         for group_class, ways in zip(classes, self.taking, strict=True):
+            needing: dict[int, list[cp_model.IntVar]] = defaultdict(list)
             for way, wanted in group_class.needs_by_way.items():
-                for need in (self.needs[number] for number in wanted if self.needs[number][0].stocked):
+                for number in wanted:
+                    needing[number].append(ways[way])
+            for number, counts in needing.items():
+                if (need := self.needs[number])[0].stocked:
                     on_shelf = sum(self.stocked[offer.part, offer.length_m] for offer in need)
-                    self.model.add(ways[way] <= len(group_class.groups) * on_shelf)
+                    self.model.add(sum(counts) <= len(group_class.groups) * on_shelf)
         return cp_model.LinearExpr.sum(list(self.stocked.values()))
 
     def at_most(self, total: cp_model.LinearExpr, limit: int) -> None:
@@ -106,12 +116,34 @@ class MediaModel:
 
     def minimize(self, total: cp_model.LinearExpr, effort: float, gap: float = 0) -> Outcome:
         self.model.minimize(total)
+        guided = self._guided(total, effort, gap) if gap and self.stocked else Outcome(None, 0, False)
+        if guided.solution:
+            if guided.bound >= guided.amount * (1 - gap):
+                return guided
+            self.start_from(guided.solution)
+        found = self._search(total, effort, gap)
+        best = min(found, guided, key=lambda outcome: outcome.amount)
+        return replace(best, bound=max(found.bound, guided.bound))
+
+    def _guided(self, total: cp_model.LinearExpr, effort: float, gap: float) -> Outcome:
+        """A relaxation picks the part numbers and gives the bound; CP-SAT then counts whole cables among them."""
+        stocked = list(self.stocked.values())
+        if not (relaxed := solve_relaxed(self.model, stocked, _RELAXED_SHARE * gap)):
+            return Outcome(None, 0, False)
+        self.model.clear_hints()  # type: ignore[no-untyped-call]
+        for variable, chosen in zip(stocked, relaxed.choices, strict=True):
+            self.model.add_hint(variable, chosen)
+        found = self._search(total, effort, (1 - _RELAXED_SHARE) * gap, keep_hints=True)
+        return replace(found, bound=relaxed.bound, impossible=False)
+
+    def _search(self, total: cp_model.LinearExpr, effort: float, gap: float, keep_hints: bool = False) -> Outcome:
         solver = cp_model.CpSolver()
+        solver.parameters.fix_variables_to_their_hinted_value = keep_hints
         solver.parameters.num_workers = 1  # Racing workers break ties differently from run to run.
         solver.parameters.max_deterministic_time = effort  # A wall-clock limit would depend on the machine.
         solver.parameters.linearization_level = 2
         # Presolve costs several times what it saves here, as classes are already as few as they can be.
-        solver.parameters.cp_model_presolve = not self.stocked
+        solver.parameters.cp_model_presolve = keep_hints or not self.stocked
         solver.parameters.symmetry_level = 0
         solver.parameters.relative_gap_limit = gap
         status = solver.solve(self.model)
@@ -123,4 +155,4 @@ class MediaModel:
         bought = [[solver.value(count) for count in counts] for counts in self.buying]
         taken = [{way: solver.value(count) for way, count in counts.items()} for counts in self.taking]
         amounts = solver.value(self.cents), solver.value(self.deciwatts), len(self._part_numbers(bought))
-        return Outcome(Solution(taken, bought, *amounts), min(bound, solver.value(total)), False)
+        return Outcome(Solution(taken, bought, *amounts), min(bound, solver.value(total)), False, solver.value(total))

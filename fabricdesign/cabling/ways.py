@@ -84,10 +84,13 @@ def _reach_levels(market: Market, cord: Cord, *sides: list[Module]) -> Iterator[
     """A longer cord than needed must suit every module of its way. So where that may save a part number, there is
     also a way without the modules of the shortest reach, and so on."""
     reaches_m = sorted({fit.reach_m(module, cord) for modules in sides for module in modules})
+    longest_m = sold_length_m(cord, np.array([market.longest_route_m]))[0]
     for least_m in reaches_m if market.policy.max_part_numbers else reaches_m[:1]:
         near, far = ([module for module in modules if fit.reach_m(module, cord) >= least_m] for modules in sides)
         if near and far:
             yield near, far
+        if least_m >= longest_m:  # These modules already reach as far as any cord would be lengthened.
+            return
 
 
 def _cable_items(

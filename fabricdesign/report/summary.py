@@ -190,7 +190,7 @@ def _choice_rows(design: Design, data: Data) -> Iterator[tuple[str, str]]:
     # A comparison that came out even is worth showing; switches that did not move are not.
     known = {key: value for key, value in savings.items() if value is not None and (value or key != "placement")}
     if shown := [f"{amount(known[key])} {label}" for key, label in against.items() if key in known]:
-        yield "Saving", ", ".join(shown)
+        yield "Saving", ", ".join(shown) + (" (at full size)" if full else "")
 
 
 def _cost_text(data: Data) -> str:

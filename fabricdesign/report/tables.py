@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from fabricdesign.catalog import Switch
 from fabricdesign.configs import refusals
-from fabricdesign.model import BomLine, Design, Fabric, Floor, Ints, Network, ip_text
+from fabricdesign.model import Design, Fabric, Floor, Ints, Network, ip_text
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.report.csv_text import Columns, Texts, csv_text, from_rows, numerals, pick
 
@@ -119,15 +117,15 @@ def rack_columns(design: Design) -> Columns:
     return from_rows("rack hall row position kind units_used units kw limit_kw contents", rows)
 
 
-def bom_columns(lines: Iterable[BomLine]) -> Columns:
-    header = "network part length_m description quantity spares unit_price price_basis kind part_number note"
+def bom_columns(design: Design) -> Columns:
+    header = "network part length_m description quantity spares unit_price currency price_basis kind part_number note"
     rows = (
         (
             *(line.network, line.part, f"{line.length_m:g}" if line.length_m else "", line.description),
-            *(line.quantity, line.spares, f"{line.unit_price:.2f}", line.price_basis),
+            *(line.quantity, line.spares, f"{line.unit_price:.2f}", design.spec.prices.currency, line.price_basis),
             *(line.kind, line.part_number, line.note),
         )
-        for line in lines
+        for line in design.bom
     )
     return from_rows(header, rows)
 
@@ -148,5 +146,5 @@ def racks_csv(design: Design) -> str:
     return csv_text(rack_columns(design))
 
 
-def bom_csv(lines: Iterable[BomLine]) -> str:
-    return csv_text(bom_columns(lines))
+def bom_csv(design: Design) -> str:
+    return csv_text(bom_columns(design))

@@ -49,15 +49,15 @@ def _totals(review: Review, data: Data) -> Sheet:
 
 
 def _bom(design: Design) -> Sheet:
-    lines, listed = design.bom, tables.bom_columns(design.bom)
+    lines, listed = design.bom, tables.bom_columns(design)
     money = {
         "unit_price": [repr(float(line.unit_price)) for line in lines],
         "cost": [f"{line.quantity * line.unit_price:.2f}" for line in lines],
         "spares_cost": [f"{line.spares * line.unit_price:.2f}" for line in lines],
     }
     what = ("network", "kind", "part", "part_number", "length_m", "description", "quantity", "spares")
-    columns = {name: listed[name] for name in what} | money | {"currency": [design.spec.prices.currency] * len(lines)}
-    columns |= {name: listed[name] for name in ("price_basis", "note")}
+    columns = {name: listed[name] for name in what} | money
+    columns |= {name: listed[name] for name in ("currency", "price_basis", "note")}
     return Sheet("BOM", columns, _NUMBERS | dict.fromkeys(money, Style.MONEY))
 
 

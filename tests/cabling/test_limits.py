@@ -18,12 +18,9 @@ def check_against_the_search(built):
     best = exhaustive.best()
     assert media.bound <= media.cost == pytest.approx(best[0])
     assert not by_power or media.power_w == pytest.approx(best[1])
-    limited = built.intent.cabling.max_part_numbers or built.intent.cabling.max_kw
     for rule in ("greedy", "single_mode"):
         if baseline := exhaustive.best(rule):
-            # Under limits a baseline is solved only to within 1%.
-            margin = 0.01 * baseline[by_power] if limited else 1e-6
-            assert media.savings[rule] == pytest.approx(baseline[by_power] - best[by_power], abs=margin), rule
+            assert media.savings[rule] == pytest.approx(baseline[by_power] - best[by_power], abs=1e-6), rule
             assert media.savings[rule] >= 0
         else:
             assert media.savings[rule] is None
