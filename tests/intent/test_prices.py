@@ -43,6 +43,14 @@ def test_an_unchanged_bom_stays_an_estimate(estimated, tmp_path):
     assert "Prices are round planning estimates in US dollars, not quotes." in (bundle / "report.html").read_text()
 
 
+def test_a_bom_carries_its_currency(tmp_path):
+    (tmp_path / "first").mkdir()
+    first, _ = build(tmp_path / "first", prices={"currency": "EUR", "per_usd": 0.9})
+    again, _ = build(tmp_path, prices={"file": str(first / "bom.csv"), "per_usd": 0.9})
+    assert (totals(again)["currency"], totals(again)["prices"]) == ("EUR", "estimate")
+    assert table(again / "bom.csv") == table(first / "bom.csv")
+
+
 def test_a_filled_in_bom_is_a_price_list(estimated, tmp_path):
     rows = [row | {"unit_price": f"{float(row['unit_price']) / 2:.2f}"} for row in table(estimated / "bom.csv")]
     save(tmp_path / "ours.csv", rows)
