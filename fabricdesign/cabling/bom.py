@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.catalog import Assembly, Cable, Cord, Module, Part, Switch
+from fabricdesign.cabling.ordering import BY_SPECIFICATION, cable_ordering, caution, host_vendor, plug_ordering
+from fabricdesign.catalog import Assembly, Cord, Module, Switch
 from fabricdesign.catalog.parts import Accessory, Priced
 from fabricdesign.intent import Spec
 from fabricdesign.model import BomLine, Cables, Fabric, Ints, Sizing
@@ -17,7 +18,6 @@ from fabricdesign.model.columns import distinct_rows
 
 # Usual practice, with at least one spare of every line.
 _SPARE_PERCENT: dict[type, int] = {Switch: 2, Module: 3, Assembly: 3, Cord: 5, Accessory: 5}
-_BY_SPECIFICATION = "order by specification"
 
 
 class _Item(NamedTuple):
@@ -31,12 +31,7 @@ class _Item(NamedTuple):
 
 
 def bill_of_materials(spec: Spec, sizing: Sizing, fabric: Fabric, cables: Cables) -> Iterator[BomLine]:
-    network, nic_vendor = sizing.spec.network, sizing.spec.host.nic.vendor
-    # A border router is the user's, so we don't know what its modules must be coded for.
-    hosts = [
-        (d.model.vendor if isinstance(d.model, Switch) else d.kind != "border" and nic_vendor) or ""
-        for d in fabric.devices
-    ]
+    network, hosts = sizing.spec.network, [host_vendor(device, sizing) for device in fabric.devices]
     vendors, vendor = np.unique(hosts, return_inverse=True)
     needed = [
         *_switches(fabric),
@@ -50,7 +45,7 @@ def bill_of_materials(spec: Spec, sizing: Sizing, fabric: Fabric, cables: Cables
         part = spec.catalog.accessories[id_]
         needed.append(
             _Item(
-                "accessory", part, None, count, 0, part.part_number or "", "" if part.part_number else _BY_SPECIFICATION
+                "accessory", part, None, count, 0, part.part_number or "", "" if part.part_number else BY_SPECIFICATION
             )
         )
     for kind, own, length_m, quantity, power_w, part_number, note in needed:
@@ -65,21 +60,7 @@ def _switches(fabric: Fabric) -> Iterator[_Item]:
     models = {device.model.id: device.model for device in fabric.devices if isinstance(device.model, Switch)}
     for id_, count in Counter(device.model.id for device in fabric.switches).items():
         model = models[id_]
-        yield _Item("switch", model, None, count, model.power_w, model.part_number or "", _caution(model))
-
-
-def _caution(part: Part) -> str:
-    return "part number unconfirmed" if "part_number" in part.unconfirmed else ""
-
-
-def _ordering(part: Part, part_number: str | None, hosts: set[str]) -> tuple[str, str]:
-    """Hosts may turn away plugs that are coded for another maker, so only the host maker's number is safe."""
-    if part_number and hosts == {part.vendor}:
-        return part_number, _caution(part)
-    if isinstance(part, Module) and (number := part.other_numbers.get(next(iter(hosts)))):
-        return number, ""
-    named = " and ".join(sorted(hosts - {""}))
-    return "", _BY_SPECIFICATION + (f", coded for {named}" if named else "")
+        yield _Item("switch", model, None, count, model.power_w, model.part_number or "", caution(model))
 
 
 def _modules(fabric: Fabric, cables: Cables, vendors: list[str], vendor: Ints) -> Iterator[_Item]:
@@ -90,21 +71,8 @@ def _modules(fabric: Fabric, cables: Cables, vendors: list[str], vendor: Ints) -
     for end, count in zip(cages[first], np.bincount(kind).tolist(), strict=True):
         part = cables.modules[module[end]]
         if not part.built_in:
-            part_number, note = _ordering(part, part.part_number, {vendors[vendor[fabric.end_device[end]]]})
+            part_number, note = plug_ordering(part, part.part_number, {vendors[vendor[fabric.end_device[end]]]})
             yield _Item("module", part, None, count, part.power_w, part_number, note)
-
-
-def _cable_ordering(part: Cable, length_m: float, hosts: set[str]) -> tuple[str, str]:
-    if length_m not in part.lengths_m:
-        return "", "made to length"
-    part_number = part.part_numbers.get(length_m, part.part_number)
-    if isinstance(part, Assembly) and part.kind != "twisted pair":
-        part_number, note = _ordering(part, part_number, hosts)
-    else:
-        note = "" if part_number else _BY_SPECIFICATION
-    if part_number and length_m not in part.part_numbers:
-        note = "the part number is a family: order it in this length"
-    return part_number or "", note
 
 
 def _cables(fabric: Fabric, cables: Cables, vendors: list[str], vendor: Ints) -> Iterator[_Item]:
@@ -115,7 +83,7 @@ def _cables(fabric: Fabric, cables: Cables, vendors: list[str], vendor: Ints) ->
     for index, count in zip(first, np.bincount(kind).tolist(), strict=True):
         part, length_m = int(cables.part[rows[index]]), float(cables.length_m[rows[index]])
         hosts = {vendors[end[index]] for end in ends}
-        counts[part, length_m, *_cable_ordering(cables.cable_parts[part], length_m, hosts)] += count
+        counts[part, length_m, *cable_ordering(cables.cable_parts[part], length_m, hosts)] += count
     for (part, length_m, part_number, note), count in counts.items():
         cable = cables.cable_parts[part]
         yield _Item("cable", cable, length_m, count, cable.total_power_w, part_number, note)

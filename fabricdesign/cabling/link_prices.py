@@ -10,7 +10,7 @@ from fabricdesign.cabling.market import Market
 from fabricdesign.cabling.options import span_options, way_amounts
 from fabricdesign.cabling.spans import Side, Span
 from fabricdesign.cabling.ways import Needs
-from fabricdesign.model import Floats, Ints
+from fabricdesign.model import Bools, Floats, Ints
 
 _CENTS_PER_DECIWATT = 10_000
 """Where power is the objective, it outweighs any price."""
@@ -22,11 +22,13 @@ _UNREACHABLE = 10**9
 class LinkPrices:
     lengths_m: Floats
     prices: Ints
-    """For routes up to each length, and lastly for longer ones."""
+    """A row for direct links and one for structured; for routes up to each length, and lastly for longer ones."""
 
-    def at(self, route_m: Floats) -> Ints:
+    def at(self, route_m: Floats, structured: Bools) -> Ints:
         # A cent a meter pulls a switch toward the next cheaper length.
-        return self.prices[np.searchsorted(self.lengths_m, route_m)] + route_m.astype(np.int64)
+        return self.prices[structured.astype(np.intp), np.searchsorted(self.lengths_m, route_m)] + route_m.astype(
+            np.int64
+        )
 
 
 def link_prices(span: Span, market: Market, longest_m: float) -> LinkPrices:
@@ -42,12 +44,17 @@ def link_prices(span: Span, market: Market, longest_m: float) -> LinkPrices:
             side, cage=copy * (cage.max() + 1) + cage, slot=side.slot[rows], rack_row=0 * copy, rack_column=0 * copy
         )
 
-    structured = np.full(len(rows), span.structured.mean() > 0.5)
     pins = tuple((part, np.full(len(rows), links.mean() > 0.5)) for part, links in span.pins)
-    sample = Span(span.protocol, rows, copies(span.a), copies(span.b), lengths_m[copy], copy, structured, pins)
-    needs, objective = Needs(), market.policy.objective
-    classes, prices = span_options(sample, market, needs).classes, np.full(len(lengths_m) + 1, -1)
-    for own in (own for own in classes if own.needs_by_way):
-        first, second = min(way_amounts(wanted, list(needs.numbers), objective) for wanted in own.needs_by_way.values())
-        prices[own.groups] = (first * _CENTS_PER_DECIWATT + second if objective == "power" else first) // len(typical)
+    direct = Span(span.protocol, rows, copies(span.a), copies(span.b), lengths_m[copy], copy, copy < 0, pins)
+    samples = [direct] if market.policy.structured == "none" else [direct, replace(direct, structured=copy >= 0)]
+    prices = np.array([_group_prices(sample, market) // len(typical) for sample in samples])
     return LinkPrices(lengths_m, np.where(prices < 0, max(_UNREACHABLE, 10 * prices.max()), prices))
+
+
+def _group_prices(sample: Span, market: Market) -> Ints:
+    """Negative where nothing works, as for the one more group that stands for longer routes."""
+    needs, objective, prices = Needs(), market.policy.objective, np.full(sample.groups + 1, -1)
+    for own in (own for own in span_options(sample, market, needs).classes if own.needs_by_way):
+        first, second = min(way_amounts(wanted, list(needs.numbers), objective) for wanted in own.needs_by_way.values())
+        prices[own.groups] = first * _CENTS_PER_DECIWATT + second if objective == "power" else first
+    return prices

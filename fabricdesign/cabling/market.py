@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fabricdesign.cabling.ordering import cable_ordering, plug_ordering
 from fabricdesign.catalog import Assembly, Cable, Catalog, Cord, Module, PortMode, fit
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.catalog.prices import Prices
@@ -15,14 +16,22 @@ from fabricdesign.intent import Spec
 from fabricdesign.intent.schema import Cabling
 from fabricdesign.model import Floats
 
+PartNumber = tuple[str, float, tuple[str, str]]
+
 
 class Offer(NamedTuple):
     part: str
     length_m: float
     cents: int
     deciwatts: int
+    ordered_as: tuple[str, str]
+    """One part coded for two makers' hosts is two part numbers."""
     stocked: bool = True
     """False for optics that are part of their switch."""
+
+    @property
+    def part_number(self) -> PartNumber:
+        return self.part, self.length_m, self.ordered_as
 
 
 Need = tuple[Offer, ...]
@@ -78,23 +87,27 @@ class Market:
         fitting = fit.modules_for(self.catalog, mode, protocol, linear=host in self.policy.linear_optics)
         return [module for module in fitting if self._allows(module) and self.policy.fiber in ("any", module.fiber)]
 
-    def module_offer(self, module: Module) -> Offer:
-        return Offer(
-            module.id, 0.0, round(100 * self.prices.of(module)), round(10 * module.power_w), not module.built_in
+    def module_offer(self, module: Module, host_vendor: str) -> Offer:
+        cents, ordered_as = (
+            round(100 * self.prices.of(module)),
+            plug_ordering(module, module.part_number, {host_vendor}),
         )
+        return Offer(module.id, 0.0, cents, round(10 * module.power_w), ordered_as, not module.built_in)
 
-    def _cable_offer(self, cable: Cable, length_m: float) -> Offer:
+    def _cable_offer(self, cable: Cable, length_m: float, host_vendors: set[str]) -> Offer:
         extras = sum(count * self.prices.of(self.catalog.accessories[id_]) for id_, count in cable.accessories.items())
-        return Offer(
-            cable.id, length_m, round(100 * (self.prices.of(cable, length_m) + extras)), round(10 * cable.total_power_w)
-        )
+        cents, deciwatts = round(100 * (self.prices.of(cable, length_m) + extras)), round(10 * cable.total_power_w)
+        return Offer(cable.id, length_m, cents, deciwatts, cable_ordering(cable, length_m, host_vendors))
 
-    def cable_need(self, cable: Cable, length_m: float, reach_m: float) -> Need:
+    def cable_need(self, cable: Cable, length_m: float, reach_m: float, host_vendors: set[str]) -> Need:
         """This length, or a longer one within reach: that may save a part number, or be listed cheaper."""
-        shortest, fewer_parts = self._cable_offer(cable, length_m), self.policy.max_part_numbers is not None
+        shortest, fewer_parts = (
+            self._cable_offer(cable, length_m, host_vendors),
+            self.policy.max_part_numbers is not None,
+        )
         if not fewer_parts and not self.prices.listed:
             return (shortest,)
         made_m = sold_length_m(cable, np.arange(5.0, self.longest_route_m + 10, 5)).tolist()
         lengths_m = sorted({m for m in (*cable.lengths_m, *made_m) if length_m < m <= reach_m and m < np.inf})
-        longer = (self._cable_offer(cable, m) for m in lengths_m)
+        longer = (self._cable_offer(cable, m, host_vendors) for m in lengths_m)
         return (shortest, *(offer for offer in longer if fewer_parts or offer.cents < shortest.cents))

@@ -40,7 +40,7 @@ def span_options(span: Span, market: Market, needs: Needs) -> SpanOptions:
 
 
 def all_options(market: Market, floor: Floor, networks: Sequence[tuple[Sizing, Fabric]]) -> Options:
-    all_spans = [list(spans(sizing.spec.network, fabric, floor, market.policy)) for sizing, fabric in networks]
+    all_spans = [list(spans(sizing, fabric, floor, market.policy)) for sizing, fabric in networks]
     market = replace(market, longest_route_m=max(float(span.route_m.max()) for own in all_spans for span in own))
     needs = Needs()
     by_network = [[span_options(span, market, needs) for span in own] for own in all_spans]

@@ -83,10 +83,11 @@ class _Mover:
         self.spec, self.floor, self.sizing, self.fabric = spec, floor, sizing, fabric
         self.where = np.array([(rack.x_m, rack.y_m) for rack in floor.racks])
         self.hall = np.array([rack.hall for rack in floor.racks])
+        self.zone = floor.zones(market.policy.structured)
         longest_m = 2 * np.ptp(self.where, axis=0).sum() + 20
         self.prices: dict[int, LinkPrices] = {
             int(fabric.link_tier[span.rows[0]]): link_prices(span, market, longest_m)
-            for span in spans(sizing.spec.network, fabric, floor, market.policy)
+            for span in spans(sizing, fabric, floor, market.policy)
         }
         self.units = np.array([device.model.rack_units for device in fabric.devices])
         self.twins = {tier: self._twins(tier) for tier in (LEAF, SPINE, CORE)}
@@ -150,9 +151,11 @@ class _Mover:
             route_m = self.floor.route_m(
                 rack[tried, None], height_m[tried, None], placed_rack[neighbors], placed_m[neighbors]
             )
+            structured = self.zone[rack[tried, None]] != self.zone[placed_rack[neighbors]]
             price = np.zeros(len(tried), np.int64)
             for link_tier, side in ((tier - 1, below), (tier, ~below)):
-                price += self.prices[link_tier].at(route_m[:, side]) @ links[side] if side.any() else 0
+                if side.any():
+                    price += self.prices[link_tier].at(route_m[:, side], structured[:, side]) @ links[side]
             price = np.where(np.isin(tried, homes), price - (price * _WORTH_MOVING).astype(np.int64), price)
             arcs.append(np.array([np.full(len(tried), count + number), tried, price]))
         tails, heads, prices = np.concatenate(arcs, axis=1)

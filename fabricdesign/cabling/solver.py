@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from ortools.sat.python import cp_model
 
 from fabricdesign.cabling.classes import GroupClass
-from fabricdesign.cabling.market import Need
+from fabricdesign.cabling.market import Need, PartNumber
 from fabricdesign.cabling.relaxation import solve_relaxed
 
 _RELAXED_SHARE = 0.9
@@ -50,7 +50,7 @@ class MediaModel:
         counts, offers = [count for counts in self.buying for count in counts], [o for need in needs for o in need]
         self.cents = cp_model.LinearExpr.weighted_sum(counts, [offer.cents for offer in offers])
         self.deciwatts = cp_model.LinearExpr.weighted_sum(counts, [offer.deciwatts for offer in offers])
-        self.stocked: dict[tuple[str, float], cp_model.IntVar] = {}
+        self.stocked: dict[PartNumber, cp_model.IntVar] = {}
 
     def _one_way_each(self, group_class: GroupClass) -> dict[int, cp_model.IntVar]:
         groups = len(group_class.groups)
@@ -78,9 +78,9 @@ class MediaModel:
         for number, (need, counts) in enumerate(zip(self.needs, self.buying, strict=True)):
             for offer, count in zip(need, counts, strict=True):
                 if self.most[number] and offer.stocked:
-                    if (offer.part, offer.length_m) not in self.stocked:
-                        self.stocked[offer.part, offer.length_m] = self.model.new_bool_var("")
-                    self.model.add(count <= self.most[number] * self.stocked[offer.part, offer.length_m])
+                    if offer.part_number not in self.stocked:
+                        self.stocked[offer.part_number] = self.model.new_bool_var("")
+                    self.model.add(count <= self.most[number] * self.stocked[offer.part_number])
         # Implied by the above, but it tells the relaxation that even one group needs a part number in full.
         for group_class, ways in zip(classes, self.taking, strict=True):
             needing: dict[int, list[cp_model.IntVar]] = defaultdict(list)
@@ -89,7 +89,7 @@ class MediaModel:
                     needing[number].append(ways[way])
             for number, counts in needing.items():
                 if (need := self.needs[number])[0].stocked:
-                    on_shelf = sum(self.stocked[offer.part, offer.length_m] for offer in need)
+                    on_shelf = sum(self.stocked[offer.part_number] for offer in need)
                     self.model.add(sum(counts) <= len(group_class.groups) * on_shelf)
         return cp_model.LinearExpr.sum(list(self.stocked.values()))
 
@@ -108,11 +108,11 @@ class MediaModel:
         for part_number, stocked in self.stocked.items():
             self.model.add_hint(stocked, part_number in used)
 
-    def _part_numbers(self, bought: list[list[int]]) -> set[tuple[str, float]]:
+    def _part_numbers(self, bought: list[list[int]]) -> set[PartNumber]:
         pairs = (
             pair for need, amounts in zip(self.needs, bought, strict=True) for pair in zip(need, amounts, strict=True)
         )
-        return {(offer.part, offer.length_m) for offer, amount in pairs if amount and offer.stocked}
+        return {offer.part_number for offer, amount in pairs if amount and offer.stocked}
 
     def minimize(self, total: cp_model.LinearExpr, effort: float, gap: float = 0) -> Outcome:
         self.model.minimize(total)

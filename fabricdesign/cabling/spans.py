@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fabricdesign.cabling.ordering import host_vendor
 from fabricdesign.catalog import PortMode, fit
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.intent.schema.cabling import LINK_TIERS, Cabling, Pin
-from fabricdesign.model import Bools, Fabric, Floats, Floor, Ints
+from fabricdesign.model import Bools, Fabric, Floats, Floor, Ints, Sizing
 from fabricdesign.model.columns import components, distinct_rows, greatest, least, rows_by
 
 
@@ -20,6 +21,7 @@ class Side:
 
     host: str
     """The model's id."""
+    vendor: str
     mode: PortMode
     cage: Ints
     """Numbered from 0 within the span."""
@@ -66,16 +68,17 @@ def pinned_links(pin: Pin, network: str, fabric: Fabric) -> Bools:
     return links
 
 
-def spans(network: str, fabric: Fabric, floor: Floor, policy: Cabling) -> Iterator[Span]:
+def spans(sizing: Sizing, fabric: Fabric, floor: Floor, policy: Cabling) -> Iterator[Span]:
     route_m, structured = floor.routes_m(fabric), floor.leaves_its(policy.structured, fabric)
-    pins = [(pin.part, pinned_links(pin, network, fabric)) for pin in policy.pins]
+    pins = [(pin.part, pinned_links(pin, sizing.spec.network, fabric)) for pin in policy.pins]
     links = fabric.links
     rack_row, rack_column = np.array([(rack.row, rack.column) for rack in floor.racks])[floor.rack_indexes(fabric)].T
 
     def side(device: Ints, port: Ints) -> Side:
         cage = distinct_rows(device, fabric.port_cage[port])[1]
-        host, mode = fabric.devices[device[0]].model.id, fabric.ports[port[0]].mode
-        return Side(host, mode, cage, fabric.port_slot[port], rack_row[device], rack_column[device])
+        host, mode = fabric.devices[device[0]], fabric.ports[port[0]].mode
+        vendor = host_vendor(host, sizing)
+        return Side(host.model.id, vendor, mode, cage, fabric.port_slot[port], rack_row[device], rack_column[device])
 
     first, kind = distinct_rows(fabric.link_tier, fabric.port_mode[links.a_port], fabric.port_mode[links.b_port])
     for rows in rows_by(kind, len(first)):

@@ -111,12 +111,12 @@ def _cable_items(
             length_m = np.where(_everywhere(is_pinned | ~links, cable), length_m, np.inf)
     first_link, of_link = distinct_rows(cable)
     first, kind = distinct_rows(part[first_link], length_m[first_link])
-    numbers = []
+    numbers, vendors = [], {span.a.vendor, span.b.vendor}
     for link in first_link[first]:
         own, own_m = parts[part[link]], float(length_m[link])
         reaches_m = [fit.reach_m(module, own) for module in modules] if isinstance(own, Cord) else []
         safe_m = min((reach_m for reach_m in reaches_m if reach_m >= own_m), default=np.inf)
-        numbers.append(needs.number(market.cable_need(own, own_m, safe_m) if own and own_m < np.inf else ()))
+        numbers.append(needs.number(market.cable_need(own, own_m, safe_m, vendors) if own and own_m < np.inf else ()))
     return Items(of_link, span.group[first_link], np.array(numbers)[kind])
 
 
@@ -193,7 +193,7 @@ def _optical_way(
             for links in _pinned_otherwise(span, market, side, module):
                 unfit |= links
             usable.append(np.bincount(side.cage, unfit, cages) == 0)
-        offers = list(map(market.module_offer, modules))
+        offers = [market.module_offer(module, side.vendor) for module in modules]
         first, kind = distinct_rows(*usable)
         numbers = [needs.number(tuple(o for o, ok in zip(offers, usable, strict=True) if ok[cage])) for cage in first]
         return Items(side.cage, greatest(side.cage, span.group, cages), np.array(numbers)[kind])

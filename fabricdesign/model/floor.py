@@ -66,11 +66,15 @@ class Floor:
     def rack_indexes(self, fabric: Fabric) -> Ints:
         return np.array([self.places[name][0] for name in fabric.names], np.int64)
 
-    def leaves_its(self, place: str, fabric: Fabric) -> Bools:
-        """For each link, whether it runs between `racks`, or between `rows`. For any other word, none does."""
-        where = self.rack_indexes(fabric) * (place in ("racks", "rows"))
+    def zones(self, place: str) -> Ints:
+        """For each rack, a number that differs between `racks`, or between `rows`. For any other word, none does."""
         if place == "rows":
-            where = np.array([rack.row for rack in self.racks])[where]
+            return np.array([rack.row for rack in self.racks])
+        return np.arange(len(self.racks)) * (place == "racks")
+
+    def leaves_its(self, place: str, fabric: Fabric) -> Bools:
+        """For each link, whether it runs between two of those zones."""
+        where = self.zones(place)[self.rack_indexes(fabric)]
         return where[fabric.links.a] != where[fabric.links.b]  # type: ignore[no-any-return]
 
     def routes_m(self, fabric: Fabric) -> Floats:

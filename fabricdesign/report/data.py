@@ -100,7 +100,11 @@ def review_data(review: Review) -> Data:
             "covers": _COVERS,
             "savings": dict(media.savings),
             "part_numbers": len(
-                {(line.part, line.length_m) for line in design.bom if line.kind in ("module", "cable")}
+                {
+                    (line.part, line.length_m, line.part_number, line.note)
+                    for line in design.bom
+                    if line.kind in ("module", "cable")
+                }
             ),
             "longest_route_m": max(float(n.cables.route_m.max(initial=0)) for n in design.networks.values()),
         },
@@ -148,6 +152,7 @@ def _power(design: Design) -> Data:
         "pue": site.pue,
         "facility_kw": round(float(rack_kw.sum()) * site.pue, 3),
         "energy_price": price,
+        "energy_price_estimated": site.energy_price is None,
         "yearly_energy_cost": round(float(rack_kw.sum()) * site.pue * _HOURS_A_YEAR * price, 2),
         "network_yearly_energy_cost": round(network_kw * site.pue * _HOURS_A_YEAR * price, 2),
         "rack_kw": {rack.name: round(kw, 3) for rack, kw in zip(design.floor.racks, rack_kw.tolist(), strict=True)},

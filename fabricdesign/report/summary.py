@@ -179,7 +179,9 @@ def _choice_rows(design: Design, data: Data) -> Iterator[tuple[str, str]]:
     found, bound = (cabling["power_w"], cabling["power_bound_w"]) if by_power else (cabling["cost"], cabling["bound"])
     proof = "proven optimal" if found == bound else f"within {cabling['gap']:.2%} of its bound, {amount(bound)},"
     scope = f"this floor plan at {full.totals()['gpus']:,} GPUs" if full else "this floor plan"
-    basis = "" if by_power or data["totals"]["prices"] == "price list" else " (estimate)"
+    basis = (
+        "" if by_power else {"estimate": " (estimate)", "mixed": " (with estimates)"}.get(data["totals"]["prices"], "")
+    )
     yield "Choice", f"{amount(found)}{basis} in {counted(cabling['part_numbers'], 'part number')}, {proof} for {scope}"
     savings = cabling["savings"]
     against = {
@@ -190,7 +192,7 @@ def _choice_rows(design: Design, data: Data) -> Iterator[tuple[str, str]]:
     # A comparison that came out even is worth showing; switches that did not move are not.
     known = {key: value for key, value in savings.items() if value is not None and (value or key != "placement")}
     if shown := [f"{amount(known[key])} {label}" for key, label in against.items() if key in known]:
-        yield "Saving", ", ".join(shown) + (" (at full size)" if full else "")
+        yield "Saving", ", ".join(shown) + (" at full size" if full else "") + basis
 
 
 def _cost_text(data: Data) -> str:
@@ -203,6 +205,10 @@ def _cost_text(data: Data) -> str:
 
 def _power_rows(data: Data) -> Iterator[tuple[str, str]]:
     power = data["power"]
+    tariff = (
+        f"{power['energy_price']:g} {data['totals']['currency']} a kWh"
+        + " (estimate)" * power["energy_price_estimated"]
+    )
     yield (
         "Power",
         f"network {power['network_kw']:,.1f} kW, all racks {power['it_kw']:,.0f} kW, "
@@ -210,7 +216,7 @@ def _power_rows(data: Data) -> Iterator[tuple[str, str]]:
     )
     yield (
         "Energy",
-        f"about {money(power['yearly_energy_cost'], data)} a year at full load and {power['energy_price']:g} a kWh, "
+        f"about {money(power['yearly_energy_cost'], data)} a year at full load and {tariff}, "
         f"{money(power['network_yearly_energy_cost'], data)} of it for the network",
     )
 

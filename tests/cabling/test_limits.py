@@ -6,6 +6,8 @@ from support.cabling_policy import check_policy
 from support.exhaustive_media import Exhaustive
 from support.fabrics import generic
 
+from fabricdesign.errors import IntentError
+
 CASES = {
     "breakouts": {"gpus": 24, "server": "hgx-8gpu-hopper-generic"},
     "two tiers": {"gpus": 10, "server": {"gpus": 1}, "switch": generic(6), "site": {"rack_kw": 5, "racks_per_row": 1}},
@@ -50,3 +52,18 @@ def test_a_limited_choice_equals_exhaustive_search(name, limits, objective):
     built = design(**CASES[name], cabling=limits | {"objective": objective})
     check_policy(built, limits)
     check_against_the_search(built)
+
+
+def test_a_module_coded_for_two_makers_is_two_part_numbers():
+    switches = {"leaf": "7060x6-64pe", "spine": "sn5600"}
+    mixed = {"gpus": 256, "server": "mi300x-8gpu-generic", "nic": "thor2-p1400gd", "switch": switches}
+    with pytest.raises(IntentError, match="max_part_numbers: 4"):
+        design(**mixed, cabling={"max_part_numbers": 3})
+    bom = design(**mixed, cabling={"max_part_numbers": 4}).bom
+    assert len([line for line in bom if line.kind != "switch"]) == 4
+
+
+def test_switches_share_a_rack_to_avoid_panels():
+    built = design(gpus=256, cabling={"structured": "racks", "max_kw": 5})
+    assert len({built.floor.rack_of(switch.name).name for switch in built.fabric.switches}) == 1
+    assert sum(line.quantity for line in built.bom if line.part.startswith("dac-")) == 128

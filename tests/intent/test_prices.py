@@ -43,8 +43,16 @@ def test_an_unchanged_bom_stays_an_estimate(estimated, tmp_path):
     assert "Prices are round planning estimates in US dollars, not quotes." in (bundle / "report.html").read_text()
 
 
+@pytest.mark.parametrize("fiber", ["single-mode", "multi-mode"])
+def test_a_bom_with_patch_cords_reads_back(tmp_path, fiber):
+    keys = {"cabling": {"structured": "racks", "fiber": fiber}, "site": {"leaves_with_servers": False}}
+    first, _ = build(tmp_path / "first", **keys)
+    assert any(row["part"].startswith("patch-") for row in table(first / "bom.csv"))
+    again, _ = build(tmp_path, **keys, prices=str(first / "bom.csv"))
+    assert table(again / "bom.csv") == table(first / "bom.csv")
+
+
 def test_a_bom_carries_its_currency(tmp_path):
-    (tmp_path / "first").mkdir()
     first, _ = build(tmp_path / "first", prices={"currency": "EUR", "per_usd": 0.9})
     again, _ = build(tmp_path, prices={"file": str(first / "bom.csv"), "per_usd": 0.9})
     assert (totals(again)["currency"], totals(again)["prices"]) == ("EUR", "estimate")

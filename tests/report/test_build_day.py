@@ -17,9 +17,9 @@ FAST_UPLINKS = {"gpus": 136, "topology": {"uplink_speed": "800G"}, "site": {"rac
 INTENTS = {
     "breakouts": {"gpus": 16, "server": "mi300x-8gpu-generic", "nic": "cx7-osfp"},
     "splitters": SPLIT | {"cabling": {"copper": False, "fiber": "single-mode"}},
-    "shuffles": SPLIT | {"cabling": {"structured": "racks"}},
+    "shuffles": SPLIT | {"cabling": {"structured": "racks"}, "site": {"rack_kw": 11}},
     "sets": FAST_UPLINKS | {"cabling": {"fiber": "single-mode", "copper": False}},
-    "trunks": FAST_UPLINKS | {"cabling": {"structured": "racks"}},
+    "trunks": FAST_UPLINKS | {"cabling": {"structured": "racks"}, "site": {"rack_kw": 11}},
 }
 
 

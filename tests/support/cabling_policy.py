@@ -64,7 +64,9 @@ def check_policy(design, policy):
     lines = [line for line in design.bom if line.kind in ("module", "cable")]
     parts = {line.part for line in lines}
     assert parts <= set(policy.get("allowed_parts", parts)) - set(policy.get("excluded_parts", ()))
-    assert len({(line.part, line.length_m) for line in lines}) <= policy.get("max_part_numbers", len(lines))
+    assert len({(line.part, line.length_m, line.part_number, line.note) for line in lines}) <= policy.get(
+        "max_part_numbers", len(lines)
+    )
     power_w = sum(line.quantity * line.unit_power_w for line in lines)
     assert power_w == pytest.approx(design.media.power_w)
     assert power_w <= 1000 * policy.get("max_kw", power_w) + 0.01

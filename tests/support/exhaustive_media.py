@@ -16,6 +16,7 @@ class Tip(NamedTuple):
     slot: int
     mode: object
     rack: object
+    vendor: str
 
 
 class Run(NamedTuple):
@@ -79,7 +80,8 @@ class Exhaustive:
 
         def tip(device, port):
             port = fabric.ports[port]
-            return Tip((device, port.cage), port.slot, port.mode, self.floor.rack_of(fabric.names[device]))
+            host = fabric.devices[device].model if fabric.tier[device] else self.design.gpu_network.sizing.spec.host.nic
+            return Tip((device, port.cage), port.slot, port.mode, self.floor.rack_of(fabric.names[device]), host.vendor)
 
         ends = zip(map(tip, links.a, links.a_port), map(tip, links.b, links.b_port), strict=True)
         return list(map(Run, ends, self.floor.routes_m(fabric)))
@@ -121,8 +123,9 @@ class Exhaustive:
         else:
             longest_m = self.floor.routes_m(self.design.fabric).max()
             lengths_m = lengths_m[: 1 + sum(m < longest_m for m in lengths_m)]
+        coded_for = None if a.module else frozenset(tip.vendor for tip in runs[0].tips)
         return [
-            self._basket((cable.id, m), cable.price_at(m), cable.total_power_w)
+            self._basket((cable.id, m, coded_for), cable.price_at(m), cable.total_power_w)
             for m in lengths_m
             if not fit.length_fault(a, b, cable, m)
         ]
@@ -135,10 +138,12 @@ class Exhaustive:
 
     def _optics(self, runs):
         modes = {tip.cage: tip.mode for run in runs for tip in run.tips}
+        vendors = {tip.cage: tip.vendor for run in runs for tip in run.tips}
         for family in {m.family for m in self.catalog.modules.values() if self.policy.fiber in ("any", m.fiber)}:
             for picks in product(*([m for m in self.modules(mode) if m.family == family] for mode in modes.values())):
                 cords = self._cords(runs, dict(zip(modes, picks, strict=True)))
-                modules = ([self._basket(module.id, module.price_usd, module.power_w)] for module in picks)
+                coded = zip(picks, vendors.values(), strict=True)
+                modules = ([self._basket((m.id, vendor), m.price_usd, m.power_w)] for m, vendor in coded)
                 yield picks[0].fiber, self._together([*modules, *cords])
 
     def _cords(self, runs, module):

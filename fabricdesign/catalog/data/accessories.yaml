@@ -3,7 +3,7 @@ accessories:
 - id: patch-mpo12-sm
   description: MPO-12/APC patch cord from module to panel, single-mode, 3 m
   vendor: NVIDIA
-  part_number: MFP7E30-Nxxx
+  part_number: MFP7E30-N003
   price_usd: 50
   sources: [nv-struct, nv-dr]
 - id: patch-mpo12-mm
