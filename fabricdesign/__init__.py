@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fabricdesign.checks import Review, review
+    from fabricdesign.compiler import load
     from fabricdesign.errors import IntentError
     from fabricdesign.model import Design, Finding, Severity
-    from fabricdesign.pipeline import load
 
 __all__ = ["Design", "Finding", "IntentError", "Review", "Severity", "load", "review"]
 
-_HOMES = {"IntentError": "errors", "Review": "checks", "load": "pipeline", "review": "checks"}
+_HOMES = {"IntentError": "errors", "Review": "checks", "load": "compiler", "review": "checks"}
 
 
 def __getattr__(name: str) -> Any:

@@ -15,9 +15,9 @@ from support.damage import with_cells
 from support.docs import PAGES, refreshed
 
 import fabricdesign
-from fabricdesign.checks import reviewing
+from fabricdesign.checks import review
 from fabricdesign.cli import app
-from fabricdesign.configs import TARGETS, render_configs
+from fabricdesign.configs import PLATFORMS, render_configs
 from fabricdesign.configs.environment import config_environment
 
 EXTENDING = ROOT / "docs/extending.md"
@@ -160,7 +160,7 @@ def test_the_added_switch_gets_configs(tmp_path):
 
 
 def test_the_added_rule_fires(monkeypatch):
-    monkeypatch.setattr(reviewing, "_ON_DESIGN", [added(0, "long_cable")])
+    monkeypatch.setattr(review, "_ON_DESIGN", [added(0, "long_cable")])
     built = design(gpus=256)
     assert not fabricdesign.review(built).findings
     (finding,) = fabricdesign.review(with_cells(built, "cables.length_m", 0, 60)).findings
@@ -168,7 +168,7 @@ def test_the_added_rule_fires(monkeypatch):
 
 
 def test_the_added_target_renders_and_refuses(monkeypatch, tmp_path):
-    monkeypatch.setitem(TARGETS, "acme", added(1, "TARGET"))
+    monkeypatch.setitem(PLATFORMS, "acme", added(1, "PLATFORM"))
     templates = jinja2.DictLoader({"acme/acme.conf.j2": fenced(EXTENDING, "jinja")[0]})
     monkeypatch.setattr(config_environment(), "loader", templates)
     intent, text = tmp_path / "intent.yaml", fenced(EXTENDING, "yaml")[0].replace("[eos]", "[acme]")

@@ -10,19 +10,19 @@ import pytest
 import yaml
 from support import BASE, ROOT, intent_file, run
 
-from fabricdesign import IntentError, topology
-from fabricdesign.catalog import price_limits
-from fabricdesign.document import limits, read_text, sheets
-from fabricdesign.document.table_limits import ANY_TABLE
+from fabricdesign import IntentError
+from fabricdesign.compiler import size_networks, topology
+from fabricdesign.compiler.limits import MAX_LINKS
+from fabricdesign.compiler.topology.sizing import MAX_SWITCH_PORTS
 from fabricdesign.errors import MAX_PROBLEMS, InputError
+from fabricdesign.files import document_limits, read_text, sheets
+from fabricdesign.files.table_limits import ANY_TABLE
 from fabricdesign.importers import files
 from fabricdesign.intent import load_spec
-from fabricdesign.intent.naming import MAX_NAMES
-from fabricdesign.intent.resolving import MAX_CATALOG_FILES
+from fabricdesign.intent.names import MAX_NAMES
+from fabricdesign.intent.resolve import MAX_CATALOG_FILES
 from fabricdesign.intent.schema.hardware import MAX_GPUS
-from fabricdesign.pipeline import size_networks
-from fabricdesign.pipeline.limits import MAX_LINKS
-from fabricdesign.topology.sizing import MAX_SWITCH_PORTS
+from fabricdesign.prices import limits
 
 PAGE = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
 LARGEST = json.loads(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
@@ -40,9 +40,14 @@ def test_the_page_states_the_constants():
     stated = [int(number.replace(",", "")) for number in re.findall(r"\| ([\d,]+) \|\n", PAGE.split("##")[0])]
     assert stated == [
         *(MAX_GPUS, MAX_LINKS, MAX_SWITCH_PORTS, MAX_NAMES),
-        *(limits.MAX_FILE_BYTES, limits.MAX_DEPTH, limits.MAX_VALUES, limits.MAX_CHARACTERS),
-        *(limits.MAX_VALUE_CHARACTERS, MAX_CATALOG_FILES),
-        *(price_limits.MAX_LIST_BYTES, price_limits.MAX_UNPACKED_BYTES, price_limits.MAX_CELLS),
+        *(
+            document_limits.MAX_FILE_BYTES,
+            document_limits.MAX_DEPTH,
+            document_limits.MAX_VALUES,
+            document_limits.MAX_CHARACTERS,
+        ),
+        *(document_limits.MAX_VALUE_CHARACTERS, MAX_CATALOG_FILES),
+        *(limits.MAX_LIST_BYTES, limits.MAX_UNPACKED_BYTES, limits.MAX_CELLS),
         *(sheets.MAX_FILE_BYTES, files.MAX_FILE_BYTES, ANY_TABLE.unpacked_bytes, ANY_TABLE.cells, MAX_PROBLEMS),
     ]
 
@@ -71,7 +76,7 @@ def test_a_design_past_a_limit_is_refused_before_it_is_wired(tmp_path, monkeypat
 
 
 def test_the_links_of_all_networks_count(monkeypatch):
-    monkeypatch.setattr("fabricdesign.pipeline.limits.MAX_LINKS", 2048)
+    monkeypatch.setattr("fabricdesign.compiler.limits.MAX_LINKS", 2048)
     size_networks(load_spec(BASE))
     with pytest.raises(IntentError, match="links over all networks"):
         size_networks(load_spec(BASE | {"management": True}))
@@ -123,7 +128,11 @@ def test_other_tables_have_limits_too(tmp_path):
     with zipfile.ZipFile(wide := tmp_path / "wide.xlsx", "w", zipfile.ZIP_DEFLATED) as bomb:
         bomb.writestr("xl/worksheets/sheet1.xml", b'<row><c r="XFD1"><v>1</v></c></row>' * 400)
     (long := tmp_path / "long.csv").write_text("," * 5_000_001)
-    for read, path in ((sheets.read_sheets, wide), (sheets.read_sheets, long), (files.read_survey, [wide])):
+    for read, path in (
+        (sheets.read_sheets, wide),
+        (sheets.read_sheets, long),
+        (files.read_discovered_topology, [wide]),
+    ):
         with pytest.raises(InputError, match="more than 5,000,000 cells"):
             read(path)
 

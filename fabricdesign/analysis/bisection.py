@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fabricdesign.analysis.bundles import Bundles, bundles
-from fabricdesign.analysis.halving import Pod, worst_halving
+from fabricdesign.analysis.parallel_links import ParallelLinks, bundles
+from fabricdesign.analysis.tree_bisection import Pod, worst_bisection
 from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Fabric, Ints, take
 from fabricdesign.model.columns import components, distinct_rows, greatest, rows_by, totals
 
@@ -35,24 +35,24 @@ class Bisection:
 
 def bisection(fabric: Fabric) -> Bisection:
     links, uplinks, core_links = fabric.links, bundles(fabric, LEAF), bundles(fabric, SPINE)
-    first_half = np.zeros(len(fabric.endpoints.island), bool)
+    first_half = np.zeros(len(fabric.endpoints.plane), bool)
     lower_gbps, upper_gbps, cut = 0, 0, []
-    for island, endpoints in enumerate(rows_by(fabric.endpoints.island, fabric.islands)):
+    for island, endpoints in enumerate(rows_by(fabric.endpoints.plane, fabric.total_planes)):
         host_rows = np.flatnonzero((fabric.link_tier == SERVER) & np.isin(links.endpoint, endpoints))
         tree = _Tree(
             fabric,
             host_rows,
             len(endpoints),
-            *(take(b, fabric.island[b.upper] == island) for b in (uplinks, core_links)),
+            *(take(b, fabric.plane[b.upper] == island) for b in (uplinks, core_links)),
         )
-        tree_gbps, with_small_half = tree.worst_halving()
+        tree_gbps, with_small_half = tree.worst_bisection()
         # The smaller half is its own leaves' GPUs first, then those with no link, then the other leaves'.
         rank = np.ones(len(first_half), np.int64)
         rank[links.endpoint[host_rows]] = np.where(with_small_half[links.b[host_rows]], 0, 2)
         first_half[endpoints[np.argsort(rank[endpoints], kind="stable")[: len(endpoints) // 2]]] = True
         flow_gbps, source_side = _max_flow(fabric, tree, first_half[links.endpoint[host_rows]])
         lower_gbps, upper_gbps = lower_gbps + tree.lower_bound(tree_gbps), upper_gbps + flow_gbps
-        switch_rows = np.flatnonzero((fabric.link_tier != SERVER) & (fabric.island[links.b] == island))
+        switch_rows = np.flatnonzero((fabric.link_tier != SERVER) & (fabric.plane[links.b] == island))
         cut.append(host_rows[first_half[links.endpoint[host_rows]] != source_side[links.b[host_rows]]])
         cut.append(switch_rows[source_side[links.a[switch_rows]] != source_side[links.b[switch_rows]]])
     return Bisection(lower_gbps, upper_gbps, first_half, np.sort(np.concatenate(cut)))
@@ -61,7 +61,9 @@ def bisection(fabric: Fabric) -> Bisection:
 class _Tree:
     """One island. Arrays have an entry for each device, or each pod."""
 
-    def __init__(self, fabric: Fabric, host_rows: Ints, gpus: int, uplinks: Bundles, core_links: Bundles) -> None:
+    def __init__(
+        self, fabric: Fabric, host_rows: Ints, gpus: int, uplinks: ParallelLinks, core_links: ParallelLinks
+    ) -> None:
         self.host_rows, self.gpus, self.uplinks, self.core_links = host_rows, gpus, uplinks, core_links
         self.devices = len(fabric.devices)
         self.attached = np.bincount(fabric.links.b[host_rows], minlength=self.devices)
@@ -84,12 +86,12 @@ class _Tree:
             )
             for own in members
         ]
-        gbps, sides = worst_halving(pods, self.gpus, self.host_gbps)
+        gbps, sides = worst_bisection(pods, self.gpus, self.host_gbps)
         with_small_half = np.zeros(self.devices, bool)
         with_small_half[np.concatenate([leaves[:0], *members])] = sides
         return gbps, with_small_half
 
-    def worst_halving(self) -> tuple[int, Bools]:
+    def worst_bisection(self) -> tuple[int, Bools]:
         leaf_gbps = totals(self.uplinks.lower, self.uplinks.gbps, self.devices)
         return self._solve(leaf_gbps, totals(self.pod[self.core_links.lower], self.core_links.gbps, self.devices))
 
@@ -103,7 +105,7 @@ class _Tree:
             0, *(self._solve(*tree)[0] - padding for *tree, padding in ((leaf_gbps, pod_gbps, padding_gbps), clipped))
         )
 
-    def _padded(self, uplinks: Bundles, core_links: Bundles) -> tuple[Ints, Ints, int]:
+    def _padded(self, uplinks: ParallelLinks, core_links: ParallelLinks) -> tuple[Ints, Ints, int]:
         """The uplink of each leaf and each pod in the even fabric, and the capacity added to get there."""
         count, pod = self.devices, self.pod
         spines = np.bincount(pod[np.unique(uplinks.upper)], minlength=count)
@@ -117,7 +119,7 @@ class _Tree:
         return leaf_gbps, pod_gbps, int(leaf_gbps.sum() - uplinks.gbps.sum() + pod_gbps.sum() - core_links.gbps.sum())
 
 
-def _clipped(pairs: Bundles) -> Bundles:
+def _clipped(pairs: ParallelLinks) -> ParallelLinks:
     if not len(pairs.gbps):
         return pairs
     return replace(pairs, gbps=np.minimum(pairs.gbps, np.sort(pairs.gbps)[len(pairs.gbps) // 2]))

@@ -9,11 +9,11 @@ import numpy as np
 from fabricdesign.analysis.latency import round_trip_s
 from fabricdesign.catalog import Switch
 from fabricdesign.model import SERVER, Bools, Floats, Ints, Network
-from fabricdesign.model.columns import Table, greatest, totals
+from fabricdesign.model.columns import ColumnTable, greatest, totals
 
 
 @dataclass(frozen=True, eq=False)
-class Buffers(Table):
+class Buffers(ColumnTable):
     """A row for each switch whose buffer size is known."""
 
     device: Ints
@@ -72,7 +72,7 @@ def buffers(network: Network, incast: int) -> Buffers:
 
     # The slowest port is the target. Its queue grows until the first marks have gone round to the senders.
     host_gbps = int(fabric.links.speed_gbps[fabric.link_tier == SERVER].max(initial=0))
-    senders = min(incast, max(1, len(fabric.endpoints.server) // fabric.islands - 1))
+    senders = min(incast, max(1, len(fabric.endpoints.server) // fabric.total_planes - 1))
     target_gbps = -greatest(fabric.end_device, -speeds, count, -int(speeds.max(initial=0)))[rows]
     offered_gbps = np.minimum(senders * host_gbps, totals(fabric.end_device, speeds, count)[rows] - target_gbps)
     growth = np.maximum(0, offered_gbps - target_gbps) * 1e9 / 8 * round_trip_s(network)

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from fabricdesign.analysis.bisection import bisection
-from fabricdesign.analysis.bundles import bundles
+from fabricdesign.analysis.parallel_links import bundles
 from fabricdesign.analysis.path_counts import path_counts
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Fabric, Floor, Ints
 from fabricdesign.model.columns import components, distinct_rows, greatest, rows_by
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
+class FailureDomains:
     """All the parts of one kind, numbered from 0. `part` and `row` list the links that go with each."""
 
     kind: str
@@ -34,15 +34,15 @@ class Parts:
         return np.unique(self.row[np.isin(self.part, parts)])
 
 
-def _links(fabric: Fabric, kind: str, rows: Ints) -> Parts:
+def _links(fabric: Fabric, kind: str, rows: Ints) -> FailureDomains:
     def name(part: int) -> str:
         link = fabric.link(int(rows[part]))
         return f"{link.a_device}:{link.a_port}"
 
-    return Parts(kind, np.arange(len(rows)), rows, name)
+    return FailureDomains(kind, np.arange(len(rows)), rows, name)
 
 
-def _modules(fabric: Fabric, kind: str, ends: Ints) -> Parts:
+def _modules(fabric: Fabric, kind: str, ends: Ints) -> FailureDomains:
     device, cage = fabric.end_device[ends], fabric.port_cage[fabric.end_port[ends]]
     first, part = distinct_rows(device, cage)
 
@@ -50,19 +50,19 @@ def _modules(fabric: Fabric, kind: str, ends: Ints) -> Parts:
         owner = fabric.devices[device[first[part]]]
         return f"{owner.name}:cage{owner.faceplate_number(int(cage[first[part]]))}"
 
-    return Parts(kind, part, ends % max(1, len(fabric.links)), name)
+    return FailureDomains(kind, part, ends % max(1, len(fabric.links)), name)
 
 
-def _devices(fabric: Fabric, kind: str, owner: Ints, names: list[str]) -> Parts:
+def _devices(fabric: Fabric, kind: str, owner: Ints, names: list[str]) -> FailureDomains:
     """`owner` is each device's index in `names`, or -1."""
     ends = np.flatnonzero(owner[fabric.end_device] >= 0)
     owners, part = np.unique(owner[fabric.end_device[ends]], return_inverse=True)
     first = distinct_rows(part, rows := ends % max(1, len(fabric.links)))[0]
     dead = np.where(np.isin(owner, owners), np.searchsorted(owners, owner), -1)
-    return Parts(kind, part[first], rows[first], lambda part: names[owners[part]], dead)
+    return FailureDomains(kind, part[first], rows[first], lambda part: names[owners[part]], dead)
 
 
-def parts_of(fabric: Fabric, floor: Floor | None, kind: str) -> Parts:
+def parts_of(fabric: Fabric, floor: Floor | None, kind: str) -> FailureDomains:
     """`link`, `module`, `switch` or `rack`, of any tier; or `uplink`, which is a link between switches."""
     if kind in ("link", "uplink"):
         return _links(fabric, kind, np.flatnonzero((fabric.link_tier != SERVER) | (kind == "link")))
@@ -74,7 +74,7 @@ def parts_of(fabric: Fabric, floor: Floor | None, kind: str) -> Parts:
     return _devices(fabric, kind, floor.rack_indexes(fabric), [rack.name for rack in floor.racks])
 
 
-def parts_by_tier(fabric: Fabric, floor: Floor | None) -> Iterator[Parts]:
+def parts_by_tier(fabric: Fabric, floor: Floor | None) -> Iterator[FailureDomains]:
     """A tier at a time, or a server's link would hide what an uplink does."""
     tiers = np.unique(fabric.link_tier).tolist()
     for tier in tiers:
@@ -116,14 +116,14 @@ def gpus_cut_off(fabric: Fabric) -> int:
     part = components(np.concatenate([every, lower, upper]), np.concatenate([every + len(edge), edge, edge]))
     rows, gpu = np.flatnonzero(fabric.link_tier == SERVER), gpu_numbers(fabric)
     own, joined = part[fabric.links.b[rows]], np.zeros(int(gpu.max()) + 1, bool)
-    for in_island in rows_by(fabric.island[fabric.links.b[rows]], fabric.islands):
+    for in_island in rows_by(fabric.plane[fabric.links.b[rows]], fabric.total_planes):
         if len(in_island):
             largest = own[in_island] == np.bincount(own[in_island]).argmax()
             joined[gpu[fabric.links.endpoint[rows[in_island[largest]]]]] = True
     return int((~joined).sum())
 
 
-def most_capacity_gbps(fabric: Fabric, parts: Parts) -> Ints:
+def most_capacity_gbps(fabric: Fabric, parts: FailureDomains) -> Ints:
     """For each part, the most that it can carry between two halves of the GPUs."""
     gbps = fabric.links.speed_gbps[parts.row].astype(float)
     if parts.dead is not None:

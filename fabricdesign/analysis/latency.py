@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.analysis.paths import IslandPaths
+from fabricdesign.analysis.paths import PlanePaths
 from fabricdesign.model import SERVER, Network
 
 CABLE_NS_PER_M = 5.0
@@ -36,7 +36,7 @@ def _latency(network: Network, hosts: int, switches: int, fec_links: int, length
     return Latency(hosts_ns, switches_ns, fec_links * FEC_NS, round(length_m * CABLE_NS_PER_M, 3))
 
 
-def path_latencies(network: Network, paths: IslandPaths) -> tuple[Latency, Latency]:
+def path_latencies(network: Network, paths: PlanePaths) -> tuple[Latency, Latency]:
     """Over the quickest of the paths, and the slowest."""
     fabric, count = network.fabric, len(network.fabric.links)
     has_fec, length_m = (network.cables.fec != "none").any(axis=1), network.cables.length_m

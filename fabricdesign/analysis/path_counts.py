@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.analysis.bundles import Bundles, bundles, twins
+from fabricdesign.analysis.parallel_links import ParallelLinks, bundles, twins
 from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Floats, Ints, take
 from fabricdesign.model.columns import distinct_rows, greatest, rows_by, totals
 
@@ -32,7 +32,7 @@ def path_counts(fabric: Fabric) -> PathCounts:
     leaves = np.unique(fabric.links.b[fabric.link_tier == SERVER])
     counts: list[int] = []
     most_hops, unreachable, example = 2, 0, None
-    for rows in rows_by(fabric.island[leaves], fabric.islands):
+    for rows in rows_by(fabric.plane[leaves], fabric.total_planes):
         kinds = twins(leaves[rows], uplinks)
         if not kinds:
             continue
@@ -48,7 +48,9 @@ def path_counts(fabric: Fabric) -> PathCounts:
     return PathCounts(min(counts, default=1), max(counts, default=1), most_hops, unreachable, example)
 
 
-def _pair_counts(fabric: Fabric, leaves: Ints, uplinks: Bundles, core_links: Bundles) -> tuple[Floats, Floats]:
+def _pair_counts(
+    fabric: Fabric, leaves: Ints, uplinks: ParallelLinks, core_links: ParallelLinks
+) -> tuple[Floats, Floats]:
     """Paths over a spine, and over a core, for each pair of these leaves (given in ascending order)."""
     rows = np.isin(uplinks.lower, leaves)
     spines, column = np.unique(uplinks.upper[rows], return_inverse=True)

@@ -22,7 +22,7 @@ class NextHop:
 
 
 @dataclass(frozen=True)
-class IslandPaths:
+class PlanePaths:
     island: int
     paths: int
     hops: int
@@ -37,13 +37,13 @@ class IslandPaths:
 class Paths:
     source: str
     destination: str
-    islands: tuple[IslandPaths, ...]
+    planes: tuple[PlanePaths, ...]
     """Those in which there is a path."""
     same_server: bool
 
     @property
     def count(self) -> int:
-        return sum(island.paths for island in self.islands)
+        return sum(island.paths for island in self.planes)
 
 
 @dataclass(frozen=True)
@@ -83,12 +83,12 @@ def gpu_named(fabric: Fabric, text: str) -> tuple[int, int]:
 
 def _place(fabric: Fabric, text: str) -> _Place:
     if text.strip() in fabric and fabric.tier[device := fabric.index(text.strip())] != SERVER:
-        return _Place(fabric.names[device], device, {int(fabric.island[device]): (device, None)})
+        return _Place(fabric.names[device], device, {int(fabric.plane[device]): (device, None)})
     endpoints, (device, rail) = fabric.endpoints, gpu_named(fabric, text)
     rows = np.flatnonzero(
         np.isin(fabric.links.endpoint, np.flatnonzero((endpoints.server == device) & (endpoints.rail == rail)))
     )
-    attachments = {int(fabric.island[fabric.links.b[row]]): (int(fabric.links.b[row]), int(row)) for row in rows}
+    attachments = {int(fabric.plane[fabric.links.b[row]]): (int(fabric.links.b[row]), int(row)) for row in rows}
     return _Place(f"{fabric.names[device]}:gpu{rail}", device, dict(attachments))
 
 
@@ -109,7 +109,7 @@ def _upward_counts(fabric: Fabric, switch: int, barred: Bools | None = None) -> 
     return counts
 
 
-def _within(fabric: Fabric, island: int, start: _Place, end: _Place) -> IslandPaths | None:
+def _within(fabric: Fabric, island: int, start: _Place, end: _Place) -> PlanePaths | None:
     first, last = start.attachments[island][0], end.attachments[island][0]
     from_first, from_last = _upward_counts(fabric, first), _upward_counts(fabric, last)
     meet_below_cores = (from_first * from_last)[fabric.tier < CORE].any()
@@ -132,7 +132,7 @@ def _within(fabric: Fabric, island: int, start: _Place, end: _Place) -> IslandPa
 
 def _meeting_paths(
     fabric: Fabric, island: int, start: _Place, end: _Place, from_first: Ints, from_last: Ints
-) -> IslandPaths | None:
+) -> PlanePaths | None:
     """Those that turn at the lowest tier that both ends climb to."""
     (first, first_link), (last, last_link) = start.attachments[island], end.attachments[island]
     meeting = from_first * from_last > 0
@@ -172,4 +172,4 @@ def _meeting_paths(
         steps.append(rows + count)
         reached = lower[rows]
     steps += [np.array([last_link + count])] if last_link is not None else []
-    return IslandPaths(island, int(onward[first]), len(steps), example, tuple(next_hops), tuple(steps))
+    return PlanePaths(island, int(onward[first]), len(steps), example, tuple(next_hops), tuple(steps))

@@ -16,15 +16,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fabricdesign.analysis.bundles import bundles, twins
+from fabricdesign.analysis.parallel_links import bundles, twins
 from fabricdesign.model import LEAF, SERVER, Fabric, Ints, Network
-from fabricdesign.model.columns import Table, ranges, repeated
+from fabricdesign.model.columns import ColumnTable, ranges, repeated
 
 NO_ROUTE = -1
 
 
 @dataclass(frozen=True, eq=False)
-class NextHops(Table):
+class NextHops(ColumnTable):
     """Toward one set of twins."""
 
     leaves: Ints

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fabricdesign.analysis.routes import Routes
-from fabricdesign.model import SERVER, Ints, Network, Routing
-from fabricdesign.model.columns import Table, distinct_rows, totals
+from fabricdesign.model import SERVER, Ints, Network, RoutingPlan
+from fabricdesign.model.columns import ColumnTable, distinct_rows, totals
 
 
 @dataclass(frozen=True, eq=False)
-class Scale(Table):
+class Scale(ColumnTable):
     """A row for each device. The fields are named as the catalog's `table_limits`."""
 
     routes: Ints
@@ -35,22 +35,22 @@ def route_scale(network: Network, routes: Routes) -> Scale:
     peers += np.bincount(neighbors, minlength=count) * routing.loopback_overlay
     numbered = np.concatenate([routing.links.a_ip, routing.links.b_ip]) > 0
     connected = np.bincount(sender[numbered], minlength=count)
-    loopbacks = np.bincount(fabric.island[is_switch], minlength=fabric.islands)[fabric.island]
+    loopbacks = np.bincount(fabric.plane[is_switch], minlength=fabric.total_planes)[fabric.plane]
     host_routes, vteps = _host_routes(network, routing)
     columns = connected + loopbacks + host_routes, _groups(routes, np.flatnonzero(between)), peers, vteps
     return Scale(*(column * is_switch for column in columns))
 
 
-def _host_routes(network: Network, routing: Routing) -> tuple[Ints, Ints]:
+def _host_routes(network: Network, routing: RoutingPlan) -> tuple[Ints, Ints]:
     """For each switch, the prefixes of hosts that it learns, and from how many other VTEPs."""
     fabric, count = network.fabric, len(network.fabric.devices)
     host, leaf = (end[fabric.link_tier == SERVER] for end in (fabric.links.a, fabric.links.b))
     summaries = np.array([len(routing.summaries.get(name, ())) for name in fabric.names])
     if not routing.tenants:
-        in_island = totals(fabric.island[summaries > 0], summaries[summaries > 0], fabric.islands)
-        return in_island[fabric.island], np.zeros(count, np.int64)
+        in_island = totals(fabric.plane[summaries > 0], summaries[summaries > 0], fabric.total_planes)
+        return in_island[fabric.plane], np.zeros(count, np.int64)
     # Each leaf announces its summaries in every VRF that it has; a dual-homed host adds its own address.
-    vrf = distinct_rows(fabric.island[leaf], routing.routers.tenant[host])[1]
+    vrf = distinct_rows(fabric.plane[leaf], routing.routers.tenant[host])[1]
     members = distinct_rows(vrf, leaf)[0]
     addressed = distinct_rows(vrf, host)[0]
     vrfs = int(vrf.max(initial=0)) + 1

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.analysis.failures import Parts, gpu_numbers, most_capacity_gbps, parts_by_tier, remains
+from fabricdesign.analysis.failures import FailureDomains, gpu_numbers, most_capacity_gbps, parts_by_tier, remains
 from fabricdesign.model import SERVER, Fabric, Floor, Ints
 from fabricdesign.model.columns import distinct_rows, totals
 
@@ -59,7 +59,7 @@ def _link_colors(fabric: Fabric) -> Ints:
     return _scattered(distinct_rows(own, color[links.a], color[links.b])[1])
 
 
-def _gpus_unlinked(fabric: Fabric, parts: Parts) -> Ints:
+def _gpus_unlinked(fabric: Fabric, parts: FailureDomains) -> Ints:
     """For each part, the GPUs that have no link but those that go with it."""
     gpu_of, to_gpu = gpu_numbers(fabric), fabric.link_tier == SERVER
     links = np.bincount(gpu_of[fabric.links.endpoint[to_gpu]], minlength=len(gpu_of))
@@ -68,7 +68,7 @@ def _gpus_unlinked(fabric: Fabric, parts: Parts) -> Ints:
     return totals(part[first], np.bincount(pair, minlength=len(first)) == links[gpu[first]], parts.count)
 
 
-def _worst(fabric: Fabric, parts: Parts, colors: Ints, intact_lower_gbps: int) -> WorstFailure:
+def _worst(fabric: Fabric, parts: FailureDomains, colors: Ints, intact_lower_gbps: int) -> WorstFailure:
     unlinked, carried_gbps = _gpus_unlinked(fabric, parts), most_capacity_gbps(fabric, parts)
     # The same links hurt more where they meet at a few switches.
     spread = [

@@ -5,20 +5,21 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from fabricdesign.bundle.staging import Files, Parts
+from fabricdesign.bundle import tables
+from fabricdesign.bundle.cable_runs import cable_runs
+from fabricdesign.bundle.file_writer import FileBatches, Files
+from fabricdesign.bundle.labels import label_files
+from fabricdesign.bundle.pull_sheets import pull_sheets
+from fabricdesign.bundle.workbook import workbook_bytes
 from fabricdesign.checks import Review
 from fabricdesign.configs import render_configs
 from fabricdesign.configs.hosts import host_files
 from fabricdesign.configs.telemetry import telemetry_files
 from fabricdesign.exports import export_files
 from fabricdesign.model import Design
-from fabricdesign.report import tables
-from fabricdesign.report.data import Data, json_text, review_data, witness_data
+from fabricdesign.output.json_text import json_text
+from fabricdesign.report.data import Data, minimum_cut_data, review_data
 from fabricdesign.report.html import report_html
-from fabricdesign.report.labels import label_files
-from fabricdesign.report.pull_sheets import pull_sheets
-from fabricdesign.report.runs import cable_runs
-from fabricdesign.report.workbook import workbook_bytes
 
 FORMAT_VERSION = 1
 _LINKS_WORTH_A_FORK = 4096
@@ -41,7 +42,7 @@ def _review_files(review: Review) -> Files:
     data = review_data(review)
     yield "review.json", json_text(data)
     yield "report.html", report_html(review, data)
-    yield "bisection-witness.json", json.dumps(witness_data(review)) + "\n"
+    yield "bisection-witness.json", json.dumps(minimum_cut_data(review)) + "\n"
     yield "workbook.xlsx", workbook_bytes(review, data)
 
 
@@ -64,7 +65,7 @@ def _config_files(design: Design, switches: list[str]) -> Files:
     return ((f"configs/{switch}/{name}", text) for switch, name, text in render_configs(design, set(switches)))
 
 
-def bundle_files(review: Review) -> Parts:
+def bundle_files(review: Review) -> FileBatches:
     """Relative path and content, one at a time, since a large fabric's configs would not fit in memory together."""
     design = review.design
     switches = [switch.name for network in design.networks.values() for switch in network.fabric.switches]
@@ -79,4 +80,4 @@ def bundle_files(review: Review) -> Parts:
         *(_config_files(design, switches[start : start + batch]) for start in range(0, len(switches), batch)),
         _under("telemetry", telemetry_files(design)),
     ]
-    return Parts(parts, len(design.fabric.links) > _LINKS_WORTH_A_FORK)
+    return FileBatches(parts, len(design.fabric.links) > _LINKS_WORTH_A_FORK)

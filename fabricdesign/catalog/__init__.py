@@ -1,19 +1,30 @@
 """Hardware as YAML data, and which parts fit together."""
 
-from fabricdesign.catalog.loading import Catalog, builtin_catalog
-from fabricdesign.catalog.parts import Assembly, Cable, Cage, Cord, Module, Nic, Part, PortMode, Server, Switch
+from fabricdesign.catalog.catalog import Catalog, builtin_catalog
+from fabricdesign.catalog.parts import (
+    Cable,
+    Cage,
+    DirectAttachCable,
+    Nic,
+    Part,
+    PatchCable,
+    PortMode,
+    Server,
+    Switch,
+    Transceiver,
+)
 
 __all__ = [
-    "Assembly",
     "Cable",
     "Cage",
     "Catalog",
-    "Cord",
-    "Module",
+    "DirectAttachCable",
     "Nic",
     "Part",
+    "PatchCable",
     "PortMode",
     "Server",
     "Switch",
+    "Transceiver",
     "builtin_catalog",
 ]

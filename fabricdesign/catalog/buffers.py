@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fabricdesign.catalog.parts import Switch
-from fabricdesign.document import Section
+from fabricdesign.files import Section
 
 _USUAL_BUFFER_BYTES = 100_000_000
 

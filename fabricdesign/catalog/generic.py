@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fabricdesign.catalog.loading import Catalog
+from fabricdesign.catalog.catalog import Catalog
 from fabricdesign.catalog.parts import Nic, NicMode, Protocol, Server, Switch
 from fabricdesign.units import ceil_div, speed_text
 

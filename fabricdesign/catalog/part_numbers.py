@@ -6,9 +6,9 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from fabricdesign.catalog.catalog import KINDS, Catalog
 from fabricdesign.catalog.generic import GENERIC_PREFIX, LINK_SPEEDS_GBPS, generic_switch
-from fabricdesign.catalog.loading import KINDS, Catalog
-from fabricdesign.catalog.parts import Cable, Module, Part
+from fabricdesign.catalog.parts import Cable, Part, Transceiver
 from fabricdesign.errors import suggest
 
 
@@ -47,7 +47,7 @@ class PartIndex:
         for part in self._ids.values():
             if part.part_number:
                 self._add_own_number(part, part.part_number)
-            for number in part.other_numbers.values() if isinstance(part, Module) else ():
+            for number in part.other_numbers.values() if isinstance(part, Transceiver) else ():
                 self._add(number, Match(part))
             for length_m, number in part.part_numbers.items() if isinstance(part, Cable) else ():
                 self._add(number, Match(part, length_m))

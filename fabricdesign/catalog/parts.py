@@ -18,8 +18,8 @@ from pydantic import (
 )
 
 from fabricdesign.catalog.sonic import SonicPlatform
-from fabricdesign.document import Section
 from fabricdesign.errors import BadValueError
+from fabricdesign.files import Section
 from fabricdesign.units import parse_speed_gbps, speed_text, typed_text
 
 Protocol = Literal["ethernet", "infiniband"]
@@ -279,7 +279,7 @@ class Server(Part):
         return self
 
 
-class Module(Priced):
+class Transceiver(Priced):
     """A transceiver. Optical figures are for each of its connectors."""
 
     other_numbers: dict[Text, Text] = Field(default_factory=dict)
@@ -331,7 +331,7 @@ class Cable(Priced):
         return self.price_usd + self.price_usd_per_m * length_m
 
 
-class Assembly(Cable):
+class DirectAttachCable(Cable):
     """A cable with its own plugs: one `head`, and a `leg` plug on each leg."""
 
     kind: Literal["DAC", "ACC", "AEC", "AOC", "twisted pair"]
@@ -348,7 +348,7 @@ class Assembly(Cable):
         return self.power_w * (1 + self.legs)
 
 
-class Cord(Cable):
+class PatchCable(Cable):
     """Fiber between two modules."""
 
     fiber: Fiber

@@ -17,8 +17,8 @@ from pydantic import (
     model_validator,
 )
 
-from fabricdesign.document import Section
 from fabricdesign.errors import BadValueError, Key
+from fabricdesign.files import Section
 
 _Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")]
 # No plain int, because a user's counts may not be negative.

@@ -15,8 +15,8 @@ from pydantic import BaseModel
 
 from fabricdesign import units
 from fabricdesign.catalog.parts import Split
-from fabricdesign.document.reader import plain_key
 from fabricdesign.errors import BadValueError, Key, Problem
+from fabricdesign.files.documents import plain_key
 
 _UNITS = {"w": "W", "kw": "kW", "m": "m", "db": "dB", "usd": "USD"}
 # Far above any real part, and low enough for the solver's 64-bit sums.

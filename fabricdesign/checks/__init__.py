@@ -1,5 +1,5 @@
 """The review: named rules, each a pure function whose docstring is its manual page."""
 
-from fabricdesign.checks.reviewing import RULES, Review, review
+from fabricdesign.checks.design_review import RULES, Review, review
 
 __all__ = ["RULES", "Review", "review"]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fabricdesign.catalog.part_numbers import PartIndex
 from fabricdesign.catalog.parts import Priced
-from fabricdesign.checks.rule import Evidence, Fault, names_text, once, rule
+from fabricdesign.checks.rule import RuleContext, Violation, names_text, once, rule
 from fabricdesign.intent import Spec
 from fabricdesign.model import Severity
 from fabricdesign.units import counted
@@ -17,10 +17,10 @@ _FAR = 30
 
 
 @rule("prices", Severity.WARNING, once)
-def prices(evidence: Evidence) -> Iterator[Fault]:
+def prices(context: RuleContext) -> Iterator[Violation]:
     """A design with a price list still uses estimates, counts US dollars at par with another currency, or has a price
     that is 30 times above or below our estimate. Rows of the list that were passed over are a note."""
-    design, own = evidence.design, evidence.design.spec.prices
+    design, own = context.design, context.design.spec.prices
     if design.intent.prices is None:
         return
     if estimated := [line for line in design.bom if line.price_basis == "estimate"]:
@@ -28,17 +28,17 @@ def prices(evidence: Evidence) -> Iterator[Fault]:
         cost = sum(line.cost for line in estimated)
         message = f"{counted(len(names), 'part')} with no price of yours, estimated at {cost:,.0f} {own.currency}"
         fix = "add the rows that bom.csv marks `estimate` to your list, or keep to yours with cabling.allowed_parts"
-        yield Fault(names_text(names), message, fix, ("prices",))
+        yield Violation(names_text(names), message, fix, ("prices",))
     if own.currency != "USD" and own.per_usd is None:
         energy = " and the default energy price" if design.intent.site.energy_price is None else ""
         message = f"our estimates{energy} are in US dollars, and count as 1 {own.currency} each"
         fix = f"set prices.per_usd to the {own.currency} that one US dollar buys"
-        yield Fault("prices.per_usd", message, fix, ("prices", "per_usd"))
+        yield Violation("prices.per_usd", message, fix, ("prices", "per_usd"))
     elif far := list(_far_from_estimates(design.spec)):
         fix = "check the list's decimal mark and currency, and that it gives the price of one"
-        yield Fault(names_text(far), f"priced over {_FAR} times above or below our estimate", fix, ("prices",))
+        yield Violation(names_text(far), f"priced over {_FAR} times above or below our estimate", fix, ("prices",))
     for note in design.intent.prices.notes:
-        yield Fault("price list", note, "check that this is what you meant", ("prices",), Severity.NOTE)
+        yield Violation("price list", note, "check that this is what you meant", ("prices",), Severity.NOTE)
 
 
 def _name(id_: str, length_m: float | None) -> str:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fabricdesign.analysis.latency import latency_bound
-from fabricdesign.checks.rule import Evidence, Fault, once, rule
+from fabricdesign.checks.rule import RuleContext, Violation, once, rule
 from fabricdesign.intent.schema.requirements import FAILURE_KINDS, Bandwidth
 from fabricdesign.model import ROLES, Severity
 from fabricdesign.units import counted
 
 
-def _least_gbps(evidence: Evidence, least: Bandwidth) -> float:
-    return least.gbps(evidence.full_bisection_gbps)
+def _least_gbps(context: RuleContext, least: Bandwidth) -> float:
+    return least.gbps(context.full_bisection_gbps)
 
 
 def _short(lower_gbps: int, upper_gbps: int, least_gbps: float) -> str:
@@ -22,25 +22,25 @@ def _short(lower_gbps: int, upper_gbps: int, least_gbps: float) -> str:
 
 
 @rule("required-bisection", Severity.ERROR, once)
-def required_bisection(evidence: Evidence) -> Iterator[Fault]:
+def required_bisection(context: RuleContext) -> Iterator[Violation]:
     """Bisection is not proven to reach `requirements.min_bisection`."""
-    least, found = evidence.design.intent.requirements.min_bisection, evidence.bisection
-    if least and found.lower_gbps < (least_gbps := _least_gbps(evidence, least)):
-        fix = "lower oversubscription" if least_gbps <= evidence.full_bisection_gbps else "raise link_speed"
+    least, found = context.design.intent.requirements.min_bisection, context.bisection
+    if least and found.lower_gbps < (least_gbps := _least_gbps(context, least)):
+        fix = "lower oversubscription" if least_gbps <= context.full_bisection_gbps else "raise link_speed"
         message = f"bisection is {_short(found.lower_gbps, found.upper_gbps, least_gbps)}"
-        yield Fault("fabric", message, fix, ("requirements", "min_bisection"))
+        yield Violation("fabric", message, fix, ("requirements", "min_bisection"))
 
 
 @rule("required-after-failure", Severity.ERROR, once)
-def required_after_failure(evidence: Evidence) -> Iterator[Fault]:
+def required_after_failure(context: RuleContext) -> Iterator[Violation]:
     """After some one link, module, switch or rack fails, bisection is not proven to reach
     `requirements.min_after_failure`. GPUs that are cut off count against it."""
-    required = evidence.design.intent.requirements
+    required = context.design.intent.requirements
     if not required.min_after_failure:
         return
-    least_gbps = _least_gbps(evidence, required.min_after_failure)
+    least_gbps = _least_gbps(context, required.min_after_failure)
     for kind in required.failures or FAILURE_KINDS:
-        own = (f for f in evidence.failures if kind == ("switch" if f.kind in ROLES else f.kind.split()[-1]))
+        own = (f for f in context.failures if kind == ("switch" if f.kind in ROLES else f.kind.split()[-1]))
         if short := [failure for failure in own if failure.bisection_lower_gbps < least_gbps]:
             worst = min(short, key=lambda failure: failure.bisection_upper_gbps)
             left = _short(worst.bisection_lower_gbps, worst.bisection_upper_gbps, least_gbps)
@@ -50,14 +50,14 @@ def required_after_failure(evidence: Evidence) -> Iterator[Fault]:
                 else "lower oversubscription, or use more planes or smaller switches"
             )
             message = f"after the worst failure of a {worst.kind}, bisection is {left}"
-            yield Fault(worst.example, message, fix, ("requirements", "min_after_failure"))
+            yield Violation(worst.example, message, fix, ("requirements", "min_after_failure"))
 
 
 @rule("budget", Severity.ERROR, once)
-def budget(evidence: Evidence) -> Iterator[Fault]:
+def budget(context: RuleContext) -> Iterator[Violation]:
     """The bill of materials with its spares costs more than `requirements.budget`. Where it costs less only by our
     estimated prices, that is a note."""
-    design, key = evidence.design, ("requirements", "budget")
+    design, key = context.design, ("requirements", "budget")
     if (most := design.intent.requirements.budget) is None:
         return
     cost = round(sum((line.quantity + line.spares) * line.unit_price for line in design.bom), 2)
@@ -65,40 +65,40 @@ def budget(evidence: Evidence) -> Iterator[Fault]:
     message = f"costs {cost:,.0f} {design.spec.prices.currency} with spares, and the budget is {most:,}"
     message += "; that rests on estimated prices" * estimated
     if cost > most:
-        yield Fault("network", message, "run explore for cheaper designs", key)
+        yield Violation("network", message, "run explore for cheaper designs", key)
     elif estimated:
-        yield Fault("network", message, "give your own under prices", key, Severity.NOTE)
+        yield Violation("network", message, "give your own under prices", key, Severity.NOTE)
 
 
 @rule("required-power", Severity.ERROR, once)
-def required_power(evidence: Evidence) -> Iterator[Fault]:
+def required_power(context: RuleContext) -> Iterator[Violation]:
     """Switches and optics draw more than `requirements.max_power_kw`."""
-    most_kw = evidence.design.intent.requirements.max_power_kw
-    power_kw = round(sum(line.power_w for line in evidence.design.bom) / 1000, 3)
+    most_kw = context.design.intent.requirements.max_power_kw
+    power_kw = round(sum(line.power_w for line in context.design.bom) / 1000, 3)
     if most_kw is not None and power_kw > most_kw:
         fix = "set cabling.objective: power, or run explore"
-        yield Fault(
+        yield Violation(
             "network", f"draws {power_kw:,} kW, and {most_kw:,} is allowed", fix, ("requirements", "max_power_kw")
         )
 
 
 @rule("required-latency", Severity.ERROR, once)
-def required_latency(evidence: Evidence) -> Iterator[Fault]:
+def required_latency(context: RuleContext) -> Iterator[Violation]:
     """The estimated latency over each tier's longest cable is above `requirements.max_latency_us`."""
-    most_us = evidence.design.intent.requirements.max_latency_us
+    most_us = context.design.intent.requirements.max_latency_us
     if most_us is None:
         return
-    if (found_us := round(latency_bound(evidence.network, evidence.paths.most_hops).total_ns / 1000, 2)) > most_us:
+    if (found_us := round(latency_bound(context.network, context.paths.most_hops).total_ns / 1000, 2)) > most_us:
         message = f"latency is up to {found_us:.2f} us by our estimate, and {most_us:g} is allowed"
         fix = "use fewer tiers, shorter cables or InfiniBand"
-        yield Fault("fabric", message, fix, ("requirements", "max_latency_us"))
+        yield Violation("fabric", message, fix, ("requirements", "max_latency_us"))
 
 
 @rule("required-hops", Severity.ERROR, once)
-def required_hops(evidence: Evidence) -> Iterator[Fault]:
+def required_hops(context: RuleContext) -> Iterator[Violation]:
     """Some path between two GPUs has more links than `requirements.max_hops`."""
-    most = evidence.design.intent.requirements.max_hops
-    if most is not None and (hops := evidence.paths.most_hops) > most:
+    most = context.design.intent.requirements.max_hops
+    if most is not None and (hops := context.paths.most_hops) > most:
         message = f"paths have up to {counted(hops, 'hop')}, and the most allowed is {most}"
         fix = "use switches with more ports, or more planes, so that fewer tiers do"
-        yield Fault("fabric", message, fix, ("requirements", "max_hops"))
+        yield Violation("fabric", message, fix, ("requirements", "max_hops"))

@@ -12,17 +12,18 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from fabricdesign import analysis
-from fabricdesign.configs.targets import Verdict, verdicts
+from fabricdesign.configs.support import Verdict, verdicts
+from fabricdesign.enums import NetworkName
 from fabricdesign.errors import Key, key_text
-from fabricdesign.model import Bools, Design, Fabric, Finding, Ints, Lossless, Network, Routing, Severity
-from fabricdesign.simulation import Carrier, Experiment, Scenario, Simulation
+from fabricdesign.model import Bools, Design, Fabric, Finding, Ints, LosslessPlan, Network, RoutingPlan, Severity
+from fabricdesign.simulation import Experiment, FlowSimulator, Scenario, Simulation
 from fabricdesign.units import counted, some
 
 _SHARED_SECTIONS = ("cabling", "configs", "lossless", "site")
 _REVIEW_FLOWS = 50_000
 
 
-class FabricEvidence(ABC):
+class FabricContext(ABC):
     """What a fabric shows by itself, whether we designed it or found it."""
 
     def __init__(self, fabric: Fabric, network_name: str) -> None:
@@ -79,7 +80,7 @@ class FabricEvidence(ABC):
         return f"{self.fabric.link(int(rows[0]))}{more}"
 
 
-class Evidence(FabricEvidence):
+class RuleContext(FabricContext):
     """One network, with analyses that several rules share."""
 
     def __init__(self, design: Design, network: Network) -> None:
@@ -94,15 +95,15 @@ class Evidence(FabricEvidence):
 
     @property
     def full_bisection_gbps(self) -> int:
-        return int((np.bincount(self.fabric.endpoints.island) // 2).sum()) * self.spec.host.mode.gbps
+        return int((np.bincount(self.fabric.endpoints.plane) // 2).sum()) * self.spec.host.mode.gbps
 
     @property
-    def routing(self) -> Routing:
+    def routing(self) -> RoutingPlan:
         assert self.network.routing
         return self.network.routing
 
     @property
-    def lossless(self) -> Lossless:
+    def lossless(self) -> LosslessPlan:
         assert self.network.lossless
         return self.network.lossless
 
@@ -125,7 +126,7 @@ class Evidence(FabricEvidence):
     @cached_property
     def delivered(self) -> Simulation | None:
         """For the GPU network. None where no job spans two scale-up domains."""
-        experiment = Experiment(self.design, Scenario(), Carrier.of(self.design, self.routes))
+        experiment = Experiment(self.design, Scenario(), FlowSimulator.of(self.design, self.routes))
         return experiment.run(_REVIEW_FLOWS) if experiment.uses_network else None
 
     @cached_property
@@ -138,11 +139,11 @@ class Evidence(FabricEvidence):
 
     def file(self, name: str) -> str:
         """What the bundle calls this network's file."""
-        return name if self.spec.network == "gpu" else f"{self.spec.network}-{name}"
+        return name if self.spec.network == NetworkName.GPU else f"{self.spec.network}-{name}"
 
     def key(self, *gpu_key: str | int) -> Key:
         """This network's counterpart of a GPU fabric's key; where it has none, its whole section."""
-        if self.spec.network == "gpu" or (gpu_key and gpu_key[0] in _SHARED_SECTIONS):
+        if self.spec.network == NetworkName.GPU or (gpu_key and gpu_key[0] in _SHARED_SECTIONS):
             return gpu_key
         own_keys = type(getattr(self.design.intent, self.spec.network)).model_fields
         return (self.spec.network, *(name for name in gpu_key[-1:] if name in own_keys))
@@ -157,7 +158,7 @@ def names_text(names: Sequence[str]) -> str:
     return some(names, 3 if len(names) <= 3 else 2)
 
 
-class Fault(NamedTuple):
+class Violation(NamedTuple):
     """One cause, with everything that it touches as its subject."""
 
     subject: str
@@ -168,8 +169,8 @@ class Fault(NamedTuple):
     """Where this case is milder than the rule's usual one."""
 
 
-E = TypeVar("E", bound=FabricEvidence)
-Check = Callable[[E], Iterable[Fault]]
+E = TypeVar("E", bound=FabricContext)
+Check = Callable[[E], Iterable[Violation]]
 Scope = Callable[[Network], object]
 
 
@@ -179,7 +180,7 @@ def every_network(_: Network) -> bool:
 
 def once(network: Network) -> bool:
     """For what concerns the whole design."""
-    return network.name == "gpu"
+    return network.name == NetworkName.GPU
 
 
 def routed(network: Network) -> bool:
@@ -202,22 +203,24 @@ class Rule(Generic[E]):
     def explanation(self) -> str:
         return " ".join((inspect.getdoc(self.check) or "").split())
 
-    def findings(self, evidence: E) -> Iterator[Finding]:
-        for fault in self.check(evidence) if self.applies(evidence) else ():
-            key = evidence.key(*fault.key)
+    def findings(self, context: E) -> Iterator[Finding]:
+        for fault in self.check(context) if self.applies(context) else ():
+            key = context.key(*fault.key)
             yield Finding(self.name, fault.severity or self.severity, fault.subject, fault.message, fault.fix, key)
 
 
-def rule(name: str, severity: Severity, applies: Scope = every_network) -> Callable[[Check[Evidence]], Rule[Evidence]]:
-    return lambda check: Rule(name, severity, check, lambda evidence: applies(evidence.network))
+def rule(
+    name: str, severity: Severity, applies: Scope = every_network
+) -> Callable[[Check[RuleContext]], Rule[RuleContext]]:
+    return lambda check: Rule(name, severity, check, lambda context: applies(context.network))
 
 
 def fabric_rule(
-    name: str, severity: Severity, applies: Callable[[FabricEvidence], object] = bool
+    name: str, severity: Severity, applies: Callable[[FabricContext], object] = bool
 ) -> Callable[[Check[E]], Rule[E]]:
     """A rule that reads only links, and so also runs on cabling that has no intent."""
     return lambda check: Rule(name, severity, check, applies, needs_intent=False)
 
 
-def not_management(evidence: FabricEvidence) -> bool:
-    return evidence.network_name != "management"
+def not_management(context: FabricContext) -> bool:
+    return context.network_name != NetworkName.MANAGEMENT

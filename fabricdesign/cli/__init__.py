@@ -12,12 +12,12 @@ from typing import Annotated
 import typer
 
 from fabricdesign.cli import commands
-from fabricdesign.cli.auditing import audit
-from fabricdesign.cli.booting import lab
-from fabricdesign.cli.diffing import diff
-from fabricdesign.cli.exploring import explore
-from fabricdesign.cli.reviewing import build, review
-from fabricdesign.cli.simulating import simulate
+from fabricdesign.cli.audit import audit
+from fabricdesign.cli.diff import diff
+from fabricdesign.cli.explore import explore
+from fabricdesign.cli.lab import lab
+from fabricdesign.cli.review import build, review
+from fabricdesign.cli.simulate import simulate
 
 app = typer.Typer(
     no_args_is_help=True,

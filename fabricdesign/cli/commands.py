@@ -11,9 +11,10 @@ from typing import Annotated
 
 import typer
 
-from fabricdesign.cli.exits import exit_status
+from fabricdesign.cli.exit_status import exit_status
 from fabricdesign.cli.options import FailOption, Format, FormatOption, IntentPath, print_json
 from fabricdesign.cli.progress import progress
+from fabricdesign.enums import NetworkName
 from fabricdesign.errors import InputError, suggest
 from fabricdesign.resources import shipped_folder
 
@@ -58,8 +59,8 @@ def _create(path: Path, text: str) -> None:
 def size(intent: IntentPath, output_format: FormatOption = Format.TEXT) -> None:
     """Count switches and links, with the reason for each count."""
     with exit_status(output_format is Format.JSON):
+        from fabricdesign.compiler import size_networks
         from fabricdesign.intent import load_spec
-        from fabricdesign.pipeline import size_networks
         from fabricdesign.report import data, terminal
 
         spec = load_spec(intent)
@@ -67,7 +68,7 @@ def size(intent: IntentPath, output_format: FormatOption = Format.TEXT) -> None:
         if output_format is Format.JSON:
             print_json(data.size_data(spec, sizings))
         else:
-            terminal.print_size(sizings["gpu"], data.size_data(spec, sizings))
+            terminal.print_size(sizings[NetworkName.GPU], data.size_data(spec, sizings))
 
 
 def paths(
@@ -79,11 +80,11 @@ def paths(
 ) -> None:
     """Show the ECMP paths between two GPUs or switches."""
     with exit_status(output_format is Format.JSON):
-        from fabricdesign import analysis, pipeline
+        from fabricdesign import analysis, compiler
         from fabricdesign.report import data, terminal
 
         with progress("designing"):
-            design = analysis.with_failures(pipeline.load(intent), fail or ())
+            design = analysis.with_failures(compiler.load(intent), fail or ())
             found = data.paths_data(design, analysis.paths_between(design.fabric, source, destination))
         (print_json if output_format is Format.JSON else terminal.print_paths)(found)
 
@@ -100,9 +101,9 @@ def catalog(
     """List the parts, or show one with its sources."""
     with exit_status(output_format is Format.JSON):
         from fabricdesign.catalog import builtin_catalog
-        from fabricdesign.catalog.extending import extended
-        from fabricdesign.document import read_file
-        from fabricdesign.report import parts
+        from fabricdesign.catalog.user_parts import extended
+        from fabricdesign.files import read_file
+        from fabricdesign.queries import parts
 
         known = builtin_catalog()
         for file in add or ():
@@ -117,8 +118,8 @@ def rules(
     """Explain the review's rules."""
     with exit_status(output_format is Format.JSON):
         from fabricdesign.checks import RULES
-        from fabricdesign.checks.survey_reviewing import CABLE_RULES
-        from fabricdesign.report.terminal import Printer
+        from fabricdesign.existing.review import CABLE_RULES
+        from fabricdesign.output.terminal import Printer
 
         known = RULES | CABLE_RULES
         if name is not None and name.lower() not in known:

@@ -29,6 +29,6 @@ FailOption = Annotated[
 
 
 def print_json(data: object) -> None:
-    from fabricdesign.report.data import json_text
+    from fabricdesign.output.json_text import json_text
 
     sys.stdout.write(json_text(data))

@@ -1,6 +1,6 @@
 """Configs: a vendor-neutral view of each switch, printed by its target's Jinja templates; hosts; telemetry."""
 
-from fabricdesign.configs.rendering import render_configs
-from fabricdesign.configs.targets import TARGETS, refusals, verdicts
+from fabricdesign.configs.support import PLATFORMS, refusals, verdicts
+from fabricdesign.configs.switch_files import render_configs
 
-__all__ = ["TARGETS", "refusals", "render_configs", "verdicts"]
+__all__ = ["PLATFORMS", "refusals", "render_configs", "verdicts"]

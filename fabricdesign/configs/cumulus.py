@@ -8,8 +8,9 @@ from ipaddress import ip_interface
 from typing import NamedTuple
 
 from fabricdesign.catalog import PortMode, Switch
-from fabricdesign.configs.target import File, Limit, Needs, Target
+from fabricdesign.configs.platform import ConfigFile, Limit, Platform, SwitchRequirements
 from fabricdesign.configs.views import PortView, SwitchView
+from fabricdesign.enums import NetworkName
 from fabricdesign.intent.schema.configs import Configs
 from fabricdesign.model import QosPolicy
 from fabricdesign.units import speed_text
@@ -40,13 +41,13 @@ _OLD_SYNTAX = Syntax(True, 'enable: "on"', 'enable: "off"', '"on"', '"off"', "ip
 _NEW_SYNTAX = Syntax(False, "state: enabled", "state: disabled", "enabled", "disabled", "ipv4")
 
 
-class Breakout(NamedTuple):
+class CumulusBreakout(NamedTuple):
     ports: int
     """0 in a cage that its neighbor's mode makes unusable."""
     lanes_per_port: int
 
 
-class PortRow(NamedTuple):
+class CumulusPort(NamedTuple):
     port: PortView
     fec: str
     """Empty on RJ45, which has none to set."""
@@ -62,8 +63,8 @@ class CumulusView(NamedTuple):
     """Whether the chip has a gNMI server."""
     gnmi_address: str
     gnmi_port: int
-    breakouts: dict[int, Breakout]
-    rows: list[PortRow]
+    breakouts: dict[int, CumulusBreakout]
+    rows: list[CumulusPort]
     hosts_vlan: int
     hosts_mtu: int
     cable_lengths_m: list[int]
@@ -83,16 +84,16 @@ def _has_gnmi(model: Switch) -> bool:
     return model.spectrum_generation != 1
 
 
-def _breakouts(ports: list[PortView]) -> Iterator[tuple[int, Breakout]]:
+def _breakouts(ports: list[PortView]) -> Iterator[tuple[int, CumulusBreakout]]:
     for cage, mode in {port.place.cage: port.place.mode for port in ports}.items():
         if mode.ports > 1:
-            yield cage, Breakout(mode.ports, mode.cage.lanes // mode.ports)
+            yield cage, CumulusBreakout(mode.ports, mode.cage.lanes // mode.ports)
         if mode.cages_taken == 2:
-            yield cage + 1, Breakout(0, 0)
+            yield cage + 1, CumulusBreakout(0, 0)
 
 
-def _row(switch: SwitchView, syntax: Syntax, port: PortView) -> PortRow:
-    return PortRow(
+def _row(switch: SwitchView, syntax: Syntax, port: PortView) -> CumulusPort:
+    return CumulusPort(
         port,
         "" if port.place.mode.cage.form == "RJ45" else '"off"' if port.fec == "none" else "rs",
         syntax.on if port.negotiates else syntax.off,
@@ -143,7 +144,7 @@ def _widest_ecmp(generation: int, version: str) -> int:
     return 256 if generation >= 4 and version != _OLD_RELEASE else 128
 
 
-def _platform_refusals(needs: Needs, generation: int) -> Iterator[Limit]:
+def _platform_refusals(needs: SwitchRequirements, generation: int) -> Iterator[Limit]:
     model, version = needs.model, needs.options.cumulus_version
     if model.cage.form == "CPO":
         yield Limit(f"Cumulus Linux's documentation has no port names or breakouts for the optics of {model.id}")
@@ -162,7 +163,7 @@ def _has_mode(generation: int, mode: PortMode) -> bool:
     return mode.gbps in _SPEEDS_GBPS and mode.ports in (1, 2, 4, 8) and not unsplit_spectrum_6
 
 
-def _width_refusals(needs: Needs, generation: int) -> Iterator[Limit]:
+def _width_refusals(needs: SwitchRequirements, generation: int) -> Iterator[Limit]:
     version = needs.options.cumulus_version
     limit = _widest_ecmp(generation, version)
     if needs.max_paths <= limit:
@@ -176,7 +177,7 @@ def _width_refusals(needs: Needs, generation: int) -> Iterator[Limit]:
         )
 
 
-def _spray_refusals(needs: Needs, generation: int) -> Iterator[Limit]:
+def _spray_refusals(needs: SwitchRequirements, generation: int) -> Iterator[Limit]:
     fix = "set routing.load_balancing to ecmp or weighted"
     if generation != _ADAPTIVE_GENERATION:
         reason = f"Cumulus Linux documents adaptive routing for Spectrum-4 only, and {needs.model.id} has another chip"
@@ -188,7 +189,7 @@ def _spray_refusals(needs: Needs, generation: int) -> Iterator[Limit]:
             yield Limit(reason, f"use 200G or 400G between switches, or {fix}", _BALANCING)
 
 
-def _refusals(needs: Needs) -> Iterator[Limit]:
+def _refusals(needs: SwitchRequirements) -> Iterator[Limit]:
     if not (generation := needs.model.spectrum_generation):
         yield Limit(f"Cumulus Linux configs are for Spectrum chips, and the catalog gives {needs.model.id} none")
         return
@@ -201,14 +202,14 @@ def _refusals(needs: Needs) -> Iterator[Limit]:
         yield from _spray_refusals(needs, generation)
 
 
-def _caveats(needs: Needs) -> Iterator[Limit]:
+def _caveats(needs: SwitchRequirements) -> Iterator[Limit]:
     if not _has_gnmi(needs.model):
         yield Limit(f"Cumulus Linux has no gNMI server on {needs.model.id}", "monitor these switches another way")
     elif not needs.managed:
         yield Limit(
             "gNMI is off, as Cumulus Linux must be told its own address and the management port asks DHCP",
             "turn it on as startup.yaml's comment shows"
-            + ", or set management: true" * (needs.network != "management"),
+            + ", or set management: true" * (needs.network != NetworkName.MANAGEMENT),
         )
     if needs.load_balancing == "spray":
         yield Limit(
@@ -218,9 +219,9 @@ def _caveats(needs: Needs) -> Iterator[Limit]:
         )
 
 
-TARGET = Target(
+PLATFORM = Platform(
     "Cumulus Linux",
-    {"startup.yaml": File("cumulus/startup.yaml.j2", "yaml", "cumulus/extra.j2")},
+    {"startup.yaml": ConfigFile("cumulus/startup.yaml.j2", "yaml", "cumulus/extra.j2")},
     max_paths=256,
     load_balancing=("ecmp", "weighted", "spray"),
     weights_from="frr",

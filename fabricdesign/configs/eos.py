@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fabricdesign.catalog import PortMode
 from fabricdesign.catalog.port_names import switch_port_name
-from fabricdesign.configs.target import File, Limit, Needs, Target
+from fabricdesign.configs.platform import ConfigFile, Limit, Platform, SwitchRequirements
 from fabricdesign.configs.views import PortView, SwitchView
 from fabricdesign.model import Marking, QosPolicy
 
@@ -46,7 +46,7 @@ class PortSettings(NamedTuple):
     profile: str
 
 
-class QosView(NamedTuple):
+class EosQosView(NamedTuple):
     dscps_by_class: tuple[tuple[int, str], ...]
     remapped_priorities: tuple[int, ...]
     """Those that EOS would otherwise pair with a traffic class of another number."""
@@ -68,7 +68,7 @@ class EosView(NamedTuple):
     """The address, AS and description of each underlay peer."""
     discarded: list[str]
     """The summaries that need a route to Null0, which is all but a management leaf's own subnet."""
-    qos: QosView | None
+    qos: EosQosView | None
     host_vlan: int = _HOST_VLAN
     gnmi_port: int = _GNMI_PORT
 
@@ -116,8 +116,8 @@ def _idle_ports(ports: list[PortView]) -> Iterator[tuple[str, str]]:
 
 
 @cache
-def _qos_view(qos: QosPolicy, has_voq: bool) -> QosView:
-    return QosView(
+def _qos_view(qos: QosPolicy, has_voq: bool) -> EosQosView:
+    return EosQosView(
         dscps_by_class=tuple(
             (number, " ".join(str(dscp) for dscp, own in enumerate(qos.class_by_dscp) if own == number))
             for number in sorted(set(qos.class_by_dscp))
@@ -145,13 +145,13 @@ def eos_view(switch: SwitchView) -> EosView:
     )
 
 
-def _refusals(needs: Needs) -> Iterator[Limit]:
+def _refusals(needs: SwitchRequirements) -> Iterator[Limit]:
     for port in needs.ports:
         if not _speed(port.mode):
             yield Limit(f"eos has no speed setting for {port.mode} in a cage of {port.mode.cage.lanes} lanes")
 
 
-def _caveats(needs: Needs) -> Iterator[Limit]:
+def _caveats(needs: SwitchRequirements) -> Iterator[Limit]:
     model = needs.model
     if needs.qos and not model.asic.startswith(_SHARED_BUFFER_CHIPS + _VOQ_CHIPS):
         yield Limit(
@@ -176,9 +176,9 @@ def _caveats(needs: Needs) -> Iterator[Limit]:
             )
 
 
-TARGET = Target(
+PLATFORM = Platform(
     "Arista EOS",
-    {"startup-config": File("eos/startup-config.j2", extra="eos/extra.j2", last_line="end")},
+    {"startup-config": ConfigFile("eos/startup-config.j2", extra="eos/extra.j2", last_line="end")},
     max_paths=600,
     load_balancing=("ecmp", "flowlet"),
     weights_from="eos",

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from fabricdesign.configs.target import File, Limit, Target
+from fabricdesign.configs.platform import ConfigFile, Limit, Platform
 
 _ROUTING_ONLY = Limit(
     "frr configs hold no breakout, speed, FEC, LLDP, QoS, PFC, ECN or telemetry",
     "set those with the switch's own tools, or name a real switch and its OS",
 )
 
-TARGET = Target(
+PLATFORM = Platform(
     "FRR",
-    {"frr.conf": File("frr/frr.conf.j2", extra="frr/extra.j2"), "interfaces.sh": File("frr/interfaces.sh.j2")},
+    {
+        "frr.conf": ConfigFile("frr/frr.conf.j2", extra="frr/extra.j2"),
+        "interfaces.sh": ConfigFile("frr/interfaces.sh.j2"),
+    },
     max_paths=256,
     load_balancing=("ecmp", "weighted"),
     weights_from="frr",

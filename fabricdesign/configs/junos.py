@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from fabricdesign.catalog import PortMode
 from fabricdesign.catalog.port_names import management_port_name, switch_port_name
-from fabricdesign.configs.target import File, Limit, Needs, Target
+from fabricdesign.configs.platform import ConfigFile, Limit, Platform, SwitchRequirements
 from fabricdesign.configs.views import PortView, SwitchView
+from fabricdesign.enums import NetworkName
 from fabricdesign.model import QosPolicy
 
 _HEADER_BYTES = 14
@@ -24,7 +25,7 @@ _FEC_KEYWORDS = {"none": "none", "rs528": "fec91"}
 _CLASS_NAMES = {0: "best-effort", 6: "CNP", 7: "network-control"}
 
 
-class Cage(NamedTuple):
+class JunosCage(NamedTuple):
     name: str
     ports: int
     gbps: int
@@ -32,7 +33,7 @@ class Cage(NamedTuple):
     """The next cage, where this one's mode leaves it unusable."""
 
 
-class Group(NamedTuple):
+class BgpGroup(NamedTuple):
     """Underlay sessions that share their policies."""
 
     name: str
@@ -67,11 +68,11 @@ class JunosView(NamedTuple):
     gnmi_port: int
     header_bytes: int
     fec_keywords: dict[str, str]
-    cages: list[Cage]
+    cages: list[JunosCage]
     gateway_mtu: int
     maximum_ecmp: int
     underlay_summaries: tuple[str, ...]
-    groups: list[Group]
+    groups: list[BgpGroup]
     sums_bandwidth: bool
     cos: Cos | None
 
@@ -96,13 +97,13 @@ def _cage_name(cage: int, mode: PortMode) -> str:
     return switch_port_name("junos", cage, 0, mode).partition(":")[0]
 
 
-def _cages(switch: SwitchView) -> Iterator[Cage]:
+def _cages(switch: SwitchView) -> Iterator[JunosCage]:
     for cage, mode in {port.place.cage: port.place.mode for port in switch.ports}.items():
         blocked = _cage_name(cage + 1, mode) if mode.cages_taken == 2 else ""
-        yield Cage(_cage_name(cage, mode), mode.ports, mode.gbps, blocked)
+        yield JunosCage(_cage_name(cage, mode), mode.ports, mode.gbps, blocked)
 
 
-def _groups(switch: SwitchView) -> list[Group]:
+def _groups(switch: SwitchView) -> list[BgpGroup]:
     """A discovered neighbor has no statement of its own, so only a group for each ASN can insist on the right one."""
     members: dict[str, list[PortView]] = {}
     for peer in switch.peers:
@@ -110,7 +111,7 @@ def _groups(switch: SwitchView) -> list[Group]:
         members.setdefault(f"{direction}-{peer.peer_asn}" if switch.unnumbered else direction, []).append(peer)
     # Bandwidth is measured only on the last hop to a leaf: doing so further on would overwrite the sum that came in.
     last_hop = switch.load_balancing == "weighted" and switch.role == "spine"
-    return [Group(name, peers, last_hop and not peers[0].uplink) for name, peers in members.items()]
+    return [BgpGroup(name, peers, last_hop and not peers[0].uplink) for name, peers in members.items()]
 
 
 def _cos(switch: SwitchView, qos: QosPolicy) -> Cos:
@@ -137,7 +138,7 @@ def _cos(switch: SwitchView, qos: QosPolicy) -> Cos:
     )
 
 
-def _caveats(needs: Needs) -> Iterator[Limit]:
+def _caveats(needs: SwitchRequirements) -> Iterator[Limit]:
     model, validated = needs.model.id, needs.model.asic == _VALIDATED_ASIC
     is_vtep = needs.overlay and needs.role == "leaf"
     if needs.qos and not validated:
@@ -160,16 +161,16 @@ def _caveats(needs: Needs) -> Iterator[Limit]:
             "it is not confirmed that junos applies the underlay's weights to VXLAN traffic",
             "check it on one leaf with a spine's link down, or set routing.overlay to none",
         )
-    if needs.network == "frontend" and needs.role == "leaf":
+    if needs.network == NetworkName.FRONTEND and needs.role == "leaf":
         yield Limit(
             "the design has no ASN for border routers, so junos leaves accept any and wait for them to connect",
             "do not make a border router's sessions passive",
         )
 
 
-TARGET = Target(
+PLATFORM = Platform(
     "Junos Evolved",
-    {"junos.set": File("junos/junos.set.j2", extra="junos/extra.j2")},
+    {"junos.set": ConfigFile("junos/junos.set.j2", extra="junos/extra.j2")},
     max_paths=128,
     load_balancing=("ecmp", "weighted", "flowlet", "spray"),
     weights_from="junos",

@@ -12,7 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import BaseModel
 
 from fabricdesign.configs.environment import FILTERS
-from fabricdesign.intent.templates import OwnTemplate
+from fabricdesign.intent.templates import UserTemplate
 from fabricdesign.resources import template_environment, template_options
 
 OWN_PREFIX, SHIPPED_PREFIX = "own:", "shipped/"
@@ -22,7 +22,7 @@ _LARGEST_PRODUCT = 1_000_000
 class _Loader(BaseLoader):
     """The user's template of a name goes before ours, which stays within reach as `shipped/NAME`."""
 
-    def __init__(self, own: Mapping[str, OwnTemplate]) -> None:
+    def __init__(self, own: Mapping[str, UserTemplate]) -> None:
         self.own = own
 
     def get_source(self, environment: Environment, template: str) -> tuple[str, str | None, Callable[[], bool] | None]:
@@ -35,10 +35,10 @@ class _Loader(BaseLoader):
         return shipped.get_source(environment, template.removeprefix(SHIPPED_PREFIX))
 
 
-class Sandbox(ImmutableSandboxedEnvironment):
+class TemplateSandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset(("*", "**"))
 
-    def __init__(self, own: Mapping[str, OwnTemplate]) -> None:
+    def __init__(self, own: Mapping[str, UserTemplate]) -> None:
         super().__init__(loader=_Loader(own), **template_options())
         self.filters.update(FILTERS)
         # The same input must give the same bytes.

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign.catalog import Switch
-from fabricdesign.configs.negotiation import negotiating_links
+from fabricdesign.configs.autonegotiation import negotiating_links
 from fabricdesign.configs.texts import address_texts
+from fabricdesign.enums import NetworkName
 from fabricdesign.intent.schema.configs import Configs
-from fabricdesign.model import SERVER, Design, Ints, Network, Port, QosPolicy, Tenant, ip_text
+from fabricdesign.model import SERVER, Design, Ints, Network, Port, QosPolicy, TenantVrf, ip_text
 
 _HASH_SEEDS = {"leaf": 11, "spine": 23, "core": 37}
 # Enough to spread the cost of each numpy call, without holding a whole fabric's texts.
@@ -81,7 +82,7 @@ class SwitchView(NamedTuple):
     """`ecmp`, `weighted`, `flowlet` or `spray`."""
     hash_seed: int
     """Differs by tier: with one seed, the flows that a leaf sends to a spine would all hash alike there too."""
-    tenants: list[Tenant]
+    tenants: list[TenantVrf]
     """Those with a server on this switch."""
     summaries: tuple[str, ...]
     """What a leaf announces for its hosts: in each tenant's VRF, or without an overlay in the underlay."""
@@ -102,7 +103,7 @@ class SwitchView(NamedTuple):
 
 
 def management_views(design: Design, only: Collection[str] | None = None) -> dict[str, ManagementView]:
-    network = design.networks.get("management")
+    network = design.networks.get(NetworkName.MANAGEMENT)
     if not network or not network.routing:
         return {}
     fabric, links = network.fabric, network.routing.links

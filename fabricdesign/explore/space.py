@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fabricdesign.catalog import Switch
-from fabricdesign.document import read_file
+from fabricdesign.compiler import size_gpu_fabric
+from fabricdesign.compiler.topology import wire
 from fabricdesign.errors import InputError, IntentError, suggest
+from fabricdesign.files import read_file
 from fabricdesign.intent import Intent, Spec, load_spec
 from fabricdesign.intent.servers import host_options
-from fabricdesign.pipeline import size_gpu_fabric
-from fabricdesign.topology import wire
 from fabricdesign.units import ratio_text
 
 _STYLES = ("rail-optimized", "tor", "rail-only")

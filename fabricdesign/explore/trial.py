@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fabricdesign import pipeline
+from fabricdesign import compiler
 from fabricdesign.analysis import worst_failures
 from fabricdesign.catalog import Part
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.checks import Review, review
-from fabricdesign.configs.targets import verdicts
+from fabricdesign.configs.support import verdicts
 from fabricdesign.errors import IntentError, Problem, key_text
-from fabricdesign.explore.joining import refuse_unjoinable
+from fabricdesign.explore.compatibility import refuse_unjoinable
 from fabricdesign.explore.space import Choice, Space
 from fabricdesign.explore.variants import loadable, variant
 from fabricdesign.intent import load_spec
@@ -39,7 +39,7 @@ class Reason(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
+class Candidate:
     choice: Choice
     dropped_keys: tuple[str, ...]
     figures: Figures | None = None
@@ -58,16 +58,16 @@ class Trial:
         return not self.reasons
 
 
-def try_choice(space: Space, choice: Choice) -> Trial:
+def try_choice(space: Space, choice: Choice) -> Candidate:
     own = variant(space, choice)
     try:
         refuse_unjoinable(load_spec(intent := loadable(space, own.intent)))
-        design = pipeline.load(intent)
+        design = compiler.load(intent)
     except IntentError as error:
-        return Trial(choice, own.dropped_keys, reasons=(_reason(error.problems[0]),))
+        return Candidate(choice, own.dropped_keys, reasons=(_reason(error.problems[0]),))
     result = review(design)
     errors = {finding.rule: f"{finding.subject}: {finding.message}" for finding in reversed(result.errors)}
-    return Trial(
+    return Candidate(
         choice,
         own.dropped_keys,
         _figures(result),
@@ -117,7 +117,7 @@ def _caveats(space: Space, result: Review) -> Iterator[str]:
         "unconfirmed-power": any("power_w" in switch.unconfirmed for switch in switches),
         "unconfirmed-parts": any(part.unconfirmed for part in _bought(design)),
         "generic": any(switch.id.startswith(GENERIC_PREFIX) for switch in switches),
-        "spraying": bool(result.delivered and result.delivered.steering.mode == "spray"),
+        "spraying": bool(result.delivered and result.delivered.load_balancer.mode == "spray"),
         "rail-only": fabric.style == "rail-only" and fabric.rails > 1,
         "other-nic": fabric.host.nic.id != space.spec.fabric.host.nic.id,
         "waived": any(finding.waiver for finding in result.findings),

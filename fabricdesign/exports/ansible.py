@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fabricdesign.exports.cluster import Cluster, File, Node, Output, Refusal
+from fabricdesign.enums import NetworkName
+from fabricdesign.exports.cluster import Cluster, ExportFile, Node, Output, Refusal
 from fabricdesign.exports.slugs import slugs
 from fabricdesign.model import LEAF
 from fabricdesign.model.columns import distinct_rows
@@ -40,10 +41,10 @@ def _groups_of(node: Node, planes: int) -> Iterator[str]:
     device, network = node.device, node.network.name
     if node.is_switch:
         yield from ("switches", f"{network} switches", f"{network} {device.role}", f"nos {device.nos}")
-        if network == "gpu" and device.pod >= 0:
+        if network == NetworkName.GPU and device.pod >= 0:
             yield f"pod {device.pod + 1}"
-        if network == "gpu" and planes > 1:
-            yield f"plane {device.island * planes // node.network.sizing.spec.islands + 1}"
+        if network == NetworkName.GPU and planes > 1:
+            yield f"plane {device.plane * planes // node.network.sizing.spec.total_planes + 1}"
     else:
         yield _HOST_GROUPS[device.role]
     if node.tenant:
@@ -77,4 +78,4 @@ def ansible_files(cluster: Cluster) -> Output:
     # Ansible warns of a group with a hyphen, or with the name of a host.
     for group, name in slugs(groups, "_", 80, (node.name for node in cluster.nodes)).items():
         lines.append(f"    {name}:\n      hosts:" + "".join([f'\n        "{host}":' for host in groups[group]]))
-    yield File("inventory.yaml", "\n".join([*lines, ""]))
+    yield ExportFile("inventory.yaml", "\n".join([*lines, ""]))

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fabricdesign.enums import NetworkName
 from fabricdesign.exports.locality import Level, levels
 from fabricdesign.model import SERVER, Bools, Design, Device, Ints, Network, Rack, ip_text
-from fabricdesign.model.columns import Table
+from fabricdesign.model.columns import ColumnTable
 from fabricdesign.model.texts import Texts, pick
 
 
-class File(NamedTuple):
+class ExportFile(NamedTuple):
     path: str
     text: str
 
@@ -25,7 +26,7 @@ class Refusal(NamedTuple):
     reason: str
 
 
-Output = Iterator[File | Refusal]
+Output = Iterator[ExportFile | Refusal]
 
 
 @dataclass(slots=True)
@@ -58,13 +59,13 @@ class Node:
     @property
     def login(self) -> str:
         """Where its OS answers, if the design says. A BMC is another computer."""
-        if self.is_switch and self.network.name != "management":
+        if self.is_switch and self.network.name != NetworkName.MANAGEMENT:
             return self.management
         return self.loopback
 
 
 @dataclass(frozen=True, eq=False)
-class Wires(Table):
+class Wires(ColumnTable):
     """A row for each link, network by network."""
 
     network: Ints
@@ -141,7 +142,7 @@ def _nodes(design: Design) -> dict[str, Node]:
         for index in np.flatnonzero(routing.routers.loopback).tolist():
             node = nodes[fabric.names[index]]
             node.asn, node.loopback = int(routing.routers.asn[index]), ip_text(int(routing.routers.loopback[index]))
-        if network.name == "management":
+        if network.name == NetworkName.MANAGEMENT:
             # A host's first port is its BMC.
             rows = np.flatnonzero(fabric.link_tier == SERVER)
             rows = rows[np.argsort(-fabric.port_cage[fabric.links.a_port[rows]], kind="stable")]

@@ -15,13 +15,13 @@ def infiniband_files(design: Design) -> Iterator[tuple[str, str]]:
     """Relative path and text. Nothing on Ethernet."""
     if design.fabric.protocol != "infiniband":
         return
-    for island in range(design.fabric.islands):
+    for island in range(design.fabric.total_planes):
         subnet = subnet_view(design, island, design.intent.infiniband.subnet_manager)
         yield from ((subnet_folder(design, island) + file, text) for file, text in subnet_files(subnet))
 
 
 def subnet_folder(design: Design, island: int) -> str:
-    return f"subnet{island + 1}/" if design.fabric.islands > 1 else ""
+    return f"subnet{island + 1}/" if design.fabric.total_planes > 1 else ""
 
 
 def subnet_files(subnet: SubnetView) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from fabricdesign.exports.cluster import Cluster, File, Output, Refusal
+from fabricdesign.exports.cluster import Cluster, ExportFile, Output, Refusal
 from fabricdesign.exports.locality import Level
 from fabricdesign.exports.slugs import slugs
 
@@ -51,7 +51,7 @@ def _topology(cluster: Cluster, labels: list[_Label]) -> Output:
     (name,) = slugs([cluster.design.name]).values()
     keys = [*(label.key for label in nested), "kubernetes.io/hostname"]
     head = f'apiVersion: kueue.x-k8s.io/v1beta2\nkind: Topology\nmetadata:\n  name: "{name}"\nspec:\n  levels:\n'
-    yield File("kueue-topology.yaml", head + "".join(f"    - nodeLabel: {key}\n" for key in keys))
+    yield ExportFile("kueue-topology.yaml", head + "".join(f"    - nodeLabel: {key}\n" for key in keys))
 
 
 def _script(cluster: Cluster, labels: list[_Label], alike: dict[tuple[str, ...], list[str]]) -> str:
@@ -85,6 +85,6 @@ def kubernetes_files(cluster: Cluster) -> Output:
     for values, names in alike.items():
         text = "".join(f'  {label.key}: "{value}"\n' for label, value in zip(labels, values, strict=True))
         entries += [f'"{name}":\n{text}' for name in names]
-    yield File("node-labels.yaml", "".join(entries) or "{}\n")
-    yield File("label-nodes.sh", _script(cluster, labels, alike))
+    yield ExportFile("node-labels.yaml", "".join(entries) or "{}\n")
+    yield ExportFile("label-nodes.sh", _script(cluster, labels, alike))
     yield from _topology(cluster, labels)

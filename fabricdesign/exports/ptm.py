@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fabricdesign.exports.cluster import Cluster, File, Output
+from fabricdesign.exports.cluster import Cluster, ExportFile, Output
 from fabricdesign.model.texts import cells, joined
 
 
@@ -15,4 +15,4 @@ def ptm_files(cluster: Cluster) -> Output:
     # PTM otherwise cuts a neighbor's name at the first dot.
     options = '  hostnametype="fqdn"\n' * any("." in node.name for node in cluster.nodes)
     # Not `strict`, which would merge parallel links.
-    yield File("topology.dot", f"graph G {{\n{options}{edges}}}\n")
+    yield ExportFile("topology.dot", f"graph G {{\n{options}{edges}}}\n")

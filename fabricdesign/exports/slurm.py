@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from fabricdesign.exports.cluster import Cluster, File, Output, Refusal
+from fabricdesign.exports.cluster import Cluster, ExportFile, Output, Refusal
 
 _NUMBERED = re.compile(r"(.*?\D)(\d{1,9})")
 _RESERVED = ("all", "default")
@@ -93,13 +93,13 @@ def _blocks(cluster: Cluster) -> Output:
             *(f"BlockName={name} Nodes={hostlist(_nodes(cluster, servers))}" for name, servers in blocks.items()),
             f"BlockSizes={','.join(map(str, _block_sizes(cluster, list(blocks.values()))))}",
         ]
-        yield File("topology-block.conf", "\n".join([*lines, ""]))
+        yield ExportFile("topology-block.conf", "\n".join([*lines, ""]))
 
 
 def slurm_files(cluster: Cluster) -> Output:
     for node in cluster.servers:
         if node.name.lower() in _RESERVED:
             yield Refusal(node.name, "left out: Slurm keeps that name for itself")
-    yield File("topology.conf", _tree(cluster))
+    yield ExportFile("topology.conf", _tree(cluster))
     if cluster.scale_up_racks:
         yield from _blocks(cluster)

@@ -18,7 +18,7 @@ _DEFAULT_PREFIX = 0xFE80_0000_0000_0000
 
 
 @dataclass(frozen=True)
-class Node:
+class SubnetNode:
     id: str
     description: str
     ports: int
@@ -40,8 +40,8 @@ class SubnetView:
     prefix: int
     engines: tuple[str, ...]
     """In the order in which the manager tries them."""
-    switches: list[Node]
-    adapters: list[Node]
+    switches: list[SubnetNode]
+    adapters: list[SubnetNode]
     roots: frozenset[str]
     members: list[Member]
     tenants: tuple[TenantSpec, ...]
@@ -78,21 +78,21 @@ def _cages(device: Device) -> int:
     return model.cages + (model.uplinks.cages if model.uplinks else 0)
 
 
-def _nodes(fabric: Fabric, island: int) -> tuple[list[Node], list[Node]]:
+def _nodes(fabric: Fabric, island: int) -> tuple[list[SubnetNode], list[SubnetNode]]:
     """Switches, and an adapter for each server link."""
     links = fabric.links
-    rows = np.flatnonzero(fabric.island[links.b] == island)
+    rows = np.flatnonzero(fabric.plane[links.b] == island)
     ends = list(zip(*(column[rows].tolist() for column in (links.a, links.a_port, links.b, links.b_port)), strict=True))
     per_cage: dict[int, int] = defaultdict(lambda: 1)
     for a, a_port, b, b_port in ends:
         for device, port in ((a, a_port), (b, b_port)):
             per_cage[device] = max(per_cage[device], fabric.ports[port].mode.ports)
     switches = {
-        index: Node(device.name, device.name, _cages(device) * per_cage[index])
+        index: SubnetNode(device.name, device.name, _cages(device) * per_cage[index])
         for index, device in enumerate(fabric.devices)
-        if device.island == island
+        if device.plane == island
     }
-    adapters: list[Node] = []
+    adapters: list[SubnetNode] = []
     for a, a_port, b, b_port in ends:
         if a in switches:
             lower, lower_port = switches[a], port_number(fabric.ports[a_port], per_cage[a])
@@ -100,7 +100,7 @@ def _nodes(fabric: Fabric, island: int) -> tuple[list[Node], list[Node]]:
             label = f"{fabric.names[a]} {fabric.ports[a_port].name}"
             # ibsim cuts ids short, which would make one node of a long-named server's adapters.
             unique = label if len(label) <= _LONGEST_DESCRIPTION else f"adapter {len(adapters) + 1}"
-            lower, lower_port = Node(unique, label[:_LONGEST_DESCRIPTION], 1), 1
+            lower, lower_port = SubnetNode(unique, label[:_LONGEST_DESCRIPTION], 1), 1
             adapters.append(lower)
         upper, upper_port = switches[b], port_number(fabric.ports[b_port], per_cage[b])
         lower.peers[lower_port], upper.peers[upper_port] = (upper.id, upper_port), (lower.id, lower_port)
@@ -111,9 +111,9 @@ def subnet_view(design: Design, island: int, manager: str) -> SubnetView:
     fabric, spec = design.fabric, design.spec
     tenants = [spec.tenants[index] for index in spec.tenant_by_server]
     switches, adapters = _nodes(fabric, island)
-    tiers = fabric.tier[fabric.island == island]
+    tiers = fabric.tier[fabric.plane == island]
     top, leaves = tiers.max(), int((tiers == LEAF).sum())
-    attached = fabric.links.a[(fabric.link_tier == SERVER) & (fabric.island[fabric.links.b] == island)]
+    attached = fabric.links.a[(fabric.link_tier == SERVER) & (fabric.plane[fabric.links.b] == island)]
     return SubnetView(
         design=design.name,
         number=island + 1,
@@ -122,7 +122,7 @@ def subnet_view(design: Design, island: int, manager: str) -> SubnetView:
         engines=_engines(manager, len(switches), leaves),
         switches=switches,
         adapters=adapters,
-        roots=frozenset(d.name for d in fabric.switches if d.island == island and d.tier == top),
+        roots=frozenset(d.name for d in fabric.switches if d.plane == island and d.tier == top),
         members=[
             Member(fabric.names[server], ports, tenants[fabric.devices[server].position])
             for server, ports in sorted(Counter(attached.tolist()).items())

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from fabricdesign.document.tables import words
 from fabricdesign.errors import InputError, suggest
+from fabricdesign.files.tables import words
 
 FIELDS = ("a_device", "a_port", "b_device", "b_port", "speed", "label", "network", "status")
 Columns = dict[str, list[int]]

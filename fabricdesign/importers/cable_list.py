@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from fabricdesign.document.sheets import Sheet, delimiters, split_rows, tidy
 from fabricdesign.errors import InputError
+from fabricdesign.files.sheets import Sheet, delimiters, split_rows, tidy
 from fabricdesign.importers.cable_columns import FIELDS, find_columns, has_data, under_groups
 from fabricdesign.importers.cable_rows import Header, Row, read_rows
+from fabricdesign.importers.file_links import Reading, UnknownFormatError, problem_at
 from fabricdesign.importers.options import ImportOptions
-from fabricdesign.importers.reading import Reading, UnknownFormatError, problem_at
 
 _MAX_TITLE_ROWS = 100
 _MAX_COLUMNS = 200

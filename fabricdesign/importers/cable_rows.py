@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from operator import itemgetter
 
-from fabricdesign.document.sheets import tidy
 from fabricdesign.errors import BadValueError, InputError, Problem
+from fabricdesign.files.sheets import tidy
 from fabricdesign.importers.cable_columns import FIELDS, Columns, find_columns
+from fabricdesign.importers.file_links import Reading, Sighting, UnknownFormatError, problem_at
 from fabricdesign.importers.names import is_interface, is_mac
 from fabricdesign.importers.options import ImportOptions
-from fabricdesign.importers.reading import Reading, Sighting, UnknownFormatError, problem_at
 from fabricdesign.importers.speeds import listed_gbps
 
 Row = tuple[int, list[str]]
@@ -65,7 +65,7 @@ class Header:
 
 
 def read_rows(rows: Iterable[Row], header: Header, file: str, options: ImportOptions, delimiter: str = "") -> Reading:
-    reader = _Reader(header, file, options, delimiter)
+    reader = _CableRowReader(header, file, options, delimiter)
     problems: list[Problem] = []
     for line, cells in rows:
         try:
@@ -83,7 +83,7 @@ def read_rows(rows: Iterable[Row], header: Header, file: str, options: ImportOpt
     return reader.finish()
 
 
-class _Reader:
+class _CableRowReader:
     def __init__(self, header: Header, file: str, options: ImportOptions, delimiter: str) -> None:
         self.header, self.options, self.delimiter, self.reading = header, options, delimiter, Reading(file)
         # A row is padded with one empty cell, which stands for each column that the list lacks.

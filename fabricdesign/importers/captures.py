@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fabricdesign.errors import InputError
+from fabricdesign.importers.file_links import Reading, problem_at
 from fabricdesign.importers.lldp_data import data_table
 from fabricdesign.importers.lldp_text import text_table
 from fabricdesign.importers.names import device_key, is_default_name
 from fabricdesign.importers.neighbors import table_reading
-from fabricdesign.importers.reading import Reading, problem_at
 
 _PROMPT = re.compile(
     r"^ {0,8}(?:\[[\w.-]+@(?P<bracketed>[\w.-]+) [^\]\n]*\][#$]"

@@ -8,18 +8,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fabricdesign.document.sheets import plain_text, read_bytes, workbook_sheets
-from fabricdesign.document.table_limits import is_workbook
 from fabricdesign.errors import InputError, Problem
+from fabricdesign.files.sheets import plain_text, read_bytes, workbook_sheets
+from fabricdesign.files.table_limits import is_workbook
 from fabricdesign.importers.cable_columns import check_fields
 from fabricdesign.importers.cable_list import read_delimited, read_workbook
 from fabricdesign.importers.captures import read_capture
+from fabricdesign.importers.file_links import Reading, UnknownFormatError
 from fabricdesign.importers.ibnetdiscover import is_ibnetdiscover, read_ibnetdiscover
-from fabricdesign.importers.merging import merge
+from fabricdesign.importers.merge import merge
 from fabricdesign.importers.options import ImportOptions
 from fabricdesign.importers.ptm import is_dot, read_dot
-from fabricdesign.importers.reading import Reading, UnknownFormatError
-from fabricdesign.model.survey import Survey
+from fabricdesign.model.discovered import DiscoveredTopology
 from fabricdesign.units import some
 
 MAX_FILE_BYTES = 200_000_000
@@ -28,7 +28,7 @@ _TERMINAL_MARKS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|--More--|---\(more[ \d%]*\
 _FORMATS = "give LLDP neighbor tables, ibnetdiscover output, a topology.dot, or a cable list in CSV or xlsx"
 
 
-def read_survey(files: Sequence[Path], options: ImportOptions = ImportOptions()) -> Survey:  # noqa: B008 (frozen)
+def read_discovered_topology(files: Sequence[Path], options: ImportOptions = ImportOptions()) -> DiscoveredTopology:  # noqa: B008 (frozen)
     """Raises `InputError` with the problems of all files."""
     check_fields(options.columns)
     readings: list[Reading] = []

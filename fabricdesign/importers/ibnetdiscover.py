@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from fabricdesign.importers.file_links import Reading, Sighting
 from fabricdesign.importers.names import device_key, is_default_name, plain_device
-from fabricdesign.importers.reading import Reading, Sighting
 from fabricdesign.importers.speeds import infiniband_gbps
 from fabricdesign.units import some
 

@@ -10,8 +10,8 @@ from typing import Any
 from xml.etree import ElementTree
 
 from fabricdesign.errors import InputError
+from fabricdesign.importers.file_links import problem_at
 from fabricdesign.importers.neighbors import Neighbor, NeighborTable, junos_detail
-from fabricdesign.importers.reading import problem_at
 
 _MARK = re.compile(r'"lldp" *:|<lldp[ >/]|lldpNeighbors|lldp-neighbors-information|TABLE_nbor|neigh_count')
 _AGAIN = "collect it again, and save the whole output unchanged"

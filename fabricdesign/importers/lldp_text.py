@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import groupby, islice
 
 from fabricdesign.errors import InputError
+from fabricdesign.importers.file_links import problem_at
 from fabricdesign.importers.names import is_interface, is_mac
 from fabricdesign.importers.neighbors import Neighbor, NeighborTable, junos_detail
-from fabricdesign.importers.reading import problem_at
 
 Lines = list[tuple[int, str]]
 _MAX_LINE = 500

@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from fabricdesign.importers.file_links import Reading, Sighting
 from fabricdesign.importers.names import is_default_name, is_interface, is_mac, plain_device
-from fabricdesign.importers.reading import Reading, Sighting
 
 _NOTHING = {"", "-", "null", "not advertised", "n/a", "not received"}
 _SEND_NAMES = "have it send port names (lldpcli configure lldp portidsubtype ifname), or collect the detailed table"

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fabricdesign.errors import InputError
-from fabricdesign.importers.reading import Reading, Sighting, problem_at
+from fabricdesign.importers.file_links import Reading, Sighting, problem_at
 from fabricdesign.importers.speeds import listed_gbps
 
 _GRAPH = re.compile(r'(?mi)^[ \t]{0,20}(?:strict\s+)?(?:di)?graph\b\s*(?:(?:"[^"\n]*"|[\w.-]+)\s*)?\{')

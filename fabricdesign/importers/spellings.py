@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from fabricdesign.errors import Problem
+from fabricdesign.importers.file_links import Reading, Sighting
 from fabricdesign.importers.names import device_key, is_domain, plain_device, port_key, split_suffix
-from fabricdesign.importers.reading import Reading, Sighting
 from fabricdesign.units import some
 
 _DETAIL = "collect show lldp neighbors detail, which has whole names"

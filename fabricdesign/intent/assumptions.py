@@ -8,10 +8,10 @@ from math import inf
 from typing import Any
 
 from fabricdesign.catalog.generic import GENERIC_PREFIX
-from fabricdesign.errors import Key, key_text
+from fabricdesign.errors import Key, Problem, key_text
 from fabricdesign.intent.pools import pool_key
 from fabricdesign.intent.schema import SYSTEMS, TIERS, Intent, SwitchByTier
-from fabricdesign.intent.spec import FabricSpec, Notice, Spec, TierSpec
+from fabricdesign.intent.spec import FabricSpec, Spec, TierSpec
 from fabricdesign.intent.tenants import DEFAULT_TENANT
 from fabricdesign.intent.workload import parallelism
 from fabricdesign.units import counted, speed_text
@@ -120,12 +120,12 @@ def _chosen(spec: Spec) -> Data:
     return chosen
 
 
-def _notices(spec: Spec) -> Iterator[Notice]:
+def _notices(spec: Spec) -> Iterator[Problem]:
     intent, site, server = spec.intent, spec.site, spec.fabric.host.server
     if spec.gpus != intent.gpus:
         whole = counted(spec.gpus // server.scale_up_gpus, "rack" if server.rack else "server")
         message = f"{intent.gpus:,} GPUs are rounded up to {spec.gpus:,}: {whole} of {server.scale_up_gpus}"
-        yield Notice(("gpus",), message, f"write gpus: {spec.gpus}")
+        yield Problem(("gpus",), message, f"write gpus: {spec.gpus}")
     parts: dict[tuple[Key, str], object] = {(("server",), server.id): intent.server}
     for fabric, section in (
         (spec.fabric, intent),
@@ -139,13 +139,13 @@ def _notices(spec: Spec) -> Iterator[Notice]:
             kind = "server" if key == ("server",) else "switch"
             why = "" if stated else f"the catalog has no default {kind} for this intent, so "
             message = f"{why}{id_} is a what-if: its cages, power and size are estimates"
-            yield Notice(key, message, f"name a real {kind} before ordering")
+            yield Problem(key, message, f"name a real {kind} before ordering")
     if "mtu" in intent.routing.model_fields_set and spec.fabric.mtu < intent.routing.mtu:
         nos = min(
             (tier.nos for tier in spec.fabric.tiers), key=lambda nos: spec.catalog.defaults.max_ip_mtu.get(nos, inf)
         )
         message = f"{intent.routing.mtu} is lowered to {spec.fabric.mtu}, the largest IP packet that {nos} routes"
-        yield Notice(("routing", "mtu"), message, f"write mtu: {spec.fabric.mtu}, or leave it out")
+        yield Problem(("routing", "mtu"), message, f"write mtu: {spec.fabric.mtu}, or leave it out")
     if intent.site.rack_kw and intent.site.rack_kw > site.rack_kw:
         message = f"racks are filled to {site.rack_kw:g} kW, as {site.cooling} cooling removes no more"
-        yield Notice(("site", "rack_kw"), message, "state better cooling to use the rest")
+        yield Problem(("site", "rack_kw"), message, "state better cooling to use the rest")

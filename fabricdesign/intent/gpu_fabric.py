@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fabricdesign.catalog import Catalog, Server
+from fabricdesign.enums import LoadBalancing, NetworkName
 from fabricdesign.errors import IntentError, Key, Problem
-from fabricdesign.intent.naming import resolve_names
+from fabricdesign.intent.names import resolve_names
 from fabricdesign.intent.schema import POOLS, TIERS, Intent, Topology
 from fabricdesign.intent.servers import protocol_of
-from fabricdesign.intent.spec import FabricSpec, HostSpec, Layout
+from fabricdesign.intent.spec import FabricSpec, HostSpec, ShapeConstraints
 from fabricdesign.intent.switches import Wanted, resolve_switches, usable_mtu
 from fabricdesign.units import ceil_div
 
 DEFAULT_MIN_SPINES = 2
 
 
-def default_min_spines(layout: Layout) -> int:
+def default_min_spines(layout: ShapeConstraints) -> int:
     """It gives way only to a count that contradicts it."""
     return 1 if 1 in (layout.spines, layout.cores) else DEFAULT_MIN_SPINES
 
@@ -78,7 +79,7 @@ def gpu_fabric(intent: Intent, catalog: Catalog, hosts: list[HostSpec], servers_
     patterns = {tier: tier + "{n:03}" + "-p{plane}" * (planes > 1) for tier in TIERS}
     patterns |= {"server": "server{n:04}", "interface": "rail{rail}" + "p{plane}" * (planes > 1)}
     return FabricSpec(
-        network="gpu",
+        network=NetworkName.GPU,
         protocol=protocol_of(intent),
         servers=whole_servers(topology.grow_to or intent.gpus, host.server),
         rails=host.server.gpus,
@@ -95,7 +96,7 @@ def gpu_fabric(intent: Intent, catalog: Catalog, hosts: list[HostSpec], servers_
         asn_start=intent.routing.asn_start,
         mtu=usable_mtu(intent.routing.mtu, catalog, leaf, spine, core),
         unnumbered=intent.routing.unnumbered,
-        load_balancing=intent.routing.load_balancing,
+        load_balancing=LoadBalancing(intent.routing.load_balancing),
         servers_per_rack=servers_per_rack,
         grows=topology.grow_to is not None,
         manager_ports=intent.infiniband.manager_ports,
@@ -113,7 +114,7 @@ def _uneven_rack_problems(intent: Intent, server: Server) -> Iterator[Problem]:
         yield Problem(("naming", "server"), f"{{rack}} {why}", "list the names, and pin them in site.racks")
 
 
-def _layout(topology: Topology, server: Server, servers_per_rack: int, islands: int) -> Layout:
+def _layout(topology: Topology, server: Server, servers_per_rack: int, islands: int) -> ShapeConstraints:
     problems = []
 
     def divided(key: str, by: int, what: str) -> int | None:
@@ -138,7 +139,7 @@ def _layout(topology: Topology, server: Server, servers_per_rack: int, islands: 
         key: key for key in ("tiers", "servers_per_leaf", "uplinks_per_leaf", "rail_pods", "leaves", "spines", "cores")
     }
     fields |= {"racks_per_leaf": "servers_per_leaf", "pod_gpus": "pod_servers"}
-    return Layout(
+    return ShapeConstraints(
         *(topology.tiers, per_leaf, topology.uplinks_per_leaf, pod_servers, topology.rail_pods, leaves, spines, cores),
         server_step=server.rack.servers if server.rack and not per_leaf else 1,
         shares_leaves=not per_leaf,

@@ -8,12 +8,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from fabricdesign.catalog import Catalog, Nic, PortMode, Server, builtin_catalog
+from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError
 from fabricdesign.intent.gpu_fabric import DEFAULT_MIN_SPINES
 from fabricdesign.intent.lookup import find_part
-from fabricdesign.intent.naming import resolve_names
+from fabricdesign.intent.names import resolve_names
 from fabricdesign.intent.schema import TIERS, Frontend, Management, RatioByTier, SwitchByTier
-from fabricdesign.intent.spec import FabricSpec, HostGroup, HostSpec, Layout
+from fabricdesign.intent.spec import FabricSpec, HostGroup, HostSpec, ShapeConstraints
 from fabricdesign.intent.switches import Wanted, resolve_switches, switch_problems, usable_mtu
 from fabricdesign.units import speed_text
 
@@ -79,7 +80,7 @@ def frontend_fabric(frontend: Frontend, gpu: FabricSpec, catalog: Catalog) -> Fa
     patterns = {tier: f"fe-{tier}{{n:03}}" for tier in TIERS}
     patterns |= {"storage": "storage{n:03}", "border": "border{n}", "interface": "fe{n}"}
     return FabricSpec(
-        network="frontend",
+        network=NetworkName.FRONTEND,
         protocol="ethernet",
         servers=(gpu.servers * frontend.links + sum(group.count * group.links for group in others)) // 2,
         rails=2,
@@ -91,7 +92,7 @@ def frontend_fabric(frontend: Frontend, gpu: FabricSpec, catalog: Catalog) -> Fa
         core=core,
         min_spines=DEFAULT_MIN_SPINES,
         needs_spines=True,
-        layout=Layout(shares_leaves=False, server_step=most_links // 2),
+        layout=ShapeConstraints(shares_leaves=False, server_step=most_links // 2),
         names=resolve_names(("frontend", "naming"), frontend.naming, patterns),
         asn_start=frontend.asn_start,
         mtu=usable_mtu(_FRONTEND_MTU, catalog, leaf, spine, core),
@@ -126,7 +127,7 @@ def management_fabric(management: Management, gpu: FabricSpec, catalog: Catalog)
         fix = f"use switches like {defaults.default_management_leaf} under {defaults.default_management_spine}"
         raise IntentError.at(("management", "switch"), error.problems[0].message, fix) from None
     return FabricSpec(
-        network="management",
+        network=NetworkName.MANAGEMENT,
         protocol="ethernet",
         servers=0,
         rails=1,

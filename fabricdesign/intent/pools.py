@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from netaddr import IPNetwork, IPSet
 
+from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError, Key, Problem, key_text
 from fabricdesign.intent.schema import Intent
 
@@ -36,7 +37,7 @@ _PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "100.64.0.0/10")
 
 
 def pool_name(network: str, name: str) -> str:
-    return name if network == "gpu" else f"{network}.{name}"
+    return name if network == NetworkName.GPU else f"{network}.{name}"
 
 
 def pool_key(pool: str) -> Key:

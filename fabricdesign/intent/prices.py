@@ -9,12 +9,12 @@ from typing import NamedTuple
 from fabricdesign.catalog import Cable, Catalog
 from fabricdesign.catalog.part_numbers import PartIndex, is_sold
 from fabricdesign.catalog.parts import Priced
-from fabricdesign.catalog.price_columns import ListOptions
-from fabricdesign.catalog.price_list import PriceList, read_price_list
-from fabricdesign.catalog.prices import Item, Prices
-from fabricdesign.document import Source
 from fabricdesign.errors import MAX_PROBLEMS, IntentError, Problem
+from fabricdesign.files import Source
 from fabricdesign.intent.schema.prices import PriceKeys
+from fabricdesign.prices.columns import ListOptions
+from fabricdesign.prices.price_list import PriceList, read_price_list
+from fabricdesign.prices.prices import Item, Prices
 
 _OPTIONS = [field.name for field in fields(ListOptions)]
 

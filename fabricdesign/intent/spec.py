@@ -11,22 +11,14 @@ from netaddr import IPNetwork
 
 from fabricdesign.catalog import Catalog, Nic, PortMode, Server, Switch, fit
 from fabricdesign.catalog.parts import Protocol
-from fabricdesign.catalog.prices import Prices
-from fabricdesign.document import Source
-from fabricdesign.errors import Key
-from fabricdesign.intent.naming import Names
+from fabricdesign.enums import LoadBalancing, NetworkName
+from fabricdesign.errors import Key, Problem
+from fabricdesign.files import Source
+from fabricdesign.intent.names import Names
 from fabricdesign.intent.schema import ExistingRack, Intent
-from fabricdesign.intent.templates import OwnTemplate
+from fabricdesign.intent.templates import UserTemplate
+from fabricdesign.prices.prices import Prices
 from fabricdesign.units import ceil_div
-
-
-@dataclass(frozen=True)
-class Notice:
-    """Something that we changed or assumed, and that the user might not expect."""
-
-    key: Key
-    message: str
-    fix: str
 
 
 @dataclass(frozen=True)
@@ -61,7 +53,7 @@ class TierSpec:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ShapeConstraints:
     """What the sizing rule may not choose for itself. Counts are for one island."""
 
     tiers: int | None = None
@@ -96,7 +88,7 @@ class HostGroup:
 class FabricSpec:
     """What one network must connect, and with what."""
 
-    network: str
+    network: NetworkName
     protocol: Protocol
     servers: int
     """At full size. In the other networks, each set of one link to every rail counts as a server."""
@@ -110,13 +102,13 @@ class FabricSpec:
     min_spines: int
     needs_spines: bool
     """Even where one switch would do."""
-    layout: Layout = field(default_factory=Layout)
+    layout: ShapeConstraints = field(default_factory=ShapeConstraints)
     names: Mapping[str, Names] = field(default_factory=dict)
     """By role, and for `interface`."""
     asn_start: int = 0
     mtu: int = 0
     unnumbered: bool = False
-    load_balancing: str = "ecmp"
+    load_balancing: LoadBalancing = LoadBalancing.ECMP
     other_hosts: tuple[HostGroup, ...] = ()
     servers_per_rack: int = 1
     grows: bool = False
@@ -125,20 +117,20 @@ class FabricSpec:
 
     def key(self, *gpu_key: str | int) -> Key:
         """The key to blame: this one for the GPU fabric, and otherwise the network's own section."""
-        return gpu_key if self.network == "gpu" else (self.network,)
+        return gpu_key if self.network == NetworkName.GPU else (self.network,)
 
     @property
     def tiers(self) -> tuple[TierSpec, TierSpec, TierSpec]:
         return self.leaf, self.spine, self.core
 
     @property
-    def rails_per_island(self) -> int:
+    def rails_per_plane(self) -> int:
         return 1 if self.style == "rail-only" else self.rails
 
     @property
-    def islands(self) -> int:
+    def total_planes(self) -> int:
         """Parts of the network with no link between them: its planes, times its rails if it is rail-only."""
-        return self.planes * self.rails // self.rails_per_island
+        return self.planes * self.rails // self.rails_per_plane
 
 
 @dataclass(frozen=True)
@@ -178,9 +170,9 @@ class Spec:
     """By name; those of the other networks as `frontend.loopbacks`."""
     tenants: tuple[TenantSpec, ...]
     assumed: Mapping[str, object]
-    notices: tuple[Notice, ...]
+    notices: tuple[Problem, ...]
     prices: Prices = field(default_factory=Prices)
-    templates: Mapping[str, OwnTemplate] = field(default_factory=dict)
+    templates: Mapping[str, UserTemplate] = field(default_factory=dict)
     """The user's, by name: `eos/extra.j2`."""
 
     @property
@@ -191,7 +183,7 @@ class Spec:
         """A switch is racked before its media are chosen, so allow for the hungriest module in every cage."""
         banks: dict[int, float] = {}
         for mode in (tier.down, tier.up):
-            modules = fit.modules_for(self.catalog, mode, fabric.protocol, linear=True)
+            modules = fit.transceivers_for(self.catalog, mode, fabric.protocol, linear=True)
             plug_w = max((module.power_w for module in modules), default=0)
             banks[mode.first_cage] = max(banks.get(mode.first_cage, 0), tier.switch.cages_for(mode) * plug_w)
         return tier.switch.power_w + sum(banks.values())

@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from fabricdesign.document import Source
-from fabricdesign.document.reader import read_plain_text
 from fabricdesign.errors import IntentError, Key, Position, Problem
+from fabricdesign.files import Source
+from fabricdesign.files.documents import read_plain_text
 
 _KEY = ("configs", "templates")
 _MAX_FILES = 200
@@ -18,7 +18,7 @@ _HIDDEN = (".", "#", "__")
 _EDITOR_LEFTOVERS = ("~", ".bak", ".orig", ".swp", ".md", "thumbs.db", "desktop.ini")
 
 
-class OwnTemplate(NamedTuple):
+class UserTemplate(NamedTuple):
     text: str
     file: str
     """Empty where the text stands in the intent, under `key`."""
@@ -30,9 +30,9 @@ class OwnTemplate(NamedTuple):
         return Problem(self.key, f"line {line}: {message}" if line else message, fix)
 
 
-def resolve_templates(stated: str | Mapping[str, str] | None, source: Source) -> dict[str, OwnTemplate]:
+def resolve_templates(stated: str | Mapping[str, str] | None, source: Source) -> dict[str, UserTemplate]:
     if not isinstance(stated, str):
-        return {name: OwnTemplate(text, "", (*_KEY, name)) for name, text in (stated or {}).items()}
+        return {name: UserTemplate(text, "", (*_KEY, name)) for name, text in (stated or {}).items()}
     folder = source.beside(stated)
     if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise IntentError.at(_KEY, f"there is no folder {folder}", "give its path from the intent's folder")
@@ -40,7 +40,7 @@ def resolve_templates(stated: str | Mapping[str, str] | None, source: Source) ->
     if not 0 < len(files) <= _MAX_FILES:
         found = f"more than {_MAX_FILES} files" if files else "no templates"
         raise IntentError.at(_KEY, f"{folder} holds {found}", "name a folder with files such as eos/extra.j2")
-    return {file.relative_to(folder).as_posix(): OwnTemplate(read_plain_text(file), str(file)) for file in files}
+    return {file.relative_to(folder).as_posix(): UserTemplate(read_plain_text(file), str(file)) for file in files}
 
 
 def _files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:

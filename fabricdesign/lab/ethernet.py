@@ -8,10 +8,10 @@ from ipaddress import IPv4Network
 
 import numpy as np
 
-from fabricdesign.configs.rendering import render_configs
+from fabricdesign.configs.switch_files import render_configs
 from fabricdesign.errors import InputError
 from fabricdesign.lab.nodes import config_notes, hosts_of, routers_of
-from fabricdesign.lab.outcome import Check, Outcome, Progress, edit_notes
+from fabricdesign.lab.outcome import Check, LabOutcome, Progress, edit_notes
 from fabricdesign.lab.overlay import route_target_checks, tenant_route_checks
 from fabricdesign.lab.pings import isolation_checks, reach_checks
 from fabricdesign.lab.prediction import Prediction
@@ -39,7 +39,7 @@ def ethernet_lab(
     configs: Mapping[str, str] | None = None,
     most_switches: int | None = None,
     timeout_s: float = 120,
-) -> Outcome:
+) -> LabOutcome:
     """`configs` has, by switch, an frr.conf to boot in place of the rendered one. `timeout_s` bounds each wait."""
     if not design.gpu_network.routing:
         raise InputError.at((), "the GPU network is not Ethernet", "boot it in the InfiniBand lab")
@@ -77,7 +77,7 @@ def ethernet_lab(
             "traffic (FRRouting/frr issue 12391). The lab put each back from the BGP route; check that the FRR on your "
             "switches has the fix.",
         )
-    return Outcome(software, tuple(routers), tuple(host.name for host in hosts), links, tuple(checks), notes)
+    return LabOutcome(software, tuple(routers), tuple(host.name for host in hosts), links, tuple(checks), notes)
 
 
 def _edited(design: Design, given: Mapping[str, str]) -> list[str]:

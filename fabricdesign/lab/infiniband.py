@@ -8,10 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from fabricdesign.enums import NetworkName
 from fabricdesign.errors import InputError
 from fabricdesign.exports.infiniband import infiniband_files, subnet_files, subnet_folder
 from fabricdesign.exports.subnets import SubnetView, subnet_view
-from fabricdesign.lab.outcome import Check, Outcome, Progress, edit_notes
+from fabricdesign.lab.outcome import Check, LabOutcome, Progress, edit_notes
 from fabricdesign.lab.sandbox import FOLDER, LabError, Sandbox, poll, sandbox
 from fabricdesign.lab.subnet_tables import Discovery, read_discovery, read_tables, walk
 from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Design, Fabric
@@ -37,13 +38,13 @@ def _slice(fabric: Fabric, most_switches: int) -> Bools:
     """The first subnets that fit whole; or else two pods of the first, with the first switches of each tier."""
     links, tier, kept = fabric.links, fabric.tier, np.zeros(len(fabric.tier), bool)
     adapters = np.bincount(links.b[fabric.link_tier == SERVER], minlength=len(tier))
-    for island in range(fabric.islands):
-        wider = kept | (fabric.island == island)
+    for island in range(fabric.total_planes):
+        wider = kept | (fabric.plane == island)
         if wider.sum() > most_switches or adapters[wider].sum() > _MOST_ADAPTERS:
             break
         kept = wider
     if not kept.any():
-        own = (fabric.island == 0) & (fabric.pod < 2)
+        own = (fabric.plane == 0) & (fabric.pod < 2)
         tiers, pods = len(np.unique(tier[own])), len(np.unique(fabric.pod[own & (tier == LEAF)]))
         each = max(1, most_switches // tiers // pods)
         for layer, most in ((LEAF, min(each, _MOST_ADAPTERS // pods // adapters.max())), (SPINE, each)):
@@ -60,13 +61,13 @@ def _slice(fabric: Fabric, most_switches: int) -> Bools:
 
 def infiniband_lab(
     design: Design, progress: Progress, settings: Mapping[str, str] | None = None, most_switches: int | None = None
-) -> Outcome:
+) -> LabOutcome:
     """`settings` stand in for the files of these names under the bundle's `exports/infiniband`."""
     network = design.gpu_network.only(_slice(design.fabric, most_switches or _MOST_SWITCHES))
-    booted, fabric = replace(design, networks={"gpu": network}), network.fabric
+    booted, fabric = replace(design, networks={NetworkName.GPU: network}), network.fabric
     checks: list[Check] = []
     adaptive = design.intent.infiniband.subnet_manager == "nvidia"
-    islands = sorted({switch.island for switch in fabric.switches})
+    islands = sorted({switch.plane for switch in fabric.switches})
     for island in islands:
         subnet = subnet_view(booted, island, "opensm")
         if not subnet.can_be_numbered:
@@ -79,13 +80,15 @@ def infiniband_lab(
         if adaptive:
             files["opensm.conf.in"] = files["opensm.conf.in"].replace("ar_updn", ",".join(subnet.engines))
         with sandbox() as box:
-            checks += _routed(box, subnet, files, f"subnet {subnet.number}" if design.fabric.islands > 1 else "intact")
+            checks += _routed(
+                box, subnet, files, f"subnet {subnet.number}" if design.fabric.total_planes > 1 else "intact"
+            )
     links = [fabric.link(row) for row in np.flatnonzero(fabric.link_tier == SERVER).tolist()]
     note = "Plain OpenSM has no adaptive routing, so its fat-tree routing stood in for NVIDIA's ar_updn."
     written = dict(infiniband_files(design)) if settings else {}
     edited = [path for path, text in sorted((settings or {}).items()) if text != written.get(path)]
     loaded = {subnet_folder(design, island) + name for island in islands for name in SETTINGS}
-    return Outcome(
+    return LabOutcome(
         "ibsim and OpenSM",
         tuple(switch.name for switch in fabric.switches),
         tuple(f"{link.a_device}:{link.a_port}" for link in links),

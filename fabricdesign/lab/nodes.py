@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.configs.frr import TARGET as FRR
-from fabricdesign.configs.rendering import render_configs
-from fabricdesign.configs.stand_in import stand_in_files
+from fabricdesign.configs.frr import PLATFORM as FRR
+from fabricdesign.configs.lab_frr import lab_frr_files
+from fabricdesign.configs.switch_files import render_configs
 from fabricdesign.configs.views import SwitchView, switch_views
-from fabricdesign.model import SERVER, Design, Network, Tenant, ip_text
+from fabricdesign.model import SERVER, Design, Network, TenantVrf, ip_text
 
 _LINUX_NAME_LENGTH = 15
 
@@ -39,7 +39,7 @@ class Router:
         return self.view.nos != "sonic" or self.origin == "stand-in"
 
 
-class Host(NamedTuple):
+class LabHost(NamedTuple):
     name: str
     namespace: str
     address: str
@@ -47,7 +47,7 @@ class Host(NamedTuple):
     mtu: int
     leaf: str
     leaf_port: str
-    tenant: Tenant | None
+    tenant: TenantVrf | None
 
 
 def linux_names(ports: list[str]) -> dict[str, str]:
@@ -65,18 +65,18 @@ def routers_of(design: Design, part: Network, given: Mapping[str, str]) -> dict[
     for number, view in enumerate(switch_views(design, design.gpu_network, names)):
         name, devices = view.hostname, linux_names([port.name for port in view.ports])
         origin = "given" if name in given else "bundle" if name in bundled else "stand-in"
-        config = stand_in_files(view, devices)["frr.conf"] if origin == "stand-in" else {**bundled, **given}[name]
+        config = lab_frr_files(view, devices)["frr.conf"] if origin == "stand-in" else {**bundled, **given}[name]
         routers[name] = Router(f"s{number}", view, devices, config, origin)
     return routers
 
 
-def hosts_of(part: Network) -> list[Host]:
+def hosts_of(part: Network) -> list[LabHost]:
     assert part.routing
     fabric, routing, hosts = part.fabric, part.routing, []
     for row in np.flatnonzero(fabric.link_tier == SERVER).tolist():
         link, tenant = fabric.link(row), int(routing.routers.tenant[fabric.links.a[row]])
         hosts.append(
-            Host(
+            LabHost(
                 name=f"{link.a_device}:{link.a_port}",
                 namespace=f"h{row}",
                 address=ip_text(int(routing.links.a_ip[row])),

@@ -22,7 +22,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LabOutcome:
     software: str
     switches: tuple[str, ...]
     hosts: tuple[str, ...]

@@ -10,10 +10,10 @@ from fabricdesign.lab.outcome import Check
 from fabricdesign.lab.prediction import Prediction
 from fabricdesign.lab.routers import ask_bgp, kernel_routes
 from fabricdesign.lab.wiring import Lab
-from fabricdesign.model import Tenant
+from fabricdesign.model import TenantVrf
 
 
-def _vrfs(lab: Lab) -> list[tuple[str, Tenant]]:
+def _vrfs(lab: Lab) -> list[tuple[str, TenantVrf]]:
     return [(name, tenant) for name, router in lab.routers.items() for tenant in router.view.tenants]
 
 
@@ -52,7 +52,7 @@ def route_target_checks(lab: Lab, predicted: Prediction) -> Iterator[Check]:
     yield Check(predicted.stage, "route targets", summary, tuple(faults))
 
 
-def _target_faults(vni: Mapping[str, Any], tenant: Tenant) -> Iterator[str]:
+def _target_faults(vni: Mapping[str, Any], tenant: TenantVrf) -> Iterator[str]:
     if not vni:
         yield f"has no VNI {tenant.vni}"
         return

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from fabricdesign.lab.batches import run_each
-from fabricdesign.lab.nodes import Host
+from fabricdesign.lab.nodes import LabHost
 from fabricdesign.lab.outcome import Check
 from fabricdesign.lab.prediction import Prediction
 from fabricdesign.lab.sandbox import LabError
@@ -17,7 +17,7 @@ _AT_ONCE = 64
 _NO_REPLY = 1
 
 
-def _pairs(hosts: Sequence[Host], wanted: Callable[[Host, Host], bool]) -> list[tuple[Host, Host]]:
+def _pairs(hosts: Sequence[LabHost], wanted: Callable[[LabHost, LabHost], bool]) -> list[tuple[LabHost, LabHost]]:
     """Each host with the next few that qualify, so that the count grows only as the hosts do."""
     pairs = []
     for number, host in enumerate(hosts):
@@ -26,7 +26,7 @@ def _pairs(hosts: Sequence[Host], wanted: Callable[[Host, Host], bool]) -> list[
     return pairs
 
 
-def _ping(host: Host, address: str, options: str = "") -> str:
+def _ping(host: LabHost, address: str, options: str = "") -> str:
     return f"ip netns exec {host.namespace} ping -n -c 1 -W 1 {options} {address}"
 
 

@@ -20,7 +20,7 @@ class Prediction:
         """From each switch to each other: the ports that lead there, each with its number of paths."""
         fabric, found = self.fabric, {}
         for source, destination in permutations((switch.name for switch in fabric.switches), 2):
-            hops = [hop for island in paths_between(fabric, source, destination).islands for hop in island.next_hops]
+            hops = [hop for island in paths_between(fabric, source, destination).planes for hop in island.next_hops]
             found[source, destination] = {
                 fabric.link(hop.row).a_port if hop.upward else fabric.link(hop.row).b_port: hop.paths for hop in hops
             }

@@ -61,7 +61,7 @@ def _census(network: Network) -> dict[str, int]:
         "spines": len(fabric.spines),
         "cores": len(fabric.cores),
         "links between switches": int((fabric.link_tier != SERVER).sum()),
-        "separate networks (planes or rails)": len({leaf.island for leaf in fabric.leaves}),
+        "separate networks (planes or rails)": len({leaf.plane for leaf in fabric.leaves}),
         "pods": len({leaf.pod for leaf in fabric.leaves}),
         "tenants": len(np.unique(tenant[tenant >= 0])),
     }
@@ -73,7 +73,7 @@ def _host_links(network: Network, rows: Ints) -> Ints:
     fabric = network.fabric
     leaf, tenant = fabric.links.b[rows], network.routing.routers.tenant[fabric.links.a[rows]]
     first, group = distinct_rows(leaf, tenant)
-    reach = distinct_rows(fabric.island[leaf], tenant)[1]
+    reach = distinct_rows(fabric.plane[leaf], tenant)[1]
     alone = np.bincount(reach[first])[reach] == 1
     last = np.bincount(group)[group] - 1
     return np.asarray(rows[(ordinals(group) == 0) | (alone & (ordinals(group) == last))])
@@ -106,7 +106,7 @@ class _Choice:
             self._tenants.setdefault(leaf, set()).add(tenant)
         self._islands: dict[int, list[int]] = {}
         for leaf in self._tenants:
-            self._islands.setdefault(int(self._fabric.island[leaf]), []).append(leaf)
+            self._islands.setdefault(int(self._fabric.plane[leaf]), []).append(leaf)
 
     def switches(self, wanted: Iterable[int]) -> set[int]:
         """In order of worth, each while there is room."""
@@ -148,12 +148,12 @@ class _Choice:
         """The switch, a way down from it to a leaf, and what joins that leaf to others."""
         if switch in self._first_below:
             return {switch} | self._attached(self._first_below[switch])
-        leaves = self._islands.get(int(self._fabric.island[switch]))
+        leaves = self._islands.get(int(self._fabric.plane[switch]))
         return self._joined(switch) | self._skeleton(leaves) if leaves else set()
 
     def _joined(self, leaf: int) -> set[int]:
         """The leaf, with the spines and cores of two separate ways to its island's first leaf."""
-        first, own = self._islands[int(self._fabric.island[leaf])][0], self._above.get(leaf, [])
+        first, own = self._islands[int(self._fabric.plane[leaf])][0], self._above.get(leaf, [])
         joined = {leaf}
         for spine in self._above.get(first, [])[:2]:
             cores = [core for core in self._above.get(spine, []) if core not in joined][:1]

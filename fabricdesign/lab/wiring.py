@@ -9,9 +9,9 @@ import numpy as np
 
 from fabricdesign.configs.views import PortView
 from fabricdesign.lab.batches import outputs, run_each
-from fabricdesign.lab.nodes import Host, Router
+from fabricdesign.lab.nodes import LabHost, Router
 from fabricdesign.lab.sandbox import Sandbox
-from fabricdesign.model import SERVER, Fabric, Tenant
+from fabricdesign.model import SERVER, Fabric, TenantVrf
 
 _SETTINGS = {
     "ipv4/ip_forward": 1,
@@ -34,7 +34,7 @@ class Lab:
     fabric: Fabric
     """The slice, intact."""
     routers: Mapping[str, Router]
-    hosts: Sequence[Host]
+    hosts: Sequence[LabHost]
     kernel_vrfs: bool
     """Otherwise each VRF is a namespace."""
 
@@ -124,7 +124,7 @@ def _settings(lab: Lab) -> Iterator[_Command]:
         yield host.namespace, f"route add default via {host.gateway}"
 
 
-def _vrf(lab: Lab, router: Router, tenant: Tenant, mac: str) -> Iterator[str]:
+def _vrf(lab: Lab, router: Router, tenant: TenantVrf, mac: str) -> Iterator[str]:
     bridge = f"br{tenant.vni}"
     yield f"link add name {bridge} address {mac} mtu {router.view.overlay_mtu} type bridge"
     if lab.kernel_vrfs:

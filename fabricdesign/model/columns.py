@@ -15,7 +15,7 @@ _TABLE_PER_ROW = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ColumnTable:
     """Its arrays are read-only, since every reader shares them."""
 
     def __post_init__(self) -> None:
@@ -24,7 +24,7 @@ class Table:
                 column.flags.writeable = False
 
 
-T = TypeVar("T", bound=Table)
+T = TypeVar("T", bound=ColumnTable)
 
 
 def take(table: T, rows: Ints | Bools) -> T:

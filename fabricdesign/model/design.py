@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fabricdesign.catalog import Server
+from fabricdesign.enums import NetworkName
 from fabricdesign.intent import Intent, Spec
+from fabricdesign.model.bom import Bom
 from fabricdesign.model.columns import Bools, Floats, distinct_rows, take
 from fabricdesign.model.fabric import SERVER, Fabric, Port
 from fabricdesign.model.floor import Floor
-from fabricdesign.model.lossless import Lossless
-from fabricdesign.model.media import BomLine, Cables, MediaChoice
-from fabricdesign.model.routing import Routing
+from fabricdesign.model.lossless import LosslessPlan
+from fabricdesign.model.media import Cables, MediaChoice
+from fabricdesign.model.routing import RoutingPlan
 from fabricdesign.model.sizing import Sizing
 
 
@@ -24,22 +26,22 @@ class Network:
     sizing: Sizing
     fabric: Fabric
     cables: Cables
-    routing: Routing | None
+    routing: RoutingPlan | None
     """None on InfiniBand, whose subnet manager routes."""
-    lossless: Lossless | None
+    lossless: LosslessPlan | None
     """None on InfiniBand and in the management network."""
     manager_ports: tuple[tuple[str, Port], ...] = ()
     """Leaves, with the port that each keeps free for the InfiniBand fabric manager."""
 
     @property
-    def name(self) -> str:
+    def name(self) -> NetworkName:
         return self.sizing.spec.network
 
     def power_w(self) -> Floats:
         """What each device draws for this network: a switch with its plugs. A server's rating includes its own."""
         fabric, cables = self.fabric, self.cables
-        module, part = np.concatenate([cables.a_module, cables.b_module]), np.tile(cables.part, 2)
-        module_w = np.array([module.power_w for module in cables.modules])
+        module, part = np.concatenate([cables.a_transceiver, cables.b_transceiver]), np.tile(cables.part, 2)
+        module_w = np.array([module.power_w for module in cables.transceivers])
         plug_w = np.array([getattr(cable, "power_w", 0) for cable in cables.cable_parts])
         cages = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])[0]
         cage_w = np.where(module[cages] >= 0, module_w[module[cages]], plug_w[part[cages]])
@@ -102,9 +104,9 @@ class Failed:
 class Design:
     spec: Spec
     floor: Floor
-    networks: Mapping[str, Network]
+    networks: Mapping[NetworkName, Network]
     media: MediaChoice
-    bom: tuple[BomLine, ...]
+    bom: Bom
     growth: Growth | None = None
     failed: Failed | None = None
 
@@ -121,7 +123,7 @@ class Design:
 
     @property
     def gpu_network(self) -> Network:
-        return self.networks["gpu"]
+        return self.networks[NetworkName.GPU]
 
     @property
     def fabric(self) -> Fabric:
@@ -141,4 +143,4 @@ class Design:
 
     def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Design:
         """The design with these rows of `fabric.links`, and these devices, failed."""
-        return replace(self, networks={**self.networks, "gpu": self.gpu_network.without(links, devices)})
+        return replace(self, networks={**self.networks, NetworkName.GPU: self.gpu_network.without(links, devices)})

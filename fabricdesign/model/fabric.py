@@ -13,7 +13,7 @@ import numpy as np
 from fabricdesign.catalog import PortMode, Server, Switch
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.errors import InputError
-from fabricdesign.model.columns import Bools, Floats, Ints, Table, distinct_rows, take
+from fabricdesign.model.columns import Bools, ColumnTable, Floats, Ints, distinct_rows, take
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -30,7 +30,7 @@ class Device:
     position: int
     """Its number within its tier, from 0, with planes interleaved. Addresses and ASNs follow from it."""
     nos: str = ""
-    island: int = -1
+    plane: int = -1
     """Its plane, or its rail's network in a rail-only fabric; -1 for a server, which joins them all."""
     pod: int = -1
     """Within its island; -1 for servers and cores."""
@@ -58,16 +58,16 @@ class Port:
 
 
 @dataclass(frozen=True, eq=False)
-class Endpoints(Table):
+class Endpoints(ColumnTable):
     """A row for each GPU in each plane, whether or not its link is there."""
 
     server: Ints
     rail: Ints
-    island: Ints
+    plane: Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Links(Table):
+class Links(ColumnTable):
     """`a` is the lower tier. Devices and ports are indexes into the fabric's."""
 
     a: Ints
@@ -115,8 +115,8 @@ class Fabric:
         return np.array([device.position for device in self.devices], np.int64)
 
     @cached_property
-    def island(self) -> Ints:
-        return np.array([device.island for device in self.devices], np.int64)
+    def plane(self) -> Ints:
+        return np.array([device.plane for device in self.devices], np.int64)
 
     @cached_property
     def pod(self) -> Ints:
@@ -174,8 +174,8 @@ class Fabric:
         return int(self.endpoints.rail.max()) + 1
 
     @property
-    def islands(self) -> int:
-        return int(self.endpoints.island.max()) + 1
+    def total_planes(self) -> int:
+        return int(self.endpoints.plane.max()) + 1
 
     @property
     def servers(self) -> list[Device]:

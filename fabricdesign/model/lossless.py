@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fabricdesign.catalog.buffers import BufferProfile
-from fabricdesign.model.columns import Ints, Table
+from fabricdesign.model.columns import ColumnTable, Ints
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class QosPolicy:
 
 
 @dataclass(frozen=True, eq=False)
-class Headroom(Table):
+class Headroom(ColumnTable):
     """A row for each link, with a column for its `a` end and one for its `b` end. 0 at a server."""
 
     xoff_bytes: Ints
@@ -51,7 +51,7 @@ class Headroom(Table):
 
 
 @dataclass(frozen=True, eq=False)
-class Lossless:
+class LosslessPlan:
     policies: Mapping[str, QosPolicy]
     """By switch."""
     headroom: Headroom

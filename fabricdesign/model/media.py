@@ -8,24 +8,24 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from fabricdesign.catalog import Cable, Module
-from fabricdesign.model.columns import Bools, Floats, Ints, Table
+from fabricdesign.catalog import Cable, Transceiver
+from fabricdesign.model.columns import Bools, ColumnTable, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Cables(Table):
+class Cables(ColumnTable):
     """A row for each link. Parts and modules are indexes into `cable_parts` and `modules`."""
 
     cable_parts: tuple[Cable, ...]
-    modules: tuple[Module, ...]
+    transceivers: tuple[Transceiver, ...]
     cable: Ints
     """Links on one cable have the same number."""
     part: Ints
     route_m: Floats
     length_m: Floats
-    a_module: Ints
+    a_transceiver: Ints
     """-1 where the cable has its own plug."""
-    b_module: Ints
+    b_transceiver: Ints
     fec: NDArray[np.object_]
     """What each link's `a` and `b` end are to run, in two columns."""
 
@@ -33,8 +33,8 @@ class Cables(Table):
         """The links with no retimer or optics between their ends."""
         return np.array([getattr(part, "kind", "") in ("DAC", "ACC") for part in self.cable_parts], bool)[self.part]
 
-    def module(self, index: int) -> Module | None:
-        return self.modules[index] if index >= 0 else None
+    def transceiver(self, index: int) -> Transceiver | None:
+        return self.transceivers[index] if index >= 0 else None
 
 
 @dataclass(frozen=True)
@@ -61,34 +61,3 @@ class MediaChoice:
     @property
     def status(self) -> str:
         return "optimal" if self.cost == self.bound and self.bound_w in (None, self.power_w) else "feasible"
-
-
-@dataclass(frozen=True)
-class BomLine:
-    network: str
-    kind: str
-    """`switch`, `module`, `cable` or `accessory`."""
-    part: str
-    length_m: float | None
-    description: str
-    part_number: str
-    """Empty where the line is a specification to be quoted."""
-    quantity: int
-    spares: int
-    unit_price: float
-    unit_power_w: float
-    note: str = ""
-    price_basis: str = "estimate"
-
-    @property
-    def cost(self) -> float:
-        """Without spares."""
-        return self.quantity * self.unit_price
-
-    @property
-    def spares_cost(self) -> float:
-        return self.spares * self.unit_price
-
-    @property
-    def power_w(self) -> float:
-        return self.quantity * self.unit_power_w

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fabricdesign.model.columns import Ints, Table
+from fabricdesign.enums import LoadBalancing
+from fabricdesign.model.columns import ColumnTable, Ints
 
 VXLAN_OVERHEAD_BYTES = 50
 
@@ -15,7 +16,7 @@ def ip_text(address: int) -> str:
 
 
 @dataclass(frozen=True)
-class Tenant:
+class TenantVrf:
     name: str
     vrf: str
     vni: int
@@ -26,7 +27,7 @@ class Tenant:
 
 
 @dataclass(frozen=True, eq=False)
-class Routers(Table):
+class Routers(ColumnTable):
     """A row for each device; 0 where it does not apply."""
 
     loopback: Ints
@@ -38,7 +39,7 @@ class Routers(Table):
 
 
 @dataclass(frozen=True, eq=False)
-class LinkAddresses(Table):
+class LinkAddresses(ColumnTable):
     """A row for each link."""
 
     a_ip: Ints
@@ -51,13 +52,12 @@ class LinkAddresses(Table):
 
 
 @dataclass(frozen=True, eq=False)
-class Routing:
+class RoutingPlan:
     routers: Routers
     links: LinkAddresses
-    tenants: tuple[Tenant, ...]
+    tenants: tuple[TenantVrf, ...]
     summaries: Mapping[str, tuple[str, ...]]
     """The prefixes that cover each leaf's server links, and no other leaf's."""
-    load_balancing: str
-    """`ecmp`, `weighted`, `flowlet` or `spray`."""
+    load_balancing: LoadBalancing
     loopback_overlay: bool
     """Whether EVPN has sessions of its own, between loopbacks, or shares each link's."""

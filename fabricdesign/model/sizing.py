@@ -12,10 +12,10 @@ from fabricdesign.units import ceil_div, counted
 class Shape:
     """One island. A unit is the leaves that serve the same servers; units and pods fill in order."""
 
-    servers_per_unit: int
-    leaves_per_unit: int
+    servers_per_rail_group: int
+    leaves_per_rail_group: int
     units: int
-    units_per_pod: int
+    rail_groups_per_pod: int
     spines_per_pod: int = 0
     links_per_spine: int = 0
     """From a leaf to each spine of its pod."""
@@ -32,15 +32,15 @@ class Shape:
 
     @property
     def leaves(self) -> int:
-        return self.units * self.leaves_per_unit
+        return self.units * self.leaves_per_rail_group
 
     @property
     def pods(self) -> int:
-        return ceil_div(self.units, self.units_per_pod) * self.rail_pods
+        return ceil_div(self.units, self.rail_groups_per_pod) * self.rail_pods
 
     @property
     def leaves_per_pod(self) -> int:
-        return self.units_per_pod * self.leaves_per_unit // self.rail_pods
+        return self.rail_groups_per_pod * self.leaves_per_rail_group // self.rail_pods
 
     @property
     def spines(self) -> int:
@@ -75,19 +75,19 @@ class Sizing:
         """The units that these servers fill, and their pods. Cores wait until there are pods to join."""
         if servers == self.spec.servers:
             return self
-        shape = replace(self.shape, units=ceil_div(servers, self.shape.servers_per_unit))
+        shape = replace(self.shape, units=ceil_div(servers, self.shape.servers_per_rail_group))
         if shape.pods == 1 and not self.spec.layout.tiers:
             shape = replace(shape, core_groups=0, cores_per_group=0, links_per_core=0)
         return Sizing(replace(self.spec, servers=servers), shape, self)
 
     @property
     def rails_per_leaf(self) -> int:
-        return self.spec.rails_per_island // self.shape.leaves_per_unit
+        return self.spec.rails_per_plane // self.shape.leaves_per_rail_group
 
     def ports_used(self) -> list[tuple[int, int]]:
         """Downlinks and uplinks of the fullest switch of each tier, from the leaves up."""
         shape = self.shape
-        used = [(min(self.spec.servers, shape.servers_per_unit) * self.rails_per_leaf, shape.leaf_uplinks)]
+        used = [(min(self.spec.servers, shape.servers_per_rail_group) * self.rails_per_leaf, shape.leaf_uplinks)]
         if shape.spines:
             used.append(
                 (
@@ -111,10 +111,10 @@ class Sizing:
             "servers": spec.servers,
             "tiers": shape.tiers,
             "planes": spec.planes,
-            "leaves": spec.islands * shape.leaves,
-            "spines": spec.islands * shape.spines,
-            "cores": spec.islands * shape.cores,
+            "leaves": spec.total_planes * shape.leaves,
+            "spines": spec.total_planes * shape.spines,
+            "cores": spec.total_planes * shape.cores,
             "host_links": spec.servers * spec.rails * spec.planes,
-            "leaf_spine_links": spec.islands * shape.leaves * shape.leaf_uplinks,
-            "spine_core_links": spec.islands * shape.spines * shape.spine_uplinks,
+            "leaf_spine_links": spec.total_planes * shape.leaves * shape.leaf_uplinks,
+            "spine_core_links": spec.total_planes * shape.spines * shape.spine_uplinks,
         }

@@ -16,11 +16,13 @@ from xml.etree import ElementTree
 
 from fabricdesign.checks import RULES, Review
 from fabricdesign.checks.rule import Rule
-from fabricdesign.checks.survey_reviewing import SURVEY_RULES, SurveyReview
 from fabricdesign.errors import InputError, Position, key_text
+from fabricdesign.existing import text
+from fabricdesign.existing.review import DISCOVERED_RULES, DiscoveredReview
 from fabricdesign.model import Finding, Severity
-from fabricdesign.report import summary, survey_reviews
-from fabricdesign.report.data import Data, json_text
+from fabricdesign.output.json_text import json_text
+from fabricdesign.report import summary
+from fabricdesign.report.data import Data
 
 _BAD_INPUT = "bad-input"
 _START = Position(1, 1)
@@ -59,7 +61,7 @@ def review_text(form: str, review: Review, data: Data) -> str:
     return _sarif(entries) if form == "sarif" else _junit(file, entries, list(RULES))
 
 
-def survey_text(form: str, review: SurveyReview, data: Data, first_file: Path) -> str:
+def survey_text(form: str, review: DiscoveredReview, data: Data, first_file: Path) -> str:
     entries = []
     for finding in review.findings:
         file, _, line = review.place(finding).rpartition(":")
@@ -69,12 +71,12 @@ def survey_text(form: str, review: SurveyReview, data: Data, first_file: Path) -
         entries.append(_Entry(own, _relative(path), position, review.fails_on(finding)))
     if form == "markdown":
         lines = [*_markdown(f"{data['name']}: {summary.verdict(review)}", entries)]
-        lines += ["", *_table(("Figure", "Value"), survey_reviews.figures(data))]
-        lines += ["", *_table(summary.FAILURE_HEADER, survey_reviews.failure_rows(data))]
+        lines += ["", *_table(("Figure", "Value"), text.figures(data))]
+        lines += ["", *_table(summary.FAILURE_HEADER, text.failure_rows(data))]
         return "\n".join(lines) + "\n"
     if form == "sarif":
-        return _sarif(entries, SURVEY_RULES.values())
-    return _junit(_relative(first_file), entries, list(SURVEY_RULES))
+        return _sarif(entries, DISCOVERED_RULES.values())
+    return _junit(_relative(first_file), entries, list(DISCOVERED_RULES))
 
 
 def error_text(form: str, intent: Path, error: InputError) -> str:

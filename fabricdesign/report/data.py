@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
@@ -10,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fabricdesign.compiler.topology import explain
+from fabricdesign.enums import NetworkName
 from fabricdesign.errors import InputError, key_text
 from fabricdesign.intent import Spec
 from fabricdesign.model import ROLES, SERVER, Design, Network, Sizing, ip_text, take
-from fabricdesign.topology import explain
 
 if TYPE_CHECKING:
     from fabricdesign.analysis import Paths
@@ -25,10 +25,6 @@ Data = dict[str, Any]
 _COVERS = "modules and cables from the catalog, for these ports, switch places and prices, within the intent's limits"
 _ENERGY_USD_PER_KWH = 0.10
 _HOURS_A_YEAR = 8760
-
-
-def json_text(data: object) -> str:
-    return json.dumps(data, indent=2) + "\n"
 
 
 def rounded(data: Data) -> Data:
@@ -52,8 +48,8 @@ def delivery_data(result: Simulation) -> Data:
     efficiency = {"mean": result.mean, "median": result.median, "slowest": result.slowest}
     return {
         "traffic": result.scenario.traffic,
-        "load_balancing": result.steering.mode,
-        "queue_pairs": result.steering.queue_pairs,
+        "load_balancing": result.load_balancer.mode,
+        "queue_pairs": result.load_balancer.queue_pairs,
         "trials": result.trials,
         "efficiency": rounded(efficiency | dict(zip(("least_mean", "greatest_mean"), result.mean_range, strict=True))),
     }
@@ -78,8 +74,8 @@ def error_data(error: InputError) -> Data:
     }
 
 
-def size_data(spec: Spec, sizings: Mapping[str, Sizing]) -> Data:
-    sizing = sizings["gpu"]
+def size_data(spec: Spec, sizings: Mapping[NetworkName, Sizing]) -> Data:
+    sizing = sizings[NetworkName.GPU]
     explanation = explain(sizing)
     return sizing.totals() | {
         "pods": sizing.shape.pods,
@@ -229,7 +225,7 @@ def _power(design: Design) -> Data:
     }
 
 
-def witness_data(review: Review) -> Data:
+def minimum_cut_data(review: Review) -> Data:
     """The worst halving found: the GPU ports of one half, by server, and the links that part the halves."""
     fabric, half = review.design.fabric, np.flatnonzero(review.bisection.first_half)
     planes = review.design.spec.fabric.planes
@@ -255,11 +251,11 @@ def witness_data(review: Review) -> Data:
 def paths_data(design: Design, paths: Paths) -> Data:
     from fabricdesign.analysis.latency import path_latencies
 
-    latencies = [own for island in paths.islands for own in path_latencies(design.gpu_network, island)]
+    latencies = [own for island in paths.planes for own in path_latencies(design.gpu_network, island)]
     latencies.sort(key=lambda latency: latency.total_ns)
     fabric, routing = design.fabric, design.gpu_network.routing
     next_hops = []
-    for hop in (hop for island in paths.islands for hop in island.next_hops):
+    for hop in (hop for island in paths.planes for hop in island.next_hops):
         link = fabric.link(hop.row)
         ends = (link.a_device, link.a_port), (link.b_device, link.b_port)
         (device, port), (neighbor, neighbor_port) = ends if hop.upward else ends[::-1]
@@ -278,10 +274,10 @@ def paths_data(design: Design, paths: Paths) -> Data:
         "source": paths.source,
         "destination": paths.destination,
         "paths": paths.count,
-        "hops": min((island.hops for island in paths.islands), default=None),
+        "hops": min((island.hops for island in paths.planes), default=None),
         "same_server": paths.same_server,
         "failed": failed_data(design),
         "latency": {"least": _latency_data(latencies[0]), "most": _latency_data(latencies[-1])} if latencies else None,
-        "examples": [list(island.example) for island in paths.islands],
+        "examples": [list(island.example) for island in paths.planes],
         "next_hops": next_hops,
     }

@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from fabricdesign.catalog import Assembly, Cord
+from fabricdesign.catalog import DirectAttachCable, PatchCable
 from fabricdesign.model import Design, Severity, Sizing
+from fabricdesign.report.costs import money, spending_rows
 from fabricdesign.report.data import Data
-from fabricdesign.report.spending import money, spending_rows
 from fabricdesign.units import counted, speed_text
 
 if TYPE_CHECKING:
     from fabricdesign.checks import Review
-    from fabricdesign.checks.reviewing import Outcome
+    from fabricdesign.checks.design_review import Outcome
 
 TIER_PLURALS = {"leaf": "leaves", "spine": "spines", "core": "cores"}
 _HOSTS = {
@@ -86,9 +86,9 @@ def _media_text(design: Design) -> str:
     catalog = design.spec.catalog
     for line in design.bom:
         part = catalog.cords.get(line.part) or catalog.assemblies.get(line.part)
-        if isinstance(part, Cord):
+        if isinstance(part, PatchCable):
             counts[f"{part.fiber} cables"] += line.quantity * part.cords
-        elif isinstance(part, Assembly):
+        elif isinstance(part, DirectAttachCable):
             counts["RJ45 cables" if part.kind == "twisted pair" else f"{part.kind}s"] += line.quantity
         elif line.kind == "module":
             counts["modules"] += line.quantity
@@ -129,7 +129,7 @@ def failed_text(data: Data) -> str:
     return f"{', '.join(data['failed']['parts'])}: {counted(data['failed']['links'], 'link')} down"
 
 
-def steering_text(delivery: Data) -> str:
+def load_balancing_text(delivery: Data) -> str:
     mode = delivery["load_balancing"]
     return _STEERING[mode] + f", {counted(delivery['queue_pairs'], 'queue pair')}" * (mode not in _ONE_FLOW)
 
@@ -167,7 +167,7 @@ def worst_failure_text(data: Data) -> str:
 def _traffic_rows(data: Data) -> Iterator[tuple[str, str]]:
     if delivered := data["delivered"]:
         shares = "{mean:.0%} of line rate, slowest flow {slowest:.0%}".format_map(delivered["efficiency"])
-        yield "Delivered", f"{shares}, in a simulated permutation: {steering_text(delivered)}"
+        yield "Delivered", f"{shares}, in a simulated permutation: {load_balancing_text(delivered)}"
     yield "Latency", f"at most {latency_text(data['latency'])}"
     if tiers := data["route_scale"]:
         routes, groups, peers = (max(tier[key] for tier in tiers) for key in ("routes", "next_hop_groups", "bgp_peers"))

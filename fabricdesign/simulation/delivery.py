@@ -9,17 +9,17 @@ import numpy as np
 
 from fabricdesign.analysis import Routes
 from fabricdesign.model import Design, Floats, Ints
-from fabricdesign.model.columns import Table
+from fabricdesign.model.columns import ColumnTable
+from fabricdesign.simulation.aggregated_links import AggregatedLinks
 from fabricdesign.simulation.fair_rates import UNUSED, fair_rates, loads
 from fabricdesign.simulation.fluid import fluid_loads
 from fabricdesign.simulation.forwarding import forward, leaf_distance
 from fabricdesign.simulation.gpus import Gpus, gpus_of
-from fabricdesign.simulation.pools import Pools
 from fabricdesign.simulation.traffic import Pairs
 
 
 @dataclass(frozen=True)
-class Steering:
+class LoadBalancer:
     mode: str
     """`ecmp`, `weighted`, `flowlet`, `spray` or `destination`."""
     queue_pairs: int
@@ -33,7 +33,7 @@ class Steering:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial(Table):
+class Trial(ColumnTable):
     """Efficiency is a rate over the ideal: what only the GPUs' own links would allow. A pair with no path has 0."""
 
     pairs: int
@@ -60,39 +60,39 @@ class _Legs:
     distance: Ints
 
 
-class Carrier:
+class FlowSimulator:
     """A fabric with its routes and its GPUs."""
 
     def __init__(self, routes: Routes, gpus: Gpus) -> None:
         self.routes, self.gpus, self.fabric = routes, gpus, routes.fabric
 
     @classmethod
-    def of(cls, design: Design, routes: Routes | None = None) -> Carrier:
+    def of(cls, design: Design, routes: Routes | None = None) -> FlowSimulator:
         spec, server = design.spec.fabric, design.spec.fabric.host.server
         tenants = np.array(design.spec.tenant_by_server)
         gpus = gpus_of(design.fabric, spec.host.mode.gbps * spec.planes, server.scale_up_gpus // server.gpus, tenants)
         return cls(routes or Routes.of(design.gpu_network), gpus)
 
     @cached_property
-    def pools(self) -> Pools:
-        return Pools(self.routes)
+    def pools(self) -> AggregatedLinks:
+        return AggregatedLinks(self.routes)
 
     def ideal_gbps(self, pairs: Pairs) -> Floats:
         count = len(self.gpus)
         paths = np.array([pairs.source, pairs.destination + count])
         return _limited(np.full(2 * count, float(self.gpus.line_gbps)), paths, np.arange(len(pairs)), pairs)
 
-    def deliver(self, pairs: Pairs, steering: Steering, random: np.random.Generator) -> Trial:
+    def deliver(self, pairs: Pairs, load_balancer: LoadBalancer, random: np.random.Generator) -> Trial:
         """The pairs are in different scale-up domains."""
-        legs, ideal_gbps = self._legs(pairs, steering.rail_local), self.ideal_gbps(pairs)
-        copies = steering.flows_per_plane
+        legs, ideal_gbps = self._legs(pairs, load_balancer.rail_local), self.ideal_gbps(pairs)
+        copies = load_balancer.flows_per_plane
         pair = np.repeat(legs.pair, copies)
-        if steering.mode == "spray":
+        if load_balancer.mode == "spray":
             capacity, resource, paths = self.pools.gbps, self.pools.of_hop, self._pooled(legs)
         else:
             capacity, resource = self.routes.gbps.astype(float), np.arange(len(self.routes.gbps))
             ends = np.repeat(legs.first_link, copies), np.repeat(legs.last_link, copies)
-            paths = forward(self.routes, *ends, steering.mode, random)
+            paths = forward(self.routes, *ends, load_balancer.mode, random)
         gbps = _limited(capacity, paths, pair, pairs)
         flows = np.bincount(pair, minlength=len(pairs))
         stranded = int((flows == 0).sum())
@@ -110,11 +110,11 @@ class Carrier:
             loads(paths, None, len(capacity))[resource],
         )
 
-    def even_offered(self, pairs: Pairs, steering: Steering) -> Floats:
+    def even_offered(self, pairs: Pairs, load_balancer: LoadBalancer) -> Floats:
         """A trial's `offered` with no chance in it: as if each pair had countless flows."""
-        legs, routes, links = self._legs(pairs, steering.rail_local), self.routes, self.fabric.links
+        legs, routes, links = self._legs(pairs, load_balancer.rail_local), self.routes, self.fabric.links
         gbps = self.ideal_gbps(pairs)[legs.pair] / np.bincount(legs.pair)[legs.pair]
-        if steering.mode == "spray":
+        if load_balancer.mode == "spray":
             pools = self.pools
             return np.asarray(loads(self._pooled(legs), gbps, len(pools.gbps))[pools.of_hop] / pools.gbps[pools.of_hop])
         source, last = links.b[legs.first_link], links.b[legs.last_link]
@@ -126,7 +126,7 @@ class Carrier:
             return sent.astype(float), received.astype(float)
 
         on_hosts = loads(np.array([legs.first_link, legs.last_link + len(links)]), gbps, len(routes.gbps))
-        return np.asarray((on_hosts + fluid_loads(routes, demand, steering.mode == "weighted")) / routes.gbps)
+        return np.asarray((on_hosts + fluid_loads(routes, demand, load_balancer.mode == "weighted")) / routes.gbps)
 
     def _legs(self, pairs: Pairs, rail_local: bool) -> _Legs:
         gpus, last = self.gpus, pairs.destination

@@ -34,7 +34,7 @@ def _port_numbers(fabric: Fabric) -> Ints:
     """For each server link, its place in its island, counting a leaf's ports in a row as a fat-tree engine does."""
     number, rows = np.zeros(len(fabric.links), np.int64), np.flatnonzero(fabric.link_tier == SERVER)
     rows = rows[np.argsort(fabric.links.b[rows], kind="stable")]
-    number[rows] = ordinals(fabric.island[fabric.links.b[rows]])
+    number[rows] = ordinals(fabric.plane[fabric.links.b[rows]])
     return number
 
 

@@ -9,13 +9,13 @@ import numpy as np
 from fabricdesign.analysis.failures import gpu_numbers
 from fabricdesign.errors import InputError
 from fabricdesign.model import SERVER, Fabric, Ints
-from fabricdesign.model.columns import Table, distinct_rows, ordinals, rows_by
+from fabricdesign.model.columns import ColumnTable, distinct_rows, ordinals, rows_by
 
 NO_LINK = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Gpus(Table):
+class Gpus(ColumnTable):
     """A row for each GPU, by server and then by rail."""
 
     server: Ints
@@ -46,7 +46,7 @@ class Gpus(Table):
 def gpus_of(fabric: Fabric, line_gbps: int, servers_per_domain: int = 1, tenant_by_server: Ints | None = None) -> Gpus:
     endpoints, gpu = fabric.endpoints, gpu_numbers(fabric)
     first = distinct_rows(gpu)[0]
-    by_island = np.argsort(endpoints.island, kind="stable")
+    by_island = np.argsort(endpoints.plane, kind="stable")
     plane = np.empty(len(gpu), np.int64)
     plane[by_island] = ordinals(gpu[by_island])
     link, leaf = np.full((2, len(first), int(plane.max()) + 1), NO_LINK)

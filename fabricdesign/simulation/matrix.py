@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from fabricdesign.analysis.paths import gpu_named
-from fabricdesign.document.amounts import column_mark, read_number
-from fabricdesign.document.sheets import Cell, read_sheets
-from fabricdesign.document.tables import Layout, is_total, read_table, under, words
 from fabricdesign.errors import BadValueError, InputError, Problem
+from fabricdesign.files.amounts import column_mark, read_number
+from fabricdesign.files.sheets import Cell, read_sheets
+from fabricdesign.files.tables import TableLayout, is_total, read_table, under, words
 from fabricdesign.model import Fabric
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.simulation.gpus import Gpus
@@ -35,7 +35,7 @@ def _role(heading: str) -> str | None:
     return next((role for role, pattern in _HEADINGS.items() if re.fullmatch(pattern, words(heading))), None)
 
 
-_LAYOUT = Layout(
+_LAYOUT = TableLayout(
     _role,
     lambda roles: "source" in roles and "destination" in roles,
     "source and destination",

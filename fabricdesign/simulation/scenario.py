@@ -8,7 +8,7 @@ from pathlib import Path
 from fabricdesign.catalog import Switch
 from fabricdesign.errors import InputError
 from fabricdesign.model import Design
-from fabricdesign.simulation.delivery import Steering
+from fabricdesign.simulation.delivery import LoadBalancer
 
 MOST_FLOWS = 2**25
 FLOWS_IN_ALL_TRIALS = 400_000
@@ -38,7 +38,7 @@ def configured_mode(design: Design) -> str:
     return routing.load_balancing if routing else _BY_SUBNET_MANAGER[design.intent.infiniband.subnet_manager]
 
 
-def steering(design: Design, scenario: Scenario) -> tuple[Steering, list[str]]:
+def load_balancer(design: Design, scenario: Scenario) -> tuple[LoadBalancer, list[str]]:
     """And notes on where that departs from what was asked, or from what the design's parts can do."""
     mode, notes = scenario.load_balancing or configured_mode(design), []
     spec, leaf = design.spec.fabric, design.fabric.leaves[0].model
@@ -59,4 +59,4 @@ def steering(design: Design, scenario: Scenario) -> tuple[Steering, list[str]]:
     # NCCL forwards through the server (PXN) for an all-to-all; its rings keep to their rails without.
     usual = parted or (spec.style == "rail-optimized" and scenario.traffic == "all-to-all")
     rail_local = usual if scenario.rail_local is None else scenario.rail_local
-    return Steering(mode, scenario.queue_pairs or design.intent.routing.queue_pairs, rail_local), notes
+    return LoadBalancer(mode, scenario.queue_pairs or design.intent.routing.queue_pairs, rail_local), notes

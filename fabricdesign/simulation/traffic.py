@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fabricdesign.model import Floats, Ints
-from fabricdesign.model.columns import Table, distinct_rows, least, ordinals, take
+from fabricdesign.model.columns import ColumnTable, distinct_rows, least, ordinals, take
 from fabricdesign.simulation.gpus import Gpus
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs(Table):
+class Pairs(ColumnTable):
     source: Ints
     destination: Ints
     wanted_gbps: Floats | None = None

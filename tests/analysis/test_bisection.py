@@ -9,17 +9,17 @@ from support import EFFORT
 from support.fabrics import damaged, generic, miscabled, sized, small_fabric
 
 from fabricdesign.analysis import bisection
-from fabricdesign.topology import wire
+from fabricdesign.compiler.topology import wire
 
 
 def least_halving_gbps(fabric, island):
     """Every halving against every cut: by max-flow min-cut, the least of these is the least max-flow."""
-    links, switches = fabric.links, np.flatnonzero(fabric.island == island)
+    links, switches = fabric.links, np.flatnonzero(fabric.plane == island)
     sides = np.zeros((2 ** len(switches), len(fabric.devices)), bool)
     sides[:, switches] = np.arange(len(sides))[:, None] >> np.arange(len(switches)) & 1
     rows = np.isin(links.a, switches)
     cut_gbps = (sides[:, links.a[rows]] != sides[:, links.b[rows]]) @ links.speed_gbps[rows]
-    gpus = np.flatnonzero(fabric.endpoints.island == island).tolist()
+    gpus = np.flatnonzero(fabric.endpoints.plane == island).tolist()
     leaf_of = dict(zip(links.endpoint.tolist(), links.b.tolist(), strict=True))
     # GPUs on one leaf are alike, so a halving is how many each leaf gives to the first half.
     held = Counter(leaf_of.get(gpu) for gpu in gpus)
@@ -34,7 +34,7 @@ def least_halving_gbps(fabric, island):
 def tiny_fabric(random, tiers):
     while True:
         fabric = small_fabric(random, 14, range(3, 7), tiers)
-        if len(fabric.switches) <= 13 * fabric.islands:
+        if len(fabric.switches) <= 13 * fabric.total_planes:
             return fabric
 
 
@@ -47,8 +47,8 @@ def check_witness(fabric, result):
         graph.add_edge(("gpu", links.endpoint[row]) if links.endpoint[row] >= 0 else links.a[row], links.b[row])
     for part in nx.connected_components(graph):
         assert len({result.first_half[node[1]] for node in part if isinstance(node, tuple)}) <= 1
-    for island in range(fabric.islands):
-        halves = result.first_half[fabric.endpoints.island == island]
+    for island in range(fabric.total_planes):
+        halves = result.first_half[fabric.endpoints.plane == island]
         assert halves.sum() == len(halves) // 2
 
 
@@ -60,7 +60,7 @@ def test_the_bounds_enclose_brute_force(tiers, fabrics=4 * EFFORT):
         faulty = [damaged(healthy, random) for _ in range(3)]
         for fabric in (healthy, *faulty, miscabled(healthy, random), damaged(miscabled(healthy, random), random)):
             result = bisection(fabric)
-            truth = sum(least_halving_gbps(fabric, island) for island in range(fabric.islands))
+            truth = sum(least_halving_gbps(fabric, island) for island in range(fabric.total_planes))
             assert 0 <= result.lower_gbps <= truth <= result.upper_gbps
             assert result.exact or fabric is not healthy
             check_witness(fabric, result)

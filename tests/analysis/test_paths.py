@@ -10,9 +10,9 @@ from support import EFFORT
 from support.fabrics import damaged, generic, miscabled, sized, small_fabric
 
 from fabricdesign.analysis import next_hop_widths, path_counts, paths_between
+from fabricdesign.compiler.topology import wire
 from fabricdesign.errors import InputError
 from fabricdesign.model import SERVER
-from fabricdesign.topology import wire
 
 
 class Enumeration:
@@ -61,7 +61,7 @@ def test_paths_between_switches_equal_enumeration(seed):
             first, last = random.sample(list(listed.climbs), 2)
             expected, result = listed.paths(first, last), paths_between(fabric, fabric.names[first], fabric.names[last])
             assert result.count == len(expected)
-            for island in result.islands:
+            for island in result.total_planes:
                 assert island.hops == len(expected[0])
                 assert {hop.row: hop.paths for hop in island.next_hops} == Counter(path[0] for path in expected)
 
@@ -78,7 +78,7 @@ def test_no_route_to_a_leaf_is_wider_than_its_switch_expects(seed):
 def test_counts_over_all_leaves_equal_enumeration(seed):
     for fabric in fabrics(seed):
         listed, leaves = Enumeration(fabric), sorted(set(fabric.links.b[fabric.link_tier == SERVER].tolist()))
-        found = [listed.paths(a, b) for a, b in combinations(leaves, 2) if fabric.island[a] == fabric.island[b]]
+        found = [listed.paths(a, b) for a, b in combinations(leaves, 2) if fabric.plane[a] == fabric.plane[b]]
         counts, result = [len(paths) for paths in found], path_counts(fabric)
         assert (result.least, result.most) == (min(counts, default=1), max(counts, default=1))
         assert result.most_hops == 2 + max((len(paths[0]) for paths in found if paths), default=0)
@@ -107,7 +107,7 @@ def test_only_infiniband_leaves_a_pod_and_comes_back():
     fabric = replace(fabric, links=replace(fabric.links, b=upper))
     fabric = fabric.without([rows["leaf001", "spine002"], rows["leaf002", "spine001"]])
     assert paths_between(fabric, "leaf001", "leaf002").count == 0
-    (island,) = paths_between(replace(fabric, protocol="infiniband"), "leaf001", "leaf002").islands
+    (island,) = paths_between(replace(fabric, protocol="infiniband"), "leaf001", "leaf002").total_planes
     assert island.example == ("leaf001", "spine001", "core001", "spine002", "leaf002")
 
 
@@ -124,7 +124,7 @@ def test_only_infiniband_leaves_a_pod_and_comes_back():
 )
 def test_paths_between_gpus(keys, source, destination, count, hops):
     paths = paths_between(wire(sized(**keys)), source, destination)
-    assert (paths.count, [island.hops for island in paths.islands]) == (count, hops)
+    assert (paths.count, [island.hops for island in paths.planes]) == (count, hops)
 
 
 @pytest.mark.parametrize(

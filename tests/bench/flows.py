@@ -5,7 +5,7 @@ import time
 
 from media import INTENT, import_s
 
-from fabricdesign.pipeline import load
+from fabricdesign.compiler import load
 from fabricdesign.simulation import Experiment, Scenario
 
 

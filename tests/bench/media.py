@@ -7,9 +7,9 @@ import subprocess
 import sys
 import time
 
-from fabricdesign.cabling import choose_media
+from fabricdesign.compiler import load
+from fabricdesign.compiler.cabling import choose_media
 from fabricdesign.intent import load_spec
-from fabricdesign.pipeline import load
 
 LIBRARIES = "import jinja2, netaddr, networkx, numpy, pydantic, ruamel.yaml, typer, ortools.sat.python.cp_model"
 # Linear optics cost more than multi-mode and draw less, so a power cap has something to trade.
@@ -28,7 +28,7 @@ def choose(design, gpus, **cabling):
     spec = load_spec(INTENT | {"gpus": gpus, "cabling": LINEAR | cabling})
     start = time.perf_counter()
     (cables,), choice = choose_media(spec, design.floor, [(design.gpu_network.sizing, design.fabric)])
-    modules = {*cables.a_module.tolist(), *cables.b_module.tolist()} - {-1}
+    modules = {*cables.a_transceiver.tolist(), *cables.b_transceiver.tolist()} - {-1}
     part_numbers = len(modules) + len(set(zip(cables.part.tolist(), cables.length_m.tolist(), strict=True)))
     return choice, part_numbers, time.perf_counter() - start
 

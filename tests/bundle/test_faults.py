@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from fabricdesign.bundle import workshop, write_bundle
+from fabricdesign.bundle import staging_directory, write_bundle
 from fabricdesign.errors import InputError
 
 HEAD = {"version": 1, "intent": {}}
@@ -49,7 +49,7 @@ def killed_at(step, out):
 @pytest.mark.parametrize("exchanges", [True, False])
 def test_a_kill_at_every_step_leaves_a_whole_bundle_and_the_next_build_clears_up(out, monkeypatch, exchanges):
     if not exchanges:
-        monkeypatch.setattr("fabricdesign.bundle.writing._exchange", lambda *_: False)
+        monkeypatch.setattr("fabricdesign.bundle.swap._exchange", lambda *_: False)
     old, seen, step = tree(out), [], 0
     while killed_at(step := step + 1, out):
         seen.append(tree(out))
@@ -61,7 +61,7 @@ def test_a_kill_at_every_step_leaves_a_whole_bundle_and_the_next_build_clears_up
 
 
 def test_clearing_up_spares_what_is_not_ours(out):
-    with workshop.workshop_for(out) as dead:
+    with staging_directory.workshop_for(out) as dead:
         dead.staged.mkdir()
         for name in ("links.csv", "only-here.txt", "saved-late.txt"):
             (dead.staged / name).write_text("x")
@@ -81,7 +81,7 @@ def test_a_second_build_is_refused_and_leaves_the_first_alone(out, monkeypatch):
         write_bundle(out.with_name("other"), HEAD, files("other"))
         yield files("first")[1]
 
-    monkeypatch.setattr(workshop, "_PATIENCE_S", 0)
+    monkeypatch.setattr(staging_directory, "_PATIENCE_S", 0)
     write_bundle(out, HEAD, first())
     assert tree(out).items() >= dict(files("first")).items()
 
@@ -145,7 +145,7 @@ def test_an_interruption_after_the_swap_says_that_the_bundle_is_new(out, monkeyp
         real(*folders)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("fabricdesign.bundle.writing._swap", swap)
+    monkeypatch.setattr("fabricdesign.bundle.swap._swap", swap)
     with pytest.raises(KeyboardInterrupt) as stop:
         write_bundle(out, HEAD, files("new"))
     assert (stop.value.__notes__, list(out.parent.iterdir())) == ([f"{out}: the new bundle is whole."], [out])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fabricdesign.bundle import write_bundle, writing
+from fabricdesign.bundle import swap, write_bundle
 from fabricdesign.errors import InputError
 
 HEAD = {"version": 1, "intent": {}}
@@ -19,7 +19,7 @@ def tree(folder):
 @pytest.fixture(params=["exchange", "two renames"])
 def out(request, tmp_path, monkeypatch):
     if request.param == "two renames":
-        monkeypatch.setattr(writing, "_exchange", lambda *_: False)
+        monkeypatch.setattr(swap, "_exchange", lambda *_: False)
     write_bundle(tmp_path / "out", HEAD, OLD)
     return tmp_path / "out"
 
@@ -54,7 +54,7 @@ def test_a_failed_swap_puts_the_old_bundle_back(out, tmp_path, monkeypatch):
         os.rename(self, target)  # noqa: PTH104
 
     before = tree(tmp_path)
-    monkeypatch.setattr(writing, "_exchange", lambda *_: False)
+    monkeypatch.setattr(swap, "_exchange", lambda *_: False)
     monkeypatch.setattr(Path, "rename", rename)
     with pytest.raises(InputError, match="I/O error"):
         write_bundle(out, HEAD, NEW)

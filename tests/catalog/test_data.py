@@ -7,8 +7,8 @@ import yaml
 from support import REFERENCE, ROOT, reference
 
 from fabricdesign.catalog import builtin_catalog
-from fabricdesign.catalog.loading import _shipped
-from fabricdesign.document import read_file
+from fabricdesign.catalog.catalog import _shipped
+from fabricdesign.files import read_file
 
 CATALOG = builtin_catalog()
 KINDS = ("switches", "nics", "servers", "modules", "assemblies", "cords")

@@ -9,7 +9,7 @@ from support import BASE, intent_file, run, table
 import fabricdesign
 from fabricdesign import IntentError
 from fabricdesign.catalog import builtin_catalog
-from fabricdesign.catalog.loading import KINDS
+from fabricdesign.catalog.catalog import KINDS
 from fabricdesign.intent import load_spec
 
 NEW_SWITCH = """\

@@ -48,38 +48,38 @@ def cable_of(case):
 def checks(case, a, b, protocol):
     """In the order in which a technician would look."""
     cable, devices = cable_of(case), [case[end]["device"] for end in ("end_a", "end_b")]
-    yield fit.hosts_fault(*(getattr(host(device), "protocol", protocol) for device in devices))
+    yield fit.hosts_mismatch(*(getattr(host(device), "protocol", protocol) for device in devices))
     if "port_mode" in case:
         # It names the cage that is split, which is the first where the two differ.
-        yield fit.mode_fault(
+        yield fit.mode_mismatch(
             devices[0], a.mode, [m for m in modes(devices[0], protocol) if str(m) == case["port_mode"]]
         )
-        yield fit.mode_fault(
+        yield fit.mode_mismatch(
             devices[1],
             replace(b.mode, ports=max(1, a.mode.ports // cable.legs), gbps=a.mode.gbps),
             modes(devices[1], protocol),
         )
     for end in (end for end in (a, b) if end.module):
-        yield fit.module_fault(end.module, end.mode, protocol)
-    yield fit.pair_fault(a.module, b.module) if a.module else None
-    yield fit.link_fault(a, b, cable, protocol)
+        yield fit.transceiver_mismatch(end.module, end.mode, protocol)
+    yield fit.pair_mismatch(a.module, b.module) if a.module else None
+    yield fit.link_mismatch(a, b, cable, protocol)
     if "cage_modes" in case:
         by_name = {str(mode): mode for mode in host(devices[0]).port_modes()}
-        yield fit.cages_fault(host(devices[0]), {cage: by_name[name] for cage, name in case["cage_modes"].items()})
+        yield fit.cages_mismatch(host(devices[0]), {cage: by_name[name] for cage, name in case["cage_modes"].items()})
     if "other_port_medium" in case:
-        yield fit.mates_fault(cable, CABLES[case["other_port_medium"]])
-    yield fit.plugs_fault(cable, case.get("far_switches", 1), 1)
-    yield fit.route_fault(cable, case["length_m"], max(case.get("leg_routes_m", [0])))
-    yield fit.length_fault(a, b, cable, case["length_m"])
+        yield fit.mates_mismatch(cable, CABLES[case["other_port_medium"]])
+    yield fit.plugs_mismatch(cable, case.get("far_switches", 1), 1)
+    yield fit.route_mismatch(cable, case["length_m"], max(case.get("leg_routes_m", [0])))
+    yield fit.length_mismatch(a, b, cable, case["length_m"])
     for end, name in zip((a, b), case.get("fec", ()), strict=False):
-        yield fit.fec_fault(end, cable, protocol, FEC.get(name, name))
+        yield fit.fec_mismatch(end, cable, protocol, FEC.get(name, name))
 
 
 def verdict(case):
     """The first misfit of the port modes that get furthest, or None if some pass."""
     protocol = case["protocol"].replace("mixed", "ethernet")
     ends = (
-        [fit.End(mode, CATALOG.modules.get(end["module"])) for mode in modes(end["device"], protocol)]
+        [fit.LinkEnd(mode, CATALOG.modules.get(end["module"])) for mode in modes(end["device"], protocol)]
         for end in (case["end_a"], case["end_b"])
     )
     outcomes = []
@@ -98,8 +98,11 @@ def test_link_case(case):
 def test_a_module_must_stay_within_the_cages_power():
     mode, module = CATALOG.switches["sn5600"].port_modes(400)[0], CATALOG.modules["osfp-800g-2vr4-ihs"]
     weak = replace(mode, cage=mode.cage.model_copy(update={"max_module_w": 16}))
-    assert fit.module_fault(module, mode, "ethernet") is None
-    assert fit.module_fault(module, weak, "ethernet").reason == "osfp-800g-2vr4-ihs draws 17 W; the cage allows 16 W"
+    assert fit.transceiver_mismatch(module, mode, "ethernet") is None
+    assert (
+        fit.transceiver_mismatch(module, weak, "ethernet").reason
+        == "osfp-800g-2vr4-ihs draws 17 W; the cage allows 16 W"
+    )
 
 
 def test_loss_can_bind_before_reach():

@@ -5,14 +5,16 @@ from support import design
 
 import fabricdesign
 from fabricdesign.checks import RULES
-from fabricdesign.checks.rule import Evidence
+from fabricdesign.checks.rule import RuleContext
 
 SPRAY = {"routing": {"load_balancing": "spray"}}
 
 
 def findings(rule, **keys):
     made = design(gpus=16, **keys)
-    return [finding for network in made.networks.values() for finding in RULES[rule].findings(Evidence(made, network))]
+    return [
+        finding for network in made.networks.values() for finding in RULES[rule].findings(RuleContext(made, network))
+    ]
 
 
 def nic_with(**fields):

@@ -66,15 +66,15 @@ def test_a_switch_of_the_other_protocol():
 
 def test_a_module_for_the_other_protocol():
     built = design(gpus=8, **HOPPER, nic="bf3-b3140h-supernic", transport="infiniband", cabling={"copper": False})
-    damaged = with_cells(built, "cables.a_module", 0, number(built.gpu_network.cables.modules, "qsfp112-400g-sr4"))
+    damaged = with_cells(built, "cables.a_transceiver", 0, number(built.gpu_network.cables.transceivers, "qsfp112-400g-sr4"))
     assert errors(damaged, "optics-fit") == "qsfp112-400g-sr4 is listed for ethernet only"
 
 
 def test_linear_optics_in_a_host_that_is_not_qualified():
     def with_linear(**cabling):
         built = design(gpus=16, cabling={"fiber": "single-mode", **cabling})
-        linear = number(built.gpu_network.cables.modules, "osfp-800g-2dr4-lpo")
-        return errors(changed(built, "cables.b_module", lambda column: np.full_like(column, linear)), "optics-fit")
+        linear = number(built.gpu_network.cables.transceivers, "osfp-800g-2dr4-lpo")
+        return errors(changed(built, "cables.b_transceiver", lambda column: np.full_like(column, linear)), "optics-fit")
 
     assert with_linear() == "osfp-800g-2dr4-lpo is linear, and sn5600 is not listed in cabling.linear_optics"
     assert with_linear(linear_optics=["sn5600"]) == ""

@@ -12,7 +12,7 @@ from support.damage import changed, rows_between, with_cells, with_model, with_p
 import fabricdesign
 from fabricdesign.catalog.parts import TableLimits
 from fabricdesign.checks import RULES
-from fabricdesign.checks.rule import Evidence
+from fabricdesign.checks.rule import RuleContext
 from fabricdesign.model import Marking
 from fabricdesign.model.columns import take
 
@@ -273,13 +273,13 @@ fires(
     "optics-fit",
     "error",
     ".* and 511 more links: osfp-800g-2vr4-rhs is flat-top, and a cage for finned",
-    lambda: cell("cables.b_module", ALL, part("modules", "osfp-800g-2vr4-rhs")),
+    lambda: cell("cables.b_transceiver", ALL, part("modules", "osfp-800g-2vr4-rhs")),
 )
 fires(
     "optics-fit",
     "error",
     ".*osfp-800g-2dr4-500m-ihs .* does not link|.*does not link to osfp-800g-2dr4-500m-ihs",
-    lambda: cell("cables.b_module", [uplink(), uplink() + 1], part("modules", "osfp-800g-2dr4-500m-ihs")),
+    lambda: cell("cables.b_transceiver", [uplink(), uplink() + 1], part("modules", "osfp-800g-2dr4-500m-ihs")),
 )
 fires(
     "optics-fit",
@@ -287,13 +287,13 @@ fires(
     ".*mpo12-sm is single-mode fiber",
     lambda: cell("cables.part", uplink(), part("cable_parts", "mpo12-sm")),
 )
-fires("optics-fit", "error", ".*needs a module at each end", lambda: cell("cables.a_module", 0, -1))
+fires("optics-fit", "error", ".*needs a module at each end", lambda: cell("cables.a_transceiver", 0, -1))
 fires("optics-fit", "error", ".*one end runs at 400G and the other at 200G", lambda: with_mode(ports=4, gbps=200))
 fires(
     "optics-fit",
     "error",
     "leaf001:.* and 1 more link: its cage would hold two different plugs",
-    lambda: cell("cables.b_module", uplink(), part("modules", "osfp-800g-2dr4-500m-ihs")),
+    lambda: cell("cables.b_transceiver", uplink(), part("modules", "osfp-800g-2dr4-500m-ihs")),
 )
 fires(
     "breakout",
@@ -486,9 +486,9 @@ def test_a_cause_gives_one_finding(rule, severity, text, build):
 
 
 def test_a_bisection_that_is_only_unproven_is_a_warning():
-    evidence = Evidence(two_tier(), two_tier().gpu_network)
-    evidence.bisection = replace(evidence.bisection, lower_gbps=51_199)
-    (finding,) = RULES["bisection"].findings(evidence)
+    context = RuleContext(two_tier(), two_tier().gpu_network)
+    context.bisection = replace(context.bisection, lower_gbps=51_199)
+    (finding,) = RULES["bisection"].findings(context)
     assert finding.severity == "warning"
     assert finding.message.startswith("only 51,199 Gb/s is proven, short of the 51,200 Gb/s")
 
@@ -501,7 +501,7 @@ def test_a_subnet_holds_49151_ports_and_switches(lids, findings):
     built = design(gpus=16, transport="infiniband")
     endpoints = take(built.fabric.endpoints, np.zeros(lids - len(built.fabric.switches), int))
     network = replace(built.gpu_network, fabric=replace(built.fabric, endpoints=endpoints))
-    assert [finding.message for finding in RULES["subnet-size"].findings(Evidence(built, network))] == findings
+    assert [finding.message for finding in RULES["subnet-size"].findings(RuleContext(built, network))] == findings
 
 
 def test_every_rule_is_made_to_fire_at_its_own_severity():

@@ -4,7 +4,7 @@ import pytest
 from support import run
 
 from fabricdesign.catalog import builtin_catalog
-from fabricdesign.catalog.loading import KINDS
+from fabricdesign.catalog.catalog import KINDS
 
 
 def as_json(*arguments):

@@ -70,7 +70,7 @@ def test_an_error_of_a_later_stage_is_placed_in_the_file(tmp_path):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_our_bug_exits_3(tmp_path, monkeypatch, command):
-    monkeypatch.setattr("fabricdesign.topology.size", lambda spec, catalog: 1 / 0)
+    monkeypatch.setattr("fabricdesign.compiler.topology.size", lambda spec, catalog: 1 / 0)
     status, data = as_json(command, intent_file(tmp_path))
     assert status == 3
     assert "ZeroDivisionError" in data["errors"][0]["message"]

@@ -11,7 +11,7 @@ from support.readers.cumulus import at, read, settings
 from support.switch_configs import TENANTS
 
 from fabricdesign.configs import render_configs
-from fabricdesign.configs.targets import TARGETS, verdicts
+from fabricdesign.configs.support import PLATFORMS, verdicts
 from fabricdesign.configs.views import switch_views
 from fabricdesign.intent.schema.configs import CUMULUS_VERSIONS
 
@@ -230,7 +230,7 @@ def test_management_address_gnmi_and_lldp(version, ip, lldp):
     view, tree = config("others", version=version)
     eth0, server = tree["interface"]["eth0"][ip], at(tree, "system.gnmi-server")
     assert ([*eth0["address"]], [*eth0["gateway"]]) == ([view.management.address], [view.management.gateway])
-    assert (server["state"], server["port"]) == ("enabled", TARGETS["cumulus"].gnmi_port)
+    assert (server["state"], server["port"]) == ("enabled", PLATFORMS["cumulus"].gnmi_port)
     assert list(server["listening-address"]) == [view.management.address.partition("/")[0]]
     assert tree[lldp]["lldp"] == {"state": "enabled"}
 

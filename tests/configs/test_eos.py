@@ -9,9 +9,9 @@ from support.avd import structured_config
 from support.readers.eos import read, tree
 
 from fabricdesign.configs import render_configs
-from fabricdesign.configs.eos import TARGET
-from fabricdesign.configs.target import FEATURES
-from fabricdesign.configs.targets import _needs, verdicts
+from fabricdesign.configs.eos import PLATFORM
+from fabricdesign.configs.platform import FEATURES
+from fabricdesign.configs.support import _needs, verdicts
 from fabricdesign.configs.views import switch_views
 
 X6 = "7060x6-64pe"
@@ -243,7 +243,7 @@ def test_the_management_port_is_static_only_with_a_management_network():
 
 def test_the_plain_intent_has_no_refusal_or_caveat():
     assert not limits(built("plain"), "refusals") | limits(built("plain"), "caveats")
-    assert tuple(TARGET.features) == FEATURES
+    assert tuple(PLATFORM.features) == FEATURES
 
 
 @pytest.mark.parametrize(
@@ -265,7 +265,7 @@ def test_a_speed_that_eos_lacks_is_refused():
     made = design(**small(5, {"modes": ["2x400G", "1x500G"]}))
     (needs,) = [needs for _, needs in _needs(made, made.networks["gpu"])]
     odd = needs.ports[0]._replace(mode=needs.model.port_modes(500)[0])
-    (limit,) = TARGET.refusals(needs._replace(ports=(odd,)))
+    (limit,) = PLATFORM.refusals(needs._replace(ports=(odd,)))
     assert "no speed setting for 1x500G" in limit.reason
 
 

@@ -37,7 +37,7 @@ def planned(made):
         fabric = network.fabric
         for row, link in enumerate(fabric.iter_links() if network.routing and network.name != "management" else ()):
             if fabric.devices[fabric.links.a[row]].role in ("server", "storage"):
-                links, island = network.routing.links, fabric.island[fabric.links.b[row]]
+                links, island = network.routing.links, fabric.plane[fabric.links.b[row]]
                 ends = ip_text(links.a_ip[row]), ip_text(links.b_ip[row])
                 hosts.setdefault(link.a_device, {})[link.a_port] = (network.name, *ends, links.b_mtu[row], island)
     return hosts

@@ -7,9 +7,9 @@ from support import design, reference, reference_module
 from support.readers.junos import parse, read
 from support.switch_configs import rendered
 
-from fabricdesign.configs import TARGETS, verdicts
-from fabricdesign.configs.rendering import render_switch
-from fabricdesign.configs.target import FEATURES
+from fabricdesign.configs import PLATFORMS, verdicts
+from fabricdesign.configs.platform import FEATURES
+from fabricdesign.configs.switch_files import render_switch
 from fabricdesign.configs.views import switch_views
 
 _SWITCH = "qfx5240-64od"
@@ -155,9 +155,9 @@ def test_required_lines():
         "set class-of-service schedulers best-effort transmit-rate percent 10",
         "set class-of-service congestion-notification-profile PFC-100M pfc-watchdog poll-interval 100",
         "set class-of-service congestion-notification-profile PFC-100M pfc-watchdog detection 4",
-        f"set system services extension-service request-response grpc ssl port {TARGETS['junos'].gnmi_port}",
+        f"set system services extension-service request-response grpc ssl port {PLATFORMS['junos'].gnmi_port}",
     } <= set(text_of("two-tier", "leaf").splitlines())
-    assert set(TARGETS["junos"].features) == set(FEATURES)
+    assert set(PLATFORMS["junos"].features) == set(FEATURES)
 
 
 def test_buffers_are_junipers_and_only_on_its_chip():

@@ -9,7 +9,7 @@ from support import design, intent_file, run
 from support.switch_configs import rendered, strict_json
 
 import fabricdesign
-from fabricdesign.configs.own_templates import replaceable_names
+from fabricdesign.configs.user_templates import replaceable_names
 
 SYSTEMS = {"sonic": "sn5600", "cumulus": "sn5600", "eos": "7060x6-64pe", "junos": "qfx5240-64od", "frr": "sn5600"}
 

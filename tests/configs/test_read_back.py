@@ -87,7 +87,7 @@ def test_both_ends_of_every_link_have_its_speed_and_fec_and_the_one_lossless_pol
     cables = built.gpu_network.cables
     for row, link in enumerate(built.fabric.iter_links()):
         # A module with its own FEC, or an AEC that changes the lane rate, ends its host's.
-        modules = [cables.module(column[row]) for column in (cables.a_module, cables.b_module)]
+        modules = [cables.transceiver(column[row]) for column in (cables.a_transceiver, cables.b_transceiver)]
         gearbox = getattr(cables.cable_parts[cables.part[row]], "kind", "") == "AEC"
         assert len(set(cables.fec[row])) == 1 or gearbox or any(module and module.own_fec for module in modules)
         ends = (link.a_device, link.a_port), (link.b_device, link.b_port)

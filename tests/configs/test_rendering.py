@@ -6,10 +6,10 @@ import pytest
 from jinja2 import UndefinedError
 from support import design
 
-from fabricdesign.configs import TARGETS, render_configs, rendering, views
+from fabricdesign.configs import PLATFORMS, render_configs, switch_files, views
 from fabricdesign.configs.environment import config_environment
 from fabricdesign.configs.hosts import host_files, netplan_files, shared_host_files
-from fabricdesign.configs.sandbox import Sandbox
+from fabricdesign.configs.sandbox import TemplateSandbox
 
 SWITCHES = {"eos": "7060x6-64pe", "junos": "qfx5240-64od"}
 
@@ -20,11 +20,11 @@ def built():
     return design(gpus=160, frontend=frontend, management={"switch": "sn2201"})
 
 
-@pytest.mark.parametrize("nos", TARGETS)
+@pytest.mark.parametrize("nos", PLATFORMS)
 def test_jinjas_own_compiler_prints_the_same(nos, monkeypatch):
     made = design(gpus=136, server={"gpus": 1}, switch=SWITCHES.get(nos, "sn5600"), nos=nos)
-    ours, sandbox = list(render_configs(made)), Sandbox({})
-    monkeypatch.setattr(rendering, "config_environment", lambda: sandbox)
+    ours, sandbox = list(render_configs(made)), TemplateSandbox({})
+    monkeypatch.setattr(switch_files, "config_environment", lambda: sandbox)
     assert ours
     assert list(render_configs(made)) == ours
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from support import design, program
 
-from fabricdesign.configs import TARGETS, render_configs
+from fabricdesign.configs import PLATFORMS, render_configs
 from fabricdesign.configs.telemetry import SIGNALS, missing_signals, telemetry_files
 from fabricdesign.configs.telemetry.signals import LOSSLESS_METRICS, systems
 from fabricdesign.intent.schema.configs import CUMULUS_VERSIONS
@@ -350,7 +350,7 @@ def test_a_mixed_fleet(tmp_path):
         nos, (host, port) = target["event-tags"]["nos"], target["address"].split(":")
         managed = target["event-tags"]["network"] != "management"
         assert f"{host}/" in configured[switch] if managed else host == switch
-        assert int(port) == TARGETS[nos].gnmi_port
+        assert int(port) == PLATFORMS[nos].gnmi_port
         assert {used.split("-")[0] for used in target["subscriptions"]} == {nos}
         assert (f"{nos}-pfc" in target["subscriptions"]) == managed
     assert set(config["subscriptions"]) == {
@@ -363,7 +363,7 @@ def test_a_mixed_fleet(tmp_path):
 @pytest.mark.parametrize("name", CASES)
 def test_without_a_management_network_a_switch_is_dialed_by_name(name):
     ((switch, target),) = gnmic(name)["targets"].items()
-    assert target["address"] == f"{switch}:{TARGETS[CASES[name]['nos']].gnmi_port}"
+    assert target["address"] == f"{switch}:{PLATFORMS[CASES[name]['nos']].gnmi_port}"
     assert target.get("insecure", False) == (name == "eos")
 
 
@@ -391,7 +391,7 @@ def test_no_lossless_alerts_where_only_lossy_switches_are_watched():
 
 
 def test_the_paths_cover_every_target_and_version():
-    assert set(systems()) == {nos for nos, target in TARGETS.items() if target.gnmi_port}
+    assert set(systems()) == {nos for nos, target in PLATFORMS.items() if target.gnmi_port}
     assert missing_signals("frr") == tuple(SIGNALS)
     leaves = systems()["cumulus"].subscriptions["fec"].leaves
     assert {version for leaf in leaves for version in leaf.cumulus_versions} == set(CUMULUS_VERSIONS)

@@ -5,8 +5,8 @@ import yaml
 from support import ROOT, intent_file, run
 
 from fabricdesign.explore import Space, explore, try_choice
+from fabricdesign.explore.text import exploration_data
 from fabricdesign.explore.variants import variant
-from fabricdesign.report.explorations import exploration_data
 
 ONLY_SWITCHES = "--keep", "style,oversubscription"
 ONLY_RATIOS = "--keep", "switch,style,fiber,planes"

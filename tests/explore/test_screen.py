@@ -1,12 +1,14 @@
 from support import intent_file
 
-from fabricdesign.explore import Figures, Space, Trial
-from fabricdesign.explore.screen import needless_cores, outdone_switches, tiers
+from fabricdesign.explore import Candidate, Figures, Space
+from fabricdesign.explore.pruning import needless_cores, outdone_switches, tiers
 from fabricdesign.explore.trial import Reason
 
 
 def trial(space, switch, cost, delivered=0.8, **fields):
-    return Trial(space.named(f"{switch}/rail-optimized/1/1:1/any"), (), Figures(cost, 1, delivered, 8, 0.9), **fields)
+    return Candidate(
+        space.named(f"{switch}/rail-optimized/1/1:1/any"), (), Figures(cost, 1, delivered, 8, 0.9), **fields
+    )
 
 
 def test_a_switch_loses_only_to_one_of_its_kind_that_is_nowhere_worse(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from fabricdesign.importers import ImportOptions, read_survey
+from fabricdesign.importers import ImportOptions, read_discovered_topology
 
 
 @pytest.fixture
@@ -12,6 +12,6 @@ def survey(tmp_path):
         for name, text in files.items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(text, encoding="utf-8")
-        return read_survey([tmp_path / name for name in files], ImportOptions(**options))
+        return read_discovered_topology([tmp_path / name for name in files], ImportOptions(**options))
 
     return read

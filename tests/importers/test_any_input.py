@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support.surveys import BOTH, DOT, JUNOS, LIST, SUBNET, TABLES, cables, notes
 
 from fabricdesign.errors import InputError
-from fabricdesign.importers import read_survey
+from fabricdesign.importers import read_discovered_topology
 
 SAMPLES = TABLES | {"dot": DOT, "list": LIST, "subnet": SUBNET, "junos": JUNOS + "et-0/0/0  -  id  et-0/0/1  spine1\n"}
 PIECES = st.sampled_from([*'\n\t ,;:."{}[]<>#=-\0', "", "null", "9" * 5000, "\\ud800", "\u00b2"]) | st.text(max_size=4)
@@ -22,7 +22,7 @@ def test_a_damaged_file_gives_a_survey_or_an_input_error(tmp_path_factory, name,
     path = tmp_path_factory.getbasetemp() / "damaged.txt"
     path.write_text(text, encoding="utf-8")
     try:
-        found = read_survey([path])
+        found = read_discovered_topology([path])
     except InputError as error:
         assert all(problem.file and problem.fix for problem in error.problems)
     else:
@@ -48,13 +48,13 @@ def test_data_that_is_refused(survey, text, message):
 def test_all_files_faults_come_in_one_run(tmp_path):
     (tmp_path / "notes.txt").write_text("hello")
     with pytest.raises(InputError) as raised:
-        read_survey([tmp_path / "notes.txt", tmp_path / "absent.csv"])
+        read_discovered_topology([tmp_path / "notes.txt", tmp_path / "absent.csv"])
     assert len(raised.value.problems) == 2
 
 
 def test_a_folder_may_hold_other_files(tmp_path):
     for name, text in {"notes.txt": "hello", "list.csv": LIST, "leaf1.json": TABLES["eos json"], "leaf2": ""}.items():
         (tmp_path / name).write_text(text)
-    found = read_survey([tmp_path])
+    found = read_discovered_topology([tmp_path])
     assert (cables(found), "leaf2" in found.collected) == (BOTH, False)
     assert "notes.txt:1:1: left out" in notes(found)

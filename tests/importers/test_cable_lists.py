@@ -5,7 +5,7 @@ from support.surveys import BOTH, LIST, cables, each, notes
 
 from fabricdesign.cli.import_options import import_options
 from fabricdesign.errors import InputError
-from fabricdesign.importers import ImportOptions, read_survey
+from fabricdesign.importers import ImportOptions, read_discovered_topology
 
 ROWS = each("leaf1,{0},{1},{2}\n")
 HEADINGS = "a_device,a_port,b_device,b_port"
@@ -132,9 +132,9 @@ def test_a_workbook_with_two_lists_needs_a_choice(tmp_path):
             sheet.append(row.split(","))
     book.save(path := tmp_path / "cables.xlsx")
     with pytest.raises(InputError, match="Old, New"):
-        read_survey([path])
-    assert cables(read_survey([path], ImportOptions(sheets=("new",)))) == BOTH
-    assert len(read_survey([path], ImportOptions(sheets=("New", "Old"))).links) == 3
+        read_discovered_topology([path])
+    assert cables(read_discovered_topology([path], ImportOptions(sheets=("new",)))) == BOTH
+    assert len(read_discovered_topology([path], ImportOptions(sheets=("New", "Old"))).links) == 3
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_a_workbook_with_two_lists_needs_a_choice(tmp_path):
     [("avd/FABRIC-topology.csv", 22), ("avd/FABRIC-p2p-links.csv", 8), ("ocp/opg-256-rail.connectivity-map.csv", 512)],
 )
 def test_real_lists(file, count):
-    found = read_survey([reference(f"field-files/{file}")])
+    found = read_discovered_topology([reference(f"field-files/{file}")])
     assert (len(found.links), found.notes) == (count, ())
     assert found.roles.keys() == found.collected
 

@@ -4,7 +4,7 @@ from support.surveys import BOTH, EOS, JUNOS, MAC, NXOS, TABLES, cables, notes
 
 from fabricdesign.cli.import_options import import_options
 from fabricdesign.errors import InputError
-from fabricdesign.importers import read_survey
+from fabricdesign.importers import read_discovered_topology
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -134,7 +134,7 @@ def test_sources_that_disagree_are_both_kept(survey):
     ],
 )
 def test_real_tables(file, count):
-    assert len(read_survey([reference(f"field-files/{file}")]).links) == count
+    assert len(read_discovered_topology([reference(f"field-files/{file}")]).links) == count
 
 
 @pytest.mark.parametrize("name", ["junos detail", "junos xml"])

@@ -3,7 +3,7 @@ from support import reference
 from support.surveys import BOTH, DOT, SUBNET, cables, notes
 
 from fabricdesign.errors import InputError
-from fabricdesign.importers import read_survey
+from fabricdesign.importers import read_discovered_topology
 
 
 def test_a_subnet_has_speeds_and_roles_but_no_aggregation_nodes(survey):
@@ -37,7 +37,7 @@ def test_a_list_of_ports(survey):
 
 
 def test_a_real_cluster():
-    found = read_survey([reference("field-files/topograph/ibnetdiscover.out")])
+    found = read_discovered_topology([reference("field-files/topograph/ibnetdiscover.out")])
     assert len(found.collected) == 31 + 9
     assert sum({link.a.device, link.b.device} <= found.collected for link in found.links) == 532
     assert len(found.unnamed) == 69 + 3 + 2  # Factory descriptions, localhost and ubuntu.
@@ -45,7 +45,7 @@ def test_a_real_cluster():
 
 def test_a_graph(survey):
     assert cables(survey(DOT)) == BOTH
-    assert len(read_survey([reference("field-files/ptm/topology.dot.sample")]).links) == 4
+    assert len(read_discovered_topology([reference("field-files/ptm/topology.dot.sample")]).links) == 4
 
 
 def test_a_graph_in_other_styles(survey):

@@ -9,7 +9,7 @@ from support import BASE, EFFORT, intent_file, run
 
 from fabricdesign import IntentError
 from fabricdesign.catalog import builtin_catalog
-from fabricdesign.catalog.loading import KINDS
+from fabricdesign.catalog.catalog import KINDS
 from fabricdesign.checks import RULES
 from fabricdesign.intent import load_spec
 from fabricdesign.intent.keys import described_keys

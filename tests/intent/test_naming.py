@@ -5,8 +5,8 @@ from support import design, intent_file, run, table
 from support.fabrics import generic, sized
 
 from fabricdesign import IntentError
+from fabricdesign.compiler.topology import wire
 from fabricdesign.errors import key_text
-from fabricdesign.topology import wire
 
 SMALL = {"gpus": 24, "server": {"gpus": 2}, "switch": generic(12), "site": {"servers_per_rack": 4}}
 

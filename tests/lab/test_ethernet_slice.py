@@ -28,7 +28,7 @@ def test_a_slice_has_the_designs_roles_and_one_leafs_width_if_its_spines_fit(pat
     assert set(part.iter_links()) <= set(whole.fabric.iter_links())
     spines = len(np.unique(whole.fabric.links.b[first_uplinks(whole.fabric)]))
     assert (len(first_uplinks(part)) == len(first_uplinks(whole.fabric))) == (spines < MOST_SWITCHES)
-    assert len({leaf.island for leaf in part.leaves}) == min(2, whole.fabric.islands)
+    assert len({leaf.plane for leaf in part.leaves}) == min(2, whole.fabric.total_planes)
 
 
 @pytest.mark.parametrize("most", range(9, 25, 3))
@@ -118,4 +118,4 @@ def test_any_one_wanted_switch_is_in_the_slice_with_a_path_to_a_leaf(topology):
         part = cut(whole, wanted={switch.name}).fabric
         assert switch.name in part.names and len(part.switches) <= MOST_SWITCHES
         others = (leaf.name for leaf in part.leaves if leaf.name != switch.name)
-        assert any(island.next_hops for n in others for island in paths_between(part, switch.name, n).islands)
+        assert any(island.next_hops for n in others for island in paths_between(part, switch.name, n).total_planes)

@@ -14,7 +14,7 @@ from fabricdesign.analysis import with_failures
 from fabricdesign.model import Finding, Severity
 from fabricdesign.model.finding import Waived
 from fabricdesign.report.data import review_data
-from fabricdesign.report.html import balancing, report_html
+from fabricdesign.report.html import load_balancing, report_html
 from fabricdesign.simulation import Experiment, Scenario
 
 SMALL_SWITCH = {"ports": 16, "speed": "400G"}
@@ -160,7 +160,7 @@ def test_infiniband_is_never_hashed():
 
 
 def test_a_mode_with_too_many_flows_is_left_out_and_says_so(monkeypatch):
-    monkeypatch.setattr(balancing, "_MOST_FLOWS", 1500)
+    monkeypatch.setattr(load_balancing, "_MOST_FLOWS", 1500)
     review, data, _ = case("three-tiers")
     modes = rows(report_html(review, data), "bandwidth")
     assert [len(row) for row in modes] == [7, 7, 3, 7]

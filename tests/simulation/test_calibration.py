@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from support import design, intent_file, run
 from support.fabrics import generic
-from support.flows import carrier, generator
+from support.flows import generator, simulator
 
 from fabricdesign.analysis.latency import path_latencies
 from fabricdesign.analysis.paths import paths_between
 from fabricdesign.model import LEAF, SERVER, SPINE, Device, Endpoints, Fabric, Links
 from fabricdesign.simulation import Experiment, Scenario
-from fabricdesign.simulation.delivery import Steering
+from fabricdesign.simulation.delivery import LoadBalancer
 from fabricdesign.simulation.goodput import Collective, goodput
 from fabricdesign.simulation.traffic import Pairs
 
@@ -35,12 +35,12 @@ def test_balls_in_bins(flows, links, busiest, slowest, aggregate):
     ends += [(2 * flows + leaf, 2 * flows + 2 + spine, flows, -1) for leaf in range(2) for spine in range(links)]
     (a, b, gbps, endpoint), zeros = np.array(ends).T, np.zeros(2 * flows, int)
     tiers = [SERVER] * 2 * flows + [LEAF] * 2 + [SPINE] * links
-    devices = tuple(Device(str(n), tier, None, n, island=0) for n, tier in enumerate(tiers))
+    devices = tuple(Device(str(n), tier, None, n, plane=0) for n, tier in enumerate(tiers))
     endpoints = Endpoints(np.arange(2 * flows), zeros, zeros)
     fabric = Fabric("ethernet", devices, (), endpoints, Links(a, a, b, b, gbps, endpoint))
-    own, random = carrier(fabric), generator()
+    own, random = simulator(fabric), generator()
     pairs = Pairs(np.arange(flows), np.arange(flows) + flows)
-    trials = [own.deliver(pairs, Steering("ecmp", 1), random) for _ in range(1200 if flows < 100 else 300)]
+    trials = [own.deliver(pairs, LoadBalancer("ecmp", 1), random) for _ in range(1200 if flows < 100 else 300)]
     found = np.mean([(trial.offered.max(), trial.slowest, trial.mean) for trial in trials], axis=0)
     assert found == pytest.approx([busiest, slowest, aggregate], rel=0.02)
 
@@ -83,6 +83,6 @@ def test_a_clean_all_reduce_moves_every_nics_goodput():
 def test_latency_is_deepseeks_plus_our_cables(transport, same_leaf_us, across_us):
     built = design(gpus=256, transport=transport)
     for destination, published_us in (("8", same_leaf_us), ("255", across_us)):
-        (paths,) = paths_between(built.fabric, "0", destination).islands
+        (paths,) = paths_between(built.fabric, "0", destination).total_planes
         quickest, _ = path_latencies(built.gpu_network, paths)
         assert quickest.total_ns - quickest.cables_ns == pytest.approx(1000 * published_us)

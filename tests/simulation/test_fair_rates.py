@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from support import ROOT
 from support.fabrics import generic, sized
-from support.flows import carrier, generator
+from support.flows import generator, simulator
 
+from fabricdesign.compiler.topology import wire
 from fabricdesign.simulation.fair_rates import UNUSED, fair_rates
 from fabricdesign.simulation.forwarding import forward
-from fabricdesign.topology import wire
 
 SYSTEM_PYTHON = Path("/usr/bin/python3")
 
@@ -41,7 +41,7 @@ def test_random_flows_get_simgrids_rates(seed):
 
 
 def test_hashed_flows_in_three_tiers_get_simgrids_rates():
-    own = carrier(wire(sized(gpus=96, server={"gpus": 1}, switch=generic(8), oversubscription="3:1")))
+    own = simulator(wire(sized(gpus=96, server={"gpus": 1}, switch=generic(8), oversubscription="3:1")))
     first, last = own.gpus.link[generator().permutation(np.arange(96).repeat(4)).reshape(2, -1), 0]
     paths = forward(own.routes, first, last, "ecmp", generator())
     assert fair_rates(own.routes.gbps, paths) == pytest.approx(simgrid_rates(own.routes.gbps, paths), rel=1e-5)

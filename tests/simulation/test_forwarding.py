@@ -5,21 +5,21 @@ import numpy as np
 import pytest
 from support import EFFORT
 from support.fabrics import damaged, generic, sized, small_fabric
-from support.flows import carrier, generator
+from support.flows import generator, simulator
 
 from fabricdesign.analysis import paths_between
-from fabricdesign.simulation.delivery import Steering
+from fabricdesign.compiler.topology import wire
+from fabricdesign.simulation.delivery import LoadBalancer
 from fabricdesign.simulation.fair_rates import UNUSED
 from fabricdesign.simulation.forwarding import forward, leaf_distance
 from fabricdesign.simulation.traffic import Pairs, all_to_all, permutation
-from fabricdesign.topology import wire
 
 ROUTED_MODES = ("ecmp", "weighted", "flowlet", "destination")
 
 
 def worn(seed):
     random = Random(seed)
-    return carrier(damaged(small_fabric(random, 32, range(4, 9), tiers=2 + seed % 2), random))
+    return simulator(damaged(small_fabric(random, 32, range(4, 9), tiers=2 + seed % 2), random))
 
 
 def one_gpu_servers(gpus, ports, **keys):
@@ -34,8 +34,8 @@ def test_flows_take_only_the_paths_that_the_paths_command_finds(seed):
     for first, last, links in zip(source, destination, distance, strict=True):
         if first == last or min(own.gpus.leaf[[first, last], 0]) < 0:
             continue
-        found = paths_between(own.fabric, str(first), str(last)).islands
-        found = [paths for paths in found if paths.island == own.fabric.island[own.gpus.leaf[first, 0]]]
+        found = paths_between(own.fabric, str(first), str(last)).total_planes
+        found = [paths for paths in found if paths.plane == own.fabric.plane[own.gpus.leaf[first, 0]]]
         assert [paths.hops - 2 for paths in found] == [links] * int(links >= 0)
         for mode in ROUTED_MODES * len(found):
             hops = forward(own.routes, *own.gpus.link[np.array([[first] * 5, [last] * 5]), 0], mode, generator())
@@ -46,7 +46,7 @@ def test_flows_take_only_the_paths_that_the_paths_command_finds(seed):
 
 def test_weighted_ecmp_makes_every_path_equally_likely():
     fabric = one_gpu_servers(16, 8)
-    own = carrier(fabric.without([np.flatnonzero(fabric.links.a == fabric.index("leaf002"))[0]]))
+    own = simulator(fabric.without([np.flatnonzero(fabric.links.a == fabric.index("leaf002"))[0]]))
     ends = own.gpus.link[[[0] * 30_000, [7] * 30_000], 0]
     taken = Counter(map(tuple, forward(own.routes, *ends, "weighted", generator()).T))
     assert len(taken) == paths_between(own.fabric, "0", "7").count == 6
@@ -55,15 +55,19 @@ def test_weighted_ecmp_makes_every_path_equally_likely():
 
 @pytest.mark.parametrize(("gpus", "ports"), [(32, 8), (16, 8), (128, 8), (64, 8)])
 def test_routing_by_destination_carries_any_shift_without_a_collision(gpus, ports):
-    own, ranks = carrier(one_gpu_servers(gpus, ports)), np.arange(gpus)
+    own, ranks = simulator(one_gpu_servers(gpus, ports)), np.arange(gpus)
     for shift in range(1, gpus):
-        assert own.deliver(Pairs(ranks, np.roll(ranks, shift)), Steering("destination", 1), generator()).slowest == 1
+        assert (
+            own.deliver(Pairs(ranks, np.roll(ranks, shift)), LoadBalancer("destination", 1), generator()).slowest == 1
+        )
 
 
 def test_flowlets_even_out_the_way_up_but_only_spraying_the_way_down():
-    own = carrier(one_gpu_servers(512, 32))
+    own = simulator(one_gpu_servers(512, 32))
     pairs, links = permutation(np.arange(512), generator()), len(own.fabric.links)
-    hashed, flowlets, sprayed = (own.deliver(pairs, Steering(m, 1), generator()) for m in ("ecmp", "flowlet", "spray"))
+    hashed, flowlets, sprayed = (
+        own.deliver(pairs, LoadBalancer(m, 1), generator()) for m in ("ecmp", "flowlet", "spray")
+    )
     assert flowlets.offered[:links].max() == 1 < flowlets.offered[links:].max()
     assert hashed.mean < flowlets.mean < sprayed.mean == pytest.approx(1)
 
@@ -73,6 +77,6 @@ def test_flowlets_even_out_the_way_up_but_only_spraying_the_way_down():
 def test_the_fluid_load_is_what_many_hashed_flows_approach(seed, mode):
     own = worn(seed)
     pairs = all_to_all(np.arange(len(own.gpus))).on_network(own.gpus)
-    steering = Steering(mode, 100_000 // len(pairs), rail_local=True)
-    sampled, fluid = own.deliver(pairs, steering, generator()).offered, own.even_offered(pairs, steering)
+    load_balancer = LoadBalancer(mode, 100_000 // len(pairs), rail_local=True)
+    sampled, fluid = own.deliver(pairs, load_balancer, generator()).offered, own.even_offered(pairs, load_balancer)
     assert sampled == pytest.approx(fluid, rel=0.15, abs=0.05)

@@ -4,7 +4,7 @@ import pytest
 from support import design
 
 from fabricdesign.errors import InputError
-from fabricdesign.simulation import Carrier, Experiment, Scenario
+from fabricdesign.simulation import Experiment, FlowSimulator, Scenario
 from fabricdesign.simulation.matrix import read_matrix
 
 EXPECTED = {(0, 8): 100, (0, 17): 12.5, (8, 0): 400}
@@ -17,7 +17,7 @@ def built():
 
 def read(tmp_path, text, encoding="utf-8"):
     (tmp_path / "m.csv").write_text(text, encoding=encoding, newline="")
-    pairs = read_matrix(tmp_path / "m.csv", built().fabric, Carrier.of(built()).gpus)
+    pairs = read_matrix(tmp_path / "m.csv", built().fabric, FlowSimulator.of(built()).gpus)
     return dict(zip(zip(pairs.source, pairs.destination, strict=True), pairs.wanted_gbps, strict=True))
 
 

@@ -7,7 +7,7 @@ from support.damage import rows_between
 from support.fabrics import generic
 from support.flows import generator
 
-from fabricdesign.simulation import Carrier, Experiment, Scenario, simulating
+from fabricdesign.simulation import Experiment, FlowSimulator, Scenario, experiment
 from fabricdesign.simulation.traffic import rings
 
 MODES = ("ecmp", "weighted", "flowlet", "spray", "destination")
@@ -23,7 +23,7 @@ def rails():
 
 
 def test_a_ring_keeps_to_its_rail_and_visits_each_server_once():
-    gpus = Carrier.of(rails()).gpus
+    gpus = FlowSimulator.of(rails()).gpus
     members = np.arange(512).reshape(-1, 8)[generator().permutation(64)].ravel()
     pairs = rings(gpus, members, 0 * members)
     following = dict(zip(pairs.source.tolist(), pairs.destination.tolist(), strict=True))
@@ -68,7 +68,7 @@ def test_tenants_run_jobs_of_their_own():
 def test_infiniband_is_never_hashed():
     built = design(gpus=512, transport="infiniband")
     asked, fixed = (simulated(built, load_balancing=mode) for mode in ("ecmp", "destination"))
-    assert (asked.steering.mode, asked.mean) == ("destination", fixed.mean)
+    assert (asked.load_balancer.mode, asked.mean) == ("destination", fixed.mean)
     assert simulated(built).mean == pytest.approx(1)
     plain = design(gpus=512, transport="infiniband", infiniband={"subnet_manager": "opensm"})
     assert simulated(plain).mean == fixed.mean < 0.8
@@ -104,7 +104,7 @@ def all_to_all_case(name):
 def test_an_aggregated_all_to_all_agrees_with_a_listed_one(name, mode, monkeypatch):
     options = {"load_balancing": mode, "queue_pairs": 3}
     listed = simulated(all_to_all_case(name), "all-to-all", trials=1, **options)
-    monkeypatch.setattr(simulating, "_MOST_LISTED_FLOWS", 0)
+    monkeypatch.setattr(experiment, "_MOST_LISTED_FLOWS", 0)
     counted = simulated(all_to_all_case(name), "all-to-all", trials=5, **options)
     assert (listed.aggregated, counted.aggregated) == (False, True)
     assert (counted.pairs, counted.flows, counted.stranded_pairs) == (listed.pairs, listed.flows, listed.stranded_pairs)
@@ -117,7 +117,7 @@ def test_an_aggregated_all_to_all_agrees_with_a_listed_one(name, mode, monkeypat
 
 @pytest.mark.parametrize("most_listed", [0, 10**6])
 def test_pairs_within_a_leaf_do_not_hide_oversubscription_in_an_all_to_all(most_listed, monkeypatch):
-    monkeypatch.setattr(simulating, "_MOST_LISTED_FLOWS", most_listed)
+    monkeypatch.setattr(experiment, "_MOST_LISTED_FLOWS", most_listed)
     built = design(gpus=96, oversubscription="3:1", switch=generic(32), topology={"style": "tor"})
     # A leaf's 24 GPUs share 8 uplinks, and 16 of each GPU's 88 peers are on its own leaf.
     assert simulated(built, "all-to-all", load_balancing="spray", trials=1).mean == pytest.approx(16 / 88 + 8 / 24)

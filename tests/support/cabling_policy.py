@@ -30,7 +30,7 @@ def cabled_links(design):
                 devices,
                 (fabric.ports[links.a_port[row]].mode, fabric.ports[links.b_port[row]].mode),
                 tuple(design.floor.rack_of(device.name) for device in devices),
-                (cables.module(cables.a_module[row]), cables.module(cables.b_module[row])),
+                (cables.transceiver(cables.a_transceiver[row]), cables.transceiver(cables.b_transceiver[row])),
                 cables.cable_parts[cables.part[row]],
                 cables.route_m[row],
                 cables.length_m[row],
@@ -43,7 +43,7 @@ def _check_pin(design, link, pin):
         return
     if pinned := design.spec.catalog.modules.get(pin["part"]):
         protocol = design.networks[link.network].fabric.protocol
-        fitting = [not fit.module_fault(pinned, mode, protocol) for mode in link.modes]
+        fitting = [not fit.transceiver_mismatch(pinned, mode, protocol) for mode in link.modes]
         assert any(fitting) and [module == pinned for module in link.modules] == fitting
     else:
         assert link.cable.id == pin["part"]

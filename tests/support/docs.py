@@ -4,8 +4,8 @@ import re
 
 from fabricdesign.catalog import builtin_catalog
 from fabricdesign.checks import RULES
-from fabricdesign.configs.target import FEATURES
-from fabricdesign.configs.targets import TARGETS
+from fabricdesign.configs.platform import FEATURES
+from fabricdesign.configs.support import PLATFORMS
 from fabricdesign.errors import key_text
 from fabricdesign.intent.keys import described_keys
 from support import ROOT, run
@@ -42,8 +42,8 @@ def targets():
         "Load balancing": lambda _, target: ", ".join(target.load_balancing),
         **{feature: lambda _, target, feature=feature: target.features[feature] for feature in FEATURES},
     }
-    header = ("", *(target.title for target in TARGETS.values()))
-    return markdown_table(header, [(name, *(cell(*item) for item in TARGETS.items())) for name, cell in rows.items()])
+    header = ("", *(target.title for target in PLATFORMS.values()))
+    return markdown_table(header, [(name, *(cell(*item) for item in PLATFORMS.items())) for name, cell in rows.items()])
 
 
 def _flow(value):

@@ -61,7 +61,7 @@ class Exhaustive:
     def __init__(self, design, floor=None, **limits):
         self.design, self.catalog, self.protocol = design, design.spec.catalog, design.fabric.protocol
         self.floor, self.policy = floor or design.floor, design.intent.cabling.model_copy(update=limits)
-        self.modules = cache(lambda mode: self._allowed(fit.modules_for(self.catalog, mode, self.protocol)))
+        self.modules = cache(lambda mode: self._allowed(fit.transceivers_for(self.catalog, mode, self.protocol)))
         self.groups = [self._by_medium(runs) for runs in _joined(self._runs(), lambda tip: tip.cage)]
 
     def best(self, rule=None):
@@ -113,7 +113,7 @@ class Exhaustive:
 
     def _buy(self, cable, a, b, runs):
         """In every length that will do. One length past the design's longest route serves every link."""
-        if fit.link_fault(a, b, cable, self.protocol):
+        if fit.link_mismatch(a, b, cable, self.protocol):
             return []
         route_m = max(run.route_m for run in runs)
         made_m = [m for m in (*range(5, 100, 5), *range(100, 500, 10)) if m > max(cable.lengths_m, default=0)]
@@ -127,14 +127,14 @@ class Exhaustive:
         return [
             self._basket((cable.id, m, coded_for), cable.price_at(m), cable.total_power_w)
             for m in lengths_m
-            if not fit.length_fault(a, b, cable, m)
+            if not fit.length_mismatch(a, b, cable, m)
         ]
 
     def _assemblies(self, runs):
         for cable in self._allowed(self.catalog.assemblies.values()):
             allowed = self.policy.fiber != "single-mode" if cable.kind == "AOC" else self.policy.copper
             if allowed and _one_cable_carries(runs, cable.legs, lambda tip: tip.cage, lambda tip: tip.slot):
-                yield cable.kind, self._buy(cable, *(fit.End(tip.mode, None) for tip in runs[0].tips), runs)
+                yield cable.kind, self._buy(cable, *(fit.LinkEnd(tip.mode, None) for tip in runs[0].tips), runs)
 
     def _optics(self, runs):
         modes = {tip.cage: tip.mode for run in runs for tip in run.tips}
@@ -154,7 +154,7 @@ class Exhaustive:
             return tip.cage, place(tip)[0]
 
         def buy(cord, run, carried):
-            return self._buy(cord, *(fit.End(tip.mode, module[tip.cage]) for tip in run.tips), carried)
+            return self._buy(cord, *(fit.LinkEnd(tip.mode, module[tip.cage]) for tip in run.tips), carried)
 
         for shared in _joined(runs, connector):
             options = []

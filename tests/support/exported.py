@@ -4,9 +4,9 @@ import csv
 from functools import cache
 from typing import NamedTuple
 
+from fabricdesign.bundle import tables
 from fabricdesign.exports import export_files
 from fabricdesign.model import Design
-from fabricdesign.report import tables
 from support import design
 
 OTHERS = {"frontend": {"storage": {"nodes": 1}, "border": {"routers": 1}}, "management": True}

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from fabricdesign import IntentError
+from fabricdesign.compiler import size_gpu_fabric
+from fabricdesign.compiler.topology import wire
 from fabricdesign.intent import load_spec
 from fabricdesign.model import SERVER
-from fabricdesign.pipeline import size_gpu_fabric
-from fabricdesign.topology import wire
 from support import BASE
 
 
@@ -68,6 +68,6 @@ def miscabled(fabric, random):
     """With one link's upper end moved to any switch of the same tier and island."""
     between = np.flatnonzero(fabric.link_tier != SERVER).tolist()
     row, upper = random.choice(between or range(len(fabric.links))), fabric.links.b.copy()
-    peers = (fabric.tier == fabric.tier[upper[row]]) & (fabric.island == fabric.island[upper[row]])
+    peers = (fabric.tier == fabric.tier[upper[row]]) & (fabric.plane == fabric.plane[upper[row]])
     upper[row] = random.choice(np.flatnonzero(peers).tolist())
     return replace(fabric, links=replace(fabric.links, b=upper))

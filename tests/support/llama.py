@@ -1,10 +1,10 @@
 """Our estimate for Llama 3 405B beside Meta's figures (arXiv:2407.21783, tables 4 and 5)."""
 
 import fabricdesign
-from fabricdesign.report.training import training_data
+from fabricdesign.simulate.reliability import HOURS_A_MONTH, daly_interval_s, useful_share
+from fabricdesign.simulate.training import training_estimate
+from fabricdesign.simulate.training_text import training_data
 from fabricdesign.simulation import Scenario
-from fabricdesign.simulation.reliability import HOURS_A_MONTH, daly_interval_s, useful_share
-from fabricdesign.simulation.training import training_estimate
 from support import ROOT
 
 

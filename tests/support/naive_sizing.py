@@ -38,22 +38,22 @@ class Fixed(NamedTuple):
 FREE = Fixed()
 
 
-def _unit_sizes(servers, leaves_per_unit, repeats, fixed):
+def _unit_sizes(servers, leaves_per_rail_group, repeats, fixed):
     if fixed.servers_per_leaf:
         return [fixed.servers_per_leaf] if repeats else []
     step = fixed.rack_servers
     if fixed.leaves:
-        even_share = ceil(servers * leaves_per_unit / fixed.leaves / step) * step
+        even_share = ceil(servers * leaves_per_rail_group / fixed.leaves / step) * step
         return [even_share] if repeats or even_share == servers else []
     return range(step, max(servers, fixed.pod_servers or 0) + 1, step) if repeats else [servers]
 
 
 def _leaf_layers(servers, rails, tor, leaf, down_per_up, min_spines, fixed):
     for rails_per_leaf in [rails] if tor else [count for count in (1, 2, 4, 8) if rails % count == 0]:
-        leaves_per_unit, repeats = rails // rails_per_leaf, tor or rails_per_leaf == 1
-        for per_unit, up in product(_unit_sizes(servers, leaves_per_unit, repeats, fixed), leaf.uplink_counts):
+        leaves_per_rail_group, repeats = rails // rails_per_leaf, tor or rails_per_leaf == 1
+        for per_unit, up in product(_unit_sizes(servers, leaves_per_rail_group, repeats, fixed), leaf.uplink_counts):
             down, units = per_unit * rails_per_leaf, ceil(servers / per_unit)
-            wanted = fixed.uplinks_per_leaf in (None, up) and fixed.leaves in (None, units * leaves_per_unit)
+            wanted = fixed.uplinks_per_leaf in (None, up) and fixed.leaves in (None, units * leaves_per_rail_group)
             # No leaf is left part empty just to make work for a fixed number of spines.
             if fixed.spines and repeats and not (fixed.servers_per_leaf or fixed.leaves or fixed.pod_servers):
                 more = down + rails_per_leaf * fixed.rack_servers
@@ -62,7 +62,7 @@ def _leaf_layers(servers, rails, tor, leaf, down_per_up, min_spines, fixed):
                 for spines in range(min_spines, up + 1):
                     if up % spines == 0:
                         fullest = min(servers, per_unit) * rails_per_leaf
-                        yield units, leaves_per_unit, fullest, spines, up // spines, repeats and per_unit
+                        yield units, leaves_per_rail_group, fullest, spines, up // spines, repeats and per_unit
 
 
 def _core_layers(pods, spines, down, spine, core, spine_ratio, min_spines):

@@ -4,9 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 import fabricdesign
+from fabricdesign.compiler import size_gpu_fabric
+from fabricdesign.compiler.topology import explain
 from fabricdesign.intent import load_spec
-from fabricdesign.pipeline import size_gpu_fabric
-from fabricdesign.topology import explain
 from support import BASE, ROOT
 
 NOT_LISTED = "not in our BOM"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fabricdesign.configs.hosts.ports import server_interfaces
 from fabricdesign.configs.hosts.qos import server_policy, traffic_class
+from fabricdesign.enums import NetworkName
 from fabricdesign.model import Design
 
 
@@ -18,7 +19,7 @@ class Setting(NamedTuple):
 
 
 def _cross_nic(design: Design) -> tuple[int, str]:
-    if design.fabric.islands > 1:
+    if design.fabric.total_planes > 1:
         return 0, "The fabric is several networks with no link between them, so a ring must keep to one NIC."
     if design.spec.fabric.style == "tor":
         return 1, "A server's NICs share a leaf, so keeping to one NIC gains nothing."
@@ -41,6 +42,6 @@ def nccl_settings(design: Design) -> Iterator[Setting]:
         yield Setting("NCCL_IB_QPS_PER_CONNECTION", queue_pairs, "Each queue pair is hashed as a flow of its own.")
     yield Setting("NCCL_CROSS_NIC", *_cross_nic(design))
     yield Setting("NCCL_IB_ADAPTIVE_ROUTING", *_adaptive_routing(design))
-    if frontend := design.networks.get("frontend"):
+    if frontend := design.networks.get(NetworkName.FRONTEND):
         names = ",".join(server_interfaces(frontend.fabric))
         yield Setting("NCCL_SOCKET_IFNAME", f"={names}", "Ranks find each other over the front-end network.")

@@ -14,6 +14,7 @@ import numpy as np
 
 from fabricdesign.configs.hosts.ports import host_links
 from fabricdesign.configs.texts import address_texts
+from fabricdesign.enums import NetworkName
 from fabricdesign.model import Design, Network
 from fabricdesign.model.columns import ordinals
 from fabricdesign.model.texts import pick
@@ -25,7 +26,7 @@ _FIRST_ISLAND_TABLE = 301
 _FIRST_METRIC = 1001
 
 
-class Interface(NamedTuple):
+class NetplanInterface(NamedTuple):
     name: str
     peer: str
     address: str
@@ -42,7 +43,7 @@ class HostView(NamedTuple):
     name: str
     own_address: str
     """In the front-end network, or empty."""
-    interfaces: list[Interface]
+    interfaces: list[NetplanInterface]
 
 
 class IslandsView(NamedTuple):
@@ -53,7 +54,7 @@ class IslandsView(NamedTuple):
 
 def _destinations(design: Design, network: Network) -> tuple[str, ...]:
     pools = design.spec.pools
-    if network.name == "frontend":
+    if network.name == NetworkName.FRONTEND:
         return str(pools["frontend.hosts"]), str(pools["frontend.host_links"]), "0.0.0.0/0"
     return (str(pools["host_links"]),)
 
@@ -67,7 +68,9 @@ def _network_views(design: Design, network: Network, only: Collection[str] | Non
     own, has_own, address = address_texts(loopbacks), loopbacks[host] != 0, address_texts(links.a_ip[rows])
     # Hosts take turns in which front-end link they prefer, so that both leaves of a pair carry traffic.
     turn = np.where(has_own, np.array([device.position for device in fabric.devices])[host], 0)
-    unbound_table = _FIRST_ISLAND_TABLE + fabric.island[leaf] if fabric.islands > 1 else np.full(len(rows), _MAIN_TABLE)
+    unbound_table = (
+        _FIRST_ISLAND_TABLE + fabric.plane[leaf] if fabric.total_planes > 1 else np.full(len(rows), _MAIN_TABLE)
+    )
     ports = np.array([port.name for port in fabric.ports], object)
     columns = {
         "name": ports[fabric.links.a_port[rows]].tolist(),
@@ -81,7 +84,7 @@ def _network_views(design: Design, network: Network, only: Collection[str] | Non
         "unbound_source": np.where(has_own, own[host], address).tolist(),
         "metric": (_FIRST_METRIC + (number - turn) % counts[host]).tolist(),
     }
-    interfaces = map(Interface._make, zip(*(columns[field] for field in Interface._fields), strict=True))
+    interfaces = map(NetplanInterface._make, zip(*(columns[field] for field in NetplanInterface._fields), strict=True))
     for index in np.flatnonzero(counts).tolist():
         yield HostView(fabric.names[index], own[index], list(islice(interfaces, counts[index])))
 
@@ -104,13 +107,9 @@ def host_views(design: Design, only: Collection[str] | None = None) -> Iterator[
 def islands_view(design: Design) -> IslandsView | None:
     """Planes and separate rails share one pool, leaf by leaf, so no short list of prefixes tells them apart."""
     fabric, routing = design.fabric, design.gpu_network.routing
-    if not routing or fabric.islands == 1:
+    if not routing or fabric.total_planes == 1:
         return None
     return IslandsView(
         str(design.spec.pools["host_links"]),
-        [
-            (block, _FIRST_ISLAND_TABLE + leaf.island)
-            for leaf in fabric.leaves
-            for block in routing.summaries[leaf.name]
-        ],
+        [(block, _FIRST_ISLAND_TABLE + leaf.plane) for leaf in fabric.leaves for block in routing.summaries[leaf.name]],
     )

@@ -15,7 +15,7 @@ DRIVERS = ("mlx5_core", "bnxt_en", "ionic")
 _ECN_CAPABLE = 0b10
 
 
-class QosView(NamedTuple):
+class HostQosView(NamedTuple):
     name: str
     """Of its files: `qos-gpu`, `qos-frontend` or `qos-storage`."""
     nic: Nic
@@ -44,12 +44,12 @@ def traffic_class(policy: QosPolicy) -> int:
     return policy.dscp << 2 | _ECN_CAPABLE
 
 
-def qos_views(network: Network) -> Iterator[QosView]:
+def qos_views(network: Network) -> Iterator[HostQosView]:
     if not network.lossless:
         return
     policy = server_policy(network)
     for role, rows in links_by_role(network.fabric):
-        yield QosView(
+        yield HostQosView(
             name=f"qos-{network.name if role == 'server' else role}",
             nic=network.sizing.spec.host.nic,
             interfaces=interface_names(network.fabric, rows),

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from fabricdesign.catalog.sonic import SonicFacts, SonicSku
-from fabricdesign.configs.sonic.buffers import Buffers, buffers
-from fabricdesign.configs.sonic.ports import PortRow, breakout_names, cage_modes, port_rows
+from fabricdesign.configs.platform import ConfigFile, Platform
+from fabricdesign.configs.sonic.buffers import SonicBuffers, buffers
+from fabricdesign.configs.sonic.ports import SonicPort, breakout_names, cage_modes, port_rows
 from fabricdesign.configs.sonic.skus import caveats, refusals, sku_of
-from fabricdesign.configs.target import File, Target
 from fabricdesign.configs.views import PortView, SwitchView
 
 # SONiC has no key for the hash seed, but takes it from the type: 0, 10 and 25.
@@ -21,11 +21,11 @@ class SonicView(NamedTuple):
     sku: SonicSku
     device_type: str
     buffer_model: str
-    port_rows: list[PortRow]
+    port_rows: list[SonicPort]
     breakouts: dict[str, str]
     routed_ports: list[PortView]
     bridged_ports: list[PortView]
-    buffers: Buffers | None
+    buffers: SonicBuffers | None
     gnmi_port: int
 
 
@@ -47,11 +47,11 @@ def sonic_view(switch: SwitchView) -> SonicView:
     )
 
 
-TARGET = Target(
+PLATFORM = Platform(
     "SONiC",
     {
-        "config_db.json": File("sonic/config_db.json.j2", "json", "sonic/extra.j2"),
-        "frr.conf": File("sonic/frr.conf.j2", extra="frr/extra.j2"),
+        "config_db.json": ConfigFile("sonic/config_db.json.j2", "json", "sonic/extra.j2"),
+        "frr.conf": ConfigFile("sonic/frr.conf.j2", extra="frr/extra.j2"),
     },
     max_paths=256,
     load_balancing=("ecmp", "weighted"),

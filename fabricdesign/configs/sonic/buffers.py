@@ -38,7 +38,7 @@ class ProfileRow(NamedTuple):
     threshold: int
 
 
-class Buffers(NamedTuple):
+class SonicBuffers(NamedTuple):
     ports: list[PortBuffer]
     lossless_profiles: dict[str, LosslessRow]
     other_profiles: list[ProfileRow]
@@ -47,7 +47,7 @@ class Buffers(NamedTuple):
     lossy_queues: list[str]
 
 
-def buffers(switch: SwitchView, qos: QosPolicy, platform: SonicFacts, sku: SonicSku) -> Buffers:
+def buffers(switch: SwitchView, qos: QosPolicy, platform: SonicFacts, sku: SonicSku) -> SonicBuffers:
     kinds = list(map(_PROFILE_FACTS, switch.ports))
     samples = dict(zip(kinds, switch.ports, strict=True))
     profiles = {kind: _lossless_profile(sku, port) for kind, port in samples.items()}
@@ -67,7 +67,7 @@ def buffers(switch: SwitchView, qos: QosPolicy, platform: SonicFacts, sku: Sonic
         }
         pools = {"ingress_lossy_port": "ingress_lossy", "q_lossy": "egress_lossy"}
         others = [_row(name, pools.get(name, name), profile) for name, profile in own if profile]
-    return Buffers(
+    return SonicBuffers(
         [PortBuffer(port.name, cable_m, name) for port, (name, cable_m, _) in zip(switch.ports, chosen, strict=True)],
         # Cables that round up to one length share a profile, so the largest headroom comes last and stays.
         {name: row for _, name, row in sorted((cable_m, name, row) for name, cable_m, row in profiles.values())},

@@ -15,7 +15,7 @@ from fabricdesign.configs.views import PortView, SwitchView
 _IDLE = 9100, "down", "unused"
 
 
-class PortRow(NamedTuple):
+class SonicPort(NamedTuple):
     name: str
     alias: str
     module: int
@@ -58,11 +58,11 @@ def breakout_names(sku: SonicSku, modes: dict[int, PortMode]) -> dict[str, str]:
 
 
 @cache
-def _idle_rows(cage: int, mode: PortMode, first_lane: int, lanes: int, module: int, by_lane: bool) -> list[PortRow]:
+def _idle_rows(cage: int, mode: PortMode, first_lane: int, lanes: int, module: int, by_lane: bool) -> list[SonicPort]:
     """A cage's ports before anything is plugged in, which most switches have in common."""
     split, rj45 = mode.ports > 1, mode.cage.form == "RJ45"
     return [
-        PortRow(
+        SonicPort(
             switch_port_name("sonic", cage, slot, mode),
             f"Ethernet{cage}/{slot * lanes + 1}" if by_lane else f"etp{cage}{'abcdefgh'[slot] * split}",
             module,
@@ -77,13 +77,15 @@ def _idle_rows(cage: int, mode: PortMode, first_lane: int, lanes: int, module: i
     ]
 
 
-def _used_row(idle: PortRow, port: PortView) -> PortRow:
+def _used_row(idle: SonicPort, port: PortView) -> SonicPort:
     name, alias, module, lanes, speed_mbps, subport, *_ = idle
     fec, autoneg = "none" if port.fec == "none" else "rs", "on" if port.negotiates else "off"
-    return PortRow(name, alias, module, lanes, speed_mbps, subport, fec, autoneg, port.mtu, "up", port.description)
+    return SonicPort(name, alias, module, lanes, speed_mbps, subport, fec, autoneg, port.mtu, "up", port.description)
 
 
-def port_rows(switch: SwitchView, platform: SonicFacts, sku: SonicSku, modes: dict[int, PortMode]) -> Iterator[PortRow]:
+def port_rows(
+    switch: SwitchView, platform: SonicFacts, sku: SonicSku, modes: dict[int, PortMode]
+) -> Iterator[SonicPort]:
     """Every port of the platform: `config reload` removes those that the file leaves out."""
     used, by_lane = {port.name: port for port in switch.ports}, platform.aliases == "ethernet"
     fitting = cache(partial(breakout_for, sku))
@@ -96,4 +98,4 @@ def port_rows(switch: SwitchView, platform: SonicFacts, sku: SonicSku, modes: di
             yield _used_row(row, used[row.name]) if row.name in used else row
     for number, service in enumerate(platform.service_ports, switch.model.all_cages + 1):
         alias, module = service.alias or f"{'Ethernet' if by_lane else 'etp'}{number}", service.index or number
-        yield PortRow(service.name, alias, module, str(service.lane), service.gbps * 1000, 0, "none", "off", *_IDLE)
+        yield SonicPort(service.name, alias, module, str(service.lane), service.gbps * 1000, 0, "none", "off", *_IDLE)

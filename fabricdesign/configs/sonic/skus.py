@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from fabricdesign.catalog import Switch
 from fabricdesign.catalog.sonic import Breakout, SonicHeadroom, SonicSharedPool, SonicSku, parse_breakout
-from fabricdesign.configs.target import Limit, Needs
+from fabricdesign.configs.platform import Limit, SwitchRequirements
 from fabricdesign.configs.views import SwitchView
 from fabricdesign.units import speed_text
 
@@ -52,13 +52,13 @@ def sku_of(switch: SwitchView) -> SonicSku:
     return _closest_sku(switch.model, {(ports, gbps): length_m for ports, gbps, length_m in cables}, bool(switch.qos))
 
 
-def _lengths(needs: Needs) -> _Lengths:
+def _lengths(needs: SwitchRequirements) -> _Lengths:
     return {
         (kind.mode.ports, kind.mode.gbps): kind.longest_m for kind in sorted(needs.ports, key=lambda k: k.longest_m)
     }
 
 
-def refusals(needs: Needs) -> Iterator[Limit]:
+def refusals(needs: SwitchRequirements) -> Iterator[Limit]:
     if not needs.model.sonic:
         yield Limit(f"the catalog has no SONiC lane map for {needs.model.id}", f"give yours {_OWN_DATA}")
         return
@@ -66,7 +66,7 @@ def refusals(needs: Needs) -> Iterator[Limit]:
     yield from _lacks(needs.model, _closest_sku(needs.model, lengths, lossless), lengths, lossless)
 
 
-def caveats(needs: Needs) -> Iterator[Limit]:
+def caveats(needs: SwitchRequirements) -> Iterator[Limit]:
     model, lengths = needs.model, _lengths(needs)
     assert model.sonic
     if model.sonic.caveat:

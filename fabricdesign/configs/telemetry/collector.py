@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from fabricdesign.catalog import Switch
-from fabricdesign.configs.targets import TARGETS, refusals
+from fabricdesign.configs.support import PLATFORMS, refusals
 from fabricdesign.configs.telemetry.signals import OPTICAL_METRICS, SIGNALS, missing_signals, systems
 from fabricdesign.configs.telemetry.subscriptions import Subscription, subscriptions
 from fabricdesign.configs.views import management_views
@@ -39,10 +39,10 @@ class Collector(NamedTuple):
 
 
 def _why_unwatched(nos: str, model: Switch) -> str | None:
-    if TARGETS[nos].gnmi_port is None:
-        return f"{TARGETS[nos].title} has no gNMI server"
+    if PLATFORMS[nos].gnmi_port is None:
+        return f"{PLATFORMS[nos].title} has no gNMI server"
     if model.spectrum_generation in systems()[nos].not_on_spectrum:
-        return f"{TARGETS[nos].title} has no gNMI server on {model.id}"
+        return f"{PLATFORMS[nos].title} has no gNMI server on {model.id}"
     return None
 
 
@@ -60,7 +60,7 @@ def collector(design: Design) -> Collector:
                 unwatched[why] += 1
                 continue
             priority = network.lossless.policies[name].priority if network.lossless else None
-            address = f"{addresses.get(name, name)}:{TARGETS[nos].gnmi_port}"
+            address = f"{addresses.get(name, name)}:{PLATFORMS[nos].gnmi_port}"
             switches.append(Watched(name, address, nos, network.name, systems()[nos].tls, wanted(nos, priority)))
 
     used = {each.name: (switch.nos, each) for switch in switches for each in switch.subscriptions}

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from pydantic import BaseModel, ConfigDict
 
-from fabricdesign.document import read_text
+from fabricdesign.files import read_text
 
 SIGNALS = {
     "PFC": ("fabric_pfc_received_frames_total", "fabric_pfc_sent_frames_total"),
@@ -41,7 +41,7 @@ class Leaf(_Data):
     """Empty for all."""
 
 
-class Group(_Data):
+class SignalGroup(_Data):
     """Subscribed to by itself, so that a path that a switch rejects does not cost the other groups."""
 
     leaves: tuple[Leaf, ...]
@@ -51,7 +51,7 @@ class Group(_Data):
 class System(_Data):
     encoding: str
     tls: bool
-    subscriptions: Mapping[str, Group]
+    subscriptions: Mapping[str, SignalGroup]
     not_on_spectrum: tuple[int, ...] = ()
     """The chip generations on which the OS has no gNMI server."""
     omits_zeros: bool = False

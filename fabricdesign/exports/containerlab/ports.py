@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fabricdesign.enums import NetworkName
 from fabricdesign.exports.cluster import Cluster, Refusal
 from fabricdesign.model import Bools
 from fabricdesign.model.columns import ordinals
@@ -32,8 +33,8 @@ def lab_ports(cluster: Cluster, is_ceos: Bools) -> LabPorts:
         port = f"{cluster.end_names[link, side]}:{cluster.end_ports[link, side]}"
         refusals.append(Refusal(port, f"is {names[link, side]} in the lab: Linux can't give a port that name"))
 
-    in_management = np.array([network.name == "management" for network in cluster.networks])[wires.network]
-    managed = np.array([node.is_switch and node.network.name != "management" for node in cluster.nodes])
+    in_management = np.array([network.name == NetworkName.MANAGEMENT for network in cluster.networks])[wires.network]
+    managed = np.array([node.is_switch and node.network.name != NetworkName.MANAGEMENT for node in cluster.nodes])
     out_of_band = in_management & managed[wires.node[:, 0]]
     names[out_of_band, 0] = "eth0"
     taken = out_of_band & is_ceos[wires.node[:, 0]]

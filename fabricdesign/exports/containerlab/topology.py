@@ -11,8 +11,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from fabricdesign.configs import refusals
-from fabricdesign.exports.cluster import Cluster, File, Node, Output, Refusal
-from fabricdesign.exports.containerlab.configs import End, ends_by_node, host_commands, switch_files
+from fabricdesign.exports.cluster import Cluster, ExportFile, Node, Output, Refusal
+from fabricdesign.exports.containerlab.configs import LabInterface, ends_by_node, host_commands, switch_files
 from fabricdesign.exports.containerlab.ports import lab_ports
 from fabricdesign.model.texts import cells, joined
 from fabricdesign.resources import template_environment
@@ -25,7 +25,7 @@ def _is_router(node: Node) -> bool:
     return node.is_switch and node.network.routing is not None
 
 
-def _node_lines(node: Node, group: str, ends: dict[str, list[End]]) -> Iterator[str]:
+def _node_lines(node: Node, group: str, ends: dict[str, list[LabInterface]]) -> Iterator[str]:
     name = node.name
     yield f'    "{name}":\n      kind: {"arista_ceos" if group == "ceos" else "linux"}\n      group: {group}\n'
     if group == "ceos":
@@ -70,4 +70,4 @@ def containerlab_files(cluster: Cluster) -> Output:
         "  links:\n",
         joined(cells('    - endpoints: ["', a, ":", a_port, '", "', b, ":", b_port, '"]\n')),
     ]
-    yield File("topology.clab.yml", "".join(text))
+    yield ExportFile("topology.clab.yml", "".join(text))

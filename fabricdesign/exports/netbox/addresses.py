@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fabricdesign.enums import NetworkName
 from fabricdesign.exports.cluster import Cluster, Node, Output
 from fabricdesign.exports.netbox.batches import batches, row_batches
 from fabricdesign.model import Ints, Network, ip_text
@@ -43,12 +44,12 @@ def _shared_subnets(cluster: Cluster) -> dict[int, tuple[int, int]]:
 def _vrf_names(cluster: Cluster, network: Network) -> list[str]:
     """NetBox finds a VRF by its name, which a tenant called `frontend` shares with the front end."""
     names = [tenant.vrf for tenant in network.routing.tenants] if network.routing else []
-    taken = [] if network.name == "gpu" else _vrf_names(cluster, cluster.design.gpu_network)
+    taken = [] if network.name == NetworkName.GPU else _vrf_names(cluster, cluster.design.gpu_network)
     return [f"{name} ({network.name} network)" if name in taken else name for name in names]
 
 
 def virtual_addresses(cluster: Cluster) -> Iterator[VirtualAddress]:
-    frontend = cluster.design.networks.get("frontend")
+    frontend = cluster.design.networks.get(NetworkName.FRONTEND)
     host_vrf = _vrf_names(cluster, frontend)[0] if frontend else ""
     for node in cluster.nodes:
         if node.loopback:
@@ -65,7 +66,7 @@ def _vrfs(cluster: Cluster) -> Iterator[tuple[str, str, str]]:
         for tenant, name in zip(
             network.routing.tenants if network.routing else (), _vrf_names(cluster, network), strict=True
         ):
-            owner = tenant.name if network.name == "gpu" and tenant.name in named else ""
+            owner = tenant.name if network.name == NetworkName.GPU and tenant.name in named else ""
             yield name, owner, f"VNI {tenant.vni} with route target {tenant.route_target}"
 
 

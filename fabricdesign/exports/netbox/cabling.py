@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from fabricdesign.catalog import Assembly
+from fabricdesign.catalog import DirectAttachCable
+from fabricdesign.enums import NetworkName
 from fabricdesign.exports.cluster import Cluster, Output, Refusal
 from fabricdesign.exports.netbox.addresses import virtual_addresses
 from fabricdesign.exports.netbox.batches import batches
@@ -24,16 +25,16 @@ _KBPS_PER_GBPS = 1_000_000
 def _port_fields(network: Network, untyped: dict[str, None]) -> Texts:
     """The rest of the line after the port's name, for each link's two ends."""
     fabric, cables, routing = network.fabric, network.cables, network.routing
-    module = np.concatenate([cables.a_module, cables.b_module])
+    module = np.concatenate([cables.a_transceiver, cables.b_transceiver])
     mtu = np.concatenate([routing.links.a_mtu, routing.links.b_mtu]) if routing else np.zeros_like(module)
     first, kind = distinct_rows(fabric.model_number[fabric.end_device], fabric.end_port, module, mtu)
     texts = []
     for end in first.tolist():
         device, port = fabric.devices[fabric.end_device[end]], fabric.ports[fabric.end_port[end]]
-        slug, plugged = interface_type(port.mode, fabric.protocol), cables.module(module[end])
+        slug, plugged = interface_type(port.mode, fabric.protocol), cables.transceiver(module[end])
         if slug == UNKNOWN_PORT:
             untyped[f"{port.mode} {port.mode.cage.shell} ports of {device.model.id}"] = None
-        out_of_band = network.name == "management" and device.tier == SERVER
+        out_of_band = network.name == NetworkName.MANAGEMENT and device.tier == SERVER
         cage = f"cage {device.faceplate_number(port.cage)}" + f" port {port.slot + 1}" * (port.mode.ports > 1)
         fields = (slug, port.mode.gbps * _KBPS_PER_GBPS, mtu[end] or "", str(out_of_band).lower())
         texts.append(f",{','.join(map(str, fields))},{'' if out_of_band else cage},{plugged.id if plugged else ''}\n")
@@ -73,7 +74,7 @@ def cable_files(cluster: Cluster) -> Output:
     for part in used.values():
         if not cable_type(part):
             yield Refusal(part.id, "has no cable type: NetBox has none for it")
-        elif isinstance(part, Assembly) and part.kind == "AEC":
+        elif isinstance(part, DirectAttachCable) and part.kind == "AEC":
             yield Refusal(part.id, f"has the type '{cable_type(part)}': NetBox has none for an AEC")
     labels = np.concatenate([network.cable_labels() for network in cluster.networks])
     too_long = np.fromiter(map(len, labels), np.int64, len(labels)) > _LONGEST_LABEL

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from fabricdesign.catalog import Server, Switch
-from fabricdesign.exports.cluster import Cluster, File, Output, Refusal
+from fabricdesign.exports.cluster import Cluster, ExportFile, Output, Refusal
 from fabricdesign.exports.netbox.batches import row_batches
 from fabricdesign.exports.slugs import slugs
 
@@ -36,7 +36,7 @@ def _device_types(models: dict[str, Server | Switch], makers: dict[str, str]) ->
         fields |= {"part_number": number, "description": model.description}
         lines = (f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields.items() if value)
         entries.append("---\n" + "".join(lines))
-    yield File("07-device-types.yaml", "".join(entries))
+    yield ExportFile("07-device-types.yaml", "".join(entries))
 
 
 def equipment_files(cluster: Cluster) -> Output:

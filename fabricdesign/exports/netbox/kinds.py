@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from fabricdesign.catalog import Assembly, Cable, Cord, PortMode
+from fabricdesign.catalog import Cable, DirectAttachCable, PatchCable, PortMode
 
 UNKNOWN_PORT = "other"
 _ETHERNET = {
@@ -44,9 +44,9 @@ def interface_type(mode: PortMode, protocol: str) -> str:
 
 def cable_type(part: Cable) -> str:
     """Empty where NetBox has none."""
-    if isinstance(part, Cord):
+    if isinstance(part, PatchCable):
         return _GRADES.get(part.grade, "smf" if part.fiber == "single-mode" else "mmf")
-    assert isinstance(part, Assembly)
+    assert isinstance(part, DirectAttachCable)
     if part.kind == "twisted pair":
         category = _CATEGORY.search(part.description)
         return f"cat{category[1].lower()}" if category else ""

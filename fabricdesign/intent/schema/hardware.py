@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Discriminator, Tag
 
-from fabricdesign.document import Section
-from fabricdesign.document.reader import plain_key
+from fabricdesign.files import Section
+from fabricdesign.files.documents import plain_key
 from fabricdesign.intent.values import (
     PartId,
     Ratio,

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from fabricdesign.document import Section
 from fabricdesign.errors import BadValueError
-from fabricdesign.intent.naming import name_source
+from fabricdesign.files import Section
+from fabricdesign.intent.names import name_source
 from fabricdesign.intent.schema.hardware import Keys, NosChoice, RatioChoice, Switches
 from fabricdesign.intent.values import (
     Asn,

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from fabricdesign.catalog.prices import MAX_PRICE
-from fabricdesign.document import Section
-from fabricdesign.document.amounts import currencies
 from fabricdesign.errors import BadValueError
+from fabricdesign.files import Section
+from fabricdesign.files.amounts import currencies
 from fabricdesign.intent.schema.hardware import Keys
 from fabricdesign.intent.values import PartId, Typed, choice, one_line, quantity
+from fabricdesign.prices.prices import MAX_PRICE
 from fabricdesign.units import typed_text
 
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Self
 from pydantic import model_validator
 
 from fabricdesign import units
-from fabricdesign.document.amounts import split_currency
 from fabricdesign.errors import BadValueError
+from fabricdesign.files.amounts import split_currency
 from fabricdesign.intent.schema.hardware import Keys
 from fabricdesign.intent.values import NUMBER_OR_TEXT, Typed, choice, one_line, quantity, whole
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from fabricdesign.intent.naming import NameList, name_source
+from fabricdesign.intent.names import NameList, name_source
 from fabricdesign.intent.schema.hardware import Keys
 from fabricdesign.intent.values import (
     Flag,

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fabricdesign.model import BomLine, Design
+from fabricdesign.report.costs import money
 from fabricdesign.report.data import Data
 from fabricdesign.report.html.palette import NETWORK_NAMES
-from fabricdesign.report.spending import money
 
 _KINDS = {"switch": "Switches", "module": "Modules", "cable": "Cables", "accessory": "Accessories"}
 

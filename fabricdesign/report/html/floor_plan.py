@@ -17,7 +17,7 @@ _HALL_HEADING = 26
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class RackCell:
     x: float
     y: int
     width: float
@@ -36,7 +36,7 @@ class FloorPlan:
     """Of a cell."""
     show_names: bool
     show_kw: bool
-    cells: list[Cell]
+    cells: list[RackCell]
     rows: list[tuple[int, str]]
     halls: list[tuple[int, str]]
     ruler: tuple[float, str]
@@ -60,7 +60,7 @@ def floor_plan(design: Design, data: Data) -> FloorPlan:
     depth, aisle = (52, 16) if show_names else (30, 10) if show_kw else (max(10, round(narrowest * 1.2)), 4)
     step_kw = _round_step(max(rack_kw.values()) / len(HEAT))
     with_switches = {design.floor.rack_of(d.name).name for n in design.networks.values() for d in n.fabric.switches}
-    cells: list[Cell] = []
+    cells: list[RackCell] = []
     rows, halls, y, last_y_m = [], [], 0, None
     for hall, in_hall in groupby(racks, lambda rack: rack.hall):
         own = list(in_hall)
@@ -73,7 +73,7 @@ def floor_plan(design: Design, data: Data) -> FloorPlan:
             rows.append((y + depth // 2 + 4, f"row {row + 1}"))
             for rack in in_row:
                 kw, width = rack_kw[rack.name], width_m(rack) * scale
-                cell = Cell(
+                cell = RackCell(
                     round(_GUTTER + rack.x_m * scale - width / 2, 1),
                     y,
                     round(width - min(2, width / 8), 1),

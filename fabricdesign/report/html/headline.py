@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from fabricdesign.model import Design
 from fabricdesign.report import summary
+from fabricdesign.report.costs import money
 from fabricdesign.report.data import Data
-from fabricdesign.report.spending import money
 from fabricdesign.report.summary import TIER_PLURALS
 from fabricdesign.units import counted
 
@@ -59,7 +59,7 @@ def _delivered(delivered: Data | None) -> Tile:
     if not delivered:
         return Tile("Delivered", "n/a", "", "no job crosses the network", "bandwidth")
     efficiency = delivered["efficiency"]
-    detail = f"slowest flow {efficiency['slowest']:.0%}; {summary.steering_text(delivered)}"
+    detail = f"slowest flow {efficiency['slowest']:.0%}; {summary.load_balancing_text(delivered)}"
     return Tile("Delivered", f"{efficiency['mean']:.0%}", "of line rate", detail, "bandwidth", "simulated")
 
 

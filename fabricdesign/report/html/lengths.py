@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.catalog import Assembly, Cable, Cord
+from fabricdesign.catalog import Cable, DirectAttachCable, PatchCable
 from fabricdesign.model import Design, Floats
 from fabricdesign.report.html.palette import CYAN, GREEN, INDIGO, OLIVE, ROSE, SAND, WINE
 
@@ -58,8 +58,8 @@ class Lengths:
 
 
 def _medium(part: Cable) -> int:
-    assert isinstance(part, Assembly | Cord)
-    return list(_MEDIA).index(part.fiber if isinstance(part, Cord) else part.kind)
+    assert isinstance(part, DirectAttachCable | PatchCable)
+    return list(_MEDIA).index(part.fiber if isinstance(part, PatchCable) else part.kind)
 
 
 def _span_text(values_m: Floats) -> str:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from fabricdesign.checks import Review
 from fabricdesign.report import summary
 from fabricdesign.report.data import Data
-from fabricdesign.report.html.balancing import balancing
 from fabricdesign.report.html.costs import costs
 from fabricdesign.report.html.elevations import elevations
 from fabricdesign.report.html.failures import failures
 from fabricdesign.report.html.floor_plan import floor_plan
 from fabricdesign.report.html.headline import tiles
 from fabricdesign.report.html.lengths import lengths
+from fabricdesign.report.html.load_balancing import balancing
 from fabricdesign.report.html.topology import topology
 from fabricdesign.resources import template_environment
 
@@ -38,7 +38,7 @@ def report_html(review: Review, data: Data) -> str:
             lengths=lengths(design),
             costs=costs(design, data),
             balancing=balancing(review),
-            rail_local=review.delivered and review.delivered.steering.rail_local,
+            rail_local=review.delivered and review.delivered.load_balancer.rail_local,
             failures=failures(data),
             figures=summary.figures(review, data),
             assumed=summary.assumed_text(data["assumed"]),

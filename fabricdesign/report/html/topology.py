@@ -11,8 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from fabricdesign.enums import NetworkName
 from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Fabric, Ints, Network
-from fabricdesign.report.html.folding import Bundle, Folded, fold
+from fabricdesign.report.html.collapsed_network import Bundle, Folded, fold
 from fabricdesign.report.html.palette import MIST, NETWORK_NAMES, RAILS, SLATE, Paint, Swatch, rail_paint
 from fabricdesign.units import counted, speed_text
 
@@ -66,7 +67,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Topology:
+class TopologyDrawing:
     name: str
     height: int
     frames: list[Frame]
@@ -77,7 +78,7 @@ class Topology:
     folds: list[str]
 
 
-def topology(network: Network) -> Topology:
+def topology(network: Network) -> TopologyDrawing:
     fabric, folded = network.fabric, fold(network.fabric)
     top = int(fabric.tier.max())
     y = {tier: _TOP + (top - tier) * _TIER_PITCH for tier in range(LEAF, top + 1)}
@@ -85,7 +86,7 @@ def topology(network: Network) -> Topology:
     sheet = _Sheet(network, folded, y)
     sheet.place_columns()
     sheet.place_row(folded.cores, _GUTTER, _WIDTH - _GUTTER - _COLUMN_GAP / 2)
-    return Topology(
+    return TopologyDrawing(
         NETWORK_NAMES[network.name],
         y[SERVER] + _BOX_HEIGHT + (36 if sheet.frames else 10),
         sheet.frames,
@@ -110,7 +111,7 @@ class _Sheet:
 
     def __init__(self, network: Network, folded: Folded, y: dict[int, int]) -> None:
         self.fabric, self.folded, self.y = network.fabric, folded, y
-        self.planes, self.railed = network.sizing.spec.planes, network.name == "gpu"
+        self.planes, self.railed = network.sizing.spec.planes, network.name == NetworkName.GPU
         self.boxes: dict[int, Box] = {}
         self.labels: list[Label] = []
         self.frames: list[Frame] = []
@@ -147,7 +148,7 @@ class _Sheet:
             self.boxes[int(node[0])] = self._box(node, left + (place + 0.5) * pitch - width / 2, width)
 
     def _plane(self, node: Ints) -> int:
-        planes = np.unique(self.fabric.island[node] % self.planes)
+        planes = np.unique(self.fabric.plane[node] % self.planes)
         return int(planes[0]) if len(planes) == 1 else -1
 
     def _box(self, node: Ints, x: float, width: float) -> Box:

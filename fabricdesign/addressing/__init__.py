@@ -1,6 +1,0 @@
-"""Addresses, AS numbers and tenants, all from position: adding servers renumbers no link that stays."""
-
-from fabricdesign.addressing.addresses import pool_problems
-from fabricdesign.addressing.plan import plan_routing
-
-__all__ = ["plan_routing", "pool_problems"]

@@ -1,0 +1,1 @@
+"""Checks the cabling that was discovered against the design."""

@@ -1,0 +1,1 @@
+"""Checks a reseller's quote against the design's bill of materials."""

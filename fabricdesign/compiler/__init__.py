@@ -1,0 +1,25 @@
+"""Calls the stages in order."""
+
+from __future__ import annotations
+
+from fabricdesign.compiler.growth import cut_down
+from fabricdesign.compiler.stages import compile_spec, size_gpu_fabric, size_networks
+from fabricdesign.intent import IntentInput, load_spec
+from fabricdesign.model import Design
+
+__all__ = ["load", "size_gpu_fabric", "size_networks"]
+
+
+def load(intent: IntentInput) -> Design:
+    """Builds the design for an intent, given as the path of a YAML or JSON file, or as a dict.
+
+    Raises `IntentError` if the intent is bad, or if no fabric satisfies it.
+    """
+    spec = load_spec(intent)
+    design = compile_spec(spec)
+    design = cut_down(design) if spec.servers < spec.fabric.servers else design
+    if spec.templates:
+        from fabricdesign.configs.switch_files import try_user_templates
+
+        try_user_templates(design)
+    return design

@@ -1,0 +1,1 @@
+"""Moves switches to the rack slots where their links cost least."""

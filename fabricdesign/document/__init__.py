@@ -1,6 +1,0 @@
-"""Reads a YAML or JSON file into a strict pydantic model, with a line number and a fix for every error."""
-
-from fabricdesign.document.reader import Document, Source, read_file, read_text
-from fabricdesign.document.validation import Section, validate
-
-__all__ = ["Document", "Section", "Source", "read_file", "read_text", "validate"]

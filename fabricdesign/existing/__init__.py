@@ -1,0 +1,1 @@
+"""`review --cables`: reviews a fabric that exists, from its cabling alone."""

@@ -1,0 +1,1 @@
+"""Writes results out: terminal text, JSON, CSV and xlsx."""

@@ -1,0 +1,52 @@
+"""Prints lines and tables to the terminal. Text is never read as markup."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import Literal
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from fabricdesign.model import Finding, Severity
+
+_COLORS = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
+_PIPE_WIDTH = 10_000
+
+
+class Printer:
+    """Wraps to a terminal; in a pipe, every entry stays on one line for grep."""
+
+    def __init__(self) -> None:
+        colors: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
+        self.console = Console(markup=False, highlight=False, emoji=False, color_system=colors)
+        if not self.console.is_terminal:
+            self.console.width = _PIPE_WIDTH
+
+    def line(self, text: str | Text = "", style: str = "") -> None:
+        self.console.print(text, style=style)
+
+    def rows(self, rows: Iterable[Iterable[str | Text]], header: Iterable[str] = (), indent: int = 2) -> None:
+        table = Table(*header, box=None, show_header=bool(header), padding=(0, 2, 0, 0), pad_edge=False)
+        for row in rows:
+            table.add_row(*(Text(cell) if isinstance(cell, str) else cell for cell in row))
+        for column in table.columns:
+            column.overflow = "fold"
+        options = self.console.options.update(width=self.console.width - indent)
+        for segments in self.console.render_lines(table, options, pad=False):
+            text = Text.assemble(" " * indent, *((segment.text, segment.style or "") for segment in segments))
+            text.rstrip()
+            self.console.print(text)
+
+    def labeled(self, rows: Iterable[tuple[str, str]]) -> None:
+        self.rows((Text(label, "bold"), text) for label, text in rows)
+
+    def findings(self, findings: Iterable[Finding]) -> None:
+        rows: list[tuple[str | Text, str | Text]] = []
+        for finding in findings:
+            label = Text(finding.label, _COLORS[finding.severity])
+            rows.append((label, f"{finding.rule}: {finding.subject}: {finding.message}"))
+            rows.append(("", Text(finding.advice, "dim")))
+        self.rows(rows)

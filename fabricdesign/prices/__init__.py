@@ -1,0 +1,1 @@
+"""What parts cost: our estimates, and the user's price list."""

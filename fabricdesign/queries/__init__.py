@@ -1,0 +1,1 @@
+"""The small commands that answer one question: `size`, `paths`, `catalog`, `rules`, `schema` and `init`."""
