@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import assume, given, settings
-from support import EFFORT, reference_module
+from support import EFFORT
 from support.cabling_policy import check_policy
 from support.intents import intents
 from support.whole_design import check_dual_homing, check_management_links, check_nothing_is_used_twice, check_racks
+from tools import check_bundle
 
 import fabricdesign
 from fabricdesign.bundle import bundle_files, manifest_head, write_bundle
@@ -28,7 +29,7 @@ def reviewed(intent):
 
 @pytest.fixture(scope="module")
 def checker():
-    module = reference_module("tools/check_bundle.py")
+    module = check_bundle
     module.parts = cache(module.parts)
     return module
 

@@ -4,7 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from support import DESIGNS, EFFORT, ROOT, intent_file, reference_module, run
+from support import DESIGNS, EFFORT, ROOT, intent_file, run
+from tools import check_bundle
 
 import fabricdesign
 from fabricdesign.bundle import bundle_files
@@ -38,7 +39,7 @@ def bundle(request, tmp_path_factory):
 
 
 def test_the_independent_checker_passes(bundle):
-    assert reference_module("tools/check_bundle.py").main([str(bundle)]) == 0
+    assert check_bundle.main([str(bundle)]) == 0
 
 
 def test_the_manifests_intent_gives_the_same_tables_and_configs(bundle):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 import pytest
-from support import reference_cases
+from support import data_cases
 
 from fabricdesign.catalog import PortMode, builtin_catalog, fit
 from fabricdesign.catalog.generic import LINK_SPEEDS_GBPS
@@ -89,7 +89,7 @@ def verdict(case):
     return max(outcomes)[-1]
 
 
-@pytest.mark.parametrize("case", reference_cases("hardware/link-cases.yaml", "cases"))
+@pytest.mark.parametrize("case", data_cases("link-cases.yaml", "cases"))
 def test_link_case(case):
     misfit = verdict(case)
     assert (misfit and misfit.failure) == case.get("failure"), (case["why"], misfit)

@@ -66,7 +66,9 @@ def test_a_switch_of_the_other_protocol():
 
 def test_a_module_for_the_other_protocol():
     built = design(gpus=8, **HOPPER, nic="bf3-b3140h-supernic", transport="infiniband", cabling={"copper": False})
-    damaged = with_cells(built, "cables.a_transceiver", 0, number(built.gpu_network.cables.transceivers, "qsfp112-400g-sr4"))
+    damaged = with_cells(
+        built, "cables.a_transceiver", 0, number(built.gpu_network.cables.transceivers, "qsfp112-400g-sr4")
+    )
     assert errors(damaged, "optics-fit") == "qsfp112-400g-sr4 is listed for ethernet only"
 
 

@@ -273,13 +273,13 @@ fires(
     "optics-fit",
     "error",
     ".* and 511 more links: osfp-800g-2vr4-rhs is flat-top, and a cage for finned",
-    lambda: cell("cables.b_transceiver", ALL, part("modules", "osfp-800g-2vr4-rhs")),
+    lambda: cell("cables.b_transceiver", ALL, part("transceivers", "osfp-800g-2vr4-rhs")),
 )
 fires(
     "optics-fit",
     "error",
     ".*osfp-800g-2dr4-500m-ihs .* does not link|.*does not link to osfp-800g-2dr4-500m-ihs",
-    lambda: cell("cables.b_transceiver", [uplink(), uplink() + 1], part("modules", "osfp-800g-2dr4-500m-ihs")),
+    lambda: cell("cables.b_transceiver", [uplink(), uplink() + 1], part("transceivers", "osfp-800g-2dr4-500m-ihs")),
 )
 fires(
     "optics-fit",
@@ -293,7 +293,7 @@ fires(
     "optics-fit",
     "error",
     "leaf001:.* and 1 more link: its cage would hold two different plugs",
-    lambda: cell("cables.b_transceiver", uplink(), part("modules", "osfp-800g-2dr4-500m-ihs")),
+    lambda: cell("cables.b_transceiver", uplink(), part("transceivers", "osfp-800g-2dr4-500m-ihs")),
 )
 fires(
     "breakout",

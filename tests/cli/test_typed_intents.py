@@ -1,10 +1,10 @@
-"""Intents as people type them, from the reference data."""
+"""Intents as people type them."""
 
 import json
 
 import pytest
 import yaml
-from support import intent_file, reference, reference_cases, run
+from support import DATA, data_cases, intent_file, run
 
 CASES = "intents/cases.yaml"
 
@@ -12,12 +12,12 @@ CASES = "intents/cases.yaml"
 def text_of(case):
     if "text" in case:
         return case["text"]
-    base = yaml.safe_load(reference(CASES).read_text(encoding="utf-8"))["base"]
+    base = yaml.safe_load((DATA / CASES).read_text(encoding="utf-8"))["base"]
     lines = {line.partition(":")[0]: line for line in (base + case["set"]).splitlines()}
     return "\n".join(lines.values()) + "\n"
 
 
-@pytest.mark.parametrize("case", reference_cases(CASES, "cases"))
+@pytest.mark.parametrize("case", data_cases(CASES, "cases"))
 def test_case(case, tmp_path, monkeypatch):
     # Relative paths, so that no word can be found in the name of the test's folder.
     monkeypatch.chdir(tmp_path)

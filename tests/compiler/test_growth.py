@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
-from support import BASE, EFFORT, design, intent_file, reference_module, run
+from support import BASE, EFFORT, design, intent_file, run
 from support.fabrics import generic
+from tools import check_bundle
 
 import fabricdesign
 from fabricdesign.bundle import bundle_files, manifest_head, tables, write_bundle
@@ -97,7 +98,7 @@ def test_a_smaller_build_is_sound_and_as_large_as_it_says(plan):
 
 @pytest.mark.parametrize("plan", CORNERS)
 def test_a_smaller_bundle_passes_the_outside_checker(plan):
-    checker, (keys, gpus, _, grow_to) = reference_module("tools/check_bundle.py"), plan
+    checker, (keys, gpus, _, grow_to) = check_bundle, plan
     review = fabricdesign.review(built(keys, gpus, grow_to))
     with tempfile.TemporaryDirectory() as folder:
         write_bundle(Path(folder) / "bundle", manifest_head(review.design), bundle_files(review))

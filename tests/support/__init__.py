@@ -17,6 +17,7 @@ from fabricdesign.cli import app
 
 ROOT = Path(__file__).parents[2]
 DESIGNS = sorted((ROOT / "designs").glob("*.yaml"))
+DATA = ROOT / "tests/data"
 REFERENCE = (ROOT / os.environ.get("FABRICDESIGN_REFERENCE_DATA", "../shared")).resolve()
 BASE = {"gpus": 1024, "oversubscription": "1:1", "link_speed": "400G"}
 EFFORT = int(os.environ.get("FABRICDESIGN_FUZZ_EFFORT", "1"))
@@ -30,17 +31,17 @@ def design(**keys):
 
 
 def reference(path):
+    """Find an upstream schema or file, which keeps its own license and so is not in this repository."""
     if not (REFERENCE / path).exists():
         pytest.skip(NO_REFERENCE)
     return REFERENCE / path
 
 
-def reference_cases(path, section=None):
-    """The rows of a reference file as test parameters, or one skipped parameter."""
-    if not (REFERENCE / path).exists():
-        return [pytest.param(None, marks=pytest.mark.skip(reason=NO_REFERENCE))]
-    data = yaml.safe_load((REFERENCE / path).read_text(encoding="utf-8"))
-    return [pytest.param(row, id=row["id"]) for row in (data[section] if section else data)]
+def data_cases(path, section=None):
+    """Give the rows of a file in tests/data as test parameters."""
+    data = yaml.safe_load((DATA / path).read_text(encoding="utf-8"))
+    rows = data[section] if section else data
+    return [pytest.param(row, id=row["id"]) for row in rows]
 
 
 @cache

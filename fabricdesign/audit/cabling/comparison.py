@@ -38,7 +38,7 @@ class Unexpected(NamedTuple):
 @dataclass(frozen=True)
 class CablingAudit:
     plan: Plan
-    networks: Collection[str]
+    networks: Collection[NetworkName]
     found: Sightings
     state: dict[PlannedLink, str]
     fixes: list[Fix]
@@ -90,7 +90,7 @@ class _Coverage:
 
 
 def audit_cabling(
-    design: Design, survey: DiscoveredTopology, networks: Collection[str] = (), adapters: Iterable[str] = ()
+    design: Design, survey: DiscoveredTopology, networks: Collection[NetworkName] = (), adapters: Iterable[str] = ()
 ) -> CablingAudit:
     plan, networks = Plan(design), networks or list(design.networks)
     found = sightings(plan, survey, adapters)

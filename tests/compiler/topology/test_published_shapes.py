@@ -1,5 +1,5 @@
 import pytest
-from support import BASE, ROOT, reference_cases
+from support import BASE, ROOT, data_cases
 from support.docs import published
 from support.published import NOT_LISTED, PUBLISHED, our_figures
 
@@ -12,7 +12,7 @@ def test_our_counts_are_the_published_ones(name):
     assert our_figures(row) == {key: NOT_LISTED if "ufm" in key else value for key, value in row.figures.items()}
 
 
-@pytest.mark.parametrize("row", reference_cases("published/shapes.yaml"))
+@pytest.mark.parametrize("row", data_cases("published/shapes.yaml"))
 def test_our_table_holds_the_reference_figures_and_hardware(row):
     ours, given = PUBLISHED[row["id"]], row["given"]
     spec = load_spec(BASE | ours.keys)

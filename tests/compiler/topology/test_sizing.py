@@ -2,7 +2,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from support import reference_cases
+from support import data_cases
 from support.fabrics import generic, sized, small_intent
 from support.fixed_shapes import fixed_intent, islands
 from support.naive_sizing import FREE, Box, Fixed, naive_size
@@ -10,7 +10,7 @@ from support.naive_sizing import FREE, Box, Fixed, naive_size
 from fabricdesign import IntentError
 
 
-@pytest.mark.parametrize("row", reference_cases("published/sizing.yaml"))
+@pytest.mark.parametrize("row", data_cases("published/sizing.yaml"))
 def test_published_fabric(row):
     totals = sized(**row["intent"]).totals()
     totals["switches"] = totals["leaves"] + totals["spines"] + totals["cores"]
