@@ -6,11 +6,8 @@ from collections.abc import Iterator
 
 from fabricdesign.model import Design
 from fabricdesign.report.data import Data
+from fabricdesign.report.totals import amount_text as amount_text
 from fabricdesign.units import counted
-
-
-def amount_text(amount: float, currency: str) -> str:
-    return f"${amount:,.0f}" if currency == "USD" else f"{amount:,.0f} {currency}"
 
 
 def money(amount: float, data: Data) -> str:

@@ -1,0 +1,45 @@
+"""A finding as it appears in a command's result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fabricdesign.errors import key_text
+from fabricdesign.model.finding import Finding, Severity, Waived
+from fabricdesign.output.json_text import Json
+
+
+@dataclass(frozen=True, kw_only=True)
+class FindingResult:
+    """One cause that a rule found, however many parts it touches."""
+
+    rule: str
+    """The name of the rule that found it."""
+    severity: Severity
+    """How serious it is; a waived finding is a note."""
+    subject: str
+    """The devices, links or parts that it concerns."""
+    message: str
+    """What is wrong."""
+    fix: str
+    """What to do about it."""
+    key: str
+    """The intent key to change, or empty where there is none."""
+    waiver: Waived | None
+    """The reason and the original severity, where the intent accepts the finding."""
+    finding: Annotated[Finding, Json.HIDDEN]
+    """The rule's own finding, which `Printer.findings` takes."""
+
+    @classmethod
+    def of(cls, finding: Finding) -> FindingResult:
+        return cls(
+            rule=finding.rule,
+            severity=finding.severity,
+            subject=finding.subject,
+            message=finding.message,
+            fix=finding.fix,
+            key=key_text(finding.key),
+            waiver=finding.waiver,
+            finding=finding,
+        )

@@ -1,0 +1,87 @@
+"""Simulated throughput as a result and in words, for `review` and `simulate` alike."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from fabricdesign.enums import LoadBalancing
+from fabricdesign.output.json_text import Json
+from fabricdesign.units import counted
+
+if TYPE_CHECKING:
+    from fabricdesign.simulation import Simulation
+
+_LOAD_BALANCING_NAMES = {
+    LoadBalancing.ECMP: "hashed ECMP",
+    LoadBalancing.WEIGHTED: "weighted ECMP",
+    LoadBalancing.FLOWLET: "adaptive by flowlet",
+    LoadBalancing.SPRAY: "adaptive by packet",
+    LoadBalancing.DESTINATION: "by destination",
+}
+_UNAFFECTED_BY_QUEUE_PAIRS = (LoadBalancing.SPRAY, LoadBalancing.DESTINATION)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Efficiency:
+    """What the flows get, as shares of the ideal rate from 0 to 1."""
+
+    mean: float
+    """The mean over all flows, averaged over the trials."""
+    median: float
+    """The median flow's share, averaged over the trials."""
+    slowest: float
+    """The slowest flow's share, averaged over the trials."""
+    least_mean: float
+    """The mean in the worst trial."""
+    greatest_mean: float
+    """The mean in the best trial."""
+
+    @classmethod
+    def of(cls, simulation: Simulation) -> Efficiency:
+        least_mean, greatest_mean = simulation.mean_range
+        return cls(
+            mean=simulation.mean,
+            median=simulation.median,
+            slowest=simulation.slowest,
+            least_mean=least_mean,
+            greatest_mean=greatest_mean,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Throughput:
+    """What one traffic pattern gets from the fabric under one load-balancing mode."""
+
+    traffic: str
+    """The traffic pattern that was simulated."""
+    load_balancing: LoadBalancing
+    """How the switches spread flows over equal-cost paths."""
+    queue_pairs: int
+    """How many queue pairs each pair of GPUs uses."""
+    trials: int
+    """How many random trials the figures are averaged over."""
+    efficiency: Annotated[Efficiency, Json.ROUNDED]
+    """The flows' shares of the ideal rate."""
+
+    @classmethod
+    def of(cls, simulation: Simulation) -> Throughput:
+        return cls(
+            traffic=simulation.scenario.traffic,
+            load_balancing=LoadBalancing(simulation.load_balancer.mode),
+            queue_pairs=simulation.load_balancer.queue_pairs,
+            trials=simulation.trials,
+            efficiency=Efficiency.of(simulation),
+        )
+
+
+def load_balancing_text(throughput: Throughput) -> str:
+    """Name the load-balancing mode, and the number of queue pairs where that makes a difference."""
+    name = _LOAD_BALANCING_NAMES[throughput.load_balancing]
+    if throughput.load_balancing in _UNAFFECTED_BY_QUEUE_PAIRS:
+        return name
+    return f"{name}, {counted(throughput.queue_pairs, 'queue pair')}"
+
+
+def efficiency_text(efficiency: Efficiency) -> str:
+    return f"{efficiency.mean:.1%} of ideal; median flow {efficiency.median:.1%}, slowest {efficiency.slowest:.1%}"

@@ -1,0 +1,57 @@
+"""What a design costs to buy, as a result and in words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from fabricdesign.enums import PriceBasis
+from fabricdesign.model import Design
+
+
+@dataclass(frozen=True, kw_only=True)
+class CostTotals:
+    """The totals of the bill of materials, over all networks."""
+
+    currency: str
+    """The currency of every amount in the result."""
+    prices: PriceBasis
+    """Whether the prices are estimates, come from the price list, or are a mix of both."""
+    cost: float
+    """What the installed parts cost, spares apart."""
+    estimated_cost: float
+    """The part of `cost` that rests on estimated prices."""
+    cost_per_gpu: float
+    """The cost divided by the number of GPUs."""
+    spares_cost: float
+    """What the spares cost."""
+    power_w: float
+    """What the installed parts draw."""
+
+    @classmethod
+    def of(cls, design: Design) -> CostTotals:
+        bom = design.bom
+        return cls(
+            currency=design.spec.prices.currency,
+            prices=bom.price_basis,
+            cost=round(bom.cost, 2),
+            estimated_cost=round(bom.estimated.cost, 2),
+            cost_per_gpu=round(bom.cost / design.spec.gpus, 2),
+            spares_cost=round(bom.spares_cost, 2),
+            power_w=round(bom.power_w, 1),
+        )
+
+
+def amount_text(amount: float, currency: str) -> str:
+    """Write an amount in whole units of its currency, as `$1,250` or `1,250 EUR`."""
+    if currency == "USD":
+        return f"${amount:,.0f}"
+    return f"{amount:,.0f} {currency}"
+
+
+def prices_text(totals: CostTotals) -> str:
+    """Say where the prices come from. This goes wherever a total does, so that no estimate passes for a quote."""
+    if totals.prices == PriceBasis.ESTIMATE:
+        return "estimated prices"
+    if totals.prices == PriceBasis.PRICE_LIST:
+        return "prices from your list"
+    return f"{amount_text(totals.estimated_cost, totals.currency)} of it at estimated prices"
