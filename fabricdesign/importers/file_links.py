@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fabricdesign.errors import InputError, Position, Problem
-
-_MANAGEMENT_PORT = re.compile(r"(?i)(re\d:)?(mgmt|management|ma|fxp|em|me|vme|oob|bmc|ipmi)[\d/. -]*|eth0")
+from fabricdesign.importers.names import is_management_port
 
 
 class UnknownFormatError(InputError):
@@ -51,7 +49,7 @@ class Reading:
     def list_devices(self) -> None:
         """A list with only a device's management cable says nothing of its other ports."""
         ends = {end for link in self.sightings for end in (link[:2], link[2:4])}
-        self.listed = {device for device, port in ends if not _MANAGEMENT_PORT.fullmatch(port)}
+        self.listed = {device for device, port in ends if not is_management_port(port)}
 
     def note(self, line: int, message: str, fix: str) -> None:
         self.notes.append(problem_at(self.file, line, message, fix))

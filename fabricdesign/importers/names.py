@@ -1,35 +1,63 @@
-"""Tells when two spellings name one device or one port."""
+"""Recognizes the names of devices and ports, and tells when two spellings name the same one."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
 _MAC = re.compile(r"(?i)[0-9a-f]{2}([:\- ][0-9a-f]{2}){5}|[0-9a-f]{4}([.\-][0-9a-f]{4}){2}|(?=.*[a-f])[0-9a-f]{12}")
-_MANAGED_SWITCH = re.compile(r"(?i)MF\d+;([^:]+):[^/]*((?:/\w+)*)")
-_HOST_AND_SUFFIX = re.compile(r"(?i)([\w-]*[a-z][\w-]*)\.([a-z][\w-]*(?:\.[\w-]+)*)")
+# A managed InfiniBand switch describes itself as `MF0;leaf1:MQM9700/U1`.
+_MANAGED_SWITCH = re.compile(r"(?i)MF\d+;(?P<host>[^:]+):[^/]*(?P<chip>(?:/\w+)*)")
+# Cisco appends the serial number, as in `leaf1(FDO12345678)`.
+_SERIAL_NUMBER = re.compile(r"(?i)(?<=\w)\([a-z]{3}\d{4}\w{4}\)$")
+_HOST_AND_SUFFIX = re.compile(r"(?i)(?P<host>[\w-]*[a-z][\w-]*)\.(?P<suffix>[a-z][\w-]*(?:\.[\w-]+)*)")
+_MAX_DNS_NAME_LENGTH = 255
 # After one dot, only these are surely a domain: `leaf.a` and `leaf.b` are two switches.
 _ONE_LABEL_DOMAINS = {"cluster", "com", "corp", "home", "internal", "lab", "lan", "local", "localdomain", "net", "org"}
-_DEFAULT_NAMES = {"localhost", "ubuntu", "debian", "sonic", "cumulus", "switch", "(none)"}
-_SPELLINGS = {
-    "ethernet": "e et eth ether",
-    "management": "ma mgmt",
-    "fastethernet": "fa",
-    "gigabitethernet": "gi gig gige",
-    "tengigabitethernet": "te ten tengig tengige",
-    "twentyfivegige": "twe twentyfivegigabitethernet",
-    "fortygigabitethernet": "fo fortygig fortygige",
-    "hundredgige": "hu hundredgig hundredgigabitethernet",
-    "fourhundredgige": "fh fou fourhundredgigabitethernet",
-    "port-channel": "po portchannel",
-    "": "port",
+_DEFAULT_HOST_NAMES = {"localhost", "ubuntu", "debian", "sonic", "cumulus", "switch", "(none)"}
+# Word processors and spreadsheets put these in place of a hyphen.
+_DASHES_TO_HYPHEN = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
+
+_ABBREVIATIONS = {
+    "ethernet": ("e", "et", "eth", "ether"),
+    "management": ("ma", "mgmt"),
+    "fastethernet": ("fa",),
+    "gigabitethernet": ("gi", "gig", "gige"),
+    "tengigabitethernet": ("te", "ten", "tengig", "tengige"),
+    "twentyfivegige": ("twe", "twentyfivegigabitethernet"),
+    "fortygigabitethernet": ("fo", "fortygig", "fortygige"),
+    "hundredgige": ("hu", "hundredgig", "hundredgigabitethernet"),
+    "fourhundredgige": ("fh", "fou", "fourhundredgigabitethernet"),
+    "port-channel": ("po", "portchannel"),
+    "": ("port",),  # `Port 1` is port `1`.
 }
-_LONG_FORMS = {short: long for long, shorts in _SPELLINGS.items() for short in shorts.split()}
+_FULL_PREFIXES = {short: full for full, abbreviations in _ABBREVIATIONS.items() for short in abbreviations}
+_OTHER_PREFIXES = ("swp", "sw", "etp", "ib", "rail", "p", "hca-", r"mlx\d_", "vmnic")
+_ANY_PREFIX = "|".join([*filter(None, _ABBREVIATIONS), *_FULL_PREFIXES, *_OTHER_PREFIXES])
+_INTERFACE = re.compile(rf"(?:{_ANY_PREFIX}) ?\d+(?:(?:[/:.]|[sp])\d+)*[a-h]?|(?:en|ib)[opsx]\d\w*")
+# The match stops before `.0`, since logical unit 0 stands for the physical port.
 _JUNOS_PORT = re.compile(r"(?:(?:et|xe|ge|mge|fe)-\d+/\d+/\d+(?::\d+)?|(?:em|me|fxp)\d+|re\d:mgmt-\d)(?=(?:\.0)?$)")
-_PORT_FAMILIES = "|".join([*filter(None, _SPELLINGS), *_LONG_FORMS, "swp|sw|etp|ib|rail|p|hca-|mlx\\d_|vmnic"])
-_INTERFACE = re.compile(rf"(?:{_PORT_FAMILIES}) ?\d+(?:(?:[/:.]|[sp])\d+)*[a-h]?|(?:en|ib)[opsx]\d\w*")
-_DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
+_PREFIX_AND_NUMBERS = re.compile(r"(?P<prefix>[a-z-]*)(?P<numbers>\d+(?:[/:.]\d+)*)")
+_MANAGEMENT_PORT = re.compile(
+    r"""
+    (?:re\d:)?                                  # Junos Evolved names the routing engine first.
+    (?: (?:mgmt|management|oob|vme|bmc|ipmi).*  # These words say so, whatever follows them.
+      | (?:ma|fxp|em|me)[\d/.\ -]*              # These are too short to trust before anything but a number.
+    )
+    | eth0                                      # Cumulus Linux and SONiC.
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class HostAndSuffix(NamedTuple):
+    """A device's name, split at its first dot."""
+
+    host: str
+    suffix: str
+    """What follows the dot, in lower case. It may or may not be a domain."""
 
 
 def is_mac(text: str) -> bool:
@@ -37,53 +65,83 @@ def is_mac(text: str) -> bool:
 
 
 def is_default_name(name: str) -> bool:
-    """Whether it is what a system calls itself until it is given a name, so that many devices may share it."""
-    return device_key(name) in _DEFAULT_NAMES
+    """Tell whether this is what a system calls itself until it is given a name, so that many devices may share it."""
+    return device_key(name) in _DEFAULT_HOST_NAMES
 
 
 def is_interface(text: str) -> bool:
-    """Whether it is a port's name in a scheme that we know, and so neither a description nor a device."""
-    return bool(_INTERFACE.fullmatch(text.lower()) or _JUNOS_PORT.match(text.lower()))
+    """Tell whether this is a port's name in a scheme that we know, and so neither a description nor a device."""
+    lowered = text.lower()
+    return bool(_INTERFACE.fullmatch(lowered) or _JUNOS_PORT.match(lowered))
+
+
+def is_management_port(port: str) -> bool:
+    """Tell whether a port is named like an out-of-band management port, such as `Management1`, `em0` or `bmc`.
+
+    Only the name is judged. `eth0` and `em1` may carry data on a server, which the caller has to rule out.
+    """
+    return bool(_MANAGEMENT_PORT.fullmatch(port))
 
 
 def plain_device(name: str) -> str:
-    """Without quotes, a serial number or InfiniBand's wrapping, but with its domain."""
-    name = " ".join(unicodedata.normalize("NFC", name).translate(_DASHES).split()).strip("\"'")
+    """Strip a device's name of quotes, a serial number and InfiniBand's wrapping, but keep its domain."""
+    name = _normalized(name)
     if managed := _MANAGED_SWITCH.fullmatch(name):
-        # Each chip of a modular switch has its own port 1.
-        name = managed[1] + ("" if managed[2].upper() == "/U1" else managed[2])
+        name = managed["host"]
+        # Each chip of a modular switch has its own port 1, so it counts as a device.
+        if managed["chip"].upper() != "/U1":
+            name += managed["chip"]
     if is_mac(name):
-        return ":".join(re.findall("..", re.sub(r"[\W_]", "", name.lower())))
-    return re.sub(r"(?i)(?<=\w)\([a-z]{3}\d{4}\w{4}\)$", "", name).removesuffix(".")
+        digits = re.sub(r"[\W_]", "", name.lower())
+        return ":".join(re.findall("..", digits))
+    return _SERIAL_NUMBER.sub("", name).removesuffix(".")
 
 
-def split_suffix(name: str) -> tuple[str, str]:
-    """What may be a host's name and its domain. Addresses and names like `leaf1.2` have none."""
-    match = _HOST_AND_SUFFIX.fullmatch(name) if len(name) < 256 else None
-    return (match[1], match[2].lower()) if match else (name, "")
+def split_suffix(name: str) -> HostAndSuffix:
+    """Split a name into what may be a host and its domain. Addresses and names like `leaf1.2` have no suffix."""
+    if len(name) <= _MAX_DNS_NAME_LENGTH and (match := _HOST_AND_SUFFIX.fullmatch(name)):
+        return HostAndSuffix(match["host"], match["suffix"].lower())
+    return HostAndSuffix(name, "")
 
 
 def is_domain(suffix: str) -> bool:
-    last = suffix.rpartition(".")[2]
-    return suffix in _ONE_LABEL_DOMAINS or ("." in suffix and last.isalpha() and len(last) > 1)
+    """Tell whether what follows a host's name is a DNS domain, rather than a part of the name as in `leaf1.pod2`."""
+    if "." not in suffix:
+        return suffix in _ONE_LABEL_DOMAINS
+    top_level = suffix.rpartition(".")[2]
+    return top_level.isalpha() and len(top_level) > 1
 
 
 @lru_cache(maxsize=1 << 17)
 def device_key(name: str) -> str:
-    """One name can't show that it is in two domains; a survey spells such devices so that their keys differ."""
+    """Return a key that is equal for all spellings of a device's name, with or without its domain.
+
+    Where only the domain tells two devices apart, a discovered topology spells them so that their keys differ.
+    """
     name = plain_device(name)
     host, suffix = split_suffix(name)
-    return (host if is_domain(suffix) else name).casefold()
+    if is_domain(suffix):
+        return host.casefold()
+    return name.casefold()
 
 
 @lru_cache(maxsize=1 << 14)
 def port_key(name: str) -> str:
-    text = " ".join(unicodedata.normalize("NFC", name).translate(_DASHES).casefold().split()).strip("\"'")
-    text = re.sub(r"(?<!\d) | (?!\d)", "", text)
+    """Return a key that is equal for all spellings of a port's name, such as `Et1/1` and `Ethernet 01/01`."""
+    # A space matters only between two digits.
+    text = re.sub(r"(?<!\d) | (?!\d)", "", _normalized(name).casefold())
     if junos := _JUNOS_PORT.match(text):
         return junos[0]
-    match = re.fullmatch(r"([a-z-]*)(\d+(?:[/:.]\d+)*)", text)
+    match = _PREFIX_AND_NUMBERS.fullmatch(text)
     # SONiC has both eth0, for management, and Ethernet0.
     if not match or text == "eth0":
         return text
-    return _LONG_FORMS.get(match[1], match[1]) + re.sub(r"(?<!\d)0+(?=\d)", "", match[2])
+    prefix = _FULL_PREFIXES.get(match["prefix"], match["prefix"])
+    without_leading_zeros = re.sub(r"(?<!\d)0+(?=\d)", "", match["numbers"])
+    return prefix + without_leading_zeros
+
+
+def _normalized(name: str) -> str:
+    """Give a name one form of accents, dashes and spaces, and take off the quotes around it."""
+    name = unicodedata.normalize("NFC", name).translate(_DASHES_TO_HYPHEN)
+    return " ".join(name.split()).strip("\"'")

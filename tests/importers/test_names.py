@@ -1,7 +1,7 @@
 import pytest
 from support.surveys import cables, notes
 
-from fabricdesign.importers import device_key, port_key
+from fabricdesign.importers import device_key, is_management_port, port_key
 
 DEVICES = [
     [
@@ -54,3 +54,22 @@ def test_one_name_in_two_domains_is_noted(survey):
     found = survey("from,to\nl.a.example.com:swp1,l.b.example.com:swp1\n")
     assert cables(found) == ["l@a.example.com:swp1 l@b.example.com:swp1"]
     assert "different devices" in notes(found)
+
+
+@pytest.mark.parametrize(
+    "port",
+    [
+        *("eth0", "Management1", "Management1/1", "Ma1", "Ma 1", "mgmt0", "MgmtEth0/RP0/CPU0/0"),
+        *("em0", "em0.0", "me0", "fxp0", "vme", "re0:mgmt-0", "oob0", "oob_net0", "bmc", "BMC", "ipmi"),
+    ],
+)
+def test_a_management_port_is_known_however_it_is_spelled(port):
+    assert is_management_port(port)
+    assert is_management_port(port_key(port))
+
+
+@pytest.mark.parametrize(
+    "port", ["", "1", "eth1", "eth0/1", "Ethernet0", "swp1", "et-0/0/0", "mlx5_0", "mezz1", "mac0"]
+)
+def test_other_ports_are_not_management_ports(port):
+    assert not is_management_port(port)

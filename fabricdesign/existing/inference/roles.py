@@ -10,12 +10,12 @@ from statistics import median_high
 
 from fabricdesign.errors import InputError
 from fabricdesign.existing.inference.graph import Neighbors, commonest, natural, neighbors_of
+from fabricdesign.importers import is_management_port
 from fabricdesign.model.discovered import DiscoveredTopology, Interface, ObservedLink
 
 _SWITCH_PORT = re.compile(
     r"swp\d|sw\d+p\d|ethernet ?\d|et\d|etp\d|(et|xe|ge)-\d|(?!mlx|hca)[a-z-]* ?\d+/\d", re.IGNORECASE
 )
-_MANAGEMENT_PORT = re.compile(r"(re\d:)?(mgmt|management|ma\d|fxp\d|em\d|me\d|vme|eth0$|oob)", re.IGNORECASE)
 _SWITCH_NAME = re.compile(r"leaf|spine|switch|(?<![a-z])(core|tor|sw)(?![a-z])", re.IGNORECASE)
 _MANAGEMENT_SLOWER = 25
 """A switch's management port runs at 1G or 10G, far below its others."""
@@ -85,7 +85,7 @@ def management_ends(links: Sequence[ObservedLink], hosts: frozenset[str]) -> set
     slowest = {device: sorted(own)[:2] for device, own in speeds.items()}
 
     def manages(end: Interface, gbps: int | None) -> bool:
-        if _MANAGEMENT_PORT.match(end.port) and named[end.device] < 2:
+        if is_management_port(end.port) and named[end.device] < 2:
             return True
         return bool(gbps and end.port and _MANAGEMENT_SLOWER * gbps <= slowest[end.device][-1])
 
