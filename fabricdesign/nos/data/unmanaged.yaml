@@ -1,0 +1,38 @@
+# What a generic InfiniBand switch runs. It is no real product, so its ports get Linux's names.
+# fabricdesign/nos/facts.py explains each fact.
+
+title: Unmanaged
+runs_on_any_ethernet_switch: false
+
+port_names:
+  single_lane_cage: swp{cage_from_1}
+  whole_cage: swp{cage_from_1}
+  split_in_two: swp{cage_from_1}s{port_from_0}
+  split_further: swp{cage_from_1}s{port_from_0}
+other_port_names: []
+has_sku_port_aliases: false
+management_port: eth0
+loopback_interface: lo
+gateway_interface: gateway
+
+max_ip_mtu: 9216
+evpn_sessions: on-links
+
+uses_chip_buffer_profile: true
+buffer_profiles:
+- asic: ""
+  port_reserve_bytes: 0
+  lossless_share: 1.0
+  headroom_share: 0.0
+  alpha: 1.0
+  ecn_bytes: [150000, 1500000]
+  ecn_fill_percent: null
+  ecn_probability_percent: 100
+headroom_ignores_cable_length: false
+
+ansible_network_os: null
+containerlab_node: frr
+addresses_outside_frr_conf: false
+
+configs: null
+gnmi: null
