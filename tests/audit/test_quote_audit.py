@@ -7,7 +7,7 @@ import pytest
 from support import design, intent_file, reference, run
 
 from fabricdesign.audit.quote.columns import QuoteOptions
-from fabricdesign.audit.quote.comparison import audit_quote
+from fabricdesign.audit.quote.comparison import compare_quote
 from fabricdesign.audit.quote.lines import read_quote
 from fabricdesign.bundle.tables import bom_csv
 from fabricdesign.errors import InputError
@@ -39,17 +39,17 @@ def pod():
 
 @pytest.fixture
 def audit(tmp_path):
-    def audit(text, own=None, **options):
-        own = own or pod()
+    def audit(text, planned=None, **options):
+        planned = planned or pod()
         (tmp_path / "quote.csv").write_text(text, encoding="utf-8")
-        lines = read_quote(tmp_path / "quote.csv", own.spec.catalog, QuoteOptions(**options))
-        return audit_quote(own, list(own.networks.values()), lines)
+        lines = read_quote(tmp_path / "quote.csv", planned.spec.catalog, QuoteOptions(**options))
+        return compare_quote(planned, list(planned.networks.values()), lines)
 
     return audit
 
 
-def counts(remarks):
-    return {str(remark.item): remark.quantity for remark in remarks}
+def counts(findings):
+    return {str(finding.item): finding.quantity for finding in findings}
 
 
 def edited(*pairs):
@@ -76,15 +76,15 @@ def test_a_quote_as_people_keep_it_passes_with_every_row_accounted_for(audit):
     ],
 )
 def test_our_own_bill_passes_and_one_less_of_any_line_does_not(audit, keys):
-    own = design(**keys)
-    found = audit(bom_csv(own), own)
+    planned = design(**keys)
+    found = audit(bom_csv(planned), planned)
     assert found.passed
     assert not found.stand_ins
-    rows = list(csv.reader(io.StringIO(bom_csv(own))))
+    rows = list(csv.reader(io.StringIO(bom_csv(planned))))
     for row in rows[1::3]:
         less = io.StringIO()
         csv.writer(less).writerows([*r[:4], int(r[4]) - 1, *r[5:]] if r is row else r for r in rows)
-        assert sum(counts(audit(less.getvalue(), own).short).values()) == (2 if row[1].endswith("pair") else 1)
+        assert sum(counts(audit(less.getvalue(), planned).short).values()) == (2 if row[1].endswith("pair") else 1)
 
 
 def test_spares_may_be_in_the_quantity_but_more_is_surplus(audit):
@@ -113,14 +113,14 @@ def test_an_option_is_not_counted(audit):
 )
 def test_a_wrong_part_is_incompatible_and_leaves_the_right_one_short(audit, old, new, count, reason):
     found = audit(edited((old, new)))
-    (remark,) = found.incompatible
-    assert remark.quantity == sum(counts(found.short).values()) == count
-    assert reason in remark.reason
+    (finding,) = found.incompatible
+    assert finding.quantity == sum(counts(found.short).values()) == count
+    assert reason in finding.reason
     assert not found.surplus
 
 
 @pytest.mark.parametrize(
-    ("edits", "stood_in"),
+    ("edits", "substitutes"),
     [
         ([("MFP7E10-N007", "MFP7E10-N020")], {"mpo12-mm of 20 m": 24}),
         ([("2;MMA4Z00-NS;", "2;Arista OSFP-800G-2VSR4;")], {"osfp-800g-2vr4-ihs": 10}),
@@ -130,18 +130,18 @@ def test_a_wrong_part_is_incompatible_and_leaves_the_right_one_short(audit, old,
         ),
     ],
 )
-def test_equivalents_pass_and_are_named(audit, edits, stood_in):
+def test_equivalents_pass_and_are_named(audit, edits, substitutes):
     found = audit(edited(*edits))
     assert found.passed
-    assert counts(found.stand_ins) == stood_in
+    assert counts(found.stand_ins) == substitutes
 
 
 def test_another_cable_passes_where_it_fits_both_ends(audit):
-    own = design(gpus=64, server="mi300x-8gpu-generic", switch="sn5400")
-    rows = (f"{line.part},{line.length_m or ''},{line.quantity}" for line in own.bom)
-    found = audit("part,length,qty\n" + "\n".join(rows).replace("dac-400g-qsfpdd", "aoc-400g-qsfpdd"), own)
+    planned = design(gpus=64, server="mi300x-8gpu-generic", switch="sn5400")
+    rows = (f"{line.part},{line.length_m or ''},{line.quantity}" for line in planned.bom)
+    found = audit("part,length,qty\n" + "\n".join(rows).replace("dac-400g-qsfpdd", "aoc-400g-qsfpdd"), planned)
     assert found.passed
-    assert {remark.instead_of.part for remark in found.stand_ins} == {"dac-400g-qsfpdd"}
+    assert {finding.instead_of.part for finding in found.stand_ins} == {"dac-400g-qsfpdd"}
 
 
 def test_other_optics_at_one_end_only_do_not_pass(audit):
@@ -172,7 +172,7 @@ def test_a_discontinued_cable_is_not_counted(audit):
 )
 def test_a_doubtful_line_is_unknown_and_never_a_match(audit, line):
     found = audit(edited(("MFP7E10-N007;Fiber", line)))
-    assert [(own.line, own.quantity) for own in found.unknown] == [(13, 24)]
+    assert [(row.line, row.quantity) for row in found.unknown] == [(13, 24)]
     assert counts(found.short) == {"mpo12-mm of 7 m": 24}
 
 
@@ -201,5 +201,5 @@ def test_the_command_passes_the_bundles_workbook_and_fails_a_short_quote(tmp_pat
 def test_the_ocp_bill_is_read_row_by_row():
     catalog = pod().spec.catalog
     lines = read_quote(reference("field-files/ocp/opg-256-rail.bom.csv"), catalog, QuoteOptions())
-    assert sum(line.quantity for line in lines if line.named and line.named.part.id == "ds5000") == 9
+    assert sum(line.quantity for line in lines if line.part == "ds5000") == 9
     assert [line.quantity for line in lines if line.status == "unknown"] == [320, 528]

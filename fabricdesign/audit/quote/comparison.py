@@ -1,202 +1,308 @@
-"""A quote held against a design: what is short, surplus, incompatible or discontinued, and what stood in for what."""
+"""Compares a quote with a design: what is short, surplus, incompatible or discontinued, and what is a substitute."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from fabricdesign.audit.quote.allocation import Stock, allot, is_other_maker
-from fabricdesign.audit.quote.lines import UNKNOWN, QuoteLine
-from fabricdesign.audit.quote.requirements import Item, Items, Need, design_needs
-from fabricdesign.audit.quote.substitutes import Judge
+from fabricdesign.audit.quote.allocation import QuotedStock, allocate
+from fabricdesign.audit.quote.requirements import ItemIndex, PartRequirement, design_requirements
+from fabricdesign.audit.quote.result import LineStatus, PartCoverage, QuoteAudit, QuoteFinding, QuoteItem, QuoteLine
+from fabricdesign.audit.quote.substitutes import SubstituteCheck
 from fabricdesign.catalog import Cable, DirectAttachCable, Part, PatchCable, Switch, Transceiver
 from fabricdesign.catalog.part_numbers import is_sold
 from fabricdesign.model import Design, Network
+from fabricdesign.units import counted
 
-_STAND_IN_SPARES = 0.05
-
-
-class Remark(NamedTuple):
-    item: Item
-    quantity: int
-    reason: str
-    lines: tuple[int, ...]
-    instead_of: Item | None = None
+_SPARES_PER_SUBSTITUTE = 0.05
+"""The bill of materials advises no spares for a part that it lacks, so a substitute is allowed this share."""
 
 
-class Tally(NamedTuple):
-    item: Item
-    part_numbers: tuple[str, ...]
-    needed: int
-    met: int
-    advised_spares: int
-    quoted_spares: int
-
-
-@dataclass(frozen=True)
-class QuoteAudit:
-    lines: Sequence[QuoteLine]
-    tallies: list[Tally]
-    short: list[Remark]
-    surplus: list[Remark]
-    incompatible: list[Remark]
-    discontinued: list[Remark]
-    stand_ins: list[Remark]
-
-    @property
-    def unknown(self) -> list[QuoteLine]:
-        return [line for line in self.lines if line.status == UNKNOWN]
-
-    @property
-    def passed(self) -> bool:
-        return not (self.short or self.surplus or self.incompatible or self.discontinued or self.unknown)
-
-
-def _kind(part: Part) -> str:
-    kinds = {Switch: "switch", Transceiver: "module", Cable: "cable"}
-    return next((kind for model, kind in kinds.items() if isinstance(part, model)), "accessory")
-
-
-def _likeness(part: Part, planned: Part) -> tuple[bool, ...]:
-    """The first says whether one could be taken for the other; the rest rank such parts."""
-    if isinstance(part, Transceiver) and isinstance(planned, Transceiver):
-        a, b = part.plug, planned.plug
-        return (a.form, a.lanes) == (b.form, b.lanes), a.lanes == b.lanes, a == b, part.family == planned.family
-    if isinstance(part, Cable) and isinstance(planned, Cable):
-        alike = isinstance(part, PatchCable) == isinstance(planned, PatchCable)
-        return alike and part.legs == planned.legs, alike, part.id == planned.id
-    return (True,)
-
-
-class _Audit:
-    def __init__(self, design: Design, networks: Sequence[Network], lines: Sequence[QuoteLine]) -> None:
-        self.items = items = Items(design.spec.catalog)
-        self.judge = Judge(design, items)
-        self.lines: dict[Item, list[int]] = defaultdict(list)
-        self.quoted, self.spares, self.ended = Counter[Item](), Counter[Item](), Counter[Item]()
-        stocks = Counter[Stock]()
-        for line in lines:
-            if line.named and line.quantity + line.spares:
-                part = line.named.part
-                item, copies = items.of(part, line.named.length_m)
-                self.lines[item].append(line.line)
-                if isinstance(part, Cable) and part.discontinued:
-                    self.ended[item] += copies * (line.quantity + line.spares)
-                    continue
-                stocks[Stock(item, line.named.maker * isinstance(part, Transceiver | DirectAttachCable))] += (
-                    copies * line.quantity
-                )
-                self.quoted[item] += copies * line.quantity
-                self.spares[item] += copies * line.spares
-        self.advised, self.numbers = Counter[Item](), defaultdict[Item, set[str]](set)
-        for own in design.bom:
-            if any(own.network == network.name for network in networks):
-                item, copies = items.of(items.part(own.part), own.length_m)
-                self.advised[item] += copies * own.spares
-                self.numbers[item] |= {own.part_number.removeprefix(f"{copies} x ")} - {""}
-        self.allotment = allot(design_needs(design, networks, items), +stocks, self.judge)
-        self.unmet = self.allotment.unmet()
-        self.used, self.stood_in = Counter[Item](), Counter[Item]()
-        for (stock, index), count in self.allotment.given.items():
-            need = self.allotment.needs[index]
-            self.used[stock.item] += count
-            self.stood_in[stock.item] += count * (stock.item != (need.planned or need.item))
-
-    def remark(self, item: Item, count: int, reason: str, instead_of: Item | None = None) -> Remark:
-        return Remark(item, count, reason, tuple(self.lines.get(item, ())), instead_of)
-
-    def tallies(self) -> list[Tally]:
-        needed, short = Counter[Item](), Counter[Item]()
-        for need in self.allotment.needs:
-            needed[need.item] += need.count
-        for need, count in self.unmet:
-            short[need.item] += count
-        return [
-            Tally(
-                item,
-                tuple(sorted(self.numbers[item])),
-                count,
-                count - short[item],
-                self.advised[item],
-                self.spares[item] + min(self.quoted[item] - self.used[item], self._allowance(item)),
-            )
-            for item, count in sorted(needed.items(), key=lambda pair: (pair[0].part, pair[0].length_m or 0))
-        ]
-
-    def _allowance(self, item: Item) -> int:
-        """How many more than are needed pass for spares."""
-        return max(0, self.advised[item] + math.ceil(_STAND_IN_SPARES * self.stood_in[item]) - self.spares[item])
-
-    def short(self, tallies: Sequence[Tally]) -> Iterator[Remark]:
-        for tally in tallies:
-            if tally.met < tally.needed:
-                reason = f"{tally.needed:,} needed, {tally.met:,} quoted that serve"
-                reason += f", and {self.spares[tally.item]:,} as spares" * bool(self.spares[tally.item])
-                yield self.remark(tally.item, tally.needed - tally.met, reason)
-
-    def stand_ins(self) -> list[Remark]:
-        counts = Counter[tuple[Item, Item, str]]()
-        for (stock, index), count in self.allotment.given.items():
-            need, part, reasons = self.allotment.needs[index], self.items.part(stock.item.part), []
-            planned = need.planned or need.item
-            if stock.item.part != planned.part:
-                whole = need.item != planned
-                reasons.append("the optics change at both ends, with the cord" if whole else "it fits both ends")
-            if stock.item.length_m != planned.length_m:
-                reasons.append("it covers the route, within reach")
-                if isinstance(part, Cable) and not is_sold(part, stock.item.length_m or 0):
-                    reasons.append("the catalog does not list this length")
-            if is_other_maker(stock, need):
-                hosts = " and ".join(sorted(need.makers - {stock.maker, ""}))
-                reasons.append(f"the number is {stock.maker}'s: confirm that {hosts} hosts accept its coding")
-            if reasons:
-                counts[stock.item, planned, "; ".join(reasons)] += count
-        return [self.remark(item, count, reason, planned) for (item, planned, reason), count in counts.items()]
-
-    def _nearest(self, item: Item, needs: Sequence[Need]) -> Need | None:
-        part = self.items.part(item.part)
-
-        def nearness(need: Need) -> tuple[object, ...]:
-            apart_m = abs((item.length_m or 0) - (need.item.length_m or 0))
-            return _likeness(part, self.items.part(need.item.part)), -apart_m, -need.route_m
-
-        return max((need for need in needs if need.kind == _kind(part)), key=nearness, default=None)
-
-    def left_over(self, item: Item) -> Iterator[tuple[bool, Remark]]:
-        """With each remark, whether the parts are incompatible rather than surplus."""
-        needs, placed, part = self.allotment.needs, self.allotment.placed, self.items.part(item.part)
-        left, allowance = self.quoted[item] - self.used[item], self._allowance(item)
-        wanted = self._nearest(item, [need for need, _ in self.unmet])
-        if all(need.item != item and self.judge.fault(item, need, placed) for need in needs):
-            if near := wanted or self._nearest(item, needs):
-                yield True, self.remark(item, left + self.spares[item], self.judge.fault(item, near, placed), near.item)
-            else:
-                yield False, self.remark(item, left + self.spares[item], "the design has no part of this kind")
-            return
-        if left > allowance and wanted and _likeness(part, planned := self.items.part(wanted.item.part))[0]:
-            count = min(left, sum(count for need, count in self.unmet if need.item.part == planned.id))
-            left -= count
-            yield True, self.remark(item, count, self.judge.fault(item, wanted, placed), wanted.item)
-        if left > allowance:
-            reason = f"{self.quoted[item]:,} quoted, {self.used[item]:,} needed"
-            yield (
-                False,
-                self.remark(item, left - allowance, reason + f", {allowance:,} taken as spares" * (allowance > 0)),
-            )
-
-
-def audit_quote(design: Design, networks: Sequence[Network], lines: Sequence[QuoteLine]) -> QuoteAudit:
-    audit = _Audit(design, networks, lines)
-    tallies, left = audit.tallies(), [pair for item in audit.quoted for pair in audit.left_over(item)]
+def compare_quote(
+    design: Design, networks: Sequence[Network], lines: Sequence[QuoteLine], file: str = ""
+) -> QuoteAudit:
+    """Check the lines of a quote against the parts that these networks need."""
+    comparison = _QuoteComparison(design, networks, lines)
+    coverage = comparison.coverage()
+    short = comparison.short(coverage)
+    leftovers = comparison.leftovers()
+    discontinued = comparison.discontinued()
+    unknown = [line for line in lines if line.status is LineStatus.UNKNOWN]
+    faults = {
+        "short": short,
+        "incompatible": leftovers.incompatible,
+        "discontinued": discontinued,
+        "surplus": leftovers.surplus,
+    }
     return QuoteAudit(
-        lines,
-        tallies,
-        short=list(audit.short(tallies)),
-        surplus=[remark for misfit, remark in left if not misfit],
-        incompatible=[remark for misfit, remark in left if misfit],
-        discontinued=[audit.remark(item, n, "no longer sold, so not counted") for item, n in audit.ended.items()],
-        stand_ins=audit.stand_ins(),
+        design=design.name,
+        networks=tuple(network.name for network in networks),
+        file=file,
+        passed=not unknown and not any(faults.values()),
+        verdict=_verdict(lines, faults, len(unknown)),
+        short=tuple(short),
+        incompatible=tuple(leftovers.incompatible),
+        discontinued=tuple(discontinued),
+        surplus=tuple(leftovers.surplus),
+        stand_ins=tuple(comparison.substitutes()),
+        unknown=tuple(unknown),
+        parts=tuple(coverage),
+        lines=tuple(lines),
     )
+
+
+audit_quote = compare_quote  # Serves cli/audit.py until it calls `command.audit_quote`.
+
+
+def _verdict(lines: Sequence[QuoteLine], faults: Mapping[str, Sequence[QuoteFinding]], unknown_lines: int) -> str:
+    if not any(line.status is LineStatus.COUNTED for line in lines):
+        return "Nothing was checked: no line of the quote is a part that the catalog knows."
+    counts = [f"{counted(len(findings), 'part')} {fault}" for fault, findings in faults.items() if findings]
+    if unknown_lines:
+        counts.append(f"{counted(unknown_lines, 'line')} unknown, and so not checked")
+    if not counts:
+        return "The quote covers the design."
+    return f"The quote does not match the design: {', '.join(counts)}."
+
+
+class _QuoteTotals:
+    """A quote's counted lines, summed by item."""
+
+    def __init__(self, lines: Sequence[QuoteLine], items: ItemIndex) -> None:
+        self.line_numbers: dict[QuoteItem, list[int]] = defaultdict(list)
+        self.pieces: Counter[QuoteItem] = Counter()
+        self.spares: Counter[QuoteItem] = Counter()
+        self.discontinued: Counter[QuoteItem] = Counter()
+        self.stocks: Counter[QuotedStock] = Counter()
+        for line in lines:
+            if line.part and (line.quantity or line.spares):
+                self._add(line, items.part(line.part), items)
+        self.stocks = +self.stocks  # Drops the items that are quoted only as spares.
+
+    def _add(self, line: QuoteLine, part: Part, items: ItemIndex) -> None:
+        item, copies = items.of(part, line.length_m)
+        self.line_numbers[item].append(line.line)
+        if isinstance(part, Cable) and part.discontinued:
+            self.discontinued[item] += copies * (line.quantity + line.spares)
+            return
+        has_coded_plug = isinstance(part, Transceiver | DirectAttachCable)
+        vendor = line.vendor if has_coded_plug else ""
+        self.stocks[QuotedStock(item, vendor)] += copies * line.quantity
+        self.pieces[item] += copies * line.quantity
+        self.spares[item] += copies * line.spares
+
+
+@dataclass
+class _Leftovers:
+    """The quoted pieces that meet no requirement and are no spares."""
+
+    incompatible: list[QuoteFinding] = field(default_factory=list)
+    surplus: list[QuoteFinding] = field(default_factory=list)
+
+
+class _QuoteComparison:
+    """Allocates a quote to a design, and reads each kind of finding from that allocation."""
+
+    def __init__(self, design: Design, networks: Sequence[Network], lines: Sequence[QuoteLine]) -> None:
+        self._items = ItemIndex(design.spec.catalog)
+        self._check = SubstituteCheck(design, self._items)
+        self._quote = _QuoteTotals(lines, self._items)
+        requirements = design_requirements(design, networks, self._items)
+        self._allocation = allocate(requirements, self._quote.stocks, self._check)
+        self._unmet = self._allocation.unmet()
+
+        self._needed: Counter[QuoteItem] = Counter()
+        for requirement in self._allocation.requirements:
+            self._needed[requirement.item] += requirement.count
+
+        self._used: Counter[QuoteItem] = Counter()
+        self._used_as_substitute: Counter[QuoteItem] = Counter()
+        for (stock, index), count in self._allocation.given.items():
+            self._used[stock.item] += count
+            if stock.item != self._allocation.requirements[index].planned_item:
+                self._used_as_substitute[stock.item] += count
+
+        self._advised_spares: Counter[QuoteItem] = Counter()
+        self._bom_part_numbers: dict[QuoteItem, set[str]] = defaultdict(set)
+        for network in networks:
+            for line in design.bom.of_network(network.name):
+                item, copies = self._items.of(self._items.part(line.part), line.length_m)
+                self._advised_spares[item] += copies * line.spares
+                if part_number := line.part_number.removeprefix(f"{copies} x "):
+                    self._bom_part_numbers[item].add(part_number)
+
+    def coverage(self) -> list[PartCoverage]:
+        """Say of every needed item how many pieces and spares the quote has."""
+        lacking: Counter[QuoteItem] = Counter()
+        for requirement, count in self._unmet:
+            lacking[requirement.item] += count
+        coverage = []
+        for item in sorted(self._needed, key=lambda item: (item.part, item.length_m or 0)):
+            unlabeled_spares = min(self._unused(item), self._spares_allowance(item))
+            part = PartCoverage(
+                item=item,
+                part_numbers=self._part_numbers(item),
+                needed=self._needed[item],
+                met=self._needed[item] - lacking[item],
+                advised_spares=self._advised_spares[item],
+                quoted_spares=self._quote.spares[item] + unlabeled_spares,
+            )
+            coverage.append(part)
+        return coverage
+
+    def short(self, coverage: Sequence[PartCoverage]) -> list[QuoteFinding]:
+        findings = []
+        for part in coverage:
+            if part.met < part.needed:
+                reason = f"{part.needed:,} needed, {part.met:,} quoted that serve"
+                if spares := self._quote.spares[part.item]:
+                    reason += f", and {spares:,} as spares"
+                findings.append(self._finding(part.item, part.needed - part.met, reason))
+        return findings
+
+    def discontinued(self) -> list[QuoteFinding]:
+        reason = "no longer sold, so not counted"
+        return [self._finding(item, count, reason) for item, count in self._quote.discontinued.items()]
+
+    def substitutes(self) -> list[QuoteFinding]:
+        """List the pieces that were accepted although their part, length or vendor is not the planned one."""
+        counts: Counter[tuple[QuoteItem, QuoteItem, str]] = Counter()
+        for (stock, index), count in self._allocation.given.items():
+            requirement = self._allocation.requirements[index]
+            if reasons := self._substitute_reasons(stock, requirement):
+                counts[stock.item, requirement.planned_item, "; ".join(reasons)] += count
+        return [self._finding(item, count, reason, planned) for (item, planned, reason), count in counts.items()]
+
+    def _substitute_reasons(self, stock: QuotedStock, requirement: PartRequirement) -> list[str]:
+        planned = requirement.planned_item
+        reasons = []
+        if stock.item.part != planned.part:
+            if requirement.item == planned:
+                reasons.append("it fits both ends")
+            else:
+                reasons.append("the optics change at both ends, with the cord")
+        if stock.item.length_m != planned.length_m:
+            reasons.append("it covers the route, within reach")
+            part = self._items.part(stock.item.part)
+            if isinstance(part, Cable) and not is_sold(part, stock.item.length_m or 0):
+                reasons.append("the catalog does not list this length")
+        if hosts := " and ".join(stock.doubtful_hosts(requirement)):
+            reasons.append(f"the number is {stock.vendor}'s: confirm that {hosts} hosts accept its coding")
+        return reasons
+
+    def leftovers(self) -> _Leftovers:
+        """Sort the pieces that were not allocated into incompatible and surplus ones."""
+        leftovers = _Leftovers()
+        for item in self._quote.pieces:
+            if self._serves_anywhere(item):
+                self._add_excess(item, leftovers)
+            else:
+                self._add_unusable(item, leftovers)
+        return leftovers
+
+    def _serves_anywhere(self, item: QuoteItem) -> bool:
+        return any(
+            requirement.item == item or not self._mismatch(item, requirement)
+            for requirement in self._allocation.requirements
+        )
+
+    def _add_unusable(self, item: QuoteItem, leftovers: _Leftovers) -> None:
+        """Report an item that serves nowhere, with the requirement that it was most likely meant for."""
+        count = self._unused(item) + self._quote.spares[item]
+        meant_for = self._nearest_unmet(item) or self._nearest(item, self._allocation.requirements)
+        if meant_for:
+            leftovers.incompatible.append(self._finding(item, count, self._mismatch(item, meant_for), meant_for.item))
+        else:
+            leftovers.surplus.append(self._finding(item, count, "the design has no part of this kind"))
+
+    def _add_excess(self, item: QuoteItem, leftovers: _Leftovers) -> None:
+        """Report what exceeds an item's spares: as incompatible where a like part is short, and the rest as surplus."""
+        unused = self._unused(item)
+        allowance = self._spares_allowance(item)
+        if unused <= allowance:
+            return
+        meant_for = self._nearest_unmet(item)
+        if meant_for and _could_be_confused(self._items.part(item.part), self._items.part(meant_for.item.part)):
+            lacking = sum(count for requirement, count in self._unmet if requirement.item.part == meant_for.item.part)
+            mistaken = min(unused, lacking)
+            unused -= mistaken
+            reason = self._mismatch(item, meant_for)
+            leftovers.incompatible.append(self._finding(item, mistaken, reason, meant_for.item))
+        if unused > allowance:
+            reason = f"{self._quote.pieces[item]:,} quoted, {self._used[item]:,} needed"
+            if allowance:
+                reason += f", {allowance:,} taken as spares"
+            leftovers.surplus.append(self._finding(item, unused - allowance, reason))
+
+    def _nearest_unmet(self, item: QuoteItem) -> PartRequirement | None:
+        return self._nearest(item, [requirement for requirement, _ in self._unmet])
+
+    def _nearest(self, item: QuoteItem, requirements: Sequence[PartRequirement]) -> PartRequirement | None:
+        """Pick the requirement of the item's kind with the most similar part, then length, then the shortest route."""
+        part = self._items.part(item.part)
+
+        def nearness(requirement: PartRequirement) -> tuple[object, ...]:
+            planned = self._items.part(requirement.item.part)
+            difference_m = abs((item.length_m or 0) - (requirement.item.length_m or 0))
+            return _could_be_confused(part, planned), _similarity(part, planned), -difference_m, -requirement.route_m
+
+        same_kind = [requirement for requirement in requirements if requirement.kind == _bom_kind(part)]
+        return max(same_kind, key=nearness, default=None)
+
+    def _mismatch(self, item: QuoteItem, requirement: PartRequirement) -> str:
+        return self._check.mismatch(item, requirement, self._allocation.fitted_transceivers)
+
+    def _unused(self, item: QuoteItem) -> int:
+        return self._quote.pieces[item] - self._used[item]
+
+    def _spares_allowance(self, item: QuoteItem) -> int:
+        """Count how many unused pieces pass for spares although the quote does not call them so."""
+        advised = self._advised_spares[item] + math.ceil(_SPARES_PER_SUBSTITUTE * self._used_as_substitute[item])
+        return max(0, advised - self._quote.spares[item])
+
+    def _part_numbers(self, item: QuoteItem) -> tuple[str, ...]:
+        if item not in self._needed:
+            return ()
+        return tuple(sorted(self._bom_part_numbers[item]))
+
+    def _finding(
+        self, item: QuoteItem, quantity: int, reason: str, instead_of: QuoteItem | None = None
+    ) -> QuoteFinding:
+        return QuoteFinding(
+            item=item,
+            part_numbers=self._part_numbers(item),
+            quantity=quantity,
+            reason=reason,
+            lines=tuple(self._quote.line_numbers.get(item, ())),
+            instead_of=instead_of,
+        )
+
+
+def _bom_kind(part: Part) -> str:
+    if isinstance(part, Switch):
+        return "switch"
+    if isinstance(part, Transceiver):
+        return "module"
+    if isinstance(part, Cable):
+        return "cable"
+    return "accessory"
+
+
+def _could_be_confused(quoted: Part, planned: Part) -> bool:
+    """Tell whether two parts of one kind look so alike that one may have been quoted for the other."""
+    if isinstance(quoted, Transceiver) and isinstance(planned, Transceiver):
+        return quoted.plug.form == planned.plug.form and quoted.plug.lanes == planned.plug.lanes
+    if isinstance(quoted, Cable) and isinstance(planned, Cable):
+        return isinstance(quoted, PatchCable) == isinstance(planned, PatchCable) and quoted.legs == planned.legs
+    return True
+
+
+def _similarity(quoted: Part, planned: Part) -> tuple[bool, ...]:
+    """List what two parts of one kind have in common, weightiest first, for ranking."""
+    if isinstance(quoted, Transceiver) and isinstance(planned, Transceiver):
+        return quoted.plug.lanes == planned.plug.lanes, quoted.plug == planned.plug, quoted.family == planned.family
+    if isinstance(quoted, Cable) and isinstance(planned, Cable):
+        return isinstance(quoted, PatchCable) == isinstance(planned, PatchCable), quoted.id == planned.id
+    return ()

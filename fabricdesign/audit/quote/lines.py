@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from fabricdesign.audit.quote.columns import QuoteOptions, quote_table
 from fabricdesign.audit.quote.part_names import Named, PartNames, UnclearError, agreed, cable_length_m
+from fabricdesign.audit.quote.result import LineStatus, QuoteLine
 from fabricdesign.catalog import Cable, Catalog
 from fabricdesign.catalog.parts import Priced
 from fabricdesign.errors import BadValueError, InputError, Problem
@@ -15,7 +16,6 @@ from fabricdesign.files.amounts import column_mark, read_number
 from fabricdesign.files.sheets import Cell, Row
 from fabricdesign.files.tables import Table, is_total, under, words
 
-COUNTED, UNKNOWN, PASSED_OVER = "counted", "unknown", "passed over"
 _MOST = 10**9
 _SERVICE = re.compile(
     r"\b(support|services?|warranty|maintenance|installation|labou?r|freight|shipping|delivery|training|licen[sc]es?|"
@@ -29,20 +29,6 @@ _WITH_SPARES = re.compile(r"\b(incl\w*|inc|with|plus|and|excl\w*|without|no)\b( 
 _PACK = re.compile(r"\b\d+ ?(pack|pk)\b|\b(pack|box|bag|bundle|kit) of \d+")
 _SEVERAL = re.compile(r"^([2-9]|\d\d+) ?x [a-z]+\d|\b(pair|set) of\b")
 _PIECES = r"ea|each|pcs?|pce|pieces?|units?|st|stk|stuck|x|nos?"
-
-
-@dataclass(frozen=True)
-class QuoteLine:
-    line: int
-    name: str
-    """As typed."""
-    status: str
-    reason: str = ""
-    """Why it is not counted."""
-    quantity: int = 0
-    spares: int = 0
-    """Those that the quote calls spares, which are not in `quantity`."""
-    named: Named | None = None
 
 
 def read_quote(path: Path, catalog: Catalog, options: QuoteOptions) -> list[QuoteLine]:
@@ -73,7 +59,7 @@ class _QuoteRowReader:
     def parts_in_titles(self) -> list[QuoteLine]:
         cells = (cell for row in self.table.titles if len(row) > 1 for cell in row)
         return [
-            QuoteLine(cell.line, cell.text, UNKNOWN, "it stands above the header")
+            QuoteLine(line=cell.line, name=cell.text, status=LineStatus.UNKNOWN, reason="it stands above the header")
             for cell in cells
             if self.names.index.by_number(cell.text)
         ]
@@ -121,7 +107,7 @@ class _QuoteRowReader:
         # A column `Item` often just counts the lines.
         numbers = [t for t in cells if self.names.is_stated(t) or not re.fullmatch(r"[\d.]{1,5}|\W*|(?i:n/a|tbd)", t)]
         name = next(iter([*numbers, *descriptions]), "") or next(cell.text for cell in row if cell.text)
-        line = QuoteLine(row[0].line, name, PASSED_OVER)
+        line = QuoteLine(line=row[0].line, name=name, status=LineStatus.SKIPPED)
         try:
             named = self._named(numbers, descriptions)
             if named and not (sum(bool(cell.text) for cell in row) == 1 and " " in name):
@@ -129,7 +115,9 @@ class _QuoteRowReader:
                 return self._known(replace(line, name=typed), row, named, [*numbers, *descriptions])
             return self._other(line, row, " ".join(descriptions))
         except UnclearError as error:
-            return replace(line, status=UNKNOWN, reason=str(error), quantity=sum(self._counts(row, needed=False)))
+            return replace(
+                line, status=LineStatus.UNKNOWN, reason=str(error), quantity=sum(self._counts(row, needed=False))
+            )
 
     def _known(self, line: QuoteLine, row: Row, named: Named, texts: list[str]) -> QuoteLine:
         if not isinstance(named.part, Priced):
@@ -151,7 +139,15 @@ class _QuoteRowReader:
             heading = next(iter(self.table.headings.get("length", ())), None)
             column = (under(heading, row).text, heading.text) if heading else ("", "")
             named = named._replace(length_m=cable_length_m(named.part, named.length_m, *column, own))
-        return replace(line, status=COUNTED, quantity=quantity, spares=spares, named=named)
+        return replace(
+            line,
+            status=LineStatus.COUNTED,
+            quantity=quantity,
+            spares=spares,
+            part=named.part.id,
+            length_m=named.length_m,
+            vendor=named.maker,
+        )
 
     def _other(self, line: QuoteLine, row: Row, description: str) -> QuoteLine:
         text, categories = words(f"{line.name} {description}"), [words(own) for own in self._texts("category", row)]
@@ -174,4 +170,4 @@ class _QuoteRowReader:
         if {"server", "servers", "nic", "nics"} & {*categories}:
             return replace(line, reason="servers and NICs are not in the bill of materials")
         hint = self.names.hint(line.name, description)
-        return replace(line, status=UNKNOWN, reason="not in the catalog" + f"; {hint}" * bool(hint))
+        return replace(line, status=LineStatus.UNKNOWN, reason="not in the catalog" + f"; {hint}" * bool(hint))

@@ -1,145 +1,229 @@
-"""Whether a quoted part can serve where another is planned. The rules are those that chose the planned one."""
+"""Checks whether a quoted part can serve where another is planned, by the rules that chose the planned one."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
-from fabricdesign.audit.quote.requirements import Item, Items, Need, Socket
-from fabricdesign.catalog import Cable, DirectAttachCable, Part, PatchCable, Switch, Transceiver, fit
+from fabricdesign.audit.quote.requirements import HostCage, ItemIndex, PartRequirement, PluggedCable
+from fabricdesign.audit.quote.result import QuoteItem
+from fabricdesign.catalog import Cable, DirectAttachCable, PatchCable, Switch, Transceiver, fit
 from fabricdesign.model import Design
 
-Placed = Callable[[Need, Socket], Collection[str]]
-"""The modules that may end up in a socket of this need's links."""
+FittedTransceivers = Callable[[PartRequirement, HostCage], Collection[str]]
+"""Gives the transceivers that may end up in a kind of cage on a requirement's links."""
 
 
-class Judge:
-    def __init__(self, design: Design, items: Items) -> None:
-        self.items, self._policy, self._catalog = items, design.intent.cabling, design.spec.catalog
+class SubstituteCheck:
+    """Says why a part can't meet a requirement. Every reason is empty where the part serves."""
 
-    def fault(self, item: Item, need: Need, placed: Placed) -> str:
-        """Empty where it serves."""
-        part, planned = self.items.part(item.part), self.items.part(need.item.part)
-        if part.id != planned.id and part.id in self._policy.excluded_parts:
-            return f"the intent excludes {part.id}"
-        if need.kind == "module" and isinstance(part, Transceiver) and isinstance(planned, Transceiver):
-            return self._module_fault(part, planned, need)
-        if need.kind == "cable" and isinstance(part, Cable) and isinstance(planned, Cable):
-            return self._cable_fault(part, item.length_m or 0, planned, need, placed)
-        if item == need.item:
+    def __init__(self, design: Design, items: ItemIndex) -> None:
+        self._items = items
+        self._policy = design.intent.cabling
+        self._catalog = design.spec.catalog
+
+    def mismatch(self, item: QuoteItem, requirement: PartRequirement, fitted: FittedTransceivers) -> str:
+        """Say why the item can't meet the requirement, or return an empty string if it can."""
+        quoted = self._items.part(item.part)
+        planned = self._items.part(requirement.item.part)
+        if quoted.id != planned.id and quoted.id in self._policy.excluded_parts:
+            return f"the intent excludes {quoted.id}"
+        if requirement.kind == "module" and isinstance(quoted, Transceiver) and isinstance(planned, Transceiver):
+            return self._transceiver_mismatch(quoted, planned, requirement)
+        if requirement.kind == "cable" and isinstance(quoted, Cable) and isinstance(planned, Cable):
+            return self._cable_mismatch(quoted, item.length_m or 0, planned, requirement, fitted)
+        if item == requirement.item:
             return ""
-        if isinstance(part, Switch) and part.protocol != need.protocol:
-            return f"wrong protocol: {part.id} is an {part.protocol} switch, and the network is {need.protocol}"
-        if isinstance(part, Switch):
-            return "another model has other ports and configs: name it in the intent, and audit again"
-        return "it is another part"
+        if not isinstance(quoted, Switch):
+            return "it is another part"
+        protocol = requirement.protocol
+        if quoted.protocol != protocol:
+            return f"wrong protocol: {quoted.id} is an {quoted.protocol} switch, and the network is {protocol}"
+        return "another model has other ports and configs: name it in the intent, and audit again"
 
-    def _socket_fault(self, module: Transceiver, socket: Socket, need: Need) -> str:
-        fault = fit.transceiver_mismatch(module, socket.mode, need.protocol)
-        fault = fault or fit.linear_mismatch(module, socket.host, self._policy.linear_optics)
-        if fault and module.plug.form == socket.mode.cage.form and module.plug.heatsink != socket.mode.cage.heatsink:
-            return f"wrong heat sink: {fault}"
-        return f"{'wrong protocol: ' * (need.protocol not in module.protocols)}{fault}" if fault else ""
+    def _cage_mismatch(self, transceiver: Transceiver, cage: HostCage, requirement: PartRequirement) -> str:
+        mismatch = fit.transceiver_mismatch(transceiver, cage.mode, requirement.protocol)
+        if not mismatch:
+            mismatch = fit.linear_mismatch(transceiver, cage.host_model, self._policy.linear_optics)
+        if not mismatch:
+            return ""
+        plug = transceiver.plug
+        if plug.form == cage.mode.cage.form and plug.heatsink != cage.mode.cage.heatsink:
+            return f"wrong heat sink: {mismatch}"
+        if requirement.protocol not in transceiver.protocols:
+            return f"wrong protocol: {mismatch}"
+        return str(mismatch)
 
-    def _module_fault(self, module: Transceiver, planned: Transceiver, need: Need) -> str:
-        assert need.socket
-        if fault := self._socket_fault(module, need.socket, need):
-            return fault
-        if module.fiber != planned.fiber:
-            return f"wrong fiber: {module.id} is {module.fiber}, and the cords and far ends are {planned.fiber}"
-        if (module.connectors, module.connector) != (planned.connectors, planned.connector):
-            has, wanted = (f"{own.connectors} x {own.connector}" for own in (module, planned))
-            return f"wrong connector: {module.id} has {has}, and the cords need {wanted}"
-        if misfit := fit.pair_mismatch(module, planned):
-            return str(misfit)
-        if module.connector_gbps != planned.connector_gbps:
-            return f"{module.id} carries {module.connector_gbps}G on a connector, not {planned.connector_gbps}G"
-        end = fit.LinkEnd(need.socket.mode, module)
-        return next(filter(None, (_reach_fault(end, end, self._catalog.cords[id_], m) for id_, m in need.cords)), "")
+    def _transceiver_mismatch(self, quoted: Transceiver, planned: Transceiver, requirement: PartRequirement) -> str:
+        """Check a transceiver against its cage, and against the planned patch cables and far ends."""
+        assert requirement.cage
+        if reason := self._cage_mismatch(quoted, requirement.cage, requirement):
+            return reason
+        if quoted.fiber != planned.fiber:
+            return f"wrong fiber: {quoted.id} is {quoted.fiber}, and the cords and far ends are {planned.fiber}"
+        if quoted.connectors != planned.connectors or quoted.connector != planned.connector:
+            return (
+                f"wrong connector: {quoted.id} has {quoted.connectors} x {quoted.connector}, "
+                f"and the cords need {planned.connectors} x {planned.connector}"
+            )
+        if mismatch := fit.pair_mismatch(quoted, planned):
+            return str(mismatch)
+        if quoted.connector_gbps != planned.connector_gbps:
+            return f"{quoted.id} carries {quoted.connector_gbps}G on a connector, not {planned.connector_gbps}G"
+        end = fit.LinkEnd(requirement.cage.mode, quoted)
+        for plugged in requirement.patch_cables:
+            if reason := _reach_mismatch(end, end, self._catalog.cords[plugged.part], plugged.length_m):
+                return reason
+        return ""
 
-    def _cable_fault(self, cable: Cable, length_m: float, planned: Cable, need: Need, placed: Placed) -> str:
-        if isinstance(cable, PatchCable) != isinstance(planned, PatchCable):
-            takes = "modules and cords" if isinstance(planned, PatchCable) else "cables with their own plugs"
-            return f"the design has {takes} there; to use {cable.id}, put it in cabling.pins and audit again"
-        if isinstance(cable, PatchCable) and isinstance(planned, PatchCable):
-            if cable.fiber != planned.fiber:
-                return f"wrong fiber: {cable.id} is {cable.fiber}, and the modules are {planned.fiber}"
-            if (cable.trunk, cable.shuffle) != (planned.trunk, planned.shuffle):
+    def _cable_mismatch(
+        self, quoted: Cable, length_m: float, planned: Cable, requirement: PartRequirement, fitted: FittedTransceivers
+    ) -> str:
+        """Check a cable against the planned kind, the cages and transceivers at its ends, and its route."""
+        if isinstance(quoted, PatchCable) != isinstance(planned, PatchCable):
+            media = "modules and cords" if isinstance(planned, PatchCable) else "cables with their own plugs"
+            return f"the design has {media} there; to use {quoted.id}, put it in cabling.pins and audit again"
+        if isinstance(quoted, PatchCable) and isinstance(planned, PatchCable):
+            if quoted.fiber != planned.fiber:
+                return f"wrong fiber: {quoted.id} is {quoted.fiber}, and the modules are {planned.fiber}"
+            if quoted.trunk != planned.trunk or quoted.shuffle != planned.shuffle:
                 return "trunks, shuffles and direct cords don't stand in for each other"
-            cable = cable.model_copy(update={"cords": cable.cords * need.cords_per_link})
-        for a, b in need.ends:
-            for near, far in product(placed(need, a), placed(need, b)):
-                ends = (
-                    fit.LinkEnd(a.mode, self._catalog.modules.get(near)),
-                    fit.LinkEnd(b.mode, self._catalog.modules.get(far)),
-                )
-                if misfit := fit.link_mismatch(*ends, cable, need.protocol):
-                    return f"{'wrong connector: ' * ('plugs; the modules' in misfit.reason)}{misfit}"
-                if fault := _reach_fault(*ends, cable, length_m):
-                    return fault
-        if cable.legs != planned.legs:
-            return f"{cable.id} has {cable.legs} far ends, and the design's cables have {planned.legs}"
-        if isinstance(cable, DirectAttachCable) and length_m > (
-            longest_m := max([*cable.lengths_m, cable.made_to_m or 0])
-        ):
-            return f"out of reach: {cable.id} is made up to {longest_m:g} m"
-        misfit = fit.route_mismatch(cable, length_m, need.route_m)
-        return f"too short: {misfit}" if misfit else ""
+            # Pairs are counted as single cables, but a link is checked with all the cables that it takes.
+            quoted = quoted.model_copy(update={"cords": quoted.cords * requirement.cables_per_link})
+        if reason := self._ends_mismatch(quoted, length_m, requirement, fitted):
+            return reason
+        if quoted.legs != planned.legs:
+            return f"{quoted.id} has {quoted.legs} far ends, and the design's cables have {planned.legs}"
+        if isinstance(quoted, DirectAttachCable):
+            longest_m = max([*quoted.lengths_m, quoted.made_to_m or 0])
+            if length_m > longest_m:
+                return f"out of reach: {quoted.id} is made up to {longest_m:g} m"
+        if mismatch := fit.route_mismatch(quoted, length_m, requirement.route_m):
+            return f"too short: {mismatch}"
+        return ""
 
-    def other_optics(self, needs: Sequence[Need], quoted: Collection[Item]) -> Iterator[list[Need]]:
-        """A span's needs again for each quoted kind of optics that can serve it whole: both ends and the cord."""
-        parts = [self.items.part(id_) for id_ in dict.fromkeys(item.part for item in quoted)]
-        modules = [
-            part for part in parts if isinstance(part, Transceiver) and part.id not in self._policy.excluded_parts
-        ]
-        for optics in dict.fromkeys((module.family, module.connector) for module in modules):
-            own = [module for module in modules if (module.family, module.connector) == optics]
-            if (changed := self._with_optics(needs, own, parts)) and changed != list(needs):
+    def _ends_mismatch(
+        self, cable: Cable, length_m: float, requirement: PartRequirement, fitted: FittedTransceivers
+    ) -> str:
+        """Check a cable against every pair of transceivers, or of bare cages, that it may have to join."""
+        for a_cage, b_cage in requirement.ends:
+            for a_transceiver, b_transceiver in product(fitted(requirement, a_cage), fitted(requirement, b_cage)):
+                a_end = fit.LinkEnd(a_cage.mode, self._catalog.modules.get(a_transceiver))
+                b_end = fit.LinkEnd(b_cage.mode, self._catalog.modules.get(b_transceiver))
+                if mismatch := fit.link_mismatch(a_end, b_end, cable, requirement.protocol):
+                    if "plugs; the modules" in mismatch.reason:
+                        return f"wrong connector: {mismatch}"
+                    return str(mismatch)
+                if reason := _reach_mismatch(a_end, b_end, cable, length_m):
+                    return reason
+        return ""
+
+    def other_optics(
+        self, requirements: Sequence[PartRequirement], quoted: Collection[QuoteItem]
+    ) -> Iterator[list[PartRequirement]]:
+        """Restate a link group's requirements for each quoted kind of optics that can serve the whole group.
+
+        A quote may, for example, replace multimode with single-mode at both ends and in the patch cables between.
+        """
+        parts = [self._items.part(part_id) for part_id in dict.fromkeys(item.part for item in quoted)]
+        patch_cables = [part for part in parts if isinstance(part, PatchCable)]
+        transceivers_by_optics: dict[object, list[Transceiver]] = {}
+        for part in parts:
+            if isinstance(part, Transceiver) and part.id not in self._policy.excluded_parts:
+                transceivers_by_optics.setdefault((part.family, part.connector), []).append(part)
+        for transceivers in transceivers_by_optics.values():
+            changed = self._with_optics(requirements, transceivers, patch_cables)
+            if changed and changed != list(requirements):
                 yield changed
 
-    def _with_optics(self, needs: Sequence[Need], modules: Sequence[Transceiver], parts: Sequence[Part]) -> list[Need]:
-        sockets: dict[Socket, Socket] = {}
-        for need in needs:
-            if need.socket:
-                planned = self._catalog.modules[need.socket.module]
-                shape = planned.connectors, planned.connector_gbps
-                alike = (own for own in modules if (own.connectors, own.connector_gbps) == shape)
-                fitting = [own for own in alike if not self._socket_fault(own, need.socket, need)]
-                if not fitting:
-                    return []
-                best = max(fitting, key=lambda own: max(own.reach_m.values()))
-                sockets[need.socket] = need.socket._replace(module=best.id)
-        changed, cords = [], dict[str, str]()
-        for need in needs:
-            if need.kind != "cable" or not isinstance(old := self.items.part(need.item.part), PatchCable):
+    def _with_optics(
+        self,
+        requirements: Sequence[PartRequirement],
+        transceivers: Sequence[Transceiver],
+        patch_cables: Sequence[PatchCable],
+    ) -> list[PartRequirement] | None:
+        """Restate the requirements with these transceivers and patch cables, or return None if some don't fit."""
+        new_cages: dict[HostCage, HostCage] = {}
+        for requirement in requirements:
+            if requirement.cage:
+                transceiver = self._best_transceiver(requirement, requirement.cage, transceivers)
+                if not transceiver:
+                    return None
+                new_cages[requirement.cage] = replace(requirement.cage, transceiver=transceiver.id)
+
+        changed = []
+        new_cable_ids: dict[str, str] = {}
+        for requirement in requirements:
+            planned = self._items.part(requirement.item.part)
+            if requirement.kind != "cable" or not isinstance(planned, PatchCable):
                 continue
-            new = replace(need, ends=tuple((sockets.get(a, a), sockets.get(b, b)) for a, b in need.ends))
-            # A trunk's patch cords would have to change with it.
-            options = (own for own in parts if isinstance(own, PatchCable) and not own.trunk and not old.trunk)
-            for cord in options:
-                as_planned = old.model_copy(update={"fiber": cord.fiber})
-                if not self._cable_fault(cord, need.item.length_m or 0, as_planned, new, planned_module):
-                    changed.append(replace(new, item=need.item._replace(part=cord.id), planned=need.item))
-                    if cords.setdefault(old.id, cord.id) != cord.id:
-                        return []
-                    break
-            else:
-                return []
-        for need in needs:
-            if need.socket:
-                socket = sockets[need.socket]
-                held = tuple((cords[self.items.of(self.items.part(id_), m)[0].part], m) for id_, m in need.cords)
-                changed.append(replace(need, item=Item(socket.module), socket=socket, cords=held, planned=need.item))
-            elif not isinstance(self.items.part(need.item.part), PatchCable):
-                changed.append(need)
+            new_ends = tuple((new_cages.get(a, a), new_cages.get(b, b)) for a, b in requirement.ends)
+            with_new_ends = replace(requirement, ends=new_ends)
+            cable = self._fitting_patch_cable(with_new_ends, planned, patch_cables)
+            if not cable or new_cable_ids.setdefault(planned.id, cable.id) != cable.id:
+                return None
+            new_item = replace(requirement.item, part=cable.id)
+            changed.append(replace(with_new_ends, item=new_item, replaces=requirement.item))
+
+        for requirement in requirements:
+            if requirement.cage:
+                changed.append(self._with_transceiver(requirement, new_cages[requirement.cage], new_cable_ids))
+            elif not isinstance(self._items.part(requirement.item.part), PatchCable):
+                changed.append(requirement)
         return changed
 
+    def _best_transceiver(
+        self, requirement: PartRequirement, cage: HostCage, candidates: Sequence[Transceiver]
+    ) -> Transceiver | None:
+        """Pick the farthest-reaching candidate that fits the cage and has the planned transceiver's breakout."""
+        planned = self._catalog.modules[cage.transceiver]
+        fitting = [
+            candidate
+            for candidate in candidates
+            if candidate.connectors == planned.connectors
+            and candidate.connector_gbps == planned.connector_gbps
+            and not self._cage_mismatch(candidate, cage, requirement)
+        ]
+        return max(fitting, key=lambda candidate: max(candidate.reach_m.values()), default=None)
 
-def planned_module(need: Need, socket: Socket) -> Collection[str]:
-    return (socket.module,)
+    def _fitting_patch_cable(
+        self, requirement: PartRequirement, planned: PatchCable, candidates: Sequence[PatchCable]
+    ) -> PatchCable | None:
+        """Pick the first candidate that joins the requirement's ends, whichever fiber was planned."""
+        if planned.trunk:
+            return None  # The patch cables at a trunk's panels would have to change with it.
+        length_m = requirement.item.length_m or 0
+        for candidate in candidates:
+            if candidate.trunk:
+                continue
+            planned_in_this_fiber = planned.model_copy(update={"fiber": candidate.fiber})
+            if not self._cable_mismatch(candidate, length_m, planned_in_this_fiber, requirement, _planned_transceiver):
+                return candidate
+        return None
+
+    def _with_transceiver(
+        self, requirement: PartRequirement, new_cage: HostCage, new_cable_ids: Mapping[str, str]
+    ) -> PartRequirement:
+        patch_cables = []
+        for plugged in requirement.patch_cables:
+            counted_as, _ = self._items.of(self._items.part(plugged.part), plugged.length_m)
+            patch_cables.append(PluggedCable(new_cable_ids[counted_as.part], plugged.length_m))
+        return replace(
+            requirement,
+            item=QuoteItem(new_cage.transceiver),
+            cage=new_cage,
+            patch_cables=tuple(patch_cables),
+            replaces=requirement.item,
+        )
 
 
-def _reach_fault(a: fit.LinkEnd, b: fit.LinkEnd, cable: Cable, length_m: float) -> str:
-    misfit = fit.length_mismatch(a, b, cable, length_m)
-    return f"out of reach: {misfit}" if misfit and misfit.failure is fit.Failure.OUT_OF_SPEC else ""
+def _planned_transceiver(requirement: PartRequirement, cage: HostCage) -> Collection[str]:
+    return (cage.transceiver,)
+
+
+def _reach_mismatch(a_end: fit.LinkEnd, b_end: fit.LinkEnd, cable: Cable, length_m: float) -> str:
+    mismatch = fit.length_mismatch(a_end, b_end, cable, length_m)
+    if mismatch and mismatch.failure is fit.Failure.OUT_OF_SPEC:
+        return f"out of reach: {mismatch}"
+    return ""

@@ -1,101 +1,91 @@
-"""An audit of a quote, as data and as text."""
+"""Prints the audit of a quote to the terminal."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from fabricdesign.audit.quote.comparison import QuoteAudit, Remark
-from fabricdesign.audit.quote.lines import COUNTED, PASSED_OVER, QuoteLine
-from fabricdesign.audit.quote.requirements import Item
-from fabricdesign.model import Design, Network
+from fabricdesign.audit.quote.result import LineStatus, QuoteAudit, QuoteFinding, QuoteLine
+from fabricdesign.output.json_text import json_data
 from fabricdesign.output.terminal import Printer
-from fabricdesign.report.data import Data
 from fabricdesign.units import counted
 
-_FAULTS = ("short", "incompatible", "discontinued", "surplus")
 
-
-def _remark(remark: Remark, numbers: dict[Item, tuple[str, ...]]) -> Data:
-    return remark.item._asdict() | {
-        "part_numbers": list(numbers.get(remark.item, ())),
-        "quantity": remark.quantity,
-        "reason": remark.reason,
-        "lines": list(remark.lines),
-        "instead_of": remark.instead_of._asdict() if remark.instead_of else None,
-    }
-
-
-def _line(line: QuoteLine) -> Data:
-    return {
-        "line": line.line,
-        "name": line.name,
-        "status": line.status,
-        "reason": line.reason,
-        "part": line.named.part.id if line.named else None,
-        "length_m": line.named.length_m if line.named else None,
-        "quantity": line.quantity,
-        "spares": line.spares,
-    }
-
-
-def _verdict(audit: QuoteAudit) -> str:
-    if not any(line.status == COUNTED for line in audit.lines):
-        return "Nothing was checked: no line of the quote is a part that the catalog knows."
-    if audit.passed:
-        return "The quote covers the design."
-    counts = [f"{counted(len(own), 'part')} {name}" for name in _FAULTS if (own := getattr(audit, name))]
-    if audit.unknown:
-        counts.append(f"{counted(len(audit.unknown), 'line')} unknown, and so not checked")
-    return f"The quote does not match the design: {', '.join(counts)}."
-
-
-def quote_data(design: Design, networks: Sequence[Network], file: str, audit: QuoteAudit) -> Data:
-    numbers = {tally.item: tally.part_numbers for tally in audit.tallies}
-    return {
-        "design": design.name,
-        "networks": [network.name for network in networks],
-        "file": file,
-        "passed": audit.passed,
-        "verdict": _verdict(audit),
-        **{name: [_remark(own, numbers) for own in getattr(audit, name)] for name in (*_FAULTS, "stand_ins")},
-        "unknown": [_line(line) for line in audit.unknown],
-        "parts": [
-            tally.item._asdict() | {key: value for key, value in tally._asdict().items() if key != "item"}
-            for tally in audit.tallies
-        ],
-        "lines": [_line(line) for line in audit.lines],
-    }
-
-
-def _row(remark: Data) -> tuple[str, str, str, str]:
-    item, other = Item(remark["part"], remark["length_m"]), remark["instead_of"] and Item(**remark["instead_of"])
-    lines = f"line{'s' * (len(remark['lines']) > 1)} {', '.join(map(str, remark['lines']))}" * bool(remark["lines"])
-    numbers = f" ({' or '.join(remark['part_numbers'])})" * (bool(remark["part_numbers"]) and not other)
-    reason = f"for {other}: " * bool(other and other != item) + remark["reason"]
-    return f"{remark['quantity']:,}", f"{item}{numbers}", lines, reason
-
-
-def print_quote(data: Data) -> None:
-    out, lines = Printer(), data["lines"]
-    read = sum(line["status"] == COUNTED for line in lines)
-    needed, met = (sum(part[key] for part in data["parts"]) for key in ("needed", "met"))
-    spared = sum(part["quoted_spares"] > 0 for part in data["parts"])
-    out.labeled(
+def print_quote_audit(audit: QuoteAudit) -> None:
+    """Print a summary, a section for each kind of finding that there is, and the verdict."""
+    printer = Printer()
+    printer.labeled(
         [
-            ("Design", f"{data['design']}; networks: {', '.join(data['networks'])}"),
-            ("Quote", f"{read:,} of {counted(len(lines), 'row')} counted; they meet {met:,} of {needed:,} pieces"),
-            ("Spares", f"quoted for {spared:,} of {counted(len(data['parts']), 'part')}" if spared else "none quoted"),
+            ("Design", f"{audit.design}; networks: {', '.join(audit.networks)}"),
+            ("Quote", _coverage_text(audit)),
+            ("Spares", _spares_text(audit)),
         ]
     )
-    sections = {name.capitalize(): [_row(remark) for remark in data[name]] for name in _FAULTS}
-    for title, own in (("Unknown", data["unknown"]), ("Passed over", [x for x in lines if x["status"] == PASSED_OVER])):
-        sections[title] = [
-            (f"{x['quantity']:,}" * bool(x["quantity"]), f"{x['name']:.60}", f"line {x['line']}", x["reason"])
-            for x in own
-        ]
-    sections["Accepted as equivalent"] = [_row(remark) for remark in data["stand_ins"]]
+    skipped = [line for line in audit.lines if line.status is LineStatus.SKIPPED]
+    sections = {
+        "Short": [_finding_row(finding) for finding in audit.short],
+        "Incompatible": [_finding_row(finding) for finding in audit.incompatible],
+        "Discontinued": [_finding_row(finding) for finding in audit.discontinued],
+        "Surplus": [_finding_row(finding) for finding in audit.surplus],
+        "Unknown": [_line_row(line) for line in audit.unknown],
+        "Passed over": [_line_row(line) for line in skipped],
+        "Accepted as equivalent": [_finding_row(finding) for finding in audit.stand_ins],
+    }
     for title, rows in sections.items():
         if rows:
-            out.line(f"\n{title}", "bold")
-            out.rows(rows)
-    out.line(f"\n{data['verdict']}", "bold")
+            printer.line(f"\n{title}", "bold")
+            printer.rows(rows)
+    printer.line(f"\n{audit.verdict}", "bold")
+
+
+def _coverage_text(audit: QuoteAudit) -> str:
+    rows_counted = sum(line.status is LineStatus.COUNTED for line in audit.lines)
+    needed = sum(part.needed for part in audit.parts)
+    met = sum(part.met for part in audit.parts)
+    return f"{rows_counted:,} of {counted(len(audit.lines), 'row')} counted; they meet {met:,} of {needed:,} pieces"
+
+
+def _spares_text(audit: QuoteAudit) -> str:
+    parts_with_spares = sum(part.quoted_spares > 0 for part in audit.parts)
+    if not parts_with_spares:
+        return "none quoted"
+    return f"quoted for {parts_with_spares:,} of {counted(len(audit.parts), 'part')}"
+
+
+def _finding_row(finding: QuoteFinding) -> list[str]:
+    part = str(finding.item)
+    if finding.part_numbers and not finding.instead_of:
+        part += f" ({' or '.join(finding.part_numbers)})"
+    reason = finding.reason
+    if finding.instead_of and finding.instead_of != finding.item:
+        reason = f"for {finding.instead_of}: {reason}"
+    return [f"{finding.quantity:,}", part, _line_numbers_text(finding.lines), reason]
+
+
+def _line_numbers_text(lines: tuple[int, ...]) -> str:
+    if not lines:
+        return ""
+    noun = "line" if len(lines) == 1 else "lines"
+    return f"{noun} {', '.join(map(str, lines))}"
+
+
+def _line_row(line: QuoteLine) -> list[str]:
+    quantity = f"{line.quantity:,}" if line.quantity else ""
+    return [quantity, f"{line.name:.60}", f"line {line.line}", line.reason]
+
+
+# What follows serves cli/audit.py until it calls `audit_quote`.
+class _QuoteData(dict[str, Any]):
+    audit: QuoteAudit
+
+
+def quote_data(design: object, networks: object, file: str, audit: QuoteAudit) -> dict[str, Any]:
+    audit = replace(audit, file=file)
+    data = _QuoteData(json_data(audit))
+    data.audit = audit
+    return data
+
+
+def print_quote(data: dict[str, Any]) -> None:
+    assert isinstance(data, _QuoteData)
+    print_quote_audit(data.audit)

@@ -1,0 +1,128 @@
+"""The result of auditing a quote, from which both its JSON and its text are made."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated
+
+from fabricdesign.enums import NetworkName
+from fabricdesign.output.json_text import Json
+
+
+class LineStatus(StrEnum):
+    """What became of one row of a quote."""
+
+    COUNTED = "counted"
+    """The row names a part of the catalog, and its quantity was checked."""
+    UNKNOWN = "unknown"
+    """The row may be hardware, but does not name one part for certain. It fails the audit."""
+    SKIPPED = "passed over"
+    """The row is a heading, a total, a service, an option or a server."""
+
+
+@dataclass(frozen=True)
+class QuoteItem:
+    """A part in one length, which is what the audit counts. A pair of patch cables is two items."""
+
+    part: str
+    """The part's id in the catalog."""
+    length_m: float | None = None
+    """The length of a cable, and null for any other part."""
+
+    def __str__(self) -> str:
+        if self.length_m:
+            return f"{self.part} of {self.length_m:g} m"
+        return self.part
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuoteFinding:
+    """One difference between the quote and the design's bill of materials."""
+
+    item: Annotated[QuoteItem, Json.INLINE]
+    """The part that the finding is about."""
+    part_numbers: tuple[str, ...]
+    """The numbers to order the part by, where the design needs it."""
+    quantity: int
+    """How many pieces the finding is about."""
+    reason: str
+    """What is wrong, or why a substitute serves."""
+    lines: tuple[int, ...]
+    """The lines of the quote that name the part."""
+    instead_of: QuoteItem | None
+    """The planned part that this one replaces or was probably meant for, if there is one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuoteLine:
+    """One row of the quote, as it was read."""
+
+    line: int
+    """The row's line in the file."""
+    name: str
+    """The part number or description, as it was typed."""
+    status: LineStatus
+    """Whether the row was counted, passed over, or is unknown."""
+    reason: str = ""
+    """Why the row was not counted."""
+    part: str | None = None
+    """The catalog id of a counted row's part."""
+    length_m: float | None = None
+    """The length of a counted cable."""
+    quantity: int = 0
+    """How many pieces the row quotes, spares apart."""
+    spares: int = 0
+    """How many pieces the row calls spares."""
+    vendor: Annotated[str, Json.HIDDEN] = ""
+    """The vendor whose part number the row gives; empty where it gives a catalog id."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartCoverage:
+    """How far the quote covers one part of the design."""
+
+    item: Annotated[QuoteItem, Json.INLINE]
+    """The part that the design needs."""
+    part_numbers: tuple[str, ...]
+    """The numbers to order the part by."""
+    needed: int
+    """How many pieces the design installs."""
+    met: int
+    """How many of those the quote supplies, as this part or as a substitute."""
+    advised_spares: int
+    """How many spares the bill of materials advises."""
+    quoted_spares: int
+    """How many spares the quote has, whether it calls them so or not."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuoteAudit:
+    """A quote checked against a design's bill of materials."""
+
+    design: str
+    """The name of the design."""
+    networks: tuple[NetworkName, ...]
+    """The networks whose parts the quote was checked against."""
+    file: str
+    """The path of the quote."""
+    passed: bool
+    """Whether nothing is short, incompatible, discontinued, surplus or unknown."""
+    verdict: str
+    """The result in one sentence."""
+    short: tuple[QuoteFinding, ...]
+    """The parts of which the quote has too few."""
+    incompatible: tuple[QuoteFinding, ...]
+    """The quoted parts that can't serve where they seem to be meant."""
+    discontinued: tuple[QuoteFinding, ...]
+    """The quoted parts that are no longer sold, and so are not counted."""
+    surplus: tuple[QuoteFinding, ...]
+    """The quoted parts beyond what the design and its spares need."""
+    stand_ins: tuple[QuoteFinding, ...]
+    """The quoted parts that were accepted as substitutes for planned ones."""
+    unknown: tuple[QuoteLine, ...]
+    """The rows that could not be checked."""
+    parts: tuple[PartCoverage, ...]
+    """Every part that the design needs, with how far the quote covers it."""
+    lines: tuple[QuoteLine, ...]
+    """Every row of the quote."""
