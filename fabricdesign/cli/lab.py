@@ -24,14 +24,14 @@ def lab(
 ) -> None:
     """Boot the configs on FRR, or the fabric on ibsim and OpenSM, and test them. Needs root on Linux."""
     with exit_status(output_format is Format.JSON):
-        from fabricdesign import compiler
-        from fabricdesign.intent import load_spec
-        from fabricdesign.lab import text
-        from fabricdesign.lab.boot import boot, require_programs
+        from fabricdesign.lab.run import run_lab
+        from fabricdesign.lab.text import print_lab
 
         with progress("designing") as step:
-            require_programs(load_spec(intent).fabric.protocol)
-            design = compiler.load(intent)
-            outcome = boot(design, step, bundle, switches)
-        (print_json if output_format is Format.JSON else text.print_lab)(text.lab_data(design, outcome))
-        raise typer.Exit(0 if outcome.passed else FINDINGS)
+            result = run_lab(intent, bundle=bundle, max_switches=switches, progress=step)
+        if output_format is Format.JSON:
+            print_json(result)
+        else:
+            print_lab(result)
+        if not result.passed:
+            raise typer.Exit(FINDINGS)

@@ -1,45 +1,63 @@
-"""Each switch and server port of a slice, with its namespace and, for a switch, the frr.conf that it boots."""
+"""Describes each switch and server port of a slice, with its namespace and, for a switch, the frr.conf to boot."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from enum import Enum, auto
 
 import numpy as np
 
 from fabricdesign.configs.frr import PLATFORM as FRR
 from fabricdesign.configs.lab_frr import lab_frr_files
 from fabricdesign.configs.switch_files import render_configs
-from fabricdesign.configs.views import SwitchView, switch_views
+from fabricdesign.configs.views import PortView, SwitchView, switch_views
 from fabricdesign.model import SERVER, Design, Network, TenantVrf, ip_text
 
-_LINUX_NAME_LENGTH = 15
+_MAX_LINUX_NAME_LENGTH = 15
 
 
-@dataclass(frozen=True)
+class ConfigOrigin(Enum):
+    """Where the frr.conf that a switch boots comes from."""
+
+    GIVEN = auto()
+    """It was read from the user's bundle, and may be edited."""
+    BUILT = auto()
+    """It is the one that a build writes."""
+    SUBSTITUTE = auto()
+    """The switch's OS has no frr.conf, so the same design was rendered for FRR."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Router:
+    """A switch in the lab: a network namespace that runs FRR."""
+
     namespace: str
     view: SwitchView
-    """Of the whole design, and so with ports that the slice lacks."""
-    devices: Mapping[str, str]
-    """The Linux name of each port."""
+    """The switch as the whole design has it, and so with ports that the slice lacks."""
+    linux_names: Mapping[str, str]
+    """The name of each port's Linux device, by the port's name in the design."""
     config: str
-    origin: str
-    """`given`, `bundle` or `stand-in`."""
+    origin: ConfigOrigin
 
     @property
     def name(self) -> str:
         return self.view.hostname
 
     @property
-    def addresses_itself(self) -> bool:
-        """SONiC's addresses are in config_db.json, so the lab must set them."""
-        return self.view.nos != "sonic" or self.origin == "stand-in"
+    def config_sets_addresses(self) -> bool:
+        """Whether frr.conf has the addresses. SONiC's are in config_db.json, so the lab must set them."""
+        return self.view.nos != "sonic" or self.origin is ConfigOrigin.SUBSTITUTE
+
+    def port(self, name: str) -> PortView:
+        return next(port for port in self.view.ports if port.name == name)
 
 
-class LabHost(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class LabHost:
+    """One port of a server in the lab: a network namespace that sends and answers pings."""
+
     name: str
     namespace: str
     address: str
@@ -51,30 +69,49 @@ class LabHost(NamedTuple):
 
 
 def linux_names(ports: list[str]) -> dict[str, str]:
-    """Linux takes no slash or colon, and 15 characters at most."""
+    """Give each port a name that Linux takes, which has no slash, colon or space, and 15 characters at most."""
     names = [re.sub(r"[/:\s]", "_", port) for port in ports]
-    if len(set(names)) < len(names) or any(len(name) > _LINUX_NAME_LENGTH for name in names):
+    collide = len(set(names)) < len(names)
+    if collide or any(len(name) > _MAX_LINUX_NAME_LENGTH for name in names):
         names = [f"port{number}" for number in range(1, len(ports) + 1)]
     return dict(zip(ports, names, strict=True))
 
 
-def routers_of(design: Design, part: Network, given: Mapping[str, str]) -> dict[str, Router]:
-    names = {switch.name for switch in part.fabric.switches}
-    bundled = {name: text for name, file, text in render_configs(design, names) if file == "frr.conf"}
+def built_frr_configs(design: Design, switches: Collection[str]) -> dict[str, str]:
+    """Render the frr.conf that a build writes for each of these switches, leaving out those whose OS has none."""
+    return {switch: text for switch, file, text in render_configs(design, switches) if file == "frr.conf"}
+
+
+def routers_of(design: Design, booted: Network, given: Mapping[str, str]) -> dict[str, Router]:
+    """Describe each switch of a slice, by name. `given` has, by switch, the frr.conf files that the user brought."""
+    switches = {switch.name for switch in booted.fabric.switches}
+    built = built_frr_configs(design, switches)
     routers = {}
-    for number, view in enumerate(switch_views(design, design.gpu_network, names)):
-        name, devices = view.hostname, linux_names([port.name for port in view.ports])
-        origin = "given" if name in given else "bundle" if name in bundled else "stand-in"
-        config = lab_frr_files(view, devices)["frr.conf"] if origin == "stand-in" else {**bundled, **given}[name]
-        routers[name] = Router(f"s{number}", view, devices, config, origin)
+    for number, view in enumerate(switch_views(design, design.gpu_network, switches)):
+        name = view.hostname
+        devices = linux_names([port.name for port in view.ports])
+        if name in given:
+            origin = ConfigOrigin.GIVEN
+            config = given[name]
+        elif name in built:
+            origin = ConfigOrigin.BUILT
+            config = built[name]
+        else:
+            origin = ConfigOrigin.SUBSTITUTE
+            config = lab_frr_files(view, devices)["frr.conf"]
+        routers[name] = Router(namespace=f"s{number}", view=view, linux_names=devices, config=config, origin=origin)
     return routers
 
 
-def hosts_of(part: Network) -> list[LabHost]:
-    assert part.routing
-    fabric, routing, hosts = part.fabric, part.routing, []
+def hosts_of(booted: Network) -> list[LabHost]:
+    """Describe each server port of a slice."""
+    fabric = booted.fabric
+    routing = booted.routing
+    assert routing
+    hosts = []
     for row in np.flatnonzero(fabric.link_tier == SERVER).tolist():
-        link, tenant = fabric.link(row), int(routing.routers.tenant[fabric.links.a[row]])
+        link = fabric.link(row)
+        tenant_index = int(routing.routers.tenant[fabric.links.a[row]])
         hosts.append(
             LabHost(
                 name=f"{link.a_device}:{link.a_port}",
@@ -84,32 +121,46 @@ def hosts_of(part: Network) -> list[LabHost]:
                 mtu=int(routing.links.a_mtu[row]),
                 leaf=link.b_device,
                 leaf_port=link.b_port,
-                tenant=routing.tenants[tenant] if tenant >= 0 else None,
+                tenant=routing.tenants[tenant_index] if tenant_index >= 0 else None,
             )
         )
     return hosts
 
 
 def config_notes(routers: Mapping[str, Router]) -> Iterator[str]:
-    """Where the configs came from, and how what was booted differs from what will be deployed."""
-    everyone = list(routers.values())
-    for origin, text in (("given", "was given"), ("bundle", "a build writes, unedited")):
-        if count := sum(router.origin == origin for router in everyone):
-            yield f"{count} of {len(everyone)} switches booted the frr.conf that {text}."
-    stand_ins = [router.view for router in everyone if router.origin == "stand-in"]
-    if stand_ins:
-        systems = " and ".join(sorted({view.nos for view in stand_ins}))
-        yield (
-            f"{len(stand_ins)} of {len(everyone)} switches have no frr.conf in a bundle ({systems}), and booted the "
-            "FRR rendering of the same design. That proves the design, and not their own configs."
-        )
-    for mode in {view.load_balancing for view in stand_ins}.difference(FRR.load_balancing):
-        yield f"FRR has no {mode} load balancing: plain ECMP was booted over the same next hops."
-    if any(view.max_paths > FRR.max_paths for view in stand_ins):
-        yield f"maximum-paths was lowered to {FRR.max_paths}, the most that FRR takes."
-    if renamed := [pair for router in everyone for pair in router.devices.items() if pair[0] != pair[1]]:
-        yield f"Ports have names that Linux takes, such as {renamed[0][1]} for {renamed[0][0]}."
+    """Say where the configs came from, and how what was booted differs from what will be deployed."""
+    origins = [router.origin for router in routers.values()]
+    if count := origins.count(ConfigOrigin.GIVEN):
+        yield f"{count} of {len(routers)} switches booted the frr.conf that was given."
+    if count := origins.count(ConfigOrigin.BUILT):
+        yield f"{count} of {len(routers)} switches booted the frr.conf that a build writes, unedited."
+    yield from _substitute_notes(routers.values())
+    yield from _renamed_port_note(routers.values())
     yield (
         "The lab made the ports, MTUs, VRFs and VXLAN devices, and SONiC's addresses, from the design: "
         "config_db.json, interfaces.sh and the hosts' files were not loaded."
     )
+
+
+def _substitute_notes(routers: Collection[Router]) -> Iterator[str]:
+    """Say which switches booted FRR in place of their own OS, and what FRR could not do for them."""
+    views = [router.view for router in routers if router.origin is ConfigOrigin.SUBSTITUTE]
+    if not views:
+        return
+    systems = " and ".join(sorted({view.nos for view in views}))
+    yield (
+        f"{len(views)} of {len(routers)} switches have no frr.conf in a bundle ({systems}), and booted the "
+        "FRR rendering of the same design. That proves the design, and not their own configs."
+    )
+    for mode in {view.load_balancing for view in views}.difference(FRR.load_balancing):
+        yield f"FRR has no {mode} load balancing: plain ECMP was booted over the same next hops."
+    if any(view.max_paths > FRR.max_paths for view in views):
+        yield f"maximum-paths was lowered to {FRR.max_paths}, the most that FRR takes."
+
+
+def _renamed_port_note(routers: Collection[Router]) -> Iterator[str]:
+    for router in routers:
+        for port, linux_name in router.linux_names.items():
+            if linux_name != port:
+                yield f"Ports have names that Linux takes, such as {linux_name} for {port}."
+                return

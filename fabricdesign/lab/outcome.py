@@ -1,47 +1,45 @@
-"""What a lab booted, and what it found."""
+"""What the Ethernet and the InfiniBand lab both report back to `run_lab`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from fabricdesign.lab.result import LabCheck
 from fabricdesign.units import some
 
 Progress = Callable[[str], None]
-_EDITS_NAMED = 8
+"""A function that is told each step as it starts."""
+INTACT = "intact"
+"""The stage at which nothing has been failed."""
+_MAX_EDITS_NAMED = 8
 
 
-@dataclass(frozen=True)
-class Check:
-    stage: str
-    """`intact`, or what has been failed."""
-    name: str
-    summary: str
-    """What was compared, with its count."""
-    faults: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LabOutcome:
+    """What one lab booted, and what it found."""
+
     software: str
     switches: tuple[str, ...]
     hosts: tuple[str, ...]
-    """Server ports, as `server0001:rail0`."""
+    """The server ports, each written like `server0001:rail0`."""
     links: int
-    """Between switches."""
-    checks: tuple[Check, ...]
-    notes: tuple[str, ...] = ()
+    """How many links were made between switches."""
+    checks: tuple[LabCheck, ...]
+    notes: tuple[str, ...]
 
     @property
     def passed(self) -> bool:
-        return not any(check.faults for check in self.checks)
+        return all_passed(self.checks)
+
+
+def all_passed(checks: Iterable[LabCheck]) -> bool:
+    return all(check.passed for check in checks)
 
 
 def edit_notes(edited: Sequence[str], booted: Container[str]) -> Iterator[str]:
-    """A pass says nothing of an edit that was not booted."""
-    for title, is_booted in (
-        ("Edited but NOT booted, so the verdict does not cover", False),
-        ("Booted with edits", True),
-    ):
-        if names := [name for name in edited if (name in booted) == is_booted]:
-            yield f"{title}: {some(names, _EDITS_NAMED)}."
+    """Say which of the user's edited files were booted, since a pass says nothing of those that were not."""
+    if left_out := [name for name in edited if name not in booted]:
+        yield f"Edited but NOT booted, so the verdict does not cover: {some(left_out, _MAX_EDITS_NAMED)}."
+    if included := [name for name in edited if name in booted]:
+        yield f"Booted with edits: {some(included, _MAX_EDITS_NAMED)}."

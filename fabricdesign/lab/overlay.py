@@ -2,60 +2,79 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterator
 
-from fabricdesign.lab.outcome import Check
+from fabricdesign.lab.frr import BgpQuery, FrrJson, KernelRoutes, SwitchVrf, ask_bgp, kernel_routes
+from fabricdesign.lab.kernel_network import Lab
+from fabricdesign.lab.nodes import Router
 from fabricdesign.lab.prediction import Prediction
-from fabricdesign.lab.routers import ask_bgp, kernel_routes
-from fabricdesign.lab.wiring import Lab
+from fabricdesign.lab.result import LabCheck
 from fabricdesign.model import TenantVrf
 
-
-def _vrfs(lab: Lab) -> list[tuple[str, TenantVrf]]:
-    return [(name, tenant) for name, router in lab.routers.items() for tenant in router.view.tenants]
-
-
-def tenant_route_checks(lab: Lab, predicted: Prediction) -> Iterator[Check]:
-    """A VRF has the summaries of its tenant's other leaves, each through that leaf's VTEP, and nothing else."""
-    vrfs, faults, count = _vrfs(lab), [], 0
-    tables = kernel_routes(lab, [(name, tenant.vrf) for name, tenant in vrfs])
-    for name, tenant in vrfs:
-        others = [lab.routers[n].view for n, own in vrfs if own == tenant and n != name and predicted.joins(name, n)]
-        wanted = {prefix: {f"{far.loopback} on br{tenant.vni}"} for far in others for prefix in far.summaries}
-        found = {
-            prefix: {f"{hop.get('gateway')} on {hop.get('dev')}" for hop in hops}
-            for prefix, hops in tables[name, tenant.vrf].items()
-        }
-        count += len(wanted)
-        for prefix in sorted(wanted.keys() | found.keys()):
-            if wanted.get(prefix) != found.get(prefix):
-                has, due = (" and ".join(sorted(side.get(prefix, ()))) or "no route" for side in (found, wanted))
-                faults.append(f"{name}: {tenant.vrf} has {has} for {prefix}; the design has {due}")
-    if count or faults:
-        summary = f"{count:,} type-5 routes in the kernels of {len(vrfs)} VRFs, and no others"
-        yield Check(predicted.stage, "tenant routes", summary, tuple(faults))
+_NextHopTexts = dict[str, set[str]]
+"""The next hops of each prefix, written like `10.0.0.2 on br10001`."""
 
 
-def route_target_checks(lab: Lab, predicted: Prediction) -> Iterator[Check]:
-    """Tenants on one leaf share its summary, so a leak between them need not change a kernel route."""
-    if not (vrfs := _vrfs(lab)):
+def tenant_route_checks(lab: Lab, predicted: Prediction) -> Iterator[LabCheck]:
+    """Check that each VRF has the summaries of its tenant's other leaves, each through that leaf, and nothing else."""
+    vrfs = lab.tenant_vrfs()
+    tables = kernel_routes(lab, [SwitchVrf(router.name, tenant.vrf) for router, tenant in vrfs])
+    faults = []
+    route_count = 0
+    for router, tenant in vrfs:
+        planned = _planned_routes(lab, predicted, router, tenant)
+        installed = _installed_routes(tables[SwitchVrf(router.name, tenant.vrf)])
+        route_count += len(planned)
+        for prefix in sorted(planned.keys() | installed.keys()):
+            if planned.get(prefix) != installed.get(prefix):
+                found = _hops_text(installed.get(prefix, ()))
+                expected = _hops_text(planned.get(prefix, ()))
+                faults.append(f"{router.name}: {tenant.vrf} has {found} for {prefix}; the design has {expected}")
+    if route_count or faults:
+        summary = f"{route_count:,} type-5 routes in the kernels of {len(vrfs)} VRFs, and no others"
+        yield LabCheck(stage=predicted.stage, name="tenant routes", summary=summary, faults=tuple(faults))
+
+
+def _planned_routes(lab: Lab, predicted: Prediction, router: Router, tenant: TenantVrf) -> _NextHopTexts:
+    routes = {}
+    for other in lab.routers.values():
+        if other is router or tenant not in other.view.tenants or not predicted.connects(router.name, other.name):
+            continue
+        for prefix in other.view.summaries:
+            routes[prefix] = {f"{other.view.loopback} on br{tenant.vni}"}
+    return routes
+
+
+def _installed_routes(routes: KernelRoutes) -> _NextHopTexts:
+    return {prefix: {f"{hop.gateway} on {hop.device}" for hop in hops} for prefix, hops in routes.items()}
+
+
+def _hops_text(hops: Collection[str]) -> str:
+    return " and ".join(sorted(hops)) or "no route"
+
+
+def route_target_checks(lab: Lab, predicted: Prediction) -> Iterator[LabCheck]:
+    """Check that each VRF imports and exports only its tenant's route target.
+
+    Tenants on one leaf share its summary, so a leak between them need not change any route in the kernel.
+    """
+    vrfs = lab.tenant_vrfs()
+    if not vrfs:
         return
-    commands: dict[str, list[str]] = {}
-    for name, tenant in vrfs:
-        commands.setdefault(name, []).append(f"show bgp l2vpn evpn vni {tenant.vni}")
-    answers, faults = ask_bgp(lab, commands), []
-    for name, tenant in vrfs:
-        faults += [f"{name}: {tenant.vrf} {fault}" for fault in _target_faults(answers[name].pop(0), tenant)]
+    queries = [BgpQuery(router.name, f"show bgp l2vpn evpn vni {tenant.vni}") for router, tenant in vrfs]
+    answers = ask_bgp(lab, queries)
+    faults = []
+    for (router, tenant), query in zip(vrfs, queries, strict=True):
+        faults += [f"{router.name}: {tenant.vrf} {fault}" for fault in _route_target_faults(answers[query], tenant)]
     summary = f"{len(vrfs)} VRFs, for importing and exporting only their own"
-    yield Check(predicted.stage, "route targets", summary, tuple(faults))
+    yield LabCheck(stage=predicted.stage, name="route targets", summary=summary, faults=tuple(faults))
 
 
-def _target_faults(vni: Mapping[str, Any], tenant: TenantVrf) -> Iterator[str]:
+def _route_target_faults(vni: FrrJson, tenant: TenantVrf) -> Iterator[str]:
     if not vni:
         yield f"has no VNI {tenant.vni}"
         return
     for verb, key in (("imports", "importRts"), ("exports", "exportRts")):
-        if (targets := [re.sub("^RT:", "", target) for target in vni.get(key, ())]) != [tenant.route_target]:
+        targets = [target.removeprefix("RT:") for target in vni.get(key, ())]
+        if targets != [tenant.route_target]:
             yield f"{verb} {' and '.join(targets) or 'nothing'}; its route target is {tenant.route_target}"

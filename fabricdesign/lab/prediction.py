@@ -1,4 +1,4 @@
-"""What the analysis says of a slice, some of whose links may have failed."""
+"""What the path analysis predicts of the booted switches, some of whose links may be down."""
 
 from __future__ import annotations
 
@@ -12,19 +12,29 @@ from fabricdesign.model import Fabric
 
 @dataclass(frozen=True)
 class Prediction:
+    """The routes that should exist at one stage of the lab."""
+
     stage: str
     fabric: Fabric
+    """The slice, without the links that are down at this stage."""
 
     @cached_property
     def next_hops(self) -> dict[tuple[str, str], dict[str, int]]:
-        """From each switch to each other: the ports that lead there, each with its number of paths."""
-        fabric, found = self.fabric, {}
-        for source, destination in permutations((switch.name for switch in fabric.switches), 2):
-            hops = [hop for island in paths_between(fabric, source, destination).planes for hop in island.next_hops]
-            found[source, destination] = {
-                fabric.link(hop.row).a_port if hop.upward else fabric.link(hop.row).b_port: hop.paths for hop in hops
-            }
-        return found
+        """For each source and destination switch, the source's ports that lead there, with their numbers of paths."""
+        switches = [switch.name for switch in self.fabric.switches]
+        return {pair: self._paths_by_port(*pair) for pair in permutations(switches, 2)}
 
-    def joins(self, switch: str, other: str) -> bool:
-        return switch == other or bool(self.next_hops[switch, other] and self.next_hops[other, switch])
+    def connects(self, switch: str, other: str) -> bool:
+        """Tell whether two switches reach each other in both directions."""
+        if switch == other:
+            return True
+        return bool(self.next_hops[switch, other] and self.next_hops[other, switch])
+
+    def _paths_by_port(self, source: str, destination: str) -> dict[str, int]:
+        paths_by_port = {}
+        for plane in paths_between(self.fabric, source, destination).planes:
+            for hop in plane.next_hops:
+                link = self.fabric.link(hop.row)
+                port = link.a_port if hop.upward else link.b_port
+                paths_by_port[port] = hop.paths
+        return paths_by_port

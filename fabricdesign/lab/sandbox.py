@@ -1,7 +1,8 @@
-"""Network, mount and process namespaces of the lab's own.
+"""Runs the lab's programs in private network, mount and process namespaces.
 
-Their first process only reads a pipe from us. When we end, however that happens, the pipe closes and it exits, and the
-kernel ends all else inside. Nothing is left to clean up: inner namespaces and files live on a private /run.
+The namespaces' first process only reads a pipe from us. When we end, however that happens, the pipe closes and it
+exits, and the kernel ends all else inside. Nothing is left to clean up: inner namespaces and files live on a private
+/run.
 """
 
 from __future__ import annotations
@@ -13,17 +14,18 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from fabricdesign.errors import InputError, Problem
 
 T = TypeVar("T")
+K = TypeVar("K")
 FOLDER = "/run/lab"
-"""As programs inside see it."""
-_SEARCH_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/usr/lib/frr"
-_OWN_PROGRAMS = {"unshare": "util-linux", "nsenter": "util-linux", "mount": "mount"}
+"""The working folder, as programs inside the sandbox see it."""
+_SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/usr/lib/frr"
+_SANDBOX_PROGRAMS = {"unshare": "util-linux", "nsenter": "util-linux", "mount": "mount"}
 _NAMESPACES = ("--net", "--mount", "--uts", "--ipc")
-# Outside our process namespace the shell's own number reads 1, but the machine's /proc still has the real one.
+# Inside its process namespace the shell's number is 1, but the machine's /proc still has the one that we need.
 _FIRST_PROCESS = f"""set -e
 read -r pid rest < /proc/self/stat
 mount -t proc proc /proc
@@ -32,48 +34,62 @@ mkdir {FOLDER}
 echo $pid
 read -r never
 """
-_POLL_S = 0.25
+_POLL_INTERVAL_S = 0.25
+_COMMAND_CHARACTERS_QUOTED = 200
+_OUTPUT_CHARACTERS_QUOTED = 1000
 
 
 class LabError(Exception):
     """A program in the lab failed."""
 
 
-def _search_path() -> str:
-    return os.environ.get("FABRICDESIGN_LAB_PATH", f"{os.environ.get('PATH', '')}:{_SEARCH_PATH}")
+class ScriptResult(NamedTuple):
+    """How a shell script ended."""
+
+    status: int
+    output: str
+    """Its standard output and standard error together."""
 
 
 def require(programs: Mapping[str, str]) -> None:
-    """`programs` has the Debian package of each."""
-    wanted, problems = {**_OWN_PROGRAMS, **programs}, []
+    """Raise an `InputError` unless we are root on Linux and have these programs, each given with its Debian package."""
     if not hasattr(os, "geteuid") or not Path("/proc/self/ns/net").exists():
         raise InputError.at((), "the lab needs Linux network namespaces", "run it on Linux, such as in a Debian VM")
-    if os.geteuid():
+    problems = []
+    if os.geteuid() != 0:
         problems.append(Problem((), "the lab needs root, to make network namespaces", "run it with sudo"))
-    if missing := [name for name in wanted if not shutil.which(name, path=_search_path())]:
-        fix = f"apt-get install --no-install-recommends {' '.join(dict.fromkeys(wanted[name] for name in missing))}"
+    package_of = {**_SANDBOX_PROGRAMS, **programs}
+    missing = [program for program in package_of if not shutil.which(program, path=_search_path())]
+    if missing:
+        packages = dict.fromkeys(package_of[program] for program in missing)
+        fix = f"apt-get install --no-install-recommends {' '.join(packages)}"
         problems.append(Problem((), f"the lab needs {', '.join(missing)}", fix))
     if problems:
         raise InputError(*problems)
 
 
+def _search_path() -> str:
+    return os.environ.get("FABRICDESIGN_LAB_PATH", f"{os.environ.get('PATH', '')}:{_SYSTEM_PATH}")
+
+
 class Sandbox:
+    """Runs commands inside the namespaces of one process. `sandbox()` makes one."""
+
     def __init__(self, pid: int, environment: Mapping[str, str]) -> None:
-        self._pid, self._environment = pid, environment
-        self.started: list[subprocess.Popen[bytes]] = []
+        self._pid = pid
+        self._environment = environment
+        self._daemons: list[subprocess.Popen[bytes]] = []
 
     def path(self, name: str = "") -> Path:
-        """Where we find what is at `FOLDER/name` inside."""
+        """Return the path by which we reach the file that is at `FOLDER/name` inside."""
         return Path(f"/proc/{self._pid}/root{FOLDER}") / name
 
-    def _entering(self, command: Sequence[str]) -> list[str]:
-        return ["nsenter", f"--target={self._pid}", *_NAMESPACES, "--pid", f"--wd={self.path()}", *command]
-
     def run(self, *command: str, stdin: str = "", check: bool = True, timeout_s: float = 300) -> str:
-        """Its output, with standard error."""
+        """Run a command to its end, and return its standard output and standard error together."""
+        quoted = " ".join(command)[:_COMMAND_CHARACTERS_QUOTED]
         try:
             result = subprocess.run(
-                self._entering(command),
+                self._nsenter(command),
                 input=stdin,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -84,50 +100,99 @@ class Sandbox:
                 start_new_session=True,
             )
         except subprocess.TimeoutExpired:
-            raise LabError(f"{' '.join(command)[:200]} did not end in {timeout_s:g} s") from None
+            raise LabError(f"{quoted} did not end in {timeout_s:g} s") from None
         if check and result.returncode:
-            raise LabError(f"{' '.join(command)[:200]} exited {result.returncode}: {result.stdout.strip()[-1000:]}")
+            raise LabError(f"{quoted} exited {result.returncode}: {last_words(result.stdout)}")
         return result.stdout
 
+    def run_each(self, scripts: Mapping[K, str], at_once: int = 8) -> dict[K, ScriptResult]:
+        """Run many short shell scripts, several at a time. Each stops at its first error."""
+        lines = ["rm -rf batch; mkdir batch"]
+        for number, script in enumerate(scripts.values()):
+            lines.append(f"( (set -e\n{script}\n) >batch/{number} 2>&1 </dev/null; echo $? >batch/{number}.status ) &")
+            if (number + 1) % at_once == 0:
+                lines.append("wait")
+        lines.append("wait\n")
+        self.run("sh", stdin="\n".join(lines))
+
+        results = {}
+        for number, key in enumerate(scripts):
+            status = self.path(f"batch/{number}.status").read_text(encoding="utf-8")
+            output = self.path(f"batch/{number}").read_text(encoding="utf-8", errors="replace")
+            results[key] = ScriptResult(int(status), output)
+        return results
+
+    def run_all(self, scripts: Mapping[K, str], doing: str) -> dict[K, str]:
+        """Run scripts that must all succeed, and return their outputs. `doing` names the work in an error."""
+        results = self.run_each(scripts)
+        for key, result in results.items():
+            if result.status:
+                # A named tuple's class and fields would mean nothing to the user.
+                subject = tuple(key) if isinstance(key, tuple) else key
+                raise LabError(f"{doing} failed on {subject}: {last_words(result.output)}")
+        return {key: result.output for key, result in results.items()}
+
     def start(self, *command: str, log: str) -> subprocess.Popen[bytes]:
-        """It runs until the sandbox closes."""
+        """Start a daemon that runs until the sandbox closes, with its output in the file `log`."""
         with self.path(log).open("ab") as output:
             process = subprocess.Popen(
-                self._entering(command),
+                self._nsenter(command),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
                 env=self._environment,
                 start_new_session=True,
             )
-        self.started.append(process)
+        self._daemons.append(process)
         return process
+
+    def wait_for_daemons(self) -> None:
+        for process in self._daemons:
+            process.wait()
+
+    def _nsenter(self, command: Sequence[str]) -> list[str]:
+        return ["nsenter", f"--target={self._pid}", *_NAMESPACES, "--pid", f"--wd={self.path()}", *command]
 
 
 @contextmanager
 def sandbox() -> Iterator[Sandbox]:
+    """Make new namespaces, and on leaving wait until every process in them has gone."""
     environment = {"PATH": _search_path(), "LC_ALL": "C.UTF-8", "HOME": FOLDER}
     command = ["unshare", *_NAMESPACES, "--pid", "--fork", "--propagation", "private", "sh", "-c", _FIRST_PROCESS]
-    pipe, box = subprocess.PIPE, None
-    # Leaving this block closes the pipe, and waits until every process inside has gone.
+    box = None
     with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
-    ) as first:
-        assert first.stdin and first.stdout and first.stderr
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=environment,
+        start_new_session=True,
+    ) as first_process:
+        assert first_process.stdin and first_process.stdout and first_process.stderr
         try:
-            if not (pid := first.stdout.readline().strip()):
-                message = f"the lab can't make its namespaces: {first.stderr.read().decode(errors='replace').strip()}"
-                raise InputError.at((), message, "run it as root on a host or VM, or in a privileged container")
-            yield (box := Sandbox(int(pid), environment))
+            pid = first_process.stdout.readline().strip()
+            if not pid:
+                reason = first_process.stderr.read().decode(errors="replace").strip()
+                fix = "run it as root on a host or VM, or in a privileged container"
+                raise InputError.at((), f"the lab can't make its namespaces: {reason}", fix)
+            box = Sandbox(int(pid), environment)
+            yield box
         finally:
-            first.stdin.close()
-            for process in box.started if box else ():
-                process.wait()
+            first_process.stdin.close()  # This ends it, and so everything else inside.
+            if box:
+                box.wait_for_daemons()
 
 
-def poll(look: Callable[[], T], is_done: Callable[[T], object], timeout_s: float) -> T:
-    """The first sight that is done, or the last before the time is up."""
+def poll(observe: Callable[[], T], is_done: Callable[[T], object], timeout_s: float) -> T:
+    """Observe again and again, and return the first observation that is done, or the last before the time is up."""
     deadline = time.monotonic() + timeout_s
-    while not is_done(seen := look()) and time.monotonic() < deadline:
-        time.sleep(_POLL_S)
-    return seen
+    while True:
+        observed = observe()
+        if is_done(observed) or time.monotonic() >= deadline:
+            return observed
+        time.sleep(_POLL_INTERVAL_S)
+
+
+def last_words(output: str, characters: int = _OUTPUT_CHARACTERS_QUOTED) -> str:
+    """Return the end of a program's output, which is where it says why it failed."""
+    return output.strip()[-characters:]

@@ -1,83 +1,75 @@
-"""What `lab` prints."""
+"""Prints the result of `lab` to the terminal."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich.text import Text
 
-from fabricdesign.lab.outcome import LabOutcome
-from fabricdesign.model import SERVER, Design
+from fabricdesign.lab.result import BootedFabric, LabCheck, LabResult, PlannedFabric
 from fabricdesign.output.terminal import Printer
-from fabricdesign.report.data import Data
 from fabricdesign.units import counted, some
 
-_FAULTS_SHOWN = 5
-_PLURALS = {"leaf": "leaves"}
+_MAX_FAULTS_SHOWN = 5
+_MAX_SWITCHES_NAMED = 32
+_MAX_PORTS_NAMED = 16
+_IRREGULAR_PLURALS = {"leaf": "leaves"}
 _NOT_PROVEN = "The lab proves routing and isolation, not PFC, ECN or speed."
 
 
-def lab_data(design: Design, outcome: LabOutcome) -> Data:
-    fabric = design.fabric
-    host_links, booted = int((fabric.link_tier == SERVER).sum()), set(outcome.switches)
-    others = [name for name in design.networks if name != "gpu"]
-    return {
-        "name": design.name,
-        "verdict": "pass" if outcome.passed else "fail",
-        "software": outcome.software,
-        "booted": {
-            "roles": dict(Counter(switch.role for switch in fabric.switches if switch.name in booted)),
-            "switches": list(outcome.switches),
-            "links": outcome.links,
-            "hosts": list(outcome.hosts),
-        },
-        "planned": {
-            "roles": dict(Counter(switch.role for switch in fabric.switches)),
-            "links": len(fabric.links) - host_links,
-            "hosts": host_links,
-        },
-        "checks": [asdict(check) | {"passed": not check.faults} for check in outcome.checks],
-        "notes": [*outcome.notes, *(f"The {name} network was not booted." for name in others)],
-    }
+def print_lab(result: LabResult) -> None:
+    out = Printer()
+    out.line(_headline(result))
+    out.labeled(_booted_rows(result.booted, result.planned))
+    for stage, checks in groupby(result.checks, lambda check: check.stage):
+        out.line(f"\n{stage}", "bold")
+        out.rows(row for check in checks for row in _check_rows(check))
+    out.line()
+    out.rows(["note:", note] for note in result.notes)
+    out.line(f"  {_NOT_PROVEN}", "dim")
+
+
+def _headline(result: LabResult) -> Text:
+    color = "bold green" if result.passed else "bold red"
+    return Text.assemble((f"{result.name}  ", "bold"), (result.verdict.upper(), color), f" on {result.software}\n")
+
+
+def _booted_rows(booted: BootedFabric, planned: PlannedFabric) -> Iterator[tuple[str, str]]:
+    """Say how much of the design was booted, and name the switches and ports unless all of them were."""
+    shares = [
+        _share(booted.roles.get(role, 0), count, role, _IRREGULAR_PLURALS.get(role, ""))
+        for role, count in planned.roles.items()
+    ]
+    shares.append(_share(booted.links, planned.links, "link") + " between them")
+    shares.append(_share(len(booted.hosts), planned.hosts, "server port"))
+    yield "Booted", ", ".join(shares)
+    if booted.roles != planned.roles:
+        yield "Switches", _names(booted.switches, _MAX_SWITCHES_NAMED)
+    if len(booted.hosts) < planned.hosts:
+        yield "Ports", _names(booted.hosts, _MAX_PORTS_NAMED)
 
 
 def _share(booted: int, planned: int, singular: str, plural: str = "") -> str:
-    return f"{booted:,} of " * (booted < planned) + counted(planned, singular, plural)
+    """Write `4 of 16 leaves`, or `16 leaves` where all were booted."""
+    whole = counted(planned, singular, plural)
+    if booted < planned:
+        return f"{booted:,} of {whole}"
+    return whole
 
 
-def _names(names: list[str], most: int) -> str:
-    return some(names, most) + ", in --format json" * (len(names) > most)
+def _names(names: Sequence[str], limit: int) -> str:
+    text = some(names, limit)
+    if len(names) > limit:
+        text += ", in --format json"
+    return text
 
 
-def _check_lines(check: Data) -> Iterator[list[str | Text]]:
-    yield [Text("ok", "green") if check["passed"] else Text("FAIL", "bold red"), check["name"], check["summary"]]
-    for fault in check["faults"][:_FAULTS_SHOWN]:
+def _check_rows(check: LabCheck) -> Iterator[list[str | Text]]:
+    status = Text("ok", "green") if check.passed else Text("FAIL", "bold red")
+    yield [status, check.name, check.summary]
+    for fault in check.faults[:_MAX_FAULTS_SHOWN]:
         yield ["", "", Text(fault, "red")]
-    if (more := len(check["faults"]) - _FAULTS_SHOWN) > 0:
-        yield ["", "", Text(f"and {more:,} more", "red")]
-
-
-def print_lab(data: Data) -> None:
-    out, booted, planned = Printer(), data["booted"], data["planned"]
-    color = "bold green" if data["verdict"] == "pass" else "bold red"
-    out.line(
-        Text.assemble((f"{data['name']}  ", "bold"), (data["verdict"].upper(), color), f" on {data['software']}\n")
-    )
-    shares = [
-        *(_share(booted["roles"].get(r, 0), count, r, _PLURALS.get(r, "")) for r, count in planned["roles"].items()),
-        _share(booted["links"], planned["links"], "link") + " between them",
-        _share(len(booted["hosts"]), planned["hosts"], "server port"),
-    ]
-    rows = [("Booted", ", ".join(shares))]
-    rows += [("Switches", _names(booted["switches"], 32))] * (booted["roles"] != planned["roles"])
-    rows += [("Ports", _names(booted["hosts"], 16))] * (len(booted["hosts"]) < planned["hosts"])
-    out.labeled(rows)
-    for stage, checks in groupby(data["checks"], lambda check: check["stage"]):
-        out.line(f"\n{stage}", "bold")
-        out.rows(line for check in checks for line in _check_lines(check))
-    out.line()
-    out.rows(["note:", note] for note in data["notes"])
-    out.line(f"  {_NOT_PROVEN}", "dim")
+    not_shown = len(check.faults) - _MAX_FAULTS_SHOWN
+    if not_shown > 0:
+        yield ["", "", Text(f"and {not_shown:,} more", "red")]

@@ -30,23 +30,23 @@ def _root_and_programs():
         pytest.skip(str(error))
 
 
-def boot(own, **options):
-    return ethernet_lab(own, lambda _: None, **options)
+def boot(planned, **options):
+    return ethernet_lab(planned, lambda _: None, **options)
 
 
 def faults(outcome):
     return {check.name: check.faults for check in outcome.checks if check.faults}
 
 
-def edited(own, switch, old, new):
-    (text,) = (text for _, file, text in render_configs(own, [switch]) if file == "frr.conf")
+def edited(planned, switch, old, new):
+    (text,) = (text for _, file, text in render_configs(planned, [switch]) if file == "frr.conf")
     text, count = re.subn(old, new, text, count=1)
     assert count
     return {switch: text}
 
 
 @pytest.mark.parametrize(
-    ("keys", "most_switches", "compared"),
+    ("keys", "max_switches", "compared"),
     [
         pytest.param(SMALL | {"tenants": TENANTS}, None, OVERLAY | {"tenants apart"}, id="parallel-links-and-tenants"),
         pytest.param(SMALL | {"gpus": 64, "routing": {"unnumbered": True}}, 9, OVERLAY, id="three-tiers-unnumbered"),
@@ -70,8 +70,8 @@ def edited(own, switch, old, new):
         ),
     ],
 )
-def test_a_design_routes_as_predicted_intact_and_after_failures(keys, most_switches, compared):
-    outcome = boot(design(**keys), most_switches=most_switches)
+def test_a_design_routes_as_predicted_intact_and_after_failures(keys, max_switches, compared):
+    outcome = boot(design(**keys), max_switches=max_switches)
     assert faults(outcome) == {}
     intact, link, spine = dict.fromkeys(check.stage for check in outcome.checks)
     assert link.startswith("link leaf001") and spine.startswith("spine")
@@ -95,8 +95,10 @@ def test_what_could_not_be_compared_is_a_note_and_not_a_pass():
 
 
 def test_a_wrong_asn_is_caught():
-    own = design(**SMALL)
-    found = faults(boot(own, configs=edited(own, "leaf002", r"remote-as \d+", "remote-as 64999"), most_switches=4))
+    planned = design(**SMALL)
+    found = faults(
+        boot(planned, configs=edited(planned, "leaf002", r"remote-as \d+", "remote-as 64999"), max_switches=4)
+    )
     assert [fault.split(" (")[0] for fault in found["BGP peerings"]] == [
         "leaf002: the session with spine001:swp3",
         "spine001: the session with leaf002:swp5",
@@ -105,17 +107,19 @@ def test_a_wrong_asn_is_caught():
 
 
 def test_a_narrowed_maximum_paths_is_caught():
-    own = design(**SMALL)
-    found = faults(boot(own, configs=edited(own, "leaf001", "maximum-paths 4", "maximum-paths 3"), most_switches=4))
+    planned = design(**SMALL)
+    found = faults(
+        boot(planned, configs=edited(planned, "leaf001", "maximum-paths 4", "maximum-paths 3"), max_switches=4)
+    )
     ((name, (fault,)),) = found.items()
     assert name == "next hops"
     assert fault.startswith("leaf001 to leaf002 (10.0.0.2/32): the kernel has 3 next hops, and 4 are predicted")
 
 
 def test_a_leaked_route_target_is_caught():
-    own = design(**SMALL, tenants=TENANTS)
-    leak = edited(own, "leaf001", "route-target import 65000:10001", r"\g<0>\n  route-target import 65000:10002")
-    found = faults(boot(own, configs=leak))
+    planned = design(**SMALL, tenants=TENANTS)
+    leak = edited(planned, "leaf001", "route-target import 65000:10001", r"\g<0>\n  route-target import 65000:10002")
+    found = faults(boot(planned, configs=leak))
     assert found["route targets"] == (
         "leaf001: Vrf_a imports 65000:10001 and 65000:10002; its route target is 65000:10001",
     )
@@ -124,9 +128,9 @@ def test_a_leaked_route_target_is_caught():
 
 
 def test_a_line_that_frr_drops_with_only_a_message_is_caught():
-    own = design(**SMALL)
-    malformed = edited(own, "leaf001", "import 65000:10001", "import 4200000001:100000")
-    outcome = boot(own, configs=malformed, most_switches=4)
+    planned = design(**SMALL)
+    malformed = edited(planned, "leaf001", "import 65000:10001", "import 4200000001:100000")
+    outcome = boot(planned, configs=malformed, max_switches=4)
     ((name, (fault, *_)),) = faults(outcome).items()
     assert name == "configs" and fault.startswith("leaf001: % Malformed Route Target")
     assert any("later checks were not made" in note for note in outcome.notes)
@@ -141,35 +145,35 @@ def test_a_route_map_may_be_defined_late_but_not_never(definition):
 
 
 def test_pings_catch_a_short_mtu_and_a_server_in_the_wrong_vrf(monkeypatch):
-    own = design(**SMALL, tenants=TENANTS)
-    network = own.gpu_network
+    planned = design(**SMALL, tenants=TENANTS)
+    network = planned.gpu_network
     # One byte short of a host's 9000 and VXLAN's 50.
     mtu = np.minimum(network.routing.links.a_mtu, 9049)
     routing = replace(network.routing, links=replace(network.routing.links, a_mtu=mtu, b_mtu=mtu))
 
     def with_one_misplaced(part):
         *hosts, last = hosts_of(part)
-        return [*hosts, last._replace(tenant=hosts[0].tenant)]
+        return [*hosts, replace(last, tenant=hosts[0].tenant)]
 
     monkeypatch.setattr(ethernet, "hosts_of", with_one_misplaced)
-    found = faults(boot(replace(own, networks={"gpu": replace(network, routing=routing)}), most_switches=4))
+    found = faults(boot(replace(planned, networks={"gpu": replace(network, routing=routing)}), max_switches=4))
     assert found.keys() == {"hosts reach", "tenants apart"}
     assert any(f.startswith("server0001:rail0 gets no reply from server0001:rail1") for f in found["hosts reach"])
 
 
 def test_an_edit_beyond_the_usual_slice_is_booted_and_caught():
-    own = design(**SMALL)
-    outcome = boot(own, configs=edited(own, "leaf003", "import 65000:10001", "import x"), most_switches=5)
+    planned = design(**SMALL)
+    outcome = boot(planned, configs=edited(planned, "leaf003", "import 65000:10001", "import x"), max_switches=5)
     assert faults(outcome)["configs"][0].startswith("leaf003: ")
     assert outcome.notes[0] == "Booted with edits: leaf003."
 
 
 def test_an_edit_that_does_not_fit_is_named():
-    own = design(**SMALL)
-    configs = {name: text for name, file, text in render_configs(own, ["leaf002", "leaf004"]) if file == "frr.conf"}
+    planned = design(**SMALL)
+    configs = {name: text for name, file, text in render_configs(planned, ["leaf002", "leaf004"]) if file == "frr.conf"}
     for name in ("leaf001", "leaf003"):
-        configs |= edited(own, name, "import 65000:10001", "import x")
-    assert boot(own, configs=configs, most_switches=4).notes[:2] == (
+        configs |= edited(planned, name, "import 65000:10001", "import x")
+    assert boot(planned, configs=configs, max_switches=4).notes[:2] == (
         "Edited but NOT booted, so the verdict does not cover: leaf003.",
         "Booted with edits: leaf001.",
     )

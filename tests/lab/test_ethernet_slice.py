@@ -8,8 +8,8 @@ import fabricdesign
 from fabricdesign.analysis import paths_between
 from fabricdesign.configs import render_configs
 from fabricdesign.errors import InputError
+from fabricdesign.lab.ethernet_slice import MAX_LINKS, MAX_SWITCHES, first_uplinks, slice_network, slice_notes
 from fabricdesign.lab.nodes import config_notes, hosts_of, linux_names, routers_of
-from fabricdesign.lab.slice import MOST_LINKS, MOST_SWITCHES, cut, first_uplinks, slice_notes
 from fabricdesign.lab.underlay import weights_match
 from fabricdesign.model import SERVER
 
@@ -21,45 +21,45 @@ THREE_TIERS = {"gpus": 64, "server": {"gpus": 2}, "switch": {"ports": 8, "speed"
 )
 def test_a_slice_has_the_designs_roles_and_one_leafs_width_if_its_spines_fit(path):
     whole = fabricdesign.load(path).gpu_network
-    part = cut(whole).fabric
-    assert len(part.switches) <= MOST_SWITCHES
-    assert (part.link_tier != SERVER).sum() <= MOST_LINKS
-    assert {device.role for device in part.devices} == {device.role for device in whole.fabric.devices}
-    assert set(part.iter_links()) <= set(whole.fabric.iter_links())
+    booted = slice_network(whole).fabric
+    assert len(booted.switches) <= MAX_SWITCHES
+    assert (booted.link_tier != SERVER).sum() <= MAX_LINKS
+    assert {device.role for device in booted.devices} == {device.role for device in whole.fabric.devices}
+    assert set(booted.iter_links()) <= set(whole.fabric.iter_links())
     spines = len(np.unique(whole.fabric.links.b[first_uplinks(whole.fabric)]))
-    assert (len(first_uplinks(part)) == len(first_uplinks(whole.fabric))) == (spines < MOST_SWITCHES)
-    assert len({leaf.plane for leaf in part.leaves}) == min(2, whole.fabric.total_planes)
+    assert (len(first_uplinks(booted)) == len(first_uplinks(whole.fabric))) == (spines < MAX_SWITCHES)
+    assert len({leaf.plane for leaf in booted.leaves}) == min(2, whole.fabric.total_planes)
 
 
-@pytest.mark.parametrize("most", range(9, 25, 3))
-def test_three_tiers_keep_two_pods_with_two_ways_between_all_leaves(most):
-    part = cut(design(**THREE_TIERS).gpu_network, most).fabric
-    assert len(part.switches) <= most
-    assert len(part.cores) >= 2 and len({leaf.pod for leaf in part.leaves}) >= 2
-    first, *others = part.leaves
-    for spine in part.spines:
-        assert all(paths_between(part.without(devices=[spine.name]), first.name, leaf.name).count for leaf in others)
+@pytest.mark.parametrize("max_switches", range(9, 25, 3))
+def test_three_tiers_keep_two_pods_with_two_ways_between_all_leaves(max_switches):
+    booted = slice_network(design(**THREE_TIERS).gpu_network, max_switches).fabric
+    assert len(booted.switches) <= max_switches
+    assert len(booted.cores) >= 2 and len({leaf.pod for leaf in booted.leaves}) >= 2
+    first, *others = booted.leaves
+    for spine in booted.spines:
+        assert all(paths_between(booted.without(devices=[spine.name]), first.name, leaf.name).count for leaf in others)
 
 
 def test_too_few_switches_are_refused_with_the_least_that_would_do():
     with pytest.raises(InputError, match="has 9 switches, not 8"):
-        cut(design(**THREE_TIERS).gpu_network, 8)
+        slice_network(design(**THREE_TIERS).gpu_network, 8)
 
 
 def test_every_tenant_is_on_two_leaves():
     tenants = [{"name": "a", "servers": "1-60"}, {"name": "b", "servers": "61-126"}, {"name": "c"}]
-    hosts = hosts_of(cut(design(tenants=tenants).gpu_network, 12))
+    hosts = hosts_of(slice_network(design(tenants=tenants).gpu_network, 12))
     for name in "abc":
         assert len({host.leaf for host in hosts if host.tenant.name == name}) >= 2
 
 
 def test_a_lone_leaf_gets_two_hosts():
-    assert len(hosts_of(cut(design(gpus=32, topology={"style": "tor"}).gpu_network))) == 2
+    assert len(hosts_of(slice_network(design(gpus=32, topology={"style": "tor"}).gpu_network))) == 2
 
 
 def test_notes_say_what_is_left_out():
     whole = design().gpu_network
-    assert list(slice_notes(whole, cut(whole, 4))) == [
+    assert list(slice_notes(whole, slice_network(whole, 4))) == [
         "This is a slice: 2 of 16 leaves, 2 of 8 spines, 32 of 1,024 links between switches. "
         "The configs are whole, so their other peers stay down.",
         "The widest leaf has 16 of its 64 uplinks, so wider ECMP is not proven.",
@@ -68,24 +68,24 @@ def test_notes_say_what_is_left_out():
 
 def test_a_small_design_is_booted_whole():
     whole = design(**THREE_TIERS | {"gpus": 16}).gpu_network
-    part = cut(whole)
-    assert part.fabric.switches == whole.fabric.switches
-    assert np.count_nonzero(part.fabric.link_tier) == np.count_nonzero(whole.fabric.link_tier)
-    assert not list(slice_notes(whole, part))
+    booted = slice_network(whole)
+    assert booted.fabric.switches == whole.fabric.switches
+    assert np.count_nonzero(booted.fabric.link_tier) == np.count_nonzero(whole.fabric.link_tier)
+    assert not list(slice_notes(whole, booted))
 
 
 def test_the_bundles_config_is_booted_with_the_users_lines_unless_one_is_given():
-    own = design(configs={"templates": {"frr/extra.j2": "ip prefix-list OURS seq 5 permit 192.0.2.0/24\n"}})
-    routers = routers_of(own, cut(own.gpu_network, 4), {"spine001": "hostname given\n"})
-    bundled = {file: text for _, file, text in render_configs(own, ["leaf001"])}
+    planned = design(configs={"templates": {"frr/extra.j2": "ip prefix-list OURS seq 5 permit 192.0.2.0/24\n"}})
+    routers = routers_of(planned, slice_network(planned.gpu_network, 4), {"spine001": "hostname given\n"})
+    bundled = {file: text for _, file, text in render_configs(planned, ["leaf001"])}
     assert routers["leaf001"].config == bundled["frr.conf"]
     assert "OURS" in routers["leaf001"].config
     assert routers["spine001"].config == "hostname given\n"
 
 
 def test_another_system_boots_the_frr_rendering_and_says_so():
-    own = design(switch="qfx5240-64od", routing={"unnumbered": True})
-    routers = routers_of(own, cut(own.gpu_network, 4), {})
+    planned = design(switch="qfx5240-64od", routing={"unnumbered": True})
+    routers = routers_of(planned, slice_network(planned.gpu_network, 4), {})
     assert " neighbor et-0_0_" in routers["leaf001"].config
     assert "4 of 4 switches have no frr.conf in a bundle (junos)" in " ".join(config_notes(routers))
 
@@ -115,7 +115,7 @@ def test_weights_must_follow_the_path_counts(weights, matches):
 def test_any_one_wanted_switch_is_in_the_slice_with_a_path_to_a_leaf(topology):
     whole = design(**THREE_TIERS, topology=topology).gpu_network
     for switch in whole.fabric.switches:
-        part = cut(whole, wanted={switch.name}).fabric
-        assert switch.name in part.names and len(part.switches) <= MOST_SWITCHES
-        others = (leaf.name for leaf in part.leaves if leaf.name != switch.name)
-        assert any(island.next_hops for n in others for island in paths_between(part, switch.name, n).total_planes)
+        booted = slice_network(whole, wanted={switch.name}).fabric
+        assert switch.name in booted.names and len(booted.switches) <= MAX_SWITCHES
+        others = (leaf.name for leaf in booted.leaves if leaf.name != switch.name)
+        assert any(plane.next_hops for n in others for plane in paths_between(booted, switch.name, n).planes)

@@ -55,7 +55,8 @@ def test_a_slice_has_every_tier_and_says_what_it_holds(tmp_path):
 
 
 def test_an_edited_bundle_that_loses_fat_tree_routing_is_caught(tmp_path):
-    intent, settings = intent_file(tmp_path, gpus=24, **PLAIN), tmp_path / "out/exports/infiniband/opensm.conf.in"
+    intent = intent_file(tmp_path, gpus=24, **PLAIN)
+    settings = tmp_path / "out/exports/infiniband/opensm.conf.in"
     run("build", intent, "-o", tmp_path / "out")
     settings.write_text(settings.read_text().replace("ftree,updn", "minhop"))
     result = run("lab", intent, "--bundle", tmp_path / "out")
@@ -82,8 +83,9 @@ def test_a_partition_open_to_all_is_caught():
     assert list(faults(infiniband_lab(two_tiers(), print, settings))) == ["partitions"]
 
 
-def test_a_bundle_s_settings_are_never_passed_over_in_silence(tmp_path):
-    intent, folder = intent_file(tmp_path, gpus=8, topology={"planes": 2}, **SMALL), tmp_path / "out"
+def test_a_bundle_s_settings_are_never_skipped_in_silence(tmp_path):
+    intent = intent_file(tmp_path, gpus=8, topology={"planes": 2}, **SMALL)
+    folder = tmp_path / "out"
     run("build", intent, "-o", folder)
     settings = folder / "exports/infiniband/subnet2/opensm.conf.in"
     settings.write_text("routing_engine minhop\n")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from support import intent_file, run
@@ -18,22 +19,34 @@ from fabricdesign.lab.sandbox import poll
 SMALL = {"gpus": 8, "server": {"gpus": 1}, "switch": generic(4)}
 
 
+class Process(NamedTuple):
+    parent: int
+    name: str
+    pid_namespace: Path
+
+
 def processes():
-    """Each one's parent, name and process namespace."""
+    """Describe every process that has not ended, by its id."""
     found = {}
     for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             head, _, tail = (folder / "stat").read_text().rpartition(") ")
-            if not tail.startswith("Z"):
-                found[int(folder.name)] = int(tail.split()[1]), head.partition("(")[2], (folder / "ns/pid").readlink()
+            state, parent, *_ = tail.split()
+            if state != "Z":
+                found[int(folder.name)] = Process(int(parent), head.partition("(")[2], (folder / "ns/pid").readlink())
     return found
 
 
-def descendants(pid):
-    every, family = processes(), {pid}
-    while more := {own for own, (parent, _, _) in every.items() if parent in family} - family:
-        family |= more
-    return {own: every[own] for own in family if own in every}
+def descendants(ancestor):
+    running = processes()
+    family = {ancestor}
+    while children := {pid for pid, process in running.items() if process.parent in family} - family:
+        family |= children
+    return {pid: running[pid] for pid in family if pid in running}
+
+
+def bgpd_namespaces(family):
+    return {process.pid_namespace for process in family.values() if process.name == "bgpd"}
 
 
 def machine_network():
@@ -45,13 +58,14 @@ def machine_network():
 @pytest.mark.parametrize(("ending", "status"), [(None, 0), (signal.SIGINT, 130), (signal.SIGKILL, -9)])
 @pytest.mark.parametrize("_", [pytest.param(None, marks=needs_lab(ethernet.PROGRAMS), id="frr")])
 def test_no_process_remains_and_the_network_is_untouched(tmp_path, ending, status, _):
-    before, command = machine_network(), [sys.executable, "-m", "fabricdesign", "lab", intent_file(tmp_path, **SMALL)]
+    before = machine_network()
+    command = [sys.executable, "-m", "fabricdesign", "lab", intent_file(tmp_path, **SMALL)]
     bystander = subprocess.Popen(["sleep", "600"])
     # A background job inherits Ctrl-C as ignored.
     lab = subprocess.Popen(command, start_new_session=True, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
     try:
-        family = poll(lambda: descendants(lab.pid), lambda own: any(p[1] == "bgpd" for p in own.values()), 120)
-        (namespace,) = {namespace for _, name, namespace in family.values() if name == "bgpd"}
+        family = poll(lambda: descendants(lab.pid), bgpd_namespaces, 120)
+        (namespace,) = bgpd_namespaces(family)
         assert machine_network() == before
         if ending:
             os.killpg(lab.pid, ending)
@@ -60,8 +74,8 @@ def test_no_process_remains_and_the_network_is_untouched(tmp_path, ending, statu
         def left():
             return [
                 pid
-                for pid, own in processes().items()
-                if own == family.get(pid) or (pid in family and own[2] == namespace)
+                for pid, process in processes().items()
+                if process == family.get(pid) or (pid in family and process.pid_namespace == namespace)
             ]
 
         assert not poll(left, lambda pids: not pids, 60 if ending == signal.SIGKILL else 0)

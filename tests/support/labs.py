@@ -7,6 +7,7 @@ from fabricdesign.lab.sandbox import require, sandbox
 
 
 def needs_lab(programs):
+    """Return a mark that skips a test unless the machine has these programs and lets us make namespaces."""
     try:
         require(programs)
         with sandbox():
