@@ -9,11 +9,11 @@ from enum import Enum, auto
 
 import numpy as np
 
-from fabricdesign.configs.frr import PLATFORM as FRR
 from fabricdesign.configs.lab_frr import lab_frr_files
 from fabricdesign.configs.switch_files import render_configs
 from fabricdesign.configs.views import PortView, SwitchView, switch_views
 from fabricdesign.model import SERVER, Design, Network, TenantVrf, ip_text
+from fabricdesign.nos import load_nos, switch_nos
 
 _MAX_LINUX_NAME_LENGTH = 15
 
@@ -48,7 +48,9 @@ class Router:
     @property
     def config_sets_addresses(self) -> bool:
         """Whether frr.conf has the addresses. SONiC's are in config_db.json, so the lab must set them."""
-        return self.view.nos != "sonic" or self.origin is ConfigOrigin.SUBSTITUTE
+        if self.origin is ConfigOrigin.SUBSTITUTE:
+            return True
+        return not switch_nos(self.view.model, self.view.nos).addresses_outside_frr_conf
 
     def port(self, name: str) -> PortView:
         return next(port for port in self.view.ports if port.name == name)
@@ -152,10 +154,12 @@ def _substitute_notes(routers: Collection[Router]) -> Iterator[str]:
         f"{len(views)} of {len(routers)} switches have no frr.conf in a bundle ({systems}), and booted the "
         "FRR rendering of the same design. That proves the design, and not their own configs."
     )
-    for mode in {view.load_balancing for view in views}.difference(FRR.load_balancing):
+    frr = load_nos("frr").configs
+    assert frr
+    for mode in {view.load_balancing for view in views}.difference(frr.load_balancing):
         yield f"FRR has no {mode} load balancing: plain ECMP was booted over the same next hops."
-    if any(view.max_paths > FRR.max_paths for view in views):
-        yield f"maximum-paths was lowered to {FRR.max_paths}, the most that FRR takes."
+    if any(view.max_paths > frr.max_ecmp_paths for view in views):
+        yield f"maximum-paths was lowered to {frr.max_ecmp_paths}, the most that FRR takes."
 
 
 def _renamed_port_note(routers: Collection[Router]) -> Iterator[str]:

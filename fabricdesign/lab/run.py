@@ -15,6 +15,7 @@ from fabricdesign.lab.outcome import LabOutcome, Progress
 from fabricdesign.lab.result import BootedFabric, LabResult, PlannedFabric
 from fabricdesign.lab.sandbox import LabError, require
 from fabricdesign.model import SERVER, Design
+from fabricdesign.nos import switch_nos
 
 _BUILD_AGAIN = "build it again from this intent, or leave the option out"
 
@@ -53,7 +54,7 @@ def _frr_configs(design: Design, bundle: Path) -> dict[str, str]:
     files = _read_files(bundle / "configs", ["frr.conf"])
     configs = {Path(path).parent.name: text for path, text in files.items()}
     for switch in design.fabric.switches:
-        if switch.nos in ("sonic", "frr") and switch.name not in configs:
+        if switch.name not in configs and switch_nos(switch.model, switch.nos).writes_file("frr.conf"):
             raise InputError.at(("--bundle",), f"{bundle} has no frr.conf for {switch.name}", _BUILD_AGAIN)
     return configs
 
