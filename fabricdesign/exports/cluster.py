@@ -1,47 +1,35 @@
-"""All networks as one set of devices and links, which is how other tools see a cluster."""
+"""A design as other tools see it: one list of nodes and one table of links, over all networks."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.enums import NetworkName
-from fabricdesign.exports.locality import Level, levels
-from fabricdesign.model import SERVER, Bools, Design, Device, Ints, Network, Rack, ip_text
-from fabricdesign.model.columns import ColumnTable
-from fabricdesign.model.texts import Texts, pick
+from fabricdesign.exports.files import Refusal
+from fabricdesign.exports.locality import ServerGroups, server_groups_by_tier
+from fabricdesign.model import SERVER, Design, Device, Fabric, Network, Rack, RoutingPlan, ip_text
+from fabricdesign.model.link_table import LinkTable, link_table
 
 
-class ExportFile(NamedTuple):
-    path: str
-    text: str
-
-
-class Refusal(NamedTuple):
-    name: str
-    reason: str
-
-
-Output = Iterator[ExportFile | Refusal]
-
-
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class Node:
+    """A device, with what all networks together say of it."""
+
     device: Device
     network: Network
-    """The first that has it: a switch's own."""
+    """The first network that has the device. For a switch, that is the network in which it forwards."""
     rack: Rack
-    unit: int
+    rack_unit: int
     tenant: str = ""
-    """A GPU server's, where the intent names tenants."""
+    """The tenant of a GPU server, where the intent names tenants."""
     asn: int = 0
     loopback: str = ""
-    """Also a front-end host's own address."""
-    management: str = ""
+    """A switch's loopback address, or a front-end host's own address."""
+    management_address: str = ""
     """The address of a switch's management port, or of a server's BMC."""
 
     @property
@@ -53,120 +41,104 @@ class Node:
         return self.device.tier != SERVER
 
     @property
-    def role(self) -> str:
-        return f"{self.network.name}-{self.device.role}" if self.is_switch else self.device.role
+    def is_managed_out_of_band(self) -> bool:
+        """Whether this is a switch that is reached by its management port. Management switches are reached in band."""
+        return self.is_switch and self.network.name != NetworkName.MANAGEMENT
 
     @property
-    def login(self) -> str:
-        """Where its OS answers, if the design says. A BMC is another computer."""
-        if self.is_switch and self.network.name != NetworkName.MANAGEMENT:
-            return self.management
+    def role(self) -> str:
+        """The device's role, which for a switch starts with its network, as in `frontend-leaf`."""
+        if self.is_switch:
+            return f"{self.network.name}-{self.device.role}"
+        return self.device.role
+
+    @property
+    def login_address(self) -> str:
+        """The address at which the device's OS answers, if the design has one. A BMC is another computer."""
+        if self.is_managed_out_of_band:
+            return self.management_address
         return self.loopback
 
 
-@dataclass(frozen=True, eq=False)
-class Wires(ColumnTable):
-    """A row for each link, network by network."""
-
-    network: Ints
-    prefix_length: Ints
-    node: Ints
-    """This and the rest have two columns: the lower tier's end, and the other."""
-    port: Ints
-    """Into the cluster's `port_names`."""
-    ip: Ints
-    mtu: Ints
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Cluster:
+    """What every export reads."""
+
     design: Design
     nodes: list[Node]
-    port_names: list[str]
-    wires: Wires
+    """A node for each of `links.devices`, in the same order."""
+    links: LinkTable
 
     @property
-    def networks(self) -> list[Network]:
-        return list(self.design.networks.values())
-
-    @cached_property
-    def end_names(self) -> Texts:
-        return pick([node.name for node in self.nodes], self.wires.node)
-
-    @cached_property
-    def end_ports(self) -> Texts:
-        return pick(self.port_names, self.wires.port)
-
-    @cached_property
-    def ethernet(self) -> Bools:
-        """For each link."""
-        return np.array([network.fabric.protocol == "ethernet" for network in self.networks])[self.wires.network]
+    def networks(self) -> tuple[Network, ...]:
+        return self.links.networks
 
     @cached_property
     def servers(self) -> list[Node]:
-        """Those with GPUs, in the order of `levels`."""
+        """The GPU servers, in the order in which `server_groups` numbers them."""
         return [self.nodes[index] for index in self.design.fabric.gpu_servers.tolist()]
 
     @cached_property
-    def levels(self) -> list[Level]:
-        return levels(self.design.fabric)
+    def server_groups(self) -> list[ServerGroups]:
+        """How each tier groups the GPU servers, from the leaves up."""
+        return server_groups_by_tier(self.design.fabric)
 
     @cached_property
     def scale_up_racks(self) -> dict[str, list[int]]:
-        """Each rack that is one scale-up domain, with its indexes into `servers`."""
+        """The racks that are one scale-up domain each, by name, with their indexes into `servers`."""
+        if not self.design.spec.fabric.host.server.rack:
+            return {}
         racks: dict[str, list[int]] = {}
-        for index, node in enumerate(self.servers if self.design.spec.fabric.host.server.rack else ()):
+        for index, node in enumerate(self.servers):
             racks.setdefault(node.rack.name, []).append(index)
         return racks
 
     def infiniband_refusals(self, reason: str) -> Iterator[Refusal]:
-        """Every InfiniBand link ends on one of these switches."""
+        """Refuse all InfiniBand links, by naming the switches on which they end."""
         for node in self.nodes:
             if node.is_switch and node.network.fabric.protocol == "infiniband":
                 yield Refusal(node.name, f"its InfiniBand links are left out: {reason}")
 
 
-def _nodes(design: Design) -> dict[str, Node]:
-    floor, spec = design.floor, design.spec
-    nodes: dict[str, Node] = {}
-    for network in design.networks.values():
-        fabric, routing = network.fabric, network.routing
-        for device in fabric.devices:
-            if device.name not in nodes:
-                rack, unit = floor.places[device.name]
-                nodes[device.name] = node = Node(device, network, floor.racks[rack], unit)
-                if device.role == "server" and design.intent.tenants:
-                    node.tenant = spec.tenants[spec.tenant_by_server[device.position]].name
-        if not routing:
-            continue
-        for index in np.flatnonzero(routing.routers.loopback).tolist():
-            node = nodes[fabric.names[index]]
-            node.asn, node.loopback = int(routing.routers.asn[index]), ip_text(int(routing.routers.loopback[index]))
-        if network.name == NetworkName.MANAGEMENT:
-            # A host's first port is its BMC.
-            rows = np.flatnonzero(fabric.link_tier == SERVER)
-            rows = rows[np.argsort(-fabric.port_cage[fabric.links.a_port[rows]], kind="stable")]
-            for host, ip in zip(fabric.links.a[rows].tolist(), routing.links.a_ip[rows].tolist(), strict=True):
-                nodes[fabric.names[host]].management = ip_text(ip)
-    return nodes
-
-
-def _wires(number: int, network: Network, nodes: dict[str, int], ports: dict[str, int]) -> tuple[Ints, ...]:
-    fabric, count = network.fabric, len(network.fabric.links)
-    node = np.array([nodes[name] for name in fabric.names])[fabric.end_device]
-    port = np.array([ports.setdefault(port.name, len(ports)) for port in fabric.ports])[fabric.end_port]
-    ip, mtu, length = np.zeros(2 * count, np.int64), np.zeros(2 * count, np.int64), np.zeros(count, np.int64)
-    if network.routing:
-        links = network.routing.links
-        ip, mtu = np.concatenate([links.a_ip, links.b_ip]), np.concatenate([links.a_mtu, links.b_mtu])
-        length = links.prefix_length
-    return np.full(count, number), length, *(end.reshape(2, -1).T for end in (node, port, ip, mtu))
-
-
 def whole_cluster(design: Design) -> Cluster:
-    nodes, networks = _nodes(design), list(design.networks.values())
-    numbers = {name: number for number, name in enumerate(nodes)}
-    ports: dict[str, int] = {}
-    each = [_wires(number, network, numbers, ports) for number, network in enumerate(networks)]
-    wires = Wires(*map(np.concatenate, zip(*each, strict=True)))
-    return Cluster(design, list(nodes.values()), list(ports), wires)
+    """Gather the devices, addresses and links of all the design's networks."""
+    links = link_table(design)
+    nodes = {
+        device.name: _unaddressed_node(design, device, network)
+        for device, network in zip(links.devices, links.device_networks, strict=True)
+    }
+    for network in links.networks:
+        if not network.routing:
+            continue
+        _add_loopbacks(nodes, network.fabric, network.routing)
+        if network.name == NetworkName.MANAGEMENT:
+            _add_management_addresses(nodes, network.fabric, network.routing)
+    return Cluster(design=design, nodes=list(nodes.values()), links=links)
+
+
+def _unaddressed_node(design: Design, device: Device, network: Network) -> Node:
+    rack_index, rack_unit = design.floor.places[device.name]
+    tenant = ""
+    if device.role == "server" and design.intent.tenants:
+        tenant = design.spec.tenants[design.spec.tenant_by_server[device.position]].name
+    return Node(device=device, network=network, rack=design.floor.racks[rack_index], rack_unit=rack_unit, tenant=tenant)
+
+
+def _add_loopbacks(nodes: Mapping[str, Node], fabric: Fabric, routing: RoutingPlan) -> None:
+    routers = routing.routers
+    for index in np.flatnonzero(routers.loopback).tolist():
+        node = nodes[fabric.names[index]]
+        node.asn = int(routers.asn[index])
+        node.loopback = ip_text(int(routers.loopback[index]))
+
+
+def _add_management_addresses(nodes: Mapping[str, Node], fabric: Fabric, routing: RoutingPlan) -> None:
+    """Give each host of the management network the address of its first port, which on a server is the BMC."""
+    host_links = np.flatnonzero(fabric.link_tier == SERVER)
+    # The links go from the last cage to the first, so that the first cage's address is the one that stays.
+    cages = fabric.port_cage[fabric.links.a_port[host_links]]
+    host_links = host_links[np.argsort(-cages, kind="stable")]
+    hosts = fabric.links.a[host_links].tolist()
+    addresses = routing.links.a_ip[host_links].tolist()
+    for host, address in zip(hosts, addresses, strict=True):
+        nodes[fabric.names[host]].management_address = ip_text(address)

@@ -1,39 +1,52 @@
-"""Every export, each in a folder of its own, with what its tool can't take."""
+"""What an export yields, and how our names are spelled in its files."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from fabricdesign.exports.ansible import ansible_files
-from fabricdesign.exports.cluster import Refusal, whole_cluster
-from fabricdesign.exports.containerlab import containerlab_files
-from fabricdesign.exports.infiniband import infiniband_files
-from fabricdesign.exports.kubernetes import kubernetes_files
-from fabricdesign.exports.netbox import netbox_files
-from fabricdesign.exports.ptm import ptm_files
-from fabricdesign.exports.slurm import slurm_files
-from fabricdesign.model import Design
-
-_EXPORTS = {
-    "netbox": netbox_files,
-    "containerlab": containerlab_files,
-    "ansible": ansible_files,
-    "slurm": slurm_files,
-    "kubernetes": kubernetes_files,
-    "ptm": ptm_files,
-}
+_LONGEST_DNS_LABEL = 63
 
 
-def export_files(design: Design) -> Iterator[tuple[str, str]]:
-    """Path under `exports/`, and text."""
-    cluster = whole_cluster(design)
-    for folder, export in _EXPORTS.items():
-        refused = []
-        for item in export(cluster):
-            if isinstance(item, Refusal):
-                refused.append(f"{item.name}: {item.reason}\n")
-            else:
-                yield f"{folder}/{item.path}", item.text
-        if refused:
-            yield f"{folder}/refused.txt", "".join(refused)
-    yield from ((f"infiniband/{file}", text) for file, text in infiniband_files(design))
+class ExportFile(NamedTuple):
+    """A file, by its path within its export's folder."""
+
+    path: str
+    text: str
+
+    @classmethod
+    def from_lines(cls, path: str, lines: Iterable[str]) -> ExportFile:
+        return cls(path, "\n".join([*lines, ""]))
+
+
+class Refusal(NamedTuple):
+    """Something that a tool can't take as it is. It becomes a line of the export's `refused.txt`."""
+
+    name: str
+    reason: str
+
+
+ExportItems = Iterator[ExportFile | Refusal]
+
+
+def slugs(
+    names: Iterable[str], *, joiner: str = "-", longest: int = _LONGEST_DNS_LABEL, taken: Iterable[str] = ()
+) -> dict[str, str]:
+    """Spell each name in lowercase letters, digits and the joiner.
+
+    A name that comes out like an earlier one, or like one of `taken`, gets a number.
+    """
+    used = set(taken)
+    slug_by_name = {}
+    for name in dict.fromkeys(names):
+        stem = re.sub("[^a-z0-9]+", joiner, name.lower())[:longest].strip(joiner) or "x"
+        slug = stem
+        number = 1
+        while slug in used:
+            number += 1
+            suffix = f"{joiner}{number}"
+            slug = stem[: longest - len(suffix)] + suffix
+        used.add(slug)
+        slug_by_name[name] = slug
+    return slug_by_name

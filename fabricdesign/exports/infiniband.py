@@ -1,4 +1,4 @@
-"""Prints the files that stand in place of switch configs on InfiniBand."""
+"""The subnet manager's files, which stand in place of switch configs on InfiniBand. Each plane is one subnet."""
 
 from __future__ import annotations
 
@@ -8,22 +8,29 @@ from fabricdesign.exports.subnets import SubnetView, subnet_view
 from fabricdesign.model import Design
 from fabricdesign.resources import template_environment
 
-_FILES = ("opensm.conf.in", "partitions.conf.in", "planned.txt", "fill-guids.sh")
+_FILES_OF_EVERY_SUBNET = ("opensm.conf.in", "partitions.conf.in", "planned.txt", "fill-guids.sh")
 
 
 def infiniband_files(design: Design) -> Iterator[tuple[str, str]]:
-    """Relative path and text. Nothing on Ethernet."""
+    """Yield each file's path under `exports/infiniband/` and its text. An Ethernet fabric has none."""
     if design.fabric.protocol != "infiniband":
         return
-    for island in range(design.fabric.total_planes):
-        subnet = subnet_view(design, island, design.intent.infiniband.subnet_manager)
-        yield from ((subnet_folder(design, island) + file, text) for file, text in subnet_files(subnet))
+    for plane in range(design.fabric.total_planes):
+        subnet = subnet_view(design, plane, design.intent.infiniband.subnet_manager)
+        for name, text in subnet_files(subnet):
+            yield subnet_folder(design, plane) + name, text
 
 
-def subnet_folder(design: Design, island: int) -> str:
-    return f"subnet{island + 1}/" if design.fabric.total_planes > 1 else ""
+def subnet_folder(design: Design, plane: int) -> str:
+    """Name the folder of a plane's files, with its slash. A fabric of one plane needs none."""
+    if design.fabric.total_planes == 1:
+        return ""
+    return f"subnet{plane + 1}/"
 
 
 def subnet_files(subnet: SubnetView) -> Iterator[tuple[str, str]]:
-    for file in (*_FILES, "topology.net" if subnet.can_be_numbered else "no-topology.txt"):
-        yield file, template_environment().get_template(f"infiniband/{file}.j2").render(subnet=subnet)
+    """Yield the name and text of each file of one subnet."""
+    topology = "topology.net" if subnet.can_be_numbered else "no-topology.txt"
+    for name in (*_FILES_OF_EVERY_SUBNET, topology):
+        template = template_environment().get_template(f"infiniband/{name}.j2")
+        yield name, template.render(subnet=subnet)

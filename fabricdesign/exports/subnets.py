@@ -13,119 +13,167 @@ from fabricdesign.model import LEAF, SERVER, Design, Device, Fabric, Port
 
 _MOST_PORTS = 254
 """A port number is one byte; 0 is the switch itself, and 255 is reserved."""
+_ADAPTER_PORT = 1
 _LONGEST_DESCRIPTION = 63
-_DEFAULT_PREFIX = 0xFE80_0000_0000_0000
+_DEFAULT_SUBNET_PREFIX = 0xFE80_0000_0000_0000
+
+# Room in ibsim for managers and storage that a user adds to the topology.
+_IBSIM_SPARE_NODES = 64
+_IBSIM_SPARE_SWITCHES = 8
+_IBSIM_SPARE_PORTS = 256
+_UNICAST_LIDS = 0xC000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SubnetNode:
+    """A switch, or one adapter of a server."""
+
     id: str
     description: str
     ports: int
     peers: dict[int, tuple[str, int]] = field(default_factory=dict)
-    """By port number: the id and port number at the other end."""
+    """The id and port number at the other end of each link, by this node's port number."""
 
 
-@dataclass(frozen=True)
-class Member:
+@dataclass(frozen=True, kw_only=True)
+class PartitionMember:
+    """A server, whose ports in the subnet belong to its tenant's partition."""
+
     server: str
     ports: int
     tenant: TenantSpec
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SubnetView:
+    """All that the InfiniBand templates print of one subnet."""
+
     design: str
     number: int
     prefix: int
     engines: tuple[str, ...]
-    """In the order in which the manager tries them."""
+    """The routing engines, in the order in which the manager tries them."""
     switches: list[SubnetNode]
     adapters: list[SubnetNode]
     roots: frozenset[str]
-    members: list[Member]
+    """The names of the top tier's switches."""
+    members: list[PartitionMember]
     tenants: tuple[TenantSpec, ...]
 
     @property
     def can_be_numbered(self) -> bool:
+        """Whether every switch has few enough ports for InfiniBand to number them."""
         return all(switch.ports <= _MOST_PORTS for switch in self.switches)
 
     @property
     def ibsim_limits(self) -> str:
-        """Its defaults are too low for a large fabric. The margin leaves room for managers and storage."""
+        """The options that make room for this subnet in ibsim, whose defaults are too low for a large fabric."""
         nodes = [*self.switches, *self.adapters]
-        ports = sum(node.ports + 1 for node in nodes)
-        return f"-N {len(nodes) + 64} -S {len(self.switches) + 8} -P {ports + 256} -L 49152"
+        most_nodes = len(nodes) + _IBSIM_SPARE_NODES
+        most_switches = len(self.switches) + _IBSIM_SPARE_SWITCHES
+        most_ports = sum(node.ports + 1 for node in nodes) + _IBSIM_SPARE_PORTS
+        return f"-N {most_nodes} -S {most_switches} -P {most_ports} -L {_UNICAST_LIDS}"
 
 
-def _engines(manager: str, switches: int, leaves: int) -> tuple[str, ...]:
+def subnet_view(design: Design, plane: int, manager: str) -> SubnetView:
+    """Describe one plane of the GPU fabric for a subnet manager, which is `nvidia` or `opensm`."""
+    fabric = design.fabric
+    switches, adapters = _switches_and_adapters(fabric, plane)
+    tiers = fabric.tier[fabric.plane == plane]
+    top_tier = tiers.max()
+    roots = [switch.name for switch in fabric.switches if switch.plane == plane and switch.tier == top_tier]
+    return SubnetView(
+        design=design.name,
+        number=plane + 1,
+        # A server in several subnets tells them apart by prefix.
+        prefix=_DEFAULT_SUBNET_PREFIX + plane,
+        engines=_routing_engines(manager, switches=len(switches), leaves=int((tiers == LEAF).sum())),
+        switches=switches,
+        adapters=adapters,
+        roots=frozenset(roots),
+        members=_partition_members(design, plane),
+        tenants=design.spec.tenants,
+    )
+
+
+def port_number(port: Port, numbers_per_cage: int) -> int:
+    """Number a switch port as InfiniBand does, from 1.
+
+    Once one cage is split further, every cage takes as many numbers, and a wider port has the first of its own.
+    """
+    first_of_cage = (port.cage - 1) * numbers_per_cage + 1
+    return first_of_cage + port.slot * numbers_per_cage // port.mode.ports
+
+
+def _routing_engines(manager: str, *, switches: int, leaves: int) -> tuple[str, ...]:
     if switches == 1:
-        return ("minhop",)  # ftree and updn both decline a lone switch, where there is only one route anyway.
+        # ftree and updn both decline a lone switch, where there is only one route anyway.
+        return ("minhop",)
     if manager == "nvidia":
         return ("ar_updn",)
-    # ftree needs two leaves. When it declines a damaged tree, OpenSM's own fallback is minhop, which can deadlock.
-    return ("ftree", "updn") if leaves > 1 else ("updn",)
+    if leaves <= 1:
+        # ftree needs two leaves.
+        return ("updn",)
+    # When ftree declines a damaged tree, OpenSM's own fallback is minhop, which can deadlock.
+    return ("ftree", "updn")
 
 
-def port_number(port: Port, per_cage: int) -> int:
-    """Once one cage is split further, every cage takes as many numbers, and a wider port has the first of its own."""
-    return (port.cage - 1) * per_cage + port.slot * per_cage // port.mode.ports + 1
+def _partition_members(design: Design, plane: int) -> list[PartitionMember]:
+    fabric = design.fabric
+    spec = design.spec
+    is_host_link = (fabric.link_tier == SERVER) & (fabric.plane[fabric.links.b] == plane)
+    ports_by_server = Counter(fabric.links.a[is_host_link].tolist())
+    members = []
+    for index, ports in sorted(ports_by_server.items()):
+        server = fabric.devices[index]
+        tenant = spec.tenants[spec.tenant_by_server[server.position]]
+        members.append(PartitionMember(server=server.name, ports=ports, tenant=tenant))
+    return members
 
 
-def _cages(device: Device) -> int:
-    model = device.model
-    assert isinstance(model, Switch)
-    return model.cages + (model.uplinks.cages if model.uplinks else 0)
-
-
-def _nodes(fabric: Fabric, island: int) -> tuple[list[SubnetNode], list[SubnetNode]]:
-    """Switches, and an adapter for each server link."""
+def _switches_and_adapters(fabric: Fabric, plane: int) -> tuple[list[SubnetNode], list[SubnetNode]]:
+    """Make a node for each switch of a plane and for each of its server links, and connect them."""
     links = fabric.links
-    rows = np.flatnonzero(fabric.plane[links.b] == island)
-    ends = list(zip(*(column[rows].tolist() for column in (links.a, links.a_port, links.b, links.b_port)), strict=True))
-    per_cage: dict[int, int] = defaultdict(lambda: 1)
-    for a, a_port, b, b_port in ends:
-        for device, port in ((a, a_port), (b, b_port)):
-            per_cage[device] = max(per_cage[device], fabric.ports[port].mode.ports)
+    rows = np.flatnonzero(fabric.plane[links.b] == plane)
+    plane_links = np.column_stack([links.a, links.a_port, links.b, links.b_port])[rows].tolist()
+
+    # The cage that is split furthest decides how many port numbers each cage of its switch takes.
+    numbers_per_cage: dict[int, int] = defaultdict(lambda: 1)
+    for a, a_port, b, b_port in plane_links:
+        numbers_per_cage[a] = max(numbers_per_cage[a], fabric.ports[a_port].mode.ports)
+        numbers_per_cage[b] = max(numbers_per_cage[b], fabric.ports[b_port].mode.ports)
+
     switches = {
-        index: SubnetNode(device.name, device.name, _cages(device) * per_cage[index])
+        index: SubnetNode(id=device.name, description=device.name, ports=_cage_count(device) * numbers_per_cage[index])
         for index, device in enumerate(fabric.devices)
-        if device.plane == island
+        if device.plane == plane
     }
     adapters: list[SubnetNode] = []
-    for a, a_port, b, b_port in ends:
+    for a, a_port, b, b_port in plane_links:
         if a in switches:
-            lower, lower_port = switches[a], port_number(fabric.ports[a_port], per_cage[a])
+            lower = switches[a]
+            lower_port = port_number(fabric.ports[a_port], numbers_per_cage[a])
         else:
-            label = f"{fabric.names[a]} {fabric.ports[a_port].name}"
-            # ibsim cuts ids short, which would make one node of a long-named server's adapters.
-            unique = label if len(label) <= _LONGEST_DESCRIPTION else f"adapter {len(adapters) + 1}"
-            lower, lower_port = SubnetNode(unique, label[:_LONGEST_DESCRIPTION], 1), 1
+            lower = _adapter(f"{fabric.names[a]} {fabric.ports[a_port].name}", number=len(adapters) + 1)
+            lower_port = _ADAPTER_PORT
             adapters.append(lower)
-        upper, upper_port = switches[b], port_number(fabric.ports[b_port], per_cage[b])
-        lower.peers[lower_port], upper.peers[upper_port] = (upper.id, upper_port), (lower.id, lower_port)
+        upper = switches[b]
+        upper_port = port_number(fabric.ports[b_port], numbers_per_cage[b])
+        lower.peers[lower_port] = (upper.id, upper_port)
+        upper.peers[upper_port] = (lower.id, lower_port)
     return list(switches.values()), adapters
 
 
-def subnet_view(design: Design, island: int, manager: str) -> SubnetView:
-    fabric, spec = design.fabric, design.spec
-    tenants = [spec.tenants[index] for index in spec.tenant_by_server]
-    switches, adapters = _nodes(fabric, island)
-    tiers = fabric.tier[fabric.plane == island]
-    top, leaves = tiers.max(), int((tiers == LEAF).sum())
-    attached = fabric.links.a[(fabric.link_tier == SERVER) & (fabric.plane[fabric.links.b] == island)]
-    return SubnetView(
-        design=design.name,
-        number=island + 1,
-        # A server in several subnets tells them apart by prefix.
-        prefix=_DEFAULT_PREFIX + island,
-        engines=_engines(manager, len(switches), leaves),
-        switches=switches,
-        adapters=adapters,
-        roots=frozenset(d.name for d in fabric.switches if d.plane == island and d.tier == top),
-        members=[
-            Member(fabric.names[server], ports, tenants[fabric.devices[server].position])
-            for server, ports in sorted(Counter(attached.tolist()).items())
-        ],
-        tenants=spec.tenants,
-    )
+def _adapter(description: str, number: int) -> SubnetNode:
+    if len(description) <= _LONGEST_DESCRIPTION:
+        return SubnetNode(id=description, description=description, ports=1)
+    # ibsim cuts ids short, which would make one node of a long-named server's adapters.
+    return SubnetNode(id=f"adapter {number}", description=description[:_LONGEST_DESCRIPTION], ports=1)
+
+
+def _cage_count(switch: Device) -> int:
+    model = switch.model
+    assert isinstance(model, Switch)
+    if model.uplinks:
+        return model.cages + model.uplinks.cages
+    return model.cages

@@ -1,4 +1,4 @@
-"""The files with which each node of a lab starts."""
+"""The files and commands with which each node of a lab starts."""
 
 from __future__ import annotations
 
@@ -11,62 +11,93 @@ import numpy as np
 from fabricdesign.configs.lab_frr import lab_frr_files
 from fabricdesign.configs.views import switch_views
 from fabricdesign.enums import NetworkName
-from fabricdesign.exports.cluster import Cluster, ExportFile
+from fabricdesign.exports.cluster import Cluster
 from fabricdesign.exports.containerlab.ports import LabPorts
+from fabricdesign.exports.files import ExportFile
 from fabricdesign.model import ip_text
+from fabricdesign.model.link_table import A_END, B_END
 from fabricdesign.resources import template_environment
 
-_FIRST_TABLE = 1001
+_FIRST_ROUTING_TABLE = 1001
+_FILES_SHARED_BY_FRR_NODES = ("daemons", "start.sh")
 
 
 class LabInterface(NamedTuple):
+    """One end of a link in the lab."""
+
     port: str
+    """The port's name in the design."""
     lab_port: str
     address: str
     prefix_length: int
-    far_address: str
+    peer_address: str
     mtu: int
-    network: str
+    network: NetworkName
 
 
-def ends_by_node(cluster: Cluster, ports: LabPorts) -> dict[str, list[LabInterface]]:
-    wires, networks = cluster.wires, list(cluster.design.networks)
-    ends: dict[str, list[LabInterface]] = {}
-    for link in np.flatnonzero(ports.wired).tolist():
-        ips, mtus = [ip_text(ip) for ip in wires.ip[link].tolist()], wires.mtu[link].tolist()
-        length, network = int(wires.prefix_length[link]), networks[wires.network[link]]
-        for side in (0, 1):
-            port, lab_port = cluster.end_ports[link, side], ports.names[link, side]
-            end = LabInterface(port, lab_port, ips[side], length, ips[1 - side], mtus[side], network)
-            ends.setdefault(cluster.end_names[link, side], []).append(end)
-    return ends
+InterfacesByNode = dict[str, list[LabInterface]]
 
 
-def host_commands(ends: list[LabInterface], own_address: str) -> Iterator[str]:
-    """Each address has a table of its own, so that a packet leaves by the port that has its source."""
-    for table, end in enumerate(ends, _FIRST_TABLE):
-        yield f"ip link set {end.lab_port} mtu {end.mtu} up"
-        yield f"ip address add {end.address}/{end.prefix_length} dev {end.lab_port}"
-        yield f"ip route add default via {end.far_address} dev {end.lab_port} table {table}"
-        yield f"ip rule add from {end.address} table {table}"
-    hops = " ".join(
-        f"nexthop via {end.far_address} dev {end.lab_port}" for end in ends if end.network == NetworkName.FRONTEND
-    )
-    if own_address and hops:
-        yield f"ip address add {own_address}/32 dev lo"
-        yield f"ip route add default src {own_address} {hops}"
+def interfaces_by_node(cluster: Cluster, ports: LabPorts) -> InterfacesByNode:
+    """List the wired interfaces of each node, by its name."""
+    links = cluster.links
+    interfaces: InterfacesByNode = {}
+    for link in np.flatnonzero(ports.is_wired).tolist():
+        addresses = [ip_text(ip) for ip in links.ip[link].tolist()]
+        mtus = links.mtu[link].tolist()
+        prefix_length = int(links.prefix_length[link])
+        network = links.network_name[link]
+        for end, far_end in ((A_END, B_END), (B_END, A_END)):
+            interface = LabInterface(
+                port=links.port_name[link, end],
+                lab_port=ports.names[link, end],
+                address=addresses[end],
+                prefix_length=prefix_length,
+                peer_address=addresses[far_end],
+                mtu=mtus[end],
+                network=network,
+            )
+            interfaces.setdefault(links.device_name[link, end], []).append(interface)
+    return interfaces
 
 
-def switch_files(cluster: Cluster, ends: dict[str, list[LabInterface]], ceos: set[str]) -> Iterator[ExportFile]:
+def host_commands(interfaces: list[LabInterface], host_address: str) -> Iterator[str]:
+    """Yield the commands that address a host. `host_address` is the one routed over all its front-end links, if any."""
+    # Each address has a table of its own, so that a packet leaves by the port that has its source.
+    for table, interface in enumerate(interfaces, _FIRST_ROUTING_TABLE):
+        yield f"ip link set {interface.lab_port} mtu {interface.mtu} up"
+        yield f"ip address add {interface.address}/{interface.prefix_length} dev {interface.lab_port}"
+        yield f"ip route add default via {interface.peer_address} dev {interface.lab_port} table {table}"
+        yield f"ip rule add from {interface.address} table {table}"
+    next_hops = [
+        f"nexthop via {interface.peer_address} dev {interface.lab_port}"
+        for interface in interfaces
+        if interface.network == NetworkName.FRONTEND
+    ]
+    if host_address and next_hops:
+        yield f"ip address add {host_address}/32 dev lo"
+        yield f"ip route add default src {host_address} {' '.join(next_hops)}"
+
+
+def switch_files(cluster: Cluster, interfaces: InterfacesByNode, ceos_names: set[str]) -> Iterator[ExportFile]:
+    """Write a port mapping for each cEOS switch, which takes the bundle's config, and FRR's files for every other."""
     views = [view for network in cluster.networks for view in switch_views(cluster.design, network)]
     for view in views:
-        names = {end.port: end.lab_port for end in ends.get(view.hostname, ())}
-        if view.hostname in ceos:
-            data = {"ManagementIntf": {"eth0": "Management1"}, "EthernetIntf": {v: k for k, v in names.items()}}
-            files = {"EosIntfMapping.json": json.dumps(data, indent=2) + "\n"}
+        lab_names = {interface.port: interface.lab_port for interface in interfaces.get(view.hostname, ())}
+        if view.hostname in ceos_names:
+            yield ExportFile(f"nodes/{view.hostname}/EosIntfMapping.json", _ceos_port_mapping(lab_names))
         else:
-            files = lab_frr_files(view, names)
-        yield from (ExportFile(f"nodes/{view.hostname}/{name}", text) for name, text in files.items())
-    if len(views) > len(ceos):
-        for name in ("daemons", "start.sh"):
+            for name, text in lab_frr_files(view, lab_names).items():
+                yield ExportFile(f"nodes/{view.hostname}/{name}", text)
+    has_frr_nodes = len(views) > len(ceos_names)
+    if has_frr_nodes:
+        for name in _FILES_SHARED_BY_FRR_NODES:
             yield ExportFile(name, template_environment().get_template(f"containerlab/{name}.j2").render())
+
+
+def _ceos_port_mapping(lab_names: dict[str, str]) -> str:
+    mapping = {
+        "ManagementIntf": {"eth0": "Management1"},
+        "EthernetIntf": {lab_port: port for port, lab_port in lab_names.items()},
+    }
+    return json.dumps(mapping, indent=2) + "\n"

@@ -1,48 +1,76 @@
-"""What each link end is called in the lab."""
+"""What each link end is called in the lab, and which links the lab can't have."""
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.enums import NetworkName
-from fabricdesign.exports.cluster import Cluster, Refusal
+from fabricdesign.exports.cluster import Cluster
+from fabricdesign.exports.files import Refusal
 from fabricdesign.model import Bools
 from fabricdesign.model.columns import ordinals
+from fabricdesign.model.link_table import A_END, LinkTable
 from fabricdesign.model.texts import Texts, pick
 
 _LONGEST_LINUX_NAME = 15
 
 
-class LabPorts(NamedTuple):
-    wired: Bools
-    """For each link."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LabPorts:
+    """The lab's side of the cluster's link table, with the same rows."""
+
+    is_wired: Bools
+    """Whether each link is in the lab."""
     names: Texts
-    """For each link's two ends."""
+    """The lab's names for the ports at each link's two ends."""
     refusals: list[Refusal]
 
 
 def lab_ports(cluster: Cluster, is_ceos: Bools) -> LabPorts:
-    wires, refusals = cluster.wires, []
-    plain = [re.sub("[/:]", "_", name) for name in cluster.port_names]
-    unfit = np.array([len(name) > _LONGEST_LINUX_NAME or name == "lo" for name in plain])
-    names = pick([f"port_{number}" if unfit[number] else name for number, name in enumerate(plain)], wires.port)
-    for link, side in zip(*np.nonzero(unfit[wires.port] & cluster.ethernet[:, None]), strict=True):
-        port = f"{cluster.end_names[link, side]}:{cluster.end_ports[link, side]}"
-        refusals.append(Refusal(port, f"is {names[link, side]} in the lab: Linux can't give a port that name"))
+    """Name the ports of a lab in which the nodes marked in `is_ceos` run cEOS, and all others Linux."""
+    links = cluster.links
+    names, refusals = _linux_names(links)
 
-    in_management = np.array([network.name == NetworkName.MANAGEMENT for network in cluster.networks])[wires.network]
-    managed = np.array([node.is_switch and node.network.name != NetworkName.MANAGEMENT for node in cluster.nodes])
-    out_of_band = in_management & managed[wires.node[:, 0]]
-    names[out_of_band, 0] = "eth0"
-    taken = out_of_band & is_ceos[wires.node[:, 0]]
-    for link in np.flatnonzero(taken):
-        port = f"{cluster.end_names[link, 0]}:{cluster.end_ports[link, 0]}"
-        refusals.append(Refusal(port, "its link is left out: containerlab puts cEOS's eth0 in its own network"))
+    # A switch's management port is eth0, which on cEOS is not ours to wire.
+    in_management = np.array([network.name == NetworkName.MANAGEMENT for network in links.networks])[links.network]
+    is_managed_switch = np.array([node.is_managed_out_of_band for node in cluster.nodes])
+    from_management_port = in_management & is_managed_switch[links.device[:, A_END]]
+    names[from_management_port, A_END] = "eth0"
+    is_left_out = from_management_port & is_ceos[links.device[:, A_END]]
+    for link in np.flatnonzero(is_left_out).tolist():
+        reason = "its link is left out: containerlab puts cEOS's eth0 in its own network"
+        refusals.append(Refusal(_end_text(links, link, A_END), reason))
+    is_wired = links.is_ethernet & ~is_left_out
 
-    wired = cluster.ethernet & ~taken
-    numbered = is_ceos[wires.node] & wired[:, None]
-    names[numbered] = np.array([f"eth{number + 1}" for number in ordinals(wires.node[numbered]).tolist()], object)
-    return LabPorts(wired, names, refusals)
+    # Each cEOS node counts its wired ports from eth1.
+    is_ceos_end = is_ceos[links.device] & is_wired[:, None]
+    numbers = ordinals(links.device[is_ceos_end]) + 1
+    names[is_ceos_end] = np.array([f"eth{number}" for number in numbers.tolist()], object)
+    return LabPorts(is_wired=is_wired, names=names, refusals=refusals)
+
+
+def _linux_names(links: LinkTable) -> tuple[Texts, list[Refusal]]:
+    """Spell each end's port name so that Linux takes it. A name that it can't take in any spelling gets a number."""
+    linux_names = {}
+    numbered_names = set()
+    for number, name in enumerate(dict.fromkeys(port.name for port in links.ports)):
+        linux_name = re.sub("[/:]", "_", name)
+        if len(linux_name) > _LONGEST_LINUX_NAME or linux_name == "lo":
+            linux_name = f"port_{number}"
+            numbered_names.add(name)
+        linux_names[name] = linux_name
+    names = pick([linux_names[port.name] for port in links.ports], links.port)
+
+    is_numbered = np.array([port.name in numbered_names for port in links.ports])[links.port]
+    refusals = []
+    for link, end in np.argwhere(is_numbered & links.is_ethernet[:, None]).tolist():
+        reason = f"is {names[link, end]} in the lab: Linux can't give a port that name"
+        refusals.append(Refusal(_end_text(links, link, end), reason))
+    return names, refusals
+
+
+def _end_text(links: LinkTable, link: int, end: int) -> str:
+    return f"{links.device_name[link, end]}:{links.port_name[link, end]}"

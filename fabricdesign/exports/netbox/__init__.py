@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from fabricdesign.exports.cluster import Cluster, Output
+from fabricdesign.exports.cluster import Cluster
+from fabricdesign.exports.files import ExportItems
 from fabricdesign.exports.netbox.addresses import address_files
 from fabricdesign.exports.netbox.cabling import cable_files, interface_files
 from fabricdesign.exports.netbox.equipment import equipment_files
 
 
-def netbox_files(cluster: Cluster) -> Output:
-    for files in (equipment_files, interface_files, cable_files, address_files):
-        yield from files(cluster)
+def netbox_files(cluster: Cluster) -> ExportItems:
+    """Write the whole cluster for NetBox, each kind of object after those that it refers to."""
+    yield from equipment_files(cluster)
+    yield from interface_files(cluster)
+    yield from cable_files(cluster)
+    yield from address_files(cluster)

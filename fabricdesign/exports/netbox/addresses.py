@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from ipaddress import IPv4Interface
 from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.enums import NetworkName
-from fabricdesign.exports.cluster import Cluster, Node, Output
-from fabricdesign.exports.netbox.batches import batches, row_batches
-from fabricdesign.model import Ints, Network, ip_text
+from fabricdesign.exports.cluster import Cluster, Node
+from fabricdesign.exports.files import ExportItems
+from fabricdesign.exports.netbox.batches import batches, boolean_text, row_batches
+from fabricdesign.model import Bools, Ints, Network, ip_text
+from fabricdesign.model.link_table import A_END, B_END, LinkTable
 from fabricdesign.model.texts import Texts, cells, pick
 
 _LOOPBACKS = {
@@ -21,108 +25,205 @@ _LOOPBACKS = {
     "nxos": "loopback0",
 }
 _GATEWAYS = {"sonic": "Vlan100", "eos": "Vlan10", "junos": "irb.10", "cumulus": "vlan10", "frr": "br0"}
-"""As in the configs."""
-_HEADER = "address,status,vrf,device,interface"
+_POINT_TO_POINT_LENGTH = 31
+_GLOBAL_TABLE = ""
+"""An address with no VRF is in NetBox's global table."""
 
 
-class VirtualAddress(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class VirtualInterface:
+    """A loopback, or the interface on which a management leaf is its hosts' gateway."""
+
     node: Node
-    interface: str
+    name: str
     address: str
+    """The address with its prefix length."""
     vrf: str
     is_loopback: bool
 
 
-def _shared_subnets(cluster: Cluster) -> dict[int, tuple[int, int]]:
-    """Each management leaf's address among its hosts, and the prefix length."""
-    wires = cluster.wires
-    rows = (wires.ip[:, 1] > 0) & (wires.prefix_length < 31)
-    addresses = zip(wires.ip[rows, 1].tolist(), wires.prefix_length[rows].tolist(), strict=True)
-    return dict(zip(wires.node[rows, 1].tolist(), addresses, strict=True))
+class _NetboxVrf(NamedTuple):
+    """A row of the VRFs' file. The fields are its columns."""
+
+    name: str
+    tenant: str
+    description: str
+
+
+class _NetboxPrefix(NamedTuple):
+    """A row of the prefixes' file. The fields are its columns."""
+
+    prefix: str
+    status: str
+    mark_utilized: str
+    description: str
+
+
+class _NetboxAddress(NamedTuple):
+    """A row of the file of addresses that have a role or a flag. The fields are its columns."""
+
+    address: str
+    status: str
+    vrf: str
+    device: str
+    interface: str
+    role: str
+    is_primary: str
+    is_oob: str
+
+
+def address_files(cluster: Cluster) -> ExportItems:
+    """Write files 11 to 14. The many link addresses have a file apart from the few that need more columns."""
+    yield from row_batches("11-vrfs", ",".join(_NetboxVrf._fields), _vrfs(cluster))
+    yield from row_batches("12-prefixes", ",".join(_NetboxPrefix._fields), _prefixes(cluster))
+    yield from batches("13-ip-addresses", "address,status,vrf,device,interface", _point_to_point_addresses(cluster))
+    other_addresses = [*_management_addresses(cluster), *_virtual_addresses(cluster)]
+    yield from row_batches("14-ip-addresses", ",".join(_NetboxAddress._fields), other_addresses)
+
+
+def virtual_interfaces(cluster: Cluster) -> Iterator[VirtualInterface]:
+    """Yield all loopbacks and then all gateway interfaces, under the names that they have in the configs."""
+    host_vrf = _GLOBAL_TABLE
+    if frontend := cluster.design.networks.get(NetworkName.FRONTEND):
+        host_vrf = _vrf_names(cluster, frontend)[0]
+    for node in cluster.nodes:
+        if not node.loopback:
+            continue
+        name = _LOOPBACKS.get(node.device.nos, "lo")
+        vrf = _GLOBAL_TABLE if node.is_switch else host_vrf
+        yield VirtualInterface(node=node, name=name, address=f"{node.loopback}/32", vrf=vrf, is_loopback=True)
+    for leaf, gateway in _gateway_by_leaf(cluster.links).items():
+        node = cluster.nodes[leaf]
+        name = _GATEWAYS.get(node.device.nos, "gateway")
+        yield VirtualInterface(node=node, name=name, address=str(gateway), vrf=_GLOBAL_TABLE, is_loopback=False)
+
+
+def _is_in_shared_subnet(links: LinkTable) -> Bools:
+    """Mark the links whose hosts share a subnet, as those of a management leaf do."""
+    return links.prefix_length < _POINT_TO_POINT_LENGTH
+
+
+def _gateway_by_leaf(links: LinkTable) -> dict[int, IPv4Interface]:
+    """Find each management leaf's address among its hosts, by the leaf's index into the cluster's nodes."""
+    rows = _is_in_shared_subnet(links) & (links.ip[:, B_END] > 0)
+    leaves = links.device[rows, B_END].tolist()
+    addresses = zip(links.ip[rows, B_END].tolist(), links.prefix_length[rows].tolist(), strict=True)
+    address_by_leaf = dict(zip(leaves, addresses, strict=True))
+    return {leaf: IPv4Interface(address) for leaf, address in address_by_leaf.items()}
 
 
 def _vrf_names(cluster: Cluster, network: Network) -> list[str]:
-    """NetBox finds a VRF by its name, which a tenant called `frontend` shares with the front end."""
-    names = [tenant.vrf for tenant in network.routing.tenants] if network.routing else []
-    taken = [] if network.name == NetworkName.GPU else _vrf_names(cluster, cluster.design.gpu_network)
+    """Name the VRF of each of a network's tenants.
+
+    NetBox finds a VRF by its name, which a GPU tenant called `frontend` would otherwise share with the front end.
+    """
+    if not network.routing:
+        return []
+    names = [tenant.vrf for tenant in network.routing.tenants]
+    if network.name == NetworkName.GPU:
+        return names
+    taken = _vrf_names(cluster, cluster.design.gpu_network)
     return [f"{name} ({network.name} network)" if name in taken else name for name in names]
 
 
-def virtual_addresses(cluster: Cluster) -> Iterator[VirtualAddress]:
-    frontend = cluster.design.networks.get(NetworkName.FRONTEND)
-    host_vrf = _vrf_names(cluster, frontend)[0] if frontend else ""
-    for node in cluster.nodes:
-        if node.loopback:
-            interface, vrf = _LOOPBACKS.get(node.device.nos, "lo"), "" if node.is_switch else host_vrf
-            yield VirtualAddress(node, interface, f"{node.loopback}/32", vrf, True)
-    for index, (ip, length) in _shared_subnets(cluster).items():
-        node = cluster.nodes[index]
-        yield VirtualAddress(node, _GATEWAYS.get(node.device.nos, "gateway"), f"{ip_text(ip)}/{length}", "", False)
-
-
-def _vrfs(cluster: Cluster) -> Iterator[tuple[str, str, str]]:
-    named = {node.tenant for node in cluster.nodes}
+def _vrfs(cluster: Cluster) -> Iterator[_NetboxVrf]:
+    exported_tenants = {node.tenant for node in cluster.nodes}
     for network in cluster.networks:
-        for tenant, name in zip(
-            network.routing.tenants if network.routing else (), _vrf_names(cluster, network), strict=True
-        ):
-            owner = tenant.name if network.name == NetworkName.GPU and tenant.name in named else ""
-            yield name, owner, f"VNI {tenant.vni} with route target {tenant.route_target}"
+        if not network.routing:
+            continue
+        for tenant, name in zip(network.routing.tenants, _vrf_names(cluster, network), strict=True):
+            is_exported = network.name == NetworkName.GPU and tenant.name in exported_tenants
+            yield _NetboxVrf(
+                name=name,
+                tenant=tenant.name if is_exported else "",
+                description=f"VNI {tenant.vni} with route target {tenant.route_target}",
+            )
 
 
-def _prefixes(cluster: Cluster) -> Iterator[tuple[str, str, str, str]]:
-    """A leaf's block spans VRFs, which only a container in the global table does. Unused addresses belong to ports."""
-    found = {str(pool): ("container", "true", name) for name, pool in cluster.design.spec.pools.items()}
+def _prefixes(cluster: Cluster) -> list[_NetboxPrefix]:
+    """List the address pools, each leaf's blocks of host links, and the management subnets."""
+    prefixes = {str(pool): _container(str(pool), name) for name, pool in cluster.design.spec.pools.items()}
     for network in cluster.networks:
-        for leaf, blocks in network.routing.summaries.items() if network.routing else ():
-            found |= {block: ("container", "true", f"Hosts of {leaf}") for block in blocks if block not in found}
-    for index, (ip, length) in _shared_subnets(cluster).items():
-        subnet = f"{ip_text(ip >> 32 - length << 32 - length)}/{length}"
-        found[subnet] = ("active", "false", f"Hosts of {cluster.nodes[index].name}")
-    return ((prefix, *rest) for prefix, rest in found.items())
+        if not network.routing:
+            continue
+        for leaf_name, blocks in network.routing.summaries.items():
+            for block in blocks:
+                prefixes.setdefault(block, _container(block, f"Hosts of {leaf_name}"))
+    for leaf, gateway in _gateway_by_leaf(cluster.links).items():
+        subnet = str(gateway.network)
+        description = f"Hosts of {cluster.nodes[leaf].name}"
+        prefixes[subnet] = _NetboxPrefix(prefix=subnet, status="active", mark_utilized="false", description=description)
+    return list(prefixes.values())
+
+
+def _container(prefix: str, description: str) -> _NetboxPrefix:
+    """Make a container, the only prefix that can span VRFs. It counts as full: its unused addresses belong to ports."""
+    return _NetboxPrefix(prefix=prefix, status="container", mark_utilized="true", description=description)
 
 
 def _link_vrfs(cluster: Cluster) -> tuple[list[str], Ints]:
-    """Their names, and each link's. The first is the global table."""
-    names, columns = [""], []
+    """List the names of all VRFs, and each link's index into them. A link is in the VRF of its host's tenant."""
+    names = [_GLOBAL_TABLE]
+    vrfs_by_network = []
     for network in cluster.networks:
-        lower, routing = network.fabric.links.a, network.routing
-        tenant = routing.routers.tenant[lower] if routing else np.full(len(lower), -1)
-        columns.append(np.where(tenant < 0, 0, tenant + len(names)))
+        lower_ends = network.fabric.links.a
+        if network.routing:
+            tenant = network.routing.routers.tenant[lower_ends]
+            vrfs_by_network.append(np.where(tenant < 0, 0, len(names) + tenant))
+        else:
+            vrfs_by_network.append(np.zeros_like(lower_ends))
         names += _vrf_names(cluster, network)
-    return names, np.concatenate(columns)
+    return names, np.concatenate(vrfs_by_network)
 
 
-def _link_addresses(cluster: Cluster, link: Ints, side: Ints) -> Texts:
-    ip, (vrfs, vrf) = cluster.wires.ip[link, side], _link_vrfs(cluster)
-    blocks, block = np.unique(ip >> 8, return_inverse=True)
+def _point_to_point_addresses(cluster: Cluster) -> Texts:
+    """Write the pieces of a line for each numbered end of a point-to-point link."""
+    links = cluster.links
+    link, end = np.nonzero((links.ip > 0) & ~_is_in_shared_subnet(links)[:, None])
+    ip = links.ip[link, end]
+    vrf_names, vrf_of_link = _link_vrfs(cluster)
+    # Formatting each address is slow, so each /24 is formatted once, and the last octet comes from a list.
+    blocks, block_of_address = np.unique(ip >> 8, return_inverse=True)
+    first_octets = [ip_text(block << 8).removesuffix("0") for block in blocks.tolist()]
     return cells(
-        pick([ip_text(first << 8)[:-1] for first in blocks.tolist()], block),
-        pick([str(last) for last in range(256)], ip & 255),
-        pick([f"/{length},reserved," for length in range(33)], cluster.wires.prefix_length[link]),
-        pick([f"{name}," for name in vrfs], vrf[link]),
-        *(cluster.end_names[link, side], ",", cluster.end_ports[link, side], "\n"),
+        pick(first_octets, block_of_address),
+        pick([str(octet) for octet in range(256)], ip & 255),
+        pick([f"/{length},reserved," for length in range(33)], links.prefix_length[link]),
+        pick([f"{name}," for name in vrf_names], vrf_of_link[link]),
+        links.device_name[link, end],
+        ",",
+        links.port_name[link, end],
+        "\n",
     )
 
 
-def address_files(cluster: Cluster) -> Output:
-    yield from row_batches("11-vrfs", "name,tenant,description", _vrfs(cluster))
-    yield from row_batches("12-prefixes", "prefix,status,mark_utilized,description", _prefixes(cluster))
-    wires, nodes = cluster.wires, cluster.nodes
-    shared = wires.prefix_length < 31
-    link, side = np.nonzero((wires.ip > 0) & ~shared[:, None])
-    yield from batches("13-ip-addresses", _HEADER, _link_addresses(cluster, link, side))
+def _management_addresses(cluster: Cluster) -> Iterator[_NetboxAddress]:
+    """Yield the address of each host port in the management network."""
+    links = cluster.links
+    for link in np.flatnonzero(_is_in_shared_subnet(links) & (links.ip[:, A_END] > 0)).tolist():
+        node = cluster.nodes[links.device[link, A_END]]
+        address = ip_text(int(links.ip[link, A_END]))
+        yield _NetboxAddress(
+            address=f"{address}/{links.prefix_length[link]}",
+            status="reserved",
+            vrf=_GLOBAL_TABLE,
+            device=node.name,
+            interface=links.port_name[link, A_END],
+            role="",
+            is_primary=boolean_text(address == node.login_address),
+            is_oob=boolean_text(address == node.management_address),
+        )
 
-    # The few addresses that need more columns.
-    rows = []
-    for row in np.flatnonzero(shared & (wires.ip[:, 0] > 0)).tolist():
-        node, ip = nodes[wires.node[row, 0]], ip_text(int(wires.ip[row, 0]))
-        address, port = f"{ip}/{wires.prefix_length[row]}", cluster.end_ports[row, 0]
-        rows.append((address, "", node.name, port, "", ip == node.login, ip == node.management))
-    for own in virtual_addresses(cluster):
-        role, is_login = "loopback" * own.is_loopback, own.address == f"{own.node.login}/32"
-        rows.append((own.address, own.vrf, own.node.name, own.interface, role, is_login, False))
-    flagged = (
-        (address, "reserved", *place, str(primary).lower(), str(oob).lower()) for address, *place, primary, oob in rows
-    )
-    yield from row_batches("14-ip-addresses", f"{_HEADER},role,is_primary,is_oob", flagged)
+
+def _virtual_addresses(cluster: Cluster) -> Iterator[_NetboxAddress]:
+    for interface in virtual_interfaces(cluster):
+        yield _NetboxAddress(
+            address=interface.address,
+            status="reserved",
+            vrf=interface.vrf,
+            device=interface.node.name,
+            interface=interface.name,
+            role="loopback" if interface.is_loopback else "",
+            is_primary=boolean_text(interface.address == f"{interface.node.login_address}/32"),
+            is_oob="false",
+        )

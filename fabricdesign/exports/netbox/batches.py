@@ -8,25 +8,35 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from fabricdesign.exports.cluster import ExportFile
+from fabricdesign.exports.files import ExportFile
 from fabricdesign.model.texts import Texts, joined
 from fabricdesign.units import ceil_div
 
-_USUAL_ROWS, _MOST_ROWS, _MOST_FILES = 500, 8000, 99
-"""Files grow rather than multiply, but stay below the 2.5 MiB that can be pasted."""
+_USUAL_ROWS = 500
+_MOST_FILES = 99
+"""Beyond this many files of one table, the files grow rather than multiply."""
+_MOST_ROWS = 8000
+"""This keeps a file below the 2.5 MiB that can be pasted into NetBox."""
 
 
 def batches(name: str, header: str, table: Texts) -> Iterator[ExportFile]:
-    """Each row of the table holds the pieces of one line, commas and all."""
-    rows = min(_MOST_ROWS, max(_USUAL_ROWS, ceil_div(len(table), _MOST_FILES)))
-    count = ceil_div(len(table), rows)
-    for number in range(count):
-        suffix = f"-{number + 1:0{max(2, len(str(count)))}d}" * (count > 1)
-        yield ExportFile(f"{name}{suffix}.csv", f"{header}\n{joined(table[number * rows : (number + 1) * rows])}")
+    """Split a table into files. Each of its rows holds the pieces of one line, commas and line end included."""
+    rows_per_file = max(_USUAL_ROWS, ceil_div(len(table), _MOST_FILES))
+    rows_per_file = min(rows_per_file, _MOST_ROWS)
+    file_count = ceil_div(len(table), rows_per_file)
+    digits = max(2, len(str(file_count)))
+    for number, start in enumerate(range(0, len(table), rows_per_file), 1):
+        path = f"{name}.csv" if file_count == 1 else f"{name}-{number:0{digits}d}.csv"
+        yield ExportFile(path, f"{header}\n{joined(table[start : start + rows_per_file])}")
 
 
 def row_batches(name: str, header: str, rows: Iterable[Sequence[object]]) -> Iterator[ExportFile]:
+    """Split rows of values into files, quoting the values that need it. This suits the tables with few rows."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     lines = [f"{line}\n" for line in text.getvalue().split("\n")[:-1]]
     return batches(name, header, np.array(lines, object))
+
+
+def boolean_text(value: bool) -> str:
+    return "true" if value else "false"

@@ -1,93 +1,149 @@
 """An interface for each link end, and a cable for each link.
 
-NetBox's channels want one cable on a cage, but the two ports of a twin cage often lead to different cages that are
-twins themselves. So the links of one cable are separate, and share its label.
+NetBox's channels want one cable on a cage, but the two ports of a twin-port cage often lead to different cages that
+have two ports themselves. So the links of one cable are separate, and share its label.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
-from fabricdesign.catalog import DirectAttachCable
+from fabricdesign.catalog import Cable, DirectAttachCable
 from fabricdesign.enums import NetworkName
-from fabricdesign.exports.cluster import Cluster, Output, Refusal
-from fabricdesign.exports.netbox.addresses import virtual_addresses
-from fabricdesign.exports.netbox.batches import batches
-from fabricdesign.exports.netbox.kinds import UNKNOWN_PORT, cable_type, interface_type
-from fabricdesign.model import SERVER, Network
+from fabricdesign.exports.cluster import Cluster
+from fabricdesign.exports.files import ExportItems, Refusal
+from fabricdesign.exports.netbox.addresses import virtual_interfaces
+from fabricdesign.exports.netbox.batches import batches, boolean_text
+from fabricdesign.exports.netbox.type_names import UNKNOWN_INTERFACE_TYPE, cable_type, interface_type
+from fabricdesign.model import SERVER, Device, Ints, Network, Port
 from fabricdesign.model.columns import distinct_rows
+from fabricdesign.model.link_table import both_ends
 from fabricdesign.model.texts import Texts, cells, pick
 
 _LONGEST_LABEL = 100
 _KBPS_PER_GBPS = 1_000_000
+_INTERFACES_HEADER = "device,name,type,speed,mtu,mgmt_only,label,description"
+_VIRTUAL_INTERFACE_SETTINGS = ",virtual,,,false,,\n"
+_CABLES_HEADER = (
+    "side_a_site,side_a_device,side_a_type,side_a_name,side_b_site,side_b_device,side_b_type,side_b_name,"
+    "label,status,type,length,length_unit,description"
+)
 
 
-def _port_fields(network: Network, untyped: dict[str, None]) -> Texts:
-    """The rest of the line after the port's name, for each link's two ends."""
-    fabric, cables, routing = network.fabric, network.cables, network.routing
-    module = np.concatenate([cables.a_transceiver, cables.b_transceiver])
-    mtu = np.concatenate([routing.links.a_mtu, routing.links.b_mtu]) if routing else np.zeros_like(module)
-    first, kind = distinct_rows(fabric.model_number[fabric.end_device], fabric.end_port, module, mtu)
-    texts = []
-    for end in first.tolist():
-        device, port = fabric.devices[fabric.end_device[end]], fabric.ports[fabric.end_port[end]]
-        slug, plugged = interface_type(port.mode, fabric.protocol), cables.transceiver(module[end])
-        if slug == UNKNOWN_PORT:
-            untyped[f"{port.mode} {port.mode.cage.shell} ports of {device.model.id}"] = None
-        out_of_band = network.name == NetworkName.MANAGEMENT and device.tier == SERVER
-        cage = f"cage {device.faceplate_number(port.cage)}" + f" port {port.slot + 1}" * (port.mode.ports > 1)
-        fields = (slug, port.mode.gbps * _KBPS_PER_GBPS, mtu[end] or "", str(out_of_band).lower())
-        texts.append(f",{','.join(map(str, fields))},{'' if out_of_band else cage},{plugged.id if plugged else ''}\n")
-    return pick(texts, kind).reshape(2, -1).T
+class _InterfaceSettings(NamedTuple):
+    """What follows the port's name in the lines of one network's interfaces."""
+
+    texts: Texts
+    """The rest of the line, for each link's two ends."""
+    untyped_ports: list[str]
+    """Descriptions of the ports for which NetBox has no type."""
 
 
-def interface_files(cluster: Cluster) -> Output:
-    untyped: dict[str, None] = {}
-    fields = np.concatenate([_port_fields(network, untyped) for network in cluster.networks])
-    yield from (Refusal(ports, f"have the type '{UNKNOWN_PORT}': NetBox has none for them") for ports in untyped)
-    virtual = [(own.node.name, own.interface, ",virtual,,,false,,\n") for own in virtual_addresses(cluster)]
-    order = np.argsort(cluster.wires.node.ravel(), kind="stable")
-    name, port, rest = (
-        np.concatenate([column.ravel()[order], np.array([row[index] for row in virtual], object)])
-        for index, column in enumerate((cluster.end_names, cluster.end_ports, fields))
+def interface_files(cluster: Cluster) -> ExportItems:
+    """Write file 09: the physical interfaces device by device, and then the virtual ones."""
+    links = cluster.links
+    texts_by_network = []
+    untyped_ports = []
+    for index, network in enumerate(cluster.networks):
+        settings = _interface_settings(network, links.mtu[links.network == index])
+        texts_by_network.append(settings.texts)
+        untyped_ports += settings.untyped_ports
+    for ports in dict.fromkeys(untyped_ports):
+        yield Refusal(ports, f"have the type '{UNKNOWN_INTERFACE_TYPE}': NetBox has none for them")
+
+    by_device = np.argsort(links.device.ravel(), kind="stable")
+    physical = cells(
+        links.device_name.ravel()[by_device],
+        ",",
+        links.port_name.ravel()[by_device],
+        np.concatenate(texts_by_network).ravel()[by_device],
     )
-    header = "device,name,type,speed,mtu,mgmt_only,label,description"
-    yield from batches("09-interfaces", header, cells(name, ",", port, rest))
+    interfaces = list(virtual_interfaces(cluster))
+    virtual = cells(
+        np.array([interface.node.name for interface in interfaces], object),
+        ",",
+        np.array([interface.name for interface in interfaces], object),
+        _VIRTUAL_INTERFACE_SETTINGS,
+    )
+    yield from batches("09-interfaces", _INTERFACES_HEADER, np.concatenate([physical, virtual]))
 
 
-def _cable_fields(network: Network) -> Texts:
-    """The rest of the line after the label, for each link."""
-    cables = network.cables
-    first, kind = distinct_rows(cables.part, cables.length_m)
-    parts = [cables.cable_parts[part] for part in cables.part[first]]
-    texts = [
-        f",planned,{cable_type(part)},{length_m:.10g},m,{part.id}\n"
-        for part, length_m in zip(parts, np.round(cables.length_m[first], 2), strict=True)
-    ]
-    return pick(texts, kind)
+def _interface_settings(network: Network, mtus: Ints) -> _InterfaceSettings:
+    """Write the settings once for all ends that have the same model, port, transceiver and MTU."""
+    fabric = network.fabric
+    end_device = both_ends(fabric.links.a, fabric.links.b).ravel()
+    end_port = both_ends(fabric.links.a_port, fabric.links.b_port).ravel()
+    end_transceiver = both_ends(network.cables.a_transceiver, network.cables.b_transceiver).ravel()
+    end_mtu = mtus.ravel()
+    samples, sample_of_end = distinct_rows(fabric.model_number[end_device], end_port, end_transceiver, end_mtu)
+    texts = []
+    untyped_ports = []
+    for end in samples.tolist():
+        device = fabric.devices[end_device[end]]
+        port = fabric.ports[end_port[end]]
+        transceiver = network.cables.transceiver(end_transceiver[end])
+        type_name = interface_type(port.mode, fabric.protocol)
+        if type_name == UNKNOWN_INTERFACE_TYPE:
+            untyped_ports.append(f"{port.mode} {port.mode.cage.shell} ports of {device.model.id}")
+        speed_kbps = port.mode.gbps * _KBPS_PER_GBPS
+        mtu = end_mtu[end] or ""
+        is_management_port = network.name == NetworkName.MANAGEMENT and device.tier == SERVER
+        label = "" if is_management_port else _faceplate_label(device, port)
+        description = transceiver.id if transceiver else ""
+        texts.append(f",{type_name},{speed_kbps},{mtu},{boolean_text(is_management_port)},{label},{description}\n")
+    return _InterfaceSettings(pick(texts, sample_of_end).reshape(-1, 2), untyped_ports)
 
 
-def cable_files(cluster: Cluster) -> Output:
-    used = {
-        n.cables.cable_parts[i].id: n.cables.cable_parts[i] for n in cluster.networks for i in np.unique(n.cables.part)
-    }
-    for part in used.values():
+def _faceplate_label(device: Device, port: Port) -> str:
+    cage = f"cage {device.faceplate_number(port.cage)}"
+    if port.mode.ports > 1:
+        return f"{cage} port {port.slot + 1}"
+    return cage
+
+
+def cable_files(cluster: Cluster) -> ExportItems:
+    """Write file 10, with a cable for each link."""
+    links = cluster.links
+    yield from _cable_type_refusals(cluster)
+    is_too_long = np.fromiter(map(len, links.label), np.int64, len(links)) > _LONGEST_LABEL
+    for label in dict.fromkeys(links.label[is_too_long]):
+        yield Refusal(label, f"the cable has no label: NetBox takes {_LONGEST_LABEL} characters")
+    labels = np.where(is_too_long, "", links.label)
+
+    site = cluster.design.name
+    a_device, b_device = links.device_name.T
+    a_port, b_port = links.port_name.T
+    a_side = (f"{site},", a_device, ",dcim.interface,", a_port)
+    b_side = (f",{site},", b_device, ",dcim.interface,", b_port)
+    settings = np.concatenate([_cable_settings(network) for network in cluster.networks])
+    yield from batches("10-cables", _CABLES_HEADER, cells(*a_side, *b_side, ",", labels, settings))
+
+
+def _cable_type_refusals(cluster: Cluster) -> Iterator[Refusal]:
+    """Name the cables in use for which NetBox has no type, or only a near one."""
+    used_parts: dict[str, Cable] = {}
+    for network in cluster.networks:
+        for index in np.unique(network.cables.part):
+            part = network.cables.cable_parts[index]
+            used_parts[part.id] = part
+    for part in used_parts.values():
         if not cable_type(part):
             yield Refusal(part.id, "has no cable type: NetBox has none for it")
         elif isinstance(part, DirectAttachCable) and part.kind == "AEC":
             yield Refusal(part.id, f"has the type '{cable_type(part)}': NetBox has none for an AEC")
-    labels = np.concatenate([network.cable_labels() for network in cluster.networks])
-    too_long = np.fromiter(map(len, labels), np.int64, len(labels)) > _LONGEST_LABEL
-    for label in dict.fromkeys(labels[too_long]):
-        yield Refusal(label, f"the cable has no label: NetBox takes {_LONGEST_LABEL} characters")
-    labels[too_long] = ""
-    fields = np.concatenate([_cable_fields(network) for network in cluster.networks])
-    (a, b), (a_port, b_port), site, kind = (
-        cluster.end_names.T,
-        cluster.end_ports.T,
-        cluster.design.name,
-        ",dcim.interface,",
-    )
-    sides = ",".join(f"side_{side}_{field}" for side in "ab" for field in ("site", "device", "type", "name"))
-    table = cells(f"{site},", a, kind, a_port, f",{site},", b, kind, b_port, ",", labels, fields)
-    yield from batches("10-cables", f"{sides},label,status,type,length,length_unit,description", table)
+
+
+def _cable_settings(network: Network) -> Texts:
+    """Write what follows the label in each link's line, once for each part and length."""
+    cables = network.cables
+    samples, sample_of_link = distinct_rows(cables.part, cables.length_m)
+    parts = [cables.cable_parts[index] for index in cables.part[samples]]
+    lengths_m = np.round(cables.length_m[samples], 2)
+    texts = [
+        f",planned,{cable_type(part)},{length_m:.10g},m,{part.id}\n"
+        for part, length_m in zip(parts, lengths_m, strict=True)
+    ]
+    return pick(texts, sample_of_link)

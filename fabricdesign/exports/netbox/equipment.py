@@ -3,67 +3,132 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from fabricdesign.catalog import Server, Switch
-from fabricdesign.exports.cluster import Cluster, ExportFile, Output, Refusal
+from fabricdesign.exports.cluster import Cluster
+from fabricdesign.exports.files import ExportFile, ExportItems, Refusal, slugs
 from fabricdesign.exports.netbox.batches import row_batches
-from fabricdesign.exports.slugs import slugs
 
-_LONGEST_NAME, _LONGEST_PART_NUMBER = 100, 50
-_NO_MAKER = "Generic"
-_COLORS = {"server": "4caf50", "leaf": "2196f3", "spine": "3f51b5", "core": "9c27b0", "storage": "ff9800"}
+_LONGEST_NAME = 100
+_LONGEST_PART_NUMBER = 50
+_UNKNOWN_VENDOR = "Generic"
+_RACK_WIDTH_INCHES = 19
+_COLOR_BY_ROLE = {"server": "4caf50", "leaf": "2196f3", "spine": "3f51b5", "core": "9c27b0", "storage": "ff9800"}
 _OTHER_COLOR = "607d8b"
 
 
-def _makers(models: dict[str, Server | Switch]) -> dict[str, str]:
-    """By model. A maker that is written in two ways keeps the first."""
-    spellings: dict[str, str] = {}
-    names = {key: (model.vendor or _NO_MAKER)[:_LONGEST_NAME].strip() for key, model in models.items()}
-    return {key: spellings.setdefault(name.lower(), name) for key, name in names.items()}
+class _NetboxRack(NamedTuple):
+    """A row of the racks' file. The fields are its columns."""
+
+    site: str
+    name: str
+    status: str
+    width: int
+    u_height: int
+    description: str
 
 
-def _device_types(models: dict[str, Server | Switch], makers: dict[str, str]) -> Output:
-    """With no interfaces: a cage's ports depend on how each device splits it."""
-    entries = []
-    for key, slug in slugs(models).items():
-        model, number = models[key], models[key].part_number or ""
-        if len(model.vendor or "") > _LONGEST_NAME:
-            yield Refusal(key, f"its maker's name is cut to NetBox's {_LONGEST_NAME} characters")
-        if len(number) > _LONGEST_PART_NUMBER:
-            yield Refusal(key, f"its part number is left out: NetBox takes {_LONGEST_PART_NUMBER} characters")
-            number = ""
-        fields = {"manufacturer": makers[key], "model": key, "slug": slug, "u_height": model.rack_units}
-        fields |= {"part_number": number, "description": model.description}
-        lines = (f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields.items() if value)
-        entries.append("---\n" + "".join(lines))
-    yield ExportFile("07-device-types.yaml", "".join(entries))
+class _NetboxDevice(NamedTuple):
+    """A row of the devices' file. The fields are its columns."""
+
+    name: str
+    role: str
+    manufacturer: str
+    device_type: str
+    status: str
+    site: str
+    rack: str
+    position: int
+    face: str
+    platform: str
+    tenant: str
+    description: str
 
 
-def equipment_files(cluster: Cluster) -> Output:
-    site, nodes = cluster.design.name, cluster.nodes
+def equipment_files(cluster: Cluster) -> ExportItems:
+    """Write files 01 to 08, from the site down to the devices."""
+    site = cluster.design.name
+    nodes = cluster.nodes
     models = {node.device.model.id: node.device.model for node in nodes}
-    makers = _makers(models)
-    colors = {node.role: _COLORS.get(node.device.role, _OTHER_COLOR) for node in nodes}
-    racks = (
-        (
-            *(site, rack.name, "active" if rack.kind == "existing" else "planned", 19, rack.units),
-            f"Hall {rack.hall + 1} row {rack.row + 1} position {rack.column + 1}",
-        )
-        for rack in cluster.design.floor.racks
-    )
-    devices = (
-        (
-            *(node.name, node.role, makers[node.device.model.id], node.device.model.id, "planned", site),
-            *(node.rack.name, node.unit, "front", node.device.nos, node.tenant, f"AS {node.asn}" * bool(node.asn)),
-        )
-        for node in nodes
-    )
+    vendors = _vendor_by_model(models)
+    tenants = [node.tenant for node in nodes if node.tenant]
+    platforms = [node.device.nos for node in nodes if node.device.nos]
+    colors = {node.role: _COLOR_BY_ROLE.get(node.device.role, _OTHER_COLOR) for node in nodes}
+    roles = [(role, role, color) for role, color in colors.items()]
+
     yield from row_batches("01-sites", "name,slug,status", [(site, slugs([site])[site], "planned")])
-    yield from row_batches("02-tenants", "name,slug", slugs(node.tenant for node in nodes if node.tenant).items())
-    yield from row_batches("03-racks", "site,name,status,width,u_height,description", racks)
-    yield from row_batches("04-manufacturers", "name,slug", slugs(makers.values()).items())
-    yield from row_batches("05-device-roles", "name,slug,color", ((role, role, c) for role, c in colors.items()))
-    yield from row_batches("06-platforms", "name,slug", slugs(n.device.nos for n in nodes if n.device.nos).items())
-    yield from _device_types(models, makers)
-    header = "name,role,manufacturer,device_type,status,site,rack,position,face,platform,tenant,description"
-    yield from row_batches("08-devices", header, devices)
+    yield from row_batches("02-tenants", "name,slug", slugs(tenants).items())
+    yield from row_batches("03-racks", ",".join(_NetboxRack._fields), _racks(cluster))
+    yield from row_batches("04-manufacturers", "name,slug", slugs(vendors.values()).items())
+    yield from row_batches("05-device-roles", "name,slug,color", roles)
+    yield from row_batches("06-platforms", "name,slug", slugs(platforms).items())
+    yield from _device_types(models, vendors)
+    yield from row_batches("08-devices", ",".join(_NetboxDevice._fields), _devices(cluster, vendors))
+
+
+def _vendor_by_model(models: Mapping[str, Server | Switch]) -> dict[str, str]:
+    """Name each model's vendor for NetBox. A vendor that is capitalized in two ways keeps the first."""
+    first_spellings: dict[str, str] = {}
+    vendors = {}
+    for model_id, model in models.items():
+        name = (model.vendor or _UNKNOWN_VENDOR)[:_LONGEST_NAME].strip()
+        vendors[model_id] = first_spellings.setdefault(name.lower(), name)
+    return vendors
+
+
+def _racks(cluster: Cluster) -> Iterator[_NetboxRack]:
+    for rack in cluster.design.floor.racks:
+        yield _NetboxRack(
+            site=cluster.design.name,
+            name=rack.name,
+            status="active" if rack.kind == "existing" else "planned",
+            width=_RACK_WIDTH_INCHES,
+            u_height=rack.units,
+            description=f"Hall {rack.hall + 1} row {rack.row + 1} position {rack.column + 1}",
+        )
+
+
+def _device_types(models: Mapping[str, Server | Switch], vendors: Mapping[str, str]) -> ExportItems:
+    """Write a device type for each model. It has no interfaces, since each device splits its cages in its own way."""
+    lines = []
+    for model_id, slug in slugs(models).items():
+        model = models[model_id]
+        if len(model.vendor or "") > _LONGEST_NAME:
+            yield Refusal(model_id, f"its maker's name is cut to NetBox's {_LONGEST_NAME} characters")
+        part_number = model.part_number or ""
+        if len(part_number) > _LONGEST_PART_NUMBER:
+            yield Refusal(model_id, f"its part number is left out: NetBox takes {_LONGEST_PART_NUMBER} characters")
+            part_number = ""
+        fields = {
+            "manufacturer": vendors[model_id],
+            "model": model_id,
+            "slug": slug,
+            "u_height": model.rack_units,
+            "part_number": part_number,
+            "description": model.description,
+        }
+        lines.append("---")
+        lines += [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in fields.items() if value]
+    yield ExportFile.from_lines("07-device-types.yaml", lines)
+
+
+def _devices(cluster: Cluster, vendors: Mapping[str, str]) -> Iterator[_NetboxDevice]:
+    site = cluster.design.name
+    for node in cluster.nodes:
+        model_id = node.device.model.id
+        yield _NetboxDevice(
+            name=node.name,
+            role=node.role,
+            manufacturer=vendors[model_id],
+            device_type=model_id,
+            status="planned",
+            site=site,
+            rack=node.rack.name,
+            position=node.rack_unit,
+            face="front",
+            platform=node.device.nos,
+            tenant=node.tenant,
+            description=f"AS {node.asn}" if node.asn else "",
+        )
