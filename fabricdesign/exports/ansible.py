@@ -15,7 +15,6 @@ from fabricdesign.model.columns import distinct_rows
 _BUILT_IN_GROUPS = ("all", "ungrouped")
 _GROUP_BY_HOST_ROLE = {"server": "servers", "storage": "storage", "border": "border_routers"}
 _LONGEST_GROUP_NAME = 80
-_NETWORK_OS = {"eos": "arista.eos.eos", "junos": "junipernetworks.junos.junos", "nxos": "cisco.nxos.nxos"}
 
 
 def ansible_files(cluster: Cluster) -> ExportItems:
@@ -44,13 +43,13 @@ def _host_variables(node: Node) -> str:
     device = node.device
     texts = {
         "ansible_host": node.login_address,
-        "ansible_network_os": _NETWORK_OS.get(device.nos, ""),
+        "ansible_network_os": node.nos.ansible_network_os if node.is_switch else None,
         "fabric_role": device.role,
         "fabric_model": device.model.id,
         "fabric_nos": device.nos,
         "fabric_tenant": node.tenant,
         "fabric_loopback": node.loopback,
-        "fabric_bmc": "" if node.is_switch else node.management_address,
+        "fabric_bmc": None if node.is_switch else node.management_address,
         "fabric_rack": node.rack.name,
     }
     # All text is quoted, since YAML would read a rack named `007` or `no` as something else.

@@ -8,11 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
+from fabricdesign.catalog import Switch
 from fabricdesign.enums import NetworkName
 from fabricdesign.exports.files import Refusal
 from fabricdesign.exports.locality import ServerGroups, server_groups_by_tier
 from fabricdesign.model import SERVER, Design, Device, Fabric, Network, Rack, RoutingPlan, ip_text
 from fabricdesign.model.link_table import LinkTable, link_table
+from fabricdesign.nos import NosFacts, switch_nos
 
 
 @dataclass(slots=True, kw_only=True)
@@ -39,6 +41,12 @@ class Node:
     @property
     def is_switch(self) -> bool:
         return self.device.tier != SERVER
+
+    @property
+    def nos(self) -> NosFacts:
+        """The facts about a switch's OS. A host has none."""
+        assert isinstance(self.device.model, Switch)
+        return switch_nos(self.device.model, self.device.nos)
 
     @property
     def is_managed_out_of_band(self) -> bool:

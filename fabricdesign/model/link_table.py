@@ -87,8 +87,13 @@ class LinkTable(ColumnTable):
     @cached_property
     def faceplate_number(self) -> Ints:
         """Each end's cage, as its device's faceplate numbers it."""
-        offsets = np.array([device.faceplate_number(0) for device in self.devices], np.int64)
-        return self.cage + offsets[self.device]
+        # Each network has its own say: a switch is a host in the management network, and counts from 1 there.
+        end_offsets = []
+        for network in self.networks:
+            fabric = network.fabric
+            offsets = np.array([device.faceplate_number(0) for device in fabric.devices], np.int64)
+            end_offsets.append(offsets[both_ends(fabric.links.a, fabric.links.b)])
+        return self.cage + np.concatenate(end_offsets)
 
 
 def link_table(design: Design) -> LinkTable:

@@ -81,11 +81,13 @@ def host_commands(interfaces: list[LabInterface], host_address: str) -> Iterator
 
 def switch_files(cluster: Cluster, interfaces: InterfacesByNode, ceos_names: set[str]) -> Iterator[ExportFile]:
     """Write a port mapping for each cEOS switch, which takes the bundle's config, and FRR's files for every other."""
+    nodes = {node.name: node for node in cluster.nodes}
     views = [view for network in cluster.networks for view in switch_views(cluster.design, network)]
     for view in views:
         lab_names = {interface.port: interface.lab_port for interface in interfaces.get(view.hostname, ())}
         if view.hostname in ceos_names:
-            yield ExportFile(f"nodes/{view.hostname}/EosIntfMapping.json", _ceos_port_mapping(lab_names))
+            mapping = _ceos_port_mapping(nodes[view.hostname].nos.management_port, lab_names)
+            yield ExportFile(f"nodes/{view.hostname}/EosIntfMapping.json", mapping)
         else:
             for name, text in lab_frr_files(view, lab_names).items():
                 yield ExportFile(f"nodes/{view.hostname}/{name}", text)
@@ -95,9 +97,9 @@ def switch_files(cluster: Cluster, interfaces: InterfacesByNode, ceos_names: set
             yield ExportFile(name, template_environment().get_template(f"containerlab/{name}.j2").render())
 
 
-def _ceos_port_mapping(lab_names: dict[str, str]) -> str:
+def _ceos_port_mapping(management_port: str, lab_names: dict[str, str]) -> str:
     mapping = {
-        "ManagementIntf": {"eth0": "Management1"},
+        "ManagementIntf": {"eth0": management_port},
         "EthernetIntf": {lab_port: port for port, lab_port in lab_names.items()},
     }
     return json.dumps(mapping, indent=2) + "\n"

@@ -67,7 +67,7 @@ def _is_router(node: Node) -> bool:
 
 def _ceos_names(cluster: Cluster) -> set[str]:
     """Name the switches that run as cEOS: those on EOS for which the bundle has a config."""
-    names = {node.name for node in cluster.nodes if _is_router(node) and node.device.nos == "eos"}
+    names = {node.name for node in cluster.nodes if _is_router(node) and node.nos.containerlab_node == "ceos"}
     if names:
         for network in cluster.networks:
             names.difference_update(refusals(cluster.design, network))

@@ -17,14 +17,7 @@ from fabricdesign.model import Bools, Ints, Network, ip_text
 from fabricdesign.model.link_table import A_END, B_END, LinkTable
 from fabricdesign.model.texts import Texts, cells, pick
 
-_LOOPBACKS = {
-    "sonic": "Loopback0",
-    "broadcom-sonic": "Loopback0",
-    "eos": "Loopback0",
-    "junos": "lo0",
-    "nxos": "loopback0",
-}
-_GATEWAYS = {"sonic": "Vlan100", "eos": "Vlan10", "junos": "irb.10", "cumulus": "vlan10", "frr": "br0"}
+_HOST_LOOPBACK = "lo"
 _POINT_TO_POINT_LENGTH = 31
 _GLOBAL_TABLE = ""
 """An address with no VRF is in NetBox's global table."""
@@ -89,12 +82,16 @@ def virtual_interfaces(cluster: Cluster) -> Iterator[VirtualInterface]:
     for node in cluster.nodes:
         if not node.loopback:
             continue
-        name = _LOOPBACKS.get(node.device.nos, "lo")
-        vrf = _GLOBAL_TABLE if node.is_switch else host_vrf
+        if node.is_switch:
+            name = node.nos.loopback_interface
+            vrf = _GLOBAL_TABLE
+        else:
+            name = _HOST_LOOPBACK
+            vrf = host_vrf
         yield VirtualInterface(node=node, name=name, address=f"{node.loopback}/32", vrf=vrf, is_loopback=True)
     for leaf, gateway in _gateway_by_leaf(cluster.links).items():
         node = cluster.nodes[leaf]
-        name = _GATEWAYS.get(node.device.nos, "gateway")
+        name = node.nos.gateway_interface
         yield VirtualInterface(node=node, name=name, address=str(gateway), vrf=_GLOBAL_TABLE, is_loopback=False)
 
 
