@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,61 +12,15 @@ from fabricdesign.cli.exit_status import FINDINGS, exit_status
 from fabricdesign.cli.import_options import ColumnOption, DeviceOption, FillDownOption, SheetOption, import_options
 from fabricdesign.cli.options import Format, FormatOption, IntentPath, print_json
 from fabricdesign.cli.progress import progress
-from fabricdesign.errors import InputError, suggest
+from fabricdesign.errors import InputError
 
 if TYPE_CHECKING:
     from fabricdesign.audit.quote.columns import QuoteOptions
     from fabricdesign.importers import ImportOptions
-    from fabricdesign.model import Design, Network
-    from fabricdesign.report.data import Data
 
 
-def _option(metavar: str, text: str, **more: Any) -> Any:
-    return typer.Option(metavar=metavar, help=text, **more)
-
-
-def _networks(design: Design, names: Sequence[str]) -> list[Network]:
-    for name in names:
-        if name not in design.networks:
-            raise InputError.at(("--network",), f"the design has no network '{name}'", suggest(name, design.networks))
-    return [network for name, network in design.networks.items() if name in names or not names]
-
-
-def _refuse(options: Mapping[str, object], message: str) -> None:
-    if given := next((name for name, value in options.items() if value), None):
-        raise InputError.at((given,), message, "leave it out")
-
-
-def _quote(intent: Path, quote: Path, networks: Sequence[str], options: QuoteOptions) -> Data:
-    with progress(f"designing {intent}") as step:
-        from fabricdesign import compiler
-        from fabricdesign.audit.quote.comparison import audit_quote
-        from fabricdesign.audit.quote.lines import read_quote
-        from fabricdesign.audit.quote.text import quote_data
-
-        design = compiler.load(intent)
-        chosen = _networks(design, networks)
-        step(f"checking {quote}")
-        found = audit_quote(design, chosen, read_quote(quote, design.spec.catalog, options))
-        return quote_data(design, chosen, str(quote), found)
-
-
-def _cabling(
-    intent: Path, files: Sequence[Path], networks: Sequence[str], adapters: Sequence[str], options: ImportOptions
-) -> Data:
-    with progress("reading the files") as step:
-        from fabricdesign import compiler
-        from fabricdesign.audit.cabling.comparison import audit_cabling
-        from fabricdesign.audit.cabling.result import cabling_data
-        from fabricdesign.importers import read_discovered_topology
-
-        survey = read_discovered_topology(files, options)
-        step(f"designing {intent}")
-        design = compiler.load(intent)
-        step("comparing")
-        found = audit_cabling(design, survey, [network.name for network in _networks(design, networks)], adapters)
-        step("analyzing the fabric as built")
-        return cabling_data(found, survey)
+def _option(metavar: str, help_text: str, *, readable: bool = True) -> Any:
+    return typer.Option(metavar=metavar, help=help_text, readable=readable)
 
 
 def audit(
@@ -98,27 +52,68 @@ def audit(
     """Check what was cabled, or what was quoted, against the design."""
     as_json = output_format is Format.JSON
     with exit_status(as_json):
-        if bool(bom) == bool(files):
-            fix = "give files that show the cabling, or a quote with --bom"
-            raise InputError.at(
-                (), "cabling and a quote are audited apart" if bom else "there is nothing to audit", fix
-            )
+        fix = "give files that show the cabling, or a quote with --bom"
+        if bom and files:
+            raise InputError.at((), "cabling and a quote are audited apart", fix)
         if bom:
-            from fabricdesign.audit.quote.columns import QuoteOptions
-            from fabricdesign.audit.quote.text import print_quote as print_text
-
-            for_cables = {"--adapter": adapter, "--device": device, "--column": column, "--fill-down": fill_down}
-            _refuse(for_cables, "is for cabling, not for a quote")
-            _refuse({"a second --sheet": (sheet or [])[1:]}, "a quote is read from one sheet")
-            options = QuoteOptions(sheet[0] if sheet else None, part_column, quantity_column, tuple(same_as or ()))
-            data = _quote(intent, bom, network or (), options)
+            cabling_flags = {"--adapter": adapter, "--device": device, "--column": column, "--fill-down": fill_down}
+            _refuse_any(cabling_flags, "is for cabling, not for a quote")
+            quote_options = _quote_options(sheet or [], part_column, quantity_column, same_as or [])
+            passed = _run_quote_audit(intent, bom, network or [], quote_options, as_json)
+        elif files:
+            quote_flags = {"--same-as": same_as, "--part-column": part_column, "--quantity-column": quantity_column}
+            _refuse_any(quote_flags, "is only for a quote, given with --bom")
+            file_options = import_options(device, sheet, column, fill_down)
+            passed = _run_cabling_audit(intent, files, network or [], adapter or [], file_options, as_json)
         else:
-            from fabricdesign.audit.cabling.text import print_cabling as print_text
-
-            for_quotes = {"--same-as": same_as, "--part-column": part_column, "--quantity-column": quantity_column}
-            _refuse(for_quotes, "is only for a quote, given with --bom")
-            reading = import_options(device, sheet, column, fill_down)
-            data = _cabling(intent, files or (), network or (), adapter or (), reading)
-        (print_json if as_json else print_text)(data)
-        if not data["passed"]:
+            raise InputError.at((), "there is nothing to audit", fix)
+        if not passed:
             raise typer.Exit(FINDINGS)
+
+
+def _refuse_any(values_by_flag: Mapping[str, object], message: str) -> None:
+    """Refuse the first of these flags that was given."""
+    for flag, value in values_by_flag.items():
+        if value:
+            raise InputError.at((flag,), message, "leave it out")
+
+
+def _quote_options(
+    sheets: list[str], part_column: str | None, quantity_column: str | None, same_as: list[str]
+) -> QuoteOptions:
+    from fabricdesign.audit.quote.columns import QuoteOptions
+
+    if len(sheets) > 1:
+        raise InputError.at(("a second --sheet",), "a quote is read from one sheet", "leave it out")
+    sheet = sheets[0] if sheets else None
+    return QuoteOptions(sheet=sheet, part_column=part_column, quantity_column=quantity_column, same_as=tuple(same_as))
+
+
+def _run_quote_audit(intent: Path, quote: Path, networks: list[str], options: QuoteOptions, as_json: bool) -> bool:
+    """Audit a quote, print the result, and tell whether it passed."""
+    with progress(f"designing {intent}") as step:
+        from fabricdesign.audit.quote.command import audit_quote
+        from fabricdesign.audit.quote.text import print_quote_audit
+
+        result = audit_quote(intent, quote, network_names=networks, options=options, on_step=step)
+    if as_json:
+        print_json(result)
+    else:
+        print_quote_audit(result)
+    return result.passed
+
+
+def _run_cabling_audit(
+    intent: Path, files: list[Path], networks: list[str], adapters: list[str], options: ImportOptions, as_json: bool
+) -> bool:
+    """Audit cabling, print the result, and tell whether it passed."""
+    with progress("reading the files") as step:
+        from fabricdesign.audit.cabling.command import audit_cabling
+        from fabricdesign.audit.cabling.text import print_cabling_audit
+
+        result = audit_cabling(intent, files, network_names=networks, adapters=adapters, options=options, on_step=step)
+    if as_json:
+        print_json(result)
+    else:
+        print_cabling_audit(result)
+    return result.passed

@@ -2,55 +2,89 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fabricdesign.audit.cabling.planned_links import Plan, PlannedInterface
+from fabricdesign.audit.cabling.planned_links import CablingPlan, PlannedInterface
+from fabricdesign.audit.cabling.result import AdapterBasis, AdapterMatch
 from fabricdesign.errors import InputError, suggest
 from fabricdesign.importers import port_key
 
-STATED, INFERRED, UNSETTLED = "stated", "inferred", "unsettled"
 
+class HostPortKey(NamedTuple):
+    """A port's name on all hosts of one role. Servers and storage nodes number their adapters differently."""
 
-class Adapter(NamedTuple):
     role: str
-    """Servers and storage nodes number their adapters differently."""
     name: str
-    port: str
-    """Empty where it is not settled."""
-    basis: str
-    agreeing: int = 0
-    hosts: int = 0
+    """The name as `port_key` spells it."""
+
+    @classmethod
+    def of(cls, plan: CablingPlan, host: str, port: str) -> HostPortKey:
+        return cls(plan.devices[host].role, port_key(port))
 
 
-def stated_adapters(plan: Plan, pairs: Iterable[str]) -> Iterator[Adapter]:
-    hosts = (device for device in plan.devices.values() if device.name not in plan.switch_network)
-    ports = {(host.role, port_key(spot.port)): spot.port for host in hosts for spot in plan.spots[host.name]}
-    stated: dict[tuple[str, str], str] = {}
-    for pair in (pair for text in pairs for pair in text.split(",")):
+def planned_port_by_adapter(adapters: Iterable[AdapterMatch]) -> dict[HostPortKey, str]:
+    """Index the matches by role and name. The port is empty for an adapter that is not settled."""
+    return {HostPortKey(adapter.role, port_key(adapter.name)): adapter.port for adapter in adapters}
+
+
+def stated_adapters(plan: CablingPlan, arguments: Iterable[str]) -> Iterator[AdapterMatch]:
+    """Read the values of `--adapter`, each of which is one `NAME=PORT`, or several with commas between."""
+    host_ports = {
+        HostPortKey.of(plan, device, interface.port): interface.port
+        for device in plan.devices
+        if not plan.is_switch(device)
+        for interface in plan.interfaces_of[device]
+    }
+    pairs = [pair for argument in arguments for pair in argument.split(",")]
+    stated_ports: dict[HostPortKey, str] = {}
+    for pair in pairs:
         name, _, port = (text.strip() for text in pair.partition("="))
-        roles = [role for role, key in ports if key == port_key(port)]
+        roles = [key.role for key in host_ports if key.name == port_key(port)]
         if not name or not roles:
-            fix = f"write it like mlx5_0={next(iter(ports.values()))}; {suggest(port, dict.fromkeys(ports.values()))}"
+            known_ports = list(dict.fromkeys(host_ports.values()))
+            fix = f"write it like mlx5_0={known_ports[0]}; {suggest(port, known_ports)}"
             raise InputError.at(("--adapter",), f"'{pair}' does not give a planned port of a host", fix)
         role = "server" if "server" in roles else roles[0]
-        if stated.setdefault((role, port_key(name)), port) != port:
+        first_stated_port = stated_ports.setdefault(HostPortKey(role, port_key(name)), port)
+        if first_stated_port != port:
             raise InputError.at(("--adapter",), f"{name} is given two ports", "keep one")
-        yield Adapter(role, name, ports[role, port_key(port)], STATED)
+        planned_port = host_ports[HostPortKey(role, port_key(port))]
+        yield AdapterMatch(role=role, name=name, port=planned_port, basis=AdapterBasis.STATED, agreeing=0, hosts=0)
 
 
-def inferred_adapters(plan: Plan, sightings: Iterable[tuple[PlannedInterface, PlannedInterface]]) -> Iterator[Adapter]:
-    """From hosts' adapters, each with its far end. One host proves nothing, as it may be the miscabled one."""
-    votes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+def inferred_adapters(
+    plan: CablingPlan, adapters_and_far_ends: Iterable[tuple[PlannedInterface, PlannedInterface]]
+) -> Iterator[AdapterMatch]:
+    """Match adapters to ports as most hosts are cabled.
+
+    Each host votes for that port of its own which is planned at the adapter's far end.
+    """
+    votes_by_adapter: dict[HostPortKey, Counter[str]] = {}
     spellings: dict[str, str] = {}
-    for host, far in dict.fromkeys(sightings):
-        spellings.setdefault(key := port_key(host.port), host.port)
-        if far in plan.at:
-            own = votes[plan.devices[host.device].role, key]
-            if (planned := plan.peer(far)) and planned.device == host.device:
-                own[planned.port] += 1
-    for (role, key), own in sorted(votes.items(), key=lambda pair: (pair[0][0], len(pair[0][1]), pair[0][1])):
-        port, agreeing = own.most_common(1)[0] if own else ("", 0)
-        is_clear = agreeing > 1 and 3 * agreeing > 2 * own.total()
-        yield Adapter(role, spellings[key], port * is_clear, INFERRED if is_clear else UNSETTLED, agreeing, own.total())
+    for adapter, far_end in dict.fromkeys(adapters_and_far_ends):
+        key = HostPortKey.of(plan, adapter.device, adapter.port)
+        spellings.setdefault(key.name, adapter.port)
+        planned = plan.peer(far_end)
+        if not planned:
+            continue
+        votes = votes_by_adapter.setdefault(key, Counter())
+        if planned.device == adapter.device:
+            votes[planned.port] += 1
+    # Shorter names come first, so that mlx5_2 precedes mlx5_10.
+    for key in sorted(votes_by_adapter, key=lambda key: (key.role, len(key.name), key.name)):
+        yield _majority_match(key.role, spellings[key.name], votes_by_adapter[key])
+
+
+def _majority_match(role: str, name: str, votes: Counter[str]) -> AdapterMatch:
+    """Take the port that over two thirds of the hosts agree on. One host proves nothing, as it may be miscabled."""
+    hosts = votes.total()
+    agreeing = max(votes.values(), default=0)
+    if agreeing > 1 and 3 * agreeing > 2 * hosts:
+        port, _ = votes.most_common(1)[0]
+        basis = AdapterBasis.INFERRED
+    else:
+        port = ""
+        basis = AdapterBasis.UNSETTLED
+    return AdapterMatch(role=role, name=name, port=port, basis=basis, agreeing=agreeing, hosts=hosts)

@@ -2,74 +2,130 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.audit.cabling.comparison import UNCOLLECTED, UNIDENTIFIED, CablingAudit
-from fabricdesign.audit.cabling.observed_links import Seen
-from fabricdesign.audit.cabling.planned_links import Plan, PlannedInterface
+from fabricdesign.audit.cabling.comparison import CablingComparison
+from fabricdesign.audit.cabling.observed_links import ResolvedLink, SetAsideLink
+from fabricdesign.audit.cabling.planned_links import CablingPlan, PlannedInterface, PlannedLink
 from fabricdesign.model import SERVER, Fabric, Links, Network
 
-_Row = tuple[int, int, int, int, int, int]
+_NO_ENDPOINT = -1
 
 
-class AsBuilt(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class AsBuiltFabric:
+    """The design's devices, with the links that were observed in place of the planned ones."""
+
     fabric: Fabric
-    assumed: int
-    """Links that were not seen whole, and are taken to be as planned."""
-    left_out: list[tuple[Seen, str]]
-    """Links that were seen, but that a fabric of tiers can't hold."""
+    assumed_links: int
+    """How many links could not be checked, and are taken to be as planned."""
+    left_out: list[SetAsideLink]
+    """The links that were observed, but that a fabric of tiers can't hold."""
 
 
-def _planned_row(fabric: Fabric, row: int, speed_gbps: int | None) -> _Row:
-    own = fabric.links
-    speed_gbps = speed_gbps or own.speed_gbps[row]
-    return own.a[row], own.a_port[row], own.b[row], own.b_port[row], speed_gbps, own.endpoint[row]
+class _LinkRow(NamedTuple):
+    """One row of `Links`, with its columns in the same order."""
+
+    a: int
+    a_port: int
+    b: int
+    b_port: int
+    speed_gbps: int
+    endpoint: int
 
 
-def _stray_row(plan: Plan, network: Network, seen: Seen) -> _Row | str:
-    """A link that is not as planned, or why there can be no row for it."""
-    fabric, ends = network.fabric, (seen.a, seen.b)
-    if any(spot.device not in fabric or plan.network_of(spot) not in (network.name, None) for spot in ends):
-        return "it leaves the network"
-    low, high = sorted(ends, key=lambda spot: fabric.tier[fabric.index(spot.device)])
-    a, b = fabric.index(low.device), fabric.index(high.device)
-    if fabric.tier[b] != fabric.tier[a] + 1:
-        return f"it joins a {fabric.devices[a].role} to a {fabric.devices[b].role}"
-    if fabric.tier[a] == SERVER and low not in plan.at:
-        return "the host's port is not known"
-    endpoint = int(fabric.links.endpoint[plan.at[low].row]) if fabric.tier[a] == SERVER else -1
-    if fabric.plane[b] != (fabric.endpoints.plane[endpoint] if endpoint >= 0 else fabric.plane[a]):
-        return "it joins two planes or rails that are separate networks"
-
-    def port(spot: PlannedInterface) -> int:
-        """The analysis counts links, so any index does for a free port."""
-        link = plan.at.get(spot)
-        return int((fabric.links.a_port if link.a == spot else fabric.links.b_port)[link.row]) if link else 0
-
-    speeds = {plan.at[spot].speed_gbps for spot in ends if spot in plan.at}
-    if not seen.speed_gbps and not speeds:
-        return "its speed is not known"
-    return a, port(low), b, port(high), seen.speed_gbps or min(speeds), endpoint
+class _UnusableLinkError(Exception):
+    """An observed link can't be a row of the fabric. The message says why."""
 
 
-def as_built(audit: CablingAudit, network: Network) -> AsBuilt:
-    plan, fabric = audit.plan, network.fabric
-    slow = {link: seen.speed_gbps for link, seen in audit.wrong_speed}
-    unseen = (link for link, state in audit.state.items() if state in (UNCOLLECTED, UNIDENTIFIED))
-    rows = [_planned_row(fabric, link.row, slow.get(link)) for link in unseen if link.network == network.name]
-    assumed, left_out = len(rows), []
-    disputed = {own.seen for own in audit.unexpected if own.disputed}
-    for seen in audit.found.links:
-        if plan.peer(seen.a) == seen.b:
-            if (link := plan.at[seen.a]).network == network.name:
-                rows.append(_planned_row(fabric, link.row, seen.speed_gbps))
-        elif network.name in (plan.network_of(seen.a), plan.network_of(seen.b)):
-            row = "the files disagree on it" if seen in disputed else _stray_row(plan, network, seen)
-            if isinstance(row, str):
-                left_out.append((seen, row))
-            else:
-                rows.append(row)
-    return AsBuilt(replace(fabric, links=Links(*np.array(rows, np.int64).reshape(-1, 6).T.copy())), assumed, left_out)
+def as_built_fabric(comparison: CablingComparison, network: Network) -> AsBuiltFabric:
+    """Build one network's fabric from its observed links, and from the planned links that could not be checked."""
+    plan = comparison.plan
+    fabric = network.fabric
+    rows = [
+        _planned_row(fabric, planned, comparison.wrong_speed.get(planned))
+        for planned, state in comparison.states.items()
+        if planned.network == network.name and not state.is_checked
+    ]
+    assumed_links = len(rows)
+
+    left_out = []
+    disputed = {unexpected.link for unexpected in comparison.unexpected if unexpected.is_disputed}
+    for link in comparison.observed.links:
+        if network.name not in (plan.network_of(link.a), plan.network_of(link.b)):
+            continue
+        if plan.peer(link.a) == link.b:
+            rows.append(_planned_row(fabric, plan.link_at[link.a], link))
+        elif link in disputed:
+            left_out.append(SetAsideLink(link, "the files disagree on it"))
+        else:
+            try:
+                rows.append(_unplanned_row(plan, network, link))
+            except _UnusableLinkError as error:
+                left_out.append(SetAsideLink(link, str(error)))
+
+    columns = np.array(rows, np.int64).reshape(-1, len(_LinkRow._fields)).T.copy()
+    links = Links(**dict(zip(_LinkRow._fields, columns, strict=True)))
+    return AsBuiltFabric(fabric=replace(fabric, links=links), assumed_links=assumed_links, left_out=left_out)
+
+
+def _planned_row(fabric: Fabric, planned: PlannedLink, observed: ResolvedLink | None) -> _LinkRow:
+    """Copy a planned link's row, at the observed speed where there is one."""
+    links = fabric.links
+    row = planned.row
+    speed_gbps = planned.speed_gbps
+    if observed and observed.speed_gbps:
+        speed_gbps = observed.speed_gbps
+    return _LinkRow(
+        a=links.a[row],
+        a_port=links.a_port[row],
+        b=links.b[row],
+        b_port=links.b_port[row],
+        speed_gbps=speed_gbps,
+        endpoint=links.endpoint[row],
+    )
+
+
+def _unplanned_row(plan: CablingPlan, network: Network, link: ResolvedLink) -> _LinkRow:
+    """Make a row for a link that is not as planned, or raise `_UnusableLinkError`."""
+    fabric = network.fabric
+    if any(end.device not in fabric or plan.network_of(end) not in (network.name, None) for end in link.ends):
+        raise _UnusableLinkError("it leaves the network")
+    lower_end, upper_end = sorted(link.ends, key=lambda end: fabric.tier[fabric.index(end.device)])
+    lower = fabric.index(lower_end.device)
+    upper = fabric.index(upper_end.device)
+    if fabric.tier[upper] != fabric.tier[lower] + 1:
+        raise _UnusableLinkError(f"it joins a {fabric.devices[lower].role} to a {fabric.devices[upper].role}")
+
+    endpoint = _NO_ENDPOINT
+    if fabric.tier[lower] == SERVER:
+        if lower_end not in plan.link_at:
+            raise _UnusableLinkError("the host's port is not known")
+        endpoint = int(fabric.links.endpoint[plan.link_at[lower_end].row])
+    lower_plane = fabric.plane[lower] if endpoint == _NO_ENDPOINT else fabric.endpoints.plane[endpoint]
+    if fabric.plane[upper] != lower_plane:
+        raise _UnusableLinkError("it joins two planes or rails that are separate networks")
+
+    planned_speeds_gbps = [plan.link_at[end].speed_gbps for end in link.ends if end in plan.link_at]
+    if not link.speed_gbps and not planned_speeds_gbps:
+        raise _UnusableLinkError("its speed is not known")
+    return _LinkRow(
+        a=lower,
+        a_port=_port_index(plan, fabric, lower_end),
+        b=upper,
+        b_port=_port_index(plan, fabric, upper_end),
+        speed_gbps=link.speed_gbps or min(planned_speeds_gbps),
+        endpoint=endpoint,
+    )
+
+
+def _port_index(plan: CablingPlan, fabric: Fabric, interface: PlannedInterface) -> int:
+    """Find an interface among the fabric's ports. The analysis only counts links, so any index does for a free port."""
+    planned = plan.link_at.get(interface)
+    if not planned:
+        return 0
+    ports = fabric.links.a_port if planned.a == interface else fabric.links.b_port
+    return int(ports[planned.row])

@@ -1,4 +1,4 @@
-"""Every name that a switch's front ports go by, planned or free."""
+"""Every name that a switch's front ports go by, whether they are planned or free."""
 
 from __future__ import annotations
 
@@ -6,51 +6,80 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from fabricdesign.catalog import PortMode, Switch
-from fabricdesign.catalog.port_names import switch_port_name
 from fabricdesign.configs.sonic.skus import breakout_for
 from fabricdesign.exports.subnets import port_number
 from fabricdesign.importers import port_key
 from fabricdesign.model import Device, Port
+from fabricdesign.nos import NosFacts, switch_nos
+
+Faceplate = dict[str, Port]
+"""A switch's front ports, by the `port_key` of each of their names."""
 
 
-def _sonic_aliases(model: Switch, port: Port) -> Iterator[str]:
-    """LLDP sends these in place of the port's name."""
-    mode, cage, slot = port.mode, port.cage, port.slot
-    skus = (model.sonic, *model.sonic.other_skus) if model.sonic else ()
-    breakout = next(filter(None, (breakout_for(sku, mode.ports, mode.gbps) for sku in skus)), None)
-    lanes = min((breakout and breakout.lanes) or mode.cage.lanes, mode.cage.lanes) // mode.ports
-    yield f"etp{cage}{chr(ord('a') + slot) * (mode.ports > 1)}"
-    yield f"Ethernet{cage}/{slot * lanes + 1}"
+def faceplate(switch: Device, planned_ports: Collection[Port]) -> Faceplate:
+    """Index a switch's ports by all their names.
 
-
-def _other_names(device: Device, port: Port, per_cage: int) -> Iterator[str]:
-    model = device.model
+    One name can mean several ports, depending on how the cage is split. It is taken to mean the planned port if there
+    is one, and otherwise a free port in the switch's commonest mode.
+    """
+    model = switch.model
     assert isinstance(model, Switch)
-    if model.protocol == "infiniband":
-        if port.mode.ports <= per_cage:
-            yield str(port_number(port, per_cage))
-        if port.name.startswith("IB1/"):
-            yield port.name.removeprefix("IB")
-            yield port.name.removeprefix("IB1/")
-    elif device.nos == "sonic":
-        yield from _sonic_aliases(model, port)
-    elif device.nos == "broadcom-sonic":
-        yield f"Eth1/{port.cage}" + f"/{port.slot + 1}" * (port.mode.ports > 1)
+    nos = switch_nos(model, switch.nos)
+    planned_modes = [mode for mode, _ in Counter(port.mode for port in planned_ports).most_common()]
+    most_ports_per_cage = max((mode.ports for mode in planned_modes), default=1)
 
+    ports = list(planned_ports)
+    for mode in dict.fromkeys([*planned_modes, *model.port_modes(), *model.uplink_modes()]):
+        ports += _ports_in_mode(model, nos, mode)
 
-def faceplate(device: Device, planned: Collection[Port]) -> dict[str, Port]:
-    """By `port_key`. A name means the planned port first, and else a free one in the switch's commonest mode."""
-    model = device.model
-    assert isinstance(model, Switch)
-    modes: list[PortMode] = [mode for mode, _ in Counter(port.mode for port in planned).most_common()]
-    per_cage, ports = max((mode.ports for mode in modes), default=1), list(planned)
-    for mode in dict.fromkeys([*modes, *model.port_modes(), *model.uplink_modes()]):
-        for ordinal in range(model.cages_for(mode) // mode.cages_taken * mode.ports):
-            cage, slot = mode.place(ordinal)
-            ports.append(Port(switch_port_name(device.nos, cage, slot, mode), cage, slot, mode))
-    names: dict[str, Port] = {}
+    ports_by_name: Faceplate = {}
     for port in ports:
-        first = names.setdefault(port_key(port.name), port)
-        for name in _other_names(device, port, per_cage):
-            names.setdefault(port_key(name), first)
-    return names
+        first_of_name = ports_by_name.setdefault(port_key(port.name), port)
+        if model.protocol == "infiniband":
+            aliases = _infiniband_aliases(port, most_ports_per_cage)
+        else:
+            aliases = _ethernet_aliases(model, nos, port)
+        for alias in aliases:
+            ports_by_name.setdefault(port_key(alias), first_of_name)
+    return ports_by_name
+
+
+def _ports_in_mode(model: Switch, nos: NosFacts, mode: PortMode) -> Iterator[Port]:
+    """Yield the ports that the switch would have with this mode in every cage that can run it."""
+    port_count = model.cages_for(mode) // mode.cages_taken * mode.ports
+    for ordinal in range(port_count):
+        cage, slot = mode.place(ordinal)
+        yield Port(name=nos.port_name(cage, slot, mode), cage=cage, slot=slot, mode=mode)
+
+
+def _infiniband_aliases(port: Port, most_ports_per_cage: int) -> Iterator[str]:
+    """Yield the port's number in the subnet, and the short forms of a name such as `IB1/3/2`."""
+    if port.mode.ports <= most_ports_per_cage:
+        yield str(port_number(port, most_ports_per_cage))
+    if port.name.startswith("IB1/"):
+        yield port.name.removeprefix("IB")
+        yield port.name.removeprefix("IB1/")
+
+
+def _ethernet_aliases(model: Switch, nos: NosFacts, port: Port) -> Iterator[str]:
+    if nos.has_sku_port_aliases:
+        yield from _sku_aliases(model, port)
+    for naming in nos.other_port_names:
+        yield naming.name(port.cage, port.slot, port.mode)
+
+
+def _sku_aliases(model: Switch, port: Port) -> Iterator[str]:
+    """Yield the two styles of alias that SONiC's hardware SKUs use. LLDP sends one in place of the port's name."""
+    letter = chr(ord("a") + port.slot) if port.mode.ports > 1 else ""
+    yield f"etp{port.cage}{letter}"
+    lanes_per_port = _lanes_in_use(model, port.mode) // port.mode.ports
+    yield f"Ethernet{port.cage}/{port.slot * lanes_per_port + 1}"
+
+
+def _lanes_in_use(model: Switch, mode: PortMode) -> int:
+    """Count the lanes that a cage uses in this mode, by the first of the model's SONiC SKUs that has the mode."""
+    if model.sonic:
+        for sku in (model.sonic, *model.sonic.other_skus):
+            if breakout := breakout_for(sku, mode.ports, mode.gbps):
+                return min(breakout.lanes or mode.cage.lanes, mode.cage.lanes)
+    return mode.cage.lanes

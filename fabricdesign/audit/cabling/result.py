@@ -1,219 +1,348 @@
-"""An audit of cabling as data, with each fault worded as an instruction."""
+"""The result of a cabling audit. Its fields are those of `audit --format json`, and a promise to other programs."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated
 
-from fabricdesign.analysis import bisection, path_counts
-from fabricdesign.audit.cabling.adapters import INFERRED, UNSETTLED
-from fabricdesign.audit.cabling.as_built import as_built
-from fabricdesign.audit.cabling.comparison import STATES, UNCOLLECTED, UNIDENTIFIED, CablingAudit, Missing, Unexpected
-from fabricdesign.audit.cabling.observed_links import Seen
-from fabricdesign.audit.cabling.planned_links import Plan, PlannedInterface, PlannedLink
-from fabricdesign.audit.cabling.plug_moves import MOVE, SWAP, Fix, Move, plug_move
 from fabricdesign.enums import NetworkName
-from fabricdesign.model import SERVER, Fabric, Network
-from fabricdesign.model.discovered import DiscoveredTopology
-from fabricdesign.report.data import Data
-from fabricdesign.units import counted, some, speed_text
-
-FAULTS = {
-    "swapped": ("swap or rotation", "swaps or rotations"),
-    "moved": ("cable to move", "cables to move"),
-    "missing": ("missing link", ""),
-    "unexpected": ("unexpected link", ""),
-    "wrong_speed": ("link at the wrong speed", "links at the wrong speed"),
-}
+from fabricdesign.output.json_text import Json, JsonName
 
 
-def _end(plan: Plan, spot: PlannedInterface) -> Data:
-    unit = plan.design.floor.places[spot.device][1] if spot.device in plan.devices else None
-    return {"rack": plan.rack(spot.device), "unit": unit, **spot._asdict(), "cage": plan.cage(spot)}
+class RewiringKind(StrEnum):
+    """How the plugs of one fix change places."""
+
+    SWAP = "swap"
+    """Two plugs are in each other's ports."""
+    ROTATE = "rotate"
+    """Three or more plugs are each in the next one's port."""
+    MOVE = "move"
+    """A plug is in the wrong port, and its own is free or is freed by the move before."""
 
 
-def _where(plan: Plan, spot: PlannedInterface) -> str:
-    end = _end(plan, spot)
-    if not end["rack"]:
-        return f"{spot.device} {spot.port}".strip() + " (not in the design)"
-    cage = f", cage {end['cage']}" * (end["cage"] is not None)
-    return f"{spot.device} {spot.port or 'unnamed port'} (rack {end['rack']} U{end['unit']}{cage})"
+class AdapterBasis(StrEnum):
+    """How a host's adapter was matched to a planned port."""
+
+    STATED = "stated"
+    """It was given with `--adapter`."""
+    INFERRED = "inferred"
+    """More than two thirds of the hosts, and at least two, are cabled that way."""
+    UNSETTLED = "unsettled"
+    """Too few hosts agree."""
 
 
-def _planned(plan: Plan, link: PlannedLink) -> Data:
-    ends = {"a": _end(plan, link.a), "b": _end(plan, link.b)}
-    return {"network": link.network, "label": link.label, **ends, "speed_gbps": link.speed_gbps}
+@dataclass(frozen=True, kw_only=True)
+class PortLocation:
+    """Where to find one end of a link."""
+
+    rack: str | None
+    """The device's rack, or null if the device is not in the design."""
+    unit: int | None
+    """The device's lowest rack unit, or null if the device is not in the design."""
+    device: str
+    """The device's name."""
+    port: str
+    """The port's name, or empty where the files give none."""
+    cage: int | None
+    """The cage as the faceplate numbers it, or null where it is not known."""
 
 
-def _seen(plan: Plan, seen: Seen) -> Data:
-    ends = {"a": _end(plan, seen.a), "b": _end(plan, seen.b)}
-    return {"label": seen.label, **ends, "speed_gbps": seen.speed_gbps, "place": seen.place}
+@dataclass(frozen=True, kw_only=True)
+class PlannedLinkResult:
+    """A link as the design has it."""
+
+    network: NetworkName
+    """The network that the link belongs to."""
+    label: str
+    """The label that its cable should bear."""
+    a: PortLocation
+    """The end on the lower tier."""
+    b: PortLocation
+    """The end on the upper tier."""
+    speed_gbps: int
+    """The planned speed."""
 
 
-def _instruction(plan: Plan, fix: Fix) -> str:
-    plugs: dict[object, Move] = {}
-    for move in fix.moves:
-        plugs.setdefault(plug_move(plan, move), move)
-    moves = list(plugs.values())
+@dataclass(frozen=True, kw_only=True)
+class ObservedLinkResult:
+    """A link as the files show it."""
 
-    def plug(move: Move) -> str:
-        origin = f"which comes from {move.fixed} and should be labeled {move.link.label}"
-        return f"the plug in {_where(plan, move.now)}, {origin}"
-
-    if fix.kind == SWAP and len(moves) == 2:
-        text = f"Swap these two: {plug(moves[0])}; and {plug(moves[1])}."
-    else:
-        steps = "; then ".join(f"move {plug(move)}, to {_where(plan, move.to)}" for move in moves)
-        text = f"M{steps[1:]}." if fix.kind == MOVE else f"Rotate these {len(moves)}: unplug them all, and {steps}."
-    if len(moves) < len(fix.moves):
-        text += f" This mends {len(fix.moves)} links, as each plug carries several."
-    if any(plan.rack(move.now.device) != plan.rack(move.to.device) for move in moves):
-        text += " The racks differ: check that each cable reaches."
-    if any(move.seen.assumed for move in moves):
-        text += " A port was not named in the files, and is inferred."
-    return text
+    label: str
+    """The cable's label, or empty where the files give none."""
+    a: PortLocation
+    """One end."""
+    b: PortLocation
+    """The other end."""
+    speed_gbps: int | None
+    """The speed, or null where the files give none."""
+    place: str
+    """Where the link was first read, as `file:line`."""
 
 
-def _fix(plan: Plan, fix: Fix) -> Data:
-    moves = [
-        {
-            "network": move.link.network,
-            "label": move.link.label,
-            **{key: _end(plan, spot) for key, spot in (("fixed", move.fixed), ("from", move.now), ("to", move.to))},
-            "place": move.seen.place,
-        }
-        for move in fix.moves
-    ]
-    rack = plan.rack(fix.moves[0].now.device)
-    return {"kind": fix.kind, "rack": rack, "instruction": _instruction(plan, fix), "moves": moves}
+@dataclass(frozen=True, kw_only=True)
+class SetAsideLinkResult:
+    """An observed link that was not used."""
+
+    link: Annotated[ObservedLinkResult, Json.INLINE]
+    reason: str
+    """Why it was not used."""
 
 
-def _missing(plan: Plan, own: Missing) -> Data:
-    link = own.link
-    text = f"Connect or reseat {link.label}: {_where(plan, link.a)} to {_where(plan, link.b)}."
-    text += f" Note: {own.hint}." * bool(own.hint)
-    return {"rack": plan.rack(link.a.device), "instruction": text, **_planned(plan, link)}
+@dataclass(frozen=True, kw_only=True)
+class PlugMoveResult:
+    """One end of a link that must go to another port."""
+
+    network: NetworkName
+    """The network of the link that the move makes."""
+    label: str
+    """The label that the cable should bear."""
+    fixed: PortLocation
+    """The end that stays."""
+    from_port: Annotated[PortLocation, JsonName("from")]
+    """The port that the plug is in."""
+    to_port: Annotated[PortLocation, JsonName("to")]
+    """The port that the plug belongs in."""
+    place: str
+    """Where the link was first read, as `file:line`."""
 
 
-def _unexpected(plan: Plan, own: Unexpected) -> Data:
-    seen = own.seen
-    link = f"{seen.label or 'the cable'} from {_where(plan, seen.a)} to {_where(plan, seen.b)}"
-    if own.disputed:
-        text = f"Check {link}: the files show another link on one of these ports ({seen.place})."
-    elif not (seen.a.port and seen.b.port):
-        text = f"Trace {link}: it is not as planned."
-    elif seen.b.device not in plan.devices and (peer := plan.peer(seen.a)):
-        text = f"Check {link}: {peer.device} belongs there. Correct its host name, or remove the cable."
-    else:
-        text = f"Remove {link}."
-    rack = plan.rack(seen.a.device) or plan.rack(seen.b.device)
-    return {"rack": rack, "instruction": text, "disputed": own.disputed, **_seen(plan, seen)}
+@dataclass(frozen=True, kw_only=True)
+class RewiringTask:
+    """Plugs that must change ports together."""
+
+    kind: RewiringKind
+    """Whether the plugs are swapped, rotated or moved."""
+    rack: str | None
+    """The rack of the first plug."""
+    instruction: str
+    """What to do, in words."""
+    moves: tuple[PlugMoveResult, ...]
+    """A move for each link, so a plug that carries several links has several."""
 
 
-def _wrong_speed(plan: Plan, link: PlannedLink, seen: Seen) -> Data:
-    text = (
-        f"Check the plugs and port settings of {link.label}, {_where(plan, link.a)} to {_where(plan, link.b)}: "
-        f"it runs at {speed_text(seen.speed_gbps or 0)}, not {speed_text(link.speed_gbps)}."
-    )
-    found = {"seen_gbps": seen.speed_gbps, "place": seen.place}
-    return {"rack": plan.rack(link.a.device), "instruction": text, **_planned(plan, link), **found}
+@dataclass(frozen=True, kw_only=True)
+class MissingLinkTask:
+    """A planned link that is absent, though one of its ends was collected or holds another cable."""
+
+    rack: str | None
+    """The rack of the link's lower end."""
+    instruction: str
+    """What to do, in words."""
+    link: Annotated[PlannedLinkResult, Json.INLINE]
 
 
-def _figures(fabric: Fabric) -> Data:
-    halves, paths = bisection(fabric), path_counts(fabric)
-    return {
-        "links": len(fabric.links),
-        "host_links": int((fabric.link_tier == SERVER).sum()),
-        "bisection": {"lower_gbps": halves.lower_gbps, "upper_gbps": halves.upper_gbps},
-        "paths": {"least": paths.least, "most": paths.most, "unreachable_pairs": paths.unreachable_pairs},
-    }
+@dataclass(frozen=True, kw_only=True)
+class UnexpectedLinkTask:
+    """An observed link that no move makes right, or on which the files disagree."""
+
+    rack: str | None
+    """The rack of an end that is in the design."""
+    instruction: str
+    """What to do, in words."""
+    disputed: bool
+    """Whether the files show another link on one of its ports."""
+    link: Annotated[ObservedLinkResult, Json.INLINE]
 
 
-def _network(audit: CablingAudit, network: Network) -> Data:
-    states = Counter(state for link, state in audit.state.items() if link.network == network.name)
-    data: Data = {"name": network.name, "links": {"planned": states.total()} | {own: states[own] for own in STATES}}
-    # Management has no bandwidth to plan, and figures that rest on nothing seen would pass for a result.
-    if network.name == NetworkName.MANAGEMENT or states[UNCOLLECTED] + states[UNIDENTIFIED] == states.total():
-        return data | {"planned": None, "as_built": None}
-    built = as_built(audit, network)
-    left_out = [_seen(audit.plan, seen) | {"reason": reason} for seen, reason in built.left_out]
-    figures = _figures(built.fabric) | {"assumed_links": built.assumed, "left_out": left_out}
-    return data | {"planned": _figures(network.fabric), "as_built": figures}
+@dataclass(frozen=True, kw_only=True)
+class WrongSpeedTask:
+    """A link that runs at another speed than the planned one."""
+
+    rack: str | None
+    """The rack of the link's lower end."""
+    instruction: str
+    """What to do, in words."""
+    link: Annotated[PlannedLinkResult, Json.INLINE]
+    observed_gbps: Annotated[int | None, JsonName("seen_gbps")]
+    """The speed that the files give."""
+    place: str
+    """Where the link was first read, as `file:line`."""
 
 
-def _uncollected(audit: CablingAudit) -> list[Data]:
-    """Under the upper end, as collecting that switch settles the link."""
-    by_device = defaultdict(list)
-    for link, state in audit.state.items():
-        if state == UNCOLLECTED:
-            by_device[link.b.device].append({"label": link.label, "port": link.b.port, "peer": link.a._asdict()})
-    return [{"device": name, "rack": audit.plan.rack(name), "links": own} for name, own in sorted(by_device.items())]
+CablingTask = RewiringTask | MissingLinkTask | UnexpectedLinkTask | WrongSpeedTask
 
 
-def _notes(audit: CablingAudit) -> Iterator[str]:
-    found, plan = audit.found, audit.plan
-    if inferred := [f"{own.name}={own.port}" for own in found.adapters if own.basis == INFERRED]:
-        yield (
-            f"Adapters were matched to ports as most hosts are cabled: {', '.join(inferred)}. A mistake made on "
-            "most hosts alike can't show. Confirm these against one host, and state them with --adapter."
-        )
-    if unsettled := [own.name for own in found.adapters if own.basis == UNSETTLED]:
-        yield f"Too few hosts agree on which port is {some(unsettled, 4)}. State it with --adapter NAME=PORT."
-    if assumed := sum(seen.assumed for seen in found.links):
-        yield f"On {counted(assumed, 'link')} only the device is known at an end, so ports crossed there can't show."
-    if found.unidentified:
-        ports = some([seen.a for seen in found.unidentified], 4)
-        yield f"What is plugged into {ports} gave no name, so it is not checked. Set its host name."
-    if speedless := sum(seen.speed_gbps is None for seen in found.links):
-        yield f"The files give no speed for {counted(speedless, 'link')}, so theirs is not checked."
-    if found.strange_ports:
-        strange = some(sorted(found.strange_ports), 4)
-        yield f"The planned switches have no ports named {strange}. Check `nos` and `switch`."
-    ends = (spot for seen in (*found.links, *(seen for seen, _ in found.ignored)) for spot in (seen.a, seen.b))
-    if foreign := sorted({spot.device for spot in ends} - plan.devices.keys()):
-        yield f"Not in the design: {some(foreign, 4)}. Its names are like {some(list(plan.switch_network), 1)}."
-    for reason, count in Counter(reason for _, reason in found.ignored).items():
-        yield f"Ignored {counted(count, 'link')}: {reason}."
+@dataclass(frozen=True, kw_only=True)
+class LinkStateCounts:
+    """A network's planned links, each counted in one state."""
+
+    planned: int
+    """All links of the network."""
+    correct: int
+    """The links that are as planned."""
+    wrong_speed: int
+    """The links that join the right ports at the wrong speed."""
+    miscabled: int
+    """The links that moving a plug will make."""
+    missing: int
+    """The links that the files would show if they were there."""
+    unidentified: int
+    """The links whose far end gave no name."""
+    uncollected: int
+    """The links of which neither end was collected."""
 
 
-def _verdict(audit: CablingAudit, faults: dict[str, list[Data]]) -> str:
-    planned, checked = len(audit.state), audit.checked
-    sizes = {name: len(own) for name, own in faults.items()}
-    sizes["moved"] = len({plug_move(audit.plan, m) for fix in audit.fixes if fix.kind == MOVE for m in fix.moves})
-    wrong = ", ".join(counted(size, *FAULTS[name]) for name, size in sizes.items() if size)
-    if not checked:
-        return "Nothing was checked: the files show no link of the design." + f" Found: {wrong}." * bool(wrong)
-    assumed = sum(seen.assumed and audit.plan.at.get(seen.a) in audit.state for seen in audit.found.links)
-    doubt = f" On {assumed:,} of them a port was not named, so crossed ports can't be ruled out." * bool(assumed)
-    if checked == planned:
-        return f"Not as planned: {wrong}." if wrong else f"All {counted(planned, 'link')} are as planned.{doubt}"
-    extent = f"Only {checked:,} of {counted(planned, 'link')} could be checked"
-    return f"Not as planned: {wrong}. {extent}." if wrong else f"{extent}; those are as planned.{doubt}"
+@dataclass(frozen=True, kw_only=True)
+class AuditedBisection:
+    """The proven bounds on a fabric's bisection bandwidth."""
+
+    lower_gbps: int
+    """No bisection has less."""
+    upper_gbps: int
+    """The worst bisection that was found has this much."""
 
 
-def cabling_data(audit: CablingAudit, survey: DiscoveredTopology) -> Data:
-    plan = audit.plan
-    faults = {
-        "swapped": [_fix(plan, fix) for fix in audit.fixes if fix.kind != MOVE],
-        "moved": [_fix(plan, fix) for fix in audit.fixes if fix.kind == MOVE],
-        "missing": [_missing(plan, own) for own in audit.missing],
-        "unexpected": [_unexpected(plan, own) for own in audit.unexpected],
-        "wrong_speed": [_wrong_speed(plan, *pair) for pair in audit.wrong_speed],
-    }
-    return {
-        "design": plan.design.name,
-        "passed": audit.passed,
-        "complete": audit.checked == len(audit.state),
-        "verdict": _verdict(audit, faults),
-        "networks": [_network(audit, plan.design.networks[name]) for name in audit.networks],
-        **{name: sorted(own, key=lambda fault: fault["rack"] or "") for name, own in faults.items()},
-        "uncollected": _uncollected(audit),
-        "unidentified": [_seen(plan, seen) for seen in audit.found.unidentified],
-        "ignored": [_seen(plan, seen) | {"reason": reason} for seen, reason in audit.found.ignored],
-        "adapters": [own._asdict() for own in audit.found.adapters],
-        "notes": list(_notes(audit)),
-        "file_notes": [
-            {"file": own.file, "line": own.position and own.position.line, "message": own.message, "fix": own.fix}
-            for own in survey.notes
-        ],
-    }
+@dataclass(frozen=True, kw_only=True)
+class AuditedPaths:
+    """The numbers of equal-cost paths between leaves."""
+
+    least: int
+    """The fewest paths between two leaves."""
+    most: int
+    """The most paths between two leaves."""
+    unreachable_pairs: int
+    """How many pairs of leaves have no path."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditedFigures:
+    """What the analysis finds in a fabric."""
+
+    links: int
+    """How many links it has."""
+    host_links: int
+    """How many of them end on a host."""
+    bisection: AuditedBisection
+    """Its bisection bandwidth."""
+    paths: AuditedPaths
+    """Its paths between leaves."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AsBuiltFigures:
+    """What the analysis finds in a network as it was cabled."""
+
+    figures: Annotated[AuditedFigures, Json.INLINE]
+    assumed_links: int
+    """How many links could not be checked, and are taken to be as planned."""
+    left_out: tuple[SetAsideLinkResult, ...]
+    """The observed links that a fabric of tiers can't hold."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditedNetwork:
+    """One network, as planned and as built."""
+
+    name: NetworkName
+    """The network's name."""
+    links: LinkStateCounts
+    """Its planned links, by state."""
+    planned: AuditedFigures | None
+    """The design's figures, or null for the management network and where no link was checked."""
+    as_built: AsBuiltFigures | None
+    """The figures of the links that were observed, or null where `planned` is."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class UncollectedPeer:
+    """The lower end of a link that was not collected."""
+
+    device: str
+    """The device's name."""
+    port: str
+    """The port's name."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class UncollectedLink:
+    """A planned link of which the files say nothing."""
+
+    label: str
+    """The label that its cable should bear."""
+    port: str
+    """Its port on the switch to collect."""
+    peer: UncollectedPeer
+    """Its other end."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class UncollectedSwitch:
+    """A switch to collect, so that the links below it can be checked."""
+
+    device: str
+    """The switch's name."""
+    rack: str | None
+    """The switch's rack."""
+    links: tuple[UncollectedLink, ...]
+    """The links that collecting it would settle."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdapterMatch:
+    """The planned port that a host's own name for an adapter means."""
+
+    role: str
+    """The role of the hosts that it holds for, since servers and storage nodes number their adapters differently."""
+    name: str
+    """The hosts' name for the adapter."""
+    port: str
+    """The planned port, or empty where it is not settled."""
+    basis: AdapterBasis
+    """How the match was made."""
+    agreeing: int
+    """How many hosts are cabled in the commonest way, or 0 for a stated match."""
+    hosts: int
+    """How many hosts had a say, or 0 for a stated match."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CablingFileNote:
+    """A row of a file that was left out, or read only in part."""
+
+    file: str
+    """The file's path."""
+    line: int | None
+    """The row's line, or null where the note concerns the whole file."""
+    message: str
+    """What is wrong with it."""
+    fix: str
+    """What to do about it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CablingAudit:
+    """How the cabling that was discovered differs from the design."""
+
+    design: str
+    """The design's name."""
+    passed: bool
+    """Whether at least one link was checked, and nothing was found wrong."""
+    complete: bool
+    """Whether every planned link was checked."""
+    verdict: str
+    """The outcome, in a sentence or two."""
+    networks: tuple[AuditedNetwork, ...]
+    """The networks that were checked."""
+    swapped: tuple[RewiringTask, ...]
+    """The swaps and rotations, by rack."""
+    moved: tuple[RewiringTask, ...]
+    """The plugs to move to a free port, by rack."""
+    missing: tuple[MissingLinkTask, ...]
+    """The links to connect, by rack."""
+    unexpected: tuple[UnexpectedLinkTask, ...]
+    """The cables to remove or check, by rack."""
+    wrong_speed: tuple[WrongSpeedTask, ...]
+    """The links at the wrong speed, by rack."""
+    uncollected: tuple[UncollectedSwitch, ...]
+    """The links with no collected end, under the switch to collect."""
+    unidentified: tuple[ObservedLinkResult, ...]
+    """The links whose far end gave no name."""
+    ignored: tuple[SetAsideLinkResult, ...]
+    """The observed links that the design has no say in."""
+    adapters: tuple[AdapterMatch, ...]
+    """How the hosts' names for their adapters were matched to planned ports."""
+    notes: tuple[str, ...]
+    """What was assumed, and what could not be checked."""
+    file_notes: tuple[CablingFileNote, ...]
+    """The rows that were left out, or read only in part."""
