@@ -6,19 +6,18 @@ import sys
 import tomllib
 from pathlib import Path
 
-import jinja2
 import pytest
 import typer.main
 import yaml
 from support import ROOT, design, run
 from support.damage import with_cells
 from support.docs import PAGES, refreshed
+from support.package_copy import PackageCopy
 
 import fabricdesign
 from fabricdesign.checks import review
 from fabricdesign.cli import app
-from fabricdesign.configs import PLATFORMS, render_configs
-from fabricdesign.configs.environment import config_environment
+from fabricdesign.configs import render_configs
 
 EXTENDING = ROOT / "docs/extending.md"
 
@@ -167,16 +166,23 @@ def test_the_added_rule_fires(monkeypatch):
     assert (finding.rule, finding.subject) == ("long-cable", str(built.fabric.link(0)))
 
 
-def test_the_added_target_renders_and_refuses(monkeypatch, tmp_path):
-    monkeypatch.setitem(PLATFORMS, "acme", added(1, "PLATFORM"))
-    templates = jinja2.DictLoader({"acme/acme.conf.j2": fenced(EXTENDING, "jinja")[0]})
-    monkeypatch.setattr(config_environment(), "loader", templates)
-    intent, text = tmp_path / "intent.yaml", fenced(EXTENDING, "yaml")[0].replace("[eos]", "[acme]")
-    intent.write_text(text)
-    assert "acme has no EVPN" in str(fabricdesign.review(fabricdesign.load(intent)).errors[0])
-    intent.write_text(text + "routing: {overlay: none}\n")
-    ((_, file, config),) = render_configs(fabricdesign.load(intent), ["leaf001"])
-    assert (file, config.count("\ninterface swp"), config.count("\nneighbor 10.")) == ("acme.conf", 64, 32)
+def test_the_added_os_renders_and_refuses(tmp_path):
+    switch_intent, facts = fenced(EXTENDING, "yaml")
+    package = PackageCopy(tmp_path)
+    package.add("fabricdesign/nos/data/acme.yaml", facts)
+    package.add("fabricdesign/configs/platforms/acme.py", fenced(EXTENDING, "python")[1])
+    package.add("templates/acme/acme.conf.j2", fenced(EXTENDING, "jinja")[0])
+    intent = switch_intent.replace("[eos]", "[acme]")
+
+    package.add("intent.yaml", intent)
+    review = package.run("review", "intent.yaml")
+    assert (review.returncode, "acme has no EVPN" in review.stdout) == (1, True), review.stderr
+
+    package.add("intent.yaml", intent + "routing: {overlay: none}\n")
+    build = package.run("build", "intent.yaml", "-o", "bundle")
+    assert build.returncode == 0, build.stdout + build.stderr
+    config = (tmp_path / "bundle/configs/leaf001/acme.conf").read_text()
+    assert (config.count("\ninterface port"), config.count("\nneighbor 10.")) == (64, 32)
 
 
 def test_the_teams_repository_passes_its_own_job(tmp_path):

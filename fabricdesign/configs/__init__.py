@@ -1,6 +1,10 @@
-"""Configs: a vendor-neutral view of each switch, printed by its target's Jinja templates; hosts; telemetry."""
+"""Switch configs, host files and telemetry.
 
-from fabricdesign.configs.support import PLATFORMS, refusals, verdicts
+A switch's config is made in three steps. `support` decides whether its OS can do what the design asks. `views` gathers
+what the switch must be told, in no vendor's terms. `switch_files` prints that with the OS's Jinja templates.
+"""
+
+from fabricdesign.configs.support import PLATFORMS, platform_support, refusals
 from fabricdesign.configs.switch_files import render_configs
 
-__all__ = ["PLATFORMS", "refusals", "render_configs", "verdicts"]
+__all__ = ["PLATFORMS", "platform_support", "refusals", "render_configs"]

@@ -1,103 +1,171 @@
-"""The systems that we render for. What is not supported is refused by name."""
+"""Decides which switches get configs. Whatever a platform does not support is refused by name."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 
 from fabricdesign.catalog import Switch
-from fabricdesign.configs import cumulus, eos, frr, junos, sonic
-from fabricdesign.configs.platform import Limit, PortKind, SwitchRequirements
-from fabricdesign.enums import NetworkName
-from fabricdesign.model import SERVER, Design, Network
+from fabricdesign.configs.platform import (
+    FEATURES,
+    LOAD_BALANCING_KEY,
+    PortKind,
+    SwitchRequirements,
+    config_support,
+    load_platform,
+)
+from fabricdesign.enums import LoadBalancing, NetworkName
+from fabricdesign.errors import Problem
+from fabricdesign.model import SERVER, Design, Ints, Network
 from fabricdesign.model.columns import distinct_rows, greatest
+from fabricdesign.nos import configured_nos_names, load_nos
 
-PLATFORMS = {
-    "sonic": sonic.PLATFORM,
-    "cumulus": cumulus.PLATFORM,
-    "eos": eos.PLATFORM,
-    "junos": junos.PLATFORM,
-    "frr": frr.PLATFORM,
-}
-_BALANCING = ("routing", "load_balancing")
-_MODE_NAMES = {
-    "weighted": "weighted ECMP",
-    "flowlet": "adaptive routing by flowlet",
-    "spray": "adaptive routing by packet spraying",
+_MODES_OF_EVERY_CHIP = (LoadBalancing.ECMP, LoadBalancing.WEIGHTED)
+_MODE_TITLES = {
+    LoadBalancing.ECMP: "ECMP",
+    LoadBalancing.WEIGHTED: "weighted ECMP",
+    LoadBalancing.FLOWLET: "adaptive routing by flowlet",
+    LoadBalancing.SPRAY: "adaptive routing by packet spraying",
 }
 
 
-class Verdict(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class PlatformSupport:
+    """How well a platform supports the switches of one tier, model and OS."""
+
     switches: list[str]
-    refusals: list[Limit]
-    caveats: list[Limit]
+    refusals: list[Problem]
+    """The reasons why these switches get no config. They get one if there is none."""
+    caveats: list[Problem]
+    """Notes on what their configs leave to the user."""
 
 
-def verdicts(design: Design, network: Network) -> Iterator[Verdict]:
-    for switches, needs in _needs(design, network):
-        refused = list(dict.fromkeys(_refusals(needs)))
-        yield Verdict(switches, refused, [] if refused else list(dict.fromkeys(PLATFORMS[needs.nos].caveats(needs))))
+def platform_support(design: Design, network: Network) -> Iterator[PlatformSupport]:
+    """Check each group of like switches in a network against its platform."""
+    for switches, requirements in switch_requirements(design, network):
+        reasons = list(dict.fromkeys(_refusals(requirements)))
+        caveats = []
+        if not reasons:
+            caveats = list(dict.fromkeys(load_platform(requirements.nos).caveats(requirements)))
+        yield PlatformSupport(switches=switches, refusals=reasons, caveats=caveats)
 
 
 def refusals(design: Design, network: Network) -> dict[str, str]:
-    """The switches that get no config, each with the first reason."""
-    return {name: v.refusals[0].reason for v in verdicts(design, network) if v.refusals for name in v.switches}
+    """Map each switch that gets no config to the first reason why."""
+    reasons: dict[str, str] = {}
+    for support in platform_support(design, network):
+        if support.refusals:
+            reasons |= dict.fromkeys(support.switches, support.refusals[0].message)
+    return reasons
 
 
-def _refusals(needs: SwitchRequirements) -> Iterator[Limit]:
-    if not (target := PLATFORMS.get(needs.nos)):
-        yield Limit(f"{needs.nos} configs are not supported")
+def _refusals(requirements: SwitchRequirements) -> Iterator[Problem]:
+    if requirements.nos not in configured_nos_names():
+        yield Problem(key=(), message=f"{requirements.nos} configs are not supported", fix="")
         return
-    mode = needs.load_balancing
-    usable = [own for own in target.load_balancing if own in ("ecmp", "weighted", *needs.model.adaptive)]
-    fix = f"set routing.load_balancing to {' or '.join(usable)}"
-    if mode not in usable:
-        owner = needs.model.id if mode in target.load_balancing else needs.nos
-        yield Limit(f"{_MODE_NAMES[mode]} is not supported on {owner}", fix, _BALANCING)
-    elif mode == "weighted" and len({PLATFORMS[nos].weights_from for nos in needs.systems if nos in PLATFORMS}) > 1:
-        systems = " and ".join(sorted(needs.systems))
-        reason = f"weighted ECMP is not supported across {systems}, which pass link bandwidth on in different ways"
-        yield Limit(reason, "use one OS on all tiers, or set routing.load_balancing to ecmp", _BALANCING)
-    yield from target.refusals(needs)
+    yield from _load_balancing_refusals(requirements)
+    yield from load_platform(requirements.nos).refusals(requirements)
 
 
-def _needs(design: Design, network: Network) -> Iterator[tuple[list[str], SwitchRequirements]]:
-    fabric, routing, lossless = network.fabric, network.routing, network.lossless
+def _load_balancing_refusals(requirements: SwitchRequirements) -> Iterator[Problem]:
+    """Refuse a mode that the OS or the chip lacks, and weights that one tier could not pass on to the next."""
+    wanted = requirements.load_balancing
+    os_modes = config_support(requirements.nos).load_balancing
+    chip_modes = (*_MODES_OF_EVERY_CHIP, *requirements.model.adaptive)
+    usable = [mode for mode in os_modes if mode in chip_modes]
+    if wanted not in usable:
+        lacking = requirements.model.id if wanted in os_modes else requirements.nos
+        yield Problem(
+            key=LOAD_BALANCING_KEY,
+            message=f"{_MODE_TITLES[wanted]} is not supported on {lacking}",
+            fix=f"set routing.load_balancing to {' or '.join(usable)}",
+        )
+    elif wanted == LoadBalancing.WEIGHTED and _link_bandwidth_styles_differ(requirements.systems_in_network):
+        systems = " and ".join(sorted(requirements.systems_in_network))
+        yield Problem(
+            key=LOAD_BALANCING_KEY,
+            message=f"weighted ECMP is not supported across {systems}, which pass link bandwidth on in different ways",
+            fix="use one OS on all tiers, or set routing.load_balancing to ecmp",
+        )
+
+
+def _link_bandwidth_styles_differ(systems: frozenset[str]) -> bool:
+    styles = {config_support(nos).link_bandwidth_style for nos in systems if nos in configured_nos_names()}
+    return len(styles) > 1
+
+
+def switch_requirements(design: Design, network: Network) -> Iterator[tuple[list[str], SwitchRequirements]]:
+    """Group a network's switches by tier, model and OS, and yield each group's names with what is asked of it."""
+    fabric = network.fabric
+    routing = network.routing
     if not routing:
         return
-    alike, group = distinct_rows(fabric.tier, fabric.model_number)
+    first_of_group, group_of_device = distinct_rows(fabric.tier, fabric.model_number)
+    examples = [fabric.devices[index] for index in first_of_group]
+    systems = frozenset(device.nos for device in examples if device.tier != SERVER)
+    port_kinds = _port_kinds(network, group_of_device)
+    has_management_address = NetworkName.MANAGEMENT in design.networks and network.name != NetworkName.MANAGEMENT
+
+    for group, example in enumerate(examples):
+        if example.tier == SERVER:
+            continue
+        assert isinstance(example.model, Switch)
+        members = np.flatnonzero(group_of_device == group)
+        requirements = SwitchRequirements(
+            network=NetworkName(network.name),
+            role=example.role,
+            model=example.model,
+            nos=example.nos,
+            ports=tuple(port_kinds.get(group, ())),
+            unnumbered=network.sizing.spec.unnumbered,
+            overlay=bool(routing.tenants),
+            load_balancing=LoadBalancing(routing.load_balancing),
+            max_paths=int(routing.routers.max_paths[members].max()),
+            qos=network.lossless.policies[example.name] if network.lossless else None,
+            options=design.intent.configs,
+            has_management_address=has_management_address,
+            systems_in_network=systems,
+        )
+        yield [fabric.names[index] for index in members], requirements
+
+
+def _port_kinds(network: Network, group_of_device: Ints) -> dict[int, list[PortKind]]:
+    """List the kinds of port that each group of devices has in use."""
+    fabric = network.fabric
+    # These columns have a row for each link end, so a link's value is there twice.
+    group = group_of_device[fabric.end_device]
     to_switch = np.tile(fabric.link_tier != SERVER, 2)
     copper = np.tile(network.cables.direct_copper(), 2)
-    first, kind = distinct_rows(group[fabric.end_device], fabric.port_mode[fabric.end_port], to_switch, copper)
-    longest_m = greatest(kind, np.tile(network.cables.length_m, 2), len(first))
-    for number, device in enumerate(fabric.devices[index] for index in alike):
-        if device.tier == SERVER:
-            continue
-        assert isinstance(device.model, Switch)
-        ports = tuple(
-            PortKind(
-                fabric.ports[fabric.end_port[end]].mode, float(longest_m[k]), bool(to_switch[end]), bool(copper[end])
-            )
-            for k, end in enumerate(first)
-            if group[fabric.end_device[end]] == number
+    length_m = np.tile(network.cables.length_m, 2)
+
+    first_of_kind, kind_of_end = distinct_rows(group, fabric.port_mode[fabric.end_port], to_switch, copper)
+    longest_m = greatest(kind_of_end, length_m, len(first_of_kind))
+
+    kinds_by_group: dict[int, list[PortKind]] = {}
+    for kind, end in enumerate(first_of_kind):
+        port_kind = PortKind(
+            mode=fabric.ports[fabric.end_port[end]].mode,
+            longest_cable_m=float(longest_m[kind]),
+            to_switch=bool(to_switch[end]),
+            copper=bool(copper[end]),
         )
-        yield (
-            [fabric.names[index] for index in np.flatnonzero(group == number)],
-            SwitchRequirements(
-                network.name,
-                device.role,
-                device.model,
-                device.nos,
-                ports,
-                network.sizing.spec.unnumbered,
-                bool(routing.tenants),
-                routing.load_balancing,
-                int(routing.routers.max_paths[group == number].max()),
-                lossless.policies[device.name] if lossless else None,
-                design.intent.configs,
-                "management" in design.networks and network.name != NetworkName.MANAGEMENT,
-                frozenset(fabric.devices[index].nos for index in alike if fabric.tier[index] != SERVER),
-            ),
-        )
+        kinds_by_group.setdefault(int(group[end]), []).append(port_kind)
+    return kinds_by_group
+
+
+# Former names, kept until nothing imports them.
+Verdict = PlatformSupport
+verdicts = platform_support
+PLATFORMS = {
+    nos: SimpleNamespace(
+        title=load_nos(nos).title,
+        files=config_support(nos).files,
+        max_paths=config_support(nos).max_ecmp_paths,
+        load_balancing=config_support(nos).load_balancing,
+        features=dict(zip(FEATURES, dict(config_support(nos).support_table).values(), strict=True)),
+    )
+    for nos in configured_nos_names()
+}

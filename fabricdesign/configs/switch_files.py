@@ -1,11 +1,12 @@
-"""Prints each switch's files."""
+"""Renders each switch's config files."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
 from fabricdesign.configs.environment import config_environment
-from fabricdesign.configs.support import PLATFORMS, refusals, verdicts
+from fabricdesign.configs.platform import config_support, load_platform, python_name
+from fabricdesign.configs.support import platform_support, refusals
 from fabricdesign.configs.user_templates import UserTemplates
 from fabricdesign.configs.views import SwitchView, switch_views
 from fabricdesign.intent import placed_errors
@@ -13,30 +14,39 @@ from fabricdesign.model import Design
 
 
 def render_configs(design: Design, only: Collection[str] | None = None) -> Iterator[tuple[str, str, str]]:
-    """Switch, file name and text, for every switch or for `only` these."""
+    """Yield the switch's name, the file's name and the text of each config, for every switch or for `only` these."""
     with placed_errors(design.spec.source):
-        own = UserTemplates(design.spec.templates) if design.spec.templates else None
+        user_templates = UserTemplates(design.spec.templates) if design.spec.templates else None
         for network in design.networks.values():
             refused = refusals(design, network)
             for switch in switch_views(design, network, only):
-                if switch.hostname not in refused:
-                    yield from ((switch.hostname, *file) for file in render_switch(switch, own).items())
+                if switch.hostname in refused:
+                    continue
+                for file_name, text in render_switch(switch, user_templates).items():
+                    yield switch.hostname, file_name, text
 
 
-def render_switch(switch: SwitchView, own: UserTemplates | None = None) -> dict[str, str]:
-    target, files = PLATFORMS[switch.nos], {}
-    context = {"switch": switch, "qos": switch.qos, switch.nos: target.view(switch)}
-    for name, file in target.files.items():
-        if own:
-            text = own.render(file, context, switch.hostname)
+def render_switch(switch: SwitchView, user_templates: UserTemplates | None = None) -> dict[str, str]:
+    """Render one switch, and return the text of each file by its name."""
+    platform_view = load_platform(switch.nos).view(switch)
+    variables = {"switch": switch, "qos": switch.qos, python_name(switch.nos): platform_view}
+    texts = {}
+    for name, file in config_support(switch.nos).files.items():
+        if user_templates:
+            text = user_templates.render(file, variables, switch.hostname)
         else:
-            text = config_environment().get_template(file.template).render(context)
-        files[name] = text + f"{file.last_line}\n" * bool(file.last_line)
-    return files
+            text = config_environment().get_template(file.template).render(variables)
+        if file.last_line:
+            text += f"{file.last_line}\n"
+        texts[name] = text
+    return texts
 
 
 def try_user_templates(design: Design) -> None:
-    """On the first switch of each kind, so that a review finds a broken template before a build does."""
-    firsts = {verdict.switches[0] for network in design.networks.values() for verdict in verdicts(design, network)}
-    for _ in render_configs(design, firsts):
+    """Render the first switch of each kind, so that a review finds a broken template before a build does."""
+    samples = set()
+    for network in design.networks.values():
+        for support in platform_support(design, network):
+            samples.add(support.switches[0])
+    for _ in render_configs(design, samples):
         pass

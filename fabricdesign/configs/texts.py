@@ -1,4 +1,4 @@
-"""A column of addresses as text, without a Python step for each."""
+"""Turns a column of IPv4 addresses into text, without a Python step for each address."""
 
 from __future__ import annotations
 
@@ -9,9 +9,11 @@ from fabricdesign.model.texts import Texts, pick
 
 
 def address_texts(addresses: Ints, suffix: str = "") -> Texts:
-    """Empty for 0, which stands for no address."""
-    blocks, block = np.unique(addresses >> 8, return_inverse=True)
-    starts = pick([ip_text(first << 8).removesuffix("0") for first in blocks.tolist()], block)
-    texts: Texts = starts + pick([f"{octet}{suffix}" for octet in range(256)], addresses & 255)
+    """Spell each address, followed by `suffix`. 0 stands for no address, and gives an empty text."""
+    # Each distinct /24 is spelled once, as "10.0.1.", and so is each last octet.
+    blocks, block_of_address = np.unique(addresses >> 8, return_inverse=True)
+    block_texts = [ip_text(block << 8).removesuffix("0") for block in blocks.tolist()]
+    octet_texts = [f"{octet}{suffix}" for octet in range(256)]
+    texts: Texts = pick(block_texts, block_of_address) + pick(octet_texts, addresses & 255)
     texts[addresses == 0] = ""
     return texts

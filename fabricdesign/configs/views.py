@@ -1,39 +1,49 @@
-"""All that one switch must be told, in no vendor's terms. Templates only loop over this and print."""
+"""All that one switch must be told, in no vendor's terms. Templates only loop over this and print.
+
+Users' templates read these records and unpack them, and error messages name them. So the classes' names, and their
+fields' names and order, are released.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from functools import cache
+from ipaddress import ip_interface
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.catalog import Switch
+from fabricdesign.catalog import PortMode, Switch
 from fabricdesign.configs.autonegotiation import negotiating_links
 from fabricdesign.configs.texts import address_texts
 from fabricdesign.enums import NetworkName
 from fabricdesign.intent.schema.configs import Configs
-from fabricdesign.model import SERVER, Design, Ints, Network, Port, QosPolicy, TenantVrf, ip_text
+from fabricdesign.model import SERVER, Bools, Design, Fabric, Ints, Network, Port, QosPolicy, TenantVrf, ip_text
 
+_POINT_TO_POINT_PREFIX = 31
+_NO_TENANT = -1
 _HASH_SEEDS = {"leaf": 11, "spine": 23, "core": 37}
 # Enough to spread the cost of each numpy call, without holding a whole fabric's texts.
 _PORTS_AT_ONCE = 4096
 
 
 class PortView(NamedTuple):
+    """One port of a switch that has a link."""
+
     name: str
     place: Port
+    """The cage, the slot within it, and the cage's mode."""
     description: str
+    """The neighbor and its port, as `spine001:swp1`."""
     address: str
-    """With its prefix length; empty on an unnumbered link, and on a port of the leaf's own subnet."""
+    """The address and prefix length. It is empty on an unnumbered link and on a bridged port."""
     mtu: int
     vrf: str
-    """Empty for the underlay."""
+    """The tenant's VRF, or empty for the underlay."""
     peer_address: str
-    """Empty on an unnumbered link."""
+    """The neighbor's address, or empty on an unnumbered link."""
     peer_asn: int
-    """0 toward a server, which runs no BGP."""
+    """The neighbor's AS, or 0 for a server, which runs no BGP."""
     length_m: float
     fec: str
     """`rs544`, `rs528` or `none`."""
@@ -59,13 +69,17 @@ class OverlayPeer(NamedTuple):
 
 
 class ManagementView(NamedTuple):
+    """The settings of a switch's out-of-band management port."""
+
     address: str
     gateway: str
     networks: tuple[str, ...]
-    """All that lies behind the gateway."""
+    """The prefixes that lie behind the gateway."""
 
 
 class SwitchView(NamedTuple):
+    """One switch, which templates know as `switch`."""
+
     hostname: str
     role: str
     nos: str
@@ -74,16 +88,16 @@ class SwitchView(NamedTuple):
     loopback: str
     max_paths: int
     ports: list[PortView]
-    """Those in use, in faceplate order."""
+    """The ports in use, in faceplate order."""
     peers: list[PortView]
-    """Those that lead to another switch."""
+    """The ports that lead to another switch."""
     unnumbered: bool
     load_balancing: str
-    """`ecmp`, `weighted`, `flowlet` or `spray`."""
+    """The value of a `LoadBalancing` as plain text: `ecmp`, `weighted`, `flowlet` or `spray`."""
     hash_seed: int
-    """Differs by tier: with one seed, the flows that a leaf sends to a spine would all hash alike there too."""
+    """It differs by tier: with one seed, the flows that a leaf sends to a spine would all hash alike there too."""
     tenants: list[TenantVrf]
-    """Those with a server on this switch."""
+    """The tenants with a server on this switch."""
     summaries: tuple[str, ...]
     """What a leaf announces for its hosts: in each tenant's VRF, or without an overlay in the underlay."""
     overlay_mtu: int
@@ -91,131 +105,239 @@ class SwitchView(NamedTuple):
     overlay: bool
     """Whether the network runs EVPN."""
     overlay_peers: list[OverlayPeer]
-    """Empty where EVPN shares each link's session."""
+    """The EVPN neighbors. There are none where EVPN shares each link's session."""
     gateway: str
     """A management leaf's address in its hosts' subnet."""
     host_routes: list[tuple[str, PortView]]
     """Each dual-homed host's own address, with a port that leads to it."""
     border_peers: list[PortView]
     management: ManagementView | None
-    """None where the design has no management network, and the port asks DHCP."""
+    """It is None where the design has no management network, and the port asks DHCP."""
     options: Configs
 
 
+def used_cages(switch: SwitchView) -> dict[int, PortMode]:
+    """Map each cage that has a link to its mode, in faceplate order."""
+    return {port.place.cage: port.place.mode for port in switch.ports}
+
+
+def gateway_mtu(switch: SwitchView) -> int:
+    """Find the MTU of a management leaf's subnet, which is 0 on any other switch."""
+    return min((port.mtu for port in switch.ports if port.bridged), default=0)
+
+
+def underlay_summaries(switch: SwitchView) -> tuple[str, ...]:
+    """List the summaries that a switch announces in the underlay. With an overlay they go in the tenants' VRFs."""
+    if switch.overlay:
+        return ()
+    return switch.summaries
+
+
+def summaries_without_route(switch: SwitchView) -> list[str]:
+    """List the summaries that need a discard route, since BGP announces only what is in the routing table.
+
+    That is all of them but a management leaf's subnet, which is connected.
+    """
+    if not switch.gateway:
+        return list(switch.summaries)
+    connected = str(ip_interface(switch.gateway).network)
+    return [prefix for prefix in switch.summaries if prefix != connected]
+
+
 def management_views(design: Design, only: Collection[str] | None = None) -> dict[str, ManagementView]:
+    """Find the management address of every switch, or of `only` these, by the switch's name."""
     network = design.networks.get(NetworkName.MANAGEMENT)
     if not network or not network.routing:
         return {}
-    fabric, links = network.fabric, network.routing.links
+    fabric = network.fabric
+    links = network.routing.links
     pools = tuple(str(pool) for name, pool in design.spec.pools.items() if name.startswith("management."))
-    return {
-        fabric.names[host]: ManagementView(
-            f"{ip_text(int(links.a_ip[row]))}/{links.prefix_length[row]}", ip_text(int(links.b_ip[row])), pools
-        )
-        for row, host in enumerate(fabric.links.a.tolist())
-        if fabric.devices[host].kind == "switch" and (only is None or fabric.names[host] in only)
-    }
 
-
-def _port_views(network: Network, all_ends: Ints) -> Iterator[PortView]:
-    """Of these link ends, in their order."""
-    fabric, routing, lossless = network.fabric, network.routing, network.lossless
-    assert routing
-    routers, links, count = routing.routers, routing.links, len(fabric.links)
-    places, names = np.array(fabric.ports, object), np.array([port.name for port in fabric.ports], object)
-    hostnames, suffixes = np.array(fabric.names, object), ":" + names
-    vrfs = np.array([*(tenant.vrf for tenant in routing.tenants), ""], object)  # A switch's tenant is -1.
-    copper, negotiates = network.cables.direct_copper(), negotiating_links(network)
-    buffers = [np.zeros((count, 2), np.int64)] * 3
-    if lossless:
-        buffers = [lossless.headroom.xoff_bytes, lossless.headroom.xon_bytes, lossless.headroom.size_bytes]
-
-    for start in range(0, len(all_ends), _PORTS_AT_ONCE):
-        ends = all_ends[start : start + _PORTS_AT_ONCE]
-        side, link = np.divmod(ends, count)
-        far_ends, lower = (ends + count) % (2 * count), side == 0
-        port, peer, prefix_length = fabric.end_port[ends], fabric.end_device[far_ends], links.prefix_length[link]
-        own_ip = np.where(lower, links.a_ip[link], links.b_ip[link])
-        columns = {
-            "name": names[port],
-            "place": places[port],
-            "description": hostnames[peer] + suffixes[fabric.end_port[far_ends]],
-            "address": address_texts(np.where(prefix_length == 31, own_ip, 0), "/31"),
-            "mtu": np.where(lower, links.a_mtu[link], links.b_mtu[link]),
-            "vrf": vrfs[routers.tenant[peer]],
-            "peer_address": address_texts(np.where(lower, links.b_ip[link], links.a_ip[link])),
-            "peer_asn": routers.asn[peer],
-            "length_m": network.cables.length_m[link],
-            "fec": network.cables.fec[link, side],
-            "gbps": fabric.links.speed_gbps[link],
-            "uplink": lower,
-            "bridged": prefix_length < 31,
-            "copper": copper[link],
-            "negotiates": negotiates[link],
-            "xoff_bytes": buffers[0][link, side],
-            "xon_bytes": buffers[1][link, side],
-            "headroom_bytes": buffers[2][link, side],
-        }
-        yield from map(PortView._make, zip(*(columns[field].tolist() for field in PortView._fields), strict=True))
+    views = {}
+    # The other networks' switches are hosts here, so each is at the lower end of one link.
+    for link, host in enumerate(fabric.links.a.tolist()):
+        name = fabric.names[host]
+        if fabric.devices[host].kind == "switch" and (only is None or name in only):
+            views[name] = ManagementView(
+                address=f"{ip_text(int(links.a_ip[link]))}/{links.prefix_length[link]}",
+                gateway=ip_text(int(links.b_ip[link])),
+                networks=pools,
+            )
+    return views
 
 
 def switch_views(design: Design, network: Network, only: Collection[str] | None = None) -> Iterator[SwitchView]:
-    fabric, routing, lossless = network.fabric, network.routing, network.lossless
-    if not routing:
+    """Yield the view of every switch of an Ethernet network, or of `only` these, in the fabric's order."""
+    if not network.routing:
         return
+    fabric = network.fabric
     wanted = fabric.tier != SERVER
     if only is not None:
         only = set(only)
         wanted &= np.array([name in only for name in fabric.names])
     if not wanted.any():
         return
-    management = management_views(design, only)
-    routers, links, count = routing.routers, routing.links, len(fabric.links)
-    all_ends = np.flatnonzero(wanted[fabric.end_device])
-    place, owner = fabric.end_port[all_ends], fabric.end_device[all_ends]
-    all_ends = all_ends[np.lexsort((fabric.port_slot[place], fabric.port_cage[place], owner))]
-    all_ports, all_peers = _port_views(network, all_ends), fabric.end_device[(all_ends + count) % (2 * count)]
-    bounds = [0, *np.cumsum(np.bincount(owner, minlength=len(wanted))).tolist()]
-    host_address = np.where(fabric.tier == SERVER, routers.loopback, 0)
-    is_border = np.array([device.kind == "border" for device in fabric.devices])
 
-    @cache
-    def overlay_peer(index: int) -> OverlayPeer:
-        return OverlayPeer(fabric.names[index], ip_text(int(routers.loopback[index])), int(routers.asn[index]))
+    builder = _SwitchViewBuilder(design, network, management_views(design, only))
+    all_ends = _ends_in_faceplate_order(fabric, wanted)
+    all_ports = _port_views(network, all_ends)
+    port_counts = np.bincount(fabric.end_device[all_ends], minlength=len(wanted)).tolist()
+    start = 0
+    for switch in np.flatnonzero(wanted).tolist():
+        count = port_counts[switch]
+        yield builder.view(switch, all_ends[start : start + count], list(islice(all_ports, count)))
+        start += count
 
-    def gateway(end: int) -> str:
-        side, link = divmod(end, count)
-        return f"{ip_text(int((links.a_ip, links.b_ip)[side][link]))}/{links.prefix_length[link]}"
 
-    for index in np.flatnonzero(wanted).tolist():
-        device, own = fabric.devices[index], slice(bounds[index], bounds[index + 1])
+def _ends_in_faceplate_order(fabric: Fabric, wanted: Bools) -> Ints:
+    """List the link ends on the wanted devices, by device, then by cage, then by slot."""
+    ends = np.flatnonzero(wanted[fabric.end_device])
+    port = fabric.end_port[ends]
+    return ends[np.lexsort((fabric.port_slot[port], fabric.port_cage[port], fabric.end_device[ends]))]
+
+
+def _far_ends(fabric: Fabric, ends: Ints) -> Ints:
+    """Find the other end of each link. Ends are numbered with all lower ends first, then all upper ends."""
+    link_count = len(fabric.links)
+    return (ends + link_count) % (2 * link_count)
+
+
+def _port_views(network: Network, all_ends: Ints) -> Iterator[PortView]:
+    """Yield a view of each of these link ends, in their order. They are made column by column, in batches."""
+    fabric = network.fabric
+    routing = network.routing
+    assert routing
+    links = routing.links
+
+    # Tables to look texts up in, by port, device or tenant. The last VRF is for a tenant of -1.
+    places = np.array(fabric.ports, object)
+    port_names = np.array([port.name for port in fabric.ports], object)
+    port_suffixes = ":" + port_names
+    hostnames = np.array(fabric.names, object)
+    vrfs = np.array([*(tenant.vrf for tenant in routing.tenants), ""], object)
+
+    copper = network.cables.direct_copper()
+    negotiates = negotiating_links(network)
+    if network.lossless:
+        xoff_bytes = network.lossless.headroom.xoff_bytes
+        xon_bytes = network.lossless.headroom.xon_bytes
+        headroom_bytes = network.lossless.headroom.size_bytes
+    else:
+        xoff_bytes = xon_bytes = headroom_bytes = np.zeros((len(fabric.links), 2), np.int64)
+
+    for start in range(0, len(all_ends), _PORTS_AT_ONCE):
+        ends = all_ends[start : start + _PORTS_AT_ONCE]
+        far_ends = _far_ends(fabric, ends)
+        side, link = np.divmod(ends, len(fabric.links))
+        is_lower_end = side == 0
+        port = fabric.end_port[ends]
+        peer = fabric.end_device[far_ends]
+        prefix_length = links.prefix_length[link]
+        local_ip = np.where(is_lower_end, links.a_ip[link], links.b_ip[link])
+        routed_ip = np.where(prefix_length == _POINT_TO_POINT_PREFIX, local_ip, 0)
+        columns = {
+            "name": port_names[port],
+            "place": places[port],
+            "description": hostnames[peer] + port_suffixes[fabric.end_port[far_ends]],
+            "address": address_texts(routed_ip, f"/{_POINT_TO_POINT_PREFIX}"),
+            "mtu": np.where(is_lower_end, links.a_mtu[link], links.b_mtu[link]),
+            "vrf": vrfs[routing.routers.tenant[peer]],
+            "peer_address": address_texts(np.where(is_lower_end, links.b_ip[link], links.a_ip[link])),
+            "peer_asn": routing.routers.asn[peer],
+            "length_m": network.cables.length_m[link],
+            "fec": network.cables.fec[link, side],
+            "gbps": fabric.links.speed_gbps[link],
+            "uplink": is_lower_end,
+            "bridged": prefix_length < _POINT_TO_POINT_PREFIX,
+            "copper": copper[link],
+            "negotiates": negotiates[link],
+            "xoff_bytes": xoff_bytes[link, side],
+            "xon_bytes": xon_bytes[link, side],
+            "headroom_bytes": headroom_bytes[link, side],
+        }
+        rows = zip(*(columns[field].tolist() for field in PortView._fields), strict=True)
+        yield from map(PortView._make, rows)
+
+
+class _SwitchViewBuilder:
+    """Makes the views of one network's switches, and holds what they all look up."""
+
+    def __init__(self, design: Design, network: Network, management: dict[str, ManagementView]) -> None:
+        assert network.routing
+        self._options = design.intent.configs
+        self._network = network
+        self._fabric = network.fabric
+        self._routing = network.routing
+        self._routers = network.routing.routers
+        self._management = management
+        # Only a dual-homed host has a loopback address; for every other device this is 0.
+        self._host_loopback = np.where(self._fabric.tier == SERVER, self._routers.loopback, 0)
+        self._is_border = np.array([device.kind == "border" for device in self._fabric.devices])
+        self._known_overlay_peers: dict[int, OverlayPeer] = {}
+
+    def view(self, switch: int, ends: Ints, ports: list[PortView]) -> SwitchView:
+        """Make the view of the device with this index. `ends` and `ports` list its links in the same order."""
+        device = self._fabric.devices[switch]
         assert isinstance(device.model, Switch)
-        ends, peer = all_ends[own], all_peers[own]
-        ports = list(islice(all_ports, len(ends)))
-        shared = ends[links.prefix_length[ends % count] < 31]
-        neighbors = peer[routers.asn[peer] != 0].tolist() if routing.loopback_overlay else []
-        yield SwitchView(
+        neighbors = self._fabric.end_device[_far_ends(self._fabric, ends)]
+        lossless = self._network.lossless
+        return SwitchView(
             hostname=device.name,
             role=device.role,
             nos=device.nos,
             model=device.model,
-            asn=int(routers.asn[index]),
-            loopback=ip_text(int(routers.loopback[index])),
-            max_paths=int(routers.max_paths[index]),
+            asn=int(self._routers.asn[switch]),
+            loopback=ip_text(int(self._routers.loopback[switch])),
+            max_paths=int(self._routers.max_paths[switch]),
             ports=ports,
             peers=[port for port in ports if port.peer_asn],
-            unnumbered=network.sizing.spec.unnumbered,
-            load_balancing=routing.load_balancing,
+            unnumbered=self._network.sizing.spec.unnumbered,
+            load_balancing=str(self._routing.load_balancing),
             hash_seed=_HASH_SEEDS[device.role],
-            tenants=[routing.tenants[t] for t in sorted(set(routers.tenant[peer].tolist())) if t >= 0],
-            summaries=routing.summaries.get(device.name, ()),
+            tenants=self._tenants(neighbors),
+            summaries=self._routing.summaries.get(device.name, ()),
             overlay_mtu=max((port.mtu for port in ports if port.vrf), default=0),
             qos=lossless.policies[device.name] if lossless else None,
-            overlay=bool(routing.tenants),
-            overlay_peers=list(map(overlay_peer, dict.fromkeys(neighbors))),
-            gateway=gateway(int(shared[0])) if len(shared) else "",
-            host_routes=[(ip_text(int(host_address[peer[i]])), ports[i]) for i in host_address[peer].nonzero()[0]],
-            border_peers=[ports[i] for i in is_border[peer].nonzero()[0]],
-            management=management.get(device.name),
-            options=design.intent.configs,
+            overlay=bool(self._routing.tenants),
+            overlay_peers=self._overlay_peers(neighbors),
+            gateway=self._gateway(ends),
+            host_routes=self._host_routes(neighbors, ports),
+            border_peers=[ports[index] for index in np.flatnonzero(self._is_border[neighbors])],
+            management=self._management.get(device.name),
+            options=self._options,
         )
+
+    def _tenants(self, neighbors: Ints) -> list[TenantVrf]:
+        numbers = set(self._routers.tenant[neighbors].tolist()) - {_NO_TENANT}
+        return [self._routing.tenants[number] for number in sorted(numbers)]
+
+    def _overlay_peers(self, neighbors: Ints) -> list[OverlayPeer]:
+        """List each neighboring switch once, where EVPN runs between loopbacks."""
+        if not self._routing.loopback_overlay:
+            return []
+        switches = neighbors[self._routers.asn[neighbors] != 0].tolist()
+        return [self._overlay_peer(switch) for switch in dict.fromkeys(switches)]
+
+    def _overlay_peer(self, switch: int) -> OverlayPeer:
+        if switch not in self._known_overlay_peers:
+            self._known_overlay_peers[switch] = OverlayPeer(
+                hostname=self._fabric.names[switch],
+                loopback=ip_text(int(self._routers.loopback[switch])),
+                asn=int(self._routers.asn[switch]),
+            )
+        return self._known_overlay_peers[switch]
+
+    def _gateway(self, ends: Ints) -> str:
+        """Find a switch's address in a subnet that it shares with its hosts. It is empty if there is no such subnet."""
+        links = self._routing.links
+        link_count = len(self._fabric.links)
+        bridged_ends = ends[links.prefix_length[ends % link_count] < _POINT_TO_POINT_PREFIX]
+        if len(bridged_ends) == 0:
+            return ""
+        side, link = divmod(int(bridged_ends[0]), link_count)
+        address = links.a_ip[link] if side == 0 else links.b_ip[link]
+        return f"{ip_text(int(address))}/{links.prefix_length[link]}"
+
+    def _host_routes(self, neighbors: Ints, ports: list[PortView]) -> list[tuple[str, PortView]]:
+        loopbacks = self._host_loopback[neighbors]
+        return [(ip_text(int(loopbacks[index])), ports[index]) for index in np.flatnonzero(loopbacks)]

@@ -177,6 +177,8 @@ class NosFacts(_Facts):
     """The interface that holds a management leaf's address in the subnet of its hosts."""
 
     max_ip_mtu: int
+    negotiates_on_optics: bool
+    """Whether the OS auto-negotiates on optical links by default."""
     evpn_sessions: Literal["on-links", "between-loopbacks"]
     """Whether EVPN shares each link's BGP session, or has sessions of its own."""
 

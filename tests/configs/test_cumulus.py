@@ -11,7 +11,8 @@ from support.readers.cumulus import at, read, settings
 from support.switch_configs import TENANTS
 
 from fabricdesign.configs import render_configs
-from fabricdesign.configs.support import PLATFORMS, verdicts
+from fabricdesign.configs.platform import gnmi_facts
+from fabricdesign.configs.support import platform_support
 from fabricdesign.configs.views import switch_views
 from fabricdesign.intent.schema.configs import CUMULUS_VERSIONS
 
@@ -81,8 +82,8 @@ def leaf_text(name="two-tier", version="5.16"):
 
 def limits(kind, **keys):
     built = small(**keys)
-    found = (verdict for network in built.networks.values() for verdict in verdicts(built, network))
-    return {limit.reason: limit.key for verdict in found for limit in getattr(verdict, kind)}
+    found = (support for network in built.networks.values() for support in platform_support(built, network))
+    return {problem.message: problem.key for support in found for problem in getattr(support, kind)}
 
 
 @pytest.fixture
@@ -230,7 +231,7 @@ def test_management_address_gnmi_and_lldp(version, ip, lldp):
     view, tree = config("others", version=version)
     eth0, server = tree["interface"]["eth0"][ip], at(tree, "system.gnmi-server")
     assert ([*eth0["address"]], [*eth0["gateway"]]) == ([view.management.address], [view.management.gateway])
-    assert (server["state"], server["port"]) == ("enabled", PLATFORMS["cumulus"].gnmi_port)
+    assert (server["state"], server["port"]) == ("enabled", gnmi_facts("cumulus").port)
     assert list(server["listening-address"]) == [view.management.address.partition("/")[0]]
     assert tree[lldp]["lldp"] == {"state": "enabled"}
 

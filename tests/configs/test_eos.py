@@ -1,17 +1,17 @@
-"""EOS configs, held against Arista's pyavd and read back."""
+"""EOS configs, checked against Arista's pyavd and read back."""
 
+from dataclasses import replace
 from functools import cache
 
-import pyavd
 import pytest
-from support import design, reference_module
+from support import design
 from support.avd import structured_config
+from support.avd_check import compare_with_pyavd
 from support.readers.eos import read, tree
 
 from fabricdesign.configs import render_configs
-from fabricdesign.configs.eos import PLATFORM
-from fabricdesign.configs.platform import FEATURES
-from fabricdesign.configs.support import _needs, verdicts
+from fabricdesign.configs.platforms.eos import PLATFORM
+from fabricdesign.configs.support import platform_support, switch_requirements
 from fabricdesign.configs.views import switch_views
 
 X6 = "7060x6-64pe"
@@ -88,8 +88,10 @@ def switches(name):
     """The view and config of the first and last EOS switch of each role, in each network."""
     chosen = set()
     for network in built(name).networks.values():
-        own = [switch for switch in network.fabric.switches if switch.nos == "eos"]
-        chosen |= {*{s.role: s.name for s in reversed(own)}.values(), *{s.role: s.name for s in own}.values()}
+        on_eos = [switch for switch in network.fabric.switches if switch.nos == "eos"]
+        first_by_role = {switch.role: switch.name for switch in reversed(on_eos)}
+        last_by_role = {switch.role: switch.name for switch in on_eos}
+        chosen |= {*first_by_role.values(), *last_by_role.values()}
     texts = {switch: text for switch, _, text in render_configs(built(name), chosen)}
     views = [view for network in built(name).networks.values() for view in switch_views(built(name), network, chosen)]
     assert views
@@ -104,18 +106,17 @@ def reading(text):
     return read({"startup-config": text})
 
 
-def limits(made, kind):
-    return {limit for n in made.networks.values() for verdict in verdicts(made, n) for limit in getattr(verdict, kind)}
+def problems(made, kind):
+    found = (support for network in made.networks.values() for support in platform_support(made, network))
+    return {problem for support in found for problem in getattr(support, kind)}
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_pyavd_renders_every_line_and_no_other(name, monkeypatch):
-    oracle, render, theirs = reference_module("nos/eos/oracle.py"), pyavd.get_device_config, []
-    # Keeps what the oracle has pyavd render, which is too slow to do twice.
-    monkeypatch.setattr(pyavd, "get_device_config", lambda data: theirs.append(render(data)) or theirs[-1])
+def test_pyavd_renders_every_line_and_no_other(name):
     for view, text in switches(name):
-        assert oracle.check(structured_config(view), text) == []
-        assert {" > ".join(path) for path in oracle.paths(theirs[-1]) - oracle.paths(text)} <= PYAVD_ONLY
+        comparison = compare_with_pyavd(structured_config(view), text)
+        assert not comparison.only_ours
+        assert comparison.only_pyavds <= PYAVD_ONLY
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,7 @@ def test_pyavd_renders_every_line_and_no_other(name, monkeypatch):
 )
 def test_pyavd_catches_a_wrong_line(right, wrong):
     view, text = first("three-tier")
-    assert reference_module("nos/eos/oracle.py").check(structured_config(view), text.replace(right, wrong, 1))
+    assert compare_with_pyavd(structured_config(view), text.replace(right, wrong, 1)).only_ours
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -242,8 +243,7 @@ def test_the_management_port_is_static_only_with_a_management_network():
 
 
 def test_the_plain_intent_has_no_refusal_or_caveat():
-    assert not limits(built("plain"), "refusals") | limits(built("plain"), "caveats")
-    assert tuple(PLATFORM.features) == FEATURES
+    assert not problems(built("plain"), "refusals") | problems(built("plain"), "caveats")
 
 
 @pytest.mark.parametrize(
@@ -255,18 +255,18 @@ def test_the_plain_intent_has_no_refusal_or_caveat():
 )
 def test_what_eos_cannot_do_is_refused(keys, reason, key):
     made = design(**keys)
-    (limit,) = limits(made, "refusals")
-    assert reason in limit.reason
-    assert limit.key == key
+    (problem,) = problems(made, "refusals")
+    assert reason in problem.message
+    assert problem.key == key
     assert not list(render_configs(made))
 
 
 def test_a_speed_that_eos_lacks_is_refused():
     made = design(**small(5, {"modes": ["2x400G", "1x500G"]}))
-    (needs,) = [needs for _, needs in _needs(made, made.networks["gpu"])]
-    odd = needs.ports[0]._replace(mode=needs.model.port_modes(500)[0])
-    (limit,) = PLATFORM.refusals(needs._replace(ports=(odd,)))
-    assert "no speed setting for 1x500G" in limit.reason
+    ((_, requirements),) = switch_requirements(made, made.gpu_network)
+    odd = replace(requirements.ports[0], mode=requirements.model.port_modes(500)[0])
+    (problem,) = PLATFORM.refusals(replace(requirements, ports=(odd,)))
+    assert "no speed setting for 1x500G" in problem.message
 
 
 @pytest.mark.parametrize(
@@ -279,5 +279,5 @@ def test_a_speed_that_eos_lacks_is_refused():
     ],
 )
 def test_what_is_unconfirmed_is_a_caveat(keys, reason):
-    (limit,) = limits(design(**keys), "caveats")
-    assert reason in limit.reason
+    (problem,) = problems(design(**keys), "caveats")
+    assert reason in problem.message

@@ -7,8 +7,8 @@ from support import design, reference, reference_module
 from support.readers.junos import parse, read
 from support.switch_configs import rendered
 
-from fabricdesign.configs import PLATFORMS, verdicts
-from fabricdesign.configs.platform import FEATURES
+from fabricdesign.configs import platform_support
+from fabricdesign.configs.platform import gnmi_facts
 from fabricdesign.configs.switch_files import render_switch
 from fabricdesign.configs.views import switch_views
 
@@ -69,7 +69,8 @@ def text_of(name, role):
 
 
 def limits(built, kind):
-    return [limit for net in built.networks.values() for v in verdicts(built, net) for limit in getattr(v, kind)]
+    found = (support for network in built.networks.values() for support in platform_support(built, network))
+    return [problem for support in found for problem in getattr(support, kind)]
 
 
 def test_every_line_fits_junipers_model():
@@ -155,9 +156,8 @@ def test_required_lines():
         "set class-of-service schedulers best-effort transmit-rate percent 10",
         "set class-of-service congestion-notification-profile PFC-100M pfc-watchdog poll-interval 100",
         "set class-of-service congestion-notification-profile PFC-100M pfc-watchdog detection 4",
-        f"set system services extension-service request-response grpc ssl port {PLATFORMS['junos'].gnmi_port}",
+        f"set system services extension-service request-response grpc ssl port {gnmi_facts('junos').port}",
     } <= set(text_of("two-tier", "leaf").splitlines())
-    assert set(PLATFORMS["junos"].features) == set(FEATURES)
 
 
 def test_buffers_are_junipers_and_only_on_its_chip():
@@ -232,6 +232,6 @@ def test_the_default_mtu_fills_the_port():
     ],
 )
 def test_caveats(name, words):
-    reasons = {limit.reason for limit in limits(case(name), "caveats")}
+    reasons = {problem.message for problem in limits(case(name), "caveats")}
     assert {word for word in words for reason in reasons if word in reason} == words
     assert all(any(word in reason for word in words) for reason in reasons)

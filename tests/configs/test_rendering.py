@@ -1,4 +1,4 @@
-"""The shortcuts in rendering change no byte."""
+"""However configs are rendered, whole or in slices, in the sandbox or out of it, the bytes are the same."""
 
 import json
 
@@ -6,10 +6,11 @@ import pytest
 from jinja2 import UndefinedError
 from support import design
 
-from fabricdesign.configs import PLATFORMS, render_configs, switch_files, views
+from fabricdesign.configs import render_configs, switch_files, views
 from fabricdesign.configs.environment import config_environment
 from fabricdesign.configs.hosts import host_files, netplan_files, shared_host_files
 from fabricdesign.configs.sandbox import TemplateSandbox
+from fabricdesign.nos import configured_nos_names
 
 SWITCHES = {"eos": "7060x6-64pe", "junos": "qfx5240-64od"}
 
@@ -20,8 +21,8 @@ def built():
     return design(gpus=160, frontend=frontend, management={"switch": "sn2201"})
 
 
-@pytest.mark.parametrize("nos", PLATFORMS)
-def test_jinjas_own_compiler_prints_the_same(nos, monkeypatch):
+@pytest.mark.parametrize("nos", configured_nos_names())
+def test_the_sandbox_prints_our_templates_the_same(nos, monkeypatch):
     made = design(gpus=136, server={"gpus": 1}, switch=SWITCHES.get(nos, "sn5600"), nos=nos)
     ours, sandbox = list(render_configs(made)), TemplateSandbox({})
     monkeypatch.setattr(switch_files, "config_environment", lambda: sandbox)
@@ -38,7 +39,7 @@ def test_braces_quotes_and_backslashes_are_printed_as_written():
     "text", ["{{ typo }}", "{{ typo.real }}", "{{ value.typo }}", "{% if value.typo %}{% endif %}"]
 )
 def test_an_unknown_name_is_an_error(text):
-    with pytest.raises((UndefinedError, AttributeError), match="typo"):
+    with pytest.raises(UndefinedError, match="typo"):
         config_environment().from_string(text).render(value=1)
 
 

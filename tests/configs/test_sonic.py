@@ -23,8 +23,7 @@ from support.validators import dry_run, yang_errors
 import fabricdesign
 from fabricdesign.compiler.lossless.headroom import xoff_bytes
 from fabricdesign.configs import refusals
-from fabricdesign.configs.platform import FEATURES
-from fabricdesign.configs.sonic import PLATFORM
+from fabricdesign.configs.platform import gnmi_facts
 from fabricdesign.errors import InputError
 
 every_case = pytest.mark.parametrize("name", SONIC)
@@ -278,12 +277,11 @@ def test_the_hash_sees_udp_ports_and_each_tier_has_a_type_with_its_own_seed():
 def test_lldp_gnmi_and_the_counters_are_on():
     db = db_of("no-overlay", "spine001")
     assert {db["FEATURE"][name]["state"] for name in ("lldp", "gnmi", "pmon")} == {"enabled"}
-    assert (db["GNMI"]["gnmi"]["port"], db["GNMI"]["gnmi"]["user_auth"]) == (str(PLATFORM.gnmi_port), "password")
+    assert (db["GNMI"]["gnmi"]["port"], db["GNMI"]["gnmi"]["user_auth"]) == (str(gnmi_facts("sonic").port), "password")
     # The start script passes a missing path on as the word null.
     assert db["GNMI"]["certs"].keys() == {"server_crt", "server_key", "ca_crt"}
     on = {group for group, row in db["FLEX_COUNTER_TABLE"].items() if row["FLEX_COUNTER_STATUS"] == "enable"}
     assert on >= {"PORT", "QUEUE", "PFCWD", "PG_DROP", "PORT_BUFFER_DROP", "WRED_ECN_QUEUE"}
-    assert tuple(PLATFORM.features) == FEATURES
 
 
 def test_a_second_sku_serves_the_breakout_that_the_first_lacks():

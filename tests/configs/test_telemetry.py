@@ -10,10 +10,12 @@ import pytest
 import yaml
 from support import design, program
 
-from fabricdesign.configs import PLATFORMS, render_configs
+from fabricdesign.configs import render_configs
+from fabricdesign.configs.platform import gnmi_facts
 from fabricdesign.configs.telemetry import SIGNALS, missing_signals, telemetry_files
-from fabricdesign.configs.telemetry.signals import LOSSLESS_METRICS, systems
+from fabricdesign.configs.telemetry.signals import LOSSLESS_METRICS
 from fabricdesign.intent.schema.configs import CUMULUS_VERSIONS
+from fabricdesign.nos import configured_nos_names
 
 SMALL = {"gpus": 8, "server": {"gpus": 1}, "lossless": {"priority": 4, "dscp": 34}}
 CASES = {
@@ -322,7 +324,7 @@ def test_every_metric_and_label_in_a_rule_comes_from_a_subscription(name):
     assert set(re.findall(r"fabric_\w+", text)) <= metrics
     assert set(re.findall(r"\$labels\.(\w+)", text)) <= set(re.findall(r"(\w+)=", scraped))
     assert metrics - {"fabric_switch_reporting"} == {
-        leaf.metric for group in systems()[CASES[name]["nos"]].subscriptions.values() for leaf in group.leaves
+        leaf.metric for group in gnmi_facts(CASES[name]["nos"]).groups for leaf in group.metrics
     }
     absent = tuple(signal for signal, own in SIGNALS.items() if metrics.isdisjoint(own))
     assert absent == missing_signals(CASES[name]["nos"])
@@ -350,7 +352,7 @@ def test_a_mixed_fleet(tmp_path):
         nos, (host, port) = target["event-tags"]["nos"], target["address"].split(":")
         managed = target["event-tags"]["network"] != "management"
         assert f"{host}/" in configured[switch] if managed else host == switch
-        assert int(port) == PLATFORMS[nos].gnmi_port
+        assert int(port) == gnmi_facts(nos).port
         assert {used.split("-")[0] for used in target["subscriptions"]} == {nos}
         assert (f"{nos}-pfc" in target["subscriptions"]) == managed
     assert set(config["subscriptions"]) == {
@@ -363,7 +365,7 @@ def test_a_mixed_fleet(tmp_path):
 @pytest.mark.parametrize("name", CASES)
 def test_without_a_management_network_a_switch_is_dialed_by_name(name):
     ((switch, target),) = gnmic(name)["targets"].items()
-    assert target["address"] == f"{switch}:{PLATFORMS[CASES[name]['nos']].gnmi_port}"
+    assert target["address"] == f"{switch}:{gnmi_facts(CASES[name]['nos']).port}"
     assert target.get("insecure", False) == (name == "eos")
 
 
@@ -390,12 +392,11 @@ def test_no_lossless_alerts_where_only_lossy_switches_are_watched():
     assert not any(metric in text for metric in LOSSLESS_METRICS for text in generated.values())
 
 
-def test_the_paths_cover_every_target_and_version():
-    assert set(systems()) == {nos for nos, target in PLATFORMS.items() if target.gnmi_port}
+def test_the_paths_cover_every_platform_and_release():
     assert missing_signals("frr") == tuple(SIGNALS)
-    leaves = systems()["cumulus"].subscriptions["fec"].leaves
-    assert {version for leaf in leaves for version in leaf.cumulus_versions} == set(CUMULUS_VERSIONS)
-    for system in systems().values():
+    fec_groups = [group for group in gnmi_facts("cumulus").groups if group.name == "fec"]
+    assert sorted(release for group in fec_groups for release in group.releases) == sorted(CUMULUS_VERSIONS)
+    for nos in set(configured_nos_names()) - {"frr"}:
         # A subscription has one name, so it must be the same on lossless and on lossy switches.
-        for group in system.subscriptions.values():
-            assert len({leaf.metric in LOSSLESS_METRICS for leaf in group.leaves}) == 1
+        for group in gnmi_facts(nos).groups:
+            assert len({source.metric in LOSSLESS_METRICS for source in group.metrics}) == 1

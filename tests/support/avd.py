@@ -3,7 +3,7 @@
 It never sees our text, our templates or our EOS view.
 """
 
-from fabricdesign.catalog.port_names import switch_port_name
+from fabricdesign.nos import load_nos
 
 _ON = {"enabled": True}
 _VLAN = 10
@@ -82,7 +82,7 @@ def _port(switch, port):
 
 def _idle_ports(switch):
     modes = {
-        switch_port_name("eos", port.place.cage, slot, port.place.mode): port.place.mode
+        load_nos("eos").port_name(port.place.cage, slot, port.place.mode): port.place.mode
         for port in switch.ports
         for slot in range(port.place.mode.ports)
     }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fabricdesign.configs.environment import config_environment
-from fabricdesign.configs.telemetry.collector import collector
+from fabricdesign.configs.telemetry.collector import collector_view
 from fabricdesign.configs.telemetry.signals import SIGNALS, missing_signals
 from fabricdesign.model import Design
 
@@ -11,7 +11,10 @@ __all__ = ["SIGNALS", "missing_signals", "telemetry_files"]
 
 
 def telemetry_files(design: Design) -> Iterator[tuple[str, str]]:
-    """Each file's name and text. There are none where no switch has a gNMI server."""
-    view = collector(design)
-    for name in ("gnmic.yaml", "alerts.yaml") if view.switches else ():
-        yield name, config_environment().get_template(f"telemetry/{name}.j2").render(collector=view)
+    """Yield each file's name and text. There are none where no switch has a gNMI server."""
+    collector = collector_view(design)
+    if not collector.switches:
+        return
+    for name in ("gnmic.yaml", "alerts.yaml"):
+        template = config_environment().get_template(f"telemetry/{name}.j2")
+        yield name, template.render(collector=collector)

@@ -1,14 +1,8 @@
-"""The signals that we watch, and where each OS keeps them."""
+"""The signals that we watch, and the metrics that stand for each. Each OS's data file says where it keeps them."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
-
-from pydantic import BaseModel, ConfigDict
-
-from fabricdesign.files import read_text
+from fabricdesign.nos import load_nos
 
 SIGNALS = {
     "PFC": ("fabric_pfc_received_frames_total", "fabric_pfc_sent_frames_total"),
@@ -27,46 +21,10 @@ LOSSLESS_METRICS = frozenset(SIGNALS["PFC"] + SIGNALS["PFC watchdog"] + SIGNALS[
 OPTICAL_METRICS = frozenset(SIGNALS["optical power"] + SIGNALS["optical power limits"])
 
 
-class _Data(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Leaf(_Data):
-    metric: str
-    path: str = ""
-    subscribe: str = ""
-    row: str = ""
-    field: str = ""
-    cumulus_versions: tuple[str, ...] = ()
-    """Empty for all."""
-
-
-class SignalGroup(_Data):
-    """Subscribed to by itself, so that a path that a switch rejects does not cost the other groups."""
-
-    leaves: tuple[Leaf, ...]
-    database: str = ""
-
-
-class System(_Data):
-    encoding: str
-    tls: bool
-    subscriptions: Mapping[str, SignalGroup]
-    not_on_spectrum: tuple[int, ...] = ()
-    """The chip generations on which the OS has no gNMI server."""
-    omits_zeros: bool = False
-    """Whether a counter is left out of the stream while it is 0."""
-
-
-@cache
-def systems() -> Mapping[str, System]:
-    file = files("fabricdesign.configs.telemetry") / "paths.yaml"
-    data = read_text(file.read_text(encoding="utf-8"), file.name).data
-    return {nos: System.model_validate(entry) for nos, entry in data.items()}
-
-
 def missing_signals(nos: str) -> tuple[str, ...]:
-    """Those of SIGNALS for which we know no documented gNMI path on this OS."""
-    groups = systems()[nos].subscriptions.values() if nos in systems() else ()
-    found = {leaf.metric for group in groups for leaf in group.leaves}
-    return tuple(signal for signal, metrics in SIGNALS.items() if found.isdisjoint(metrics))
+    """List the signals for which we know no documented gNMI path on this OS."""
+    gnmi = load_nos(nos).gnmi
+    if gnmi is None:
+        return tuple(SIGNALS)
+    known_metrics = {source.metric for group in gnmi.groups for source in group.metrics}
+    return tuple(signal for signal, metrics in SIGNALS.items() if known_metrics.isdisjoint(metrics))

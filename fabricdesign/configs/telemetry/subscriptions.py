@@ -1,29 +1,35 @@
-"""What gnmic asks a switch for, and how its processor knows the answers."""
+"""Works out what gnmic asks a switch for, and how its processor recognizes the answers."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cache
 
-from fabricdesign.configs.telemetry.signals import LOSSLESS_METRICS, Leaf, systems
+from fabricdesign.configs.platform import gnmi_facts
+from fabricdesign.configs.telemetry.signals import LOSSLESS_METRICS
+from fabricdesign.nos.facts import GnmiLeaf, GnmiTableCell
 
-_KEYS = re.compile(r"\[([^=]+)=\{(\w+)\}\]")
-_MODULE_LANES = range(1, 9)
+_PATH_KEY = re.compile(r"\[([^=]+)=([^]]+)\]")
+_LABEL_KEY = re.compile(r"\[([^=]+)=\{\w+\}\]")
+_TRANSCEIVER_LANES = range(1, 9)
 
 
-class PathMatch(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class PathMatch:
     """A leaf as gnmic presents it: a path without keys, and a tag named `element_key` for each key."""
 
     path: str
     metric: str
     labels: dict[str, str]
-    """By the tag that they come from."""
+    """The label that each of these tags becomes."""
     required: dict[str, str]
     """The value that each of these tags must have."""
 
 
-class FieldMatch(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class FieldMatch:
     """A column of a SONiC table. gnmic presents a cell as a path that ends in its row and field."""
 
     field: str
@@ -33,9 +39,12 @@ class FieldMatch(NamedTuple):
     labels: dict[str, str]
 
 
-class Subscription(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Subscription:
+    """One of gnmic's subscriptions, with the means to recognize each metric in it."""
+
     name: str
-    database: str
+    database: str | None
     encoding: str
     paths: list[str]
     metrics: frozenset[str]
@@ -43,48 +52,80 @@ class Subscription(NamedTuple):
     field_matches: list[FieldMatch]
 
 
-def subscriptions(nos: str, priority: int | None, cumulus_version: str) -> Iterator[Subscription]:
-    """`priority` is None for a switch that carries no lossless traffic."""
-    system = systems()[nos]
-    for name, group in system.subscriptions.items():
-        leaves = [
-            _at_priority(leaf, priority)
-            for leaf in group.leaves
-            if (priority is not None or leaf.metric not in LOSSLESS_METRICS)
-            and (not leaf.cumulus_versions or cumulus_version in leaf.cumulus_versions)
-        ]
-        if leaves:
-            yield Subscription(
-                f"{nos}-{name}",
-                group.database,
-                system.encoding,
-                list(dict.fromkeys(leaf.subscribe or _KEYS.sub(r"[\1=*]", leaf.path) for leaf in leaves)),
-                frozenset(leaf.metric for leaf in leaves),
-                [_path_match(leaf) for leaf in leaves if leaf.path],
-                [match for leaf in leaves if leaf.field for match in _field_matches(leaf)],
-            )
+@cache
+def subscriptions(nos: str, priority: int | None, release: str) -> tuple[Subscription, ...]:
+    """List the subscriptions for a switch. `priority` is its lossless priority, or None if it has none."""
+    gnmi = gnmi_facts(nos)
+    found = []
+    for group in gnmi.groups:
+        if group.releases is not None and release not in group.releases:
+            continue
+        sources = list(group.metrics)
+        if priority is None:
+            sources = [source for source in sources if source.metric not in LOSSLESS_METRICS]
+        else:
+            sources = [_at_priority(source, priority) for source in sources]
+        if not sources:
+            continue
+
+        path_matches = []
+        field_matches: list[FieldMatch] = []
+        for source in sources:
+            if isinstance(source, GnmiLeaf):
+                path_matches.append(_path_match(source))
+            else:
+                field_matches.extend(_field_matches(source))
+        subscription = Subscription(
+            name=f"{nos}-{group.name}",
+            database=group.database,
+            encoding=gnmi.encoding,
+            paths=list(dict.fromkeys(_subscribed_path(source) for source in sources)),
+            metrics=frozenset(source.metric for source in sources),
+            path_matches=path_matches,
+            field_matches=field_matches,
+        )
+        found.append(subscription)
+    return tuple(found)
 
 
-def _at_priority(leaf: Leaf, priority: int | None) -> Leaf:
-    keys = ("path", "subscribe", "row", "field")
-    return leaf.model_copy(update={key: getattr(leaf, key).replace("{priority}", str(priority)) for key in keys})
+def _at_priority(source: GnmiLeaf | GnmiTableCell, priority: int) -> GnmiLeaf | GnmiTableCell:
+    """Put the lossless priority in place of `{priority}`, in every field."""
+    filled = {name: text.replace("{priority}", str(priority)) for name, text in dict(source).items() if text}
+    return source.model_copy(update=filled)
 
 
-def _path_match(leaf: Leaf) -> PathMatch:
-    tags = {
-        f"{element.partition('[')[0]}_{key}": value
-        for element in leaf.path.split("/")
-        for key, value in re.findall(r"\[([^=]+)=([^]]+)\]", element)
-    }
-    return PathMatch(
-        re.sub(r"\[[^]]+\]", "", leaf.path),
-        leaf.metric,
-        {tag: value.strip("{}") for tag, value in tags.items() if value.startswith("{")},
-        {tag: value for tag, value in tags.items() if not value.startswith("{")},
-    )
+def _subscribed_path(source: GnmiLeaf | GnmiTableCell) -> str:
+    """Give the path to ask for. Unless one is stated, it is the leaf's, with `*` for each key that becomes a label."""
+    if isinstance(source, GnmiTableCell):
+        return source.subscribe
+    return source.subscribe or _LABEL_KEY.sub(r"[\1=*]", source.path)
 
 
-def _field_matches(leaf: Leaf) -> list[FieldMatch]:
-    label, _, suffix = leaf.row.removeprefix("{").partition("}")
-    lanes = [{"lane": str(lane)} for lane in _MODULE_LANES] if "{lane}" in leaf.field else [{}]
-    return [FieldMatch(leaf.field.format_map(lane), leaf.metric, label, suffix, lane) for lane in lanes]
+def _path_match(leaf: GnmiLeaf) -> PathMatch:
+    labels = {}
+    required = {}
+    for element in leaf.path.split("/"):
+        element_name = element.partition("[")[0]
+        for key, value in _PATH_KEY.findall(element):
+            tag = f"{element_name}_{key}"
+            if value.startswith("{"):
+                labels[tag] = value.strip("{}")
+            else:
+                required[tag] = value
+    return PathMatch(path=_PATH_KEY.sub("", leaf.path), metric=leaf.metric, labels=labels, required=required)
+
+
+def _field_matches(cell: GnmiTableCell) -> Iterator[FieldMatch]:
+    """Yield the match for a column, or one for each lane where a transceiver has a column for each."""
+    row_label, _, row_suffix = cell.row.removeprefix("{").partition("}")
+    label_sets: list[dict[str, str]] = [{}]
+    if "{lane}" in cell.field:
+        label_sets = [{"lane": str(lane)} for lane in _TRANSCEIVER_LANES]
+    for labels in label_sets:
+        yield FieldMatch(
+            field=cell.field.format_map(labels),
+            metric=cell.metric,
+            row_label=row_label,
+            row_suffix=row_suffix,
+            labels=labels,
+        )

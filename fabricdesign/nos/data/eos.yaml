@@ -16,6 +16,7 @@ loopback_interface: Loopback0
 gateway_interface: Vlan10
 
 max_ip_mtu: 9214
+negotiates_on_optics: false
 evpn_sessions: between-loopbacks
 
 uses_chip_buffer_profile: true

@@ -16,6 +16,7 @@ loopback_interface: lo0
 gateway_interface: irb.10
 
 max_ip_mtu: 9202  # Junos counts 14 bytes of Ethernet header in its 9216.
+negotiates_on_optics: false
 evpn_sessions: between-loopbacks
 
 uses_chip_buffer_profile: false

@@ -16,6 +16,7 @@ loopback_interface: lo
 gateway_interface: gateway
 
 max_ip_mtu: 9216
+negotiates_on_optics: false
 evpn_sessions: on-links
 
 uses_chip_buffer_profile: true

@@ -1,0 +1,19 @@
+"""The renderer for plain FRR on Linux, which sets up routing and nothing of the chip."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from fabricdesign.configs.platform import Platform, SwitchRequirements
+from fabricdesign.errors import Problem
+
+
+def _caveats(requirements: SwitchRequirements) -> Iterator[Problem]:
+    yield Problem(
+        key=(),
+        message="frr configs hold no breakout, speed, FEC, LLDP, QoS, PFC, ECN or telemetry",
+        fix="set those with the switch's own tools, or name a real switch and its OS",
+    )
+
+
+PLATFORM = Platform(caveats=_caveats)

@@ -1,0 +1,54 @@
+"""The renderer for community SONiC, which gets `config_db.json`, and `frr.conf` for routing."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from fabricdesign.catalog.sonic import SonicFacts, SonicSku
+from fabricdesign.configs.platform import Platform, gnmi_facts
+from fabricdesign.configs.platforms.sonic.buffers import SonicBuffers, sonic_buffers
+from fabricdesign.configs.platforms.sonic.ports import SonicPort, breakout_names, cage_modes, port_rows
+from fabricdesign.configs.platforms.sonic.skus import caveats, refusals, sku_of
+from fabricdesign.configs.views import PortView, SwitchView
+
+# SONiC has no key for the hash seed, but takes it from the type: 0, 10 and 25.
+_DEVICE_TYPES = {"leaf": "ToRRouter", "spine": "LeafRouter", "core": "SpineRouter"}
+
+
+class SonicView(NamedTuple):
+    """What templates know as `sonic`. Users' templates rely on the names and order of these records' fields."""
+
+    platform: SonicFacts
+    sku: SonicSku
+    device_type: str
+    buffer_model: str
+    port_rows: list[SonicPort]
+    breakouts: dict[str, str]
+    """The breakout mode of each cage, by the name of its first port."""
+    routed_ports: list[PortView]
+    bridged_ports: list[PortView]
+    buffers: SonicBuffers | None
+    gnmi_port: int
+
+
+def sonic_view(switch: SwitchView) -> SonicView:
+    """Work out what the SONiC templates need beyond the neutral view."""
+    platform = switch.model.sonic
+    assert platform
+    sku = sku_of(switch)
+    modes = cage_modes(switch, sku)
+    return SonicView(
+        platform=platform,
+        sku=sku,
+        device_type=_DEVICE_TYPES[switch.role],
+        buffer_model="dynamic" if switch.qos and not sku.shared_pool else "traditional",
+        port_rows=port_rows(switch, platform, sku, modes),
+        breakouts=breakout_names(sku, modes),
+        routed_ports=[port for port in switch.ports if not port.bridged],
+        bridged_ports=[port for port in switch.ports if port.bridged],
+        buffers=sonic_buffers(switch, switch.qos, platform, sku) if switch.qos else None,
+        gnmi_port=gnmi_facts("sonic").port,
+    )
+
+
+PLATFORM = Platform(refusals=refusals, caveats=caveats, view=sonic_view)
