@@ -22,7 +22,7 @@ from fabricdesign.intent import load_spec
 from fabricdesign.intent.names import MAX_NAMES
 from fabricdesign.intent.resolve import MAX_CATALOG_FILES
 from fabricdesign.intent.schema.hardware import MAX_GPUS
-from fabricdesign.prices import limits
+from fabricdesign.prices.columns import LIST_LIMITS, MAX_LIST_BYTES
 
 PAGE = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
 LARGEST = json.loads(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
@@ -47,7 +47,7 @@ def test_the_page_states_the_constants():
             document_limits.MAX_CHARACTERS,
         ),
         *(document_limits.MAX_VALUE_CHARACTERS, MAX_CATALOG_FILES),
-        *(limits.MAX_LIST_BYTES, limits.MAX_UNPACKED_BYTES, limits.MAX_CELLS),
+        *(MAX_LIST_BYTES, LIST_LIMITS.unpacked_bytes, LIST_LIMITS.cells),
         *(sheets.MAX_FILE_BYTES, files.MAX_FILE_BYTES, ANY_TABLE.unpacked_bytes, ANY_TABLE.cells, MAX_PROBLEMS),
     ]
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from fabricdesign import units
 from fabricdesign.errors import BadValueError
+from fabricdesign.units.numbers import column_mark, read_number
 
 READINGS = [
     (units.parse_count, 1024, [1024, 1024.0, "1,024", "1_024", "1 024", "1'024", "1\u202f024", "+1024"]),
@@ -97,3 +98,21 @@ def test_printed_sizes_and_ranges_read_back(size, pairs):
     ranges = tuple(tuple(sorted(pair)) for pair in pairs)
     assert units.parse_bytes(units.bytes_text(size)) == size
     assert units.parse_ranges(units.ranges_text(ranges)) == ranges
+
+
+@pytest.mark.parametrize("text", ["1250", "1,250", "1 250", "1'250", "1_250", "1,250.00", "1250.0"])
+def test_an_intent_and_a_column_with_decimal_points_read_a_number_alike(text):
+    mark = column_mark([text, "12.5"])
+    assert units.parse_count(text) == units.parse_quantity(text, "kW") == read_number(text, mark) == 1250
+
+
+@pytest.mark.parametrize("text", ["1,250", "1.250"])
+def test_a_cell_with_two_readings_is_refused_with_both(text):
+    with pytest.raises(BadValueError, match=r"could be 1\.25 or 1250"):
+        read_number(text, column_mark([text, "7"]))
+
+
+def test_an_exponent_is_read_only_where_it_is_allowed():
+    assert read_number("1.25e3", ",", allow_exponent=True) == 1250
+    with pytest.raises(BadValueError, match="has an exponent"):
+        read_number("1.25e3", ".")

@@ -1,4 +1,4 @@
-"""Reads a YAML or JSON file into a strict pydantic model, with a line number and a fix for every error."""
+"""Reads users' files, with a place and a fix for every error: YAML and JSON documents, and CSV and xlsx tables."""
 
 from fabricdesign.files.documents import Document, Source, read_file, read_text
 from fabricdesign.files.validation import Section, validate

@@ -1,8 +1,7 @@
-"""YAML 1.2 or JSON to plain data. Scalars stay text, since only the schema knows what `1:1` or `65000.10` means."""
+"""Reads YAML 1.2 or JSON into plain data. Scalars stay text, since only the schema knows what `1:1` means."""
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -17,13 +16,12 @@ from ruamel.yaml.reader import ReaderError
 
 from fabricdesign.errors import InputError, Key, Position, Problem
 from fabricdesign.files.document_limits import MAX_FILE_BYTES, refuse_early, within_limits
+from fabricdesign.files.text import decode, read_bytes, with_unix_line_ends
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_NULLS = ("", "~", "null", "Null", "NULL")
+_MERGE_KEY = "<<"
+_SAVE_AS_UTF_8 = "save it as plain UTF-8 text"
+# The fix for each of the parser's messages, by a phrase in it.
 _SYNTAX_FIXES = {
     "mapping values are not allowed": "indent keys of one level equally, and put a space after each key's colon",
     "could not find expected ':'": "write `key: value`, with a space after the colon",
@@ -33,114 +31,129 @@ _SYNTAX_FIXES = {
 
 
 def plain_key(key: object) -> str:
-    """`Link-Speed` and `link speed` are `link_speed`."""
+    """Spell a key as the schema does: `Link-Speed` and `link speed` are both `link_speed`."""
     return re.sub(r"[\s-]+", "_", str(key).strip().lower()).replace("fibre", "fiber")
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where each key of a file stands."""
+    """Where each key and value of a file stands."""
 
     file: str = ""
     keys: Mapping[Key, Position] = field(default_factory=dict)
     values: Mapping[Key, Position] = field(default_factory=dict)
 
     def beside(self, name: str) -> Path:
-        """A file that this one names. Its name is UTF-8 on the disk, whatever the locale says."""
+        """Give the path of a file that this one names. Its name is UTF-8 on the disk, whatever the locale says."""
         with suppress(UnicodeError):
             name = os.fsdecode(name.encode())
         return Path(self.file).parent / name.replace("\\", "/")
 
     def position(self, key: Key) -> Position | None:
-        """The key's value, or for a key that is not written, the nearest one above it."""
+        """Find a key's value, or for a key that is not written, the nearest key above it."""
         if not self.file:
             return None
-        above = (self.keys[key[:end]] for end in range(len(key), 0, -1) if key[:end] in self.keys)
-        return self.values.get(key) or next(above, Position(1, 1))
+        if key in self.values:
+            return self.values[key]
+        for length in range(len(key), 0, -1):
+            if key[:length] in self.keys:
+                return self.keys[key[:length]]
+        return Position(1, 1)
 
     def place(self, *problems: Problem) -> list[Problem]:
-        placed = (
-            p if p.file else replace(p, file=self.file, position=p.position or self.position(p.key)) for p in problems
-        )
-        return sorted(dict.fromkeys(placed), key=lambda problem: problem.position or Position(0, 0))
+        """Give this file and a position to the problems that have no file, and sort all by position, each once."""
+        placed = []
+        for problem in problems:
+            if problem.file:
+                placed.append(problem)
+            else:
+                position = problem.position or self.position(problem.key)
+                placed.append(replace(problem, file=self.file, position=position))
+        return in_file_order(placed)
+
+
+def in_file_order(problems: list[Problem]) -> list[Problem]:
+    """Sort problems by their position, and drop repeats. Those with no position come first."""
+    return sorted(dict.fromkeys(problems), key=lambda problem: problem.position or Position(0, 0))
 
 
 @dataclass(frozen=True)
 class Document:
+    """A file's data, with where it stands and the problems that did not stop the reading."""
+
     data: Any
     source: Source = field(default_factory=Source)
     problems: tuple[Problem, ...] = ()
 
 
-def _read_bytes(path: Path, kind: str) -> bytes:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError.at((), f"can't be read: {reason}", f"give the path of {kind}", str(path)) from None
-    if len(raw) > MAX_FILE_BYTES:
-        raise InputError.at(
-            (), f"is larger than {MAX_FILE_BYTES:,} bytes", "check that it is the right file", str(path)
-        )
-    return raw
-
-
 def read_file(path: Path) -> Document:
-    return read_text(_decode(_read_bytes(path, "a YAML or JSON file")), str(path))
+    """Read a YAML or JSON file."""
+    return read_text(_file_text(path, "a YAML or JSON file"), str(path))
 
 
 def read_plain_text(path: Path) -> str:
-    return _without_editor_marks(_decode(_read_bytes(path, "a text file")))
+    """Read a text file that is no document, such as a template."""
+    return _without_editor_marks(_file_text(path, "a text file"))
+
+
+def _file_text(path: Path, expected: str) -> str:
+    text = decode(read_bytes(path, MAX_FILE_BYTES, expected))
+    if text is None:
+        raise InputError.at((), "is not text in UTF-8, UTF-16 or Windows-1252", _SAVE_AS_UTF_8, str(path))
+    return text
 
 
 def read_text(text: str, file: str) -> Document:
+    """Parse YAML or JSON text. `file` names it in errors."""
     text = _tidy(text, file)
     refuse_early(text, file)
     try:
-        return _TreeBuilder(file).document(within_limits(YAML(typ="safe", pure=True).parse(text), file))
+        parser_events = YAML(typ="safe", pure=True).parse(text)
+        return _TreeBuilder(file, within_limits(parser_events, file)).document()
     except ReaderError as error:
-        lines = text[: error.position].split("\n")
-        message = f"holds the control character U+{error.character:04X}"
-        fix = "remove it, or save the file as plain UTF-8 text"
-        raise _unreadable(file, Position(len(lines), len(lines[-1]) + 1), message, fix) from None
+        raise _control_character_error(error, text, file) from None
     except MarkedYAMLError as error:
-        # Where a colon or bracket is missing, the fault lies at the start of the construct, not where it showed.
-        opened = error.context_mark if "block" not in (error.context or "") else None
-        mark = opened or error.problem_mark
-        fix = next(
-            (fix for sign, fix in _SYNTAX_FIXES.items() if sign in str(error.problem)), "correct the syntax here"
-        )
-        raise _unreadable(file, _position(mark), f"not valid YAML or JSON: {error.problem}", fix) from None
+        raise _syntax_error(error, file) from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:  # ruamel asserts on unknown %YAML versions
-        message = f"not valid YAML or JSON: {str(error).splitlines()[0] if str(error) else 'unreadable'}"
-        raise _unreadable(file, Position(1, 1), message, "save it as plain UTF-8 text") from None
+        reason = str(error).splitlines()[0] if str(error) else "unreadable"
+        raise _error_at(file, Position(1, 1), f"not valid YAML or JSON: {reason}", _SAVE_AS_UTF_8) from None
 
 
-def _decode(raw: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if raw.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and raw[:2].count(0) == 1:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    try:
-        return raw.decode(encoding)
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+def _control_character_error(error: ReaderError, text: str, file: str) -> InputError:
+    lines_before = text[: error.position].split("\n")
+    position = Position(len(lines_before), len(lines_before[-1]) + 1)
+    message = f"holds the control character U+{error.character:04X}"
+    return _error_at(file, position, message, "remove it, or save the file as plain UTF-8 text")
+
+
+def _syntax_error(error: MarkedYAMLError, file: str) -> InputError:
+    mark = error.problem_mark
+    # Where a colon or bracket is missing, the fault lies at the start of the construct, not where it showed.
+    if error.context_mark and "block" not in (error.context or ""):
+        mark = error.context_mark
+    fixes = (fix for phrase, fix in _SYNTAX_FIXES.items() if phrase in str(error.problem))
+    fix = next(fixes, "correct the syntax here")
+    return _error_at(file, _position(mark), f"not valid YAML or JSON: {error.problem}", fix)
 
 
 def _without_editor_marks(text: str) -> str:
-    text = re.sub(r"\r\r\n|\r\n?", "\n", text).rstrip("\x1a")
-    return re.sub("[\u00a0\u2007\u202f\u3000]", " ", re.sub("[\u200b\ufeff]", "", text))
+    """Remove DOS's end-of-file mark and characters of no width, and make every kind of space a plain one."""
+    text = with_unix_line_ends(text).rstrip("\x1a")
+    text = re.sub("[\u200b\ufeff]", "", text)
+    return re.sub("[\u00a0\u2007\u202f\u3000]", " ", text)
 
 
 def _tidy(text: str, file: str) -> str:
     """Undo what editors and web pages do to text, keeping every line where it is."""
     text = _without_editor_marks(text)
-    text = re.sub(r"(?m)^```\w* *$", "", text)
-    if (uncommented := re.sub(r"(?m)^[ \t]*//.*", "", text)).lstrip().startswith("{"):
-        text = uncommented
-    if not text.lstrip().startswith("{") and (tab := re.search(r"^ *+\t[ \t]*+[^\s#]", text, re.MULTILINE)):
+    text = re.sub(r"(?m)^```\w* *$", "", text)  # Markdown's code fences.
+    without_comments = re.sub(r"(?m)^[ \t]*//.*", "", text)
+    is_json = without_comments.lstrip().startswith("{")
+    if is_json:
+        text = without_comments
+    elif tab := re.search(r"^ *+\t[ \t]*+[^\s#]", text, re.MULTILINE):
         line = text.count("\n", 0, tab.start()) + 1
-        raise _unreadable(file, Position(line, 1), "this line is indented with a tab", "indent with spaces")
+        raise _error_at(file, Position(line, 1), "this line is indented with a tab", "indent with spaces")
     return text.replace("\t", " ")
 
 
@@ -148,70 +161,93 @@ def _position(mark: Any) -> Position:
     return Position(mark.line + 1, mark.column + 1)
 
 
-def _unreadable(file: str, position: Position, message: str, fix: str) -> InputError:
+def _error_at(file: str, position: Position, message: str, fix: str) -> InputError:
     return InputError(Problem((), message, fix, file, position))
 
 
 class _TreeBuilder:
-    """Builds from parser events, which know where each key and value stands."""
+    """Builds a document from the parser's events, which know where each key and value stands."""
 
-    def __init__(self, file: str) -> None:
-        self.file = file
-        self.keys: dict[Key, Position] = {}
-        self.values: dict[Key, Position] = {}
-        self.problems: list[Problem] = []
-        self.anchors: dict[str, Any] = {}
+    def __init__(self, file: str, parser_events: Iterator[Any]) -> None:
+        self._file = file
+        self._events = parser_events
+        self._key_positions: dict[Key, Position] = {}
+        self._value_positions: dict[Key, Position] = {}
+        self._problems: list[Problem] = []
+        self._anchored: dict[str, Any] = {}
 
-    def document(self, stream: Iterator[Any]) -> Document:
+    def document(self) -> Document:
+        """Build the one document of the file. Empty ones around it are ignored."""
         data = None
-        for event in stream:
-            if isinstance(event, events.NodeEvent):
-                if data is None:
-                    data = self.node(event, stream, ())
-                elif self.node(event, stream, ()) is not None:
-                    raise self.fault(event, "a second document starts here", "remove the `---` line, or use two files")
-        return Document(data, Source(self.file, self.keys, self.values), tuple(self.problems))
+        for event in self._events:
+            if not isinstance(event, events.NodeEvent):
+                continue
+            value = self._node(event, ())
+            if data is None:
+                data = value
+            elif value is not None:
+                raise self._error(event, "a second document starts here", "remove the `---` line, or use two files")
+        source = Source(self._file, self._key_positions, self._value_positions)
+        return Document(data, source, tuple(self._problems))
 
-    def fault(self, event: Any, message: str, fix: str) -> InputError:
-        return _unreadable(self.file, _position(event.start_mark), message, fix)
-
-    def node(self, event: Any, stream: Iterator[Any], key: Key) -> Any:
+    def _node(self, event: Any, key: Key) -> Any:
+        """Build the value that starts with this event, taking the rest of its events."""
         if isinstance(event, events.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise self.fault(event, f"*{event.anchor} refers to nothing", f"define &{event.anchor} above it")
-            value = self.anchors[event.anchor]
-        elif isinstance(event, events.ScalarEvent):
-            value = None if not event.style and event.value in ("", "~", "null", "Null", "NULL") else event.value
-            self.values[key] = _position(event.start_mark)
+            if event.anchor not in self._anchored:
+                raise self._error(event, f"*{event.anchor} refers to nothing", f"define &{event.anchor} above it")
+            return self._anchored[event.anchor]
+        value: Any
+        if isinstance(event, events.ScalarEvent):
+            value = self._scalar(event, key)
         elif isinstance(event, events.SequenceStartEvent):
-            value = self.sequence(stream, key)
+            value = self._sequence(key)
         else:
-            value = self.mapping(stream, key)
-        if event.anchor and not isinstance(event, events.AliasEvent):
-            self.anchors[event.anchor] = value
+            value = self._mapping(key)
+        if event.anchor:
+            self._anchored[event.anchor] = value
         return value
 
-    def sequence(self, stream: Iterator[Any], key: Key) -> list[Any]:
+    def _scalar(self, event: Any, key: Key) -> str | None:
+        self._value_positions[key] = _position(event.start_mark)
+        is_quoted = bool(event.style)
+        if event.value in _NULLS and not is_quoted:
+            return None
+        return str(event.value)
+
+    def _sequence(self, key: Key) -> list[Any]:
         items: list[Any] = []
-        while not isinstance(event := next(stream), events.SequenceEndEvent):
-            self.keys[*key, len(items)] = _position(event.start_mark)
-            items.append(self.node(event, stream, (*key, len(items))))
+        for event in self._events_until(events.SequenceEndEvent):
+            item_key = (*key, len(items))
+            self._key_positions[item_key] = _position(event.start_mark)
+            items.append(self._node(event, item_key))
         return items
 
-    def mapping(self, stream: Iterator[Any], key: Key) -> dict[str, Any]:
+    def _mapping(self, key: Key) -> dict[str, Any]:
         pairs: dict[str, Any] = {}
-        lines: dict[str, int] = {}
-        while not isinstance(event := next(stream), events.MappingEndEvent):
+        line_of_name: dict[str, int] = {}
+        for event in self._events_until(events.MappingEndEvent):
             if not isinstance(event, events.ScalarEvent):
-                raise self.fault(event, "a key must be a plain word", "write `key: value`")
-            name, position = plain_key(event.value), _position(event.start_mark)
-            if name in lines:
-                message = f"is given twice, here and on line {lines[name]}"
-                self.problems.append(Problem((*key, name), message, "keep one of the two", position=position))
-                self.node(next(stream), stream, (*key, f"{name} again"))
+                raise self._error(event, "a key must be a plain word", "write `key: value`")
+            name = plain_key(event.value)
+            position = _position(event.start_mark)
+            if name in line_of_name:
+                message = f"is given twice, here and on line {line_of_name[name]}"
+                self._problems.append(Problem((*key, name), message, "keep one of the two", position=position))
+                self._node(next(self._events), (*key, f"{name} again"))  # Its events must be taken all the same.
                 continue
-            lines[name], self.keys[*key, name] = position.line, position
-            pairs[event.value] = self.node(next(stream), stream, (*key, name))
-        if isinstance(pairs.get("<<"), dict):
-            return pairs.pop("<<") | pairs  # type: ignore[no-any-return]
+            line_of_name[name] = position.line
+            self._key_positions[*key, name] = position
+            pairs[event.value] = self._node(next(self._events), (*key, name))
+        if isinstance(pairs.get(_MERGE_KEY), dict):
+            defaults: dict[str, Any] = pairs.pop(_MERGE_KEY)
+            return defaults | pairs
         return pairs
+
+    def _events_until(self, end: type) -> Iterator[Any]:
+        for event in self._events:
+            if isinstance(event, end):
+                return
+            yield event
+
+    def _error(self, event: Any, message: str, fix: str) -> InputError:
+        return _error_at(self._file, _position(event.start_mark), message, fix)

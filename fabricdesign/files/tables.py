@@ -1,129 +1,278 @@
-"""Finds the table in a file as people keep it: under title rows, on one sheet of several, with their own headings."""
+"""The one table reader, for price lists, quotes, cable lists and traffic matrices.
+
+It finds a table as people keep it: under title rows, on one sheet of several, with any delimiter and their own
+headings. `find_tables` does that for any kind of header, and `read_table` adds the rows under a header of one row.
+"""
 
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, Protocol, TypeVar
 
 from fabricdesign.errors import InputError, Problem
-from fabricdesign.files.sheets import Cell, Row, Sheet, read_sheets
+from fabricdesign.files.headings import ColumnKind, words
+from fabricdesign.files.sheets import Cell, Row, Sheet, filled, read_sheets
 
-_MAX_TITLE_ROWS = 100
+MAX_TITLE_ROWS = 100
+_MAX_CELLS_SHOWN = 20
 _TOTAL = re.compile(r"((sub|grand|net) ?)?totals?\b.*|.* (sub)?total|sum|(zwischen|gesamt)?summe|gesamt")
-Headings = dict[str, list[Cell]]
+_NUMBER_CUT_AT_COMMA = re.compile(r",\D*\d+,\d{2,3}(\.\d+)?,+$")
+
+HeaderT = TypeVar("HeaderT")
+Headings = dict[ColumnKind, list[Cell]]
 
 
-def words(text: str) -> str:
-    """`Unit_Price`, `UNIT-PRICE` and `Unit price:` are all `unit price`."""
-    plain = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
-    return " ".join(re.findall(r"[^\W_]+|#", plain.casefold()))
+class HeaderSearch(Protocol[HeaderT]):
+    """Knows the header of one kind of table, and what to say where there is none or more than one."""
+
+    @property
+    def sheet_option(self) -> str:
+        """Name the setting with which the user picks a sheet."""
+
+    def header_at(self, rows: Sequence[Row], index: int) -> HeaderT | None:
+        """Read the header that starts at this row, if one does."""
+
+    def known_columns(self, header: HeaderT) -> int:
+        """Count the kinds of column that a header has. The right delimiter gives the most."""
+
+    def no_header(self, sheets: Sequence[Sheet], file: str) -> InputError:
+        """Say that these sheets have no such table."""
+
+    def several_sheets(self, names: str, file: str) -> InputError:
+        """Say that the user must choose among the sheets that have such a table."""
 
 
 @dataclass(frozen=True)
+class FoundTable(Generic[HeaderT]):
+    """A header, and the sheet that it is on."""
+
+    sheet: Sheet
+    header: HeaderT
+
+
+def find_tables(
+    sheets: Sequence[Sheet], search: HeaderSearch[HeaderT], file: str, sheet_names: Iterable[str] = ()
+) -> list[FoundTable[HeaderT]]:
+    """Find the table on each named sheet, or with no names, the file's one table. A sheet is never guessed."""
+    named = [_sheets_named(name, sheets, search.sheet_option, file) for name in dict.fromkeys(sheet_names)]
+    tables = []
+    lacking: list[Sheet] = []
+    for candidates in named or [sheets]:
+        if table := _only_table(candidates, search, file):
+            tables.append(table)
+        else:
+            lacking += candidates
+    if lacking or not tables:
+        raise search.no_header(lacking, file)
+    return tables
+
+
+def _sheets_named(name: str, sheets: Sequence[Sheet], option: str, file: str) -> Sequence[Sheet]:
+    if exact := [sheet for sheet in sheets if sheet.name == name]:
+        return exact
+    if alike := [sheet for sheet in sheets if sheet.name.strip().casefold() == name.strip().casefold()]:
+        return alike
+    names = ", ".join(sheet.name for sheet in sheets if sheet.name)
+    fix = f"set {option} to one of: {names}" if names else f"leave out {option}"
+    raise InputError.at((), f"has no sheet '{name}'", fix, file)
+
+
+def _only_table(sheets: Sequence[Sheet], search: HeaderSearch[HeaderT], file: str) -> FoundTable[HeaderT] | None:
+    """Find the one table on a workbook's sheets, or the best among a text file's splits at different delimiters."""
+    tables = [table for sheet in sheets if (table := _first_table(sheet, search))]
+    if visible := [table for table in tables if not table.sheet.hidden]:
+        tables = visible
+    if len(tables) > 1 and not tables[0].sheet.delimiter:
+        raise search.several_sheets(", ".join(table.sheet.name for table in tables), file)
+    return max(tables, key=lambda table: search.known_columns(table.header), default=None)
+
+
+def _first_table(sheet: Sheet, search: HeaderSearch[HeaderT]) -> FoundTable[HeaderT] | None:
+    rows = sheet.rows[:MAX_TITLE_ROWS]
+    for index in range(len(rows)):
+        header = search.header_at(rows, index)
+        if header is not None:
+            return FoundTable(sheet, header)
+    return None
+
+
+def top_rows(sheets: Iterable[Sheet]) -> list[Row]:
+    """List the rows among which a header is looked for."""
+    return [row for sheet in sheets for row in sheet.rows[:MAX_TITLE_ROWS]]
+
+
+def row_text(row: Row) -> str:
+    """Quote the first cells of a row, for a message."""
+    return ", ".join(f"'{cell.text:.40}'" for cell in filled(row[:_MAX_CELLS_SHOWN]))
+
+
+def long_row_text(cells: int, header_line: int, header_cells: int) -> str:
+    """Say that a row has more cells than its header."""
+    return f"this row has {cells} cells, and the header on line {header_line} has {header_cells}"
+
+
+@dataclass(frozen=True)
+class HeaderRow:
+    """A header of one row: its index among the sheet's rows, and its cells by what their columns hold."""
+
+    index: int
+    headings: Headings
+
+
+class NoHeaderError(InputError):
+    """A file in which no row has the headings of a layout."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class TableLayout:
-    """What a kind of table looks like."""
+    """Describes a kind of table whose header is one row. It is the `HeaderSearch` for such tables."""
 
-    role: Callable[[str], str | None]
-    """What a column with this heading holds, if we read it."""
-    is_header: Callable[[Collection[str]], bool]
-    """Whether a row with these roles is the header."""
+    kind_of: Callable[[str], ColumnKind | None]
+    """Tells what the column under a heading holds, if we read it."""
+    is_header: Callable[[Collection[ColumnKind]], bool]
+    """Tells whether a row that names these kinds of column is the header."""
     wanted: str
-    """Those roles in words, and `fix` what to do where no row has them."""
+    """Those kinds, in words for a message."""
     fix: str
-    sheet_option: str
+    """What to do where no row has them."""
+    sheet_option: str = ""
+
+    def headings(self, row: Row) -> Headings:
+        headings: Headings = {}
+        for cell in filled(row):
+            if kind := self.kind_of(cell.text):
+                headings.setdefault(kind, []).append(cell)
+        return headings
+
+    def header_at(self, rows: Sequence[Row], index: int) -> HeaderRow | None:
+        headings = self.headings(rows[index])
+        return HeaderRow(index, headings) if self.is_header(headings) else None
+
+    def known_columns(self, header: HeaderRow) -> int:
+        return len(header.headings)
+
+    def no_header(self, sheets: Sequence[Sheet], file: str) -> InputError:
+        if rows := top_rows(sheets):
+            likeliest = max(rows, key=lambda row: (len(self.headings(row)), len(filled(row))))
+            message = f"no row has headings for {self.wanted}; this one has {row_text(likeliest)}"
+            return NoHeaderError(likeliest[0].problem(message, self.fix))
+        for sheet in sheets:
+            if sheet.broken:
+                return InputError(sheet.broken)
+        return InputError.at((), "is empty", self.fix, file)
+
+    def several_sheets(self, names: str, file: str) -> InputError:
+        fix = f"set {self.sheet_option} to the one to read"
+        return InputError.at((), f"several sheets have {self.wanted}: {names}", fix, file)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Table:
+    """The rows under a header, and those above it."""
+
     titles: tuple[Row, ...]
     header: Row
-    headings: Mapping[str, list[Cell]]
-    """By role."""
+    headings: Mapping[ColumnKind, list[Cell]]
     rows: tuple[Row, ...]
-    """None is shorter than the header."""
+    """Each is at least as long as the header."""
     problems: tuple[Problem, ...]
-    """One for each row that can't be trusted to line up with the header, and is not among `rows`."""
+    """One for each row that can't be trusted to line up with the header, and so is not among `rows`."""
+
+    def heading(self, *kinds: ColumnKind) -> Cell | None:
+        """Find the heading of the first column of the first of these kinds that the table has."""
+        for kind in kinds:
+            if kind in self.headings:
+                return self.headings[kind][0]
+        return None
+
+    def cells(self, kind: ColumnKind, row: Row) -> list[Cell]:
+        """List a row's cells in the columns of one kind, without the blank ones."""
+        return filled(tuple(under(heading, row) for heading in self.headings.get(kind, ())))
+
+    def texts(self, kind: ColumnKind, row: Row) -> list[str]:
+        return [cell.text for cell in self.cells(kind, row)]
 
 
 def under(heading: Cell, row: Row) -> Cell:
+    """Pick the cell of a row that stands under a heading."""
     return row[heading.column - 1]
 
 
 def is_total(row: Row) -> bool:
-    return bool(_TOTAL.fullmatch(next((words(cell.text) for cell in row if words(cell.text)), "")))
-
-
-def read_table(path: Path, layout: TableLayout, sheet_name: str | None = None) -> Table:
-    sheets = read_sheets(path)
-    if sheet_name is not None:
-        names = ", ".join(sheet.name for sheet in sheets if sheet.name)
-        sheets = [sheet for sheet in sheets if sheet.name.strip().casefold() == sheet_name.casefold()]
-        if not sheets:
-            fix = f"set {layout.sheet_option} to one of: {names}" if names else f"leave out {layout.sheet_option}"
-            raise InputError.at((), f"has no sheet '{sheet_name}'", fix, str(path))
-    found = [(sheet, start) for sheet in sheets if (start := _header_index(sheet, layout)) is not None]
-    found = [(sheet, start) for sheet, start in found if not sheet.hidden] or found
-    if not found:
-        raise InputError(_no_header(sheets, layout, str(path)))
-    if len(found) > 1 and not found[0][0].delimiter:
-        message = f"several sheets have {layout.wanted}: {', '.join(sheet.name for sheet, _ in found)}"
-        raise InputError.at((), message, f"set {layout.sheet_option} to the one to read", str(path))
-    sheet, start = max(found, key=lambda pair: len(_headings(pair[0].rows[pair[1]], layout)))
-    return _table(sheet, start, layout)
-
-
-def _headings(row: Row, layout: TableLayout) -> Headings:
-    headings: Headings = {}
+    """Tell whether the first words of a row call it a total or subtotal."""
     for cell in row:
-        if cell.text and (role := layout.role(cell.text)):
-            headings.setdefault(role, []).append(cell)
-    return headings
+        if label := words(cell.text):
+            return bool(_TOTAL.fullmatch(label))
+    return False
 
 
-def _header_index(sheet: Sheet, layout: TableLayout) -> int | None:
-    rows = enumerate(sheet.rows[:_MAX_TITLE_ROWS])
-    return next((index for index, row in rows if layout.is_header(_headings(row, layout))), None)
+def read_table(path: Path, *layouts: TableLayout, sheet_name: str | None = None) -> Table:
+    """Read a file's table by the first of the layouts whose header it has."""
+    sheets = read_sheets(path)
+    for layout in layouts[:-1]:
+        try:
+            return table_in(sheets, layout, str(path), sheet_name)
+        except NoHeaderError:
+            continue
+    return table_in(sheets, layouts[-1], str(path), sheet_name)
 
 
-def _no_header(sheets: list[Sheet], layout: TableLayout, file: str) -> Problem:
-    rows = [row for sheet in sheets for row in sheet.rows[:_MAX_TITLE_ROWS]]
-    if not rows:
-        broken = next((sheet.broken for sheet in sheets if sheet.broken), None)
-        return broken or Problem((), "is empty", layout.fix, file)
-    likeliest = max(rows, key=lambda row: (len(_headings(row, layout)), sum(bool(cell.text) for cell in row)))
-    seen = ", ".join(f"'{cell.text:.40}'" for cell in likeliest[:20] if cell.text)
-    return likeliest[0].problem(f"no row has headings for {layout.wanted}; this one has {seen}", layout.fix)
+def table_in(sheets: Sequence[Sheet], layout: TableLayout, file: str, sheet_name: str | None = None) -> Table:
+    """Find a layout's header in sheets that are already read, and line up the rows below it."""
+    sheet_names = [] if sheet_name is None else [sheet_name]
+    (found,) = find_tables(sheets, layout, file, sheet_names)
+    sheet = found.sheet
+    start = found.header.index
+    header = sheet.rows[start]
+    # A printed export repeats its header on every page.
+    header_texts = _texts_by_column(header)
+    body = [row for row in sheet.rows[start + 1 :] if _texts_by_column(row) != header_texts]
+    rows, problems = _aligned_rows(body, header, sheet.delimiter, layout)
+    if sheet.broken:
+        problems.insert(0, sheet.broken)
+    return Table(
+        titles=sheet.rows[:start],
+        header=header,
+        headings=found.header.headings,
+        rows=tuple(rows),
+        problems=tuple(problems),
+    )
 
 
-def _table(sheet: Sheet, start: int, layout: TableLayout) -> Table:
-    header, rows, problems = sheet.rows[start], [], [sheet.broken] if sheet.broken else []
-    body = [row for row in sheet.rows[start + 1 :] if _texts(row) != _texts(header)]
+def _aligned_rows(
+    body: Sequence[Row], header: Row, delimiter: str, layout: TableLayout
+) -> tuple[list[Row], list[Problem]]:
+    """Return the rows that line up with the header, padded to its width, and a problem for each that does not."""
+    width = len(header)
     # Some exports end every row but the header with a delimiter.
-    all_trail = len(body) > 1 and all(len(row) == len(header) + 1 and not row[-1].text for row in body)
+    has_trailing_delimiters = len(body) > 1 and all(len(row) == width + 1 and not row[-1].text for row in body)
+    rows = []
+    problems = []
     for row in body:
-        if layout.is_header(_headings(row, layout)):
+        if layout.is_header(layout.headings(row)):
             problems.append(row[0].problem("a table with other headings starts here", "merge the two tables into one"))
             break
-        if sheet.delimiter and len(row) > len(header) and (not all_trail or _has_split_number(row, sheet)):
-            message = f"this row has {len(row)} cells, and the header on line {header[0].line} has {len(header)}"
-            fix = f"put quotes around a cell that holds {sheet.delimiter!r}, or give every column a heading"
-            problems.append(row[len(header)].problem(message, fix))
+        is_too_long = bool(delimiter) and len(row) > width
+        if is_too_long and (not has_trailing_delimiters or _may_end_in_cut_number(row, delimiter)):
+            fix = f"put quotes around a cell that holds {delimiter!r}, or give every column a heading"
+            problems.append(row[width].problem(long_row_text(len(row), header[0].line, width), fix))
         else:
-            rows.append((*row, *_blanks(row, len(header))))
-    return Table(sheet.rows[:start], header, _headings(header, layout), tuple(rows), tuple(problems))
+            rows.append(_padded(row, width))
+    return rows, problems
 
 
-def _texts(row: Row) -> dict[int, str]:
-    return {cell.column: cell.text.casefold() for cell in row if cell.text}
+def _texts_by_column(row: Row) -> dict[int, str]:
+    return {cell.column: cell.text.casefold() for cell in filled(row)}
 
 
-def _has_split_number(row: Row, sheet: Sheet) -> bool:
-    """Whether the last two cells may be one number that was cut at its comma."""
-    return sheet.delimiter == "," and bool(re.search(r",\D*\d+,\d{2,3}(\.\d+)?,+$", ",".join(c.text for c in row)))
+def _may_end_in_cut_number(row: Row, delimiter: str) -> bool:
+    """Tell whether the last two filled cells may be one number that was cut at its comma."""
+    return delimiter == "," and bool(_NUMBER_CUT_AT_COMMA.search(",".join(cell.text for cell in row)))
 
 
-def _blanks(row: Row, width: int) -> Iterator[Cell]:
-    return (Cell("", row[0].file, row[0].line, column + 1) for column in range(len(row), width))
+def _padded(row: Row, width: int) -> Row:
+    blanks = (Cell("", row[0].file, row[0].line, column) for column in range(len(row) + 1, width + 1))
+    return (*row, *blanks)

@@ -1,213 +1,295 @@
-"""Tells from a cable list's headings which column holds what."""
+"""Tells from a cable list's headings which column holds what. The words themselves are in `files/headings.py`."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
 
 from fabricdesign.errors import InputError, suggest
-from fabricdesign.files.tables import words
-
-FIELDS = ("a_device", "a_port", "b_device", "b_port", "speed", "label", "network", "status")
-Columns = dict[str, list[int]]
-"""By field, the columns that fit it equally well."""
-
-_SIDES = dict.fromkeys(
-    ["a", "from", "source", "src", "local", "near", "start", "origin", "left", "1", "von", "quelle"], "a"
-) | dict.fromkeys(
-    [
-        "b",
-        "z",
-        "to",
-        "destination",
-        "dest",
-        "dst",
-        "remote",
-        "peer",
-        "neighbor",
-        "neighbour",
-        "far",
-        "target",
-        "right",
-        "2",
-        "nach",
-        "ziel",
-    ],
-    "b",
+from fabricdesign.files.headings import (
+    A_END_WORDS,
+    B_END_WORDS,
+    DEVICE_WORDS,
+    FILLER_WORDS,
+    NUMBER_WORDS,
+    PORT_WORDS,
+    ColumnKind,
+    column_kind,
+    is_same_heading,
+    words,
 )
-_DEVICES = {
-    "device",
-    "dev",
-    "host",
-    "hostname",
-    "node",
-    "switch",
-    "server",
-    "system",
-    "sysname",
-    "equipment",
-    "leaf",
-    "spine",
-    "tor",
-    "gerat",
-}
-_PORTS = {
-    "port",
-    "interface",
-    "intf",
-    "int",
-    "if",
-    "iface",
-    "ifname",
-    "nic",
-    "hca",
-    "adapter",
-    "termination",
-    "anschluss",
-}
-_FILLERS = {"side", "end", "name", "endpoint", "connected", "of"}
-_NUMBERS = {"id", "#", "no", "nr", "num", "number"}
-# Best first.
-_OTHERS = {
-    "speed": ["(link |port )?(speed|rate|bandwidth|data rate)( [gmk](b|bps|b s|bit s)?)?|gbps", "cable speed"],
-    "label": ["(cable )?label", "cable( id| no| number| #| name)?", "link id|id"],
-    "network": ["network|fabric", "zone"],
-    "status": ["(cable |link )?status"],
-    "medium": ["(cable )?type"],
+
+END_FIELDS = ("a_device", "a_port", "b_device", "b_port")
+FIELDS = (*END_FIELDS, "speed", "label", "network", "status")
+"""The fields that --column can name. A list may also have `a_role`, `b_role` and `medium`."""
+Columns = dict[str, list[int]]
+"""For each field, the indexes of the columns that fit it equally well."""
+
+_MAX_HEADING_CHARACTERS = 60
+_ENDS = ("a", "b")
+_END_OF_WORD = dict.fromkeys(A_END_WORDS, "a") | dict.fromkeys(B_END_WORDS, "b")
+_PER_END = ("device", "port", "role")
+_NOUNS = DEVICE_WORDS | PORT_WORDS
+# The places to split `SrcPort`, `Port1` and `APort`.
+_CHANGE_OF_CASE = re.compile(r"(?<=[a-z])(?=[A-Z12])|(?<=\b[ABZ])(?=[A-Z][a-z])")
+
+
+class _HeadingFit(IntEnum):
+    """How well a heading fits its field. Where several columns could hold a field, the lowest value wins."""
+
+    EXACT = 0
+    """The heading is the usual one, like `Device`."""
+    LIKELY = 1
+    """The column may hold something related, like `Device ID`."""
+    VAGUE = 2
+    """The heading says only `Name`, or which end it is, like `From`."""
+
+
+@dataclass(frozen=True)
+class _CableHeading:
+    """What one heading says about its column."""
+
+    holds: str
+    """`device`, `port` or `role` for one end, or else a field of the whole cable."""
+    fit: _HeadingFit
+    end: str = ""
+    """`a` or `b`, where the heading names an end."""
+    device_word: str = ""
+    """The `switch` in `Switch port`, which ties that column to the one headed `Switch`."""
+
+    @property
+    def field(self) -> str:
+        return f"{self.end}_{self.holds}" if self.end else self.holds
+
+
+_WHOLE_CABLE_HEADINGS = {
+    ColumnKind.SPEED: _CableHeading("speed", _HeadingFit.EXACT),
+    ColumnKind.CABLE_SPEED: _CableHeading("speed", _HeadingFit.LIKELY),
+    ColumnKind.LABEL: _CableHeading("label", _HeadingFit.EXACT),
+    ColumnKind.CABLE_NUMBER: _CableHeading("label", _HeadingFit.LIKELY),
+    ColumnKind.LINK_ID: _CableHeading("label", _HeadingFit.VAGUE),
+    ColumnKind.NETWORK: _CableHeading("network", _HeadingFit.EXACT),
+    ColumnKind.ZONE: _CableHeading("network", _HeadingFit.LIKELY),
+    ColumnKind.STATUS: _CableHeading("status", _HeadingFit.EXACT),
+    ColumnKind.CABLE_TYPE: _CableHeading("medium", _HeadingFit.EXACT),
 }
 
 
-class _Heading(NamedTuple):
-    side: str
-    kind: str
-    rank: int
-    """Lower fits better: `Device` before `Device ID`."""
-    noun: str = ""
-    """`switch` in `Switch port`."""
+@dataclass(frozen=True, kw_only=True)
+class CableListHeader:
+    """The header of a cable list. If it takes two rows, `line` and `cells` are those of the lower."""
+
+    line: int
+    headings: list[str]
+    """The heading of each column, joined from both rows if there are two."""
+    columns: Columns
+    cells: list[str]
 
 
 def check_fields(chosen: Mapping[str, str]) -> None:
+    """Refuse a --column option that names no field."""
     for field in chosen:
         if field not in FIELDS:
             raise InputError.at(("--column",), f"'{field}' is not a field", suggest(field, FIELDS))
 
 
 def find_columns(headings: Sequence[str], chosen: Mapping[str, str]) -> Columns | None:
-    """None unless they are the headings of a cable list."""
-    picked = {field: _picked(headings, text) for field, text in chosen.items() if text}
+    """Match headings to fields, or return None unless they name both ends of a cable.
+
+    `chosen` has the user's heading or column number for some fields. An empty one says that the field is not read.
+    """
+    picked = {field: _picked_columns(headings, choice) for field, choice in chosen.items() if choice}
     if not all(picked.values()):
         return None
-    taken = {index for indexes in picked.values() for index in indexes}
-    read = {index: found for index, text in enumerate(headings) if index not in taken and (found := _heading(text))}
-    # `device` and `name`, with no side and no port, head a list of interfaces or parts.
-    is_bare = not picked and not any(own.side or own.kind == "port" for own in read.values())
-    if is_bare:
-        read = {index: own for index, own in read.items() if (own.kind, own.rank) != ("device", 2)}
-    ranked: dict[str, list[tuple[int, int]]] = {}
-    for index, heading in _with_sides(read, picked).items():
-        field = f"{heading.side}_{heading.kind}" if heading.side else heading.kind
-        ranked.setdefault(field, []).append((heading.rank, index))
-    columns = {field: [index for rank, index in found if rank == min(found)[0]] for field, found in ranked.items()}
+    understood = _understood_headings(headings, picked)
+    columns = _best_columns(_EndAssigner(understood, picked).assign())
     columns = {field: indexes for field, indexes in columns.items() if field not in chosen} | picked
     if "b_role" in columns and "a_role" not in columns and "medium" in columns:
         columns["a_role"] = columns.pop("medium")  # AVD's `Type`, beside `Peer Type`.
-    has_ends = all(columns.keys() & {f"{side}_device", f"{side}_port"} for side in "ab")
-    return columns if has_ends else None
+    if all(f"{end}_device" in columns or f"{end}_port" in columns for end in _ENDS):
+        return columns
+    return None
 
 
 def has_data(cells: Sequence[str]) -> bool:
-    """Roles such as `server` and `leaf` read as headings too, but names and ports have numbers."""
-    return any(text[-1:].isdecimal() and not _heading(text) for text in cells)
+    """Tell a row of cables from one of headings. Roles such as `leaf` read as headings, but names end in numbers."""
+    return any(text[-1:].isdecimal() and not _read_heading(text) for text in cells)
 
 
 def under_groups(groups: Sequence[str], headings: Sequence[str]) -> list[str]:
-    """Headings in two rows: `Source` and `Destination`, each merged over its own `Device` and `Port`."""
-    joined, group = [], ""
-    for index, heading in enumerate(headings):
+    """Join two rows of headings, such as `Source` and `Destination`, each merged over a `Device` and a `Port`."""
+    joined = []
+    group = ""
+    for index, text in enumerate(headings):
         above = groups[index] if index < len(groups) else ""
-        group = above or group
-        found = _heading(heading)
-        takes_side = found and found.kind not in _OTHERS and not found.side
-        side = next((word for word in words(group).split() if word in _SIDES), "") if takes_side else ""
-        joined.append(f"{side} {heading}".strip() or above)
+        if above:
+            group = above  # A merged cell has its text only in its first column.
+        heading = _read_heading(text)
+        end_words = [word for word in words(group).split() if word in _END_OF_WORD]
+        if heading and heading.holds in _PER_END and not heading.end and end_words:
+            joined.append(f"{end_words[0]} {text}")
+        else:
+            joined.append(text or above)
     return joined
 
 
-def _picked(headings: Sequence[str], text: str) -> list[int]:
-    if named := [index for index, heading in enumerate(headings) if heading and words(heading) == words(text)]:
+def _picked_columns(headings: Sequence[str], choice: str) -> list[int]:
+    """Find the columns that the user names, by heading or else by number from 1."""
+    if named := [index for index, heading in enumerate(headings) if heading and is_same_heading(choice, heading)]:
         return named
-    is_number = re.fullmatch(r"[1-9][0-9]{0,3}", text) and int(text) <= len(headings) and headings[int(text) - 1]
-    return [int(text) - 1] if is_number else []
+    if re.fullmatch(r"[1-9][0-9]{0,3}", choice):
+        index = int(choice) - 1
+        if index < len(headings) and headings[index]:
+            return [index]
+    return []
+
+
+def _understood_headings(headings: Sequence[str], picked: Columns) -> dict[int, _CableHeading]:
+    """Read the headings of the columns that the user has not picked, by index."""
+    taken = {index for indexes in picked.values() for index in indexes}
+    understood = {}
+    for index, text in enumerate(headings):
+        if index not in taken and (heading := _read_heading(text)):
+            understood[index] = heading
+    if picked or any(heading.end or heading.holds == "port" for heading in understood.values()):
+        return understood
+    # With no end and no port beside them, `Device` and `Name` head a list of interfaces or parts, not two devices.
+    return {
+        index: heading
+        for index, heading in understood.items()
+        if not (heading.holds == "device" and heading.fit is _HeadingFit.VAGUE)
+    }
+
+
+def _best_columns(headings: Mapping[int, _CableHeading]) -> Columns:
+    """Keep for each field the columns whose headings fit it best."""
+    candidates: Columns = {}
+    for index, heading in headings.items():
+        candidates.setdefault(heading.field, []).append(index)
+    columns = {}
+    for field, indexes in candidates.items():
+        best_fit = min(headings[index].fit for index in indexes)
+        columns[field] = [index for index in indexes if headings[index].fit is best_fit]
+    return columns
 
 
 @lru_cache(maxsize=4096)
-def _heading(text: str) -> _Heading | None:
-    if len(text) > 60:
+def _read_heading(text: str) -> _CableHeading | None:
+    if len(text) > _MAX_HEADING_CHARACTERS:
         return None
-    for kind, patterns in _OTHERS.items():
-        for rank, pattern in enumerate(patterns):
-            if re.fullmatch(pattern, words(text)):
-                return _Heading("", kind, rank)
-    tokens = words(re.sub(r"(?<=[a-z])(?=[A-Z12])|(?<=\b[ABZ])(?=[A-Z][a-z])", " ", text)).split()
-    tokens = [part for token in tokens for part in _unglued(token)]
-    sides = {_SIDES[token] for token in tokens if token in _SIDES}
-    rest = set(tokens) - _SIDES.keys() - _FILLERS - _NUMBERS
-    side, noun, rank = "".join(sides), min(rest & _DEVICES, default=""), int(bool(_NUMBERS & set(tokens)))
-    if len(sides) > 1 or not tokens:
+    if kind := column_kind(text, _WHOLE_CABLE_HEADINGS):
+        return _WHOLE_CABLE_HEADINGS[kind]
+    spaced = words(_CHANGE_OF_CASE.sub(" ", text))
+    tokens = [token for word in spaced.split() for token in _split_compound(word)]
+    return _end_heading(tokens) if tokens else None
+
+
+def _end_heading(tokens: list[str]) -> _CableHeading | None:
+    """Read the words of a heading for a device, port or role at one end of the cable."""
+    ends = {_END_OF_WORD[token] for token in tokens if token in _END_OF_WORD}
+    if len(ends) > 1:
         return None
-    if rest - _DEVICES in ({"role"}, {"type"}):
-        return _Heading(side, "role", int("type" in rest), noun) if side or noun else None
-    if rest & _PORTS and rest <= _PORTS | _DEVICES:
-        return _Heading(side, "port", rank, noun)
-    if rest and rest <= _DEVICES:
-        return _Heading(side, "device", rank, noun)
-    if rest or rank or tokens[0].isdecimal():
+    end = "".join(ends)
+    nouns = set(tokens) - _END_OF_WORD.keys() - FILLER_WORDS - NUMBER_WORDS
+    device_word = min(nouns & DEVICE_WORDS, default="")
+    other_nouns = nouns - DEVICE_WORDS
+    says_number = not NUMBER_WORDS.isdisjoint(tokens)
+    fit = _HeadingFit.LIKELY if says_number else _HeadingFit.EXACT
+
+    if other_nouns in ({"role"}, {"type"}):
+        if not end and not device_word:
+            return None
+        role_fit = _HeadingFit.EXACT if "role" in nouns else _HeadingFit.LIKELY
+        return _CableHeading("role", role_fit, end, device_word)
+    if other_nouns:
+        return _CableHeading("port", fit, end, device_word) if other_nouns <= PORT_WORDS else None
+    if device_word:
+        return _CableHeading("device", fit, end, device_word)
+    if says_number or tokens[0].isdecimal():
         return None
-    return _Heading(side, "device", 2) if side or tokens == ["name"] else None
+    if end or tokens == ["name"]:
+        return _CableHeading("device", _HeadingFit.VAGUE, end)
+    return None
 
 
-def _unglued(token: str) -> list[str]:
-    """`srcport` and `devicea`, as a change of case leaves `SrcPort` and `DeviceA`."""
-    nouns = _DEVICES | _PORTS
-    for side in () if token in nouns or token in _SIDES else _SIDES:
-        for noun in (token.removeprefix(side), token.removesuffix(side)):
-            if noun in nouns:
-                return [side, noun]
-    return [token]
+def _split_compound(word: str) -> list[str]:
+    """Split a word such as `srcport` or `devicea` into its end and its noun."""
+    if word in _NOUNS or word in _END_OF_WORD:
+        return [word]
+    for end_word in _END_OF_WORD:
+        for noun in (word.removeprefix(end_word), word.removesuffix(end_word)):
+            if noun in _NOUNS:
+                return [end_word, noun]
+    return [word]
 
 
-def _with_sides(read: dict[int, _Heading], picked: Columns) -> dict[int, _Heading]:
-    """Gives a side to headings that name none: `Device` beside `Peer device`, or `Switch` and `Server`."""
-    read = dict(read)
+class _EndAssigner:
+    """Gives an end to the headings that name none, such as `Device` beside `Peer device`, or `Switch` and `Server`."""
 
-    def having(kind: str, side: str) -> list[int]:
-        return picked.get(f"{side}_{kind}") or [i for i, h in read.items() if (h.kind, h.side) == (kind, side)]
+    def __init__(self, headings: Mapping[int, _CableHeading], picked: Columns) -> None:
+        self._headings = dict(headings)
+        self._picked = picked
 
-    # NetBox calls a termination's port its name.
-    for side in "ab":
-        if not having("port", side) and sorted(read[i].rank for i in having("device", side) if i in read) == [0, 2]:
-            index = max(having("device", side), key=lambda i: read[i].rank)
-            read[index] = read[index]._replace(kind="port")
-    for kind in ("device", "port", "role"):
-        loose, open_sides = having(kind, ""), [side for side in "ab" if not having(kind, side)]
-        if len(loose) > len(open_sides):
-            loose = [index for index in loose if read[index].rank < 2] or loose
-        nouns = {read[i].noun: side for side in "ab" for i in having("device", side) if i in read and read[i].noun}
-        named = [nouns.get(read[index].noun, "") if kind != "device" else "" for index in loose]
-        if len(open_sides) == 1:
-            sides = open_sides * len(loose)
-        elif len(open_sides) == 2 and len(loose) == 2:
-            sides = ["b", "a"] if named[0] != named[1] and (named[0] == "b" or named[1] == "a") else ["a", "b"]
-        elif len(open_sides) == 2 and kind == "port":
-            sides = [side or _side_before(index, read) for index, side in zip(loose, named, strict=True)]
-        else:
-            continue
-        for index, side in zip(loose, sides, strict=True):
-            read[index] = read[index]._replace(side=side)
-    return read
+    def assign(self) -> dict[int, _CableHeading]:
+        for end in _ENDS:
+            self._take_name_as_port(end)
+        for holds in _PER_END:  # Devices go first, since ports and roles follow their devices.
+            for index, end in self._ends_for(holds).items():
+                self._headings[index] = replace(self._headings[index], end=end)
+        return self._headings
 
+    def _columns(self, holds: str, end: str) -> list[int]:
+        if picked := self._picked.get(f"{end}_{holds}"):
+            return picked
+        return [index for index, heading in self._headings.items() if heading.holds == holds and heading.end == end]
 
-def _side_before(index: int, read: dict[int, _Heading]) -> str:
-    return next((h.side for i, h in reversed(read.items()) if i < index and h.kind == "device" and h.side), "a")
+    def _unpicked_devices(self, end: str) -> list[int]:
+        return [index for index in self._columns("device", end) if index in self._headings]
+
+    def _take_name_as_port(self, end: str) -> None:
+        """Read `Side A name` beside `Side A device` as the port, since NetBox calls a termination's port its name."""
+        devices = sorted(self._unpicked_devices(end), key=lambda index: self._headings[index].fit)
+        fits = [self._headings[index].fit for index in devices]
+        if fits == [_HeadingFit.EXACT, _HeadingFit.VAGUE] and not self._columns("port", end):
+            name = devices[1]
+            self._headings[name] = replace(self._headings[name], holds="port")
+
+    def _ends_for(self, holds: str) -> dict[int, str]:
+        """Choose an end for each column of devices, ports or roles that has none, where that can be told."""
+        open_ends = [end for end in _ENDS if not self._columns(holds, end)]
+        loose = self._columns(holds, end="")
+        if len(loose) > len(open_ends):
+            loose = [index for index in loose if self._headings[index].fit is not _HeadingFit.VAGUE] or loose
+        if not open_ends:
+            return {}
+        if len(open_ends) == 1:
+            return dict.fromkeys(loose, open_ends[0])
+        if len(loose) == 2:
+            left, right = loose
+            left_end = self._end_by_device_word(left)
+            right_end = self._end_by_device_word(right)
+            if left_end != right_end and (left_end == "b" or right_end == "a"):
+                return {left: "b", right: "a"}
+            return {left: "a", right: "b"}
+        if holds == "port":
+            return {index: self._end_by_device_word(index) or self._end_of_device_before(index) for index in loose}
+        return {}
+
+    def _end_by_device_word(self, index: int) -> str:
+        """Find the end of `Switch port` from that of `Switch`. It is empty where no device column has the word."""
+        heading = self._headings[index]
+        if heading.holds == "device" or not heading.device_word:
+            return ""
+        for end in reversed(_ENDS):
+            if any(self._headings[device].device_word == heading.device_word for device in self._unpicked_devices(end)):
+                return end
+        return ""
+
+    def _end_of_device_before(self, index: int) -> str:
+        for other, heading in reversed(self._headings.items()):
+            if other < index and heading.holds == "device" and heading.end:
+                return heading.end
+        return "a"

@@ -1,102 +1,114 @@
-"""Finds the table of a cable list: its delimiter or sheet, and its headings."""
+"""Reads a cable list from CSV or xlsx: finds its header, and hands on the rows."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterator, Sequence
 
 from fabricdesign.errors import InputError
-from fabricdesign.files.sheets import Sheet, delimiters, split_rows, tidy
-from fabricdesign.importers.cable_columns import FIELDS, find_columns, has_data, under_groups
-from fabricdesign.importers.cable_rows import Header, Row, read_rows
+from fabricdesign.files.sheets import RawRow, Row, Sheet, filled, possible_delimiters, split_rows, text_sheet
+from fabricdesign.files.tables import MAX_TITLE_ROWS, find_tables, row_text, top_rows
+from fabricdesign.importers.cable_columns import FIELDS, CableListHeader, find_columns, has_data, under_groups
+from fabricdesign.importers.cable_rows import read_rows
 from fabricdesign.importers.file_links import Reading, UnknownFormatError, problem_at
 from fabricdesign.importers.options import ImportOptions
 
-_MAX_TITLE_ROWS = 100
 _MAX_COLUMNS = 200
 _HEAD_CHARACTERS = 200_000
 
 
 def read_delimited(text: str, file: str, options: ImportOptions) -> Reading:
-    text, marks = delimiters(text)
-    heads = {mark: _head(split_rows(text[:_HEAD_CHARACTERS], mark, file)) for mark in marks}
-    headers = {mark: header for mark, head in heads.items() if (header := _header(head, options))}
-    if not headers:
-        raise _no_header([row for head in heads.values() for row in head], file, options)
-    mark = max(headers, key=lambda mark: len(headers[mark].columns))
-    _check(headers[mark], file)
-    return read_rows(split_rows(text, mark, file), headers[mark], file, options, mark)
+    """Read a cable list in delimited text. It may be very long, so only its head is split at every delimiter."""
+    text, delimiters = possible_delimiters(text)
+    heads = [text_sheet(text[:_HEAD_CHARACTERS], delimiter, file, MAX_TITLE_ROWS) for delimiter in delimiters]
+    (table,) = find_tables(heads, _CableHeaderSearch(options), file)
+    _refuse_rival_columns(table.header, file)
+    delimiter = table.sheet.delimiter
+    return read_rows(split_rows(text, delimiter, file), table.header, file, options, delimiter)
 
 
 def read_workbook(sheets: list[Sheet], file: str, options: ImportOptions) -> list[Reading]:
-    names = {sheet.name.strip().casefold(): sheet for sheet in sheets}
-    for name in options.sheets:
-        if name.strip().casefold() not in names:
-            fix = f"set --sheet to one of: {', '.join(sheet.name for sheet in sheets)}"
-            raise InputError.at((), f"has no sheet '{name}'", fix, file)
-    chosen = [names[name.strip().casefold()] for name in dict.fromkeys(options.sheets)]
-    found = [(sheet, header) for sheet in chosen or sheets if (header := _header(_head(_rows(sheet)), options))]
-    if not found or len(found) < len(chosen):
-        lacking = [sheet for sheet in chosen or sheets if all(sheet is not other for other, _ in found)]
-        raise _no_header([row for sheet in lacking for row in _head(_rows(sheet))], file, options)
-    if not chosen:
-        found = [(sheet, header) for sheet, header in found if not sheet.hidden] or found
-    if not chosen and len(found) > 1:
-        message = f"several sheets list cables: {', '.join(sheet.name for sheet, _ in found)}"
-        raise InputError.at((), message, "give --sheet NAME for each one to read", file)
+    """Read the sheets that the user names, or else the one that lists cables, with a note for each other sheet."""
+    tables = find_tables(sheets, _CableHeaderSearch(options), file, options.sheets)
     readings = []
-    for sheet, header in found:
-        _check(header, sheet.rows[0][0].file)
-        readings.append(read_rows(_rows(sheet), header, sheet.rows[0][0].file, options))
-    for sheet in () if chosen else sheets:
-        if sheet.rows and sheet is not found[0][0]:
-            why = "is hidden" if sheet.hidden else "has no headings of a cable list"
-            readings[0].note(1, f"left out: the sheet '{sheet.name}' {why}", "if it lists cables, give --sheet")
+    for table in tables:
+        file_and_sheet = table.sheet.rows[0][0].file
+        _refuse_rival_columns(table.header, file_and_sheet)
+        readings.append(read_rows(_raw_rows(table.sheet), table.header, file_and_sheet, options))
+    if not options.sheets:
+        for sheet in sheets:
+            if sheet.rows and sheet is not tables[0].sheet:
+                why = "is hidden" if sheet.hidden else "has no headings of a cable list"
+                readings[0].note(1, f"left out: the sheet '{sheet.name}' {why}", "if it lists cables, give --sheet")
     return readings
 
 
-def _rows(sheet: Sheet) -> Iterator[Row]:
-    return ((row[0].line, [cell.text for cell in row]) for row in sheet.rows)
+def _raw_rows(sheet: Sheet) -> Iterator[RawRow]:
+    for row in sheet.rows:
+        yield row[0].line, [cell.text for cell in row]
 
 
-def _head(rows: Iterable[Row]) -> list[Row]:
-    head = []
-    with suppress(InputError):  # A broken row is reported once the delimiter is known.
-        for line, cells in islice((row for row in rows if any(row[1])), _MAX_TITLE_ROWS):
-            head.append((line, [tidy(cell) for cell in cells[:_MAX_COLUMNS]]))
-    return head
+def _heading_texts(row: Row) -> list[str]:
+    return [cell.text for cell in row[:_MAX_COLUMNS]]
 
 
-def _header(head: list[Row], options: ImportOptions) -> Header | None:
-    for index, (line, cells) in enumerate(head):
-        columns = find_columns(cells, options.columns)
-        if index + 1 < len(head):
-            below_line, below = head[index + 1]
-            joined = under_groups(cells, below)
-            takes_sides = any(text and text != both for text, both in zip(below, joined, strict=True))
-            if takes_sides and not has_data(below) and (grouped := find_columns(joined, options.columns)):
-                return Header(below_line, joined, grouped, below)
-        if columns:
-            return Header(line, cells, columns, cells)
-    return None
+class _CableHeaderSearch:
+    """The `HeaderSearch` for cable lists, whose header may take two rows."""
+
+    sheet_option = "--sheet"
+
+    def __init__(self, options: ImportOptions) -> None:
+        self._chosen_columns = options.columns
+
+    def header_at(self, rows: Sequence[Row], index: int) -> CableListHeader | None:
+        if index + 1 < len(rows) and (header := self._two_row_header(rows[index], rows[index + 1])):
+            return header
+        headings = _heading_texts(rows[index])
+        columns = find_columns(headings, self._chosen_columns)
+        if not columns:
+            return None
+        return CableListHeader(line=rows[index][0].line, headings=headings, columns=columns, cells=headings)
+
+    def _two_row_header(self, upper: Row, lower: Row) -> CableListHeader | None:
+        """Read a header whose upper row says which end the headings in the lower row belong to."""
+        cells = _heading_texts(lower)
+        headings = under_groups(_heading_texts(upper), cells)
+        upper_adds_ends = any(cell and cell != heading for cell, heading in zip(cells, headings, strict=True))
+        if not upper_adds_ends or has_data(cells):
+            return None
+        columns = find_columns(headings, self._chosen_columns)
+        if not columns:
+            return None
+        return CableListHeader(line=lower[0].line, headings=headings, columns=columns, cells=cells)
+
+    def known_columns(self, header: CableListHeader) -> int:
+        return len(header.columns)
+
+    def no_header(self, sheets: Sequence[Sheet], file: str) -> InputError:
+        line = 1
+        found = ""
+        if rows := top_rows(sheets):
+            fullest = max(rows, key=lambda row: len(filled(row[:_MAX_COLUMNS])))
+            line = fullest[0].line
+            found = row_text(fullest)
+        chosen = "".join(f", and '{heading}'" for heading in self._chosen_columns.values() if heading)
+        message = (
+            f"is no dump that we know, and no row has headings for a cable's two ends{chosen}; "
+            f"this one has {found or 'nothing'}"
+        )
+        fix = "head the columns a_device, a_port, b_device and b_port, or give --column a_device=HEADING and so on"
+        return UnknownFormatError(problem_at(file, line, message, fix))
+
+    def several_sheets(self, names: str, file: str) -> InputError:
+        return InputError.at((), f"several sheets list cables: {names}", "give --sheet NAME for each one to read", file)
 
 
-def _check(header: Header, file: str) -> None:
+def _refuse_rival_columns(header: CableListHeader, file: str) -> None:
+    """Refuse a header in which two columns fit one field equally well."""
     problems = []
     for field, indexes in header.columns.items():
         if len(indexes) > 1 and field in FIELDS:
-            fitting = " and ".join(f"'{header.headings[index]}' (column {index + 1})" for index in indexes)
+            rivals = " and ".join(f"'{header.headings[index]}' (column {index + 1})" for index in indexes)
             fix = f"give --column {field}=HEADING, or its number"
-            problems.append(problem_at(file, header.line, f"{fitting} could each be {field}", fix, indexes[1] + 1))
+            problems.append(problem_at(file, header.line, f"{rivals} could each be {field}", fix, indexes[1] + 1))
     if problems:
         raise InputError(*problems)
-
-
-def _no_header(rows: list[Row], file: str, options: ImportOptions) -> InputError:
-    line, cells = max(rows, key=lambda row: sum(map(bool, row[1])), default=(1, []))
-    seen = ", ".join(f"'{cell:.40}'" for cell in cells[:20] if cell) or "nothing"
-    wanted = "".join(f", and '{heading}'" for heading in options.columns.values() if heading)
-    message = f"is no dump that we know, and no row has headings for a cable's two ends{wanted}; this one has {seen}"
-    fix = "head the columns a_device, a_port, b_device and b_port, or give --column a_device=HEADING and so on"
-    return UnknownFormatError(problem_at(file, line, message, fix))

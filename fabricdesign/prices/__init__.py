@@ -1,1 +1,1 @@
-"""What parts cost: our estimates, and the user's price list."""
+"""Says what parts cost, from the user's price list or else from our estimates."""

@@ -1,4 +1,4 @@
-"""Reads the user's price list. Every row gives a price, a problem, or a note that it was passed over."""
+"""Reads the user's price list. Every row gives a price, a problem, or a note that it was skipped."""
 
 from __future__ import annotations
 
@@ -10,221 +10,304 @@ from typing import NamedTuple
 from fabricdesign.catalog.catalog import Catalog
 from fabricdesign.catalog.part_numbers import Match, PartIndex, is_sold
 from fabricdesign.catalog.parts import Cable, Priced
-from fabricdesign.errors import BadValueError, InputError, Position, Problem
-from fabricdesign.files.amounts import DECIMAL_MARKS, column_mark, read_number, split_currency
-from fabricdesign.files.sheets import Cell, Row
-from fabricdesign.files.tables import Table, is_total, read_table, under, words
-from fabricdesign.prices.columns import ListOptions, column_problems, layout
+from fabricdesign.errors import BadValueError, InputError
+from fabricdesign.files.amounts import split_currency
+from fabricdesign.files.documents import in_file_order
+from fabricdesign.files.headings import ColumnKind, words
+from fabricdesign.files.sheets import Cell, Row, filled
+from fabricdesign.files.tables import Table, is_total, under
+from fabricdesign.prices.columns import PRICE_KINDS, ListOptions, column_problems, price_table
 from fabricdesign.prices.currency import list_currency
-from fabricdesign.prices.limits import refuse_oversized_list
 from fabricdesign.prices.prices import MAX_PRICE, Item, Prices
-from fabricdesign.units import counted
+from fabricdesign.units import counted, some
+from fabricdesign.units.numbers import DECIMAL_MARKS, column_mark, read_number
 
 _LENGTH_UNIT = re.compile(r"(?i)(?<![a-z])(m|meters?|metres?|cm|mm|ft|feet)\W*$")
-_PER_METER = {"cm": 100, "mm": 1000}
+_UNITS_PER_METER = {"cm": 100, "mm": 1000}
 _MAX_SUGGESTIONS = 20  # Each takes a search of the catalog, and a vendor's list has thousands of unknown parts.
+_EXAMPLES_PER_NOTE = 3
 _OR_SKIP = "set prices.unknown_parts to skip to pass over such rows"
 
 
 class PriceList(NamedTuple):
+    """The prices that a list gives, and notes on the rows that gave none."""
+
     listed: dict[Item, float]
     currency: str | None
-    """None where nothing says which."""
+    """None where nothing says which it is."""
     notes: tuple[str, ...]
 
 
 def read_price_list(path: Path, catalog: Catalog, options: ListOptions) -> PriceList:
-    """Raises every problem of the file at once."""
-    refuse_oversized_list(path)
-    table = read_table(path, layout(options), options.sheet)
-    reader = _PriceRowReader(table, PartIndex(catalog), options)
-    prices = reader.read()
+    """Read a price list, or raise every problem of the file at once."""
+    reader = _PriceRowReader(price_table(path, options), PartIndex(catalog), options)
+    price_list = reader.read()
     if reader.problems:
-        raise InputError(*sorted(dict.fromkeys(reader.problems), key=lambda p: p.position or Position(0, 0)))
-    return prices
+        raise InputError(*in_file_order(reader.problems))
+    return price_list
+
+
+class _NamingCell(NamedTuple):
+    """A cell that names something in the catalog."""
+
+    cell: Cell
+    is_id: bool
+    matches: list[Match]
+    """The part itself, and then others that are made of it, such as a pair of patch cables."""
+
+
+class _RowPart(NamedTuple):
+    """The part that a row is about, the cell that names it, and the other parts that are made of it."""
+
+    name: Cell
+    match: Match
+    made_of_it: list[Match]
+
+
+class _ListedPrice(NamedTuple):
+    price: float
+    line: int
 
 
 class _PriceRowReader:
+    """Reads the rows of one price list, and gathers their problems and notes."""
+
     def __init__(self, table: Table, index: PartIndex, options: ListOptions) -> None:
-        self.table, self.index, self.options = table, index, options
-        unsettled = list(column_problems(table, options))
-        self.problems: list[Problem] = [*table.problems, *unsettled]
-        prices = table.headings.get("unit price") or table.headings.get("price") or table.headings["total"]
-        self.price, self.price_is_settled = prices[0], not unsettled
-        self.length = next(iter(table.headings.get("length", ())), None)
-        self.price_mark = self._mark(self.price, self._without_currency)
-        self.length_mark = self._mark(self.length, lambda text: _LENGTH_UNIT.sub("", text))
-        self.listed: dict[Item, tuple[float, Cell]] = {}
-        self.implied: dict[Item, float] = {}
-        self.noted: dict[str, list[Cell]] = {}
+        self._table = table
+        self._index = index
+        self._options = options
+        heading_problems = list(column_problems(table))
+        self.problems = [*table.problems, *heading_problems]
+        self._columns_are_settled = not heading_problems
+
+        price_heading = table.heading(*PRICE_KINDS)
+        assert price_heading
+        self._price_heading = price_heading
+        self._length_heading = table.heading(ColumnKind.LENGTH)
+        stated_mark = DECIMAL_MARKS.get(options.decimal or "")
+        self._price_mark = stated_mark or self._column_mark(price_heading, self._without_currency)
+        self._length_mark = self._column_mark(self._length_heading, _without_length_unit) or stated_mark
+
+        self._listed: dict[Item, _ListedPrice] = {}
+        self._implied: dict[Item, float] = {}
+        self._cells_by_note: dict[str, list[Cell]] = {}
 
     def read(self) -> PriceList:
-        if not self.table.rows and not self.table.problems:
-            self.problems.append(self.price.problem("no rows follow this header", "add a row for each part"))
-        for row in self.table.titles:
-            if any(self.index.by_id(cell.text) or self.index.by_number(cell.text) for cell in row) and len(row) > 1:
-                self._note("above the header passed over", next(cell for cell in row if cell.text))
-        known = [row for row in self.table.rows if self._read_row(row)]
-        currency, problems = list_currency(self.table, self.price, known, self.options.currency)
+        if not self._table.rows and not self._table.problems:
+            self.problems.append(self._price_heading.problem("no rows follow this header", "add a row for each part"))
+        for row in self._table.titles:
+            if len(row) > 1 and any(self._look_up(cell) for cell in row):
+                self._note("above the header passed over", filled(row)[0])
+        rows_in_our_currency = []
+        for row in self._table.rows:
+            if self._read_row(row):
+                rows_in_our_currency.append(row)
+        currency, problems = list_currency(
+            self._table, self._price_heading, rows_in_our_currency, self._options.currency
+        )
         self.problems += problems
-        notes = [f"{counted(len(cells), 'row')} {what}: {_examples(cells)}" for what, cells in self.noted.items()]
-        listed = self.implied | {item: price for item, (price, _) in self.listed.items()}
-        return PriceList(listed, currency, tuple(notes))
+        prices = self._implied | {item: listed.price for item, listed in self._listed.items()}
+        notes = tuple(_note_text(note, cells) for note, cells in self._cells_by_note.items())
+        return PriceList(prices, currency, notes)
+
+    def _column_mark(self, heading: Cell | None, without_unit: Callable[[str], str]) -> str | None:
+        if not heading:
+            return None
+        cells = [under(heading, row) for row in self._table.rows]
+        return column_mark(without_unit(cell.text) for cell in cells if cell.number is None)
 
     def _without_currency(self, text: str) -> str:
-        return split_currency(text, self.options.currency)[0]
+        return split_currency(text, self._options.currency)[0]
 
-    def _mark(self, heading: Cell | None, bare: Callable[[str], str]) -> str | None:
-        if self.options.decimal and heading is self.price:
-            return DECIMAL_MARKS[self.options.decimal]
-        cells = [under(heading, row) for row in self.table.rows] if heading else []
-        return column_mark(bare(cell.text) for cell in cells if cell.number is None)
-
-    def _note(self, what: str, cell: Cell) -> None:
-        self.noted.setdefault(what, []).append(cell)
-
-    def _cells(self, role: str, row: Row) -> list[Cell]:
-        return [cell for heading in self.table.headings.get(role, ()) if (cell := under(heading, row)).text]
+    def _note(self, note: str, cell: Cell) -> None:
+        self._cells_by_note.setdefault(note, []).append(cell)
 
     def _read_row(self, row: Row) -> bool:
-        """Whether the row bears on our prices, and so on their currency."""
-        names = self._cells("part", row)
-        if not names and self._is_units(row):
+        """Take a row's price, and tell whether the row bears on our prices, and so on their currency."""
+        names = self._table.cells(ColumnKind.PART, row)
+        if not names and self._is_row_of_units(row):
             return True
-        name, matches = self._matches(names)
-        if not name:
-            self._unknown(row, names)
+        row_part = self._row_part(names)
+        if not row_part:
+            self._report_unknown(row, names)
             return False
-        part = matches[0].part
+        part = row_part.match.part
         if not isinstance(part, Priced):
-            self._note("of servers and NICs passed over, as the bill of materials has none", name)
+            self._note("of servers and NICs passed over, as the bill of materials has none", row_part.name)
             return False
-        length_m = self._length_m(row, name, matches[0]) if isinstance(part, Cable) else None
-        if isinstance(part, Cable) and length_m and not is_sold(part, length_m):
-            self._unsold(name, part, length_m)
-            return False
-        price = self._price(under(self.price, row), part)
-        if price is not None and (length_m or not isinstance(part, Cable)):
-            self._list(row, name, part, length_m, price, matches[1:])
+        length_m = None
+        if isinstance(part, Cable):
+            length_m = self._cable_length_m(row, row_part)
+            if length_m and not is_sold(part, length_m):
+                self._report_unsold_length(row_part.name, part, length_m)
+                return False
+        price = self._price(under(self._price_heading, row), part)
+        lacks_length = isinstance(part, Cable) and not length_m
+        if price is not None and not lacks_length:
+            self._list_price(row, row_part, part, length_m, price)
         return True
 
-    def _is_units(self, row: Row) -> bool:
-        """A second header row, such as `m` under the length and `EUR` under the price."""
-        rest, signs = split_currency(under(self.price, row).text, self.options.currency)
-        return bool(signs) and not words(rest) and all(words(c.text) == "m" for c in self._cells("length", row))
+    def _is_row_of_units(self, row: Row) -> bool:
+        """Tell whether a row is a second line of the header, with `EUR` under the price and `m` under the length."""
+        rest, signs = split_currency(under(self._price_heading, row).text, self._options.currency)
+        is_only_currency = bool(signs) and not words(rest)
+        return is_only_currency and all(words(text) == "m" for text in self._table.texts(ColumnKind.LENGTH, row))
 
-    def _matches(self, names: list[Cell]) -> tuple[Cell | None, list[Match]]:
-        """The cell that names the row's part; that part, and then others that are made of it."""
-        found = []
-        for cell in names:
-            part = self.index.by_id(cell.text)
-            matches = [Match(part)] if part else self.index.by_number(cell.text)
-            if matches:
-                matches.sort(key=lambda match: (match.copies, not isinstance(match.part, Cable)))
-                found.append((not part, cell, matches))
-        if not found:
-            return None, []
-        by_number, name, (own, *others) = min(found, key=lambda entry: entry[0])
-        if by_number and (twins := [m for m in others if m.copies == own.copies and type(m.part) is type(own.part)]):
-            message = f"{name.text} is the number of both {own.part.id} and {twins[0].part.id}"
-            self.problems.append(name.problem(message, "write the catalog id in its place"))
-        for _, cell, matches in found:
-            same = next((match for match in matches if match.part.id == own.part.id), None)
-            if not same or (same.length_m and own.length_m and same.length_m != own.length_m):
-                message = f"{cell.text} and {name.text} are different parts"
-                self.problems.append(cell.problem(message, "correct one, or name one column in prices.part_column"))
-            else:
-                own = own._replace(length_m=own.length_m or same.length_m)
-        return name, [own, *others]
+    def _look_up(self, cell: Cell) -> _NamingCell | None:
+        if part := self._index.by_id(cell.text):
+            return _NamingCell(cell, is_id=True, matches=[Match(part)])
+        if matches := self._index.by_number(cell.text):
+            return _NamingCell(cell, is_id=False, matches=part_itself_first(matches))
+        return None
 
-    def _unknown(self, row: Row, names: list[Cell]) -> None:
-        price = under(self.price, row)
+    def _row_part(self, names: list[Cell]) -> _RowPart | None:
+        """Find the part that a row's cells name, and report cells that disagree. An id counts before a part number."""
+        naming_cells = [naming for cell in names if (naming := self._look_up(cell))]
+        if not naming_cells:
+            return None
+        chosen = max(naming_cells, key=lambda naming: naming.is_id)
+        match, *made_of_it = chosen.matches
+        if clash := shared_number_text(chosen.cell.text, chosen.matches):
+            self.problems.append(chosen.cell.problem(clash, "write the catalog id in its place"))
+        for naming in naming_cells:
+            same_part = next((other for other in naming.matches if other.part.id == match.part.id), None)
+            if not same_part or _lengths_differ(match, same_part):
+                message = f"{naming.cell.text} and {chosen.cell.text} are different parts"
+                fix = "correct one, or name one column in prices.part_column"
+                self.problems.append(naming.cell.problem(message, fix))
+            elif not match.length_m:
+                match = match._replace(length_m=same_part.length_m)
+        return _RowPart(chosen.cell, match, made_of_it)
+
+    def _report_unknown(self, row: Row, names: list[Cell]) -> None:
+        """Note or refuse a row that names no part of the catalog."""
         if is_total(row):
             return
+        price = under(self._price_heading, row)
         if not price.text:
-            self._note("with neither a known part nor a price passed over", next(cell for cell in row if cell.text))
-        elif self.options.unknown_parts == "skip":
-            self._note("of unknown parts passed over", (names or [price])[0])
+            self._note("with neither a known part nor a price passed over", filled(row)[0])
+        elif self._options.unknown_parts == "skip":
+            self._note("of unknown parts passed over", names[0] if names else price)
         elif names:
-            close = self.index.suggestion(names[0].text) if len(self.problems) < _MAX_SUGGESTIONS else ""
-            fix = f"{close} Otherwise {_OR_SKIP}" if close else f"add it under catalog, or {_OR_SKIP}"
             message = f"'{names[0].text:.80}' is no id or part number in the catalog"
-            self.problems.append(names[0].problem(message, fix))
+            self.problems.append(names[0].problem(message, self._unknown_part_fix(names[0].text)))
         else:
-            blank = under(self.table.headings["part"][0], row)
+            blank = under(self._table.headings[ColumnKind.PART][0], row)
             self.problems.append(blank.problem("this row has a price but no part", f"name it, or {_OR_SKIP}"))
 
-    def _unsold(self, name: Cell, cable: Cable, length_m: float) -> None:
-        if self.options.unknown_parts == "skip":
+    def _unknown_part_fix(self, name: str) -> str:
+        if len(self.problems) < _MAX_SUGGESTIONS and (suggestion := self._index.suggestion(name)):
+            return f"{suggestion} Otherwise {_OR_SKIP}"
+        return f"add it under catalog, or {_OR_SKIP}"
+
+    def _report_unsold_length(self, name: Cell, cable: Cable, length_m: float) -> None:
+        if self._options.unknown_parts == "skip":
             self._note("of cables in lengths that the catalog lacks passed over", name)
             return
-        sold = [f"{m:g}" for m in cable.lengths_m] + ([f"made up to {cable.made_to_m:g}"] if cable.made_to_m else [])
+        sold = [f"{sold_m:g}" for sold_m in cable.lengths_m]
+        if cable.made_to_m:
+            sold.append(f"made up to {cable.made_to_m:g}")
         message = f"the catalog has no {cable.id} of {length_m:g} m"
         self.problems.append(name.problem(message, f"use one of its lengths ({', '.join(sold)} m), or {_OR_SKIP}"))
 
-    def _length_m(self, row: Row, name: Cell, match: Match) -> float | None:
-        if not self.length or not (cell := under(self.length, row)).text:
-            if not match.length_m:
-                blank = under(self.length, row) if self.length else name
-                fix = "give it in a column `length`, name yours in prices.length_column, or use that length's number"
-                self.problems.append(blank.problem(f"{name.text} is a cable, and has no length", fix))
-            return match.length_m
-        typed = _LENGTH_UNIT.search(cell.text) or _LENGTH_UNIT.search(self.length.text)
-        unit, mark = typed[1].lower() if typed else "m", DECIMAL_MARKS.get(self.options.decimal or "")
-        try:
-            if unit in ("ft", "feet"):
-                raise BadValueError("this length is in feet", "give it in meters")
-            number = (
-                read_number(_LENGTH_UNIT.sub("", cell.text), self.length_mark or mark, "prices.decimal")
-                if cell.number is None
-                else cell.number
-            )
-            length_m = round(number / _PER_METER.get(unit, 1), 3)
-            if not length_m > 0:
-                raise BadValueError(f"{cell.text} is not a length", "give it in meters")
-            if match.length_m and match.length_m != length_m:
-                raise BadValueError(f"the part number says {match.length_m:g} m, not {length_m:g} m", "correct one")
-        except BadValueError as error:
-            self.problems.append(cell.problem(error.message, error.fix))
-            return None
+    def _cable_length_m(self, row: Row, row_part: _RowPart) -> float | None:
+        """Read a cable's length from its column or its part number. It is None where that gave a problem."""
+        numbered_m = row_part.match.length_m
+        heading = self._length_heading
+        cell = under(heading, row) if heading else row_part.name
+        if heading and cell.text:
+            try:
+                return self._typed_length_m(cell, heading, numbered_m)
+            except BadValueError as error:
+                self.problems.append(cell.problem(error.message, error.fix))
+                return None
+        if not numbered_m:
+            fix = "give it in a column `length`, name yours in prices.length_column, or use that length's number"
+            self.problems.append(cell.problem(f"{row_part.name.text} is a cable, and has no length", fix))
+        return numbered_m
+
+    def _typed_length_m(self, cell: Cell, heading: Cell, numbered_m: float | None) -> float:
+        typed_unit = _LENGTH_UNIT.search(cell.text) or _LENGTH_UNIT.search(heading.text)
+        unit = typed_unit[1].lower() if typed_unit else "m"
+        if unit in ("ft", "feet"):
+            raise BadValueError("this length is in feet", "give it in meters")
+        number = _cell_number(cell, _without_length_unit(cell.text), self._length_mark)
+        length_m = round(number / _UNITS_PER_METER.get(unit, 1), 3)
+        if not length_m > 0:
+            raise BadValueError(f"{cell.text} is not a length", "give it in meters")
+        if numbered_m and numbered_m != length_m:
+            raise BadValueError(f"the part number says {numbered_m:g} m, not {length_m:g} m", "correct one")
         return length_m
 
     def _price(self, cell: Cell, part: Priced) -> float | None:
-        if not self.price_is_settled:
+        """Read the price of one piece. It is None where that gave a problem."""
+        if not self._columns_are_settled:
             return None
         try:
-            if not cell.text:
-                fix = "fill it in, or remove the row to use our estimate; a formula needs its result saved"
-                raise BadValueError(f"{part.id} has no price", fix)
-            bare = self._without_currency(cell.text)
-            price = read_number(bare, self.price_mark, "prices.decimal") if cell.number is None else cell.number
-            if not 0 <= price <= MAX_PRICE:
-                fault = "negative" if price < 0 else "too large"
-                raise BadValueError(f"the price {cell.text} is {fault}", "give the price of one, after any discount")
+            return self._typed_price(cell, part)
         except BadValueError as error:
             self.problems.append(cell.problem(error.message, error.fix))
             return None
-        return round(abs(price), 2)
 
-    def _list(
-        self, row: Row, name: Cell, part: Priced, length_m: float | None, price: float, others: list[Match]
-    ) -> None:
-        if any(words(cell.text) == "estimate" for cell in self._cells("basis", row)):
-            if price in (Prices().of(part, length_m), Prices(per_usd=self.options.per_usd).of(part, length_m)):
+    def _typed_price(self, cell: Cell, part: Priced) -> float:
+        if not cell.text:
+            fix = "fill it in, or remove the row to use our estimate; a formula needs its result saved"
+            raise BadValueError(f"{part.id} has no price", fix)
+        price = _cell_number(cell, self._without_currency(cell.text), self._price_mark)
+        if not 0 <= price <= MAX_PRICE:
+            fault = "negative" if price < 0 else "too large"
+            raise BadValueError(f"the price {cell.text} is {fault}", "give the price of one, after any discount")
+        return round(abs(price), 2)  # Without abs, -0 would keep its sign.
+
+    def _list_price(self, row: Row, row_part: _RowPart, part: Priced, length_m: float | None, price: float) -> None:
+        """Record a row's price, for its part and for the parts that are made of it."""
+        # Our own bill of materials may come back as a price list, with some prices typed over.
+        if any(words(basis) == "estimate" for basis in self._table.texts(ColumnKind.PRICE_BASIS, row)):
+            estimates = (Prices().of(part, length_m), Prices(per_usd=self._options.per_usd).of(part, length_m))
+            if price in estimates:
                 return
-            self._note("marked `estimate` taken as your prices, as they differ from our estimates", name)
-        if any(re.search("[1-9]", cell.text) for cell in self._cells("discount", row)):
-            self._note("with a discount taken at the price as it stands", name)
-        cell = under(self.price, row)
-        first, first_cell = self.listed.setdefault((part.id, length_m), (price, cell))
-        if first != price:
+            self._note("marked `estimate` taken as your prices, as they differ from our estimates", row_part.name)
+        if any(re.search("[1-9]", discount) for discount in self._table.texts(ColumnKind.DISCOUNT, row)):
+            self._note("with a discount taken at the price as it stands", row_part.name)
+
+        cell = under(self._price_heading, row)
+        first = self._listed.setdefault((part.id, length_m), _ListedPrice(price, cell.line))
+        if first.price != price:
             what = f"{part.id} of {length_m:g} m" if length_m else part.id
-            message = f"{what} costs {price:,.2f} here and {first:,.2f} on line {first_cell.line}"
+            message = f"{what} costs {price:,.2f} here and {first.price:,.2f} on line {first.line}"
             self.problems.append(cell.problem(message, "keep one of the two prices"))
-        for other in others:
-            self.implied[other.part.id, other.length_m] = round(price * other.copies, 2)
+        for bundle in row_part.made_of_it:
+            self._implied[bundle.part.id, bundle.length_m] = round(price * bundle.copies, 2)
 
 
-def _examples(cells: list[Cell]) -> str:
-    shown = ", ".join(f"'{cell.text:.40}' on line {cell.line}" for cell in cells[:3])
-    return f"{shown} and {len(cells) - 3:,} more" if len(cells) > 3 else shown
+def part_itself_first(matches: list[Match]) -> list[Match]:
+    """Sort what a part number matches: the part itself first, a cable before an accessory, then sets made of it."""
+    return sorted(matches, key=lambda match: (match.copies, not isinstance(match.part, Cable)))
+
+
+def shared_number_text(number: str, sorted_matches: list[Match]) -> str:
+    """Say which two parts of one kind have this part number, or return an empty string if only one has."""
+    first, *others = sorted_matches
+    for other in others:
+        if other.copies == first.copies and type(other.part) is type(first.part):
+            return f"{number} is the number of both {first.part.id} and {other.part.id}"
+    return ""
+
+
+def _lengths_differ(one: Match, other: Match) -> bool:
+    return bool(one.length_m and other.length_m and one.length_m != other.length_m)
+
+
+def _without_length_unit(text: str) -> str:
+    return _LENGTH_UNIT.sub("", text)
+
+
+def _cell_number(cell: Cell, text_without_unit: str, mark: str | None) -> float:
+    if cell.number is not None:
+        return cell.number
+    return read_number(text_without_unit, mark, mark_option="prices.decimal")
+
+
+def _note_text(note: str, cells: list[Cell]) -> str:
+    examples = [f"'{cell.text:.40}' on line {cell.line}" for cell in cells]
+    return f"{counted(len(cells), 'row')} {note}: {some(examples, _EXAMPLES_PER_NOTE)}"

@@ -1,4 +1,4 @@
-"""What parts cost: the user's own prices where there are any, and otherwise our estimates."""
+"""Gives each part's price: the user's where there is one, and otherwise our estimate."""
 
 from __future__ import annotations
 
@@ -10,21 +10,31 @@ from fabricdesign.enums import PriceBasis
 
 MAX_PRICE = 10_000_000_000
 Item = tuple[str, float | None]
-"""An id, and for a cable its length."""
+"""What has a price: a part's id, and for a cable its length in meters."""
 
 
 @dataclass(frozen=True)
 class Prices:
+    """The prices of one design, all in one currency."""
+
     currency: str = "USD"
     per_usd: float | None = None
-    """Turns our estimates into the currency. Without it they count at par."""
+    """The rate that turns our estimates into the currency. Without it they count at par."""
     listed: Mapping[Item, float] = field(default_factory=dict)
+    """The user's prices."""
 
     def of(self, part: Priced, length_m: float | None = None) -> float:
-        if (price := self.listed.get((part.id, length_m))) is not None:
-            return price
-        estimate = part.price_at(length_m) if isinstance(part, Cable) and length_m else part.price_usd
-        return round(estimate * (self.per_usd or 1), 2)
+        """Give the price of one piece."""
+        listed_price = self.listed.get((part.id, length_m))
+        if listed_price is not None:
+            return listed_price
+        estimate_usd = part.price_usd
+        if isinstance(part, Cable) and length_m:
+            estimate_usd = part.price_at(length_m)
+        return round(estimate_usd * (self.per_usd or 1), 2)
 
     def basis(self, part: Priced, length_m: float | None = None) -> PriceBasis:
-        return PriceBasis.PRICE_LIST if (part.id, length_m) in self.listed else PriceBasis.ESTIMATE
+        """Say whether a part's price is the user's or our estimate."""
+        if (part.id, length_m) in self.listed:
+            return PriceBasis.PRICE_LIST
+        return PriceBasis.ESTIMATE

@@ -4,10 +4,16 @@ import pytest
 from openpyxl import Workbook
 
 from fabricdesign.errors import InputError
-from fabricdesign.files.tables import TableLayout, read_table, words
+from fabricdesign.files.headings import ColumnKind, column_kind
+from fabricdesign.files.tables import TableLayout, read_table
 
+ENDS = {ColumnKind.SOURCE, ColumnKind.DESTINATION}
 LAYOUT = TableLayout(
-    lambda text: {"from": "a", "to": "b"}.get(words(text)), {"a", "b"}.issubset, "ends", "add them", "sheet"
+    kind_of=lambda text: column_kind(text, ENDS),
+    is_header=ENDS.issubset,
+    wanted="ends",
+    fix="add them",
+    sheet_option="sheet",
 )
 
 
@@ -17,7 +23,7 @@ def read(folder, content, sheet=None):
         content.save(path)
     else:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_table(path, LAYOUT, sheet)
+    return read_table(path, LAYOUT, sheet_name=sheet)
 
 
 @pytest.mark.parametrize(

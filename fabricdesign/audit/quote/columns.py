@@ -1,72 +1,88 @@
-"""Which columns of a quote hold the part, its length and its quantity."""
+"""Finds the table of a quote, and the columns that hold the part, its length and its quantity."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from fabricdesign.errors import InputError
-from fabricdesign.files.tables import Table, TableLayout, read_table, words
+from fabricdesign.errors import InputError, Problem
+from fabricdesign.files.headings import PART_KINDS, ColumnKind, column_kind, is_same_heading
+from fabricdesign.files.sheets import Cell
+from fabricdesign.files.tables import Table, TableLayout, read_table
 
-# Matched against a heading's words run together.
-_ROLES = {
-    "part": r"(?:catalog|manufacturers?|mfr|mfg|vendor|supplier|hersteller|oem|moduletype|our|your)?"
-    r"(?:(?:part|item|product|model|material|article|art|artikel|teile)(?:id|number|no|nr|num|nummer|code|#)?"
-    r"|sku|pn|mpn|opn)|reference",
-    "description": r".*(?:description|beschreibung|bezeichnung|designation)|desc|details|(?:item|product|part)name",
-    "length": r"(?:cable|kabel)?(?:length|len|lange|laenge|longueur)(?:in)?(?:m|meters?|metres?|cm|mm|ft|feet)?",
-    "quantity": r"(?:total|ext|extended|order|ordered|quoted|unit)?(?:quantity|qty|qnty|menge|anzahl|stuckzahl|"
-    r"quantite|qte|cantidad|aantal)(?:total|ordered|quoted|pcs|ea|each|units)?",
-    "count": r"count|units|pcs|pieces|stuck|stk|(?:no|number)ofunits",
-    "spares": r"(?:qty|quantity)?spares?(?:qty|quantity)?",
-    "unit": r"uom|unit|unitofmeasure|einheit",
-    "category": r"section|category|kind|type|group",
-    "note": r"notes?|comments?|remarks?",
-}
+_QUANTITY_KINDS = (ColumnKind.QUANTITY, ColumnKind.COUNT)
+_KINDS = (
+    *PART_KINDS,
+    ColumnKind.DESCRIPTION,
+    ColumnKind.LENGTH,
+    *_QUANTITY_KINDS,
+    ColumnKind.SPARES,
+    ColumnKind.UNIT_OF_MEASURE,
+    ColumnKind.CATEGORY,
+    ColumnKind.NOTE,
+)
 
 
 @dataclass(frozen=True)
 class QuoteOptions:
-    """What settles a quote that can be read in two ways."""
+    """The options that settle a quote with two readings."""
 
     sheet: str | None = None
     part_column: str | None = None
     quantity_column: str | None = None
     same_as: tuple[str, ...] = ()
-    """Each is `NAME=PART`."""
-
-
-def _role(options: QuoteOptions, heading: str) -> str | None:
-    named = {"part": options.part_column, "quantity": options.quantity_column}
-    if own := next((role for role, name in named.items() if name and words(name) == words(heading)), None):
-        return own
-    run_together = words(heading).replace(" ", "")
-    role = next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, run_together)), None)
-    return None if named.get("quantity" if role == "count" else role or "") else role
+    """Each is `NAME=PART`, and says which part of the catalog a name in the quote means."""
 
 
 def quote_table(path: Path, options: QuoteOptions) -> Table:
-    naming = {"part"} if options.part_column else {"part", "description"}
-    layout = TableLayout(
-        partial(_role, options),
-        lambda roles: not naming.isdisjoint(roles) and ("quantity" in roles or "count" in roles),
-        "a part and a quantity",
-        "head the columns `part` and `quantity`, or name yours with --part-column and --quantity-column",
-        "--sheet",
-    )
-    table = read_table(path, layout, options.sheet)
-    problems = list(table.problems)
-    quantities = table.headings.get("quantity") or table.headings["count"]
-    if len(quantities) > 1:
-        message = f"{' and '.join(repr(cell.text) for cell in quantities)} could each be the quantity"
-        problems.append(quantities[1].problem(message, "name one with --quantity-column"))
-    for role in ("length", "spares"):
-        if len(cells := table.headings.get(role, [])) > 1:
-            problems.append(cells[1].problem(f"two columns could be the {role}", "remove or rename one"))
+    """Read the table of a quote. `ID` often numbers the rows, so it is the part column only where there is no other."""
+    usual = _layout(options, part_kinds=(ColumnKind.PART, ColumnKind.MATERIAL))
+    table = read_table(path, usual, _layout(options, PART_KINDS), sheet_name=options.sheet)
+    problems = [*table.problems, *_rival_columns(table)]
     if not table.rows and not problems:
-        problems.append(quantities[0].problem("no rows follow this header", "add a row for each part"))
+        problems.append(quantity_headings(table)[0].problem("no rows follow this header", "add a row for each part"))
     if problems:
         raise InputError(*problems)
     return table
+
+
+def quantity_headings(table: Table) -> list[Cell]:
+    """List the headings that could be the quantity's. `quote_table` refuses a table with more than one."""
+    return table.headings.get(ColumnKind.QUANTITY) or table.headings[ColumnKind.COUNT]
+
+
+def _layout(options: QuoteOptions, part_kinds: Collection[ColumnKind]) -> TableLayout:
+    def kind_of(heading: str) -> ColumnKind | None:
+        if options.part_column and is_same_heading(options.part_column, heading):
+            return ColumnKind.PART
+        if options.quantity_column and is_same_heading(options.quantity_column, heading):
+            return ColumnKind.QUANTITY
+        kind = column_kind(heading, _KINDS)
+        # Once the user names a column, others of its kind are not read.
+        if (kind in PART_KINDS and options.part_column) or (kind in _QUANTITY_KINDS and options.quantity_column):
+            return None
+        return ColumnKind.PART if kind in part_kinds else kind
+
+    def is_header(kinds: Collection[ColumnKind]) -> bool:
+        names_parts = ColumnKind.PART in kinds or (ColumnKind.DESCRIPTION in kinds and not options.part_column)
+        return names_parts and any(kind in kinds for kind in _QUANTITY_KINDS)
+
+    return TableLayout(
+        kind_of=kind_of,
+        is_header=is_header,
+        wanted="a part and a quantity",
+        fix="head the columns `part` and `quantity`, or name yours with --part-column and --quantity-column",
+        sheet_option="--sheet",
+    )
+
+
+def _rival_columns(table: Table) -> Iterator[Problem]:
+    quantities = quantity_headings(table)
+    if len(quantities) > 1:
+        message = f"{' and '.join(repr(heading.text) for heading in quantities)} could each be the quantity"
+        yield quantities[1].problem(message, "name one with --quantity-column")
+    for kind in (ColumnKind.LENGTH, ColumnKind.SPARES):
+        headings = table.headings.get(kind, [])
+        if len(headings) > 1:
+            yield headings[1].problem(f"two columns could be the {kind}", "remove or rename one")

@@ -1,173 +1,266 @@
-"""An integrator's quote as lines. Every row below the header becomes one, counted or not."""
+"""Reads the lines of an integrator's quote. Every row below the header becomes one, whether it is counted or not."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from fabricdesign.audit.quote.columns import QuoteOptions, quote_table
-from fabricdesign.audit.quote.part_names import Named, PartNames, UnclearError, agreed, cable_length_m
+from fabricdesign.audit.quote.columns import QuoteOptions, quantity_headings, quote_table
+from fabricdesign.audit.quote.part_names import NamedPart, PartNames, UnclearLineError, agreed, cable_length_m
 from fabricdesign.audit.quote.result import LineStatus, QuoteLine
-from fabricdesign.catalog import Cable, Catalog
+from fabricdesign.catalog import Cable, Catalog, Part, PatchCable
 from fabricdesign.catalog.parts import Priced
 from fabricdesign.errors import BadValueError, InputError, Problem
-from fabricdesign.files.amounts import column_mark, read_number
-from fabricdesign.files.sheets import Cell, Row
-from fabricdesign.files.tables import Table, is_total, under, words
+from fabricdesign.files.headings import ColumnKind, words
+from fabricdesign.files.sheets import Cell, Row, filled
+from fabricdesign.files.tables import Table, is_total, under
+from fabricdesign.units.numbers import cell_readings, column_mark, read_number
 
-_MOST = 10**9
+_MAX_COUNT = 10**9
+_MAX_WORDS_IN_PART_NUMBER = 3
+_MAX_WORDS_IN_SECTION_TITLE = 5
+_NOT_IN_THE_BOM = "servers and NICs are not in the bill of materials"
+_SERVER_CATEGORIES = {"server", "servers", "nic", "nics"}
+_ROW_NUMBER_OR_BLANK = re.compile(r"[\d.]{1,5}|\W*|(?i:n/a|tbd)")
+_PIECES = r"ea|each|pcs?|pce|pieces?|units?|st|stk|stuck|x|nos?"
+_AROUND_A_COUNT = re.compile(rf"(?i)^x ?| ?({_PIECES})\.?$")
+
+# These are matched against the `words` of a text.
 _SERVICE = re.compile(
     r"\b(support|services?|warranty|maintenance|installation|labou?r|freight|shipping|delivery|training|licen[sc]es?|"
     r"subscriptions?|discount|tax|vat|project management|wartung|versand)\b"
 )
 _HARDWARE = re.compile(r"\b(transceivers?|optics?|modules?|cables?|cords?|dac|aoc|switch(es)?|[oq]sfp\w*|mpo\d*)\b")
-_TERM = re.compile(r"\b\d+ ?(y|yrs?|years?|months?|days?|hours?)\b")
+_DURATION = re.compile(r"\b\d+ ?(y|yrs?|years?|months?|days?|hours?)\b")
+_INCLUDING = re.compile(r"\b(with|incl\w*)\b")
 _OPTION = re.compile(r"\b(optional|options?|alternat(e|ive)s?)\b")
 _SPARE = re.compile(r"\b(spares?|ersatz\w*)\b")
 _WITH_SPARES = re.compile(r"\b(incl\w*|inc|with|plus|and|excl\w*|without|no)\b( \w+){0,2} spares?\b|spares? included")
 _PACK = re.compile(r"\b\d+ ?(pack|pk)\b|\b(pack|box|bag|bundle|kit) of \d+")
-_SEVERAL = re.compile(r"^([2-9]|\d\d+) ?x [a-z]+\d|\b(pair|set) of\b")
-_PIECES = r"ea|each|pcs?|pce|pieces?|units?|st|stk|stuck|x|nos?"
+_SET = re.compile(r"^([2-9]|\d\d+) ?x [a-z]+\d|\b(pair|set) of\b")
 
 
 def read_quote(path: Path, catalog: Catalog, options: QuoteOptions) -> list[QuoteLine]:
+    """Read every row of a quote, or raise every problem of the file at once."""
     names = PartNames(catalog, options.same_as)
-    reader = _QuoteRowReader(quote_table(path, options), names)
-    lines = [*reader.parts_in_titles(), *map(reader.read, reader.table.rows)]
+    table = quote_table(path, options)
+    reader = _QuoteRowReader(table, names)
+    lines = _parts_above_header(table, names) + [reader.read(row) for row in table.rows]
     if reader.problems:
         raise InputError(*reader.problems)
     return lines
 
 
-def _is_number(text: str) -> bool:
-    """Rather than a description, which a column `Item` or `Product` may hold."""
-    is_code = len(text.split()) <= 3 and re.search(r"\d", text) and not _HARDWARE.search(words(text))
-    return " " not in text or bool(is_code)
+def _parts_above_header(table: Table, names: PartNames) -> list[QuoteLine]:
+    reason = "it stands above the header"
+    cells = [cell for row in table.titles if len(row) > 1 for cell in row]
+    return [
+        QuoteLine(line=cell.line, name=cell.text, status=LineStatus.UNKNOWN, reason=reason)
+        for cell in cells
+        if names.is_part_number(cell.text)
+    ]
+
+
+class _RowCounts(NamedTuple):
+    quantity: int
+    spares: int
+
+    @property
+    def total(self) -> int:
+        return self.quantity + self.spares
 
 
 class _QuoteRowReader:
+    """Reads the rows of one quote in their order, since a section's title applies to the rows below it."""
+
     def __init__(self, table: Table, names: PartNames) -> None:
-        self.table, self.names = table, names
-        self.quantity = (table.headings.get("quantity") or table.headings["count"])[0]
-        texts = [under(self.quantity, row).text for row in table.rows]
-        self.mark = column_mark(texts)
-        self.has_bare_counts = any(text.isdecimal() for text in texts)
-        self.section = ""
+        self._table = table
+        self._names = names
+        self._quantity_heading = quantity_headings(table)[0]
+        quantities = [under(self._quantity_heading, row).text for row in table.rows]
+        self._decimal_mark = column_mark(quantities)
+        self._has_counts_without_decimals = any(quantity.isdecimal() for quantity in quantities)
+        self._section_title = ""
         self.problems: list[Problem] = []
 
-    def parts_in_titles(self) -> list[QuoteLine]:
-        cells = (cell for row in self.table.titles if len(row) > 1 for cell in row)
-        return [
-            QuoteLine(line=cell.line, name=cell.text, status=LineStatus.UNKNOWN, reason="it stands above the header")
-            for cell in cells
-            if self.names.index.by_number(cell.text)
-        ]
-
-    def _texts(self, role: str, row: Row) -> list[str]:
-        return [text for heading in self.table.headings.get(role, ()) if (text := under(heading, row).text)]
-
-    def _count(self, cell: Cell) -> int:
-        text = re.sub(rf"(?i)^x ?| ?({_PIECES})\.?$", "", cell.text)
-        grouped = re.fullmatch(r"[1-9]\d{0,2}[.,](\d{3})", text)
-        if cell.number is not None:
-            number = cell.number
-        elif grouped and not self.mark and (grouped[1] != "000" or self.has_bare_counts):
-            number = float(re.sub("[.,]", "", text))  # Parts come whole, so the mark parts thousands.
-        else:
-            number = read_number(text, self.mark, "")
-        if not 0 <= number <= _MOST or number != int(number):
-            raise BadValueError(f"'{cell.text:.40}' is not a count of parts", "")
-        return int(number)
-
-    def _counts(self, row: Row, needed: bool) -> list[int]:
-        """The quantity and the spares."""
-        cells, counts = [under(h, row) for h in (self.quantity, *self.table.headings.get("spares", ()))], [0, 0]
-        for index, cell in enumerate(cells):
-            try:
-                if not any(own.text for own in cells[index:]) and index == 0:
-                    raise BadValueError("this part has no quantity", "")
-                counts[index] = self._count(cell) if cell.text.strip("-\u2013") else 0
-            except BadValueError as error:
-                if needed:
-                    fix = "write a whole number with no separator, or 0; a formula needs its result saved"
-                    self.problems.append(cell.problem(error.message, fix))
-        return counts
-
-    def _named(self, numbers: list[str], descriptions: list[str]) -> Named | None:
-        if found := self.names.all_of(numbers):
-            return agreed(found)
-        if any(map(_is_number, numbers)):
-            return agreed([own for t in descriptions if self.names.is_stated(t) and (own := self.names.exactly(t))])
-        texts = [t for t in (*numbers, *descriptions) if self.names.is_stated(t) or not _SERVICE.search(words(t))]
-        return agreed([named for text in texts if (named := self.names.described(text))])
-
     def read(self, row: Row) -> QuoteLine:
-        cells, descriptions = self._texts("part", row), self._texts("description", row)
-        # A column `Item` often just counts the lines.
-        numbers = [t for t in cells if self.names.is_stated(t) or not re.fullmatch(r"[\d.]{1,5}|\W*|(?i:n/a|tbd)", t)]
-        name = next(iter([*numbers, *descriptions]), "") or next(cell.text for cell in row if cell.text)
-        line = QuoteLine(line=row[0].line, name=name, status=LineStatus.SKIPPED)
+        numbers = self._part_numbers(row)
+        descriptions = self._table.texts(ColumnKind.DESCRIPTION, row)
+        names = [*numbers, *descriptions] or [filled(row)[0].text]
+        line = QuoteLine(line=row[0].line, name=names[0], status=LineStatus.SKIPPED)
         try:
-            named = self._named(numbers, descriptions)
-            if named and not (sum(bool(cell.text) for cell in row) == 1 and " " in name):
-                typed = next((text for text in reversed(numbers) if self.names.exactly(text)), name)
-                return self._known(replace(line, name=typed), row, named, [*numbers, *descriptions])
-            return self._other(line, row, " ".join(descriptions))
-        except UnclearError as error:
-            return replace(
-                line, status=LineStatus.UNKNOWN, reason=str(error), quantity=sum(self._counts(row, needed=False))
-            )
+            named = self._named_part(numbers, descriptions)
+            if not named and not numbers:
+                numbers = self._ids_that_name_parts(row)
+                named = agreed(self._names.all_of(numbers))
+            is_remark = len(filled(row)) == 1 and " " in line.name
+            if not named or is_remark:
+                return self._line_without_part(line, row, " ".join(descriptions))
+            known_number = next((number for number in reversed(numbers) if self._names.exactly(number)), line.name)
+            return self._line_with_part(replace(line, name=known_number), row, named, [*numbers, *descriptions])
+        except UnclearLineError as error:
+            quantity = self._counts(row, must_be_valid=False).total
+            return replace(line, status=LineStatus.UNKNOWN, reason=str(error), quantity=quantity)
 
-    def _known(self, line: QuoteLine, row: Row, named: Named, texts: list[str]) -> QuoteLine:
-        if not isinstance(named.part, Priced):
-            return replace(line, reason="servers and NICs are not in the bill of materials")
-        own = [text for text in texts if text != named.part.description]
-        remarks = [words(text) for text in (*own, *self._texts("note", row), *self._texts("category", row))]
-        quantity, spares = self._counts(row, needed=True)
-        if any(map(_OPTION.search, (*remarks, self.section))):
-            return replace(line, reason="it is offered as an option", quantity=quantity + spares)
-        if any(_SERVICE.search(t) and _TERM.search(t) and not _HARDWARE.search(t) for t in map(words, own)):
-            raise UnclearError(f"it has the name of {named.part.id}, but is described as a service")
-        units = [unit for unit in map(words, self._texts("unit", row)) if unit.isalpha()]
-        is_set = getattr(named.part, "cords", 1) == 1 and any(map(_SEVERAL.search, remarks))
-        if is_set or any(map(_PACK.search, remarks)) or not all(re.fullmatch(_PIECES, unit) for unit in units):
-            raise UnclearError("it is not sold by the piece: give the number of pieces")
-        if any(_SPARE.search(text) and not _WITH_SPARES.search(text) for text in (*remarks, self.section)):
-            quantity, spares = 0, quantity + spares
-        if isinstance(named.part, Cable):
-            heading = next(iter(self.table.headings.get("length", ())), None)
-            column = (under(heading, row).text, heading.text) if heading else ("", "")
-            named = named._replace(length_m=cable_length_m(named.part, named.length_m, *column, own))
+    def _part_numbers(self, row: Row) -> list[str]:
+        """List a row's part cells, without placeholders and row numbers, which a column `Item` often holds."""
+        texts = self._table.texts(ColumnKind.PART, row)
+        return [text for text in texts if self._names.is_stated(text) or not _ROW_NUMBER_OR_BLANK.fullmatch(text)]
+
+    def _ids_that_name_parts(self, row: Row) -> list[str]:
+        return [text for text in self._table.texts(ColumnKind.ID, row) if self._names.exactly(text)]
+
+    def _named_part(self, numbers: list[str], descriptions: list[str]) -> NamedPart | None:
+        """Find a row's part by its part number, or where it has none, by its description."""
+        names = self._names
+        if found := names.all_of(numbers):
+            return agreed(found)
+        if any(map(_looks_like_part_number, numbers)):
+            # An unknown part number makes it another part, whatever its description mentions.
+            return agreed([named for text in descriptions if names.is_stated(text) and (named := names.exactly(text))])
+        texts = [text for text in numbers + descriptions if names.is_stated(text) or not _SERVICE.search(words(text))]
+        return agreed([named for text in texts if (named := names.described(text))])
+
+    def _line_with_part(self, line: QuoteLine, row: Row, named: NamedPart, texts: list[str]) -> QuoteLine:
+        """Count a row that names a part, unless its other words say that it is something else."""
+        part = named.part
+        if not isinstance(part, Priced):
+            return replace(line, reason=_NOT_IN_THE_BOM)
+        # The catalog's description, as our own bill of materials has it, says nothing about this line.
+        sellers_texts = [text for text in texts if text != part.description]
+        notes = self._table.texts(ColumnKind.NOTE, row) + self._table.texts(ColumnKind.CATEGORY, row)
+        remarks = [words(text) for text in sellers_texts + notes]
+        remarks_and_section = [*remarks, self._section_title]
+        counts = self._counts(row, must_be_valid=True)
+
+        if any(map(_OPTION.search, remarks_and_section)):
+            return replace(line, reason="it is offered as an option", quantity=counts.total)
+        if any(_is_service_contract(words(text)) for text in sellers_texts):
+            raise UnclearLineError(f"it has the name of {part.id}, but is described as a service")
+        if not _is_sold_by_the_piece(part, remarks, self._table.texts(ColumnKind.UNIT_OF_MEASURE, row)):
+            raise UnclearLineError("it is not sold by the piece: give the number of pieces")
+        if any(_SPARE.search(text) and not _WITH_SPARES.search(text) for text in remarks_and_section):
+            counts = _RowCounts(quantity=0, spares=counts.total)
+
         return replace(
             line,
             status=LineStatus.COUNTED,
-            quantity=quantity,
-            spares=spares,
-            part=named.part.id,
-            length_m=named.length_m,
-            vendor=named.maker,
+            part=part.id,
+            length_m=self._length_m(row, named, sellers_texts),
+            quantity=counts.quantity,
+            spares=counts.spares,
+            vendor=named.vendor,
         )
 
-    def _other(self, line: QuoteLine, row: Row, description: str) -> QuoteLine:
-        text, categories = words(f"{line.name} {description}"), [words(own) for own in self._texts("category", row)]
-        if is_total(row) and not _HARDWARE.search(words(description)):
-            self.section = ""
-            return replace(line, reason="a total")
-        is_service = _SERVICE.search(text) and (
-            not _HARDWARE.search(text) or _TERM.search(text) or _SERVICE.match(words(description or line.name))
+    def _length_m(self, row: Row, named: NamedPart, texts: list[str]) -> float | None:
+        if not isinstance(named.part, Cable):
+            return named.length_m
+        heading = self._table.heading(ColumnKind.LENGTH)
+        return cable_length_m(
+            named.part,
+            numbered_m=named.length_m,
+            cell=under(heading, row).text if heading else "",
+            heading=heading.text if heading else "",
+            texts=texts,
         )
-        if sum(bool(cell.text) for cell in row) == 1 and not under(self.quantity, row).text:
-            self.section = text if len(text.split()) <= 5 else self.section
+
+    def _line_without_part(self, line: QuoteLine, row: Row, description: str) -> QuoteLine:
+        """Skip a row that is clearly no network hardware, and call any other unknown."""
+        if is_total(row) and not _HARDWARE.search(words(description)):
+            self._section_title = ""
+            return replace(line, reason="a total")
+        text = words(f"{line.name} {description}")
+        has_quantity = bool(under(self._quantity_heading, row).text)
+        if len(filled(row)) == 1 and not has_quantity:
+            if len(text.split()) <= _MAX_WORDS_IN_SECTION_TITLE:
+                self._section_title = text
             return replace(line, reason="a heading or remark")
-        line = replace(line, quantity=sum(self._counts(row, needed=False)))
-        if is_service and not (
-            _TERM.search(text) and re.search(r"\b(with|incl\w*)\b", text) and _HARDWARE.search(text)
-        ):
+
+        line = replace(line, quantity=self._counts(row, must_be_valid=False).total)
+        if _is_service_or_charge(text, words(description or line.name)):
             return replace(line, reason="a service or charge")
-        if not under(self.quantity, row).text:
+        if not has_quantity:
             return replace(line, reason="no known part, and no quantity")
-        if {"server", "servers", "nic", "nics"} & {*categories}:
-            return replace(line, reason="servers and NICs are not in the bill of materials")
-        hint = self.names.hint(line.name, description)
-        return replace(line, status=LineStatus.UNKNOWN, reason="not in the catalog" + f"; {hint}" * bool(hint))
+        if any(words(category) in _SERVER_CATEGORIES for category in self._table.texts(ColumnKind.CATEGORY, row)):
+            return replace(line, reason=_NOT_IN_THE_BOM)
+        reason = "not in the catalog"
+        if hint := self._names.hint(line.name, description):
+            reason += f"; {hint}"
+        return replace(line, status=LineStatus.UNKNOWN, reason=reason)
+
+    def _counts(self, row: Row, must_be_valid: bool) -> _RowCounts:
+        """Read a row's quantity and spares. One that can't be read is 0, and a problem if it must be valid."""
+        quantity_cell = under(self._quantity_heading, row)
+        spares_cells = self._table.cells(ColumnKind.SPARES, row)
+        if must_be_valid and not quantity_cell.text and not spares_cells:
+            self._refuse_count(quantity_cell, "this part has no quantity")
+        quantity = self._count(quantity_cell, must_be_valid)
+        spares = sum(self._count(cell, must_be_valid) for cell in spares_cells)
+        return _RowCounts(quantity, spares)
+
+    def _count(self, cell: Cell, must_be_valid: bool) -> int:
+        if not cell.text.strip("-\u2013"):
+            return 0
+        try:
+            number = self._number(cell)
+            if not 0 <= number <= _MAX_COUNT or number != int(number):
+                raise BadValueError(f"'{cell.text:.40}' is not a count of parts", "")
+        except BadValueError as error:
+            if must_be_valid:
+                self._refuse_count(cell, error.message)
+            return 0
+        return int(number)
+
+    def _number(self, cell: Cell) -> float:
+        if cell.number is not None:
+            return cell.number
+        text = _AROUND_A_COUNT.sub("", cell.text)
+        values = sorted(set(cell_readings(text).values()))
+        if len(values) == 2 and values[0] > 0 and not self._decimal_mark:
+            # Parts come whole, so 1,250 is not 1.25. And 1,000 is not 1 where other counts have no decimals.
+            with_decimals, with_thousands = values
+            if with_decimals % 1 or self._has_counts_without_decimals:
+                return float(with_thousands)
+        return read_number(text, self._decimal_mark)
+
+    def _refuse_count(self, cell: Cell, message: str) -> None:
+        fix = "write a whole number with no separator, or 0; a formula needs its result saved"
+        self.problems.append(cell.problem(message, fix))
+
+
+def _looks_like_part_number(text: str) -> bool:
+    """Tell a part number from a description, which a column `Item` or `Product` may hold instead."""
+    if " " not in text:
+        return True
+    is_short = len(text.split()) <= _MAX_WORDS_IN_PART_NUMBER
+    return is_short and bool(re.search(r"\d", text)) and not _HARDWARE.search(words(text))
+
+
+def _is_service_contract(text: str) -> bool:
+    """Tell whether words describe a service for some time, like `3 years support`, and no hardware."""
+    return bool(_SERVICE.search(text) and _DURATION.search(text) and not _HARDWARE.search(text))
+
+
+def _is_service_or_charge(text: str, description: str) -> bool:
+    """Tell whether a row's words are about a service, even if they name the hardware that it is for."""
+    if not _SERVICE.search(text):
+        return False
+    if not _HARDWARE.search(text):
+        return True
+    if _DURATION.search(text):
+        return not _INCLUDING.search(text)  # `Switch with 3 years support` is hardware.
+    return bool(_SERVICE.match(description))  # `Installation of cables` is not.
+
+
+def _is_sold_by_the_piece(part: Part, remarks: Sequence[str], units_of_measure: Sequence[str]) -> bool:
+    """Tell whether a row's quantity counts the catalog's part, and not packs, sets or meters of it."""
+    if any(map(_PACK.search, remarks)):
+        return False
+    is_a_set_in_the_catalog = isinstance(part, PatchCable) and part.cords != 1
+    if not is_a_set_in_the_catalog and any(map(_SET.search, remarks)):
+        return False
+    units = [unit for unit in map(words, units_of_measure) if unit.isalpha()]
+    return all(re.fullmatch(_PIECES, unit) for unit in units)
