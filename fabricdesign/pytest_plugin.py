@@ -25,14 +25,16 @@ class DesignWarning(UserWarning):
     """A finding of severity `warning`."""
 
 
-class _Intent:
-    """One file, compiled at most once."""
+class _IntentUnderTest:
+    """One intent file, which is compiled and reviewed at most once however many tests use it."""
 
     def __init__(self, path: Path, root: Path) -> None:
-        self.path, self.name = path, Path(os.path.relpath(path, root)).as_posix()
+        self.path = path
+        self.name = Path(os.path.relpath(path, root)).as_posix()
 
     @cached_property
-    def _outcome(self) -> Design | str:
+    def _design_or_error(self) -> Design | str:
+        """The design, or the text of the error, which is kept so that a bad intent is not compiled again."""
         import fabricdesign
 
         try:
@@ -42,9 +44,10 @@ class _Intent:
 
     @property
     def design(self) -> Design:
-        if isinstance(self._outcome, str):
-            pytest.fail(self._outcome, pytrace=False)
-        return self._outcome
+        """The design. If the intent is bad, asking for it fails the test that asks."""
+        if isinstance(self._design_or_error, str):
+            pytest.fail(self._design_or_error, pytrace=False)
+        return self._design_or_error
 
     @cached_property
     def review(self) -> Review:
@@ -53,7 +56,7 @@ class _Intent:
         return fabricdesign.review(self.design)
 
 
-_INTENTS = pytest.StashKey[list[_Intent]]()
+_INTENTS = pytest.StashKey[list[_IntentUnderTest]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -66,46 +69,60 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-def _matches(pattern: str, start: Path) -> list[Path]:
-    found = [pattern] if (start / pattern).exists() else glob.glob(pattern, root_dir=start, recursive=True)  # noqa: PTH207
-    paths = [start / name for name in sorted(found)]
-    in_folders = [
-        file for path in paths if path.is_dir() for file in sorted(path.iterdir()) if file.suffix in _INTENT_SUFFIXES
-    ]
-    return [path for path in (*paths, *in_folders) if path.is_file()]
+def _intent_files(pattern: str, start: Path) -> list[Path]:
+    """Find the files that a `--design` value names, and then the intents in any folder that it names."""
+    # A real name wins, even if it has characters that a glob would read as a pattern.
+    matches = [start / pattern]
+    if not matches[0].exists():
+        names = glob.glob(pattern, root_dir=start, recursive=True)  # noqa: PTH207
+        matches = [start / name for name in sorted(names)]
+
+    files = list(matches)
+    for match in matches:
+        if match.is_dir():
+            files.extend(file for file in sorted(match.iterdir()) if file.suffix in _INTENT_SUFFIXES)
+    return [file for file in files if file.is_file()]
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    paths: dict[Path, None] = {}
+    """Find the intents that `--design` names, taking each file once."""
+    paths: list[Path] = []
     for pattern in config.getoption("design"):
-        if not (found := _matches(pattern, config.invocation_params.dir)):
+        files = _intent_files(pattern, config.invocation_params.dir)
+        if not files:
             raise pytest.UsageError(f"--design {pattern}: matches no file")
-        paths |= dict.fromkeys(path.resolve() for path in found)
-    config.stash[_INTENTS] = [_Intent(path, config.rootpath) for path in paths]
+        paths.extend(file.resolve() for file in files)
+    config.stash[_INTENTS] = [_IntentUnderTest(path, config.rootpath) for path in dict.fromkeys(paths)]
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if "_design_intent" in metafunc.fixturenames and (intents := metafunc.config.stash[_INTENTS]):
-        metafunc.parametrize(
-            "_design_intent", intents, ids=[intent.name for intent in intents], indirect=True, scope="session"
-        )
+    """Run each test that uses the `design` fixture once for every intent."""
+    if "_design_intent" not in metafunc.fixturenames:
+        return
+    intents = metafunc.config.stash[_INTENTS]
+    if intents:
+        names = [intent.name for intent in intents]
+        metafunc.parametrize("_design_intent", intents, ids=names, indirect=True, scope="session")
 
 
 @pytest.fixture(scope="session")
-def _design_intent(request: pytest.FixtureRequest) -> _Intent:
+def _design_intent(request: pytest.FixtureRequest) -> _IntentUnderTest:
     if not hasattr(request, "param"):
         pytest.skip("needs --design")
-    return request.param  # type: ignore[no-any-return]
+    intent: _IntentUnderTest = request.param
+    return intent
 
 
 @pytest.fixture(scope="session")
-def design(_design_intent: _Intent) -> Design:
+def design(_design_intent: _IntentUnderTest) -> Design:
     """Each design that `--design` names."""
     return _design_intent.design
 
 
 class DesignFile(pytest.File):
-    def __init__(self, *, intent: _Intent, **arguments: Any) -> None:
+    """An intent file, which pytest collects as one test for each rule."""
+
+    def __init__(self, *, intent: _IntentUnderTest, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.intent = intent
 
@@ -116,17 +133,21 @@ class DesignFile(pytest.File):
 
 
 class RuleItem(pytest.Item):
-    def __init__(self, *, intent: _Intent, **arguments: Any) -> None:
+    """The test of one rule on one design. It fails on an error, and passes a warning on as a `DesignWarning`."""
+
+    def __init__(self, *, intent: _IntentUnderTest, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.intent = intent
 
     def runtest(self) -> None:
-        findings = [finding for finding in self.intent.review.findings if finding.rule == self.name]
+        review = self.intent.review
+        findings = [finding for finding in review.findings if finding.rule == self.name]
         for finding in findings:
             if finding.severity == "warning":
-                position = self.intent.design.spec.source.position(finding.key)
-                warnings.warn_explicit(str(finding), DesignWarning, str(self.path), position.line if position else 1)
-        if errors := [str(finding) for finding in findings if finding.severity == "error"]:
+                line = review.locate(finding).position.line
+                warnings.warn_explicit(str(finding), DesignWarning, str(self.path), line)
+        errors = [str(finding) for finding in findings if finding.severity == "error"]
+        if errors:
             pytest.fail("\n".join(errors), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -135,7 +156,7 @@ class RuleItem(pytest.Item):
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> Generator[None, None, None]:
-    """Adds the rule tests before `-k` and other plugins choose among the items."""
+    """Add the rule tests before `-k` and other plugins choose among the items."""
     for intent in session.config.stash[_INTENTS]:
         file = DesignFile.from_parent(session, path=intent.path, nodeid=intent.name, intent=intent)
         items.extend(session.genitems(file))

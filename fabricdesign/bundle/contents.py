@@ -1,4 +1,4 @@
-"""The files of a bundle."""
+"""Lists the files of a bundle, each with its path and its content."""
 
 from __future__ import annotations
 
@@ -18,32 +18,52 @@ from fabricdesign.configs.telemetry import telemetry_files
 from fabricdesign.exports import export_files
 from fabricdesign.model import Design
 from fabricdesign.output.json_text import json_text
-from fabricdesign.report.data import Data, minimum_cut_data, review_data
+from fabricdesign.report.bisection import minimum_cut_data
+from fabricdesign.report.design_result import design_review_result
 from fabricdesign.report.html import report_html
 
 FORMAT_VERSION = 1
-_LINKS_WORTH_A_FORK = 4096
-_SWITCHES_IN_A_BATCH = 256
+_LINKS_WORTH_SEVERAL_PROCESSES = 4096
+_LEAST_SWITCHES_IN_A_BATCH = 256
+_MOST_CONFIG_BATCHES = 4
 
 
-def manifest_head(design: Design) -> Data:
+def manifest_head(design: Design) -> dict[str, object]:
+    """Give what the manifest holds besides its list of files: the format's version, and the intent in full."""
     return {"version": FORMAT_VERSION, "intent": design.intent.as_data()}
 
 
-def _cabling_files(design: Design) -> Iterator[tuple[str, str]]:
+def bundle_files(review: Review) -> FileBatches:
+    """Give every file lazily, in independent batches, since a large fabric's configs would not fit in memory."""
+    design = review.design
+    # The slowest batches come first, so that no core is left alone with one at the end.
+    batches = [
+        _review_files(review),
+        _installer_files(design),
+        _in_folder("exports", export_files(design)),
+        _table_files(design),
+        _in_folder("hosts", host_files(design)),
+        *_config_batches(design),
+        _in_folder("telemetry", telemetry_files(design)),
+    ]
+    return FileBatches(batches, is_large=len(design.fabric.links) > _LINKS_WORTH_SEVERAL_PROCESSES)
+
+
+def _review_files(review: Review) -> Files:
+    result = design_review_result(review)
+    yield "review.json", json_text(result)
+    yield "report.html", report_html(result)
+    yield "bisection-witness.json", json.dumps(minimum_cut_data(review)) + "\n"
+    yield "workbook.xlsx", workbook_bytes(result)
+
+
+def _installer_files(design: Design) -> Files:
+    """Make what the installers carry: a pull sheet for each rack, and cable labels for each row."""
     runs = cable_runs(design)
     for rack, text in pull_sheets(runs, design.floor):
         yield f"pull-sheets/{rack}.csv", text
     for row, text in label_files(runs, design.floor):
         yield f"labels/row{row:02d}.csv", text
-
-
-def _review_files(review: Review) -> Files:
-    data = review_data(review)
-    yield "review.json", json_text(data)
-    yield "report.html", report_html(review, data)
-    yield "bisection-witness.json", json.dumps(minimum_cut_data(review)) + "\n"
-    yield "workbook.xlsx", workbook_bytes(review, data)
 
 
 def _table_files(design: Design) -> Files:
@@ -57,27 +77,18 @@ def _table_files(design: Design) -> Files:
             yield tables.file_name(network, "headroom"), tables.headroom_csv(network)
 
 
-def _under(folder: str, files: Files) -> Files:
-    return ((f"{folder}/{name}", content) for name, content in files)
-
-
-def _config_files(design: Design, switches: list[str]) -> Files:
-    return ((f"configs/{switch}/{name}", text) for switch, name, text in render_configs(design, set(switches)))
-
-
-def bundle_files(review: Review) -> FileBatches:
-    """Relative path and content, one at a time, since a large fabric's configs would not fit in memory together."""
-    design = review.design
+def _config_batches(design: Design) -> Iterator[Files]:
+    """Share the switches out among a few batches, so that several processes can render their configs."""
     switches = [switch.name for network in design.networks.values() for switch in network.fabric.switches]
-    batch = max(_SWITCHES_IN_A_BATCH, len(switches) // 4 + 1)
-    # The longest come first, so that no core is left alone with one at the end.
-    parts = [
-        _review_files(review),
-        _cabling_files(design),
-        _under("exports", export_files(design)),
-        _table_files(design),
-        _under("hosts", host_files(design)),
-        *(_config_files(design, switches[start : start + batch]) for start in range(0, len(switches), batch)),
-        _under("telemetry", telemetry_files(design)),
-    ]
-    return FileBatches(parts, len(design.fabric.links) > _LINKS_WORTH_A_FORK)
+    batch_size = max(_LEAST_SWITCHES_IN_A_BATCH, len(switches) // _MOST_CONFIG_BATCHES + 1)
+    for start in range(0, len(switches), batch_size):
+        yield _config_files(design, set(switches[start : start + batch_size]))
+
+
+def _config_files(design: Design, switches: set[str]) -> Files:
+    configs = render_configs(design, switches)
+    return ((f"configs/{switch}/{name}", text) for switch, name, text in configs)
+
+
+def _in_folder(folder: str, files: Files) -> Files:
+    return ((f"{folder}/{name}", content) for name, content in files)

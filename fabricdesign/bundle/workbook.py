@@ -2,95 +2,123 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain
 
 from fabricdesign.bundle import tables
-from fabricdesign.checks import Review
+from fabricdesign.enums import PriceBasis
 from fabricdesign.model import Design, Network
 from fabricdesign.output.csv_text import Columns, from_rows
 from fabricdesign.output.xlsx import Style, Worksheet, xlsx_bytes
-from fabricdesign.report import summary
-from fabricdesign.report.costs import prices_text
-from fabricdesign.report.data import Data
+from fabricdesign.report.design_result import DesignReviewResult
+from fabricdesign.report.result import verdict_text
+from fabricdesign.report.totals import prices_text
 
 MOST_LINKS = 50_000
-_NUMBERS = dict.fromkeys(
-    (
-        *("length_m", "route_m", "quantity", "spares", "a_cage", "a_cage_port", "b_cage", "b_cage_port"),
-        *("hall", "row", "position", "units_used", "units", "kw", "limit_kw"),
-        *("asn", "rack_unit", "pod", "speed_gbps", "mtu"),
-    ),
-    Style.NUMBER,
+"""Beyond this many links, the sheets with a row for each link only point to the CSV files."""
+
+_NUMERIC_COLUMNS = (
+    *("length_m", "route_m", "quantity", "spares", "a_cage", "a_cage_port", "b_cage", "b_cage_port"),
+    *("hall", "row", "position", "units_used", "units", "kw", "limit_kw"),
+    *("asn", "rack_unit", "pod", "speed_gbps", "mtu"),
 )
+_NUMBER_STYLES = dict.fromkeys(_NUMERIC_COLUMNS, Style.NUMBER)
+_BOM_COLUMNS = (
+    *("network", "kind", "part", "part_number", "length_m", "description", "quantity", "spares"),
+    *("unit_price", "cost", "spares_cost", "currency", "price_basis", "note"),
+)
+_PRICE_BASIS_LABELS = {
+    PriceBasis.ESTIMATE: "estimate",
+    PriceBasis.MIXED: "partly estimate",
+    PriceBasis.PRICE_LIST: "price list",
+}
 
 
-def _notice(name: str, lines: Sequence[str]) -> Worksheet:
-    return Worksheet(name, {"note": list(lines)}, filtered=False)
+def workbook_bytes(result: DesignReviewResult) -> bytes:
+    """Make `workbook.xlsx`."""
+    design = result.overview.design
+    networks = list(design.networks.values())
+    sheets = [
+        _totals_sheet(result),
+        _bom_sheet(design),
+        _cables_sheet(design),
+        Worksheet("Racks", tables.rack_columns(design), _NUMBER_STYLES),
+        _joined_sheet("Devices", networks, lambda network: tables.device_columns(design, network)),
+        _addresses_sheet(design),
+    ]
+    return xlsx_bytes(sheets)
 
 
-def _totals(review: Review, data: Data) -> Worksheet:
-    design, totals = review.design, data["totals"]
-    prices = prices_text(data)
-    basis = {"estimate": "estimate", "mixed": "partly estimate"}.get(totals["prices"], totals["prices"])
+def _totals_sheet(result: DesignReviewResult) -> Worksheet:
+    totals = result.details.totals
     amounts = {
-        "Capital cost, without spares": totals["cost"],
-        "Cost per GPU": totals["cost_per_gpu"],
-        "Spares": totals["spares_cost"],
-        "Capital cost, with spares": totals["cost"] + totals["spares_cost"],
+        "Capital cost, without spares": totals.cost,
+        "Cost per GPU": totals.cost_per_gpu,
+        "Spares": totals.spares_cost,
+        "Capital cost, with spares": totals.cost + totals.spares_cost,
     }
-    rows = [(item, f"{amount:.2f}", design.spec.prices.currency, basis, "") for item, amount in amounts.items()]
     notes = {
-        "Design": f"{design.name}, {design.spec.gpus:,} GPUs",
-        "Review": summary.verdict(review),
-        "Prices": prices,
+        "Design": f"{result.name}, {result.overview.design.spec.gpus:,} GPUs",
+        "Review": verdict_text(result),
+        "Prices": prices_text(totals),
         "Not included": "servers, NICs, racks and support",
     }
-    rows += [(item, "", "", "", note) for item, note in notes.items()]
-    return Worksheet("Totals", from_rows("item amount currency price_basis note", rows), {"amount": Style.MONEY}, False)
+    basis = _PRICE_BASIS_LABELS[totals.prices]
+    amount_rows = [(item, f"{amount:.2f}", totals.currency, basis, "") for item, amount in amounts.items()]
+    note_rows = [(item, "", "", "", note) for item, note in notes.items()]
+    columns = from_rows("item amount currency price_basis note", amount_rows + note_rows)
+    return Worksheet("Totals", columns, {"amount": Style.MONEY}, filtered=False)
 
 
-def _bom(design: Design) -> Worksheet:
-    lines, listed = design.bom, tables.bom_columns(design)
-    money = {
-        "unit_price": [repr(float(line.unit_price)) for line in lines],
-        "cost": [f"{line.cost:.2f}" for line in lines],
-        "spares_cost": [f"{line.spares_cost:.2f}" for line in lines],
+def _bom_sheet(design: Design) -> Worksheet:
+    """Make the sheet for `bom.csv`, with each line's cost added and its unit price unrounded."""
+    money_columns = {
+        "unit_price": [repr(float(line.unit_price)) for line in design.bom],
+        "cost": [f"{line.cost:.2f}" for line in design.bom],
+        "spares_cost": [f"{line.spares_cost:.2f}" for line in design.bom],
     }
-    what = ("network", "kind", "part", "part_number", "length_m", "description", "quantity", "spares")
-    columns = {name: listed[name] for name in what} | money
-    columns |= {name: listed[name] for name in ("currency", "price_basis", "note")}
-    return Worksheet("BOM", columns, _NUMBERS | dict.fromkeys(money, Style.MONEY))
+    available = tables.bom_columns(design) | money_columns
+    columns = {name: available[name] for name in _BOM_COLUMNS}
+    return Worksheet("BOM", columns, _NUMBER_STYLES | dict.fromkeys(money_columns, Style.MONEY))
 
 
-def _of_networks(name: str, networks: Sequence[Network], table: Callable[[Network], Columns]) -> Worksheet:
-    each = []
-    for network in networks:
-        own = table(network)
-        each.append({"network": [network.name] * len(next(iter(own.values())))} | own)
-    return Worksheet(name, {key: list(chain.from_iterable(own[key] for own in each)) for key in each[0]}, _NUMBERS)
-
-
-def workbook_bytes(review: Review, data: Data) -> bytes:
-    design = review.design
+def _cables_sheet(design: Design) -> Worksheet:
     networks = list(design.networks.values())
-    links = sum(len(network.fabric.links) for network in networks)
+    if _link_count(design) > MOST_LINKS:
+        return _pointer_sheet("Cables", design, [tables.file_name(network, "cables") for network in networks])
+    return _joined_sheet("Cables", networks, lambda network: tables.cable_columns(network, design.floor))
 
-    def per_link(name: str, file: str, own: Sequence[Network], table: Callable[[Network], Columns]) -> Worksheet:
-        if not own:
-            return _notice(name, ["InfiniBand links have no addresses here: the subnet manager assigns them."])
-        if links > MOST_LINKS:
-            reason = f"{links:,} links are too many for this sheet. See these files, beside this workbook:"
-            return _notice(name, [reason, *(tables.file_name(network, file) for network in own)])
-        return _of_networks(name, own, table)
 
-    return xlsx_bytes(
-        [
-            _totals(review, data),
-            _bom(design),
-            per_link("Cables", "cables", networks, lambda network: tables.cable_columns(network, design.floor)),
-            Worksheet("Racks", tables.rack_columns(design), _NUMBERS),
-            _of_networks("Devices", networks, lambda network: tables.device_columns(design, network)),
-            per_link("Addresses", "links", [network for network in networks if network.routing], tables.link_columns),
-        ]
-    )
+def _addresses_sheet(design: Design) -> Worksheet:
+    routed = [network for network in design.networks.values() if network.routing]
+    if not routed:
+        return _note_sheet("Addresses", ["InfiniBand links have no addresses here: the subnet manager assigns them."])
+    if _link_count(design) > MOST_LINKS:
+        return _pointer_sheet("Addresses", design, [tables.file_name(network, "links") for network in routed])
+    return _joined_sheet("Addresses", routed, tables.link_columns)
+
+
+def _joined_sheet(name: str, networks: Sequence[Network], table_of: Callable[[Network], Columns]) -> Worksheet:
+    """Put the same table of several networks on one sheet, with a first column that names each row's network."""
+    joined: Columns = defaultdict(list)
+    for network in networks:
+        table = table_of(network)
+        row_count = len(next(iter(table.values())))
+        with_network = {"network": [network.name.value] * row_count} | table
+        for heading, cells in with_network.items():
+            joined[heading].extend(cells)
+    return Worksheet(name, dict(joined), _NUMBER_STYLES)
+
+
+def _pointer_sheet(name: str, design: Design, files: Sequence[str]) -> Worksheet:
+    """Make a sheet that sends the reader to the CSV files, in place of one that would be too long."""
+    reason = f"{_link_count(design):,} links are too many for this sheet. See these files, beside this workbook:"
+    return _note_sheet(name, [reason, *files])
+
+
+def _note_sheet(name: str, lines: list[str]) -> Worksheet:
+    return Worksheet(name, {"note": lines}, filtered=False)
+
+
+def _link_count(design: Design) -> int:
+    return sum(len(network.fabric.links) for network in design.networks.values())

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
 
-from fabricdesign.analysis import Bisection, Buffers, PathCounts, Scale, WorstFailure
+from fabricdesign.analysis import Buffers, Scale, WorstFailure
 from fabricdesign.analysis.latency import Latency, latency_bound
 from fabricdesign.checks import (
     bandwidth,
@@ -21,85 +24,107 @@ from fabricdesign.checks import (
     tables,
     wiring,
 )
+from fabricdesign.checks.fabric_review import START_OF_FILE, FabricReview, FindingLocation
 from fabricdesign.checks.rule import Rule, RuleContext
 from fabricdesign.checks.waivers import stale_waiver, waived
 from fabricdesign.enums import NetworkName
-from fabricdesign.model import Design, Finding, Severity
+from fabricdesign.errors import key_text
+from fabricdesign.model import Design, Finding
 from fabricdesign.simulation import Simulation
 
-_TOPICS = bandwidth, wiring, routing, tables, media, racks, lossless, infiniband, prices, configs, hosts, notices
-_ON_DESIGN = [rule for topic in (*_TOPICS, requirements) for rule in vars(topic).values() if isinstance(rule, Rule)]
+
+def rules_in(module: ModuleType) -> list[Rule[Any]]:
+    """List the rules that a module holds, in the order in which they are written."""
+    return [value for value in vars(module).values() if isinstance(value, Rule)]
+
+
+_TOPICS = (
+    bandwidth,
+    wiring,
+    routing,
+    tables,
+    media,
+    racks,
+    lossless,
+    infiniband,
+    prices,
+    configs,
+    hosts,
+    notices,
+    requirements,
+)
+_ON_DESIGN = [rule for topic in _TOPICS for rule in rules_in(topic)]
+"""Every rule but the one on stale waivers, which runs last because it needs to know what the others found."""
 RULES = {rule.name: rule for rule in (*_ON_DESIGN, stale_waiver)}
 
 
-class Outcome:
-    """Findings, worst first, and whether they pass."""
+class Review(FabricReview):
+    """The review of a design. Its findings cover all networks, and its figures are those of the GPU network."""
 
-    def __init__(self, findings: Iterable[Finding], strict: bool) -> None:
-        self.findings = tuple(sorted(findings, key=lambda finding: list(Severity).index(finding.severity)))
-        self.strict = strict
+    context: RuleContext
 
-    @property
-    def errors(self) -> tuple[Finding, ...]:
-        return tuple(finding for finding in self.findings if finding.severity is Severity.ERROR)
-
-    def fails_on(self, finding: Finding) -> bool:
-        return finding.severity is Severity.ERROR or (self.strict and finding.severity is Severity.WARNING)
+    def __init__(self, gpu_context: RuleContext, findings: Iterable[Finding], strict: bool = False) -> None:
+        super().__init__(gpu_context, findings, rules=RULES, failed=gpu_context.design.failed, strict=strict)
+        self.design = gpu_context.design
 
     @property
-    def passed(self) -> bool:
-        return not any(map(self.fails_on, self.findings))
-
-
-class Review(Outcome):
-    """Findings come worst first. The figures are the GPU network's, and are worked out when first asked for."""
-
-    def __init__(self, gpu: RuleContext, findings: tuple[Finding, ...], strict: bool = False) -> None:
-        super().__init__(findings, strict)
-        self._gpu, self.design = gpu, gpu.design
+    def name(self) -> str:
+        return self.design.name
 
     @property
-    def bisection(self) -> Bisection:
-        return self._gpu.bisection
+    def input_file(self) -> Path:
+        return Path(self.design.spec.source.file)
 
-    @property
-    def paths(self) -> PathCounts:
-        return self._gpu.paths
-
-    @property
-    def delivered(self) -> Simulation | None:
-        """A random permutation under the design's load balancing. None where nothing crosses the network."""
-        return self._gpu.delivered
-
-    @property
-    def latency(self) -> Latency:
-        """No path is slower."""
-        return latency_bound(self._gpu.network, self._gpu.paths.most_hops)
+    def locate(self, finding: Finding) -> FindingLocation:
+        position = self.design.spec.source.position(finding.key) or START_OF_FILE
+        return FindingLocation(file=self.input_file, position=position, anchor=key_text(finding.key))
 
     @property
     def failures(self) -> tuple[WorstFailure, ...]:
-        """The worst single one of each kind."""
-        return self._gpu.failures
+        return self.context.failures
+
+    @property
+    def delivered(self) -> Simulation | None:
+        """The throughput of a random permutation, or None where no traffic crosses the network."""
+        return self.context.delivered
+
+    @property
+    def latency(self) -> Latency:
+        """An estimate of one-way latency that no path exceeds."""
+        return latency_bound(self.context.network, self.paths.most_hops)
 
     @property
     def deadlock_cycle(self) -> tuple[str, ...]:
-        """Switches; empty where there is proven to be none."""
-        return self._gpu.deadlock_cycle
+        """The switches of a PFC deadlock cycle, or nothing where it is proven that there is none."""
+        return self.context.deadlock_cycle
 
     @property
     def scale(self) -> Scale | None:
-        return self._gpu.scale if self._gpu.network.routing else None
+        """What each switch's routing tables must hold, or None where a subnet manager routes."""
+        if self.context.network.routing is None:
+            return None
+        return self.context.scale
 
     @property
     def buffers(self) -> Buffers | None:
-        return self._gpu.buffers if self._gpu.network.lossless else None
+        """How each switch's buffer is shared out, or None where the network has no PFC."""
+        if self.context.network.lossless is None:
+            return None
+        return self.context.buffers
 
 
 def review(design: Design, *, strict: bool = False) -> Review:
     """Analyzes the design and runs every rule. A `strict` review does not pass with warnings."""
-    context = {name: RuleContext(design, network) for name, network in design.networks.items()}
-    found = [finding for network in context.values() for rule in _ON_DESIGN for finding in rule.findings(network)]
-    gpu = context[NetworkName.GPU]
-    gpu.fired = {rule.name: False for rule in _ON_DESIGN} | {finding.rule: True for finding in found}
-    findings = [*(waived(finding, design.intent) for finding in found), *stale_waiver.findings(gpu)]
-    return Review(gpu, tuple(findings), strict)
+    contexts = {name: RuleContext(design, network) for name, network in design.networks.items()}
+    found: list[Finding] = []
+    for context in contexts.values():
+        for rule in _ON_DESIGN:
+            found.extend(rule.findings(context))
+
+    gpu_context = contexts[NetworkName.GPU]
+    rules_with_findings = {finding.rule for finding in found}
+    gpu_context.fired = {rule.name: rule.name in rules_with_findings for rule in _ON_DESIGN}
+
+    findings = [waived(finding, design.intent) for finding in found]
+    findings.extend(stale_waiver.findings(gpu_context))
+    return Review(gpu_context, findings, strict)

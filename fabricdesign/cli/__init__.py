@@ -1,4 +1,7 @@
-"""The command line. Commands import what they need when they run, so that `--help` and `size` start fast."""
+"""The command line, with a module for each command that parses its arguments and sets its exit status.
+
+A command imports what it needs when it runs, so that `--help` and `size` start fast.
+"""
 
 from __future__ import annotations
 
@@ -11,13 +14,19 @@ from typing import Annotated
 
 import typer
 
-from fabricdesign.cli import commands
 from fabricdesign.cli.audit import audit
+from fabricdesign.cli.build import build
+from fabricdesign.cli.catalog import catalog
 from fabricdesign.cli.diff import diff
 from fabricdesign.cli.explore import explore
+from fabricdesign.cli.init import init
 from fabricdesign.cli.lab import lab
-from fabricdesign.cli.review import build, review
+from fabricdesign.cli.paths import paths
+from fabricdesign.cli.review import review
+from fabricdesign.cli.rules import rules
+from fabricdesign.cli.schema import schema
 from fabricdesign.cli.simulate import simulate
+from fabricdesign.cli.size import size
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -48,31 +57,29 @@ def _options(
     """
 
 
-for _command in (
-    commands.init,
-    commands.size,
-    review,
-    build,
-    commands.paths,
-    simulate,
-    explore,
-    diff,
-    audit,
-    lab,
-    commands.catalog,
-    commands.rules,
-    commands.schema,
-):
+# `--help` lists the commands in this order.
+for _command in (init, size, review, build, paths, simulate, explore, diff, audit, lab, catalog, rules, schema):
     app.command()(_command)
 
 
 def main() -> None:
-    # Our matrices are small, and BLAS threads would only spin. Collecting often would rescan millions of live objects.
+    """Run the `fabricdesign` program."""
+    _tune_for_speed()
+    _print_utf8()
+    app(prog_name="fabricdesign")
+
+
+def _tune_for_speed() -> None:
+    # Our matrices are small, so BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collecting garbage often, or once more at exit, would rescan millions of live objects.
     gc.set_threshold(200_000, 50, 100)
     atexit.register(gc.freeze)
-    # The same bytes in any locale. A path that is not UTF-8 is printed as it came.
-    for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors=errors)
-    app(prog_name="fabricdesign")
+
+
+def _print_utf8() -> None:
+    """Print the same bytes in any locale. A path that is not UTF-8 goes to standard output as it came."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -50,21 +50,40 @@ def import_options(
     column: list[str] | None = None,
     fill_down: bool = False,
 ) -> ImportOptions:
+    """Check the options as they were typed, and gather them for the importers."""
     from fabricdesign.importers import ImportOptions
 
-    devices = [(file, name) for file, _, name in (text.rpartition("=") for text in device or ())]
-    columns = [(field, heading) for field, _, heading in (text.partition("=") for text in column or ())]
-    if any(not name.strip() for _, name in devices):
+    device_pairs = [_file_and_device(text) for text in device or ()]
+    column_pairs = [_field_and_heading(text) for text in column or ()]
+    return ImportOptions(
+        devices=_without_conflicts("--device", device_pairs),
+        sheets=tuple(sheet or ()),
+        columns=_without_conflicts("--column", column_pairs),
+        fill_down=fill_down,
+    )
+
+
+def _file_and_device(text: str) -> tuple[str, str]:
+    """Split `[FILE=]NAME`. An empty file stands for every file."""
+    file, _, name = text.rpartition("=")
+    if not name.strip():
         raise InputError.at(("--device",), "has no name", "write it like --device lldp.txt=leaf001")
-    if any("=" not in text for text in column or ()):
+    return file, name
+
+
+def _field_and_heading(text: str) -> tuple[str, str]:
+    field, equals_sign, heading = text.partition("=")
+    if not equals_sign:
         raise InputError.at(("--column",), "needs a field and a heading", "write it like --column a_device=Switch")
-    return ImportOptions(_once("--device", devices), tuple(sheet or ()), _once("--column", columns), fill_down)
+    return field, heading
 
 
-def _once(option: str, pairs: list[tuple[str, str]]) -> dict[str, str]:
-    found: dict[str, str] = {}
+def _without_conflicts(option: str, pairs: list[tuple[str, str]]) -> dict[str, str]:
+    """Make a mapping of a repeated option, and refuse two different values for one key."""
+    values: dict[str, str] = {}
     for key, value in pairs:
-        if found.setdefault(key.strip(), value.strip()) != value.strip():
-            message = f"is both {found[key.strip()]} and {value} for {key or 'every file'}"
+        first_value = values.setdefault(key.strip(), value.strip())
+        if first_value != value.strip():
+            message = f"is both {first_value} and {value} for {key or 'every file'}"
             raise InputError.at((option,), message, "give one of them")
-    return found
+    return values

@@ -11,6 +11,8 @@ import typer
 
 
 class Format(StrEnum):
+    """The ways in which a command can print its result."""
+
     TEXT = "text"
     JSON = "json"
 
@@ -26,9 +28,12 @@ FailOption = Annotated[
         "May be repeated.",
     ),
 ]
+StrictOption = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
+VerboseOption = Annotated[bool, typer.Option("-v", "--verbose", help="Add the table of failures, and every default.")]
 
 
-def print_json(data: object) -> None:
+def print_json(result: object) -> None:
+    """Print a command's typed result as one JSON document."""
     from fabricdesign.output.json_text import json_text
 
-    sys.stdout.write(json_text(data))
+    sys.stdout.write(json_text(result))

@@ -1,23 +1,34 @@
-"""The `review` and `build` commands."""
+"""The arguments of the `review` command."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fabricdesign.cli.exit_status import FINDINGS, exit_status
+from fabricdesign.cli.exit_status import CLEAN, FINDINGS, exit_status
 from fabricdesign.cli.import_options import ColumnOption, DeviceOption, FillDownOption, SheetOption, import_options
-from fabricdesign.cli.options import FailOption, Format, FormatOption, IntentPath, print_json
+from fabricdesign.cli.options import (
+    FailOption,
+    StrictOption,
+    VerboseOption,
+    print_json,
+)
 from fabricdesign.cli.progress import progress
-from fabricdesign.cli.review_cables import review_cables
 from fabricdesign.errors import InputError
+
+if TYPE_CHECKING:
+    from fabricdesign.report.result import AnyReviewResult, FigureRow
 
 
 class ReviewFormat(StrEnum):
+    """The ways to print a review: the two that every command has, and three for CI systems."""
+
     TEXT = "text"
     JSON = "json"
     MARKDOWN = "markdown"
@@ -25,8 +36,8 @@ class ReviewFormat(StrEnum):
     SARIF = "sarif"
 
 
-StrictOption = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
-VerboseOption = Annotated[bool, typer.Option("-v", "--verbose", help="Add the table of failures, and every default.")]
+_CI_FORMATS = (ReviewFormat.MARKDOWN, ReviewFormat.JUNIT, ReviewFormat.SARIF)
+_USAGE = "write review INTENT, or review --cables FILE..."
 
 
 def review(
@@ -59,67 +70,68 @@ def review(
 
     With --cables FILE..., review a fabric that exists, inferring its tiers, rails and planes.
     """
-    with exit_status(output_format is ReviewFormat.JSON):
-        if cables and files:
+    with exit_status(as_json=output_format is ReviewFormat.JSON):
+        if not files:
+            raise InputError.at((), "no file is named", _USAGE)
+        uses_cabling_options = any((network, hosts, device, sheet, column, fill_down))
+        if not cables and (len(files) > 1 or uses_cabling_options):
+            raise InputError.at((), "several files, and the options for reading them, need --cables", _USAGE)
+
+        result: AnyReviewResult
+        if cables:
+            from fabricdesign.existing.result import review_cables
+            from fabricdesign.existing.text import discovered_figures, print_discovered_review
+
             options = import_options(device, sheet, column, fill_down)
-            raise typer.Exit(
-                review_cables(files, options, network, hosts or (), fail or (), strict, verbose, output_format)
-            )
-        if not files or len(files) > 1 or any((network, hosts, device, sheet, column, fill_down)):
-            message = (
-                "no file is named" if not files else "several files, and the options for reading them, need --cables"
-            )
-            raise InputError.at((), message, "write review INTENT, or review --cables FILE...")
-        intent = files[0]
-        from fabricdesign import analysis, checks, compiler
-        from fabricdesign.report import ci, data, terminal
-
-        for_ci = output_format not in (ReviewFormat.TEXT, ReviewFormat.JSON)
-        try:
-            with progress("designing") as step:
-                design = analysis.with_failures(compiler.load(intent), fail or ())
-                step("reviewing")
-                result = checks.review(design, strict=strict)
-                figures = data.review_data(result)
-        except InputError as error:
-            sys.stdout.write(ci.error_text(output_format, intent, error) if for_ci else "")
-            raise
-        if for_ci:
-            sys.stdout.write(ci.review_text(output_format, result, figures))
-        elif output_format is ReviewFormat.JSON:
-            print_json(figures)
+            with _reporting_bad_input(output_format, files[0]), progress("reading") as on_step:
+                result = review_cables(
+                    files,
+                    options,
+                    network=network,
+                    host_patterns=hosts or (),
+                    fail=fail or (),
+                    strict=strict,
+                    on_step=on_step,
+                )
+            _print(result, output_format, verbose, print_text=print_discovered_review, figures=discovered_figures)
         else:
-            terminal.print_review(result, figures, verbose)
-        raise typer.Exit(0 if result.passed else FINDINGS)
+            from fabricdesign.report.design_result import review_intent
+            from fabricdesign.report.figures import design_figures
+            from fabricdesign.report.terminal import print_design_review
+
+            with _reporting_bad_input(output_format, files[0]), progress("designing") as on_step:
+                result = review_intent(files[0], fail=fail or (), strict=strict, on_step=on_step)
+            _print(result, output_format, verbose, print_text=print_design_review, figures=design_figures)
+        raise typer.Exit(CLEAN if result.passed else FINDINGS)
 
 
-def build(
-    intent: IntentPath,
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The bundle's folder.", readable=False)],
-    force: Annotated[
-        bool, typer.Option("--force", help="Write despite error findings, and over edited bundle files.")
-    ] = False,
-    strict: StrictOption = False,
-    verbose: VerboseOption = False,
-    output_format: FormatOption = Format.TEXT,
+@contextmanager
+def _reporting_bad_input(output_format: ReviewFormat, input_file: Path) -> Iterator[None]:
+    """Give a CI system its report even when the input is bad. The error then goes on to set the exit status."""
+    try:
+        yield
+    except InputError as error:
+        if output_format in _CI_FORMATS:
+            from fabricdesign.report.ci import error_report
+
+            sys.stdout.write(error_report(output_format, input_file, error))
+        raise
+
+
+def _print(
+    result: AnyReviewResult,
+    output_format: ReviewFormat,
+    verbose: bool,
+    *,
+    print_text: Callable[[AnyReviewResult, bool], None],
+    figures: Callable[[AnyReviewResult], Iterable[FigureRow]],
 ) -> None:
-    """Review the design, then write its bundle: tables, bill of materials and configs."""
-    with exit_status(output_format is Format.JSON):
-        from fabricdesign import bundle, checks, compiler
-        from fabricdesign.report import data, terminal
+    """Print either kind of review. The two functions put into words what is particular to its kind."""
+    if output_format in _CI_FORMATS:
+        from fabricdesign.report.ci import review_report
 
-        with progress("designing") as step:
-            design, files = compiler.load(intent), 0
-            step("reviewing")
-            result = checks.review(design, strict=strict)
-            if force or result.passed:
-                step("writing the bundle")
-                files = bundle.write_bundle(output, bundle.manifest_head(design), bundle.bundle_files(result), force)
-            figures = data.review_data(result)
-        if output_format is Format.JSON:
-            print_json(figures | {"bundle": str(output) if files else None})
-        else:
-            terminal.print_review(result, figures, verbose)
-            refusal = f"Nothing was written: mend the {'errors' if result.errors else 'warnings'}, or pass --force."
-            print(f"\nBundle: {output} ({files:,} files)" if files else f"\n{refusal}")
-        raise typer.Exit(0 if result.passed else FINDINGS)
+        sys.stdout.write(review_report(output_format, result, figures(result)))
+    elif output_format is ReviewFormat.JSON:
+        print_json(result)
+    else:
+        print_text(result, verbose)

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
 from fabricdesign.analysis import WorstFailure, worst_failures
 from fabricdesign.analysis.named_failures import fabric_with_failures
-from fabricdesign.checks.design_review import RULES, Outcome
-from fabricdesign.checks.rule import Rule
+from fabricdesign.checks.design_review import RULES, rules_in
+from fabricdesign.checks.fabric_review import START_OF_FILE, FabricReview, FindingLocation
+from fabricdesign.checks.rule import names_text
 from fabricdesign.checks.tables import pfc_deadlock
+from fabricdesign.enums import LoadBalancing
+from fabricdesign.errors import Position
 from fabricdesign.existing import rules
 from fabricdesign.existing.inference import Inferred
 from fabricdesign.existing.inference.graph import commonest
@@ -25,71 +28,124 @@ from fabricdesign.simulation.delivery import LoadBalancer, Trial
 from fabricdesign.simulation.gpus import gpus_of
 from fabricdesign.simulation.traffic import permutation
 
-CABLE_RULES: dict[str, Rule[Any]] = {rule.name: rule for rule in vars(rules).values() if isinstance(rule, Rule)}
+CABLE_RULES = {rule.name: rule for rule in rules_in(rules)}
+"""The rules that run only on a discovered fabric."""
 # Cabling shows no routes, and those that are assumed for it go up and then down, which can't deadlock.
-NEED_INTENT = tuple(name for name, rule in RULES.items() if rule.needs_intent or rule is pfc_deadlock)
-DISCOVERED_RULES = CABLE_RULES | {name: rule for name, rule in RULES.items() if name not in NEED_INTENT}
-_ON_ABSENT_LINKS = ("even-striping", "reachability", "single-switch")
+RULES_NEEDING_INTENT = tuple(name for name, rule in RULES.items() if rule.needs_intent or rule is pfc_deadlock)
+DISCOVERED_RULES = CABLE_RULES | {name: rule for name, rule in RULES.items() if name not in RULES_NEEDING_INTENT}
+"""Every rule that runs on a discovered fabric."""
+
+_RULES_ON_ABSENT_LINKS = ("even-striping", "reachability", "single-switch")
 _FLOWS_IN_ALL_TRIALS = 50_000
 _MOST_TRIALS = 20
 
 
-class DiscoveredReview(Outcome):
+class DiscoveredReview(FabricReview):
+    """The review of a fabric that is known only from its cabling."""
+
+    context: DiscoveredContext
+
     def __init__(
-        self, context: DiscoveredContext, findings: Iterable[Finding], strict: bool, failed: Failed | None
+        self,
+        context: DiscoveredContext,
+        findings: Iterable[Finding],
+        *,
+        files: Sequence[Path],
+        failed: Failed | None,
+        strict: bool,
     ) -> None:
-        super().__init__(findings, strict)
-        self.context, self.inferred, self.failed = context, context.inferred, failed
+        super().__init__(context, findings, rules=DISCOVERED_RULES, failed=failed, strict=strict)
+        self.inferred = context.inferred
+        self.files = files
+
+    @property
+    def name(self) -> str:
+        return names_text([file.name for file in self.files])
+
+    @property
+    def input_file(self) -> Path:
+        return self.files[0]
+
+    @property
+    def has_speeds(self) -> bool:
+        return self.inferred.has_speeds
 
     @cached_property
-    def failures(self) -> list[WorstFailure]:
-        """Without modules, since which ports share one is not known."""
-        found = worst_failures(self.context.fabric, None, self.context.bisection.lower_gbps)
-        return [failure for failure in found if not failure.kind.endswith("module")]
+    def failures(self) -> tuple[WorstFailure, ...]:
+        """The worst single failures, leaving out transceivers, since cabling does not show which ports share one."""
+        failures = worst_failures(self.context.fabric, None, self.bisection.lower_gbps)
+        return tuple(failure for failure in failures if not failure.kind.endswith("module"))
 
     @property
     def load_balancer(self) -> LoadBalancer:
-        """Cabling does not show it, so it is that of a design that does not say."""
-        mode = "spray" if self.context.fabric.protocol == "infiniband" else "ecmp"
-        return LoadBalancer(mode, 1, rail_local=self.inferred.rails.style == "rail-only")
+        """The load balancing that a design has by default, since cabling does not show what is configured."""
+        mode = LoadBalancing.SPRAY if self.context.fabric.protocol == "infiniband" else LoadBalancing.ECMP
+        return LoadBalancer(mode=mode, queue_pairs=1, rail_local=self.inferred.rails.style == "rail-only")
 
     @cached_property
     def trials(self) -> list[Trial]:
-        """Random permutations; none where there is only one server."""
-        whole, fabric = self.inferred.fabric, self.context.fabric
+        """Simulated random permutations, of which there are none unless two servers can exchange traffic."""
+        fabric = self.context.fabric
         if len(fabric.gpu_servers) < 2 or not len(fabric.links):
             return []
-        link_gbps = commonest(whole.links.speed_gbps[whole.link_tier == SERVER].tolist())
-        gpus, random = gpus_of(fabric, link_gbps * self.inferred.rails.planes), np.random.default_rng(0)
-        simulator, count = (
-            FlowSimulator(self.context.routes, gpus),
-            _FLOWS_IN_ALL_TRIALS // len(fabric.endpoints.server),
-        )
-        pairs = (permutation(np.arange(len(gpus)), random) for _ in range(min(max(1, count), _MOST_TRIALS)))
-        return [simulator.deliver(own.on_network(gpus), self.load_balancer, random) for own in pairs]
+        gpus = gpus_of(fabric, self._gpu_line_gbps)
+        simulator = FlowSimulator(self.context.routes, gpus)
+        affordable_trials = _FLOWS_IN_ALL_TRIALS // len(fabric.endpoints.server)
+        trial_count = min(max(1, affordable_trials), _MOST_TRIALS)
 
-    @cached_property
-    def _places(self) -> dict[str, str]:
-        links = self.inferred.survey.links[::-1]
-        places = {end.device: link.place for link in links for end in (link.a, link.b)}
-        return places | {f"{end.device}:{end.port}": link.place for link in links for end in (link.a, link.b)}
+        random = np.random.default_rng(0)
+        trials = []
+        for _ in range(trial_count):
+            pairs = permutation(np.arange(len(gpus)), random)
+            trials.append(simulator.deliver(pairs.on_network(gpus), self.load_balancer, random))
+        return trials
+
+    @property
+    def _gpu_line_gbps(self) -> int:
+        """A GPU's line rate over all planes, going by the commonest speed of server links before any `--fail`."""
+        intact = self.inferred.fabric
+        server_link_speeds: list[int] = intact.links.speed_gbps[intact.link_tier == SERVER].tolist()
+        return commonest(server_link_speeds) * self.inferred.rails.planes
+
+    def locate(self, finding: Finding) -> FindingLocation:
+        # With no intent key, the subject tells one finding from the next.
+        file, _, line = self.place(finding).rpartition(":")
+        if line.isdecimal():
+            return FindingLocation(file=Path(file), position=Position(int(line), 1), anchor=finding.subject)
+        return FindingLocation(file=self.input_file, position=START_OF_FILE, anchor=finding.subject)
 
     def place(self, finding: Finding) -> str:
-        """Where the first link or device of its subject was read, as `file:line`; or empty."""
+        """Say where a finding's first link or device was read, as `file:line`, or return an empty string."""
         if finding.rule == rules.survey_input.name:
             return finding.subject if ":" in finding.subject else ""
-        return self._places.get(re.split(r", | to | and ", finding.subject)[0], "")
+        return self._first_places.get(re.split(r", | to | and ", finding.subject)[0], "")
+
+    @cached_property
+    def _first_places(self) -> dict[str, str]:
+        """Where each device, and each `device:port`, was first read."""
+        places: dict[str, str] = {}
+        for link in self.inferred.survey.links:
+            for end in (link.a, link.b):
+                places.setdefault(end.device, link.place)
+                places.setdefault(f"{end.device}:{end.port}", link.place)
+        return places
 
 
-def review_discovered(inferred: Inferred, fail: Iterable[str] = (), *, strict: bool = False) -> DiscoveredReview:
+def review_discovered(
+    inferred: Inferred, fail: Iterable[str] = (), *, files: Sequence[Path] = (), strict: bool = False
+) -> DiscoveredReview:
+    """Take out the parts that `fail` names, and run every rule that needs no intent. `files` name the review."""
     fabric, failed = fabric_with_failures(inferred.fabric, fail)
     context = DiscoveredContext(inferred, fabric)
     findings = [finding for rule in DISCOVERED_RULES.values() for finding in rule.findings(context)]
     if context.has_blind_spots and not failed:
-        findings = [_in_doubt(own) if own.rule in _ON_ABSENT_LINKS else own for own in findings]
-    return DiscoveredReview(context, findings, strict, failed)
+        findings = [_allowing_for_unseen_links(finding) for finding in findings]
+    return DiscoveredReview(context, findings, files=files, failed=failed, strict=strict)
 
 
-def _in_doubt(finding: Finding) -> Finding:
+def _allowing_for_unseen_links(finding: Finding) -> Finding:
+    """Lower a finding to a note if it rests on absent links, which may only not have been collected."""
+    if finding.rule not in _RULES_ON_ABSENT_LINKS:
+        return finding
     message = f"{finding.message}, as far as was collected"
     return replace(finding, severity=Severity.NOTE, message=message, fix="collect the other switches first")

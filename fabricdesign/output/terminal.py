@@ -12,12 +12,13 @@ from rich.text import Text
 
 from fabricdesign.model import Finding, Severity
 
-_COLORS = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
+_SEVERITY_STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _PIPE_WIDTH = 10_000
+_COLUMN_GAP = 2
 
 
 class Printer:
-    """Wraps to a terminal; in a pipe, every entry stays on one line for grep."""
+    """Writes to standard output. It wraps text on a terminal, and in a pipe keeps every entry on one line for grep."""
 
     def __init__(self) -> None:
         colors: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
@@ -29,24 +30,31 @@ class Printer:
         self.console.print(text, style=style)
 
     def rows(self, rows: Iterable[Iterable[str | Text]], header: Iterable[str] = (), indent: int = 2) -> None:
-        table = Table(*header, box=None, show_header=bool(header), padding=(0, 2, 0, 0), pad_edge=False)
+        """Print a table with no borders, whose long cells wrap inside their columns."""
+        table = Table(*header, box=None, show_header=bool(header), padding=(0, _COLUMN_GAP, 0, 0), pad_edge=False)
         for row in rows:
-            table.add_row(*(Text(cell) if isinstance(cell, str) else cell for cell in row))
+            cells = [Text(cell) if isinstance(cell, str) else cell for cell in row]
+            table.add_row(*cells)
         for column in table.columns:
             column.overflow = "fold"
+
+        # Rich pads every line of a table to its full width, so each line is rendered first and trimmed.
         options = self.console.options.update(width=self.console.width - indent)
         for segments in self.console.render_lines(table, options, pad=False):
-            text = Text.assemble(" " * indent, *((segment.text, segment.style or "") for segment in segments))
-            text.rstrip()
-            self.console.print(text)
+            styled_pieces = [(segment.text, segment.style or "") for segment in segments]
+            line = Text.assemble(" " * indent, *styled_pieces)
+            line.rstrip()
+            self.console.print(line)
 
     def labeled(self, rows: Iterable[tuple[str, str]]) -> None:
+        """Print each text beside its label, which is bold."""
         self.rows((Text(label, "bold"), text) for label, text in rows)
 
     def findings(self, findings: Iterable[Finding]) -> None:
+        """Print each finding beside its severity, with its fix or the reason for its waiver underneath."""
         rows: list[tuple[str | Text, str | Text]] = []
         for finding in findings:
-            label = Text(finding.label, _COLORS[finding.severity])
+            label = Text(finding.label, _SEVERITY_STYLES[finding.severity])
             rows.append((label, f"{finding.rule}: {finding.subject}: {finding.message}"))
             rows.append(("", Text(finding.advice, "dim")))
         self.rows(rows)

@@ -28,11 +28,13 @@ class FindingResult:
     """The intent key to change, or empty where there is none."""
     waiver: Waived | None
     """The reason and the original severity, where the intent accepts the finding."""
+    place: Annotated[str | None, Json.OPTIONAL] = None
+    """In `review --cables`, where its first link or device was read, as `file:line`; empty if nowhere."""
     finding: Annotated[Finding, Json.HIDDEN]
     """The rule's own finding, which `Printer.findings` takes."""
 
     @classmethod
-    def of(cls, finding: Finding) -> FindingResult:
+    def of(cls, finding: Finding, place: str | None = None) -> FindingResult:
         return cls(
             rule=finding.rule,
             severity=finding.severity,
@@ -41,5 +43,6 @@ class FindingResult:
             fix=finding.fix,
             key=key_text(finding.key),
             waiver=finding.waiver,
+            place=place,
             finding=finding,
         )

@@ -1,102 +1,58 @@
-"""What commands print. Text is never read as markup."""
+"""Prints a review to the terminal."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from rich.text import Text
 
-from fabricdesign.model import Sizing
 from fabricdesign.output.terminal import Printer
-from fabricdesign.report import summary
-from fabricdesign.report.data import Data
-from fabricdesign.units import counted
-
-if TYPE_CHECKING:
-    from fabricdesign.checks import Review
-
-_NEXT_HOPS_SHOWN = 16
+from fabricdesign.report.design_result import DesignReviewResult
+from fabricdesign.report.failures import FAILURE_HEADER, failure_rows
+from fabricdesign.report.figures import assumed_by_section, design_figures
+from fabricdesign.report.result import AnyReviewResult, FigureRow, verdict_text
 
 
-def print_size(sizing: Sizing, data: Data) -> None:
+def print_review(out: Printer, result: AnyReviewResult, figures: Iterable[FigureRow], *, failure_table: bool) -> None:
+    """Print what every review shows: the verdict, the figures, the worst failures and the findings."""
+    verdict_style = "bold green" if result.passed else "bold red"
+    out.line(Text.assemble((f"{result.name}  ", "bold"), (verdict_text(result), verdict_style)))
+    out.line()
+    out.labeled(figures)
+    if failure_table:
+        out.line()
+        out.rows(failure_rows(result.failures), header=FAILURE_HEADER)
+    if result.findings:
+        out.line()
+        out.findings(entry.finding for entry in result.findings)
+
+
+def print_design_review(result: DesignReviewResult, verbose: bool = False) -> None:
+    """Print a design's review, which fits one screen unless it is `verbose`."""
     out = Printer()
-    out.labeled(
-        [
-            ("Cluster", summary.cluster_text(sizing)),
-            ("Switches", summary.switches_text(sizing)),
-            ("Links", summary.links_text(sizing)),
-            *summary.other_sizes(sizing, data),
-        ]
-    )
-    out.line()
-    out.labeled((f"{count.capitalize()}: {data[count]:,}", reason) for count, reason in data["reasons"].items())
-    out.line()
-    out.rows(
-        (
-            [
-                tier["role"],
-                tier["model"],
-                *(f"{tier[key]:,}" for key in ("downlinks", "uplinks", "free_cages", "free_ports_total")),
-            ]
-            for tier in data["switches"]
-        ),
-        header=("Fullest", "Model", "Ports down", "Ports up", "Free cages", "Free ports in the tier"),
-    )
-    for notice in data["notices"]:
-        out.line(f"\n  note: {notice}")
+    print_review(out, result, design_figures(result, brief=not verbose), failure_table=verbose)
+    _print_assumed(out, result, verbose)
 
 
-def print_review(review: Review, data: Data, verbose: bool = False) -> None:
-    out, color = Printer(), "bold green" if review.passed else "bold red"
-    out.line(Text.assemble((f"{review.design.name}  ", "bold"), (summary.verdict(review), color)))
-    out.line()
-    out.labeled(summary.figures(review, data) if verbose else summary.brief_figures(review, data))
-    if verbose:
-        out.line()
-        out.rows(summary.failure_rows(data), header=summary.FAILURE_HEADER)
-    if review.findings:
-        out.line()
-        out.findings(review.findings)
-    assumed = summary.assumed_text(data["assumed"])
-    single = [f"{key} {text}" for key, text in assumed.items() if key in data["assumed"]]
-    sections = {key: text for key, text in assumed.items() if key not in data["assumed"]}
-    more = [f"{len(data['assumed']) - len(single)} more keys, which --verbose lists"] * bool(sections and not verbose)
-    if assumed:
-        out.line("\nAssumed", "bold")
-        out.rows([[Text(", ".join(single + more), "dim")]] if single + more else [])
-        out.rows([Text(key, "dim"), Text(text, "dim")] for key, text in sections.items() if verbose)
-
-
-def print_paths(data: Data) -> None:
-    out, ends = Printer(), f"{data['source']} to {data['destination']}"
-    if not data["paths"]:
-        why = " They are in different planes or rail networks; GPUs change rails inside a server."
-        out.line(f"{ends}: no path.{why * (not data['failed'])}")
-    else:
-        out.line(f"{ends}: {counted(data['paths'], 'path')} of {counted(data['hops'], 'hop')}", "bold")
-    if data["failed"]:
-        out.line(f"Failed {summary.failed_text(data)}")
-    if data["same_server"]:
-        out.line("The two share a server, so they would use its own scale-up links instead.")
-    if not data["paths"]:
+def _print_assumed(out: Printer, result: DesignReviewResult, verbose: bool) -> None:
+    """Print the assumed top-level keys in one line, and the keys inside sections only if `verbose`."""
+    if not result.assumed:
         return
-    least, most = (summary.latency_text(data["latency"][key]) for key in ("least", "most"))
-    latencies = [["latency", most]] if least == most else [["quickest", least], ["slowest", most]]
-    out.rows([*(["such as", " > ".join(example)] for example in data["examples"]), *latencies])
-    hops = data["next_hops"]
-    out.line(f"\n{counted(len(hops), 'next hop')}", "bold")
-    shown = hops[:_NEXT_HOPS_SHOWN] if out.console.is_terminal else hops
-    out.rows(
-        (
-            [
-                f"{h['device']}:{h['port']}",
-                f"{h['neighbor']}:{h['neighbor_port']}",
-                h["address"] or "",
-                f"{h['paths']:,}",
-            ]
-            for h in shown
-        ),
-        header=("From", "To", "Address", "Paths"),
-    )
-    if len(hops) > len(shown):
-        out.line(f"  and {len(hops) - len(shown)} more; --format json lists them all")
+    top_level = []
+    sections = {}
+    for key, text in assumed_by_section(result).items():
+        if key in result.assumed:
+            top_level.append(f"{key} {text}")
+        else:
+            sections[key] = text
+
+    first_line = list(top_level)
+    if sections and not verbose:
+        first_line.append(f"{len(result.assumed) - len(top_level)} more keys, which --verbose lists")
+
+    out.line("\nAssumed", "bold")
+    out.rows([[Text(", ".join(first_line), "dim")]])
+    if verbose and sections:
+        out.rows([Text(section, "dim"), Text(text, "dim")] for section, text in sections.items())
+    else:
+        out.line()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from fabricdesign.enums import LoadBalancing
-from fabricdesign.output.json_text import Json
+from fabricdesign.output.json_text import Json, json_data
 from fabricdesign.units import counted
 
 if TYPE_CHECKING:
@@ -22,6 +22,12 @@ _LOAD_BALANCING_NAMES = {
 _UNAFFECTED_BY_QUEUE_PAIRS = (LoadBalancing.SPRAY, LoadBalancing.DESTINATION)
 
 
+def nine_figures(value: float) -> float:
+    """Drop a sum's last bits, which may differ between machines, so that text rounds the same way on all of them."""
+    rounded: float = json_data(value, rounded=True)
+    return rounded
+
+
 @dataclass(frozen=True, kw_only=True)
 class Efficiency:
     """What the flows get, as shares of the ideal rate from 0 to 1."""
@@ -32,20 +38,20 @@ class Efficiency:
     """The median flow's share, averaged over the trials."""
     slowest: float
     """The slowest flow's share, averaged over the trials."""
-    least_mean: float
-    """The mean in the worst trial."""
-    greatest_mean: float
-    """The mean in the best trial."""
+    least_mean: Annotated[float | None, Json.OPTIONAL] = None
+    """The mean in the worst trial; `review --cables` leaves it out."""
+    greatest_mean: Annotated[float | None, Json.OPTIONAL] = None
+    """The mean in the best trial; `review --cables` leaves it out."""
 
     @classmethod
     def of(cls, simulation: Simulation) -> Efficiency:
         least_mean, greatest_mean = simulation.mean_range
         return cls(
-            mean=simulation.mean,
-            median=simulation.median,
-            slowest=simulation.slowest,
-            least_mean=least_mean,
-            greatest_mean=greatest_mean,
+            mean=nine_figures(simulation.mean),
+            median=nine_figures(simulation.median),
+            slowest=nine_figures(simulation.slowest),
+            least_mean=nine_figures(least_mean),
+            greatest_mean=nine_figures(greatest_mean),
         )
 
 
@@ -85,3 +91,9 @@ def load_balancing_text(throughput: Throughput) -> str:
 
 def efficiency_text(efficiency: Efficiency) -> str:
     return f"{efficiency.mean:.1%} of ideal; median flow {efficiency.median:.1%}, slowest {efficiency.slowest:.1%}"
+
+
+def permutation_text(throughput: Throughput) -> str:
+    """Give a review's throughput as shares of line rate, which is the ideal in a permutation."""
+    efficiency = throughput.efficiency
+    return f"{efficiency.mean:.0%} of line rate, slowest flow {efficiency.slowest:.0%}, in a simulated permutation"

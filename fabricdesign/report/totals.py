@@ -40,6 +40,10 @@ class CostTotals:
             power_w=round(bom.power_w, 1),
         )
 
+    def money(self, amount: float) -> str:
+        """Write any amount in the currency of these totals."""
+        return amount_text(amount, self.currency)
+
 
 def amount_text(amount: float, currency: str) -> str:
     """Write an amount in whole units of its currency, as `$1,250` or `1,250 EUR`."""
@@ -54,4 +58,11 @@ def prices_text(totals: CostTotals) -> str:
         return "estimated prices"
     if totals.prices == PriceBasis.PRICE_LIST:
         return "prices from your list"
-    return f"{amount_text(totals.estimated_cost, totals.currency)} of it at estimated prices"
+    return f"{totals.money(totals.estimated_cost)} of it at estimated prices"
+
+
+def cost_text(totals: CostTotals) -> str:
+    return (
+        f"{totals.money(totals.cost)}, or {totals.money(totals.cost_per_gpu)} a GPU, "
+        f"plus {totals.money(totals.spares_cost)} of spares; {prices_text(totals)}"
+    )

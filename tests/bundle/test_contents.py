@@ -15,7 +15,7 @@ def files(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-# Their pods and units are alike, so a few show as much. `make test` reviews the whole.
+# Their pods and rail groups are alike, so a few show as much. `make test` reviews the whole.
 SMALLER = {"three-tier-24576": ("gpus: 24576", "gpus: 3584"), "cpo-4096": ("gpus: 4096", "gpus: 1024")}
 if EFFORT == 1:
     SMALLER |= dict.fromkeys(
@@ -30,9 +30,11 @@ def bundle(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bundle") / "out"
     intent = request.param
     if intent.stem in SMALLER:
-        text, (whole, part) = intent.read_text(encoding="utf-8"), SMALLER[intent.stem]
+        text = intent.read_text(encoding="utf-8")
+        whole, part = SMALLER[intent.stem]
         assert whole in text
-        (intent := folder.parent / "smaller.yaml").write_text(text.replace(whole, part), "utf-8")
+        intent = folder.parent / "smaller.yaml"
+        intent.write_text(text.replace(whole, part), "utf-8")
     result = run("build", intent, "-o", folder)
     assert result.exit_code == 0, result.output
     return folder

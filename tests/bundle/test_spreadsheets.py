@@ -9,10 +9,12 @@ from support import design
 
 import fabricdesign
 from fabricdesign.bundle import bundle_files, workbook
+from fabricdesign.enums import PriceBasis
+from fabricdesign.model import Bom
 from fabricdesign.output.csv_text import csv_text
 from fabricdesign.output.xlsx import Worksheet, xlsx_bytes
 from fabricdesign.prices.prices import Prices
-from fabricdesign.report.data import review_data
+from fabricdesign.report.design_result import design_review_result
 
 NAMES = ["1-2", "1E5", "007", "MAR1"]
 FORMULAS = ["=1+1", "+1", "-1+1", "@SUM(A1)", " =1", "\t=1", "a;=1+1", "a\n=1", 'a;"=1"']
@@ -33,7 +35,7 @@ def opened(content):
 
 
 def book_of(review):
-    return opened(workbook.workbook_bytes(review, review_data(review)))
+    return opened(workbook.workbook_bytes(design_review_result(review)))
 
 
 def records(sheet):
@@ -68,10 +70,12 @@ def test_names_stay_text_even_when_edited(files):
 @pytest.mark.parametrize(("listed", "basis"), [(0, "estimate"), (1, "partly estimate"), (None, "price list")])
 def test_totals_add_up_and_say_how_sure_they_are(review, listed, basis):
     built = review.design
-    own = [replace(line, price_basis="price list", unit_price=12.34) for line in built.bom[:listed]]
-    built = replace(built, bom=(*own, *built.bom[len(own) :]), spec=replace(built.spec, prices=Prices("EUR", 0.9)))
+    priced = [replace(line, price_basis=PriceBasis.PRICE_LIST, unit_price=12.34) for line in built.bom[:listed]]
+    bom = Bom([*priced, *built.bom[len(priced) :]])
+    built = replace(built, bom=bom, spec=replace(built.spec, prices=Prices("EUR", 0.9)))
     book = book_of(fabricdesign.review(built))
-    lines, totals = records(book["BOM"]), records(book["Totals"])[:4]
+    lines = records(book["BOM"])
+    totals = records(book["Totals"])[:4]
     cost, spares = (sum(line[key] * line["unit_price"] for line in lines) for key in ("quantity", "spares"))
     assert [sum(line[key] for line in lines) for key in ("cost", "spares_cost")] == pytest.approx([cost, spares])
     assert [row["amount"] for row in totals] == pytest.approx([cost, cost / 32, spares, cost + spares], abs=0.01)

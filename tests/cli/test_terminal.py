@@ -9,8 +9,9 @@ from contextlib import suppress
 import pytest
 from support import ROOT
 
+from fabricdesign.analysis import WorstFailure
 from fabricdesign.cli import progress
-from fabricdesign.report.summary import worst_failure_text
+from fabricdesign.report.failures import FailureResult, worst_failure_text
 
 
 def on_terminal(**environment):
@@ -29,7 +30,8 @@ def on_terminal(**environment):
 
 
 def test_a_review_fits_a_screen_and_no_color_is_respected():
-    colored, plain = on_terminal(), on_terminal(NO_COLOR="1")
+    colored = on_terminal()
+    plain = on_terminal(NO_COLOR="1")
     assert len(colored.splitlines()) <= 25
     assert re.search(r"\x1b\[[\d;]*32m", colored)
     assert "\x1b" not in plain
@@ -56,10 +58,21 @@ def test_a_slow_step_is_announced_on_standard_error(capsys, monkeypatch, is_term
 
 
 def test_the_failure_line_has_the_most_gpus_cut_off_and_the_least_proven_bisection():
-    names = "kind", "gpus_cut_off", "bisection_lower_gbps", "bisection_upper_gbps"
-    rows = ("leaf", 40, 710, 900), ("spine", 0, 824, 824), ("rack", 80, 500, 500)
-    data = {"bisection": {"upper_gbps": 1000}, "failures": [dict(zip(names, row, strict=True)) for row in rows]}
-    assert worst_failure_text(data) == (
+    def failure(kind, gpus_cut_off, lower_gbps, upper_gbps):
+        worst = WorstFailure(
+            kind=kind,
+            parts=1,
+            tried=1,
+            example=kind,
+            gpus_cut_off=gpus_cut_off,
+            bisection_lower_gbps=lower_gbps,
+            bisection_upper_gbps=upper_gbps,
+            paths=1,
+        )
+        return FailureResult.of(worst)
+
+    failures = [failure("leaf", 40, 710, 900), failure("spine", 0, 824, 824), failure("rack", 80, 500, 500)]
+    assert worst_failure_text(failures, intact_gbps=1000) == (
         "at worst, a switch cuts off 40 GPUs and leaves 71% or more of bisection; "
         "a rack cuts off 80 GPUs and leaves 50%"
     )

@@ -33,14 +33,14 @@ def reviewed(tmp_path, monkeypatch):
 
 
 def sarif_results(result):
-    log, schema = (
-        json.loads(result.stdout),
-        json.loads(reference("formats/schemas/sarif-schema-2.1.0.json").read_text()),
-    )
+    log = json.loads(result.stdout)
+    schema = json.loads(reference("formats/schemas/sarif-schema-2.1.0.json").read_text())
     jsonschema.validators.validator_for(schema)(schema).validate(log)
-    (own,) = log["runs"]
-    assert {found["ruleId"] for found in own["results"]} <= {rule["id"] for rule in own["tool"]["driver"]["rules"]}
-    return {found["ruleId"]: found | found["locations"][0]["physicalLocation"] for found in own["results"]}
+    (sarif_run,) = log["runs"]
+    assert {found["ruleId"] for found in sarif_run["results"]} <= {
+        rule["id"] for rule in sarif_run["tool"]["driver"]["rules"]
+    }
+    return {found["ruleId"]: found | found["locations"][0]["physicalLocation"] for found in sarif_run["results"]}
 
 
 def junit_suite(result):
@@ -50,7 +50,7 @@ def junit_suite(result):
 
 def test_sarif_points_at_the_intents_lines(reviewed):
     results = sarif_results(reviewed("sarif"))
-    assert {rule: (own["level"], own["region"]["startLine"]) for rule, own in results.items()} == {
+    assert {rule: (found["level"], found["region"]["startLine"]) for rule, found in results.items()} == {
         "required-hops": ("error", 5),
         "single-switch": ("warning", 1),
         "required-power": ("note", 6),

@@ -13,7 +13,8 @@ import fabricdesign
 from fabricdesign.analysis import with_failures
 from fabricdesign.model import Finding, Severity
 from fabricdesign.model.finding import Waived
-from fabricdesign.report.data import review_data
+from fabricdesign.output.json_text import json_data
+from fabricdesign.report.design_result import design_review_result
 from fabricdesign.report.html import load_balancing, report_html
 from fabricdesign.simulation import Experiment, Scenario
 
@@ -32,8 +33,8 @@ every_shape = pytest.mark.parametrize("name", [*SHAPES, *SHIPPED])
 
 def rendered(built):
     review = fabricdesign.review(built)
-    data = review_data(review)
-    return review, data, report_html(review, data)
+    result = design_review_result(review)
+    return review, json_data(result), report_html(result)
 
 
 @cache
@@ -95,7 +96,8 @@ def test_the_tables_add_up_to_the_json(name):
     lines = [line for line in rows(page, "bom") if len(line) == 7]
     assert sum(number(line[6]) for line in lines) == pytest.approx(data["totals"]["cost"])
     assert [(row[0], number(row[3]), number(row[6]), number(row[7])) for row in rows(page, "failures")] == [
-        (own["kind"], own["gpus_cut_off"], own["bisection_lower_gbps"], own["paths"]) for own in data["failures"]
+        (failure["kind"], failure["gpus_cut_off"], failure["bisection_lower_gbps"], failure["paths"])
+        for failure in data["failures"]
     ]
     links = sum(len(network.fabric.links) for network in review.design.networks.values())
     bars = re.findall(r'middle strong"[^>]*>([\d,]+)<', part(page, "lengths"))
@@ -109,7 +111,7 @@ def assert_all_is_drawn(built, page):
 
 
 @every_shape
-def test_folding_loses_no_device_and_no_link(name):
+def test_collapsing_loses_no_device_and_no_link(name):
     review, _, page = case(name)
     assert_all_is_drawn(review.design, page)
 
@@ -120,7 +122,7 @@ def test_a_failed_switch_is_named_and_drawn_without_links():
     assert_all_is_drawn(review.design, page)
 
 
-def test_what_is_folded_is_said():
+def test_what_is_collapsed_is_said():
     # 16-port switches make 8 pods of 8 leaves and 8 spines, under 32 cores.
     assert "Folded: pods 2 to 8, to a box for each tier." in case("three-tiers")[2]
     assert "Folded" not in case("inference-64")[2]
@@ -145,9 +147,9 @@ def test_every_rack_is_on_the_floor_with_its_power_and_in_an_elevation(name):
 
 def test_each_mode_has_the_figure_that_simulate_gives():
     review, data, page = case("three-tiers")
-    one_pair, own, flowlet, spray = rows(page, "bandwidth")
-    assert own[0].endswith("this design")
-    assert own[3] == f"{data['delivered']['efficiency']['mean']:.1%}"
+    one_pair, configured, flowlet, spray = rows(page, "bandwidth")
+    assert configured[0].endswith("this design")
+    assert configured[3] == f"{data['delivered']['efficiency']['mean']:.1%}"
     for row, mode, queue_pairs in (one_pair, "ecmp", 1), (flowlet, "flowlet", 4), (spray, "spray", 4):
         result = Experiment(review.design, Scenario(load_balancing=mode, queue_pairs=queue_pairs, trials=3)).run()
         assert row[3:] == [f"{result.mean:.1%}", f"{result.median:.1%}", f"{result.slowest:.1%}", "3"]
@@ -161,8 +163,8 @@ def test_infiniband_is_never_hashed():
 
 def test_a_mode_with_too_many_flows_is_left_out_and_says_so(monkeypatch):
     monkeypatch.setattr(load_balancing, "_MOST_FLOWS", 1500)
-    review, data, _ = case("three-tiers")
-    modes = rows(report_html(review, data), "bandwidth")
+    review, _, _ = case("three-tiers")
+    modes = rows(report_html(design_review_result(review)), "bandwidth")
     assert [len(row) for row in modes] == [7, 7, 3, 7]
     assert modes[2][2] == "Not run at this size: use simulate --load-balancing flowlet"
 
@@ -171,10 +173,9 @@ def test_a_waived_finding_shows_its_reason_and_all_user_text_is_escaped():
     marked = "x<script>\"'&</script>"
     catalog = {"switches": [{"id": "sn5600", "description": f"{marked} switch"}]}
     review = fabricdesign.review(design(gpus=16, catalog=catalog))
-    data = review_data(review)
-    error = Finding("a-rule", Severity.ERROR, marked, marked, marked)
+    error = Finding(rule="a-rule", severity=Severity.ERROR, subject=marked, message=marked, fix=marked)
     review.findings = error, replace(error, severity=Severity.NOTE, waiver=Waived(f"{marked} why", Severity.WARNING))
-    page = report_html(review, data)
+    page = report_html(design_review_result(review))
     assert "<script" not in page
     assert f"{marked} switch" in text(part(page, "bom"))
     assert f"waived warning a-rule {marked} : {marked} Reason: {marked} why" in text(part(page, "findings"))

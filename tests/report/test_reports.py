@@ -26,13 +26,12 @@ def test_totals_are_those_of_the_bill_of_materials(tmp_path):
     assert review["totals"]["power_w"] == 6 * 940 + 17 * (6 * 64 + 32 * 4)
 
 
-def test_the_witness_file_names_half_the_gpus_and_a_cut_of_the_stated_size(tmp_path):
+def test_the_minimum_cut_file_names_half_the_gpus_and_a_cut_of_the_stated_size(tmp_path):
     run("build", intent_file(tmp_path, gpus=512, oversubscription="3:1"), "-o", tmp_path / "out")
-    witness, review = (
-        json.loads((tmp_path / "out" / f"{name}.json").read_text()) for name in ("bisection-witness", "review")
-    )
-    assert sum(map(len, witness["first_half"].values())) == 256
-    assert sum(link["speed_gbps"] for link in witness["cut"]) == review["bisection"]["upper_gbps"] < 256 * 400
+    minimum_cut = json.loads((tmp_path / "out" / "bisection-witness.json").read_text())
+    review = json.loads((tmp_path / "out" / "review.json").read_text())
+    assert sum(map(len, minimum_cut["first_half"].values())) == 256
+    assert sum(link["speed_gbps"] for link in minimum_cut["cut"]) == review["bisection"]["upper_gbps"] < 256 * 400
 
 
 def test_a_dgx_cage_is_not_in_gpu_order(tmp_path):

@@ -28,6 +28,6 @@ def test_no_imbalance_is_given_where_no_flow_has_a_path(tmp_path):
 def test_both_of_two_spines_are_tried():
     requirements = {"min_after_failure": "75%", "failures": ["switch"]}
     review = fabricdesign.review(design(gpus=64, topology={"grow_to": 256}, requirements=requirements))
-    (spine,) = (own for own in review.failures if own.kind == "spine")
+    (spine,) = (failure for failure in review.failures if failure.kind == "spine")
     assert spine.bisection_lower_gbps == spine.bisection_upper_gbps == 12_800
-    assert not [own for own in review.errors if own.subject.startswith("spine")]
+    assert not [error for error in review.errors if error.subject.startswith("spine")]

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import fabricdesign
-from fabricdesign.report.data import review_data
+from fabricdesign.report.design_result import design_review_result
 from fabricdesign.report.html import report_html
 from support import ROOT, program
 
@@ -20,18 +20,19 @@ _QUIET = (
 
 
 def chromium(page, *flags):
-    """What it prints."""
+    """Open the page in Chromium, and return what Chromium prints."""
     binary = program("chromium", "chromium")
     # Chromium won't start its sandbox as root.
     as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        (file := Path(folder, "page.html")).write_text(page, encoding="utf-8")
+        file = Path(folder, "page.html")
+        file.write_text(page, encoding="utf-8")
         command = [binary, *_QUIET, *as_root, f"--user-data-dir={folder}/profile", *flags, file.as_uri()]
         return subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
 
 
 def measured(views, function):
-    """What a JavaScript function of a document gives for each page, width and height. One browser shows them all."""
+    """Call a JavaScript function on the document of each page, width and height. One browser shows them all."""
     frames = "".join(
         f'<iframe width="{width}" height="{height}" srcdoc="{html.escape(page)}"></iframe>'
         for page, width, height in views
@@ -43,8 +44,7 @@ def measured(views, function):
 
 
 def report(design):
-    review = fabricdesign.review(design)
-    return report_html(review, review_data(review))
+    return report_html(design_review_result(fabricdesign.review(design)))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,11 @@
-"""Folds a network until it can be drawn. Each device is in exactly one node, and each link in exactly one bundle."""
+"""Collapses a network until it is small enough to draw.
+
+A *node* is the devices that one box stands for, as an array of their indexes. Each device is in exactly one node, and
+each link is in exactly one *bundle* between two nodes. Widths are in *slots*: a slot is the room that one leaf takes.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -10,167 +13,246 @@ import numpy as np
 
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Fabric, Ints
 from fabricdesign.model.columns import components, distinct_rows, greatest, least, rows_by
+from fabricdesign.report.html.palette import NO_RAIL
 
-# Widths are in slots: the room that one leaf takes.
-_HOST_SLOTS = 2.7
-_FOLDED_SLOTS = 3.6
+_SLOTS_PER_HOST_NODE = 2.7
+_SLOTS_PER_COLLAPSED_BLOCK = 3.6
 _MOST_SLOTS = 36
 _MOST_SWITCHES_IN_A_ROW = 32
-_BOXES_IN_A_FOLDED_ROW = 8
-_MOST_FOLDED_PODS = 3
+_BOXES_IN_A_COLLAPSED_ROW = 8
+_MOST_POD_COLUMNS = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
-    """Hosts, a node for each role, under the nodes of their leaves. A node is its devices' indexes."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LeafBlock:
+    """The leaves of one rail group, or of several collapsed together, above a node for each role of their hosts."""
 
     hosts: list[Ints]
     leaves: list[Ints]
-    folded: bool
+    is_collapsed: bool
+    """Whether all the leaves share one node."""
 
     @property
     def slots(self) -> float:
-        return max(_FOLDED_SLOTS * self.folded, len(self.leaves), _HOST_SLOTS * len(self.hosts))
+        slots = max(len(self.leaves), _SLOTS_PER_HOST_NODE * len(self.hosts))
+        if self.is_collapsed:
+            return max(_SLOTS_PER_COLLAPSED_BLOCK, slots)
+        return slots
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
-    """One pod, or several folded together."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PodColumn:
+    """One pod, or several collapsed together."""
 
     pods: list[int]
-    blocks: list[Block]
+    blocks: list[LeafBlock]
     spines: list[Ints]
 
 
-@dataclass(frozen=True)
-class Bundle:
-    """The links of one rail between two nodes, which are named by their first devices."""
+@dataclass(frozen=True, kw_only=True)
+class LinkBundle:
+    """The links of one rail between two nodes, each of which is named by its first device."""
 
     lower: int
     upper: int
     rail: int
     links: int
-    gbps: int
+    total_gbps: int
 
 
-@dataclass(frozen=True, eq=False)
-class Folded:
-    columns: list[Column]
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CollapsedNetwork:
+    """A network as nodes and bundles. Only the first column is shown in any detail."""
+
+    columns: list[PodColumn]
     cores: list[Ints]
-    bundles: list[Bundle]
-    rail: Ints
-    """For each switch, the one rail that it carries, or -1."""
+    bundles: list[LinkBundle]
+    device_rail: Ints
+    """For each device, the one rail that it carries, or `NO_RAIL`."""
 
 
-def fold(fabric: Fabric) -> Folded:
-    unit = _groups(fabric, SERVER)
-    leaves = np.flatnonzero(fabric.tier == LEAF)
-    # A host is in the pod of its leaves. Pods that share hosts, as pods of one rail do, are drawn together.
-    pod = np.where(fabric.tier <= LEAF, greatest(unit[leaves], fabric.pod[leaves], len(unit))[unit], fabric.pod)
-    drawn_with = np.arange(int(fabric.pod.max()) + 1)
-    np.maximum.at(drawn_with, fabric.pod[leaves], pod[leaves])
-    together = [pods.tolist() for pods in _split(np.unique(fabric.pod[fabric.pod >= 0]), drawn_with)]
-    pod_sets = [list(chain(*sets)) for sets in _pod_sets(together)]
-    roles = np.unique([device.role for device in fabric.devices], return_inverse=True)[1]
-    core_group = _groups(fabric, SPINE)
-    columns: list[Column] = []
-    for pods in reversed(pod_sets):
-        inside = np.isin(pod, pods)
-        below, spines = np.flatnonzero(inside & (fabric.tier <= LEAF)), np.flatnonzero(inside & (fabric.tier == SPINE))
-        if pods is pod_sets[0]:
-            slots = _MOST_SLOTS - sum(column.blocks[0].slots for column in columns)
-            blocks = list(_blocks(fabric, _split(below, unit), roles, slots))
-            most = _MOST_SWITCHES_IN_A_ROW // (2 if columns else 1)
-            columns.append(Column(pods, blocks, _row(fabric, spines, core_group, most)))
-        else:
-            columns.append(Column(pods, [_block(fabric, below, roles, folded=True)], [spines] if len(spines) else []))
-    cores = _row(fabric, np.flatnonzero(fabric.tier == CORE), core_group, _MOST_SWITCHES_IN_A_ROW)
-    nodes = [node for column in columns for block in column.blocks for node in (*block.hosts, *block.leaves)]
-    nodes += [node for column in columns for node in column.spines] + cores
-    rail, link_rail = _rails(fabric)
-    return Folded(columns[::-1], cores, _bundles(fabric, nodes, rail, link_rail), rail)
+def collapse(fabric: Fabric) -> CollapsedNetwork:
+    """Group a fabric's devices into as few nodes as fit across the page, and its links into bundles."""
+    collapser = _Collapser(fabric)
+    columns = collapser.pod_columns()
+    cores = collapser.switch_row(np.flatnonzero(fabric.tier == CORE), _MOST_SWITCHES_IN_A_ROW)
+
+    nodes = list(cores)
+    for column in columns:
+        nodes.extend(column.spines)
+        for block in column.blocks:
+            nodes.extend(block.hosts)
+            nodes.extend(block.leaves)
+
+    device_rail, link_rail = _rails(fabric)
+    bundles = _bundles(fabric, nodes, device_rail, link_rail)
+    return CollapsedNetwork(columns=columns, cores=cores, bundles=bundles, device_rail=device_rail)
 
 
-def _groups(fabric: Fabric, lower_tier: int) -> Ints:
-    """For each device, the first of those that the links above this tier join it to."""
-    group, rows = np.arange(len(fabric.devices)), fabric.link_tier == lower_tier
-    if rows.any():
-        lower, upper = fabric.links.a[rows], fabric.links.b[rows]
-        component = components(lower, upper)
-        group[lower] = group[upper] = least(component, np.minimum(lower, upper), int(component.max()) + 1)[component]
+class _Collapser:
+    """Knows which devices belong together, and groups them into nodes. Each array has an entry for each device."""
+
+    def __init__(self, fabric: Fabric) -> None:
+        self._fabric = fabric
+        self._leaves = np.flatnonzero(fabric.tier == LEAF)
+        self._rail_group = _connected_groups(fabric, SERVER)
+        self._core_group = _connected_groups(fabric, SPINE)
+        _, self._role = np.unique([device.role for device in fabric.devices], return_inverse=True)
+        # A rail group, hosts and leaves alike, is drawn in the last of the pods that its leaves are in.
+        pod_of_rail_group = greatest(self._rail_group[self._leaves], fabric.pod[self._leaves], len(fabric.devices))
+        self._pod = np.where(fabric.tier <= LEAF, pod_of_rail_group[self._rail_group], fabric.pod)
+
+    def pod_columns(self) -> list[PodColumn]:
+        """Collapse every column but the first, and give the first whatever room they leave."""
+        first_pods, *other_pods = self._pods_by_column()
+        others = [self._collapsed_column(pods) for pods in other_pods]
+        free_slots = _MOST_SLOTS - sum(column.blocks[0].slots for column in reversed(others))
+        most_spines = _MOST_SWITCHES_IN_A_ROW // 2 if others else _MOST_SWITCHES_IN_A_ROW
+        first = PodColumn(
+            pods=first_pods,
+            blocks=self._blocks(self._hosts_and_leaves(first_pods), free_slots),
+            spines=self.switch_row(self._spines(first_pods), most_spines),
+        )
+        return [first, *others]
+
+    def switch_row(self, switches: Ints, most_boxes: int) -> list[Ints]:
+        """Group spines or cores into nodes, one for each switch if they fit. No node spans two planes."""
+        planes = _split(switches, self._fabric.plane)
+        nodes = []
+        for in_plane in planes:
+            by_core_group = in_plane[np.argsort(self._core_group[in_plane], kind="stable")]
+            if len(switches) <= most_boxes:
+                nodes.extend(_node_for_each(by_core_group))
+            else:
+                boxes = max(1, _BOXES_IN_A_COLLAPSED_ROW // len(planes))
+                nodes.extend(self._shared_out(by_core_group, boxes))
+        return nodes
+
+    def _shared_out(self, switches: Ints, boxes: int) -> list[Ints]:
+        """Share switches out among a few nodes, keeping each core group whole if there are several."""
+        core_groups = _split(switches, self._core_group)
+        if len(core_groups) == 1:
+            return np.array_split(switches, min(boxes, len(switches)))
+        groups_by_node = np.array_split(np.arange(len(core_groups)), min(boxes, len(core_groups)))
+        return [np.concatenate([core_groups[group] for group in groups]) for groups in groups_by_node]
+
+    def _pods_by_column(self) -> list[list[int]]:
+        """Give each pod a column, or where there are many, put all but the first two and the last in one."""
+        pod = self._fabric.pod
+        # Pods that share their hosts, as the pods of single rails do, go with the last of them.
+        drawn_with = np.arange(int(pod.max()) + 1)
+        np.maximum.at(drawn_with, pod[self._leaves], self._pod[self._leaves])
+        columns: list[list[int]] = [pods.tolist() for pods in _split(np.unique(pod[pod >= 0]), drawn_with)]
+        if len(columns) <= _MOST_POD_COLUMNS:
+            return columns
+        first, second, *middle, last = columns
+        return [first, second, list(chain.from_iterable(middle)), last]
+
+    def _hosts_and_leaves(self, pods: list[int]) -> Ints:
+        return np.flatnonzero(np.isin(self._pod, pods) & (self._fabric.tier <= LEAF))
+
+    def _spines(self, pods: list[int]) -> Ints:
+        return np.flatnonzero(np.isin(self._pod, pods) & (self._fabric.tier == SPINE))
+
+    def _collapsed_column(self, pods: list[int]) -> PodColumn:
+        block = self._block(self._hosts_and_leaves(pods), collapsed=True)
+        spines = self._spines(pods)
+        return PodColumn(pods=pods, blocks=[block], spines=[spines] if len(spines) else [])
+
+    def _blocks(self, devices: Ints, free_slots: float) -> list[LeafBlock]:
+        """Show as many rail groups as fit leaf by leaf, but always the first, and collapse the rest into one block."""
+        rail_groups = _split(devices, self._rail_group)
+        # Each takes a slot or more, so no more than this many can fit.
+        blocks = [self._block(group, collapsed=False) for group in rail_groups[:_MOST_SLOTS]]
+        slots_up_to_block = np.cumsum([block.slots for block in blocks])
+        all_fit = len(blocks) == len(rail_groups) and slots_up_to_block[-1] <= free_slots
+        if all_fit or len(rail_groups) == 1:
+            return blocks
+
+        slots_for_rest = self._block(np.concatenate(rail_groups[1:]), collapsed=True).slots
+        fitting = int((slots_up_to_block <= free_slots - slots_for_rest).sum())
+        shown = max(1, fitting)
+        rest = self._block(np.concatenate(rail_groups[shown:]), collapsed=True)
+        return [*blocks[:shown], rest]
+
+    def _block(self, devices: Ints, *, collapsed: bool) -> LeafBlock:
+        fabric = self._fabric
+        hosts = devices[fabric.tier[devices] == SERVER]
+        leaves = devices[fabric.tier[devices] == LEAF]
+        # The leaves of a plane stand together, unless each rail is a network of its own.
+        sort_key = fabric.plane[leaves] if fabric.total_planes < fabric.rails else leaves
+        leaves = leaves[np.argsort(sort_key, kind="stable")]
+        leaf_nodes = [leaves] if collapsed and len(leaves) else _node_for_each(leaves)
+        return LeafBlock(hosts=_split(hosts, self._role), leaves=leaf_nodes, is_collapsed=collapsed)
+
+
+def _node_for_each(devices: Ints) -> list[Ints]:
+    return list(devices[:, np.newaxis])
+
+
+def _split(items: Ints, key: Ints) -> list[Ints]:
+    """Split indexes into groups that have equal entries in `key`, in the order of those entries."""
+    values, group = np.unique(key[items], return_inverse=True)
+    return [items[rows] for rows in rows_by(group, len(values))]
+
+
+def _connected_groups(fabric: Fabric, lower_tier: int) -> Ints:
+    """Label each device with the first device that the links just above `lower_tier` join it to, directly or not."""
+    group = np.arange(len(fabric.devices))
+    in_tier = fabric.link_tier == lower_tier
+    if in_tier.any():
+        lower = fabric.links.a[in_tier]
+        upper = fabric.links.b[in_tier]
+        component_of_link = components(lower, upper)
+        first_device = least(component_of_link, np.minimum(lower, upper), int(component_of_link.max()) + 1)
+        group[lower] = first_device[component_of_link]
+        group[upper] = first_device[component_of_link]
     return group
 
 
-def _split(devices: Ints, key: Ints) -> list[Ints]:
-    values, group = np.unique(key[devices], return_inverse=True)
-    return [devices[rows] for rows in rows_by(group, len(values))]
-
-
-def _pod_sets(pods: list[list[int]]) -> list[list[list[int]]]:
-    if len(pods) <= 1 + _MOST_FOLDED_PODS:
-        return [[pod] for pod in pods]
-    return [pods[:1], pods[1:2], pods[2:-1], pods[-1:]]
-
-
-def _block(fabric: Fabric, devices: Ints, roles: Ints, folded: bool) -> Block:
-    hosts, leaves = devices[fabric.tier[devices] == SERVER], devices[fabric.tier[devices] == LEAF]
-    leaves = leaves[np.argsort(fabric.plane[leaves] if fabric.total_planes < fabric.rails else leaves, kind="stable")]
-    return Block(_split(hosts, roles), [leaves] if folded and len(leaves) else list(leaves[:, None]), folded)
-
-
-def _blocks(fabric: Fabric, units: list[Ints], roles: Ints, slots: float) -> Iterator[Block]:
-    """As many units as fit, leaf by leaf, and then the rest as one."""
-    blocks = [_block(fabric, unit, roles, folded=False) for unit in units[:_MOST_SLOTS]]
-    used = np.cumsum([block.slots for block in blocks])
-    if len(units) == 1 or (len(blocks) == len(units) and used[-1] <= slots):
-        yield from blocks
-        return
-    rest_slots = _block(fabric, np.concatenate(units[1:]), roles, folded=True).slots
-    shown = max(1, int((used <= slots - rest_slots).sum()))
-    yield from blocks[:shown]
-    yield _block(fabric, np.concatenate(units[shown:]), roles, folded=True)
-
-
-def _row(fabric: Fabric, switches: Ints, core_group: Ints, most: int) -> list[Ints]:
-    """Spines or cores. A node keeps to one island, and to whole groups of cores where there are enough of them."""
-    islands, nodes = _split(switches, fabric.plane), []
-    for own in islands:
-        own = own[np.argsort(core_group[own], kind="stable")]
-        groups, boxes = _split(own, core_group), max(1, _BOXES_IN_A_FOLDED_ROW // len(islands))
-        if len(switches) <= most:
-            nodes += list(own[:, None])
-        elif len(groups) > 1:
-            runs = np.array_split(np.arange(len(groups)), min(boxes, len(groups)))
-            nodes += [np.concatenate([groups[index] for index in run]) for run in runs]
-        else:
-            nodes += np.array_split(own, min(boxes, len(own)))
-    return nodes
-
-
 def _rails(fabric: Fabric) -> tuple[Ints, Ints]:
-    """For each switch and each link, the one rail below it, or -1."""
-    links, count = fabric.links, len(fabric.devices)
-    link_rail = np.where(links.endpoint >= 0, fabric.endpoints.rail[links.endpoint], -1)
-    rail = np.full(count, -1)
+    """Find the one rail that lies below each device, and below each link, or `NO_RAIL` where there are several."""
+    links = fabric.links
+    device_count = len(fabric.devices)
+    link_rail = np.where(links.endpoint >= 0, fabric.endpoints.rail[links.endpoint], NO_RAIL)
+    device_rail = np.full(device_count, NO_RAIL)
     for tier in (LEAF, SPINE, CORE):
-        below, above = fabric.link_tier == tier - 1, fabric.link_tier == tier
-        low, high = (
-            least(links.b[below], link_rail[below], count),
-            greatest(links.b[below], link_rail[below], count, -1),
-        )
-        rail = np.where(low == high, high, rail)
-        link_rail[above] = rail[links.a[above]]
-    return rail, link_rail
+        # A switch carries one rail if the lowest and the highest rail of its downlinks are the same.
+        downlinks = fabric.link_tier == tier - 1
+        lowest = least(links.b[downlinks], link_rail[downlinks], device_count)
+        highest = greatest(links.b[downlinks], link_rail[downlinks], device_count, NO_RAIL)
+        device_rail = np.where(lowest == highest, highest, device_rail)
+        # Its uplinks carry what it does.
+        uplinks = fabric.link_tier == tier
+        link_rail[uplinks] = device_rail[links.a[uplinks]]
+    return device_rail, link_rail
 
 
-def _bundles(fabric: Fabric, nodes: list[Ints], rail: Ints, link_rail: Ints) -> list[Bundle]:
-    links, head, mixed = fabric.links, np.full(len(fabric.devices), -1), np.zeros(len(fabric.devices), bool)
+def _bundles(fabric: Fabric, nodes: list[Ints], device_rail: Ints, link_rail: Ints) -> list[LinkBundle]:
+    """Gather the links that join the same two nodes and carry the same rail."""
+    links = fabric.links
+    first_of_node = np.full(len(fabric.devices), -1)
+    in_mixed_node = np.zeros(len(fabric.devices), bool)
     for node in nodes:
-        head[node], mixed[node] = node[0], np.ptp(rail[node]) > 0
+        first_of_node[node] = node[0]
+        in_mixed_node[node] = np.ptp(device_rail[node]) > 0
+
     # A node of many rails sends one bundle to each node above, unless that one keeps to a rail.
-    merged = mixed[links.a] & (mixed[links.b] | (rail[links.b] < 0))
-    columns = head[links.a], head[links.b], np.where(merged, -1, link_rail)
-    first, bundle = distinct_rows(*columns)
-    sums = np.bincount(bundle), np.bincount(bundle, links.speed_gbps).astype(np.int64)
-    rows = zip(*(column[first].tolist() for column in columns), *(column.tolist() for column in sums), strict=True)
-    return [Bundle(*row) for row in rows]
+    upper_is_mixed = in_mixed_node[links.b] | (device_rail[links.b] == NO_RAIL)
+    rail = np.where(in_mixed_node[links.a] & upper_is_mixed, NO_RAIL, link_rail)
+    lower = first_of_node[links.a]
+    upper = first_of_node[links.b]
+
+    first_links, bundle_of_link = distinct_rows(lower, upper, rail)
+    link_counts = np.bincount(bundle_of_link)
+    total_gbps = np.bincount(bundle_of_link, links.speed_gbps)
+    return [
+        LinkBundle(
+            lower=int(lower[link]),
+            upper=int(upper[link]),
+            rail=int(rail[link]),
+            links=int(link_counts[bundle]),
+            total_gbps=int(total_gbps[bundle]),
+        )
+        for bundle, link in enumerate(first_links.tolist())
+    ]

@@ -2,76 +2,89 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fabricdesign.model import BomLine, Design
-from fabricdesign.report.costs import money
-from fabricdesign.report.data import Data
+from fabricdesign.enums import PriceBasis
+from fabricdesign.model import Bom, Design
+from fabricdesign.prices.prices import Prices
 from fabricdesign.report.html.palette import NETWORK_NAMES
+from fabricdesign.report.totals import CostTotals
 
-_KINDS = {"switch": "Switches", "module": "Modules", "cable": "Cables", "accessory": "Accessories"}
+_KIND_LABELS = {"switch": "Switches", "module": "Modules", "cable": "Cables", "accessory": "Accessories"}
 
 
-@dataclass(frozen=True)
-class Share:
+@dataclass(frozen=True, kw_only=True)
+class CostShare:
+    """A row of the cost breakdown, for one kind of part in one network."""
+
     label: str
     percent: float
     cost: str
     spares: str
-    kw: str
-    estimate: bool
+    power: str
+    has_estimates: bool
 
 
-@dataclass(frozen=True)
-class Costs:
-    shares: list[Share]
-    total: Share
-    networks: list[tuple[str, list[BomLine]]]
+@dataclass(frozen=True, kw_only=True)
+class CostBreakdown:
+    """What the sections on cost and on the bill of materials show."""
+
+    shares: list[CostShare]
+    total: CostShare
+    bom_by_network: dict[str, Bom]
+    """Each network's lines, under its heading."""
     currency: str
-    basis: str
-    mixed: bool
+    price_basis: str
+    """A sentence on where the prices come from."""
+    has_mixed_prices: bool
 
 
-def costs(design: Design, data: Data) -> Costs:
-    by_network = {name: [line for line in design.bom if line.network == name] for name in design.networks}
-    shares = [
-        _share(f"{NETWORK_NAMES[name]}: {label.lower()}" if len(by_network) > 1 else label, own, data)
-        for name, lines in by_network.items()
-        for kind, label in _KINDS.items()
-        if (own := [line for line in lines if line.kind == kind])
-    ]
-    return Costs(
-        shares,
-        _share("Total", design.bom, data),
-        [(NETWORK_NAMES[name], lines) for name, lines in by_network.items()],
-        data["totals"]["currency"],
-        _basis_text(design, data),
-        data["totals"]["prices"] == "mixed",
+def cost_breakdown(design: Design, totals: CostTotals) -> CostBreakdown:
+    bom_by_network = {NETWORK_NAMES[name]: design.bom.of_network(name) for name in design.networks}
+    shares = []
+    for network, bom in bom_by_network.items():
+        for kind, kind_label in _KIND_LABELS.items():
+            lines = bom.of_kind(kind)
+            if lines:
+                label = f"{network}: {kind_label.lower()}" if len(bom_by_network) > 1 else kind_label
+                shares.append(_share(label, lines, totals))
+    return CostBreakdown(
+        shares=shares,
+        total=_share("Total", design.bom, totals),
+        bom_by_network=bom_by_network,
+        currency=totals.currency,
+        price_basis=_price_basis_text(design.spec.prices, totals.prices),
+        has_mixed_prices=totals.prices == PriceBasis.MIXED,
     )
 
 
-def _share(label: str, lines: Sequence[BomLine], data: Data) -> Share:
-    cost, whole = sum(line.cost for line in lines), data["totals"]["cost"]
-    return Share(
-        label,
-        round(100 * cost / whole, 1) if whole else 0,
-        money(round(cost, 2), data),
-        money(round(sum(line.spares_cost for line in lines), 2), data),
-        f"{round(sum(line.power_w for line in lines) / 1000, 3):,.1f} kW",
-        any(line.price_basis == "estimate" for line in lines),
+def _share(label: str, lines: Bom, totals: CostTotals) -> CostShare:
+    # Amounts are first rounded as the JSON's are, so that the page and the JSON agree.
+    return CostShare(
+        label=label,
+        percent=round(100 * lines.cost / totals.cost, 1) if totals.cost else 0,
+        cost=totals.money(round(lines.cost, 2)),
+        spares=totals.money(round(lines.spares_cost, 2)),
+        power=f"{round(lines.power_w / 1000, 3):,.1f} kW",
+        has_estimates=bool(lines.estimated),
     )
 
 
-def _basis_text(design: Design, data: Data) -> str:
-    prices = design.spec.prices
-    rate = (
-        f"at {prices.per_usd:g} {prices.currency} each" if prices.per_usd else f"counted at par with {prices.currency}"
-    )
-    estimates = f"round planning estimates in US dollars{'' if prices.currency == 'USD' else f' {rate}'}, not quotes"
-    yours = f"Prices are from your list, in {prices.currency}"
-    return {
-        "estimate": f"Prices are {estimates}.",
-        "price list": f"{yours}.",
-        "mixed": f"{yours}. Those marked as estimates are {estimates}.",
-    }[data["totals"]["prices"]]
+def _price_basis_text(prices: Prices, basis: PriceBasis) -> str:
+    if basis == PriceBasis.ESTIMATE:
+        return f"Prices are {_estimates_text(prices)}."
+    from_list = f"Prices are from your list, in {prices.currency}."
+    if basis == PriceBasis.PRICE_LIST:
+        return from_list
+    return f"{from_list} Those marked as estimates are {_estimates_text(prices)}."
+
+
+def _estimates_text(prices: Prices) -> str:
+    """Say what our estimates are, and how they were converted from US dollars."""
+    if prices.currency == "USD":
+        conversion = ""
+    elif prices.per_usd:
+        conversion = f" at {prices.per_usd:g} {prices.currency} each"
+    else:
+        conversion = f" counted at par with {prices.currency}"
+    return f"round planning estimates in US dollars{conversion}, not quotes"

@@ -1,20 +1,23 @@
-"""Racks from the front. Those with the same models in the same units are drawn once."""
+"""Racks seen from the front. Those with the same models in the same rack units are drawn once."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fabricdesign.model import SERVER, Design, Rack
-from fabricdesign.report.data import Data
+from fabricdesign.enums import NetworkName
+from fabricdesign.model import SERVER, Design, Device, Rack
 from fabricdesign.report.html.palette import CYAN, GREEN, INDIGO, MIST, OLIVE, ROSE, SAND, WINE, Paint, Swatch
 from fabricdesign.units import counted
 
-_MOST_DRAWN = 16
-_UNIT_HEIGHT = 9
+_MOST_LAYOUTS_DRAWN = 16
+_RACK_UNIT_HEIGHT = 9
+_UNITS_BETWEEN_TICKS = 5
+_TICK_BASELINE_RISE = 2
 _LONGEST_NAME = 20
-_PAINTS = {
+_PAINT_BY_USE = {
     "server": MIST,
     "leaf": CYAN,
     "spine": INDIGO,
@@ -24,19 +27,46 @@ _PAINTS = {
     "storage": OLIVE,
     "border": ROSE,
 }
-_OTHER_SWITCHES = {"frontend": "front-end switch", "management": "management switch"}
+_SWITCH_USE_BY_NETWORK = {NetworkName.FRONTEND: "front-end switch", NetworkName.MANAGEMENT: "management switch"}
 
 
-class _Mounted(NamedTuple):
-    unit: int
+class _Mounting(NamedTuple):
+    """Where in its rack a device is and what it is, which is all that makes two racks look alike."""
+
+    lowest_unit: int
     units: int
     use: str
     model: str
+
+
+class _MountedDevice(NamedTuple):
+    mounting: _Mounting
     name: str
 
 
-@dataclass(frozen=True)
-class Slab:
+@dataclass(frozen=True, kw_only=True)
+class _RackLayout:
+    """Racks that look alike, with the devices of the first of them."""
+
+    racks: list[Rack]
+    devices: list[_MountedDevice]
+
+    @property
+    def uses(self) -> frozenset[str]:
+        return frozenset(device.mounting.use for device in self.devices)
+
+
+class RackUnitTick(NamedTuple):
+    """The number of a rack unit, written beside the rack."""
+
+    y: int
+    unit: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeviceFront:
+    """One device's rectangle in an elevation."""
+
     y: int
     height: int
     paint: Paint
@@ -44,88 +74,151 @@ class Slab:
     title: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Elevation:
+    """The drawing of one rack, which stands for all that look like it."""
+
     name: str
     racks: int
-    detail: str
+    power: str
     height: int
-    ticks: list[tuple[int, int]]
-    slabs: list[Slab]
+    ticks: list[RackUnitTick]
+    devices: list[DeviceFront]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Elevations:
+    """What the section on rack elevations shows."""
+
     drawn: list[Elevation]
     legend: list[Swatch]
     notes: list[str]
 
 
-def elevations(design: Design, data: Data) -> Elevations:
-    racks, held = design.floor.racks, _contents(design)
-    alike: dict[object, list[int]] = defaultdict(list)
-    for index in sorted(range(len(racks)), key=lambda index: (racks[index].row, racks[index].column)):
-        alike[racks[index].kind, racks[index].units, tuple(device[:-1] for device in held[index])].append(index)
-    # The commonest layout of each mix of devices comes before any mix's second, so that rare racks of cores are seen.
-    seen: Counter[frozenset[str]] = Counter()
-    ranked = []
-    for group in sorted(alike.values(), key=len, reverse=True):
-        seen[mix := frozenset(device.use for device in held[group[0]])] += 1
-        ranked.append((seen[mix], -len(group), group))
-    groups = sorted((group for *_, group in sorted(ranked)[:_MOST_DRAWN]), key=len, reverse=True)
-    rack_kw = [data["power"]["rack_kw"][rack.name] for rack in racks]
-    uses = {device.use for group in groups for device in held[group[0]]}
+def rack_elevations(design: Design, rack_kw: Mapping[str, float]) -> Elevations:
+    layouts = _layouts(design)
+    drawn = _layouts_to_draw(layouts, design.floor.racks)
+    uses_drawn = {use for layout in drawn for use in layout.uses}
     return Elevations(
-        [_elevation(racks[group[0]], held[group[0]], [rack_kw[index] for index in group]) for group in groups],
-        [Swatch(use, paint.fill) for use, paint in _PAINTS.items() if use in uses],
-        _notes(racks, len(alike), groups),
+        drawn=[_elevation(layout, rack_kw) for layout in drawn],
+        legend=[Swatch(use, paint.fill) for use, paint in _PAINT_BY_USE.items() if use in uses_drawn],
+        notes=_notes(design.floor.racks, layouts, drawn),
     )
 
 
-def _contents(design: Design) -> list[list[_Mounted]]:
-    held: list[dict[str, _Mounted]] = [{} for _ in design.floor.racks]
-    for name, network in design.networks.items():
+def _layouts(design: Design) -> list[_RackLayout]:
+    """Group the racks that look alike, walking the floor row by row."""
+    racks_with_devices = list(zip(design.floor.racks, _devices_by_rack(design), strict=True))
+    racks_with_devices.sort(key=lambda pair: (pair[0].row, pair[0].column))
+    layouts: dict[object, _RackLayout] = {}
+    for rack, devices in racks_with_devices:
+        appearance = (rack.kind, rack.units, tuple(device.mounting for device in devices))
+        if appearance not in layouts:
+            layouts[appearance] = _RackLayout(racks=[], devices=devices)
+        layouts[appearance].racks.append(rack)
+    return list(layouts.values())
+
+
+def _devices_by_rack(design: Design) -> list[list[_MountedDevice]]:
+    """List what each rack holds, from the bottom up. A server is in several networks, but is listed once."""
+    by_rack: dict[int, dict[str, _MountedDevice]] = defaultdict(dict)
+    for network in design.networks.values():
         for device in network.fabric.devices:
-            # A switch that is a host here is mounted as what it is in its own network.
-            if device.kind != "switch":
-                use = device.role if device.tier == SERVER else _OTHER_SWITCHES.get(name, device.role)
-                rack, unit = design.floor.places[device.name]
-                held[rack][device.name] = _Mounted(unit, device.model.rack_units, use, device.model.id, device.name)
-    return [sorted(devices.values()) for devices in held]
+            # A switch that is a host of the management network is mounted as what it is in its own network.
+            if device.kind == "switch":
+                continue
+            rack_index, lowest_unit = design.floor.places[device.name]
+            mounting = _Mounting(lowest_unit, device.model.rack_units, _use(device, network.name), device.model.id)
+            by_rack[rack_index][device.name] = _MountedDevice(mounting, device.name)
+    return [sorted(by_rack[rack_index].values()) for rack_index in range(len(design.floor.racks))]
 
 
-def _elevation(rack: Rack, devices: list[_Mounted], group_kw: list[float]) -> Elevation:
-    units = max([rack.units, *(device.unit + device.units - 1 for device in devices)])
-    low, high = f"{min(group_kw):.1f}", f"{max(group_kw):.1f}"
-    slabs = [
-        Slab(
-            (units - unit - height + 1) * _UNIT_HEIGHT,
-            height * _UNIT_HEIGHT,
-            _PAINTS[use],
-            name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}",
-            f"{name}: {use}, {model}, U{unit}" + f"-{unit + height - 1}" * (height > 1),
-        )
-        for unit, height, use, model, name in devices
+def _use(device: Device, network: NetworkName) -> str:
+    """Name a device as the legend does, which tells the tiers apart only in the GPU network."""
+    if device.tier == SERVER or network == NetworkName.GPU:
+        return device.role
+    return _SWITCH_USE_BY_NETWORK[network]
+
+
+def _layouts_to_draw(layouts: Sequence[_RackLayout], racks: Sequence[Rack]) -> list[_RackLayout]:
+    """Choose the layouts to draw, and put the commonest first.
+
+    The commonest layout of each mix of devices is chosen before the second of any mix, so that a rare rack of cores
+    is not crowded out by many slightly different racks of servers.
+    """
+    index_of_rack = {rack.name: index for index, rack in enumerate(racks)}
+    layouts_of_mix: Counter[frozenset[str]] = Counter()
+    ranked = []
+    for layout in _commonest_first(layouts):
+        layouts_of_mix[layout.uses] += 1
+        rank = (layouts_of_mix[layout.uses], -len(layout.racks), index_of_rack[layout.racks[0].name])
+        ranked.append((rank, layout))
+    ranked.sort(key=lambda pair: pair[0])
+    return _commonest_first([layout for _, layout in ranked[:_MOST_LAYOUTS_DRAWN]])
+
+
+def _commonest_first(layouts: Sequence[_RackLayout]) -> list[_RackLayout]:
+    return sorted(layouts, key=lambda layout: len(layout.racks), reverse=True)
+
+
+def _elevation(layout: _RackLayout, rack_kw: Mapping[str, float]) -> Elevation:
+    rack = layout.racks[0]
+    # An overfull rack is drawn as tall as its contents.
+    units = max([rack.units, *(_highest_unit(device.mounting) for device in layout.devices)])
+    numbered_units = [1, *range(_UNITS_BETWEEN_TICKS, units + 1, _UNITS_BETWEEN_TICKS)]
+    ticks = [
+        RackUnitTick((units - unit + 1) * _RACK_UNIT_HEIGHT - _TICK_BASELINE_RISE, unit) for unit in numbered_units
     ]
     return Elevation(
-        rack.name,
-        len(group_kw),
-        f"{low}\N{EN DASH}" * (low != high) + f"{high} kW",
-        units * _UNIT_HEIGHT,
-        [((units - unit + 1) * _UNIT_HEIGHT - 2, unit) for unit in (1, *range(5, units + 1, 5))],
-        slabs,
+        name=rack.name,
+        racks=len(layout.racks),
+        power=_power_range_text([rack_kw[alike.name] for alike in layout.racks]),
+        height=units * _RACK_UNIT_HEIGHT,
+        ticks=ticks,
+        devices=[_device_front(device, units) for device in layout.devices],
     )
 
 
-def _notes(racks: tuple[Rack, ...], layouts: int, groups: list[list[int]]) -> list[str]:
-    notes, kinds = [f"{counted(len(racks), 'rack')} in {counted(layouts, 'layout')}."], {rack.kind for rack in racks}
-    if layouts < len(racks):
+def _highest_unit(mounting: _Mounting) -> int:
+    return mounting.lowest_unit + mounting.units - 1
+
+
+def _device_front(device: _MountedDevice, rack_units: int) -> DeviceFront:
+    mounting = device.mounting
+    position = f"U{mounting.lowest_unit}"
+    if mounting.units > 1:
+        position += f"-{_highest_unit(mounting)}"
+    label = device.name
+    if len(label) > _LONGEST_NAME:
+        # Names differ at their ends, so it is the start that is dropped.
+        label = "…" + label[-(_LONGEST_NAME - 1) :]
+    return DeviceFront(
+        y=(rack_units - _highest_unit(mounting)) * _RACK_UNIT_HEIGHT,
+        height=mounting.units * _RACK_UNIT_HEIGHT,
+        paint=_PAINT_BY_USE[mounting.use],
+        label=label,
+        title=f"{device.name}: {mounting.use}, {mounting.model}, {position}",
+    )
+
+
+def _power_range_text(loads_kw: Sequence[float]) -> str:
+    lowest = f"{min(loads_kw):.1f}"
+    highest = f"{max(loads_kw):.1f}"
+    if lowest == highest:
+        return f"{highest} kW"
+    return f"{lowest}\N{EN DASH}{highest} kW"
+
+
+def _notes(racks: Sequence[Rack], layouts: Sequence[_RackLayout], drawn: Sequence[_RackLayout]) -> list[str]:
+    """Say what the drawings leave out."""
+    notes = [f"{counted(len(racks), 'rack')} in {counted(len(layouts), 'layout')}."]
+    if len(layouts) < len(racks):
         notes.append("Racks with the same models in the same units are drawn once, with the first one's names.")
-    if left_out := len(racks) - sum(map(len, groups)):
-        notes.append(
-            f"Not drawn: {counted(left_out, 'rack')} in {counted(layouts - len(groups), 'more layout')}; "
-            "racks.csv lists them all."
-        )
+    racks_left_out = len(racks) - sum(len(layout.racks) for layout in drawn)
+    if racks_left_out:
+        layouts_left_out = counted(len(layouts) - len(drawn), "more layout")
+        notes.append(f"Not drawn: {counted(racks_left_out, 'rack')} in {layouts_left_out}; racks.csv lists them all.")
+    kinds = {rack.kind for rack in racks}
     if "factory" in kinds:
         notes.append("In a rack that comes filled, the trays' units are schematic and its own parts are not shown.")
     if "existing" in kinds:

@@ -1,88 +1,139 @@
-"""The tiles of the first screen."""
+"""The tiles of the first screen, each with one figure in large type."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fabricdesign.model import Design
-from fabricdesign.report import summary
-from fabricdesign.report.costs import money
-from fabricdesign.report.data import Data
-from fabricdesign.report.summary import TIER_PLURALS
+from fabricdesign.enums import PriceBasis
+from fabricdesign.report.bisection import BisectionResult
+from fabricdesign.report.design_result import DesignOverview, DesignReviewResult
+from fabricdesign.report.failures import FailureResult
+from fabricdesign.report.power import PowerResult
+from fabricdesign.report.size import SWITCH_ROLES, tier_texts
+from fabricdesign.report.throughput import Throughput, load_balancing_text
+from fabricdesign.report.totals import CostTotals
 from fabricdesign.units import counted
 
+_PRICE_TAGS = {PriceBasis.ESTIMATE: "estimate", PriceBasis.MIXED: "part estimate", PriceBasis.PRICE_LIST: ""}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Tile:
+    """One headline figure."""
+
     label: str
     value: str
-    unit: str
+    unit: str = ""
     detail: str
     section: str
-    basis: str = ""
-    """Why the figure is not a count or a proof."""
+    """The id of the section that the tile links to."""
+    tag: str = ""
+    """A warning that the figure is neither counted nor proven, such as `estimate`."""
 
 
-def tiles(design: Design, data: Data) -> list[Tile]:
-    size = data["size"]
-    hosts = counted(size["servers"], "tray" if design.spec.fabric.host.server.rack else "server")
-    racks = counted(data["floor"]["racks"], "rack")
+def headline_tiles(result: DesignReviewResult) -> list[Tile]:
     return [
-        Tile("GPUs", f"{size['gpus']:,}", "", f"{hosts}; {racks} in all", "floor"),
-        _switches(data),
-        _bisection(data["bisection"]),
-        _delivered(data["delivered"]),
-        _worst_failure(data["failures"]),
-        _cost(data),
-        _power(data["power"]),
+        _gpus_tile(result),
+        _switches_tile(result.overview),
+        _bisection_tile(result.bisection),
+        _throughput_tile(result.delivered),
+        _worst_failure_tile(result.failures),
+        _cost_tile(result.details.totals),
+        _power_tile(result.details.power),
     ]
 
 
-def _switches(data: Data) -> Tile:
-    size = data["size"]
-    layers = ", ".join(counted(size[plural], role, plural) for role, plural in TIER_PLURALS.items() if size[plural])
-    others = sum(network["devices"].get(role, 0) for network in data["networks"].values() for role in TIER_PLURALS)
-    more = f"; {others:,} more in other networks" * bool(others)
-    return Tile("Switches", f"{sum(size[plural] for plural in TIER_PLURALS.values()):,}", "", layers + more, "topology")
+def _gpus_tile(result: DesignReviewResult) -> Tile:
+    size = result.overview.size
+    comes_in_racks = result.overview.design.spec.fabric.host.server.rack is not None
+    servers = counted(size.servers, "tray" if comes_in_racks else "server")
+    racks = counted(result.details.floor.racks, "rack")
+    return Tile(label="GPUs", value=f"{size.gpus:,}", detail=f"{servers}; {racks} in all", section="floor")
+
+
+def _switches_tile(overview: DesignOverview) -> Tile:
+    counts = overview.size.counts
+    detail = ", ".join(tier_texts(counts))
+    other_switches = 0
+    for network in overview.networks.values():
+        other_switches += sum(network.devices.get(role, 0) for role in SWITCH_ROLES)
+    if other_switches:
+        detail += f"; {other_switches:,} more in other networks"
+    return Tile(label="Switches", value=f"{sum(counts.switches_by_tier):,}", detail=detail, section="topology")
+
+
+def _bisection_tile(bisection: BisectionResult) -> Tile:
+    proof = "exact" if bisection.exact else f"at least; at most {_tbps_text(bisection.bounds.upper)} Tb/s"
+    return Tile(
+        label="Bisection",
+        value=_tbps_text(bisection.bounds.lower),
+        unit="Tb/s",
+        detail=f"{proof}, for the worst halving",
+        section="figures",
+    )
+
+
+def _throughput_tile(throughput: Throughput | None) -> Tile:
+    if throughput is None:
+        return Tile(label="Delivered", value="n/a", detail="no job crosses the network", section="bandwidth")
+    return Tile(
+        label="Delivered",
+        value=f"{throughput.efficiency.mean:.0%}",
+        unit="of line rate",
+        detail=f"slowest flow {throughput.efficiency.slowest:.0%}; {load_balancing_text(throughput)}",
+        section="bandwidth",
+        tag="simulated",
+    )
+
+
+def _worst_failure_tile(failures: Sequence[FailureResult]) -> Tile:
+    if not failures:
+        return Tile(label="Worst failure", value="n/a", detail="no link is left to fail", section="failures")
+    worst = max(failures, key=lambda failure: (failure.gpus_cut_off, -failure.bisection.lower))
+    # The least bisection may come from another kind of part: a spine cuts off no GPU.
+    least_gbps = min(failure.bisection.lower for failure in failures)
+    detail = f"bisection may fall to {_tbps_text(least_gbps)} Tb/s"
+    if worst.gpus_cut_off:
+        detail = f"by one {worst.kind}; {detail}"
+    return Tile(
+        label="Worst failure",
+        value=f"{worst.gpus_cut_off:,}",
+        unit="GPU cut off" if worst.gpus_cut_off == 1 else "GPUs cut off",
+        detail=detail,
+        section="failures",
+    )
+
+
+def _cost_tile(totals: CostTotals) -> Tile:
+    # A dollar sign is part of the figure; the code of any other currency goes after it in small type.
+    if totals.currency == "USD":
+        value = totals.money(totals.cost)
+        unit = ""
+    else:
+        value = f"{totals.cost:,.0f}"
+        unit = totals.currency
+    return Tile(
+        label="Network cost",
+        value=value,
+        unit=unit,
+        detail=f"{totals.money(totals.cost_per_gpu)} a GPU, without spares or servers",
+        section="cost",
+        tag=_PRICE_TAGS[totals.prices],
+    )
+
+
+def _power_tile(power: PowerResult) -> Tile:
+    return Tile(
+        label="Network power",
+        value=f"{power.network_kw:,.1f}",
+        unit="kW",
+        detail=f"all racks {power.it_kw:,.0f} kW, with servers at their maximum",
+        section="floor",
+        tag="estimate",
+    )
 
 
 def _tbps_text(gbps: int) -> str:
+    """Write Gb/s as Tb/s, exactly and with no trailing zeros."""
     return f"{gbps / 1000:,.3f}".rstrip("0").rstrip(".")
-
-
-def _bisection(bisection: Data) -> Tile:
-    proof = "exact" if bisection["exact"] else f"at least; at most {_tbps_text(bisection['upper_gbps'])} Tb/s"
-    return Tile("Bisection", _tbps_text(bisection["lower_gbps"]), "Tb/s", f"{proof}, for the worst halving", "figures")
-
-
-def _delivered(delivered: Data | None) -> Tile:
-    if not delivered:
-        return Tile("Delivered", "n/a", "", "no job crosses the network", "bandwidth")
-    efficiency = delivered["efficiency"]
-    detail = f"slowest flow {efficiency['slowest']:.0%}; {summary.load_balancing_text(delivered)}"
-    return Tile("Delivered", f"{efficiency['mean']:.0%}", "of line rate", detail, "bandwidth", "simulated")
-
-
-def _worst_failure(failures: list[Data]) -> Tile:
-    if not failures:
-        return Tile("Worst failure", "n/a", "", "no link is left to fail", "failures")
-    worst = max(failures, key=lambda failure: (failure["gpus_cut_off"], -failure["bisection_lower_gbps"]))
-    # The least bisection may be another kind's: a spine cuts off no GPU.
-    left = _tbps_text(min(failure["bisection_lower_gbps"] for failure in failures))
-    cause = f"by one {worst['kind']}; " * bool(worst["gpus_cut_off"])
-    unit = "GPU cut off" if worst["gpus_cut_off"] == 1 else "GPUs cut off"
-    detail = f"{cause}bisection may fall to {left} Tb/s"
-    return Tile("Worst failure", f"{worst['gpus_cut_off']:,}", unit, detail, "failures")
-
-
-def _cost(data: Data) -> Tile:
-    totals = data["totals"]
-    amount, _, currency = money(totals["cost"], data).partition(" ")
-    detail = f"{money(totals['cost_per_gpu'], data)} a GPU, without spares or servers"
-    basis = {"estimate": "estimate", "mixed": "part estimate", "price list": ""}[totals["prices"]]
-    return Tile("Network cost", amount, currency, detail, "cost", basis)
-
-
-def _power(power: Data) -> Tile:
-    detail = f"all racks {power['it_kw']:,.0f} kW, with servers at their maximum"
-    return Tile("Network power", f"{power['network_kw']:,.1f}", "kW", detail, "floor", "estimate")

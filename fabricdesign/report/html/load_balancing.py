@@ -1,74 +1,131 @@
-"""The review's permutation, under each way of balancing load."""
+"""Simulates the review's permutation again under each load-balancing mode, to compare them."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fabricdesign.catalog import Switch
-from fabricdesign.checks import Review
+from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Design
-from fabricdesign.report.data import delivery_data
-from fabricdesign.report.summary import load_balancing_text
+from fabricdesign.report.throughput import Throughput, load_balancing_text
 from fabricdesign.simulation import Experiment, FlowSimulator, Scenario, Simulation
 
 _MOST_TRIALS = 3
 _MOST_FLOWS = 330_000
-"""For all modes together. One that would pass it is left out, since a smaller job would flatter the upper tiers."""
-_SUBNET_MANAGERS = {"destination": "with plain OpenSM", "spray": "with NVIDIA's subnet manager"}
+"""The budget for all modes together. A mode that would exceed it is left out, as a smaller job would flatter it."""
+_INFINIBAND_MODES = {
+    LoadBalancing.DESTINATION: "with plain OpenSM",
+    LoadBalancing.SPRAY: "with NVIDIA's subnet manager",
+}
 
 
 @dataclass(frozen=True)
-class Mode:
+class _ComparedMode:
+    """A load-balancing mode with a number of queue pairs."""
+
+    mode: LoadBalancing
+    queue_pairs: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModeSupport:
+    """Whether the design's switches and NICs can run a mode."""
+
+    text: str
+    is_what_if: bool = False
+    """Whether some part is not known to support the mode."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadBalancingRow:
+    """A row of the table of modes."""
+
     label: str
-    own: bool
-    support: str
-    what_if: bool
-    result: Simulation | None
-    options: str
-    """For `simulate`."""
+    is_configured: bool
+    """Whether this is the mode that the design uses."""
+    support: ModeSupport
+    simulation: Simulation | None
+    """None where the mode has too many flows to be run for the report."""
+    simulate_options: str
+    """The options with which `simulate` runs this mode."""
 
 
-def balancing(review: Review) -> list[Mode]:
-    """Empty where nothing crosses the network."""
-    design, delivered = review.design, review.delivered
-    if not delivered:
-        return []
-    simulator, own, modes = FlowSimulator.of(design), delivered.load_balancer, []
-    choices, flows_left = _choices(design, own.mode, own.queue_pairs), _MOST_FLOWS
-    # Spraying goes first: it is the quickest to work out, and shows what the wiring allows.
-    for mode, queue_pairs in [choices[-1], *choices[:-1]]:
-        scenario = Scenario(load_balancing=mode, queue_pairs=queue_pairs, trials=min(delivered.trials, _MOST_TRIALS))
+def load_balancing_rows(design: Design, reviewed: Simulation) -> list[LoadBalancingRow]:
+    """Make a row for each mode that is worth comparing with the one that was `reviewed`."""
+    configured = reviewed.load_balancer
+    compared_modes = _modes_to_compare(design, reviewed)
+    simulator = FlowSimulator.of(design)
+    flows_per_queue_pair = reviewed.flows // configured.flows_per_plane
+    flows_left = _MOST_FLOWS
+
+    # Spraying gets the budget first: it is the quickest to work out, and shows what the wiring allows.
+    *other_modes, spraying = compared_modes
+    rows = {}
+    for compared in (spraying, *other_modes):
+        scenario = Scenario(
+            load_balancing=compared.mode, queue_pairs=compared.queue_pairs, trials=min(reviewed.trials, _MOST_TRIALS)
+        )
         experiment = Experiment(design, scenario, simulator)
-        load_balancer, result = experiment.load_balancer, None
-        flows = delivered.flows // own.flows_per_plane * load_balancer.flows_per_plane
-        if load_balancer == own:
-            result = delivered
+        is_configured = experiment.load_balancer == configured
+        flows = flows_per_queue_pair * experiment.load_balancer.flows_per_plane
+        simulation = None
+        if is_configured:
+            simulation = reviewed
         elif flows <= flows_left:
-            result, flows_left = experiment.run(), flows_left - flows
-        label = load_balancing_text(delivery_data(delivered) | {"load_balancing": mode, "queue_pairs": queue_pairs})
-        options = f"--load-balancing {mode}" + f" --queue-pairs {queue_pairs}" * (queue_pairs != own.queue_pairs)
-        modes.append(Mode(label[0].upper() + label[1:], load_balancer == own, *_support(design, mode), result, options))
-    return [*modes[1:], modes[0]]
+            simulation = experiment.run()
+            flows_left -= flows
+        rows[compared] = LoadBalancingRow(
+            label=_label(compared, reviewed),
+            is_configured=is_configured,
+            support=_support(design, compared.mode),
+            simulation=simulation,
+            simulate_options=_simulate_options(compared, configured.queue_pairs),
+        )
+    return [rows[compared] for compared in compared_modes]
 
 
-def _choices(design: Design, own_mode: str, queue_pairs: int) -> list[tuple[str, int]]:
+def _modes_to_compare(design: Design, reviewed: Simulation) -> list[_ComparedMode]:
+    """List the modes in the order of the table, which ends with spraying."""
+    queue_pairs = reviewed.load_balancer.queue_pairs
     if design.fabric.protocol == "infiniband":
-        return [(mode, queue_pairs) for mode in _SUBNET_MANAGERS]
-    # In an intact fabric, weights are even and weighted ECMP is ECMP.
-    hashed = "weighted" if own_mode == "weighted" else "ecmp"
-    return list(dict.fromkeys([(hashed, 1), (hashed, queue_pairs), ("flowlet", queue_pairs), ("spray", queue_pairs)]))
+        return [_ComparedMode(mode, queue_pairs) for mode in _INFINIBAND_MODES]
+
+    # In an intact fabric the weights are even, so weighted and plain ECMP need only one place between them.
+    hashed = LoadBalancing.ECMP
+    if reviewed.load_balancer.mode == LoadBalancing.WEIGHTED:
+        hashed = LoadBalancing.WEIGHTED
+    modes = [_ComparedMode(hashed, 1)]
+    if queue_pairs != 1:
+        modes.append(_ComparedMode(hashed, queue_pairs))
+    modes.append(_ComparedMode(LoadBalancing.FLOWLET, queue_pairs))
+    modes.append(_ComparedMode(LoadBalancing.SPRAY, queue_pairs))
+    return modes
 
 
-def _support(design: Design, mode: str) -> tuple[str, bool]:
-    """Whether the design's parts have the mode, in words; and whether it is therefore only a what-if."""
+def _label(compared: _ComparedMode, reviewed: Simulation) -> str:
+    throughput = replace(Throughput.of(reviewed), load_balancing=compared.mode, queue_pairs=compared.queue_pairs)
+    text = load_balancing_text(throughput)
+    # `capitalize` would also lower the case of "ECMP".
+    return text[0].upper() + text[1:]
+
+
+def _simulate_options(compared: _ComparedMode, configured_queue_pairs: int) -> str:
+    options = f"--load-balancing {compared.mode}"
+    if compared.queue_pairs != configured_queue_pairs:
+        options += f" --queue-pairs {compared.queue_pairs}"
+    return options
+
+
+def _support(design: Design, mode: LoadBalancing) -> ModeSupport:
     if design.fabric.protocol == "infiniband":
-        return _SUBNET_MANAGERS[mode], False
-    if mode in ("ecmp", "weighted"):
-        return "its switches have it", False
-    models = {device.model.id: device.model for device in design.fabric.switches}
-    lacking = [name for name, model in models.items() if isinstance(model, Switch) and mode not in model.adaptive]
-    words = f"not known on {', '.join(lacking)}" if lacking else "its switches have it"
+        return ModeSupport(text=_INFINIBAND_MODES[mode])
+    if mode in (LoadBalancing.ECMP, LoadBalancing.WEIGHTED):
+        return ModeSupport(text="its switches have it")
+
+    models = {switch.model.id: switch.model for switch in design.fabric.switches}
+    lacking = [name for name, model in models.items() if isinstance(model, Switch) and mode.value not in model.adaptive]
+    text = f"not known on {', '.join(lacking)}" if lacking else "its switches have it"
     nic = design.spec.fabric.host.nic
-    if mode == "spray" and not nic.reorders:
-        return f"{words}; {nic.id} is not known to reorder packets", True
-    return words, bool(lacking)
+    if mode == LoadBalancing.SPRAY and not nic.reorders:
+        return ModeSupport(text=f"{text}; {nic.id} is not known to reorder packets", is_what_if=True)
+    return ModeSupport(text=text, is_what_if=bool(lacking))

@@ -1,46 +1,78 @@
-"""Gathers the sections' views and fills the templates."""
+"""Gathers a view for each section of the page, and fills the templates in `templates/report/`."""
 
 from __future__ import annotations
 
-from fabricdesign.checks import Review
-from fabricdesign.report import summary
-from fabricdesign.report.data import Data
-from fabricdesign.report.html.costs import costs
-from fabricdesign.report.html.elevations import elevations
-from fabricdesign.report.html.failures import failures
+from dataclasses import dataclass
+
+from fabricdesign.report.bisection import capacity_text
+from fabricdesign.report.design_result import DesignReviewResult
+from fabricdesign.report.failures import failed_text, percent_left
+from fabricdesign.report.figures import assumed_by_section, design_figures
+from fabricdesign.report.html.costs import cost_breakdown
+from fabricdesign.report.html.elevations import rack_elevations
 from fabricdesign.report.html.floor_plan import floor_plan
-from fabricdesign.report.html.headline import tiles
-from fabricdesign.report.html.lengths import lengths
-from fabricdesign.report.html.load_balancing import balancing
-from fabricdesign.report.html.topology import topology
+from fabricdesign.report.html.headline import headline_tiles
+from fabricdesign.report.html.lengths import length_chart
+from fabricdesign.report.html.load_balancing import load_balancing_rows
+from fabricdesign.report.html.topology import topology_drawing
+from fabricdesign.report.result import finding_counts_text
+from fabricdesign.report.size import cluster_text
 from fabricdesign.resources import template_environment
 
 
-def report_html(review: Review, data: Data) -> str:
-    design = review.design
-    outcome, _, found = summary.verdict(review).partition(": ")
-    return (
-        template_environment()
-        .get_template("report/report.html.j2")
-        .render(
-            name=design.name,
-            passed=review.passed,
-            outcome=outcome,
-            found=found,
-            cluster=summary.cluster_text(design.gpu_network.sizing),
-            failed=data["failed"] and summary.failed_text(data),
-            tiles=tiles(design, data),
-            findings=review.findings,
-            topologies=[topology(network) for network in design.networks.values()],
-            reasons=data["size"]["reasons"],
-            plan=floor_plan(design, data),
-            elevations=elevations(design, data),
-            lengths=lengths(design),
-            costs=costs(design, data),
-            balancing=balancing(review),
-            rail_local=review.delivered and review.delivered.load_balancer.rail_local,
-            failures=failures(data),
-            figures=summary.figures(review, data),
-            assumed=summary.assumed_text(data["assumed"]),
-        )
+@dataclass(frozen=True, kw_only=True)
+class FailureRow:
+    """A row of the table of worst single failures."""
+
+    kind: str
+    example: str
+    parts: int
+    gpus_cut_off: int
+    bisection: str
+    percent_left: float
+    """The share of the intact bisection that is proven to be left."""
+    paths: int
+
+
+def report_html(result: DesignReviewResult) -> str:
+    design = result.overview.design
+    size = result.overview.size
+    details = result.details
+    simulation = details.simulation
+    template = template_environment().get_template("report/report.html.j2")
+    return template.render(
+        name=result.name,
+        verdict=result.verdict,
+        finding_counts=finding_counts_text(result),
+        cluster=cluster_text(size),
+        failed=failed_text(result.failed) if result.failed else None,
+        tiles=headline_tiles(result),
+        findings=result.findings,
+        topologies=[topology_drawing(network) for network in design.networks.values()],
+        reasons=size.reasons,
+        plan=floor_plan(design, details.power.rack_kw),
+        elevations=rack_elevations(design, details.power.rack_kw),
+        lengths=length_chart(design),
+        costs=cost_breakdown(design, details.totals),
+        load_balancing=load_balancing_rows(design, simulation) if simulation else [],
+        rail_local=simulation is not None and simulation.load_balancer.rail_local,
+        failures=_failure_rows(result),
+        figures=design_figures(result),
+        assumed=assumed_by_section(result),
     )
+
+
+def _failure_rows(result: DesignReviewResult) -> list[FailureRow]:
+    intact_gbps = result.bisection.bounds.upper
+    return [
+        FailureRow(
+            kind=failure.kind,
+            example=failure.example,
+            parts=failure.parts,
+            gpus_cut_off=failure.gpus_cut_off,
+            bisection=capacity_text(failure.bisection),
+            percent_left=percent_left(failure.bisection.lower, intact_gbps),
+            paths=failure.paths,
+        )
+        for failure in result.failures
+    ]

@@ -1,14 +1,22 @@
-"""Colors that stay apart for color-blind readers. None carries a meaning that a label does not."""
+"""What the page's drawings share. The colors stay apart for color-blind readers, and each also has a label."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+from fabricdesign.enums import NetworkName
+
+PAGE_WIDTH = 1120
+"""The width of the page's wide drawings, in the units of their SVG `viewBox`."""
+NO_RAIL = -1
+"""Stands for several rails, or for none."""
+
 
 class Paint(NamedTuple):
+    """A fill color, with a color in which text can be read on it."""
+
     fill: str
     ink: str
-    """For text on the fill."""
 
 
 class Swatch(NamedTuple):
@@ -18,7 +26,8 @@ class Swatch(NamedTuple):
     fill: str
 
 
-_DARK, _LIGHT = "#17212b", "#ffffff"
+_DARK = "#17212b"
+_LIGHT = "#ffffff"
 # Paul Tol's "muted" scheme, in an order that alternates dark and light.
 INDIGO = Paint("#332288", _LIGHT)
 CYAN = Paint("#88ccee", _DARK)
@@ -39,10 +48,16 @@ HEAT = (
     Paint("#5a9bcd", _DARK),
     Paint("#2b669c", _LIGHT),
 )
-"""Ever darker, so that the order survives a gray print."""
-NETWORK_NAMES = {"gpu": "GPU network", "frontend": "Front-end network", "management": "Management network"}
+"""Shades that grow ever darker, so that their order survives a gray print."""
+NETWORK_NAMES = {
+    NetworkName.GPU: "GPU network",
+    NetworkName.FRONTEND: "Front-end network",
+    NetworkName.MANAGEMENT: "Management network",
+}
 
 
 def rail_paint(rail: int) -> Paint:
-    """-1 is several rails, or none."""
-    return SLATE if rail < 0 else RAILS[rail % len(RAILS)]
+    """Give a rail its color. Colors repeat where there are more rails than colors."""
+    if rail == NO_RAIL:
+        return SLATE
+    return RAILS[rail % len(RAILS)]

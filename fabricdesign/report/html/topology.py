@@ -1,48 +1,59 @@
-"""Lays a folded network out as tiers of boxes, joined by bundles of links."""
+"""Draws a collapsed network as tiers of boxes, joined by a line for each bundle of links."""
 
 from __future__ import annotations
 
 import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from fabricdesign.enums import NetworkName
-from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Fabric, Ints, Network
-from fabricdesign.report.html.collapsed_network import Bundle, Folded, fold
-from fabricdesign.report.html.palette import MIST, NETWORK_NAMES, RAILS, SLATE, Paint, Swatch, rail_paint
+from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Bools, Fabric, Network
+from fabricdesign.report.html.collapsed_network import CollapsedNetwork, LinkBundle, collapse
+from fabricdesign.report.html.device_boxes import BOX_HEIGHT, BoxLayout, DeviceBox, DrawingLabel, PodFrame, pods_text
+from fabricdesign.report.html.palette import NETWORK_NAMES, NO_RAIL, RAILS, SLATE, Swatch, rail_paint
+from fabricdesign.report.size import devices_text
 from fabricdesign.units import counted, speed_text
 
-_WIDTH, _GUTTER, _TOP = 1120, 172, 22
-_BOX_HEIGHT, _TIER_PITCH, _HOST_PITCH = 34, 140, 104
-_BLOCK_GAP, _COLUMN_GAP, _WIDEST_SLOT = 8, 22, 90
-_NOUNS = {
-    "leaf": ("leaf", "leaves"),
-    "storage": ("storage node", "storage nodes"),
-    "border": ("border router", "border routers"),
-    "switch": ("switch", "switches"),
-}
+_TOP_MARGIN = 22
+_BOTTOM_MARGIN = 10
+_BOTTOM_MARGIN_WITH_FRAMES = 36
+_SWITCH_TIER_PITCH = 140
+_HOST_TIER_PITCH = 104
+_FIRST_LABEL_BASELINE = 14
+_LABEL_LINE_HEIGHT = 15
+_LONGEST_MODEL_NAME = 26
+
+_MOST_LINE_SPACING = 8
+_SHARE_OF_BOX_FOR_LINES = 0.85
+_MOST_WIDTH_SHARE_OF_SPACING = 0.75
+_WIDTH_PER_DOUBLING = 0.4
+_MOST_LINES_IN_AN_UNCROWDED_TIER = 200
+_LEAST_OVERLAP_FOR_A_VERTICAL = 3
+_LINE_INSET = 2
 
 
-@dataclass(frozen=True)
-class Box:
-    x: float
-    y: float
+@dataclass(frozen=True, kw_only=True)
+class _LineStyle:
+    """How the thinnest lines of a tier are drawn."""
+
     width: float
-    paint: Paint
-    lines: tuple[str, ...]
-    title: str
-    devices: int
-    stacked: bool
+    opacity: float
 
 
-@dataclass(frozen=True)
-class Strand:
+_HOST_LINES = _LineStyle(width=3, opacity=1)
+_SWITCH_LINES = _LineStyle(width=1.3, opacity=0.6)
+_CROWDED_SWITCH_LINES = _LineStyle(width=0.7, opacity=0.45)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BundleLine:
+    """The line for one bundle of links."""
+
     path: str
+    """Its course, as SVG path data."""
     color: str
     width: float
     opacity: float
@@ -50,200 +61,170 @@ class Strand:
     links: int
 
 
-@dataclass(frozen=True)
-class Label:
-    x: float
-    y: float
-    text: str
-    style: str
-
-
-@dataclass(frozen=True)
-class Frame:
-    x: float
-    y: float
-    width: float
-    height: float
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TopologyDrawing:
+    """What the section on one network's topology shows."""
+
     name: str
     height: int
-    frames: list[Frame]
-    strands: list[Strand]
-    boxes: list[Box]
-    labels: list[Label]
+    frames: list[PodFrame]
+    lines: list[BundleLine]
+    boxes: list[DeviceBox]
+    labels: list[DrawingLabel]
     legend: list[Swatch]
-    folds: list[str]
+    collapsed_parts: list[str]
+    """Phrases for the caption, which say what is not drawn switch by switch."""
 
 
-def topology(network: Network) -> TopologyDrawing:
-    fabric, folded = network.fabric, fold(network.fabric)
-    top = int(fabric.tier.max())
-    y = {tier: _TOP + (top - tier) * _TIER_PITCH for tier in range(LEAF, top + 1)}
-    y[SERVER] = y[LEAF] + _HOST_PITCH
-    sheet = _Sheet(network, folded, y)
-    sheet.place_columns()
-    sheet.place_row(folded.cores, _GUTTER, _WIDTH - _GUTTER - _COLUMN_GAP / 2)
+def topology_drawing(network: Network) -> TopologyDrawing:
+    fabric = network.fabric
+    collapsed = collapse(fabric)
+    y_of_tier = _y_of_tier(int(fabric.tier.max()))
+    layout = BoxLayout(network, collapsed, y_of_tier)
+    bottom_margin = _BOTTOM_MARGIN_WITH_FRAMES if layout.frames else _BOTTOM_MARGIN
     return TopologyDrawing(
-        NETWORK_NAMES[network.name],
-        y[SERVER] + _BOX_HEIGHT + (36 if sheet.frames else 10),
-        sheet.frames,
-        list(_strands(fabric, folded.bundles, sheet.boxes, sheet.railed)),
-        list(sheet.boxes.values()),
-        [*sheet.labels, *_tier_labels(fabric, y)],
-        _legend(fabric, folded) if sheet.railed else [],
-        list(_folds(fabric, folded)),
+        name=NETWORK_NAMES[network.name],
+        height=y_of_tier[SERVER] + BOX_HEIGHT + bottom_margin,
+        frames=layout.frames,
+        lines=list(_bundle_lines(fabric, collapsed.bundles, layout)),
+        boxes=list(layout.boxes.values()),
+        labels=[*layout.pod_labels, *_device_labels(fabric, y_of_tier), *_link_labels(fabric, y_of_tier)],
+        legend=_rail_legend(fabric, collapsed) if layout.shows_rails else [],
+        collapsed_parts=list(_collapsed_parts(collapsed)),
     )
 
 
-def _devices_text(count: int, role: str) -> str:
-    return counted(count, *_NOUNS.get(role, (role,)))
+def _y_of_tier(top_tier: int) -> dict[int, int]:
+    """Give the top edge of each tier's boxes, with the highest tier at the top of the drawing."""
+    y_of_tier = {tier: _TOP_MARGIN + (top_tier - tier) * _SWITCH_TIER_PITCH for tier in range(LEAF, top_tier + 1)}
+    y_of_tier[SERVER] = y_of_tier[LEAF] + _HOST_TIER_PITCH
+    return y_of_tier
 
 
-def _pods_text(pods: list[int]) -> str:
-    return f"pod {pods[0] + 1}" if len(pods) == 1 else f"pods {pods[0] + 1} to {pods[-1] + 1}"
-
-
-class _Sheet:
-    """Boxes are kept by their first device, as bundles name them."""
-
-    def __init__(self, network: Network, folded: Folded, y: dict[int, int]) -> None:
-        self.fabric, self.folded, self.y = network.fabric, folded, y
-        self.planes, self.railed = network.sizing.spec.planes, network.name == NetworkName.GPU
-        self.boxes: dict[int, Box] = {}
-        self.labels: list[Label] = []
-        self.frames: list[Frame] = []
-
-    def place_columns(self) -> None:
-        columns = self.folded.columns
-        blocks = [block for column in columns for block in column.blocks]
-        gaps = _BLOCK_GAP * (len(blocks) - len(columns)) + _COLUMN_GAP * (len(columns) - 0.5)
-        slot = (_WIDTH - _GUTTER - gaps) / sum(block.slots for block in blocks)
-        x = float(_GUTTER)
-        for column in columns:
-            left = x
-            for block in column.blocks:
-                self.place_row(block.leaves, x, block.slots * slot)
-                self.place_row(block.hosts, x, block.slots * slot)
-                x += block.slots * slot + _BLOCK_GAP
-            x -= _BLOCK_GAP
-            self.place_row(column.spines, left, x - left)
-            if len(columns) > 1:
-                top, bottom = self.y[SPINE] - 18, self.y[SERVER] + _BOX_HEIGHT + 30
-                self.frames.append(Frame(round(left - 7, 1), top, round(x - left + 14, 1), bottom - top))
-                self.labels.append(
-                    Label(round((left + x) / 2, 1), bottom - 9, _pods_text(column.pods), "middle strong")
-                )
-            x += _COLUMN_GAP
-
-    def place_row(self, nodes: list[Ints], left: float, span: float) -> None:
-        if not nodes:
-            return
-        pitch, tier = span / len(nodes), int(self.fabric.tier[nodes[0][0]])
-        width = max(pitch - 5, pitch * 0.8)
-        width = width if tier == SERVER else min(width, _WIDEST_SLOT * (1 if len(nodes[0]) == 1 else 1.5))
-        for place, node in enumerate(nodes):
-            self.boxes[int(node[0])] = self._box(node, left + (place + 0.5) * pitch - width / 2, width)
-
-    def _plane(self, node: Ints) -> int:
-        planes = np.unique(self.fabric.plane[node] % self.planes)
-        return int(planes[0]) if len(planes) == 1 else -1
-
-    def _box(self, node: Ints, x: float, width: float) -> Box:
-        first, count, rails = self.fabric.devices[node[0]], len(node), np.unique(self.folded.rail[node])
-        rail = int(rails[0]) if self.railed and len(rails) == 1 else -1
-        paint = MIST if first.tier == SERVER else rail_paint(rail)
-        words = _devices_text(count, first.role)
-        names = f"{self.fabric.names[node.min()]} … {self.fabric.names[node.max()]}"
-        title = f"{words}: {names}" if count > 1 else f"{first.name} ({first.model.id})"
-        number = self._plane(node) + 1 if self.planes > 1 and first.tier != SERVER else 0
-        plane, full_plane = ([f"p{number}"], [f"plane {number}"]) if number else ([], [])
-        options: list[tuple[str, ...]]
-        if count > 1 or first.tier == SERVER:
-            amount, _, noun = words.partition(" ")
-            within = [" ".join([f"rail {rail}", *plane])] if rail >= 0 else full_plane
-            options = [(words, *within), (amount, noun), (f"\N{MULTIPLICATION SIGN}{amount}", *plane)]
-        elif rail >= 0:
-            options = [(first.name, " ".join([f"rail {rail}", *plane])), (f"r{rail}", *plane), (str(rail),)]
-        else:
-            # Its number is its name's longest: a shorter one is a plane's or a pod's.
-            digits = sorted(re.findall(r"\d+", first.name), key=len)[-1:]
-            options = [(first.name, *full_plane), (*digits, *plane) or (first.role,), (first.role[0].upper(), *plane)]
-        lines = next((lines for lines in options if 6.3 * max(map(len, lines)) + 3 <= width), ())
-        stacked = count > 1 and first.tier != SERVER
-        return Box(round(x, 1), self.y[first.tier], round(width, 1), paint, lines, title, count, stacked)
-
-
-def _strands(fabric: Fabric, bundles: list[Bundle], boxes: dict[int, Box], railed: bool) -> Iterator[Strand]:
-    """A host's bundles leave it side by side, under their leaves; those between switches run from middle to middle."""
-    beside: dict[tuple[int, int], list[Bundle]] = defaultdict(list)
+def _bundle_lines(fabric: Fabric, bundles: Sequence[LinkBundle], layout: BoxLayout) -> Iterator[BundleLine]:
+    """Draw each bundle, thicker where it has more links than the smallest of its tier."""
+    by_boxes: dict[tuple[int, int], list[LinkBundle]] = defaultdict(list)
+    by_tier: dict[int, list[LinkBundle]] = defaultdict(list)
     for bundle in bundles:
-        beside[bundle.lower, bundle.upper].append(bundle)
-    in_tier = Counter(int(fabric.tier[bundle.lower]) for bundle in bundles)
-    fewest = {tier: min(b.links for b in bundles if fabric.tier[b.lower] == tier) for tier in in_tier}
+        by_boxes[bundle.lower, bundle.upper].append(bundle)
+        by_tier[int(fabric.tier[bundle.lower])].append(bundle)
+    fewest_links = {tier: min(bundle.links for bundle in in_tier) for tier, in_tier in by_tier.items()}
+
     for bundle in bundles:
-        lower, upper, tier = boxes[bundle.lower], boxes[bundle.upper], int(fabric.tier[bundle.lower])
-        peers = beside[bundle.lower, bundle.upper]
-        step = min(8, 0.85 * min(lower.width, upper.width) / len(peers))
-        offset = (peers.index(bundle) - (len(peers) - 1) / 2) * step
-        x1, x2 = lower.x + lower.width / 2 + offset, upper.x + upper.width / 2 + offset
-        if tier == SERVER and lower.x + 3 <= x2 - offset <= lower.x + lower.width - 3:
-            x1 = min(max(x2, lower.x + 2), lower.x + lower.width - 2)
-        crowded = in_tier[tier] > 200
-        thinnest = 3 if tier == SERVER else 0.7 if crowded else 1.3
-        width = min(thinnest + 0.4 * math.log2(bundle.links / fewest[tier]), 0.75 * step)
-        each = speed_text(bundle.gbps // bundle.links)
-        yield Strand(
-            f"M{x1:.1f} {lower.y:g}L{x2:.1f} {upper.y + _BOX_HEIGHT:g}",
-            rail_paint(bundle.rail).fill if railed else SLATE.fill,
-            round(width, 1),
-            1 if tier == SERVER else 0.45 if crowded else 0.6,
-            f"{bundle.links:,} x {each}" + f", rail {bundle.rail}" * (railed and bundle.rail >= 0),
-            bundle.links,
+        tier = int(fabric.tier[bundle.lower])
+        lower = layout.boxes[bundle.lower]
+        upper = layout.boxes[bundle.upper]
+        # Bundles between the same two boxes run side by side, centered on the boxes.
+        parallel = by_boxes[bundle.lower, bundle.upper]
+        spacing = min(_MOST_LINE_SPACING, _SHARE_OF_BOX_FOR_LINES * min(lower.width, upper.width) / len(parallel))
+        offset = (parallel.index(bundle) - (len(parallel) - 1) / 2) * spacing
+
+        style = _line_style(tier, len(by_tier[tier]))
+        width = style.width + _WIDTH_PER_DOUBLING * math.log2(bundle.links / fewest_links[tier])
+        rail = bundle.rail if layout.shows_rails else NO_RAIL
+        title = f"{bundle.links:,} x {speed_text(bundle.total_gbps // bundle.links)}"
+        if rail != NO_RAIL:
+            title += f", rail {rail}"
+        yield BundleLine(
+            path=_line_path(lower, upper, offset, from_host=tier == SERVER),
+            color=rail_paint(rail).fill,
+            width=round(min(width, _MOST_WIDTH_SHARE_OF_SPACING * spacing), 1),
+            opacity=style.opacity,
+            title=title,
+            links=bundle.links,
         )
 
 
-def _tier_labels(fabric: Fabric, y: dict[int, int]) -> Iterator[Label]:
-    for tier, top in y.items():
+def _line_style(lower_tier: int, lines_in_tier: int) -> _LineStyle:
+    if lower_tier == SERVER:
+        return _HOST_LINES
+    if lines_in_tier > _MOST_LINES_IN_AN_UNCROWDED_TIER:
+        return _CROWDED_SWITCH_LINES
+    return _SWITCH_LINES
+
+
+def _line_path(lower: DeviceBox, upper: DeviceBox, offset: float, *, from_host: bool) -> str:
+    """Run a line from the middle of one box to the middle of the other, or straight up from hosts under their leaf."""
+    lower_x = lower.x + lower.width / 2 + offset
+    upper_x = upper.x + upper.width / 2 + offset
+    left = lower.x
+    right = lower.x + lower.width
+    upper_middle = upper_x - offset
+    if from_host and left + _LEAST_OVERLAP_FOR_A_VERTICAL <= upper_middle <= right - _LEAST_OVERLAP_FOR_A_VERTICAL:
+        lower_x = min(max(upper_x, left + _LINE_INSET), right - _LINE_INSET)
+    return f"M{lower_x:.1f} {lower.y:g}L{upper_x:.1f} {upper.y + BOX_HEIGHT:g}"
+
+
+def _device_labels(fabric: Fabric, y_of_tier: Mapping[int, int]) -> Iterator[DrawingLabel]:
+    """Count each tier's devices in the left margin, and name their model if they have only one."""
+    for tier, top in y_of_tier.items():
         devices = [device for device in fabric.devices if device.tier == tier]
-        roles, models = {device.role for device in devices}, {device.model.id for device in devices}
-        yield Label(0, top + 14, _devices_text(len(devices), min(roles) if len(roles) == 1 else "host"), "strong")
+        roles = {device.role for device in devices}
+        role = devices[0].role if len(roles) == 1 else "host"
+        baseline = top + _FIRST_LABEL_BASELINE
+        yield DrawingLabel(x=0, y=baseline, text=devices_text(len(devices), role), css_classes="strong")
+
+        models = {device.model.id for device in devices}
         if len(models) == 1:
-            model = min(models)
-            yield Label(0, top + 29, model if len(model) <= 26 else f"{model[:25]}…", "")
-    for lower, upper in pairwise(sorted(y)):
-        rows = fabric.link_tier == lower
-        if not rows.any():
+            model = devices[0].model.id
+            if len(model) > _LONGEST_MODEL_NAME:
+                model = model[: _LONGEST_MODEL_NAME - 1] + "…"
+            yield DrawingLabel(x=0, y=baseline + _LABEL_LINE_HEIGHT, text=model)
+
+
+def _link_labels(fabric: Fabric, y_of_tier: Mapping[int, int]) -> Iterator[DrawingLabel]:
+    """Count the links between each two tiers in the left margin, halfway between them."""
+    for lower, upper in pairwise(sorted(y_of_tier)):
+        in_tier = fabric.link_tier == lower
+        if not in_tier.any():
             continue
-        middle = (y[lower] + y[upper] + _BOX_HEIGHT) // 2
-        speeds = "/".join(map(speed_text, np.unique(fabric.links.speed_gbps[rows]).tolist()))
-        yield Label(0, middle - 2, f"{counted(int(rows.sum()), 'link')} of {speeds}", "links")
+        middle = (y_of_tier[lower] + y_of_tier[upper] + BOX_HEIGHT) // 2
+        baseline = middle - 2
+        speeds = "/".join(speed_text(int(gbps)) for gbps in np.unique(fabric.links.speed_gbps[in_tier]))
+        text = f"{counted(int(in_tier.sum()), 'link')} of {speeds}"
+        yield DrawingLabel(x=0, y=baseline, text=text, css_classes="links")
         if lower != SERVER:
-            parallel = np.unique(fabric.links.a[rows] * len(fabric.devices) + fabric.links.b[rows], return_counts=True)[
-                1
-            ]
-            each = f"{parallel.min()}" + f" to {parallel.max()}" * bool(np.ptp(parallel))
-            yield Label(0, middle + 13, f"{each} per linked pair", "links")
+            text = _parallel_links_text(fabric, in_tier)
+            yield DrawingLabel(x=0, y=baseline + _LABEL_LINE_HEIGHT, text=text, css_classes="links")
 
 
-def _legend(fabric: Fabric, folded: Folded) -> list[Swatch]:
-    rails = [range(first, fabric.rails, len(RAILS)) for first in range(min(fabric.rails, len(RAILS)))]
-    swatches = [Swatch(f"rail {', '.join(map(str, same))}", rail_paint(same[0]).fill) for same in rails]
-    mixed = any(folded.rail[bundle.upper] < 0 or bundle.rail < 0 for bundle in folded.bundles)
-    return swatches + [Swatch("several rails", SLATE.fill)] * mixed
+def _parallel_links_text(fabric: Fabric, links: Bools) -> str:
+    """Say how many of these links join each pair of switches that has any."""
+    pair_of_link = fabric.links.a[links] * len(fabric.devices) + fabric.links.b[links]
+    _, links_per_pair = np.unique(pair_of_link, return_counts=True)
+    fewest = links_per_pair.min()
+    most = links_per_pair.max()
+    if fewest == most:
+        return f"{fewest} per linked pair"
+    return f"{fewest} to {most} per linked pair"
 
 
-def _folds(fabric: Fabric, folded: Folded) -> Iterator[str]:
-    first, *others = folded.columns
+def _rail_legend(fabric: Fabric, collapsed: CollapsedNetwork) -> list[Swatch]:
+    legend = []
+    for first_rail in range(min(fabric.rails, len(RAILS))):
+        rails_of_this_color = ", ".join(str(rail) for rail in range(first_rail, fabric.rails, len(RAILS)))
+        legend.append(Swatch(f"rail {rails_of_this_color}", rail_paint(first_rail).fill))
+    if any(NO_RAIL in (bundle.rail, collapsed.device_rail[bundle.upper]) for bundle in collapsed.bundles):
+        legend.append(Swatch("several rails", SLATE.fill))
+    return legend
+
+
+def _collapsed_parts(collapsed: CollapsedNetwork) -> Iterator[str]:
+    """Say which pods, leaves, spines and cores share boxes."""
+    first, *others = collapsed.columns
+    of_first_pod = ""
     if others:
-        yield f"{_pods_text([pod for column in others for pod in column.pods])}, to a box for each tier"
-    if first.blocks[-1].folded:
-        hidden = sum(map(len, first.blocks[-1].leaves))
-        whole = _devices_text(sum(len(node) for block in first.blocks for node in block.leaves), "leaf")
-        yield f"{hidden:,} of the {whole}" + f" of {_pods_text(first.pods)}" * bool(others)
-    for tier, nodes in (SPINE, first.spines), (CORE, folded.cores):
-        if (count := sum(map(len, nodes))) > len(nodes):
-            where = f" of {_pods_text(first.pods)}" * (bool(others) and tier == SPINE)
-            yield f"the {_devices_text(count, ROLES[tier])}{where}, to {counted(len(nodes), 'box', 'boxes')}"
+        of_first_pod = f" of {pods_text(first.pods)}"
+        other_pods = [pod for column in others for pod in column.pods]
+        yield f"{pods_text(other_pods)}, to a box for each tier"
+
+    last_block = first.blocks[-1]
+    if last_block.is_collapsed:
+        collapsed_leaves = sum(len(node) for node in last_block.leaves)
+        all_leaves = sum(len(node) for block in first.blocks for node in block.leaves)
+        yield f"{collapsed_leaves:,} of the {devices_text(all_leaves, 'leaf')}{of_first_pod}"
+
+    for tier, nodes, where in ((SPINE, first.spines, of_first_pod), (CORE, collapsed.cores, "")):
+        switches = sum(len(node) for node in nodes)
+        if switches > len(nodes):
+            yield f"the {devices_text(switches, ROLES[tier])}{where}, to {counted(len(nodes), 'box', 'boxes')}"

@@ -1,0 +1,66 @@
+"""The `init` command: writes a starter intent, or a copy of an example design."""
+
+from __future__ import annotations
+
+import errno
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from fabricdesign.errors import InputError, suggest
+from fabricdesign.resources import shipped_folder
+
+_OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InitResult:
+    """A new intent, and where it was written."""
+
+    text: str
+    """The intent, as YAML."""
+    path: Path | None
+    """The file that was created, or None where the intent is to be printed."""
+
+
+def start_intent(path: Path | None, *, example: str | None = None) -> InitResult:
+    """Take the starter intent or the named example, and write it to `path` if there is one."""
+    text = _source_file(example).read_text(encoding="utf-8")
+    if path is not None:
+        try:
+            _create(path, text)
+        except OSError as error:
+            if error.errno in _OUT_OF_SPACE:
+                fix = "free some space, or write it elsewhere"
+            else:
+                fix = "name a new file, in a folder that exists"
+            raise InputError.at((), f"can't be created: {error.strerror}", fix, str(path)) from None
+    return InitResult(text=text, path=path)
+
+
+def _source_file(example: str | None) -> Path:
+    if example is None:
+        return shipped_folder("templates") / "starter.yaml"
+    examples = {file.stem: file for file in sorted(shipped_folder("designs").glob("*.yaml"))}
+    if example not in examples:
+        raise InputError.at((), f"there is no example named '{example}'", suggest(example, examples))
+    return examples[example]
+
+
+def _create(path: Path, text: str) -> None:
+    """Write the file whole or not at all, and never over one that exists."""
+    file = path.open("x", encoding="utf-8")
+    try:
+        with file:
+            file.write(text)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+
+
+def print_init(result: InitResult) -> None:
+    if result.path is None:
+        sys.stdout.write(result.text)
+    else:
+        print(f"Wrote {result.path}. Next: fabricdesign review {shlex.quote(str(result.path))}")

@@ -1,0 +1,56 @@
+"""The `size` command: counts of switches and links, without placing or cabling anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from fabricdesign.compiler import size_networks
+from fabricdesign.intent import load_spec
+from fabricdesign.output.terminal import Printer
+from fabricdesign.report.size import OTHER_NETWORK_LABELS, SizeResult, size_rows, tier_texts
+
+_PORT_USE_HEADER = ("Fullest", "Model", "Ports down", "Ports up", "Free cages", "Free ports in the tier")
+
+
+def size_intent(intent: Path) -> SizeResult:
+    """Size every network of an intent."""
+    spec = load_spec(intent)
+    return SizeResult.of(spec, size_networks(spec))
+
+
+def print_size(size: SizeResult) -> None:
+    out = Printer()
+    out.labeled([*size_rows(size), *_other_network_rows(size)])
+    out.line()
+    out.labeled(_reason_rows(size))
+    out.line()
+    out.rows(_port_use_rows(size), header=_PORT_USE_HEADER)
+    for notice in size.notices:
+        out.line(f"\n  note: {notice}")
+
+
+def _other_network_rows(size: SizeResult) -> Iterator[tuple[str, str]]:
+    for name, network in size.networks.items():
+        text = f"{' + '.join(tier_texts(network.counts))} for {network.counts.host_links:,} host links"
+        if size.sizing.full:
+            text += " at full size"
+        yield OTHER_NETWORK_LABELS[name], text
+
+
+def _reason_rows(size: SizeResult) -> Iterator[tuple[str, str]]:
+    """Put each reason beside the count that it explains."""
+    counts = {
+        "tiers": size.tiers,
+        "leaves": size.counts.leaves,
+        "spines": size.counts.spines,
+        "cores": size.counts.cores,
+    }
+    for name, reason in size.reasons.items():
+        yield f"{name.capitalize()}: {counts[name]:,}", reason
+
+
+def _port_use_rows(size: SizeResult) -> Iterator[list[str]]:
+    for tier in size.switches:
+        counts = (tier.downlinks, tier.uplinks, tier.free_cages, tier.free_ports_total)
+        yield [tier.role, tier.model, *(f"{count:,}" for count in counts)]

@@ -1,0 +1,143 @@
+"""The choice of transceivers and cables, and how good it is proven to be, as a result and in words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+from fabricdesign.catalog import DirectAttachCable, PatchCable
+from fabricdesign.enums import PriceBasis
+from fabricdesign.model import Design
+from fabricdesign.report.totals import CostTotals
+from fabricdesign.units import counted
+
+_SCOPE_OF_THE_BOUND = (
+    "modules and cables from the catalog, for these ports, switch places and prices, within the intent's limits"
+)
+_SAVING_LABELS = {
+    "greedy": "against a greedy choice",
+    "single_mode": "against all single-mode",
+    "placement": "by moving switches",
+}
+_ESTIMATE_MARKS = {PriceBasis.ESTIMATE: " (estimate)", PriceBasis.MIXED: " (with estimates)", PriceBasis.PRICE_LIST: ""}
+
+
+@dataclass(frozen=True, kw_only=True)
+class CablingResult:
+    """What the solver found and proved in choosing transceivers and cables."""
+
+    status: str
+    """`optimal` where the choice meets its bound, and otherwise `feasible`."""
+    cost: float
+    """What the chosen transceivers and cables cost."""
+    bound: float
+    """The cost below which there is proven to be no choice."""
+    objective: str
+    """What was minimized: `cost` or `power`."""
+    power_w: float
+    """What the chosen transceivers and cables draw."""
+    power_bound_w: float | None
+    """The power below which there is proven to be no choice, where power is the objective."""
+    gap: float
+    """The share of the objective that is not proven to be necessary."""
+    covers: str
+    """Which choices the bound holds for."""
+    savings: dict[str, float | None]
+    """What was saved against `greedy` and `single_mode` choices and by `placement`, in the objective's unit."""
+    part_numbers: int
+    """How many different transceivers and cables must be stocked."""
+    longest_route_m: float
+    """The longest cable route in any network."""
+
+    @classmethod
+    def of(cls, design: Design) -> CablingResult:
+        media = design.media
+        media_lines = design.bom.of_kind("module", "cable")
+        part_numbers = {(line.part, line.length_m, line.part_number, line.note) for line in media_lines}
+        longest_routes_m = [float(network.cables.route_m.max(initial=0)) for network in design.networks.values()]
+        return cls(
+            status=media.status,
+            cost=media.cost,
+            bound=media.bound,
+            objective=media.objective,
+            power_w=media.power_w,
+            power_bound_w=media.bound_w,
+            gap=round(media.gap, 6),
+            covers=_SCOPE_OF_THE_BOUND,
+            savings=dict(media.savings),
+            part_numbers=len(part_numbers),
+            longest_route_m=max(longest_routes_m),
+        )
+
+    @property
+    def minimizes_power(self) -> bool:
+        return self.objective == "power"
+
+
+def media_text(design: Design) -> str:
+    """Count the transceivers, and the cables of each medium."""
+    catalog = design.spec.catalog
+    counts: Counter[str] = Counter()
+    for line in design.bom:
+        cable = catalog.cords.get(line.part) or catalog.assemblies.get(line.part)
+        if isinstance(cable, PatchCable):
+            counts[f"{cable.fiber} cables"] += line.quantity * cable.cords
+        elif isinstance(cable, DirectAttachCable):
+            label = "RJ45 cables" if cable.kind == "twisted pair" else f"{cable.kind}s"
+            counts[label] += line.quantity
+        elif line.kind == "module":
+            counts["modules"] += line.quantity
+    return ", ".join(f"{count:,} {label}" for label, count in counts.items())
+
+
+def choice_text(cabling: CablingResult, totals: CostTotals, full_size_gpus: int | None) -> str:
+    """Say what the choice costs or draws, and how near to optimal it is. With `grow_to` it is made at full size."""
+    if cabling.minimizes_power:
+        assert cabling.power_bound_w is not None
+        found = cabling.power_w
+        bound = cabling.power_bound_w
+    else:
+        found = cabling.cost
+        bound = cabling.bound
+
+    if found == bound:
+        proof = "proven optimal"
+    else:
+        proof = f"within {cabling.gap:.2%} of its bound, {_objective_text(bound, cabling, totals)},"
+
+    amount = _objective_text(found, cabling, totals) + _estimate_mark(cabling, totals)
+    text = f"{amount} in {counted(cabling.part_numbers, 'part number')}, {proof} for this floor plan"
+    if full_size_gpus:
+        text += f" at {full_size_gpus:,} GPUs"
+    return text
+
+
+def savings_text(cabling: CablingResult, totals: CostTotals, full_size_gpus: int | None) -> str:
+    """Say what the choice saves against simpler ones, or nothing where there is no comparison."""
+    savings = []
+    for comparison, label in _SAVING_LABELS.items():
+        saving = cabling.savings.get(comparison)
+        # A comparison that came out even is worth showing; switches that did not move are not.
+        if saving is None or (comparison == "placement" and not saving):
+            continue
+        savings.append(f"{_objective_text(saving, cabling, totals)} {label}")
+    if not savings:
+        return ""
+
+    text = ", ".join(savings)
+    if full_size_gpus:
+        text += " at full size"
+    return text + _estimate_mark(cabling, totals)
+
+
+def _objective_text(amount: float, cabling: CablingResult, totals: CostTotals) -> str:
+    """Write an amount of whatever was minimized, which is watts or money."""
+    if cabling.minimizes_power:
+        return f"{amount / 1000:,.1f} kW"
+    return totals.money(amount)
+
+
+def _estimate_mark(cabling: CablingResult, totals: CostTotals) -> str:
+    if cabling.minimizes_power:
+        return ""
+    return _ESTIMATE_MARKS[totals.prices]

@@ -1,0 +1,53 @@
+"""A review as Markdown, for a comment on a pull request."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from fabricdesign.report.ci.alerts import CiAlert, printable
+from fabricdesign.report.failures import FAILURE_HEADER, failure_rows
+from fabricdesign.report.result import AnyReviewResult, FigureRow, verdict_text
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~$&]")
+# What GitHub and GitLab turn into links even in plain text: @mentions, #issues, scheme://addresses and www.hosts.
+_AUTOLINK = re.compile(r"@|#|:(?=//)|(?<=www)\.")
+_ZERO_WIDTH_SPACE = "&#8203;"
+
+
+def review_markdown(result: AnyReviewResult, alerts: Sequence[CiAlert], figures: Iterable[FigureRow]) -> str:
+    blocks = _heading_and_alerts(f"{result.name}: {verdict_text(result)}", alerts)
+    blocks.append(_table(("Figure", "Value"), figures))
+    blocks.append(_table(FAILURE_HEADER, failure_rows(result.failures)))
+    return "\n".join(blocks)
+
+
+def error_markdown(input_file: Path, alerts: Sequence[CiAlert]) -> str:
+    return "\n".join(_heading_and_alerts(f"{input_file.name}: FAIL: bad input", alerts))
+
+
+def _heading_and_alerts(title: str, alerts: Sequence[CiAlert]) -> list[str]:
+    blocks = [f"## {_escaped(title)}\n"]
+    if alerts:
+        header = ("Severity", "Rule", "Finding", "Fix or reason", "Place")
+        rows = [
+            (alert.finding.label, alert.finding.rule, alert.text, alert.finding.advice, alert.place) for alert in alerts
+        ]
+        blocks.append(_table(header, rows))
+    return blocks
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    separator = ["---"] * len(header)
+    lines = []
+    for row in (header, separator, *rows):
+        cells = " | ".join(_escaped(cell) for cell in row)
+        lines.append(f"| {cells} |\n")
+    return "".join(lines)
+
+
+def _escaped(text: str) -> str:
+    """Make text show as it is, so that a name in an intent can't add markup, notify someone or become a link."""
+    without_markup = _MARKUP.sub(r"\\\g<0>", printable(text))
+    return _AUTOLINK.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", without_markup)

@@ -1,0 +1,164 @@
+"""The `review` command for an intent, and the parts of its result that only a design has."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from fabricdesign import analysis, checks, compiler
+from fabricdesign.checks import Review
+from fabricdesign.enums import LoadBalancing, NetworkName
+from fabricdesign.model import Design, Floor, Growth, Network
+from fabricdesign.output.json_text import Json
+from fabricdesign.report.cabling import CablingResult
+from fabricdesign.report.latency import LatencyResult
+from fabricdesign.report.power import PowerResult
+from fabricdesign.report.result import EcmpSettings, PathSummary, ReviewResult, review_result
+from fabricdesign.report.size import SizeResult
+from fabricdesign.report.switch_resources import TierBuffers, TierRouteScale, buffers_by_tier, route_scale_by_tier
+from fabricdesign.report.throughput import Throughput
+from fabricdesign.report.totals import CostTotals
+from fabricdesign.simulation import Simulation
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkInventory:
+    """What the front-end or management network holds today."""
+
+    devices: dict[str, int]
+    """The number of devices of each role."""
+    links: int
+    """The number of links."""
+
+    @classmethod
+    def of(cls, network: Network) -> NetworkInventory:
+        by_role = Counter(device.role for device in network.fabric.devices)
+        return cls(devices=dict(by_role), links=len(network.fabric.links))
+
+
+@dataclass(frozen=True, kw_only=True)
+class FabricManagerPort:
+    """A leaf's port that is kept free for the InfiniBand fabric manager."""
+
+    device: str
+    """The leaf's name."""
+    port: str
+    """The port's name."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FloorCounts:
+    """How much floor the design takes."""
+
+    halls: int
+    """The number of halls."""
+    rows: int
+    """The number of rows, over all halls."""
+    racks: int
+    """The number of racks."""
+
+    @classmethod
+    def of(cls, floor: Floor) -> FloorCounts:
+        halls = {rack.hall for rack in floor.racks}
+        rows = {rack.row for rack in floor.racks}
+        return cls(halls=len(halls), rows=len(rows), racks=len(floor.racks))
+
+
+@dataclass(frozen=True, kw_only=True)
+class DesignOverview:
+    """What a design is made of."""
+
+    size: SizeResult
+    """The counts of switches and links, as `size` gives them."""
+    networks: dict[NetworkName, NetworkInventory]
+    """The networks other than the GPU fabric."""
+    growth: Growth | None
+    """What laying out for `grow_to` adds to today's purchase, or null without that key."""
+    manager_ports: tuple[FabricManagerPort, ...]
+    """The ports that are kept free for the InfiniBand fabric manager."""
+    design: Annotated[Design, Json.HIDDEN]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DesignDetails:
+    """The figures that need routes, hardware, a floor plan or prices, which only a design has."""
+
+    deadlock_cycle: tuple[str, ...]
+    """The switches of a PFC deadlock cycle; empty where it is proven that there is none."""
+    route_scale: tuple[TierRouteScale, ...]
+    """The routing table sizes of each tier."""
+    lossless: tuple[TierBuffers, ...]
+    """The buffer use of each tier."""
+    cabling: CablingResult
+    """The choice of transceivers and cables, and how near to optimal it is."""
+    floor: FloorCounts
+    """The numbers of halls, rows and racks."""
+    power: PowerResult
+    """The power drawn, and what it costs in a year."""
+    totals: CostTotals
+    """The totals of the bill of materials."""
+    simulation: Annotated[Simulation | None, Json.HIDDEN]
+    """The run behind `delivered`, which the HTML page repeats under other load-balancing modes."""
+
+
+DesignReviewResult = ReviewResult[DesignOverview, DesignDetails]
+
+
+def review_intent(
+    intent: Path, *, fail: Iterable[str] = (), strict: bool = False, on_step: Callable[[str], None] = lambda _: None
+) -> DesignReviewResult:
+    """Design the fabric, take out the parts that `fail` names, and review what is left."""
+    design = analysis.with_failures(compiler.load(intent), fail)
+    on_step("reviewing")
+    return design_review_result(checks.review(design, strict=strict))
+
+
+def design_review_result(review: Review) -> DesignReviewResult:
+    """Work out every figure of a design's review."""
+    result = review_result(review, _overview(review.design), _details(review))
+    return replace(
+        result,
+        paths=PathSummary.of(review, _ecmp_settings(review.design.gpu_network)),
+        delivered=Throughput.of(review.delivered) if review.delivered else None,
+        latency=LatencyResult.of(review.latency),
+        assumed=review.design.spec.assumed,
+    )
+
+
+def _overview(design: Design) -> DesignOverview:
+    sizings = {name: network.sizing for name, network in design.networks.items()}
+    other_networks = {name: network for name, network in design.networks.items() if name != NetworkName.GPU}
+    manager_ports = design.gpu_network.manager_ports
+    return DesignOverview(
+        size=SizeResult.of(design.spec, sizings),
+        networks={name: NetworkInventory.of(network) for name, network in other_networks.items()},
+        growth=design.growth,
+        manager_ports=tuple(FabricManagerPort(device=leaf, port=port.name) for leaf, port in manager_ports),
+        design=design,
+    )
+
+
+def _details(review: Review) -> DesignDetails:
+    design = review.design
+    return DesignDetails(
+        deadlock_cycle=review.deadlock_cycle,
+        route_scale=route_scale_by_tier(review),
+        lossless=buffers_by_tier(review),
+        cabling=CablingResult.of(design),
+        floor=FloorCounts.of(design.floor),
+        power=PowerResult.of(design),
+        totals=CostTotals.of(design),
+        simulation=review.delivered,
+    )
+
+
+def _ecmp_settings(network: Network) -> EcmpSettings:
+    routing = network.routing
+    if routing is None:
+        return EcmpSettings(load_balancing=None, max_paths=None)
+    return EcmpSettings(
+        load_balancing=LoadBalancing(routing.load_balancing), max_paths=int(routing.routers.max_paths.max())
+    )

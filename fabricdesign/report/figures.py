@@ -1,0 +1,161 @@
+"""A design's figures as labeled lines of text, for the terminal, Markdown and the HTML page alike."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from fabricdesign.enums import LoadBalancing
+from fabricdesign.model import Growth, Network
+from fabricdesign.report.bisection import bisection_text
+from fabricdesign.report.cabling import choice_text, media_text, savings_text
+from fabricdesign.report.design_result import DesignDetails, DesignReviewResult, FabricManagerPort, NetworkInventory
+from fabricdesign.report.failures import failed_text, worst_failure_text
+from fabricdesign.report.latency import latency_text
+from fabricdesign.report.power import energy_text, power_text
+from fabricdesign.report.result import FigureRow, path_count_text
+from fabricdesign.report.size import OTHER_NETWORK_LABELS, SWITCH_ROLES, devices_text, size_rows
+from fabricdesign.report.switch_resources import lossless_text, tables_text
+from fabricdesign.report.throughput import load_balancing_text, permutation_text
+from fabricdesign.report.totals import CostTotals, cost_text
+from fabricdesign.units import counted, speed_text
+
+_HOST_ROLES = ("server", "storage", "border", "switch")
+_MOST_MANAGER_PORTS_NAMED = 4
+_LOAD_BALANCING_SUFFIXES = {
+    LoadBalancing.ECMP: "",
+    LoadBalancing.WEIGHTED: ", weighted",
+    LoadBalancing.FLOWLET: ", steered by flowlet",
+    LoadBalancing.SPRAY: ", sprayed by packet",
+}
+_ROUTING_BY_SUBNET_MANAGER = {"nvidia": "routed adaptively", "opensm": "routed by destination"}
+
+
+def design_figures(result: DesignReviewResult, brief: bool = False) -> list[FigureRow]:
+    """List the figures. The `brief` list is for one screen: it sums up the failures and leaves out table sizes."""
+    details = result.details
+    rows = [*_topology_rows(result), *_traffic_rows(result)]
+    if brief:
+        rows.append(("Failure", worst_failure_text(result.failures, result.bisection.bounds.upper)))
+    elif details.route_scale:
+        rows.append(("Tables", tables_text(details.route_scale, details.deadlock_cycle)))
+    if details.lossless:
+        rows.append(("Lossless", lossless_text(details.lossless)))
+    rows.extend(_optional_feature_rows(result))
+    rows.append(("Floor", _floor_text(details)))
+    rows.append(("Media", media_text(result.overview.design)))
+    rows.extend(_spending_rows(result))
+    return rows
+
+
+def _topology_rows(result: DesignReviewResult) -> Iterator[FigureRow]:
+    size = result.overview.size
+    if result.failed:
+        yield "Failed", failed_text(result.failed)
+    yield from size_rows(size)
+    ratios = [f"{tier.oversubscription:g}:1 at the {tier.role}" for tier in size.switches if tier.uplinks]
+    if ratios:
+        yield "Ratio", ", ".join(ratios)
+    yield "Bisection", bisection_text(result.bisection)
+    yield _paths_row(result)
+
+
+def _paths_row(result: DesignReviewResult) -> FigureRow:
+    paths = result.paths
+    ecmp = paths.ecmp
+    if ecmp and ecmp.max_paths and ecmp.load_balancing:
+        label = "ECMP"
+        routing = f"{ecmp.max_paths} wide{_LOAD_BALANCING_SUFFIXES[ecmp.load_balancing]}"
+    else:
+        label = "Paths"
+        routing = _ROUTING_BY_SUBNET_MANAGER[result.overview.design.intent.infiniband.subnet_manager]
+
+    if not any(tier.uplinks for tier in result.overview.size.switches):
+        return label, "none: one switch joins the GPUs, in 2 hops"
+    noun = "path" if paths.least == paths.most == 1 else "paths"
+    return label, f"{path_count_text(paths)} {noun} between leaves, at most {paths.most_hops} hops, {routing}"
+
+
+def _traffic_rows(result: DesignReviewResult) -> Iterator[FigureRow]:
+    if result.delivered:
+        yield "Delivered", f"{permutation_text(result.delivered)}: {load_balancing_text(result.delivered)}"
+    if result.latency:
+        yield "Latency", f"at most {latency_text(result.latency)}"
+
+
+def _optional_feature_rows(result: DesignReviewResult) -> Iterator[FigureRow]:
+    """Describe the fabric manager's ports, the other networks and growth, where the design has them."""
+    overview = result.overview
+    if overview.manager_ports:
+        yield "Manager", _manager_ports_text(overview.manager_ports)
+    for name, inventory in overview.networks.items():
+        yield OTHER_NETWORK_LABELS[name], _other_network_text(overview.design.networks[name], inventory)
+    if overview.growth:
+        yield "Growth", _growth_text(overview.growth, result.details.totals)
+
+
+def _manager_ports_text(ports: Sequence[FabricManagerPort]) -> str:
+    names = [f"{port.device}:{port.port}" for port in ports[:_MOST_MANAGER_PORTS_NAMED]]
+    if len(ports) > len(names):
+        names.append("...")
+    return f"{counted(len(ports), 'port')} kept free, with no cables in the BOM: {', '.join(names)}"
+
+
+def _other_network_text(network: Network, inventory: NetworkInventory) -> str:
+    spec = network.sizing.spec
+    counts = inventory.devices
+    switches = []
+    for role, tier in zip(SWITCH_ROLES, spec.tiers, strict=True):
+        if role in counts:
+            switches.append(f"{devices_text(counts[role], role)} ({tier.switch.id})")
+    hosts = [devices_text(counts[role], role) for role in _HOST_ROLES if role in counts]
+    return f"{' + '.join(switches)}; {speed_text(spec.host.mode.gbps)} to {', '.join(hosts)}"
+
+
+def _growth_text(growth: Growth, totals: CostTotals) -> str:
+    switches = counted(growth.early_switches, "switch", "switches")
+    links = counted(growth.early_links, "link")
+    cost = totals.money(growth.early_cost)
+    return f"laid out for {growth.gpus:,} GPUs; bought early: {switches}, {links}, about {cost}"
+
+
+def _floor_text(details: DesignDetails) -> str:
+    floor = details.floor
+    racks = f"{counted(floor.racks, 'rack')} in {counted(floor.rows, 'row')}"
+    if floor.halls > 1:
+        racks += f" of {floor.halls} halls"
+    highest_kw = max(details.power.rack_kw.values())
+    return f"{racks}, at up to {highest_kw:.1f} kW; longest route {details.cabling.longest_route_m:g} m"
+
+
+def _spending_rows(result: DesignReviewResult) -> Iterator[FigureRow]:
+    """Say what the design costs to buy and to run."""
+    details = result.details
+    full_size = result.overview.size.sizing.full
+    full_size_gpus = full_size.totals()["gpus"] if full_size else None
+    yield "Choice", choice_text(details.cabling, details.totals, full_size_gpus)
+    savings = savings_text(details.cabling, details.totals, full_size_gpus)
+    if savings:
+        yield "Saving", savings
+    yield "Cost", cost_text(details.totals)
+    yield "Power", power_text(details.power)
+    yield "Energy", energy_text(details.power, details.totals)
+
+
+def assumed_by_section(result: DesignReviewResult) -> dict[str, str]:
+    """List the assumed values in one line for each top-level key of the intent, as in `{"site": "pue 1.3"}`."""
+    assumed = result.assumed or {}
+    entries_by_section: dict[str, list[str]] = defaultdict(list)
+    for key, value in assumed.items():
+        section, _, key_in_section = key.partition(".")
+        entries_by_section[section].append(f"{key_in_section} {_assumed_value_text(value)}".strip())
+    return {section: ", ".join(entries) for section, entries in entries_by_section.items()}
+
+
+def _assumed_value_text(value: object) -> str:
+    """Write a value as it would be typed in YAML."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value:g}"
+    return str(value).replace("'", "")

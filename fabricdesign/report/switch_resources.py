@@ -1,0 +1,148 @@
+"""What a design needs of its switches' routing tables and buffers, tier by tier, as a result and in words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from fabricdesign.catalog import Switch
+from fabricdesign.checks import Review
+from fabricdesign.model import ROLES, SERVER, Device, Marking
+from fabricdesign.units import counted
+
+
+@dataclass(frozen=True, kw_only=True)
+class TierRouteScale:
+    """The most that any switch of a tier holds in each of its routing tables."""
+
+    role: str
+    """The tier: `leaf`, `spine` or `core`."""
+    routes: int
+    """The number of IPv4 prefixes."""
+    next_hop_groups: int
+    """The number of different ECMP groups."""
+    bgp_peers: int
+    """The number of BGP sessions."""
+    vteps: int
+    """The number of remote VXLAN tunnel endpoints."""
+    limits: dict[str, int]
+    """The model's limit for each of these, where the catalog has one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TierBuffers:
+    """How the buffer is used in the switch of a tier that needs the most PFC headroom."""
+
+    role: str
+    """The tier: `leaf`, `spine` or `core`."""
+    switch: str
+    """The name of that switch."""
+    basis: Literal["computed", "estimate"]
+    """Whether the figures follow the chip's own arithmetic, or are estimates."""
+    buffer_bytes: int
+    """The size of the whole buffer."""
+    headroom_bytes: int
+    """What is reserved for packets that arrive after a pause is sent."""
+    pool_bytes: int
+    """What is left for lossless queues."""
+    senders: int
+    """The number of senders in the incast that is planned for."""
+    incast_bytes: int
+    """The queue's peak in that incast."""
+    pause_bytes: int
+    """The queue length at which PFC pauses the senders."""
+    ecn: tuple[Marking, ...]
+    """The ECN thresholds for each speed of the switch's ports."""
+
+
+def route_scale_by_tier(review: Review) -> tuple[TierRouteScale, ...]:
+    """Find the greatest table sizes in each tier. An InfiniBand fabric has none."""
+    scale = review.scale
+    if scale is None:
+        return ()
+    fabric = review.design.fabric
+    tiers = []
+    for tier in np.unique(fabric.tier[fabric.tier != SERVER]):
+        switches = np.flatnonzero(fabric.tier == tier)
+        tiers.append(
+            TierRouteScale(
+                role=ROLES[tier],
+                routes=int(scale.routes[switches].max()),
+                next_hop_groups=int(scale.next_hop_groups[switches].max()),
+                bgp_peers=int(scale.bgp_peers[switches].max()),
+                vteps=int(scale.vteps[switches].max()),
+                limits=_table_limits(fabric.devices[switches[0]]),
+            )
+        )
+    return tuple(tiers)
+
+
+def _table_limits(switch: Device) -> dict[str, int]:
+    if isinstance(switch.model, Switch) and switch.model.table_limits:
+        return switch.model.table_limits.model_dump(exclude_none=True)
+    return {}
+
+
+def buffers_by_tier(review: Review) -> tuple[TierBuffers, ...]:
+    """Pick the switch with the most headroom in each tier whose buffer size is known."""
+    fabric = review.design.fabric
+    lossless = review.design.gpu_network.lossless
+    buffers = review.buffers
+    if lossless is None or buffers is None:
+        return ()
+    tier_of_row = fabric.tier[buffers.device]
+    tiers = []
+    for tier in np.unique(tier_of_row):
+        rows = np.flatnonzero(tier_of_row == tier)
+        row = rows[np.argmax(buffers.headroom_bytes[rows])]
+        switch = fabric.names[buffers.device[row]]
+        tiers.append(
+            TierBuffers(
+                role=ROLES[tier],
+                switch=switch,
+                basis="computed" if buffers.computed[row] else "estimate",
+                buffer_bytes=int(buffers.buffer_bytes[row]),
+                headroom_bytes=int(buffers.headroom_bytes[row]),
+                pool_bytes=int(buffers.pool_bytes[row]),
+                senders=int(buffers.senders[row]),
+                incast_bytes=int(buffers.incast_bytes[row]),
+                pause_bytes=int(buffers.pause_bytes[row]),
+                ecn=lossless.policies[switch].markings,
+            )
+        )
+    return tuple(tiers)
+
+
+def tables_text(tiers: Sequence[TierRouteScale], deadlock_cycle: Sequence[str]) -> str:
+    """Give the greatest table sizes of any switch, and say so if the routes can't deadlock."""
+    routes = counted(max(tier.routes for tier in tiers), "route")
+    groups = counted(max(tier.next_hop_groups for tier in tiers), "next-hop group")
+    peers = counted(max(tier.bgp_peers for tier in tiers), "BGP peer")
+    text = f"up to {routes}, {groups} and {peers} a switch"
+    if not deadlock_cycle:
+        text += "; no PFC deadlock cycle"
+    return text
+
+
+def lossless_text(tiers: Sequence[TierBuffers]) -> str:
+    """Describe the tier in which headroom takes the greatest share of the buffer."""
+    tier = max(tiers, key=lambda tier: tier.headroom_bytes / tier.buffer_bytes)
+    headroom = f"headroom {_megabytes_text(tier.headroom_bytes)} of {_megabytes_text(tier.buffer_bytes)} MB"
+    if tier.basis == "estimate":
+        headroom += " (estimate)"
+    incast = f"{tier.senders}:1 incast queues about {_megabytes_text(tier.incast_bytes)} MB"
+    return f"{headroom}; ECN at {_ecn_text(tier.ecn[0])}; {incast}, PFC at {_megabytes_text(tier.pause_bytes)}"
+
+
+def _ecn_text(marking: Marking) -> str:
+    if marking.fill_percent:
+        low_percent, high_percent = marking.fill_percent
+        return f"{low_percent}-{high_percent}% of a queue"
+    return f"{marking.min_bytes / 1000:,.0f}-{marking.max_bytes / 1000:,.0f} KB"
+
+
+def _megabytes_text(size_bytes: int) -> str:
+    return f"{size_bytes / 1e6:,.0f}"
