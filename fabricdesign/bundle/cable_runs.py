@@ -1,11 +1,12 @@
 """Cables as a technician handles them. A run leads from one plug to another, however many links it carries.
 
-A plain cable is one run, a breakout has one for each leg in use, and a set of cords one for each cord.
+A plain cable is one run, a breakout has one for each leg in use, and a set of patch cables one for each of them.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,141 +16,220 @@ from fabricdesign.catalog.fit import links_per_connector
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Bools, Design, Floor, Ints, Network, take
 from fabricdesign.model.columns import ColumnTable, distinct_rows, greatest
-from fabricdesign.output.csv_text import Texts, numerals, pick
+from fabricdesign.model.texts import Texts, numerals, pick
+
+NEAR = 0
+"""The end that a cable is pulled from, which is a breakout's head."""
+FAR = 1
+_MOST_CONNECTORS_IN_A_CAGE = 1000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Runs(ColumnTable):
+    """A row for each run. The fields from `rack` on have two columns, `NEAR` and `FAR`."""
+
     cable: Ints
-    """The legs of a breakout have the same number; the cords of a set do not."""
+    """The legs of a breakout have the same number; the patch cables of a set do not."""
     label: Texts
     network: Texts
     part: Texts
     length_m: Texts
     note: Texts
-    trunk: Bools
+    is_trunk: Bools
     leg: Ints
-    """From 1, as the port of the head that it serves; 0 where the cable is no breakout."""
+    """A breakout's leg, from 1, as the port of the head that it serves; 0 where the cable is no breakout."""
     legs: Ints
     rack: Ints
-    """This and the rest have two columns: the end that is pulled from, which is a breakout's head, and the other."""
-    unit: Ints
-    order: Ints
-    """Along the device's faceplate."""
+    rack_unit: Ints
+    faceplate_order: Ints
+    """Sorts the plugs of one device from left to right."""
     device: Texts
     cage: Texts
     connector: Texts
-    """Empty unless the module has several."""
+    """The transceiver's connector, which is empty unless it has several."""
     port: Texts
-    module: Texts
-    """Empty where there is none to put in."""
+    transceiver: Texts
+    """The part to put into the cage, which is empty where there is none."""
     plug: Texts
 
     @property
-    def opens_cable(self) -> Bools:
+    def starts_cable(self) -> Bools:
+        """Mark the first run of each cable."""
         return np.diff(self.cable, prepend=-1).astype(np.bool_)
 
 
-def _links_per_plug(part: Cable, module: Transceiver | None, mode: PortMode) -> int:
-    if isinstance(part, PatchCable) and module:
-        return links_per_connector(module, mode)
-    return mode.ports
+class _PlugKind(NamedTuple):
+    """What meets at a link end: the cable, the transceiver if there is one, and the cage's mode."""
 
+    cable: Cable
+    transceiver: Transceiver | None
+    mode: PortMode
 
-def _plug(part: Cable, module: Transceiver | None, mode: PortMode) -> str:
-    """It tells which way round to pull a cable whose ends differ."""
-    if not isinstance(part, DirectAttachCable):
-        return module.connector if module else ""
-    if part.legs > 1:
-        return (part.head if mode.ports > 1 else part.leg).shell
-    return max(part.head, part.leg, key=lambda p: (p.shell == mode.cage.shell, p.form == mode.cage.form)).shell
+    @property
+    def links_per_plug(self) -> int:
+        if isinstance(self.cable, PatchCable) and self.transceiver:
+            return links_per_connector(self.transceiver, self.mode)
+        return self.mode.ports
 
+    @property
+    def has_several_connectors(self) -> bool:
+        return self.transceiver is not None and self.transceiver.connectors > 1
 
-def _note(part: Cable) -> str:
-    if not isinstance(part, PatchCable):
-        return ""
-    notes = [f"one cord of a set of {part.cords}"] * (part.cords > 1)
-    if part.trunk:
-        notes.append("panel to panel; at each end " + (" and ".join(part.accessories) or "a patch cord"))
-    return "; ".join(notes + ["one link of a shuffle"] * part.shuffle)
-
-
-def _port_lists(names: Texts, run: Ints, first: Ints) -> Texts:
-    """The ports behind each run's plug."""
-    listed, others = names[first], np.ones(len(run), bool)
-    others[first] = False
-    np.add.at(listed, run[others], " " + names[others])
-    return listed
-
-
-def _network_runs(network: Network, floor: Floor, first_number: int) -> Runs:
-    fabric, cables, parts = network.fabric, network.cables, network.cables.cable_parts
-    device, port = fabric.end_device, fabric.end_port
-    end_part, module = np.tile(cables.part, 2), np.concatenate([cables.a_transceiver, cables.b_transceiver])
-    samples, kind = distinct_rows(end_part, module, fabric.port_mode[port])
-    kinds = [(parts[end_part[end]], cables.transceiver(module[end]), fabric.ports[port[end]].mode) for end in samples]
-    sharing, slot = np.array([_links_per_plug(*own) for own in kinds])[kind], fabric.port_slot[port]
-
-    # Switch racks gather many cables, so a plain one is pulled from its upper end.
-    link, count = np.arange(len(cables.part)), len(cables.part)
-    legs = np.array([part.legs for part in parts])[cables.part]
-    head_is_a = (legs > 1) & (sharing[:count] > sharing[count:])
-    ends = np.stack([link + count * ~head_is_a, link + count * head_is_a], axis=1)
-    leg = np.where(legs > 1, slot[ends[:, 0]] % sharing[ends[:, 0]] + 1, 0)
-
-    first, run = distinct_rows(cables.cable, leg)
-    names = pick([own.name for own in fabric.ports], port)
-    ports = np.stack([_port_lists(names[side], run, first) for side in ends.T], axis=1)
-
-    cords = np.array([part.cords if isinstance(part, PatchCable) else 1 for part in parts])[cables.part]
-    run = np.repeat(np.arange(len(first)), cords[first])
-    cord, link = np.arange(len(run)) - np.searchsorted(run, run), first[run]
-    end, part, label = ends[link], cables.part[link], network.cable_labels()[link]
-    in_set = cords[link] > 1
-    label[in_set] += "#" + numerals(cord[in_set] + 1)
-    connector = slot[end] // sharing[end] * cords[link, None] + cord[:, None] + 1
-    has_several = np.array([bool(own and own.connectors > 1) for _, own, _ in kinds])[kind[end]]
-    # A management port stands apart from the numbered cages.
-    has_cage = (fabric.tier[device[end]] != SERVER) | (network.name != NetworkName.MANAGEMENT)
-    rack, unit = np.array([floor.places[name] for name in fabric.names]).T
-    return Runs(
-        cable=first_number + distinct_rows(cables.cable[link], cord)[1],
-        label=label,
-        network=pick([network.name], np.zeros_like(link)),
-        part=pick([own.id for own in parts], part),
-        length_m=numerals(cables.length_m[link]),
-        note=pick([_note(own) for own in parts], part),
-        trunk=np.array([isinstance(own, PatchCable) and own.trunk for own in parts])[part],
-        leg=leg[link],
-        legs=legs[link],
-        rack=rack[device[end]],
-        unit=unit[device[end]],
-        order=(fabric.port_cage[port[end]] * 1000 + connector) * has_cage,
-        device=pick(fabric.names, device[end]),
-        cage=np.where(has_cage, numerals(faceplate_cages(fabric)[end]), ""),
-        connector=np.where(has_several, numerals(connector), ""),
-        port=ports[run],
-        module=pick([*("" if own.built_in else own.id for own in cables.transceivers), ""], module[end]),
-        plug=pick([_plug(*own) for own in kinds], kind[end]),
-    )
-
-
-def _joined(design: Design) -> Runs:
-    each: list[Runs] = []
-    for network in design.networks.values():
-        each.append(_network_runs(network, design.floor, sum(len(runs.cable) for runs in each)))
-    return Runs(*(np.concatenate([getattr(runs, field.name) for runs in each]) for field in fields(Runs)))
+    @property
+    def plug_name(self) -> str:
+        """Name the plug, which tells the technician which way round to pull a cable whose ends differ."""
+        cable = self.cable
+        if not isinstance(cable, DirectAttachCable):
+            return self.transceiver.connector if self.transceiver else ""
+        if cable.legs > 1:
+            return cable.head.shell if self.mode.ports > 1 else cable.leg.shell
+        cage = self.mode.cage
+        best_fit = max(cable.head, cable.leg, key=lambda plug: (plug.shell == cage.shell, plug.form == cage.form))
+        return best_fit.shell
 
 
 def cable_runs(design: Design) -> Runs:
-    """Of all networks, by the rack that they are pulled from, and there in working order.
+    """List the runs of all networks by the rack that they are pulled from, and there in working order.
 
-    That is a bundle for each far rack, the farthest first so that it lies lowest in the tray, and last the cables
-    that stay in the rack. A bundle goes from the top unit down, and a breakout's legs stay together.
+    That is a loom for each far rack, the farthest first so that it lies lowest in the tray, and last the cables
+    that stay in the rack. A loom goes from the top unit down, and a breakout's legs stay together.
     """
-    runs, racks = _joined(design), design.floor.racks
-    x_m, y_m = np.array([(rack.x_m, rack.y_m) for rack in racks]).T
-    (near, far), cables = runs.rack.T, int(runs.cable.max()) + 1
-    apart_cm = np.rint(100 * (np.abs(x_m[near] - x_m[far]) + np.abs(y_m[near] - y_m[far]))).astype(np.int64)
-    bundle = greatest(runs.cable, apart_cm * len(racks) + far, cables)[runs.cable]
-    return take(runs, np.lexsort((runs.leg, runs.cable, runs.order[:, 0], -runs.unit[:, 0], -bundle, near)))
+    runs = _runs_of_all_networks(design)
+    racks = design.floor.racks
+    x_m = np.array([rack.x_m for rack in racks])
+    y_m = np.array([rack.y_m for rack in racks])
+    near_rack = runs.rack[:, NEAR]
+    far_rack = runs.rack[:, FAR]
+    apart_m = np.abs(x_m[near_rack] - x_m[far_rack]) + np.abs(y_m[near_rack] - y_m[far_rack])
+    apart_cm = np.rint(100 * apart_m).astype(np.int64)
+    # A breakout joins the loom of its farthest leg.
+    loom_by_cable = greatest(runs.cable, apart_cm * len(racks) + far_rack, int(runs.cable.max()) + 1)
+    sort_keys = (
+        near_rack,
+        -loom_by_cable[runs.cable],
+        -runs.rack_unit[:, NEAR],
+        runs.faceplate_order[:, NEAR],
+        runs.cable,
+        runs.leg,
+    )
+    return take(runs, np.lexsort(sort_keys[::-1]))
+
+
+def _runs_of_all_networks(design: Design) -> Runs:
+    by_network: list[Runs] = []
+    for network in design.networks.values():
+        runs_so_far = sum(len(runs.cable) for runs in by_network)
+        by_network.append(_network_runs(network, design.floor, first_cable_number=runs_so_far))
+    names = [field.name for field in fields(Runs)]
+    return Runs(**{name: np.concatenate([getattr(runs, name) for runs in by_network]) for name in names})
+
+
+def _plug_kinds(network: Network) -> tuple[list[_PlugKind], Ints]:
+    """Find the few kinds of plug in a network, and the kind at each link end."""
+    fabric = network.fabric
+    cables = network.cables
+    part = np.tile(cables.part, 2)
+    transceiver = cables.end_transceiver
+    sample_ends, kind_by_end = distinct_rows(part, transceiver, fabric.port_mode[fabric.end_port])
+    kinds = [
+        _PlugKind(
+            cable=cables.cable_parts[part[end]],
+            transceiver=cables.transceiver(transceiver[end]),
+            mode=fabric.ports[fabric.end_port[end]].mode,
+        )
+        for end in sample_ends
+    ]
+    return kinds, kind_by_end
+
+
+def _near_and_far_ends(legs: Ints, links_per_plug: Ints) -> Ints:
+    """Give each link's two ends, in the columns `NEAR` and `FAR`.
+
+    A breakout is pulled from its head. Switch racks gather many cables, so a plain one is pulled from its upper end.
+    """
+    a_end = np.arange(len(legs))
+    b_end = a_end + len(legs)
+    head_is_a = (legs > 1) & (links_per_plug[a_end] > links_per_plug[b_end])
+    return np.stack([np.where(head_is_a, a_end, b_end), np.where(head_is_a, b_end, a_end)], axis=1)
+
+
+def _ports_behind_plugs(port_by_link: Texts, plug_by_link: Ints, first_link: Ints) -> Texts:
+    """List, for each plug, the ports of all the links that it carries."""
+    port_lists = port_by_link[first_link]
+    is_further_link = np.ones(len(plug_by_link), bool)
+    is_further_link[first_link] = False
+    np.add.at(port_lists, plug_by_link[is_further_link], " " + port_by_link[is_further_link])
+    return port_lists
+
+
+def _installer_note(part: Cable) -> str:
+    if not isinstance(part, PatchCable):
+        return ""
+    notes = []
+    if part.cords > 1:
+        notes.append(f"one cord of a set of {part.cords}")
+    if part.trunk:
+        accessories = " and ".join(part.accessories) or "a patch cord"
+        notes.append(f"panel to panel; at each end {accessories}")
+    if part.shuffle:
+        notes.append("one link of a shuffle")
+    return "; ".join(notes)
+
+
+def _network_runs(network: Network, floor: Floor, first_cable_number: int) -> Runs:
+    fabric = network.fabric
+    cables = network.cables
+    parts = cables.cable_parts
+    kinds, kind_by_end = _plug_kinds(network)
+    links_per_plug = np.array([kind.links_per_plug for kind in kinds])[kind_by_end]
+    slot_in_cage = fabric.port_slot[fabric.end_port]
+
+    # Links on the same cable and leg share a pair of plugs.
+    legs = np.array([part.legs for part in parts])[cables.part]
+    ends_by_link = _near_and_far_ends(legs, links_per_plug)
+    head_end = ends_by_link[:, NEAR]
+    leg = np.where(legs > 1, slot_in_cage[head_end] % links_per_plug[head_end] + 1, 0)
+    first_link, pair_by_link = distinct_rows(cables.cable, leg)
+    port_names = pick([port.name for port in fabric.ports], fabric.end_port)
+    port_lists = [_ports_behind_plugs(port_names[ends], pair_by_link, first_link) for ends in ends_by_link.T]
+
+    # A set of patch cables makes a run of each. From here on, every array has a row for each run.
+    set_size_by_link = np.array([part.cords if isinstance(part, PatchCable) else 1 for part in parts])[cables.part]
+    pair = np.repeat(np.arange(len(first_link)), set_size_by_link[first_link])
+    place_in_set = np.arange(len(pair)) - np.searchsorted(pair, pair)
+    link = first_link[pair]
+    set_size = set_size_by_link[link]
+    ends = ends_by_link[link]
+    device = fabric.end_device[ends]
+    part_index = cables.part[link]
+    label = network.cable_labels()[link]
+    label[set_size > 1] += "#" + numerals(place_in_set[set_size > 1] + 1)
+
+    plug_in_cage = slot_in_cage[ends] // links_per_plug[ends]
+    connector = plug_in_cage * set_size[:, None] + place_in_set[:, None] + 1
+    has_several_connectors = np.array([kind.has_several_connectors for kind in kinds])[kind_by_end[ends]]
+    # A management port stands apart from the numbered cages.
+    has_cage = (fabric.tier[device] != SERVER) | (network.name != NetworkName.MANAGEMENT)
+    faceplate_order = fabric.port_cage[fabric.end_port[ends]] * _MOST_CONNECTORS_IN_A_CAGE + connector
+    rack, rack_unit = np.array([floor.places[name] for name in fabric.names]).T
+    transceiver_ids = ["" if transceiver.built_in else transceiver.id for transceiver in cables.transceivers]
+    return Runs(
+        cable=first_cable_number + distinct_rows(cables.cable[link], place_in_set)[1],
+        label=label,
+        network=pick([network.name], np.zeros_like(link)),
+        part=pick([part.id for part in parts], part_index),
+        length_m=numerals(cables.length_m[link]),
+        note=pick([_installer_note(part) for part in parts], part_index),
+        is_trunk=np.array([isinstance(part, PatchCable) and part.trunk for part in parts])[part_index],
+        leg=leg[link],
+        legs=legs[link],
+        rack=rack[device],
+        rack_unit=rack_unit[device],
+        faceplate_order=np.where(has_cage, faceplate_order, 0),
+        device=pick(fabric.names, device),
+        cage=np.where(has_cage, numerals(faceplate_cages(fabric)[ends]), ""),
+        connector=np.where(has_several_connectors, numerals(connector), ""),
+        port=np.stack(port_lists, axis=1)[pair],
+        transceiver=pick([*transceiver_ids, ""], cables.end_transceiver[ends]),  # -1 picks the last.
+        plug=pick([kind.plug_name for kind in kinds], kind_by_end[ends]),
+    )

@@ -7,57 +7,118 @@ from itertools import pairwise
 
 import numpy as np
 
-from fabricdesign.bundle.cable_runs import Runs
+from fabricdesign.bundle.cable_runs import FAR, NEAR, Runs
 from fabricdesign.model import Floor, take
-from fabricdesign.output.csv_text import pick, rows_text
+from fabricdesign.model.texts import pick
+from fabricdesign.output.csv_text import rows_text
 
 _HEADER = ("label", "end", "here", "there", "part", "length_m", "plug", "network", "pulled_from")
-
-
-def _places(runs: Runs, racks: list[str], side: int, with_ports: bool = True) -> list[str]:
-    ports = runs.port[:, side].tolist() if with_ports else [""] * len(racks)
-    columns = (column[:, side].tolist() for column in (runs.unit, runs.device, runs.cage, runs.connector))
-    return [
-        f"{rack} U{unit} {device}{cage and ' cage '}{cage}{connector and '/'}{connector}{port and ' '}{port}"
-        for rack, unit, device, cage, connector, port in zip(racks, *columns, ports, strict=True)
-    ]
-
-
-def _labels(runs: Runs, rack_names: list[str]) -> Iterator[tuple[str, ...]]:
-    near_rack, far_rack = pick(rack_names, runs.rack).T.tolist()
-    near, far = _places(runs, near_rack, 0), _places(runs, far_rack, 1)
-    heads = _places(runs, near_rack, 0, with_ports=False) if runs.leg.any() else []
-    (near_plug, far_plug), leg, legs, trunk = runs.plug.T.tolist(), runs.leg.tolist(), runs.legs.tolist(), runs.trunk
-    cables = list(zip(*(own.tolist() for own in (runs.label, runs.part, runs.length_m, runs.network)), strict=True))
-    for row, stop in pairwise([*np.flatnonzero(runs.opens_cable).tolist(), len(near)]):
-        label, part, length_m, network = cables[row]
-        source = near_rack[row]
-        if leg[row]:
-            used = {leg[own]: own for own in range(row, stop)}
-            there = "legs in " + " and ".join(dict.fromkeys(far_rack[row:stop]))
-            yield label, "head", heads[row], there, part, length_m, near_plug[row], network, source
-            for number in range(1, legs[row] + 1):
-                here, there = (far[used[number]], near[used[number]]) if number in used else ("unused", heads[row])
-                yield label, f"leg {number}", here, there, part, length_m, far_plug[row], network, source
-        elif trunk[row]:
-            # Each piece names the device that the path leads to, as the panels' positions are the installer's.
-            ends = (("1", near, far, near_rack, near_plug), ("2", far, near, far_rack, far_plug))
-            for end, own, other, rack, plug in ends:
-                panel, rest = f"{rack[row]} panel for {own[row].partition(' ')[2]}", (plug[row], network, source)
-                yield label, end, panel, other[row], part, length_m, *rest
-                yield f"{label}+P{end}", "device", own[row], other[row], "patch cord", "", *rest
-                yield f"{label}+P{end}", "panel", f"{rack[row]} panel", own[row], "patch cord", "", *rest
-        else:
-            yield label, "1", near[row], far[row], part, length_m, near_plug[row], network, source
-            yield label, "2", far[row], near[row], part, length_m, far_plug[row], network, source
+_Label = tuple[str, ...]
+"""The cells under `_HEADER`. They are plain tuples, as a large fabric has half a million."""
 
 
 def label_files(runs: Runs, floor: Floor) -> Iterator[tuple[int, str]]:
-    """For each row of racks, from 1, the labels of all that is pulled from it, in the pull sheets' order.
+    """Give each row of racks, from 1, the labels of all that is pulled from it, in the pull sheets' order.
 
     A cable is labeled at both ends before it is pulled. One file for all could have more lines than a spreadsheet.
     """
-    names, floor_row = [rack.name for rack in floor.racks], np.array([rack.row for rack in floor.racks])
-    pulled_from = floor_row[runs.rack[:, 0]]
-    for row in np.unique(pulled_from).tolist():
-        yield row + 1, rows_text(_HEADER, list(_labels(take(runs, pulled_from == row), names)))
+    rack_names = [rack.name for rack in floor.racks]
+    row_by_rack = np.array([rack.row for rack in floor.racks])
+    pulled_from_row = row_by_rack[runs.rack[:, NEAR]]
+    for row in np.unique(pulled_from_row).tolist():
+        labels = _CableLabels(take(runs, pulled_from_row == row), rack_names)
+        yield row + 1, rows_text(_HEADER, list(labels))
+
+
+class _RunEnds:
+    """One end of every run, as lists of text, which are faster than arrays to read one by one."""
+
+    def __init__(self, runs: Runs, rack_names: list[str], end: int) -> None:
+        self.rack: list[str] = pick(rack_names, runs.rack[:, end]).tolist()
+        self.plug: list[str] = runs.plug[:, end].tolist()
+        self.cage: list[str] = []
+        """Where the plug goes, as in `R01-02 U40 leaf001 cage 3/1`."""
+        self.place: list[str] = []
+        """The same, followed by the ports behind the plug."""
+        columns = (runs.rack_unit, runs.device, runs.cage, runs.connector, runs.port)
+        rows = zip(self.rack, *(column[:, end].tolist() for column in columns), strict=True)
+        for rack, rack_unit, device, cage, connector, ports in rows:
+            text = f"{rack} U{rack_unit} {device}"
+            if cage:
+                text += f" cage {cage}"
+            if connector:
+                text += f"/{connector}"
+            self.cage.append(text)
+            self.place.append(f"{text} {ports}" if ports else text)
+
+    def panel_place(self, run: int) -> str:
+        """Name the patch panel by the device that the path leads to, as the panels' positions are the installer's."""
+        rack = self.rack[run]
+        return f"{rack} panel for {self.place[run].removeprefix(f'{rack} ')}"
+
+
+class _CableLabels:
+    """The labels of some runs, cable by cable."""
+
+    def __init__(self, runs: Runs, rack_names: list[str]) -> None:
+        self._runs = runs
+        self._near = _RunEnds(runs, rack_names, NEAR)
+        self._far = _RunEnds(runs, rack_names, FAR)
+        self._label: list[str] = runs.label.tolist()
+        self._part: list[str] = runs.part.tolist()
+        self._length_m: list[str] = runs.length_m.tolist()
+        self._network: list[str] = runs.network.tolist()
+        self._leg: list[int] = runs.leg.tolist()
+
+    def __iter__(self) -> Iterator[_Label]:
+        first_runs = np.flatnonzero(self._runs.starts_cable).tolist()
+        is_trunk = self._runs.is_trunk.tolist()
+        near = self._near
+        far = self._far
+        for run, next_cables_run in pairwise([*first_runs, len(self._label)]):
+            if self._leg[run]:
+                yield from self._breakout_labels(range(run, next_cables_run))
+            elif is_trunk[run]:
+                yield from self._trunk_labels(run, "1", here=near, there=far)
+                yield from self._trunk_labels(run, "2", here=far, there=near)
+            else:
+                yield self._cable_label(run, "1", near.place[run], far.place[run], near.plug[run])
+                yield self._cable_label(run, "2", far.place[run], near.place[run], far.plug[run])
+
+    def _cable_label(self, run: int, end: str, here: str, there: str, plug: str) -> _Label:
+        pulled_from = self._near.rack[run]
+        return (
+            self._label[run],
+            end,
+            here,
+            there,
+            self._part[run],
+            self._length_m[run],
+            plug,
+            self._network[run],
+            pulled_from,
+        )
+
+    def _breakout_labels(self, leg_runs: range) -> Iterator[_Label]:
+        """Label a breakout's head and all of its legs, those that stay unplugged too."""
+        first_run = leg_runs[0]
+        head_place = self._near.cage[first_run]
+        leg_racks = " and ".join(dict.fromkeys(self._far.rack[run] for run in leg_runs))
+        yield self._cable_label(first_run, "head", head_place, f"legs in {leg_racks}", self._near.plug[first_run])
+        run_by_leg = {self._leg[run]: run for run in leg_runs}
+        for leg in range(1, self._runs.legs[first_run] + 1):
+            if leg in run_by_leg:
+                here = self._far.place[run_by_leg[leg]]
+                there = self._near.place[run_by_leg[leg]]
+            else:
+                here = "unused"
+                there = head_place
+            yield self._cable_label(first_run, f"leg {leg}", here, there, self._far.plug[first_run])
+
+    def _trunk_labels(self, run: int, end: str, here: _RunEnds, there: _RunEnds) -> Iterator[_Label]:
+        """Label one end of a trunk, and both ends of the patch cable from its panel to the device."""
+        yield self._cable_label(run, end, here.panel_place(run), there.place[run], here.plug[run])
+        patch_label = f"{self._label[run]}+P{end}"
+        patch_cells = ("patch cord", "", here.plug[run], self._network[run], self._near.rack[run])
+        yield patch_label, "device", here.place[run], there.place[run], *patch_cells
+        yield patch_label, "panel", f"{here.rack[run]} panel", here.place[run], *patch_cells

@@ -1,4 +1,4 @@
-"""The hidden folder beside a bundle in which the next one is built, and the lock that gives it to one build."""
+"""The hidden folder beside a bundle in which the next one is built, and its clean-up after any kind of stop."""
 
 from __future__ import annotations
 
@@ -6,165 +6,119 @@ import json
 import os
 import re
 import shutil
-import sys
 import tempfile
-import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-_PATIENCE_S = 5.0
-_POLL_S = 0.05
+from fabricdesign.bundle.folder_lock import exclusive_lock
 
-
-class BusyError(Exception):
-    """Another build holds the lock."""
+_LONGEST_NAME_IN_PREFIX = 50
 
 
 @dataclass(frozen=True)
-class Workshop:
+class StagingDirectory:
+    """Holds the new bundle until it is whole, and the old one from the swap until it is removed."""
+
     folder: Path
-    target: Path
+    destination: Path
+    """The bundle's own folder."""
 
     @property
-    def staged(self) -> Path:
-        """The new bundle, and after an exchange the old one."""
+    def new_bundle(self) -> Path:
+        """Where the new bundle is written. After an exchange of the two folders, the old bundle lies here."""
         return self.folder / "new"
 
     @property
-    def aside(self) -> Path:
-        """The old bundle, where the swap takes two renames."""
+    def old_bundle(self) -> Path:
+        """Where the old bundle is put aside on systems where the swap takes two renames."""
         return self.folder / "old"
 
     @property
-    def ledger(self) -> Path:
-        """Marks the folder as ours. It is empty until the swap is near."""
+    def journal(self) -> Path:
+        """The file that marks the folder as ours. It is empty until the swap is near."""
+        # Another release must be able to clear up after this one, so the name stays.
         return self.folder / "fabricdesign-ledger.json"
 
-    def account_for(self, ours: Iterable[str], theirs: Iterable[str]) -> None:
-        """From here on the folder may hold the old bundle, with anything that was saved in it at the last moment."""
-        self.ledger.write_bytes(json.dumps([list(ours), list(theirs)]).encode())
+    def write_journal(self, generated_files: Iterable[str], user_files: Iterable[str]) -> None:
+        """Record what may be removed.
+
+        From now on the folder may hold the old bundle, with anything that a user saved in it at the last moment.
+        """
+        self.journal.write_bytes(json.dumps([list(generated_files), list(user_files)]).encode())
 
     def clear(self) -> None:
-        """At whatever point its build ended."""
+        """Remove the folder, at whatever point its build ended. A file that exists nowhere else is left in it."""
         with suppress(OSError):
-            if self.ledger.is_file():
-                if self.aside.exists() and not self.target.exists():
-                    self.aside.rename(self.target)
-                self._empty()
-                if list(self.folder.iterdir()) == [self.ledger]:
-                    self.ledger.unlink()
+            if self.journal.is_file():
+                stopped_between_renames = self.old_bundle.exists() and not self.destination.exists()
+                if stopped_between_renames:
+                    self.old_bundle.rename(self.destination)
+                self._remove_bundles()
+                if list(self.folder.iterdir()) == [self.journal]:
+                    self.journal.unlink()
             self.folder.rmdir()
 
-    def _empty(self) -> None:
+    def _remove_bundles(self) -> None:
         try:
-            ours, theirs = json.loads(self.ledger.read_bytes())
+            generated_files, user_files = json.loads(self.journal.read_bytes())
         except ValueError:
-            _make_writable(self.staged)
-            shutil.rmtree(self.staged, ignore_errors=True)
+            # With no journal yet there was no swap, so all that is here is the unfinished new bundle.
+            _make_writable(self.new_bundle)
+            shutil.rmtree(self.new_bundle, ignore_errors=True)
             return
-        # A file of the user's goes only if the bundle's folder has it too.
-        spare = {*ours, *(path for path in theirs if os.path.lexists(self.target / path))}
-        for root in (self.staged, self.aside):
+        carried_over = (path for path in user_files if os.path.lexists(self.destination / path))
+        removable = {*generated_files, *carried_over}
+        for root in (self.new_bundle, self.old_bundle):
             if not root.is_symlink():
-                _remove(root, spare)
+                _remove_listed(root, removable)
+
+
+@contextmanager
+def staging_directory_for(destination: Path) -> Iterator[StagingDirectory]:
+    """Lock the bundle's folder, clear up after builds that were killed, and give a new staging directory."""
+    prefix = f".{destination.name[:_LONGEST_NAME_IN_PREFIX]}.building-"
+    # The checksum tells apart long names that start alike.
+    folder_prefix = f"{prefix}{zlib.crc32(os.fsencode(destination.name)):08x}"
+    with exclusive_lock(destination.parent / f"{prefix}lock") as is_only_build:
+        if is_only_build:
+            for folder in _folders_starting_with(folder_prefix, destination.parent):
+                StagingDirectory(folder, destination).clear()
+        folder = Path(tempfile.mkdtemp(prefix=folder_prefix, dir=destination.parent))
+        staging = StagingDirectory(folder, destination)
+        try:
+            staging.journal.touch()
+            yield staging
+        finally:
+            staging.clear()
+
+
+def _folders_starting_with(prefix: str, parent: Path) -> list[Path]:
+    pattern = re.compile(re.escape(prefix) + r"\w+")
+    return [path for path in parent.iterdir() if pattern.fullmatch(path.name) and not path.is_symlink()]
 
 
 def _make_writable(root: Path) -> None:
-    """A read-only folder would keep its entries."""
+    """Open up every folder below `root`, since nothing can be removed from a read-only one."""
     for parent, _, _ in os.walk(root):
         with suppress(OSError):
             Path(parent).chmod(0o700)
 
 
-def _remove(root: Path, paths: set[str]) -> None:
-    """Goes by what is there, so that no listed path can lead out of the folder."""
+def _remove_listed(root: Path, relative_paths: set[str]) -> None:
+    """Remove these files and the folders that this empties.
+
+    It walks what is there instead of following the list, so that no listed path can lead out of `root`.
+    """
     _make_writable(root)
     for parent, folders, files in os.walk(root, topdown=False):
-        here = Path(parent)
-        above = f"{here.relative_to(root).as_posix()}/".removeprefix("./")
+        folder = Path(parent)
+        path_prefix = f"{folder.relative_to(root).as_posix()}/".removeprefix("./")
         for name in (*files, *folders):
-            if above + name in paths:
+            if path_prefix + name in relative_paths:
                 with suppress(OSError):
-                    (here / name).unlink()
+                    (folder / name).unlink()
         with suppress(OSError):
-            here.rmdir()
-
-
-@contextmanager
-def workshop_for(target: Path) -> Iterator[Workshop]:
-    prefix = f".{target.name[:50]}.building-"
-    with _lock(target.parent / f"{prefix}lock") as is_alone:
-        for folder in _abandoned(target, prefix) if is_alone else ():
-            Workshop(folder, target).clear()
-        workshop = Workshop(Path(tempfile.mkdtemp(prefix=prefix + _tag(target), dir=target.parent)), target)
-        try:
-            workshop.ledger.touch()
-            yield workshop
-        finally:
-            workshop.clear()
-
-
-def _tag(target: Path) -> str:
-    """Tells apart long names that start alike."""
-    return f"{zlib.crc32(os.fsencode(target.name)):08x}"
-
-
-def _abandoned(target: Path, prefix: str) -> list[Path]:
-    pattern = re.compile(re.escape(prefix + _tag(target)) + r"\w+")
-    return [path for path in target.parent.iterdir() if pattern.fullmatch(path.name) and not path.is_symlink()]
-
-
-@contextmanager
-def _lock(path: Path) -> Iterator[bool]:
-    """Gives False where the file system has no locks. A lock ends with its process, however that ends."""
-    if sys.platform == "win32":
-        yield False
-        return
-    deadline = time.monotonic() + _PATIENCE_S
-    while True:
-        with _opened(path) as file:
-            try:
-                is_locked = _take(file)
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise BusyError from None
-                time.sleep(_POLL_S)
-                continue
-            # Its last holder removes the file, perhaps after we opened it.
-            if os.fstat(file).st_nlink or not is_locked:
-                try:
-                    yield is_locked
-                    return
-                finally:
-                    with suppress(OSError):
-                        if not os.fstat(file).st_size:
-                            path.unlink()
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[int]:
-    try:
-        file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
-    except PermissionError:
-        if not path.exists():
-            raise
-        file = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)  # Another user's build made it.
-    try:
-        yield file
-    finally:
-        os.close(file)
-
-
-def _take(file: int) -> bool:
-    import fcntl
-
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise
-    except OSError:
-        return False
-    return True
+            folder.rmdir()

@@ -1,6 +1,7 @@
 """Builds the new bundle beside the old one and swaps the two folders, so that a crash leaves one or the other.
 
-The manifest tells our files from the user's. Theirs are linked into the new folder, and never overwritten or removed.
+The manifest tells generated files from the user's. The user's are linked into the new folder, and never overwritten
+or removed.
 """
 
 from __future__ import annotations
@@ -12,56 +13,59 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from fabricdesign.bundle.file_writer import Files, stage
-from fabricdesign.bundle.staging_directory import BusyError, workshop_for
+from fabricdesign.bundle.file_writer import Files, write_files
+from fabricdesign.bundle.folder_lock import BusyError
+from fabricdesign.bundle.staging_directory import staging_directory_for
 from fabricdesign.errors import InputError
 from fabricdesign.output.json_text import json_text
-from fabricdesign.report.data import Data
 from fabricdesign.units import some
 
 MANIFEST = "manifest.json"
-_FIXES: dict[int | None, str] = {
-    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "free some space: a rebuild needs room for both bundles"),
-    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "choose a folder whose parent you can write to"),
-}
+_NAMES_SHOWN = 3
+# From Linux's fcntl.h and fs.h.
+_AT_FDCWD = -100
+_RENAME_EXCHANGE = 2
 
 
 @dataclass(frozen=True)
-class _Contents:
-    """What the folder holds now, as relative paths."""
+class _FolderContents:
+    """What a bundle's folder holds now, as relative paths."""
 
-    ours: list[str]
-    theirs: list[str]
+    generated_files: list[str]
+    user_files: list[str]
 
 
-def write_bundle(folder: Path, head: Data, files: Files, overwrite_edits: bool = False) -> int:
-    """Returns how many files it wrote."""
-    target, staged = Path(os.path.realpath(folder)), None
+def write_bundle(folder: Path, head: Mapping[str, object], files: Files, overwrite_edits: bool = False) -> int:
+    """Write the files and a manifest that starts with `head`, whole or not at all. Return how many files that makes."""
+    # Messages name the folder as the user typed it; the work is done on the real one, behind any links.
+    destination = Path(os.path.realpath(folder))
+    new_bundle_stat = None
     try:
-        _inspect_place(folder, target)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with workshop_for(target) as workshop:
-            _inspect(folder, target, overwrite_edits)
-            written = _stage(workshop.staged, head, files)
-            # Again, as a large bundle takes long enough to render for a file to be saved meanwhile.
-            contents = _inspect(folder, target, overwrite_edits)
-            _carry_over(folder, target, workshop.staged, contents.theirs)
-            workshop.account_for([*written, *contents.ours], contents.theirs)
-            staged = workshop.staged.stat()
-            _swap(workshop.staged, target, workshop.aside)
+        _check_replaceable(folder, destination)
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        with staging_directory_for(destination) as staging:
+            _check_contents(folder, destination, overwrite_edits)
+            written = _write_with_manifest(staging.new_bundle, head, files)
+            # Check again, as a large bundle takes long enough to render for a file to be saved meanwhile.
+            contents = _check_contents(folder, destination, overwrite_edits)
+            _carry_over(folder, destination, staging.new_bundle, contents.user_files)
+            staging.write_journal([*written, *contents.generated_files], contents.user_files)
+            new_bundle_stat = staging.new_bundle.stat()
+            _swap(staging.new_bundle, destination, staging.old_bundle)
     except BusyError:
         raise _refusal(folder, "another build is writing it", "wait for that one, or choose another folder") from None
     except OSError as error:
         message = f"the bundle can't be written: {error.strerror or error}; any earlier one is untouched"
-        raise _refusal(folder, message, _FIXES.get(error.errno, "try again, or choose another folder")) from None
+        raise _refusal(folder, message, _fix_for(error)) from None
     except KeyboardInterrupt as stop:
-        is_new = staged and target.exists() and os.path.samestat(staged, target.stat())
-        outcome = "the new bundle is whole" if is_new else "nothing was written, and any earlier bundle is untouched"
-        stop.add_note(f"{folder}: {outcome}.")
+        if new_bundle_stat and destination.exists() and os.path.samestat(new_bundle_stat, destination.stat()):
+            stop.add_note(f"{folder}: the new bundle is whole.")
+        else:
+            stop.add_note(f"{folder}: nothing was written, and any earlier bundle is untouched.")
         raise
     return len(written)
 
@@ -70,103 +74,143 @@ def _refusal(folder: Path, message: str, fix: str) -> InputError:
     return InputError.at((), message, fix, str(folder))
 
 
-def _inside(folder: Path) -> str:
+def _fix_for(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "free some space: a rebuild needs room for both bundles"
+    if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return "choose a folder whose parent you can write to"
+    return "try again, or choose another folder"
+
+
+def _build_inside_fix(folder: Path) -> str:
     return f"build into a folder inside it, such as {folder / 'bundle'}"
 
 
-def _entries(root: Path) -> Iterator[str]:
-    """Files, links and empty folders."""
+def _is_plain_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
 
-    def unreadable(error: OSError) -> None:
-        # Passed over, its files would not reach the new bundle.
+
+def _is_plain_file(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def _entries(root: Path) -> Iterator[str]:
+    """List the files, links and empty folders below `root`, as relative paths."""
+
+    def refuse_unreadable(error: OSError) -> None:
+        # If the folder were skipped, its files would not reach the new bundle.
         raise _refusal(Path(error.filename), f"can't be read: {error.strerror}", "make it readable, or move it away")
 
-    for parent, folders, files in os.walk(root, onerror=unreadable):
-        here = Path(parent)
-        links = [name for name in folders if (here / name).is_symlink()]
-        yield from ((here / name).relative_to(root).as_posix() for name in (*files, *links))
-        if not folders and not files and here != root:
-            yield here.relative_to(root).as_posix()
+    for parent, folders, files in os.walk(root, onerror=refuse_unreadable):
+        folder = Path(parent)
+        linked_folders = [name for name in folders if (folder / name).is_symlink()]
+        for name in (*files, *linked_folders):
+            yield (folder / name).relative_to(root).as_posix()
+        if not folders and not files and folder != root:
+            yield folder.relative_to(root).as_posix()
 
 
-def _listed(target: Path) -> dict[str, str] | None:
+def _manifest_hashes(destination: Path) -> dict[str, str] | None:
+    """Read the SHA-256 of each generated file from the folder's manifest. Give None if it is no bundle."""
     try:
-        manifest = json.loads((target / MANIFEST).read_bytes())
-        return dict(manifest["files"]) if {"version", "intent"} <= manifest.keys() else None
+        manifest = json.loads((destination / MANIFEST).read_bytes())
+        if not {"version", "intent"} <= manifest.keys():
+            return None
+        return dict(manifest["files"])
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return None
 
 
-def _inspect_place(folder: Path, target: Path) -> None:
-    if not target.exists():
+def _check_replaceable(folder: Path, destination: Path) -> None:
+    """Refuse a destination that can't be swapped for another folder."""
+    if not destination.exists():
         return
-    if not target.is_dir():
+    if not destination.is_dir():
         raise _refusal(folder, "is a file, not a folder", "choose another path")
-    if Path.cwd().is_relative_to(target) or target.is_mount():
+    if Path.cwd().is_relative_to(destination) or destination.is_mount():
         message = "is or holds the current folder, or is a mount point, so it can't be replaced in one step"
-        raise _refusal(folder, message, f"run from outside it, or {_inside(folder)}")
-    if not os.access(target, os.W_OK):
+        raise _refusal(folder, message, f"run from outside it, or {_build_inside_fix(folder)}")
+    if not os.access(destination, os.W_OK):
         raise _refusal(folder, "is read-only", "make it writable, or choose another folder")
 
 
-def _inspect(folder: Path, target: Path, overwrite_edits: bool) -> _Contents:
-    if not target.exists():
-        return _Contents([], [])
-    listed = _listed(target)
-    if listed is None and (visible := sorted(path.name for path in target.iterdir() if not path.name.startswith("."))):
-        fix = f"choose an empty or new folder, or {_inside(folder)}"
-        raise _refusal(folder, f"is not a bundle, and holds {some(visible, 3)}", fix)
-    entries, hashes = sorted(_entries(target)), listed or {}
-    ours = [
-        path for path in entries if path in hashes and (target / path).is_file() and not (target / path).is_symlink()
+def _check_contents(folder: Path, destination: Path, overwrite_edits: bool) -> _FolderContents:
+    """Sort what the folder holds into generated files and the user's. Refuse if a build would lose anyone's work."""
+    if not destination.exists():
+        return _FolderContents(generated_files=[], user_files=[])
+    hashes = _manifest_hashes(destination)
+    if hashes is None:
+        visible = sorted(path.name for path in destination.iterdir() if not path.name.startswith("."))
+        if visible:
+            fix = f"choose an empty or new folder, or {_build_inside_fix(folder)}"
+            raise _refusal(folder, f"is not a bundle, and holds {some(visible, _NAMES_SHOWN)}", fix)
+        return _FolderContents(generated_files=[], user_files=sorted(_entries(destination)))
+
+    entries = sorted(_entries(destination))
+    generated = [path for path in entries if path in hashes and _is_plain_file(destination / path)]
+    edited = [
+        path for path in generated if hashlib.sha256((destination / path).read_bytes()).hexdigest() != hashes[path]
     ]
-    edited = [path for path in ours if hashlib.sha256((target / path).read_bytes()).hexdigest() != hashes[path]]
     if edited and not overwrite_edits:
         fix = "move the edits into the intent or elsewhere, or pass --force to overwrite them"
-        raise _refusal(folder, f"was edited since it was built: {some(edited, 3)}", fix)
-    ours += [MANIFEST] * (listed is not None)
-    return _Contents(ours, sorted(set(entries) - set(ours)))
+        raise _refusal(folder, f"was edited since it was built: {some(edited, _NAMES_SHOWN)}", fix)
+    generated.append(MANIFEST)
+    return _FolderContents(generated_files=generated, user_files=sorted(set(entries) - set(generated)))
 
 
-def _stage(staged: Path, head: Data, files: Files) -> list[str]:
-    hashes = stage(staged, files)
-    (staged / MANIFEST).write_bytes(json_text(head | {"files": dict(sorted(hashes.items()))}).encode())
+def _write_with_manifest(new_bundle: Path, head: Mapping[str, object], files: Files) -> list[str]:
+    hashes = write_files(new_bundle, files)
+    manifest = {**head, "files": dict(sorted(hashes.items()))}
+    (new_bundle / MANIFEST).write_bytes(json_text(manifest).encode())
     return [*hashes, MANIFEST]
 
 
-def _carry_over(folder: Path, target: Path, staged: Path, theirs: list[str]) -> None:
-    for path in theirs:
-        old, new = target / path, staged / path
-        is_folder = old.is_dir() and not old.is_symlink()
-        if (new.exists() and not (is_folder and new.is_dir())) or any(above.is_file() for above in new.parents):
+def _carry_over(folder: Path, destination: Path, new_bundle: Path, user_files: list[str]) -> None:
+    """Put the user's files and empty folders into the new bundle too, keeping the folders' permissions."""
+    for path in user_files:
+        old = destination / path
+        new = new_bundle / path
+        is_folder = _is_plain_folder(old)
+        is_taken = new.exists() and not (is_folder and new.is_dir())
+        if is_taken or any(parent.is_file() for parent in new.parents):
             raise _refusal(folder, f"{path} is in the way, and no build wrote it", "move it, or choose another folder")
-        (new if is_folder else new.parent).mkdir(parents=True, exist_ok=True)
-        if not is_folder:
-            try:
-                os.link(old, new, follow_symlinks=False)
-            except (OSError, NotImplementedError):
-                shutil.copy2(old, new, follow_symlinks=False)
-    parents = {above.as_posix() for entry in theirs for above in Path(entry).parents}
-    for path in sorted({".", *theirs, *parents}):
-        if (target / path).is_dir() and not (target / path).is_symlink():
-            shutil.copymode(target / path, staged / path)
+        if is_folder:
+            new.mkdir(parents=True, exist_ok=True)
+        else:
+            new.parent.mkdir(parents=True, exist_ok=True)
+            _link_or_copy(old, new)
+    parents = {parent.as_posix() for path in user_files for parent in Path(path).parents}
+    for path in sorted({".", *user_files, *parents}):
+        if _is_plain_folder(destination / path):
+            shutil.copymode(destination / path, new_bundle / path)
 
 
-def _swap(staged: Path, target: Path, aside: Path) -> None:
-    if not target.exists():
-        staged.rename(target)
-    elif not _exchange(staged, target):
-        target.rename(aside)
+def _link_or_copy(old: Path, new: Path) -> None:
+    try:
+        os.link(old, new, follow_symlinks=False)
+    except (OSError, NotImplementedError):
+        shutil.copy2(old, new, follow_symlinks=False)
+
+
+def _swap(new_bundle: Path, destination: Path, aside: Path) -> None:
+    """Put the new bundle in the destination's place: in one step where the system can, and otherwise in two."""
+    if not destination.exists():
+        new_bundle.rename(destination)
+    elif not _exchange(new_bundle, destination):
+        destination.rename(aside)
         try:
-            staged.rename(target)
+            new_bundle.rename(destination)
         except BaseException:
-            aside.rename(target)
+            aside.rename(destination)
             raise
 
 
 def _exchange(first: Path, second: Path) -> bool:
-    """Swaps two folders in one step, where the system can. Python has no call for it."""
-    if sys.platform == "linux" and (rename := getattr(ctypes.CDLL(None), "renameat2", None)):
-        at_cwd, exchange = -100, 2
-        return bool(rename(at_cwd, os.fsencode(first), at_cwd, os.fsencode(second), exchange) == 0)
-    return False
+    """Swap two folders in one step with Linux's `renameat2`, for which Python has no call. Say whether it worked."""
+    if sys.platform != "linux":
+        return False
+    renameat2 = getattr(ctypes.CDLL(None), "renameat2", None)
+    if renameat2 is None:
+        return False
+    status: int = renameat2(_AT_FDCWD, os.fsencode(first), _AT_FDCWD, os.fsencode(second), _RENAME_EXCHANGE)
+    return status == 0

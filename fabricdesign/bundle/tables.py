@@ -1,150 +1,215 @@
-"""The bundle's tables of devices, links, cables, racks and parts."""
+"""The bundle's tables of devices, links, cables, headroom, racks and parts."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fabricdesign.configs import refusals
 from fabricdesign.configs.texts import address_texts
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Design, Fabric, Floor, Ints, Network, ip_text
-from fabricdesign.output.csv_text import Columns, Texts, csv_text, from_rows, numerals, pick
+from fabricdesign.model.routing import LinkAddresses
+from fabricdesign.model.texts import Texts, numerals, pick
+from fabricdesign.output.csv_text import Columns, csv_text, from_records
+
+
+class _RackedDevice(NamedTuple):
+    lowest_unit: int
+    highest_unit: int
+    name: str
+
+    def __str__(self) -> str:
+        if self.highest_unit > self.lowest_unit:
+            return f"U{self.lowest_unit}-{self.highest_unit} {self.name}"
+        return f"U{self.lowest_unit} {self.name}"
 
 
 def file_name(network: Network, table: str) -> str:
-    return f"{table}.csv" if network.name == NetworkName.GPU else f"{network.name}-{table}.csv"
+    """Name a network's table: `links.csv` for the GPU fabric, and `frontend-links.csv` for the front end."""
+    if network.name == NetworkName.GPU:
+        return f"{table}.csv"
+    return f"{network.name}-{table}.csv"
 
 
 def faceplate_cages(fabric: Fabric) -> Ints:
-    """For each link end."""
+    """Give each link end the number that its cage has on the device's faceplate."""
     offset = np.array([device.faceplate_number(0) for device in fabric.devices], np.int64)
     return fabric.port_cage[fabric.end_port] + offset[fabric.end_device]
 
 
-def _by_end(fabric: Fabric, **columns: Texts) -> Columns:
-    """Device, port and these other columns, which have a row for each link end."""
-    ports = pick([port.name for port in fabric.ports], fabric.end_port)
-    named = {"device": pick(fabric.names, fabric.end_device), "port": ports} | columns
-    return {
-        f"{end}_{name}": column.reshape(2, -1)[side].tolist()
-        for side, end in enumerate("ab")
-        for name, column in named.items()
+def _end_columns(fabric: Fabric, **other_columns: Texts) -> Columns:
+    """Make the `a_` and `b_` columns of a table of links: device, port, and these others with a row for each end."""
+    by_link_end = {
+        "device": pick(fabric.names, fabric.end_device),
+        "port": pick([port.name for port in fabric.ports], fabric.end_port),
+        **other_columns,
     }
+    links = len(fabric.links)
+    a_columns = {f"a_{name}": column[:links].tolist() for name, column in by_link_end.items()}
+    b_columns = {f"b_{name}": column[links:].tolist() for name, column in by_link_end.items()}
+    return a_columns | b_columns
 
 
 def device_columns(design: Design, network: Network) -> Columns:
-    fabric, floor, routing, refused = network.fabric, design.floor, network.routing, refusals(design, network)
-    none = [0] * len(fabric.devices)
-    asns, loopbacks = (routing.routers.asn.tolist(), routing.routers.loopback.tolist()) if routing else (none, none)
-    tenants = design.spec.tenants
-    rows = (
-        (
-            device.name,
-            device.role,
-            device.model.id,
-            "" if device.name in refused else device.nos,
-            floor.rack_of(device.name).name,
-            asn or "",
-            ip_text(loopback) if loopback else "",
-            floor.places[device.name][1],
-            device.pod + 1 or "",
-            tenants[design.spec.tenant_by_server[device.position]].name
-            if device.role == "server" and network.name == NetworkName.GPU
-            else "",
-        )
-        for device, asn, loopback in zip(fabric.devices, asns, loopbacks, strict=True)
-    )
-    return from_rows("name role model nos rack asn loopback rack_unit pod tenant", rows)
+    return from_records(_device_records(design, network))
+
+
+def _device_records(design: Design, network: Network) -> Iterator[dict[str, object]]:
+    devices = network.fabric.devices
+    without_config = refusals(design, network)
+    if network.routing:
+        asns = network.routing.routers.asn.tolist()
+        loopbacks = network.routing.routers.loopback.tolist()
+    else:
+        asns = loopbacks = [0] * len(devices)
+    for device, asn, loopback in zip(devices, asns, loopbacks, strict=True):
+        tenant = ""
+        if device.role == "server" and network.name == NetworkName.GPU:
+            tenant = design.spec.tenants[design.spec.tenant_by_server[device.position]].name
+        rack_index, rack_unit = design.floor.places[device.name]
+        yield {
+            "name": device.name,
+            "role": device.role,
+            "model": device.model.id,
+            "nos": "" if device.name in without_config else device.nos,
+            "rack": design.floor.racks[rack_index].name,
+            "asn": asn or "",
+            "loopback": ip_text(loopback) if loopback else "",
+            "rack_unit": rack_unit,
+            "pod": device.pod + 1 if device.pod >= 0 else "",
+            "tenant": tenant,
+        }
+
+
+def _link_end_addresses(links: LinkAddresses) -> Texts:
+    """Write each link end's address with its prefix length. It is empty on an unnumbered link."""
+    addresses = np.concatenate([links.a_ip, links.b_ip])
+    prefix_lengths = np.tile(links.prefix_length, 2)
+    texts = np.full(len(addresses), "", object)
+    for prefix_length in np.unique(prefix_lengths).tolist():
+        ends = prefix_lengths == prefix_length
+        texts[ends] = address_texts(addresses[ends], f"/{prefix_length}")
+    return texts
 
 
 def link_columns(network: Network) -> Columns:
-    count, fec = len(network.fabric.links), network.fec()
-    ips, mtu = np.full(2 * count, "", object), [""] * count
+    fabric = network.fabric
+    links = len(fabric.links)
     if network.routing:
-        links, mtu = network.routing.links, numerals(network.routing.links.a_mtu).tolist()
-        addresses, lengths = np.concatenate([links.a_ip, links.b_ip]), np.tile(links.prefix_length, 2)
-        for length in np.unique(lengths).tolist():
-            ips[lengths == length] = address_texts(addresses[lengths == length], f"/{length}")
-    speeds = numerals(network.fabric.links.speed_gbps).tolist()
-    ends = _by_end(network.fabric, ip=ips)
-    return ends | {"speed_gbps": speeds, "mtu": mtu, "a_fec": fec[:count], "b_fec": fec[count:]}
-
-
-def headroom_csv(network: Network) -> str:
-    """A row for each switch port."""
-    fabric, lossless, routing = network.fabric, network.lossless, network.routing
-    assert lossless and routing
-    ends = np.flatnonzero(fabric.tier[fabric.end_device] != SERVER)
-    ends = ends[np.lexsort([column[ends] for column in (fabric.end_port, fabric.end_device)])]
-    computed = fabric.model_amounts("spectrum_generation") > 0
-    numbers: dict[str, NDArray[Any]] = {
-        "speed_gbps": np.tile(fabric.links.speed_gbps, 2),
-        "mtu": np.concatenate([routing.links.a_mtu, routing.links.b_mtu]),
-        "length_m": np.tile(network.cables.length_m, 2),
-        "xoff_bytes": lossless.headroom.xoff_bytes.T.ravel(),
-        "xon_bytes": lossless.headroom.xon_bytes.T.ravel(),
-        "headroom_bytes": lossless.headroom.size_bytes.T.ravel(),
+        addresses = _link_end_addresses(network.routing.links)
+        mtus = numerals(network.routing.links.a_mtu).tolist()
+    else:
+        addresses = np.full(2 * links, "", object)
+        mtus = [""] * links
+    fec = network.fec()
+    return _end_columns(fabric, ip=addresses) | {
+        "speed_gbps": numerals(fabric.links.speed_gbps).tolist(),
+        "mtu": mtus,
+        "a_fec": fec[:links],
+        "b_fec": fec[links:],
     }
-    columns = {
-        "device": pick(fabric.names, fabric.end_device[ends]),
-        "port": pick([port.name for port in fabric.ports], fabric.end_port[ends]),
-        **{name: numerals(column[ends]) for name, column in numbers.items()},
-        "basis": pick(["estimate", "computed"], computed[fabric.end_device[ends]].astype(np.int64)),
-    }
-    return csv_text({name: column.tolist() for name, column in columns.items()})
 
 
 def cable_columns(network: Network, floor: Floor) -> Columns:
-    fabric, cables = network.fabric, network.cables
-    module_ids = [*(module.id for module in cables.transceivers), ""]  # -1 picks the last.
+    fabric = network.fabric
+    cables = network.cables
+    # A cable with its own plug has -1 for its transceiver, which picks the empty text at the end.
+    transceiver_ids = [*(transceiver.id for transceiver in cables.transceivers), ""]
     return {
         "cable": network.cable_labels().tolist(),
         "cable_part": pick([part.id for part in cables.cable_parts], cables.part).tolist(),
         "route_m": numerals(cables.route_m).tolist(),
         "length_m": numerals(cables.length_m).tolist(),
-    } | _by_end(
+    } | _end_columns(
         fabric,
         cage=numerals(faceplate_cages(fabric)),
         cage_port=numerals(fabric.port_slot[fabric.end_port] + 1),
-        module=pick(module_ids, np.concatenate([cables.a_transceiver, cables.b_transceiver])),
+        module=pick(transceiver_ids, cables.end_transceiver),
         rack=pick([floor.rack_of(name).name for name in fabric.names], fabric.end_device),
     )
 
 
 def rack_columns(design: Design) -> Columns:
-    floor = design.floor
-    heights = {d.name: d.model.rack_units for network in design.networks.values() for d in network.fabric.devices}
-    held: list[list[tuple[int, int, str]]] = [[] for _ in floor.racks]
-    for name, height in heights.items():
-        index, unit = floor.places[name]
-        held[index].append((unit, unit + height - 1, name))
-    racks = zip(floor.racks, held, design.rack_power_w().tolist(), strict=True)
-    rows = (
-        (
-            *(rack.name, rack.hall + 1, rack.row + 1, rack.column + 1, rack.kind),
-            *(sum(high - low + 1 for low, high, _ in devices), rack.units),
-            *(f"{round(power_w / 1000, 3):.10g}", f"{rack.power_kw:.10g}"),
-            " | ".join(f"U{low}{f'-{high}' * (high > low)} {name}" for low, high, name in sorted(devices)),
-        )
-        for rack, devices, power_w in sorted(racks, key=lambda row: (row[0].row, row[0].column))
-    )
-    return from_rows("rack hall row position kind units_used units kw limit_kw contents", rows)
+    return from_records(_rack_records(design))
+
+
+def _rack_records(design: Design) -> Iterator[dict[str, object]]:
+    racks = design.floor.racks
+    contents = _rack_contents(design)
+    power_w = design.rack_power_w().tolist()
+    for index in sorted(range(len(racks)), key=lambda index: (racks[index].row, racks[index].column)):
+        rack = racks[index]
+        yield {
+            "rack": rack.name,
+            "hall": rack.hall + 1,
+            "row": rack.row + 1,
+            "position": rack.column + 1,
+            "kind": rack.kind,
+            "units_used": sum(device.highest_unit - device.lowest_unit + 1 for device in contents[index]),
+            "units": rack.units,
+            "kw": f"{round(power_w[index] / 1000, 3):.10g}",
+            "limit_kw": f"{rack.power_kw:.10g}",
+            "contents": " | ".join(map(str, sorted(contents[index]))),
+        }
+
+
+def _rack_contents(design: Design) -> list[list[_RackedDevice]]:
+    """List the devices of each rack. A server is in several networks, and counts once."""
+    devices = {device.name: device for network in design.networks.values() for device in network.fabric.devices}
+    contents: list[list[_RackedDevice]] = [[] for _ in design.floor.racks]
+    for name, device in devices.items():
+        rack_index, lowest_unit = design.floor.places[name]
+        highest_unit = lowest_unit + device.model.rack_units - 1
+        contents[rack_index].append(_RackedDevice(lowest_unit, highest_unit, name))
+    return contents
 
 
 def bom_columns(design: Design) -> Columns:
-    header = "network part length_m description quantity spares unit_price currency price_basis kind part_number note"
-    rows = (
-        (
-            *(line.network, line.part, f"{line.length_m:g}" if line.length_m else "", line.description),
-            *(line.quantity, line.spares, f"{line.unit_price:.2f}", design.spec.prices.currency, line.price_basis),
-            *(line.kind, line.part_number, line.note),
-        )
+    return from_records(
+        {
+            "network": line.network,
+            "part": line.part,
+            "length_m": f"{line.length_m:g}" if line.length_m else "",
+            "description": line.description,
+            "quantity": line.quantity,
+            "spares": line.spares,
+            "unit_price": f"{line.unit_price:.2f}",
+            "currency": design.spec.prices.currency,
+            "price_basis": line.price_basis,
+            "kind": line.kind,
+            "part_number": line.part_number,
+            "note": line.note,
+        }
         for line in design.bom
     )
-    return from_rows(header, rows)
+
+
+def headroom_csv(network: Network) -> str:
+    """Write the PFC headroom of a lossless network, with a row for each switch port."""
+    assert network.lossless and network.routing
+    fabric = network.fabric
+    headroom = network.lossless.headroom
+    addresses = network.routing.links
+    ends = np.flatnonzero(fabric.tier[fabric.end_device] != SERVER)
+    ends = ends[np.lexsort((fabric.end_port[ends], fabric.end_device[ends]))]
+    devices = fabric.end_device[ends]
+    # Only Spectrum's formula is published; for other chips the same one serves as an estimate.
+    is_computed = fabric.model_amounts("spectrum_generation") > 0
+    columns = {
+        "device": pick(fabric.names, devices),
+        "port": pick([port.name for port in fabric.ports], fabric.end_port[ends]),
+        "speed_gbps": numerals(np.tile(fabric.links.speed_gbps, 2)[ends]),
+        "mtu": numerals(np.concatenate([addresses.a_mtu, addresses.b_mtu])[ends]),
+        "length_m": numerals(np.tile(network.cables.length_m, 2)[ends]),
+        "xoff_bytes": numerals(headroom.xoff_bytes.T.ravel()[ends]),
+        "xon_bytes": numerals(headroom.xon_bytes.T.ravel()[ends]),
+        "headroom_bytes": numerals(headroom.size_bytes.T.ravel()[ends]),
+        "basis": pick(["estimate", "computed"], is_computed[devices].astype(np.int64)),
+    }
+    return csv_text({name: column.tolist() for name, column in columns.items()})
 
 
 def devices_csv(design: Design, network: Network) -> str:

@@ -29,6 +29,11 @@ class Cables(ColumnTable):
     fec: NDArray[np.object_]
     """What each link's `a` and `b` end are to run, in two columns."""
 
+    @property
+    def end_transceiver(self) -> Ints:
+        """The transceiver at each link end: every link's `a`, then every link's `b`."""
+        return np.concatenate([self.a_transceiver, self.b_transceiver])
+
     def direct_copper(self) -> Bools:
         """The links with no retimer or optics between their ends."""
         return np.array([getattr(part, "kind", "") in ("DAC", "ACC") for part in self.cable_parts], bool)[self.part]

@@ -18,10 +18,15 @@ from fabricdesign.output.csv_text import Columns
 from fabricdesign.resources import template_environment
 from fabricdesign.units import ceil_div
 
-_WIDEST = 70
+_WIDEST_COLUMN = 70
+"""In characters. Longer text is wrapped."""
+_FILTER_BUTTON_WIDTH = 4
+_CELL_MARGIN = 3
+_MONEY_MARGIN = 7
+"""This leaves room for thousands separators."""
 _LINE_POINTS = 15
 _MOST_LINES = 27
-_PARTS = {
+_TEMPLATE_BY_PATH = {
     "[Content_Types].xml": "content_types",
     "_rels/.rels": "package_rels",
     "xl/workbook.xml": "workbook",
@@ -34,7 +39,7 @@ _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0
 
 
 class Style(IntEnum):
-    """Positions in the template's `cellXfs`."""
+    """A cell's format, as its position in the `cellXfs` of the styles template."""
 
     NUMBER = 1
     MONEY = 2
@@ -48,60 +53,88 @@ class Worksheet:
     name: str
     columns: Columns
     styles: Mapping[str, Style] = field(default_factory=dict)
-    """By column. The others are text."""
+    """The style of each column that is not plain text."""
     filtered: bool = True
+    """Whether the headings have filter buttons."""
 
 
-def _cells(column: list[str], style: Style, strings: dict[str, int]) -> list[str]:
-    distinct = dict.fromkeys(column)
-    if style in (Style.NUMBER, Style.MONEY):
-        cells = {text: f'<c s="{style:d}"><v>{text}</v></c>' for text in distinct}
-    else:
-        start = f'<c s="{style:d}" t="s"><v>'
-        cells = {text: f"{start}{strings.setdefault(text, len(strings))}</v></c>" for text in distinct}
-    return list(map((cells | {"": "<c/>"}).__getitem__, column))
-
-
-def _sheet_xml(sheet: Worksheet, strings: dict[str, int]) -> str:
-    cells, widths = [], []
-    lines: dict[int, int] = {}
-    for name, column in sheet.columns.items():
-        longest, style = max(map(len, column), default=0), sheet.styles.get(name, Style.TEXT)
-        if longest > _WIDEST:
-            style = Style.WRAPPED
-            for number, text in enumerate(column, 2):
-                lines[number] = min(max(lines.get(number, 1), ceil_div(len(text), _WIDEST)), _MOST_LINES)
-        cells.append(_cells(column, style, strings))
-        # Room for the filter's button, and for thousands separators.
-        widths.append(max(len(name) + 4, min(longest, _WIDEST) + (7 if style is Style.MONEY else 3)))
-    rows = [_cells(list(sheet.columns), Style.HEADER, strings), *zip(*cells, strict=True)]
-    # LibreOffice does not fit a row to its wrapped text on opening.
-    heights = {number: f' ht="{count * _LINE_POINTS}" customHeight="1"' for number, count in lines.items()}
-    return _render(
-        "sheet",
-        widths=widths,
-        area=f"A1:{chr(ord('A') + len(widths) - 1)}{len(rows)}",
-        filtered=sheet.filtered,
-        rows="".join(f'<row r="{n}"{heights.get(n, "")}>{"".join(row)}</row>' for n, row in enumerate(rows, 1)),
-    )
+def xlsx_bytes(sheets: Sequence[Worksheet]) -> bytes:
+    """Write a workbook. A sheet may have up to 26 columns."""
+    shared_strings: dict[str, int] = {}
+    sheet_parts = {
+        f"xl/worksheets/sheet{number}.xml": _sheet_xml(sheet, shared_strings) for number, sheet in enumerate(sheets, 1)
+    }
+    strings = [_xml_text(text) for text in shared_strings]
+    sheet_names = [escape(sheet.name) for sheet in sheets]
+    parts = {
+        path: _render(template, sheets=sheet_names, strings=strings) for path, template in _TEMPLATE_BY_PATH.items()
+    }
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for path, text in (parts | sheet_parts).items():
+            # Entries are undated, and not compressed, since zlib and zlib-ng give different bytes.
+            entry = zipfile.ZipInfo(path)
+            entry.create_system = 0
+            archive.writestr(entry, text)
+    return file.getvalue()
 
 
 def _render(template: str, **values: object) -> str:
     return template_environment().get_template(f"xlsx/{template}.xml.j2").render(values)
 
 
-def xlsx_bytes(sheets: Sequence[Worksheet]) -> bytes:
-    """A sheet may have up to 26 columns."""
-    strings: dict[str, int] = {}
-    pages = {f"xl/worksheets/sheet{n}.xml": _sheet_xml(sheet, strings) for n, sheet in enumerate(sheets, 1)}
-    texts = [_UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(text, quote=False)) for text in strings]
-    names = [escape(sheet.name) for sheet in sheets]
-    parts = {path: _render(template, sheets=names, strings=texts) for path, template in _PARTS.items()}
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        for path, text in (parts | pages).items():
-            # Undated, and not compressed, since zlib and zlib-ng give different bytes.
-            entry = zipfile.ZipInfo(path)
-            entry.create_system = 0
-            archive.writestr(entry, text)
-    return file.getvalue()
+def _xml_text(text: str) -> str:
+    return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(text, quote=False))
+
+
+def _cells_xml(column: list[str], style: Style, shared_strings: dict[str, int]) -> list[str]:
+    """Render a column's cells, adding each new text to the workbook's shared strings."""
+    distinct = dict.fromkeys(column)
+    if style in (Style.NUMBER, Style.MONEY):
+        xml_by_text = {text: f'<c s="{style:d}"><v>{text}</v></c>' for text in distinct}
+    else:
+        opening = f'<c s="{style:d}" t="s"><v>'
+        xml_by_text = {
+            text: f"{opening}{shared_strings.setdefault(text, len(shared_strings))}</v></c>" for text in distinct
+        }
+    xml_by_text[""] = "<c/>"
+    return [xml_by_text[text] for text in column]
+
+
+def _column_width(heading: str, longest_text: int, style: Style) -> int:
+    margin = _MONEY_MARGIN if style is Style.MONEY else _CELL_MARGIN
+    return max(len(heading) + _FILTER_BUTTON_WIDTH, min(longest_text, _WIDEST_COLUMN) + margin)
+
+
+def _row_heights(wrapped_columns: list[list[str]]) -> dict[int, str]:
+    """Give each row, by number, the attributes that fit it to its wrapped text. LibreOffice does not on opening."""
+    attributes = {}
+    for number, texts in enumerate(zip(*wrapped_columns, strict=True), start=2):
+        lines = ceil_div(max(map(len, texts)), _WIDEST_COLUMN)
+        points = min(max(1, lines), _MOST_LINES) * _LINE_POINTS
+        attributes[number] = f' ht="{points}" customHeight="1"'
+    return attributes
+
+
+def _sheet_xml(sheet: Worksheet, shared_strings: dict[str, int]) -> str:
+    cell_columns = []
+    widths = []
+    wrapped_columns = []
+    for heading, column in sheet.columns.items():
+        longest_text = max(map(len, column), default=0)
+        style = sheet.styles.get(heading, Style.TEXT)
+        if longest_text > _WIDEST_COLUMN:
+            style = Style.WRAPPED
+            wrapped_columns.append(column)
+        cell_columns.append(_cells_xml(column, style, shared_strings))
+        widths.append(_column_width(heading, longest_text, style))
+    header = _cells_xml(list(sheet.columns), Style.HEADER, shared_strings)
+    rows = [header, *zip(*cell_columns, strict=True)]
+    heights = _row_heights(wrapped_columns)
+    rows_xml = (
+        f'<row r="{number}"{heights.get(number, "")}>{"".join(row)}</row>' for number, row in enumerate(rows, 1)
+    )
+    last_column = chr(ord("A") + len(widths) - 1)
+    return _render(
+        "sheet", widths=widths, area=f"A1:{last_column}{len(rows)}", filtered=sheet.filtered, rows="".join(rows_xml)
+    )

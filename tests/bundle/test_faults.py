@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from fabricdesign.bundle import staging_directory, write_bundle
+from fabricdesign.bundle import folder_lock, staging_directory, write_bundle
 from fabricdesign.errors import InputError
 
 HEAD = {"version": 1, "intent": {}}
@@ -56,20 +56,22 @@ def test_a_kill_at_every_step_leaves_a_whole_bundle_and_the_next_build_clears_up
         write_bundle(out, HEAD, files("old"))
         assert (tree(out), list(out.parent.iterdir())) == (old, [out])
     # Between two renames there is no folder, until the next build puts the old one back.
-    wholes = [old, tree(out)] + [{}] * (not exchanges)
+    wholes = [old, tree(out)]
+    if not exchanges:
+        wholes.append({})
     assert all(state in wholes for state in seen) and all(state in seen for state in wholes)
 
 
 def test_clearing_up_spares_what_is_not_ours(out):
-    with staging_directory.workshop_for(out) as dead:
-        dead.staged.mkdir()
+    with staging_directory.staging_directory_for(out) as dead:
+        dead.new_bundle.mkdir()
         for name in ("links.csv", "only-here.txt", "saved-late.txt"):
-            (dead.staged / name).write_text("x")
-        dead.account_for(["links.csv", "../../out/notes.txt"], ["only-here.txt"])
+            (dead.new_bundle / name).write_text("x")
+        dead.write_journal(["links.csv", "../../out/notes.txt"], ["only-here.txt"])
     (lookalike := dead.folder.with_name(f"{dead.folder.name}2") / "new").mkdir(parents=True)
     (lookalike / "mine.txt").write_text("mine")
     write_bundle(out, HEAD, files("new"))
-    assert sorted(tree(dead.staged)) == ["only-here.txt", "saved-late.txt"]
+    assert sorted(tree(dead.new_bundle)) == ["only-here.txt", "saved-late.txt"]
     assert (lookalike / "mine.txt").read_text() == (out / "notes.txt").read_text() == "mine"
 
 
@@ -81,7 +83,7 @@ def test_a_second_build_is_refused_and_leaves_the_first_alone(out, monkeypatch):
         write_bundle(out.with_name("other"), HEAD, files("other"))
         yield files("first")[1]
 
-    monkeypatch.setattr(staging_directory, "_PATIENCE_S", 0)
+    monkeypatch.setattr(folder_lock, "_PATIENCE_S", 0)
     write_bundle(out, HEAD, first())
     assert tree(out).items() >= dict(files("first")).items()
 
@@ -89,8 +91,9 @@ def test_a_second_build_is_refused_and_leaves_the_first_alone(out, monkeypatch):
 BUILD = """
 import os, signal, sys, time, typer
 from pathlib import Path
-from fabricdesign.bundle import staging, write_bundle
-from fabricdesign.cli.exits import exit_status
+from fabricdesign.bundle import write_bundle
+from fabricdesign.bundle.file_writer import FileBatches
+from fabricdesign.cli.exit_status import exit_status
 
 def stuck(says):
     print(says, end="", flush=True)
@@ -100,17 +103,17 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 os.sched_getaffinity = lambda _: range(2)
 try:
     with exit_status():
-        write_bundle(Path(sys.argv[1]), {}, staging.Parts([stuck(""), stuck("working\\n")], True))
+        write_bundle(Path(sys.argv[1]), {}, FileBatches([stuck(""), stuck("working\\n")], True))
 except typer.Exit as end:
     sys.exit(end.exit_code)
 """
-EXPLORE = """
-import time, types, pathlib
-from fabricdesign.explore.workers import workers
+SPAWNED_POOL = """
+import time
+from fabricdesign.processes import process_pool
 
-with workers(types.SimpleNamespace(path=pathlib.Path()), 2) as own:
-    own.pool.submit(time.sleep, 0).result()
-    busy = own.pool.submit(time.sleep, 100)
+with process_pool(2, 100, "spawn") as pool:
+    assert pool.submit(abs).result() == 100
+    busy = pool.submit(time.sleep)
     print("working", flush=True)
     busy.result()
 """
@@ -136,8 +139,8 @@ def test_no_worker_outlives_a_build(out, number, status):
         assert list(out.parent.iterdir()) == [out]
 
 
-def test_no_worker_outlives_an_exploration():
-    assert signaled(EXPLORE, signal.SIGKILL)[0] == -9
+def test_no_worker_outlives_the_parent_that_spawned_it():
+    assert signaled(SPAWNED_POOL, signal.SIGKILL)[0] == -9
 
 
 def test_an_interruption_after_the_swap_says_that_the_bundle_is_new(out, monkeypatch):

@@ -6,8 +6,8 @@ import pytest
 from support import design
 
 import fabricdesign
-from fabricdesign.bundle import bundle_files, file_writer
-from fabricdesign.bundle.file_writer import FileBatches, stage
+from fabricdesign.bundle import bundle_files
+from fabricdesign.bundle.file_writer import FileBatches, write_files
 from fabricdesign.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -15,15 +15,15 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 @pytest.fixture
 def cores(monkeypatch):
-    return lambda count: monkeypatch.setattr(file_writer.os, "sched_getaffinity", lambda _: range(count))
+    return lambda count: monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(count))
 
 
 def test_the_files_are_the_same_on_any_number_of_cores(tmp_path, cores):
     review = fabricdesign.review(design(gpus=256, management=True))
-    alone = stage(tmp_path / "alone", list(bundle_files(review)))
+    alone = write_files(tmp_path / "alone", list(bundle_files(review)))
     for count in (1, 3):
         cores(count)
-        assert stage(tmp_path / str(count), FileBatches(bundle_files(review).parts, True)) == alone
+        assert write_files(tmp_path / str(count), FileBatches(bundle_files(review).batches, True)) == alone
         assert all(
             (tmp_path / str(count) / name).read_bytes() == (tmp_path / "alone" / name).read_bytes() for name in alone
         )
@@ -38,7 +38,7 @@ def raising(error):
     [
         (lambda: raising(OSError(errno.ENOSPC, "No space left on device")), OSError, "No space"),
         (lambda: raising(InputError.at(("configs",), "broken", "mend it")), InputError, "configs: broken"),
-        (lambda: 1 / 0, RuntimeError, "ZeroDivisionError"),
+        (lambda: 1 / 0, ZeroDivisionError, "division"),
         (lambda: os.kill(os.getpid(), signal.SIGKILL), OSError, "was killed"),
     ],
 )
@@ -54,4 +54,4 @@ def test_what_goes_wrong_in_another_process_is_raised_in_ours(tmp_path, cores, m
 
     cores(2)
     with pytest.raises(raised, match=text):
-        stage(tmp_path, FileBatches([waiting(), failing()], True))
+        write_files(tmp_path, FileBatches([waiting(), failing()], True))
