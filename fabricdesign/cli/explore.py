@@ -13,15 +13,17 @@ from fabricdesign.cli.progress import progress
 from fabricdesign.errors import InputError, suggest
 
 _KEYS = ("transport", "switch", "style", "planes", "oversubscription", "fiber")
+_OTHER_SPELLINGS = {"ratio": "oversubscription", "fibre": "fiber"}
 
 
-def _kept(typed: list[str]) -> set[str]:
-    """As fields of a choice."""
+def _kept_keys(typed: list[str]) -> set[str]:
+    """Read the values of `--keep`, each of which may be a list with commas."""
     words = [word.strip().lower() for text in typed for word in text.split(",")]
-    keys = [{"ratio": "oversubscription", "fibre": "fiber"}.get(word, word) for word in words]
-    if unknown := [key for key in keys if key not in _KEYS]:
-        raise InputError.at(("--keep",), f"'{unknown[0]}' is not a key that is varied", suggest(unknown[0], _KEYS))
-    return {"ratio" if key == "oversubscription" else key for key in keys}
+    keys = [_OTHER_SPELLINGS.get(word, word) for word in words]
+    for key in keys:
+        if key not in _KEYS:
+            raise InputError.at(("--keep",), f"'{key}' is not a key that is varied", suggest(key, _KEYS))
+    return set(keys)
 
 
 def explore(
@@ -42,44 +44,41 @@ def explore(
     output_format: FormatOption = Format.TEXT,
 ) -> None:
     """Try other switches, shapes and fiber, and rank them by cost, power, bandwidth and resilience."""
-    with exit_status(as_json := output_format is Format.JSON):
+    as_json = output_format is Format.JSON
+    with exit_status(as_json):
         if (pick is None) != (output is None):
             raise InputError.at((), "--pick and -o go together", "write --pick CANDIDATE -o FILE")
         if pick is not None and (keep or exhaustive):
             raise InputError.at(("--pick",), "does not search", "leave out --keep and --exhaustive")
         if pick is not None and output is not None:
-            passes = _write(intent, pick, output, as_json)
+            passes = _pick(intent, pick, output, as_json)
         else:
-            passes = _search(intent, _kept(keep or []), exhaustive, as_json)
+            passes = _search(intent, _kept_keys(keep or []), exhaustive, as_json)
         if not passes:
             raise typer.Exit(FINDINGS)
 
 
 def _search(intent: Path, kept: set[str], exhaustive: bool, as_json: bool) -> bool:
-    with progress("Reading the intent") as say:
-        from fabricdesign import explore
-        from fabricdesign.explore import text
+    """Run the search and print it. Tell whether any candidate passes."""
+    with progress("Reading the intent") as announce:
+        from fabricdesign.explore import command, text
 
-        found = explore.explore(explore.Space.of(intent), kept, exhaustive, say)
-    data = text.exploration_data(found)
+        result = command.explore(intent, kept=kept, exhaustive=exhaustive, announce=announce)
     if as_json:
-        print_json(data)
+        print_json(result)
     else:
-        text.print_exploration(data)
-    return bool(found.front)
+        text.print_exploration(result)
+    return bool(result.front)
 
 
-def _write(intent: Path, name: str, output: Path, as_json: bool) -> bool:
+def _pick(intent: Path, name: str, output: Path, as_json: bool) -> bool:
+    """Write one candidate as an intent and print it. Tell whether it passes."""
     with progress("Reviewing the candidate"):
-        from fabricdesign.explore import Space, text, try_choice
-        from fabricdesign.explore.intent_file import write_intent
+        from fabricdesign.explore import command, text
 
-        space = Space.of(intent)
-        trial = try_choice(space, space.named(name))
-    if not trial.figures:
-        message = f"{trial.choice.name} is impossible: {': '.join(trial.reasons[0])}"
-        raise InputError.at(("--pick",), message, "pick a candidate that `explore` ranks")
-    write_intent(space, trial.choice, output)
-    data = text.written_data(space, trial, output)
-    (print_json if as_json else text.print_written)(data)
-    return trial.passes
+        result = command.pick_candidate(intent, name, output)
+    if as_json:
+        print_json(result)
+    else:
+        text.print_pick(result)
+    return not result.candidate.reasons

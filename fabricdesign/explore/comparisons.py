@@ -1,56 +1,60 @@
-"""The best that each side offers: InfiniBand against RoCE, and pluggable against co-packaged optics."""
+"""The best that each technology offers: InfiniBand against RoCE, and pluggable against co-packaged optics."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
+from fabricdesign.explore.candidates import Candidate
 from fabricdesign.explore.pareto import score
-from fabricdesign.explore.space import Space
-from fabricdesign.explore.trial import Candidate
+from fabricdesign.explore.result import Comparison, ComparisonSide
+from fabricdesign.explore.space import TRANSPORTS, DesignSpace
 
-_ALIKE = (("style", "ratio"), ("ratio",), ("style",), ())
-
-
-@dataclass(frozen=True)
-class ComparisonSide:
-    name: str
-    cheapest: Candidate | None
-    least_power: Candidate | None
-    why_none: str
+_KEYS_TO_HOLD = (("style", "oversubscription"), ("oversubscription",), ("style",), ())
+"""What both sides should have as the intent does, from the fairest comparison down."""
 
 
-@dataclass(frozen=True)
-class Contest:
-    held: tuple[str, ...]
-    """What both sides have as the intent does, lest a thin fabric be set against a full one."""
-    sides: tuple[ComparisonSide, ...]
+def comparisons(space: DesignSpace, candidates: Sequence[Candidate]) -> tuple[Comparison, Comparison]:
+    """Compare the transports, and then the kinds of optics. Of equal candidates, the earlier wins."""
+    by_transport = {
+        transport: [candidate for candidate in candidates if candidate.choice.transport == transport]
+        for transport in TRANSPORTS
+    }
+    co_packaged = [candidate for candidate in candidates if space.is_co_packaged(candidate.choice)]
+    # Pluggable optics compete in the transports in which co-packaged ones pass.
+    transports = {candidate.choice.transport for candidate in co_packaged if candidate.passes} or set(TRANSPORTS)
+    pluggable = [
+        candidate
+        for candidate in candidates
+        if candidate.choice.transport in transports and not space.is_co_packaged(candidate.choice)
+    ]
+    by_optics = {"pluggable": pluggable, "co-packaged": co_packaged}
+    return _compare(space, by_transport), _compare(space, by_optics)
 
 
-def contests(space: Space, trials: Sequence[Candidate]) -> Iterator[Contest]:
-    """Of equal trials, the earlier wins."""
-    transports = {name: [t for t in trials if t.choice.transport == name] for name in ("roce", "infiniband")}
-    yield _contest(space, transports)
-    packaged = [trial for trial in trials if space.is_co_packaged(trial.choice)]
-    rivals = {trial.choice.transport for trial in packaged if trial.passes} or set(transports)
-    pluggable = [t for t in trials if t.choice.transport in rivals and not space.is_co_packaged(t.choice)]
-    yield _contest(space, {"pluggable": pluggable, "co-packaged": packaged})
+def _compare(space: DesignSpace, sides: Mapping[str, list[Candidate]]) -> Comparison:
+    def passing(tried: list[Candidate], held: tuple[str, ...]) -> list[Candidate]:
+        alike = [candidate for candidate in tried if candidate.choice.agrees_with(space.as_written, held)]
+        return [candidate for candidate in alike if candidate.passes]
+
+    competing = [tried for tried in sides.values() if passing(tried, held=())]
+    held = next(keys for keys in _KEYS_TO_HOLD if all(passing(tried, keys) for tried in competing))
+    return Comparison(held=held, sides=tuple(_best(name, passing(tried, held), tried) for name, tried in sides.items()))
 
 
-def _contest(space: Space, sides: Mapping[str, list[Candidate]]) -> Contest:
-    def like_own(trials: list[Candidate], held: tuple[str, ...]) -> list[Candidate]:
-        return [t for t in trials if t.passes and all(getattr(t.choice, k) == getattr(space.own, k) for k in held)]
+def _best(side: str, passing: list[Candidate], tried: list[Candidate]) -> ComparisonSide:
+    figures = {candidate.choice.name: candidate.figures for candidate in passing if candidate.figures}
+    if not figures:
+        return ComparisonSide(side=side, cheapest=None, least_power=None, why_none=_why_none(tried))
+    return ComparisonSide(
+        side=side,
+        cheapest=min(figures, key=lambda name: score(figures[name])),
+        least_power=min(figures, key=lambda name: (figures[name].power_w, score(figures[name]))),
+        why_none=None,
+    )
 
-    present = [trials for trials in sides.values() if like_own(trials, ())]
-    held = next(held for held in _ALIKE if all(like_own(trials, held) for trials in present))
-    return Contest(held, tuple(_side(name, like_own(trials, held), trials) for name, trials in sides.items()))
 
-
-def _side(name: str, passing: list[Candidate], tried: list[Candidate]) -> ComparisonSide:
-    if scored := [(score(trial.figures), trial) for trial in passing if trial.figures]:
-        cheapest = min(scored, key=lambda item: item[0])[1]
-        return ComparisonSide(name, cheapest, min(scored, key=lambda item: (item[0][1], item[0]))[1], "")
+def _why_none(tried: list[Candidate]) -> str:
     if not tried:
-        return ComparisonSide(name, None, None, "none was tried")
-    nearest = min(tried, key=lambda trial: (trial.figures is None, len(trial.reasons)))
-    return ComparisonSide(name, None, None, f"none passes; {nearest.choice.name}: {': '.join(nearest.reasons[0])}")
+        return "none was tried"
+    nearest = min(tried, key=lambda candidate: (candidate.figures is None, len(candidate.reasons)))
+    return f"none passes; {nearest.choice.name}: {nearest.reasons[0]}"

@@ -1,4 +1,4 @@
-"""Writes a candidate as an intent of its own."""
+"""Writes a candidate as an intent file of its own."""
 
 from __future__ import annotations
 
@@ -12,52 +12,64 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
 from fabricdesign.errors import InputError
-from fabricdesign.explore.space import Choice, Space
-from fabricdesign.explore.variants import moved, variant
+from fabricdesign.explore.space import Choice, DesignSpace
+from fabricdesign.explore.variants import variant, with_paths_from
 from fabricdesign.files.documents import plain_key
 
+_READS_BACK_UNQUOTED = re.compile(r"true|false|(0|[1-9]\d{0,9})(\.\d{0,2}[1-9])?", re.ASCII)
 
-def write_intent(space: Space, choice: Choice, path: Path) -> None:
-    """Never over another file."""
-    own, yaml, text = variant(space, choice), YAML(), io.StringIO()
-    text.write(f"# {choice.name}, from `fabricdesign explore`.\n")
-    if own.dropped_keys:
-        text.write(f"# Left out, as they do not apply to it: {', '.join(own.dropped_keys)}.\n")
-    yaml.width, yaml.default_flow_style = 120, None
-    yaml.indent(mapping=2, sequence=4, offset=2)
+
+def write_intent(space: DesignSpace, choice: Choice, path: Path) -> None:
+    """Write the intent for a choice to a new file. An existing file is never replaced."""
     try:
-        typed = {plain_key(key): value for key, value in space.typed.items()}
-        keys = moved(space, own.intent, path.parent).items()
-        document = CommentedMap(
-            {k: _unquoted(_as_typed(v, space.written.get(k), typed.get(k))) for k, v in keys if v is not None}
-        )
-        document.fa.set_block_style()
-        yaml.dump(document, text)
+        text = _intent_text(space, choice, path.parent)
         with path.open("x", encoding="utf-8") as file:
-            file.write(text.getvalue())
+            file.write(text)
     except OSError as error:
         fix = "name a new file, in a folder that exists"
         raise InputError.at((), f"can't be created: {error.strerror}", fix, str(path)) from None
 
 
-def _as_typed(value: Any, written: Any, typed: Any) -> Any:
-    """What has not changed keeps the user's spelling, as the schema's lists `gpu[1-512]` name by name."""
-    if typed is not None and value == written:
+def _intent_text(space: DesignSpace, choice: Choice, folder: Path) -> str:
+    changed = variant(space, choice)
+    text = io.StringIO()
+    text.write(f"# {choice.name}, from `fabricdesign explore`.\n")
+    if changed.dropped_keys:
+        text.write(f"# Left out, as they do not apply to it: {', '.join(changed.dropped_keys)}.\n")
+    intent = with_paths_from(folder, space, changed.intent)
+    document = CommentedMap(_unquoted(_keys_as_typed(intent, space.normalized, space.typed)))
+    document.fa.set_block_style()
+    yaml = YAML()
+    yaml.width = 120
+    yaml.default_flow_style = None
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.dump(document, text)
+    return text.getvalue()
+
+
+def _keys_as_typed(section: dict[str, Any], normalized: dict[str, Any], typed: dict[str, Any]) -> dict[str, Any]:
+    typed_by_key = {plain_key(key): value for key, value in typed.items()}
+    return {key: _as_typed(value, normalized.get(key), typed_by_key.get(key)) for key, value in section.items()}
+
+
+def _as_typed(value: Any, normalized: Any, typed: Any) -> Any:
+    """Restore the user's spelling of whatever has not changed, since the schema lists `gpu[1-512]` name by name."""
+    if typed is not None and value == normalized:
         return typed
-    if isinstance(value, dict) and isinstance(written, dict) and isinstance(typed, dict):
-        typed = {plain_key(key): inner for key, inner in typed.items()}
-        return {key: _as_typed(inner, written.get(key), typed.get(key)) for key, inner in value.items()}
-    if all(isinstance(own, list) and len(own) == len(value) for own in (value, written, typed)):
-        return list(map(_as_typed, value, written, typed))
+    versions = (value, normalized, typed)
+    if all(isinstance(version, dict) for version in versions):
+        return _keys_as_typed(value, normalized, typed)
+    if all(isinstance(version, list) and len(version) == len(value) for version in versions):
+        return list(map(_as_typed, value, normalized, typed))
     return value
 
 
 def _unquoted(value: Any) -> Any:
-    """Our reader keeps every value as text, which would be written in quotes."""
+    """Turn numbers and flags back from text. Our reader keeps every value as text, which would be written in quotes."""
     if isinstance(value, dict):
-        return {key: _unquoted(inner) for key, inner in value.items() if inner is not None}
+        return {key: _unquoted(item) for key, item in value.items() if item is not None}
     if isinstance(value, list):
-        return [_unquoted(inner) for inner in value]
-    if isinstance(value, str) and re.fullmatch(r"true|false|(0|[1-9]\d{0,9})(\.\d{0,2}[1-9])?", value, re.ASCII):
+        return [_unquoted(item) for item in value]
+    if isinstance(value, str) and _READS_BACK_UNQUOTED.fullmatch(value):
         return json.loads(value)
     return value

@@ -1,32 +1,40 @@
-"""Which candidates no other beats."""
+"""The Pareto front: the candidates that no other beats."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import TypeVar
 
-from fabricdesign.explore.trial import Figures
+from fabricdesign.explore.result import Figures
 
-T = TypeVar("T")
+Name = TypeVar("Name")
 Score = tuple[float, ...]
-"""Less is better, in every place."""
+"""A candidate's figures, turned so that less is better in every place."""
 
 
 def score(figures: Figures) -> Score:
     """Shares count in whole percent: finer differences in a simulation are chance, and would crowd the front."""
-    delivered, kept = (round(100 * (share or 0)) for share in (figures.delivered, figures.bisection_kept))
-    return figures.cost, figures.power_w, -delivered, figures.gpus_cut_off, -kept
+    throughput_percent = round(100 * (figures.throughput or 0))
+    bisection_percent = round(100 * figures.bisection_kept)
+    return figures.cost, figures.power_w, -throughput_percent, figures.gpus_cut_off, -bisection_percent
 
 
-def beaten_by(scores: Mapping[T, Score]) -> dict[T, T | None]:
-    """For each, a member of the front that is nowhere worse; None for the members. Of equals, the first stays."""
-    front: list[T] = []
-    winners: dict[T, T | None] = {}
+def beaten_by(scores: Mapping[Name, Score]) -> dict[Name, Name | None]:
+    """Give each candidate a member of the front that is nowhere worse, or None if it is a member itself.
+
+    Of equal candidates, the first is on the front.
+    """
+    front: list[Name] = []
+    winners: dict[Name, Name | None] = {}
     # Whatever beats a score sorts before it.
-    for key in sorted(scores, key=scores.__getitem__):
+    for name in sorted(scores, key=scores.__getitem__):
         # The dearest winner is the nearest, and so the most telling.
-        rivals = (own for own in reversed(front) if all(a <= b for a, b in zip(scores[own], scores[key], strict=True)))
-        winners[key] = next(rivals, None)
-        if winners[key] is None:
-            front.append(key)
+        rivals = (member for member in reversed(front) if _is_nowhere_worse(scores[member], scores[name]))
+        winners[name] = next(rivals, None)
+        if winners[name] is None:
+            front.append(name)
     return winners
+
+
+def _is_nowhere_worse(rival: Score, other: Score) -> bool:
+    return all(rivals_figure <= figure for rivals_figure, figure in zip(rival, other, strict=True))

@@ -1,103 +1,157 @@
-"""The search: every switch in the intent's shape, then other shapes, then other fiber."""
+"""The search: every switch in the intent's shape, then other shapes, then other fiber.
+
+Each candidate is worked out alone, so the number of processes changes no result.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
 
+from fabricdesign.errors import InputError
 from fabricdesign.explore import pruning
-from fabricdesign.explore.comparisons import Contest, contests
+from fabricdesign.explore.candidates import Candidate, try_choice
+from fabricdesign.explore.comparisons import comparisons
 from fabricdesign.explore.pareto import beaten_by, score
-from fabricdesign.explore.space import Choice, Space
-from fabricdesign.explore.trial import Candidate, try_choice
-from fabricdesign.explore.workers import Workers, useful_workers, workers
+from fabricdesign.explore.result import Comparison
+from fabricdesign.explore.space import Choice, DesignSpace
+from fabricdesign.processes import ProcessPool, WorkerKilledError, process_pool, usable_cores
 
-_FEW_CANDIDATES = 36
-"""So few are all built."""
-
-
-@dataclass(frozen=True, eq=False)
-class Exploration:
-    space: Space
-    trials: dict[Choice, Candidate]
-    """Those that were built, or found impossible."""
-    winners: dict[Choice, Choice | None]
-    """For each that passes, by rising cost: what beats or equals it, or None on the front."""
-    screened: dict[Choice, str]
-    """Those that were not built, each with the screen that passed over it."""
-    contests: tuple[Contest, ...]
-
-    @property
-    def front(self) -> list[Candidate]:
-        return [self.trials[choice] for choice, winner in self.winners.items() if winner is None]
+Result = TypeVar("Result")
+_MOST_CANDIDATES_WITHOUT_PRUNING = 36
+_MOST_PROCESSES = 16
+_MOST_GPUS_IN_MEMORY = 2**18
+_GPUS_WORTH_A_PROCESS = 10_000
+"""This counts the GPUs of all candidates together, since a process takes a second or two to start."""
 
 
-def explore(
-    space: Space,
-    kept: Collection[str] = (),
-    exhaustive: bool = False,
-    say: Callable[[str], None] = lambda _: None,
-    processes: int | None = None,
-) -> Exploration:
-    choices = space.choices(kept)
-    with workers(space, processes or useful_workers(space, len(choices))) as crew:
-        search = _Search(space, choices, crew, say)
-        if exhaustive or len(choices) <= _FEW_CANDIDATES:
-            search.build("every candidate", choices)
-        else:
-            search.through_screens("fiber" in kept)
-    trials = {choice: search.trials[choice] for choice in choices if choice in search.trials}
-    screened = {choice: search.screened[choice] for choice in choices if choice not in trials}
-    return Exploration(space, trials, search.winners(), screened, search.contests())
+class Search:
+    """The state of a search: which choices were tried, and which were pruned."""
 
+    def __init__(self, space: DesignSpace, kept: Collection[str], announce: Callable[[str], None]) -> None:
+        self.space = space
+        self.choices = space.choices(kept)
+        self.tried: dict[Choice, Candidate] = {}
+        self.pruned_by: dict[Choice, str] = {}
+        """For each choice that was not tried, the pruning rule that skipped it."""
+        self._kept = kept
+        self._announce = announce
+        self._pool: ProcessPool[Path] | None = None
 
-class _Search:
-    def __init__(self, space: Space, choices: list[Choice], crew: Workers, say: Callable[[str], None]) -> None:
-        self.space, self.choices, self.crew, self.say = space, choices, crew, say
-        self.trials: dict[Choice, Candidate] = {}
-        self.screened: dict[Choice, str] = {}
+    def run(self, exhaustive: bool, processes: int | None = None) -> None:
+        processes = processes or self._useful_processes()
+        if processes == 1:
+            self._try_choices(exhaustive)
+            return
+        try:
+            # Workers are spawned, since a fork would copy the locks of other threads.
+            with process_pool(processes, self.space.path.absolute(), "spawn") as self._pool:
+                self._try_choices(exhaustive)
+        except WorkerKilledError:
+            message = "a process that tried candidates was killed, perhaps for lack of memory"
+            raise InputError.at((), message, "free some memory, or run on fewer cores") from None
 
-    def build(self, what: str, choices: Iterable[Choice]) -> None:
-        new = [choice for choice in dict.fromkeys(choices) if choice not in self.trials]
-        self.say(f"Trying {what} ({len(new):,})")
-        self.trials.update(zip(new, self.crew.map(try_choice, new), strict=True))
-
-    def _preferred(self) -> list[Candidate]:
-        """Among equals: the intent as written, then the fewest warnings, then the fewest changes."""
-        own, trials = self.space.own, [self.trials[choice] for choice in self.choices if choice in self.trials]
-        return sorted(
-            trials,
-            key=lambda t: (t.choice != own, len(t.warnings), sum(a != b for a, b in zip(t.choice, own, strict=True))),
-        )
+    def candidates(self) -> list[Candidate]:
+        """List those tried so far, in the order of the choices."""
+        return [self.tried[choice] for choice in self.choices if choice in self.tried]
 
     def winners(self) -> dict[Choice, Choice | None]:
-        return beaten_by({t.choice: score(t.figures) for t in self._preferred() if t.passes and t.figures})
+        """Give each passing candidate, by rising cost, what beats or equals it, or None if it is on the front."""
+        passing = (candidate for candidate in self._by_preference() if candidate.passes)
+        return beaten_by({candidate.choice: score(candidate.figures) for candidate in passing if candidate.figures})
 
-    def contests(self) -> tuple[Contest, ...]:
-        return tuple(contests(self.space, self._preferred()))
+    def front(self) -> list[Choice]:
+        return [choice for choice, winner in self.winners().items() if winner is None]
 
-    def through_screens(self, fiber_is_kept: bool) -> None:
-        # `any` allows all that the other policies do.
-        own, fiber = self.space.own, self.space.own.fiber if fiber_is_kept else "any"
+    def comparisons(self) -> tuple[Comparison, ...]:
+        return comparisons(self.space, self._by_preference())
+
+    def _by_preference(self) -> list[Candidate]:
+        """Sort for breaking ties: the intent as written, then the fewest warnings, then the fewest changes."""
+        as_written = self.space.as_written
+
+        def preference(candidate: Candidate) -> tuple[bool, int, int]:
+            changes = sum(value != written for value, written in zip(candidate.choice, as_written, strict=True))
+            return candidate.choice != as_written, len(candidate.warnings), changes
+
+        return sorted(self.candidates(), key=preference)
+
+    def _useful_processes(self) -> int:
+        gpus = self.space.spec.fabric.servers * self.space.spec.fabric.rails
+        fitting_in_memory = _MOST_GPUS_IN_MEMORY // gpus
+        worth_starting = len(self.choices) * gpus // _GPUS_WORTH_A_PROCESS
+        return max(1, min(usable_cores(), _MOST_PROCESSES, fitting_in_memory, worth_starting))
+
+    def _try_choices(self, exhaustive: bool) -> None:
+        if exhaustive or len(self.choices) <= _MOST_CANDIDATES_WITHOUT_PRUNING:
+            self._build("every candidate", self.choices)
+            return
+        # Shapes are compared under one fiber policy, and `any` allows all that the others do.
+        fiber = self.space.as_written.fiber if "fiber" in self._kept else "any"
         shapes = [choice for choice in self.choices if choice.fiber == fiber]
-        first = [choice for choice in shapes if (choice.style, choice.ratio) == (own.style, own.ratio)]
-        self.build("each switch", [own, *first])
-        outdone = pruning.outdone_switches(self.space, [self.trials[choice] for choice in first])
-        self.screened |= {choice: "switch" for choice in shapes if (choice.switch, choice.planes) in outdone}
-        self._other_shapes([choice for choice in shapes if choice not in self.trials and choice not in self.screened])
-        best = [side.cheapest.choice for contest in self.contests() for side in contest.sides if side.cheapest]
-        worthy = {choice._replace(fiber=fiber) for choice in (own, *best)}
-        # The whole front is tried only under the intent's own policy: a narrower one seldom gains anything.
-        front = {choice._replace(fiber=own.fiber) for choice, winner in self.winners().items() if winner is None}
-        self.build("other fiber", (c for c in self.choices if c._replace(fiber=fiber) in worthy or c in front))
-        for choice in self.choices:
-            shape = choice._replace(fiber=fiber)
-            self.screened[choice] = "fiber" if shape in self.trials else self.screened[shape]
+        self._try_each_switch(shapes)
+        self._try_other_shapes([shape for shape in shapes if shape not in self.tried and shape not in self.pruned_by])
+        self._try_other_fiber(fiber)
+        self.pruned_by = {
+            choice: "fiber" if choice.with_fiber(fiber) in self.tried else self.pruned_by[choice.with_fiber(fiber)]
+            for choice in self.choices
+            if choice not in self.tried
+        }
 
-    def _other_shapes(self, choices: list[Choice]) -> None:
-        self.say(f"Sizing other styles and ratios ({len(choices):,})")
-        sized = zip(choices, self.crew.map(pruning.tiers, choices), strict=True)
-        deep = [choice for choice, tiers in sized if tiers == 3]
-        self.build("other styles and ratios", (choice for choice in choices if choice not in deep))
-        self.screened |= dict.fromkeys(pruning.needless_cores(self.space, deep, self.trials), "tiers")
-        self.build("those in three tiers", (choice for choice in deep if choice not in self.screened))
+    def _try_each_switch(self, shapes: list[Choice]) -> None:
+        """Build every switch in the intent's style and ratio, and prune the other shapes of those that lose."""
+        as_written = self.space.as_written
+        like_the_intent = [shape for shape in shapes if shape.agrees_with(as_written, ("style", "oversubscription"))]
+        self._build("each switch", [as_written, *like_the_intent])
+        outdone = pruning.outdone_switches(self.space, [self.tried[shape] for shape in like_the_intent])
+        self.pruned_by |= {shape: "switch" for shape in shapes if (shape.switch, shape.planes) in outdone}
+
+    def _try_other_shapes(self, shapes: list[Choice]) -> None:
+        """Build the shapes of one or two tiers, and those of three only where none with fewer passes."""
+        self._announce(f"Sizing other styles and ratios ({len(shapes):,})")
+        tiers = self._map(pruning.tiers, shapes)
+        three_tiers = [shape for shape, count in zip(shapes, tiers, strict=True) if count == 3]
+        self._build("other styles and ratios", (shape for shape in shapes if shape not in three_tiers))
+        self.pruned_by |= dict.fromkeys(pruning.needless_cores(self.space, three_tiers, self.tried), "tiers")
+        self._build("those in three tiers", (shape for shape in three_tiers if shape not in self.pruned_by))
+
+    def _try_other_fiber(self, compared_fiber: str) -> None:
+        """Try every fiber policy on the intent's shape and on each technology's cheapest."""
+        as_written = self.space.as_written
+        cheapest_names = {side.cheapest for comparison in self.comparisons() for side in comparison.sides}
+        cheapest = [choice for choice in self.tried if choice.name in cheapest_names]
+        shapes = {choice.with_fiber(compared_fiber) for choice in (as_written, *cheapest)}
+        # The whole front is tried only under the intent's policy: a narrower one seldom gains anything.
+        front = {choice.with_fiber(as_written.fiber) for choice in self.front()}
+        wanted = (choice for choice in self.choices if choice.with_fiber(compared_fiber) in shapes or choice in front)
+        self._build("other fiber", wanted)
+
+    def _build(self, description: str, choices: Iterable[Choice]) -> None:
+        untried = [choice for choice in dict.fromkeys(choices) if choice not in self.tried]
+        self._announce(f"Trying {description} ({len(untried):,})")
+        self.tried.update(zip(untried, self._map(try_choice, untried), strict=True))
+
+    def _map(self, job: Callable[[DesignSpace, Choice], Result], choices: Sequence[Choice]) -> Iterator[Result]:
+        if self._pool is None:
+            return (_run_job(self.space, job, choice) for choice in choices)
+        futures = [self._pool.submit(_run_job_in_worker, job, choice) for choice in choices]
+        return (future.result() for future in futures)
+
+
+@lru_cache(maxsize=1)
+def _space_in_worker(path: Path) -> DesignSpace:
+    return DesignSpace.of(path)
+
+
+def _run_job_in_worker(path: Path, job: Callable[[DesignSpace, Choice], Result], choice: Choice) -> Result:
+    return _run_job(_space_in_worker(path), job, choice)
+
+
+def _run_job(space: DesignSpace, job: Callable[[DesignSpace, Choice], Result], choice: Choice) -> Result:
+    try:
+        return job(space, choice)
+    except Exception as error:
+        error.add_note(f"while trying {choice.name}")
+        raise

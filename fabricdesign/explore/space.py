@@ -1,9 +1,8 @@
-"""The choices that are open for an intent's GPUs, server and link speed."""
+"""The design space: the choices that are open for an intent's GPUs, server and link speed."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -20,99 +19,131 @@ from fabricdesign.intent import Intent, Spec, load_spec
 from fabricdesign.intent.servers import host_options
 from fabricdesign.units import ratio_text
 
+TRANSPORTS = ("roce", "infiniband")
 _STYLES = ("rail-optimized", "tor", "rail-only")
 _PLANES = (1, 2, 4)
-_RATIOS = tuple(map(Fraction, (1, 2, 3)))
+_RATIOS = (Fraction(1), Fraction(2), Fraction(3))
 _FIBERS = ("any", "multi-mode", "single-mode")
+
+IntentData = dict[str, Any]
+"""An intent as the nested dicts and lists of its YAML."""
 
 
 class Choice(NamedTuple):
+    """One point in the design space. Its fields are the names that `--keep` takes."""
+
     transport: str
     switch: str
-    """A catalog id; or the intent's own generic switch, or its mix of switches, joined by `+`."""
+    """A catalog id; or the intent's generic switch, or its mix of switches, joined by `+`."""
     style: str
     planes: int
-    ratio: Fraction
-    """At the leaves."""
+    oversubscription: Fraction
+    """The ratio at the leaves."""
     fiber: str
 
     @property
     def name(self) -> str:
-        return f"{self.switch}/{self.style}/{self.planes}/{ratio_text(self.ratio)}/{self.fiber}"
+        return f"{self.switch}/{self.style}/{self.planes}/{ratio_text(self.oversubscription)}/{self.fiber}"
+
+    def with_fiber(self, fiber: str) -> Choice:
+        return self._replace(fiber=fiber)
+
+    def agrees_with(self, other: Choice, keys: Collection[str]) -> bool:
+        return all(getattr(self, key) == getattr(other, key) for key in keys)
 
 
-@dataclass(frozen=True, eq=False)
-class Space:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DesignSpace:
+    """The user's intent, and the alternatives to it."""
+
     path: Path
-    typed: dict[str, Any]
-    written: dict[str, Any]
-    """The same keys, in the schema's spelling."""
+    typed: IntentData
+    """The intent as the user typed it."""
+    normalized: IntentData
+    """The same keys, with their values in the schema's spelling."""
     spec: Spec
 
     @classmethod
-    def of(cls, path: Path) -> Space:
-        spec, typed = load_spec(path), read_file(path).data
-        return cls(path, typed, Intent.model_validate(typed).as_data(), spec)
+    def of(cls, path: Path) -> DesignSpace:
+        spec = load_spec(path)
+        typed = read_file(path).data
+        return cls(path=path, typed=typed, normalized=Intent.model_validate(typed).as_data(), spec=spec)
 
-    @property
-    def own(self) -> Choice:
-        fabric, intent = self.spec.fabric, self.spec.intent
-        ids = [tier.switch.id for tier in fabric.tiers]
-        switch = "+".join(ids) if len(set(ids)) > 1 else ids[0]
-        return Choice(intent.transport, switch, fabric.style, fabric.planes, fabric.leaf.ratio, intent.cabling.fiber)
+    @cached_property
+    def as_written(self) -> Choice:
+        """The choice that the intent itself makes."""
+        fabric = self.spec.fabric
+        switch_ids = [tier.switch.id for tier in fabric.tiers]
+        is_mix = len(set(switch_ids)) > 1
+        return Choice(
+            transport=self.spec.intent.transport,
+            switch="+".join(switch_ids) if is_mix else switch_ids[0],
+            style=fabric.style,
+            planes=fabric.planes,
+            oversubscription=fabric.leaf.ratio,
+            fiber=self.spec.intent.cabling.fiber,
+        )
 
     def switches(self, choice: Choice) -> tuple[Switch, ...]:
-        """From the leaves up."""
-        if choice.switch == self.own.switch:
+        """Give the models of a choice's leaves, spines and cores."""
+        if choice.switch == self.as_written.switch:
             return tuple(tier.switch for tier in self.spec.fabric.tiers)
-        return (self.spec.catalog.switches[choice.switch],) * 3
+        model = self.spec.catalog.switches[choice.switch]
+        return model, model, model
 
     def is_co_packaged(self, choice: Choice) -> bool:
         return any(switch.cage.optics for switch in self.switches(choice))
 
+    def changes_shape(self, choice: Choice) -> bool:
+        """Tell whether a choice differs from the intent in more than its fiber, and so may have other switches."""
+        return choice.with_fiber(self.as_written.fiber) != self.as_written
+
     def choices(self, kept: Collection[str] = ()) -> list[Choice]:
-        """The intent's own comes first. `kept` names the fields that stay as it has them."""
-        own = self.own
-        # A bank of uplinks marks a management switch.
-        switches = [
-            ("roce" if switch.protocol == "ethernet" else "infiniband", switch.id)
-            for switch in self.spec.catalog.switches.values()
-            if not switch.uplinks
-        ]
-        planes = {transport: list(self._planes(transport)) for transport in ("roce", "infiniband")}
-        found = [
-            Choice(transport, switch, *rest)
-            for transport, switch in dict.fromkeys([(own.transport, own.switch), *switches])
-            # Where the NIC offers nothing, one try shows the user why.
-            for rest in product(_STYLES, planes[transport] or [own.planes], sorted({*_RATIOS, own.ratio}), _FIBERS)
-        ]
-        return [c for c in dict.fromkeys([own, *found]) if all(getattr(c, key) == getattr(own, key) for key in kept)]
+        """List every choice, the intent's first. The fields that `kept` names stay as the intent has them."""
+        as_written = self.as_written
+        ratios = sorted({*_RATIOS, as_written.oversubscription})
+        # Where the NIC offers nothing in a transport, one try shows the user why.
+        planes = {transport: list(self._planes_offered(transport)) or [as_written.planes] for transport in TRANSPORTS}
+        choices = [as_written]
+        for transport, switch in self._transports_and_switches():
+            for shape in product(_STYLES, planes[transport], ratios, _FIBERS):
+                choices.append(Choice(transport, switch, *shape))
+        return [choice for choice in dict.fromkeys(choices) if choice.agrees_with(as_written, kept)]
 
-    def _planes(self, transport: str) -> Iterator[int]:
-        """Those into which a NIC of this server can split the link speed."""
+    def _transports_and_switches(self) -> Iterator[tuple[str, str]]:
+        yield self.as_written.transport, self.as_written.switch
+        for switch in self.spec.catalog.switches.values():
+            is_management_switch = bool(switch.uplinks)  # Only those have a bank of uplinks.
+            if not is_management_switch:
+                yield "roce" if switch.protocol == "ethernet" else "infiniband", switch.id
+
+    def _planes_offered(self, transport: str) -> Iterator[int]:
+        """List the numbers of planes into which a NIC of this server can split the link speed."""
         intent = self.spec.intent
-        for planes in sorted({*_PLANES, self.own.planes}):
+        # Only a NIC that the user named is kept.
+        nic = intent.nic if self.normalized.get("nic") else None
+        for planes in sorted({*_PLANES, self.as_written.planes}):
             topology = intent.topology.model_copy(update={"planes": planes})
-            changes = {"transport": transport, "topology": topology, "nic": self.nic}
-            with suppress(IntentError):
-                host_options(intent.model_copy(update=changes), self.spec.catalog)
-                yield planes
-
-    @property
-    def nic(self) -> str | None:
-        """Only a NIC that the user named is held to."""
-        return self.spec.intent.nic if self.written.get("nic") else None
+            changed = intent.model_copy(update={"transport": transport, "topology": topology, "nic": nic})
+            try:
+                host_options(changed, self.spec.catalog)
+            except IntentError:
+                continue
+            yield planes
 
     @cached_property
     def switch_names(self) -> frozenset[str]:
-        """Those of the GPU fabric as written, in lower case. Empty if it is impossible."""
-        with suppress(IntentError):
-            return frozenset(switch.name.lower() for switch in wire(size_gpu_fabric(self.spec)).switches)
-        return frozenset()
+        """The names of the GPU fabric's switches as written, in lower case. There are none if it is impossible."""
+        try:
+            fabric = wire(size_gpu_fabric(self.spec))
+        except IntentError:
+            return frozenset()
+        return frozenset(switch.name.lower() for switch in fabric.switches)
 
     def named(self, name: str) -> Choice:
+        """Find the choice that `--pick` names."""
         by_name = {choice.name: choice for choice in self.choices()}
         if choice := by_name.get(name.strip().lower()):
             return choice
-        fix = suggest(name, by_name, f"copy a name that `explore` prints, such as {self.own.name}")
+        fix = suggest(name, by_name, f"copy a name that `explore` prints, such as {self.as_written.name}")
         raise InputError.at(("--pick",), f"there is no candidate '{name}'", fix)

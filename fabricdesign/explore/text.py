@@ -1,40 +1,27 @@
-"""What `explore` found, as JSON and as text."""
+"""What `explore` prints in the terminal."""
 
 from __future__ import annotations
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Collection, Iterable, Iterator
 
-from fabricdesign.explore import Candidate, Exploration, Space
-from fabricdesign.explore.pareto import score
+from fabricdesign.explore.candidates import CAVEATS
+from fabricdesign.explore.result import (
+    CandidateResult,
+    CandidateStatus,
+    Comparison,
+    ComparisonSide,
+    ExploreResult,
+    PickResult,
+    RankedCandidate,
+)
 from fabricdesign.output.terminal import Printer
-from fabricdesign.report.data import Data
-from fabricdesign.units import counted, ratio_text, some, speed_text
+from fabricdesign.report.totals import amount_text
+from fabricdesign.units import counted, some, speed_text
 
-_CAVEATS = {
-    "estimated-prices": ("e", "Some or all prices are our round estimates, not quotes: close costs rank nothing."),
-    "unconfirmed-power": ("w", "The switch's power is unconfirmed."),
-    "unconfirmed-parts": ("u", "Some figures of its switches, optics or cables are unconfirmed; see `catalog`."),
-    "generic": ("g", "A generic switch is a what-if, which can't be ordered."),
-    "spraying": (
-        "s",
-        "Delivered is for ideal spraying, an upper bound; RoCE sprays only under routing.load_balancing.",
-    ),
-    "rail-only": ("r", "No link joins two rails: the figures hold only if all traffic changes rails inside servers."),
-    "other-nic": ("n", "It needs another NIC, and NICs are in neither cost nor power."),
-    "waived": ("x", "The intent's waivers set some of its findings aside."),
-    "no-configs": ("c", "No configs are rendered for its switches."),
-}
-_SCREENS = {
-    "switch": "a switch with as many ports was nowhere worse in the intent's style and ratio",
-    "tiers": "three tiers, where another switch of the kind passes in two",
-    "fiber": "another fiber policy for a shape that was tried",
-}
-_SIDES = {"roce": "RoCE", "infiniband": "InfiniBand", "pluggable": "Pluggable", "co-packaged": "CPO"}
-_FIGURES = ("Cost", "kW", "Delivered", "Cut off", "Kept", "Notes")
-_NAME = "Switch/style/planes/ratio/fiber"
+_SIDE_TITLES = {"roce": "RoCE", "infiniband": "InfiniBand", "pluggable": "Pluggable", "co-packaged": "CPO"}
+_HEADER = ("Switch/style/planes/ratio/fiber", "Cost", "kW", "Delivered", "Cut off", "Kept", "Notes")
 _LEGEND = (
     "Cost and kW are of all networks' switches, optics and cables. Delivered is a random permutation's share of line "
     "rate. After the worst failure of one link, module or switch, so many GPUs are cut off, and this share of the "
@@ -43,185 +30,177 @@ _LEGEND = (
 _WINNERS_SHOWN = 3
 
 
-def _candidate_data(space: Space, trial: Candidate) -> Data:
-    choice = trial.choice
-    return {
-        "name": choice.name,
-        "status": "passes" if trial.passes else "errors" if trial.figures else "impossible",
-        "transport": choice.transport,
-        "switch": choice.switch,
-        "optics": "co-packaged" if space.is_co_packaged(choice) else "pluggable",
-        "style": choice.style,
-        "planes": choice.planes,
-        "oversubscription": ratio_text(choice.ratio),
-        "fiber": choice.fiber,
-        "nic": trial.nic or None,
-        "size": trial.size or None,
-        "figures": trial.figures and trial.figures._asdict(),
-        "reasons": [reason._asdict() for reason in trial.reasons],
-        "warnings": list(trial.warnings),
-        "dropped_keys": list(trial.dropped_keys),
-        "caveats": list(trial.caveats),
-        "unconfirmed": {part: list(fields) for part, fields in trial.unconfirmed.items()},
-    }
+def print_pick(result: PickResult) -> None:
+    printer = Printer()
+    candidate = result.candidate
+    printer.rows([_figures_row(candidate, result.currency)], header=_HEADER)
+    printer.rows(CAVEATS[caveat] for caveat in candidate.caveats)
+    if candidate.dropped_keys:
+        printer.line(f"Keys left out: {', '.join(candidate.dropped_keys)}")
+    if candidate.reasons:
+        printer.line(f"It has errors: {_reasons_text(candidate)}", "bold red")
+    printer.line(f"Wrote {result.file}. Next: fabricdesign review {shlex.quote(result.file)}")
 
 
-def _standing(found: Exploration, trial: Candidate) -> Data:
-    if not trial.passes:
-        return {"beaten_by": None}
-    if not (winner := found.winners[trial.choice]):
-        return {"status": "front", "beaten_by": None}
-    own, other = (figures and score(figures) for figures in (trial.figures, found.trials[winner].figures))
-    return {"status": "tied" if own == other else "dominated", "beaten_by": winner.name}
+def print_exploration(result: ExploreResult) -> None:
+    _ExplorationPrinter(result).print_all()
 
 
-def exploration_data(found: Exploration) -> Data:
-    space, spec = found.space, found.space.spec
-    candidates = [_candidate_data(space, trial) | _standing(found, trial) for trial in found.trials.values()]
-    used = {caveat for trial in found.trials.values() for caveat in trial.caveats}
-    return {
-        "name": spec.intent.name,
-        "gpus": spec.gpus,
-        "server": spec.fabric.host.server.id,
-        "link_speed_gbps": spec.intent.link_speed,
-        "currency": spec.prices.currency,
-        "as_written": space.own.name,
-        "front": [trial.choice.name for trial in found.front],
-        "best": [
-            {
-                "held": ["oversubscription" if key == "ratio" else key for key in contest.held],
-                "sides": [
-                    {
-                        "side": side.name,
-                        "cheapest": side.cheapest and side.cheapest.choice.name,
-                        "least_power": side.least_power and side.least_power.choice.name,
-                        "why_none": side.why_none or None,
-                    }
-                    for side in contest.sides
-                ],
-            }
-            for contest in found.contests
-        ],
-        "candidates": candidates,
-        "screened": [
-            {"screen": screen, "reason": reason, "candidates": names}
-            for screen, reason in _SCREENS.items()
-            if (names := [choice.name for choice, own in found.screened.items() if own == screen])
-        ],
-        "caveats": {name: text for name, (_, text) in _CAVEATS.items() if name in used},
-    }
+class _ExplorationPrinter:
+    """Prints the front, the comparisons, and an account of every other candidate."""
+
+    def __init__(self, result: ExploreResult) -> None:
+        self.result = result
+        self.printer = Printer()
+        self.by_name = {ranked.candidate.name: ranked for ranked in result.candidates}
+        sides = [side for comparison in result.comparisons for side in comparison.sides]
+        best = [name for side in sides for name in (side.cheapest, side.least_power) if name]
+        self.shown = self._with_figures([*result.front, result.as_written, *best])
+        self.common_caveats = {name for name in CAVEATS if all(name in shown.caveats for shown in self.shown)}
+
+    def print_all(self) -> None:
+        self.printer.line(f"{self._headline()}\n", "bold")
+        self._print_front()
+        if self.result.front:
+            for comparison in self.result.comparisons:
+                self._print_comparison(comparison)
+        self._print_section("Dropped", _dropped_rows(self.result))
+        self._print_section("Keys left out", _left_out_rows(self.shown))
+        self._print_section("Notes", self._caveat_rows())
+        if self.result.front:
+            self.printer.line("\nTo write one as an intent, add: --pick CANDIDATE -o FILE")
+
+    def _with_figures(self, names: list[str]) -> list[CandidateResult]:
+        candidates = (self.by_name[name].candidate for name in dict.fromkeys(names))
+        return [candidate for candidate in candidates if candidate.figures]
+
+    def _row(self, label: str, name: str) -> list[str]:
+        return [label, *_figures_row(self.by_name[name].candidate, self.result.currency, self.common_caveats)]
+
+    def _headline(self) -> str:
+        result = self.result
+        cluster = f"{result.gpus:,} GPUs in {result.server} at {speed_text(result.link_speed_gbps)}"
+        tried = len(result.candidates)
+        total = tried + sum(len(pruned.candidates) for pruned in result.pruned)
+        front = len(result.front) or "none"
+        return f"{result.name}  {cluster}: {tried:,} of {counted(total, 'candidate')} tried, {front} on the front"
+
+    def _print_front(self) -> None:
+        as_written = self.result.as_written
+        listed = self._with_figures([*self.result.front, as_written])
+        costs = {candidate.name: candidate.figures.cost for candidate in listed if candidate.figures}
+        footnotes = [f"* As written: {_standing_text(self.by_name[as_written])}"]
+        if listed:
+            rows = (self._row("*" if name == as_written else "", name) for name in sorted(costs, key=costs.__getitem__))
+            self.printer.rows(rows, header=("", *_HEADER))
+            self.printer.line()
+            footnotes.append(_LEGEND)
+        self.printer.rows([footnote] for footnote in footnotes)
+
+    def _print_comparison(self, comparison: Comparison) -> None:
+        title = " against ".join(_SIDE_TITLES[side.side] for side in comparison.sides)
+        if comparison.held:
+            title += f", at the intent's {' and '.join(comparison.held)}"
+        self.printer.line(f"\n{title}", "bold")
+        self.printer.rows(self._row(label, name) for side in comparison.sides for label, name in _labeled_best(side))
+        for side in comparison.sides:
+            if side.why_none:
+                self.printer.rows([[f"{_SIDE_TITLES[side.side]}: {side.why_none}"]])
+
+    def _caveat_rows(self) -> Iterator[tuple[str, str]]:
+        for name, caveat in CAVEATS.items():
+            if any(name in candidate.caveats for candidate in self.shown):
+                yield "all" if name in self.common_caveats else caveat.letter, caveat.text
+
+    def _print_section(self, title: str, rows: Iterable[tuple[str, str]]) -> None:
+        listed = list(rows)
+        if listed:
+            self.printer.line(f"\n{title}", "bold")
+            self.printer.rows(listed)
 
 
-def written_data(space: Space, trial: Candidate, path: Path) -> Data:
-    return {"file": str(path), "currency": space.spec.prices.currency, "candidate": _candidate_data(space, trial)}
-
-
-def _row(candidate: Data, currency: str, left_out: frozenset[str] = frozenset()) -> list[str]:
-    figures = candidate["figures"]
-    kept, proven = (f"{figures[key]:.0%}" for key in ("bisection_kept", "bisection_kept_proven"))
+def _figures_row(candidate: CandidateResult, currency: str, unmarked_caveats: Collection[str] = ()) -> list[str]:
+    figures = candidate.figures
+    assert figures
+    kept = f"{figures.bisection_kept:.0%}"
+    proven = f"{figures.bisection_kept_proven:.0%}"
     return [
-        candidate["name"],
-        f"${figures['cost']:,.0f}" if currency == "USD" else f"{figures['cost']:,.0f} {currency}",
-        f"{figures['power_w'] / 1000:,.1f}",
-        "-" if figures["delivered"] is None else f"{figures['delivered']:.0%}",
-        f"{figures['gpus_cut_off']:,}",
+        candidate.name,
+        amount_text(figures.cost, currency),
+        f"{figures.power_w / 1000:,.1f}",
+        "-" if figures.throughput is None else f"{figures.throughput:.0%}",
+        f"{figures.gpus_cut_off:,}",
         kept if kept == proven else f"{kept} ({proven})",
-        "".join(_CAVEATS[caveat][0] for caveat in candidate["caveats"] if caveat not in left_out),
+        "".join(CAVEATS[name].letter for name in candidate.caveats if name not in unmarked_caveats),
     ]
 
 
-def _reasons_text(candidate: Data) -> str:
-    return "; ".join(f"{reason['name']}: {reason['message']}" for reason in candidate["reasons"])
+def _reasons_text(candidate: CandidateResult) -> str:
+    return "; ".join(map(str, candidate.reasons))
 
 
-def print_written(data: Data) -> None:
-    out, candidate = Printer(), data["candidate"]
-    out.rows([_row(candidate, data["currency"])], header=(_NAME, *_FIGURES))
-    out.rows(_CAVEATS[caveat] for caveat in candidate["caveats"])
-    if candidate["dropped_keys"]:
-        out.line(f"Keys left out: {', '.join(candidate['dropped_keys'])}")
-    if candidate["reasons"]:
-        out.line(f"It has errors: {_reasons_text(candidate)}", "bold red")
-    out.line(f"Wrote {data['file']}. Next: fabricdesign review {shlex.quote(data['file'])}")
+def _standing_text(ranked: RankedCandidate) -> str:
+    match ranked.candidate.status:
+        case CandidateStatus.TIED:
+            return f"equal to {ranked.beaten_by}."
+        case CandidateStatus.DOMINATED:
+            return f"not on the front; {ranked.beaten_by} is better, and nowhere worse."
+        case CandidateStatus.ERRORS:
+            return f"not on the front, for its errors. {_reasons_text(ranked.candidate)}"
+        case CandidateStatus.IMPOSSIBLE:
+            return f"impossible. {_reasons_text(ranked.candidate)}"
+    return "on the front."
 
 
-def print_exploration(data: Data) -> None:
-    out, by_name = Printer(), {candidate["name"]: candidate for candidate in data["candidates"]}
-    own, unbuilt = by_name[data["as_written"]], sum(len(screen["candidates"]) for screen in data["screened"])
-    best = [side[key] for contest in data["best"] for side in contest["sides"] for key in ("cheapest", "least_power")]
-    shown = [by_name[n] for n in dict.fromkeys([*data["front"], own["name"], *best]) if n and by_name[n]["figures"]]
-    common = frozenset(caveat for caveat in _CAVEATS if all(caveat in candidate["caveats"] for candidate in shown))
-
-    def row(mark: str, name: str) -> list[str]:
-        return [mark, *_row(by_name[name], data["currency"], common)]
-
-    cluster = f"{data['gpus']:,} GPUs in {data['server']} at {speed_text(data['link_speed_gbps'])}"
-    tried = f"{len(by_name):,} of {counted(len(by_name) + unbuilt, 'candidate')} tried"
-    out.line(f"{data['name']}  {cluster}: {tried}, {len(data['front']) or 'none'} on the front\n", "bold")
-    listed = [name for name in dict.fromkeys([*data["front"], own["name"]]) if by_name[name]["figures"]]
-    listed.sort(key=lambda name: by_name[name]["figures"]["cost"])
-    if listed:
-        out.rows((row("*" * (name == own["name"]), name) for name in listed), header=("", _NAME, *_FIGURES))
-        out.line()
-    out.rows([["* As written: " + _own_text(own)], *[[_LEGEND]] * bool(listed)])
-    for contest in data["best"] if data["front"] else ():
-        held = f", at the intent's {' and '.join(contest['held'])}" * bool(contest["held"])
-        out.line(f"\n{' against '.join(_SIDES[side['side']] for side in contest['sides'])}{held}", "bold")
-        out.rows(row(label, name) for side in contest["sides"] for label, name in _best_of(side))
-        for side in (side for side in contest["sides"] if side["why_none"]):
-            out.rows([[f"{_SIDES[side['side']]}: {side['why_none']}"]])
-    marks = [
-        ("all" if caveat in common else mark, text)
-        for caveat, (mark, text) in _CAVEATS.items()
-        if any(caveat in candidate["caveats"] for candidate in shown)
-    ]
-    sections = {"Dropped": list(_dropped(data)), "Keys left out": list(_left_out(shown)), "Notes": marks}
-    for title, rows in sections.items():
-        if rows:
-            out.line(f"\n{title}", "bold")
-            out.rows(rows)
-    if data["front"]:
-        out.line("\nTo write one as an intent, add: --pick CANDIDATE -o FILE")
+def _labeled_best(side: ComparisonSide) -> list[tuple[str, str]]:
+    """Label a technology's best candidates: one row where the cheapest also draws the least."""
+    title = _SIDE_TITLES[side.side]
+    if not side.cheapest or not side.least_power:
+        return []
+    if side.cheapest == side.least_power:
+        return [(title, side.cheapest)]
+    return [(f"{title}, cheapest", side.cheapest), (f"{title}, least power", side.least_power)]
 
 
-def _own_text(own: Data) -> str:
-    return {
-        "front": "on the front.",
-        "tied": f"equal to {own['beaten_by']}.",
-        "dominated": f"not on the front; {own['beaten_by']} is better, and nowhere worse.",
-        "errors": f"not on the front, for its errors. {_reasons_text(own)}",
-        "impossible": f"impossible. {_reasons_text(own)}",
-    }[own["status"]]
-
-
-def _best_of(side: Data) -> list[tuple[str, str]]:
-    title = _SIDES[side["side"]]
-    if side["cheapest"] == side["least_power"]:
-        return [(title, side["cheapest"])] * bool(side["cheapest"])
-    return [(f"{title}, cheapest", side["cheapest"]), (f"{title}, least power", side["least_power"])]
-
-
-def _dropped(data: Data) -> Iterator[tuple[str, str]]:
-    for status, label in (("impossible", "impossible"), ("errors", "with errors")):
-        groups: dict[str, list[Data]] = defaultdict(list)
-        for candidate in (own for own in data["candidates"] if own["status"] == status):
-            groups[", ".join(reason["name"] for reason in candidate["reasons"])].append(candidate)
-        for name, group in groups.items():
-            yield f"{len(group):,} {label}", f"{name}, as for {group[0]['name']}: {group[0]['reasons'][0]['message']}"
-    for status, word in (("dominated", "by"), ("tied", "with")):
-        winners = Counter(own["beaten_by"] for own in data["candidates"] if own["status"] == status)
-        if named := [f"{count:,} {word} {name}" for name, count in winners.most_common(_WINNERS_SHOWN)]:
-            rest = winners.total() - sum(count for _, count in winners.most_common(_WINNERS_SHOWN))
-            yield f"{winners.total():,} {status}", ", ".join(named + [f"{rest:,} {word} others"] * bool(rest))
-    for screen in data["screened"]:
-        yield f"{len(screen['candidates']):,} screened", screen["reason"]
-    if data["screened"]:
+def _dropped_rows(result: ExploreResult) -> Iterator[tuple[str, str]]:
+    """Account for every candidate that is not on the front."""
+    yield from _failing_rows(result, CandidateStatus.IMPOSSIBLE, "impossible")
+    yield from _failing_rows(result, CandidateStatus.ERRORS, "with errors")
+    yield from _beaten_rows(result, CandidateStatus.DOMINATED, "by")
+    yield from _beaten_rows(result, CandidateStatus.TIED, "with")
+    for pruned in result.pruned:
+        yield f"{len(pruned.candidates):,} screened", pruned.reason
+    if result.pruned:
         yield "", "Screens are rules of thumb, and may miss a member of the front; --exhaustive builds them all."
 
 
-def _left_out(shown: list[Data]) -> Iterator[tuple[str, str]]:
-    groups: dict[str, list[str]] = defaultdict(list)
-    for candidate in (own for own in shown if own["dropped_keys"]):
-        groups[", ".join(candidate["dropped_keys"])].append(candidate["name"])
-    for keys, names in groups.items():
-        yield keys, f"for {some(names, 1)}"
+def _failing_rows(result: ExploreResult, status: CandidateStatus, label: str) -> Iterator[tuple[str, str]]:
+    by_cause: dict[str, list[CandidateResult]] = defaultdict(list)
+    for ranked in result.candidates:
+        if ranked.candidate.status is status:
+            cause = ", ".join(reason.name for reason in ranked.candidate.reasons)
+            by_cause[cause].append(ranked.candidate)
+    for cause, candidates in by_cause.items():
+        example = candidates[0]
+        yield f"{len(candidates):,} {label}", f"{cause}, as for {example.name}: {example.reasons[0].message}"
+
+
+def _beaten_rows(result: ExploreResult, status: CandidateStatus, preposition: str) -> Iterator[tuple[str, str]]:
+    winners = Counter(ranked.beaten_by for ranked in result.candidates if ranked.candidate.status is status)
+    if not winners:
+        return
+    commonest = winners.most_common(_WINNERS_SHOWN)
+    phrases = [f"{count:,} {preposition} {name}" for name, count in commonest]
+    others = winners.total() - sum(count for _, count in commonest)
+    if others:
+        phrases.append(f"{others:,} {preposition} others")
+    yield f"{winners.total():,} {status}", ", ".join(phrases)
+
+
+def _left_out_rows(shown: list[CandidateResult]) -> Iterator[tuple[str, str]]:
+    names_by_keys: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for candidate in shown:
+        if candidate.dropped_keys:
+            names_by_keys[candidate.dropped_keys].append(candidate.name)
+    for keys, names in names_by_keys.items():
+        yield ", ".join(keys), f"for {some(names, 1)}"

@@ -1,4 +1,4 @@
-"""The intent for a choice: the user's own, with as few changes as will do."""
+"""The intent for a choice: the user's, with as few changes as will do."""
 
 from __future__ import annotations
 
@@ -10,67 +10,90 @@ from pathlib import Path
 from typing import Any
 
 from fabricdesign.errors import Key, key_text
-from fabricdesign.explore.space import Choice, Space
+from fabricdesign.explore.space import Choice, DesignSpace, IntentData
 from fabricdesign.intent import Intent
 from fabricdesign.intent.gpu_fabric import transport_problems
 from fabricdesign.intent.schema import TIERS
 from fabricdesign.units import ratio_text
 
-Data = dict[str, Any]
-_FIXED_SHAPE = (
-    *("racks_per_leaf", "servers_per_leaf", "uplinks_per_leaf", "pod_gpus"),
-    *("rail_pods", "tiers", "leaves", "spines", "cores"),
+_FIXED_SHAPE_KEYS = (
+    "racks_per_leaf",
+    "servers_per_leaf",
+    "uplinks_per_leaf",
+    "pod_gpus",
+    "rail_pods",
+    "tiers",
+    "leaves",
+    "spines",
+    "cores",
 )
+_PATH_KEYS = (("prices", "file"), ("configs", "templates"))
 
 
 @dataclass(frozen=True)
 class Variant:
-    intent: Data
-    """Its paths lead from the folder of the user's intent."""
+    intent: IntentData
+    """The changed intent, whose paths still lead from the folder of the user's."""
     dropped_keys: tuple[str, ...] = ()
+    """The user's keys that can't apply to this choice, and were left out."""
 
 
-def variant(space: Space, choice: Choice) -> Variant:
-    data, own = deepcopy(space.written), space.own
-    if choice == own:
-        return Variant(data)
+def variant(space: DesignSpace, choice: Choice) -> Variant:
+    """Change the user's intent so that it makes this choice."""
+    intent = deepcopy(space.normalized)
+    if choice == space.as_written:
+        return Variant(intent)
+    _state_choice(intent, space, choice)
+    unfit_keys: list[Key] = []
+    if choice.transport != space.as_written.transport:
+        unfit_keys += (problem.key for problem in transport_problems(Intent.model_validate(intent)))
+    unfit_keys += _keys_for_another_shape(space, choice)
+    dropped_keys = [key_text(key) for key in unfit_keys if _remove(intent, key)]
+    if space.changes_shape(choice):
+        dropped_keys += _unpin_switches(space, intent)
+    in_schema_order = {key: intent[key] for key in Intent.model_fields if key in intent}
+    return Variant(in_schema_order, tuple(dropped_keys))
+
+
+def _state_choice(intent: IntentData, space: DesignSpace, choice: Choice) -> None:
+    """Write into the intent whatever the choice has differently."""
+    as_written = space.as_written
     resolved = space.spec.intent.as_data()
     # The default server and switch follow the transport and planes, and would change unasked.
-    data["server"] = resolved["server"]
-    data["switch"] = resolved["switch"] if choice.switch == own.switch else choice.switch
-    if choice.transport != own.transport:
-        data["transport"] = choice.transport
-    if choice.ratio != own.ratio:
-        stated, ratio = data["oversubscription"], ratio_text(choice.ratio)
-        data["oversubscription"] = stated | {"leaf": ratio} if isinstance(stated, dict) else ratio
-    if choice.style != own.style:
-        data.setdefault("topology", {})["style"] = choice.style
-    if choice.planes != 1 or own.planes != 1:
-        data.setdefault("topology", {})["planes"] = choice.planes
-    if choice.fiber != own.fiber:
-        data.setdefault("cabling", {})["fiber"] = choice.fiber
-    foreign = [problem.key for problem in transport_problems(Intent.model_validate(data))]
-    unfit = [*foreign * (choice.transport != own.transport), *_unfit_keys(space, choice)]
-    dropped = [key_text(key) for key in unfit if _remove(data, key)]
-    if choice._replace(fiber=own.fiber) != own:
-        dropped += _unpin_switches(space, data)
-    return Variant({key: data[key] for key in Intent.model_fields if key in data}, tuple(dropped))
+    intent["server"] = resolved["server"]
+    intent["switch"] = resolved["switch"] if choice.switch == as_written.switch else choice.switch
+    if choice.transport != as_written.transport:
+        intent["transport"] = choice.transport
+    if choice.oversubscription != as_written.oversubscription:
+        ratio = ratio_text(choice.oversubscription)
+        if isinstance(intent["oversubscription"], dict):
+            intent["oversubscription"]["leaf"] = ratio
+        else:
+            intent["oversubscription"] = ratio
+    if choice.style != as_written.style:
+        intent.setdefault("topology", {})["style"] = choice.style
+    if choice.planes != 1 or as_written.planes != 1:
+        intent.setdefault("topology", {})["planes"] = choice.planes
+    if choice.fiber != as_written.fiber:
+        intent.setdefault("cabling", {})["fiber"] = choice.fiber
 
 
-def _unfit_keys(space: Space, choice: Choice) -> Iterator[Key]:
-    """Those that were written for the intent's own switch or shape."""
-    own, fabric = space.own, space.spec.fabric
-    if choice._replace(fiber=own.fiber) != own:
-        yield from (("topology", key) for key in _FIXED_SHAPE)
-        regrouped = (choice.style, choice.planes) != (own.style, own.planes)
+def _keys_for_another_shape(space: DesignSpace, choice: Choice) -> Iterator[Key]:
+    """List the keys that were written for the intent's switch or shape, and don't suit this choice."""
+    as_written = space.as_written
+    fabric = space.spec.fabric
+    if space.changes_shape(choice):
+        yield from (("topology", key) for key in _FIXED_SHAPE_KEYS)
+        is_regrouped = not choice.agrees_with(as_written, ("style", "planes"))
+        naming = space.normalized.get("naming") or {}
         for tier in TIERS:
             # A list has a name for each of today's switches, and a pattern without a count may repeat itself.
-            names = (space.written.get("naming") or {}).get(tier)
-            if isinstance(names, list) or (names and regrouped and "{n" not in names):
+            names = naming.get(tier)
+            if isinstance(names, list) or (names and is_regrouped and "{n" not in names):
                 yield "naming", tier
-    if choice.planes != own.planes:
+    if choice.planes != as_written.planes:
         yield "naming", "interface"
-    if choice.switch != own.switch:
+    if choice.switch != as_written.switch:
         switch = space.switches(choice)[0]
         if not {tier.nos for tier in fabric.tiers} <= {*switch.nos, "frr"}:
             yield ("nos",)
@@ -78,58 +101,70 @@ def _unfit_keys(space: Space, choice: Choice) -> Iterator[Key]:
             yield "topology", "uplink_speed"
 
 
-def _unpin_switches(space: Space, data: Data) -> Iterator[str]:
-    """Another shape has other switches. Servers, and the other networks' devices, stay where they are pinned."""
-    for index, rack in enumerate((data.get("site") or {}).get("racks", ())):
+def _unpin_switches(space: DesignSpace, intent: IntentData) -> Iterator[str]:
+    """Take the GPU fabric's switches out of `site.racks`, and name the keys that this changes.
+
+    Another shape has other switches. Servers, and the other networks' devices, stay where they are pinned.
+    """
+    site = intent.get("site") or {}
+    for index, rack in enumerate(site.get("racks", ())):
         pinned = rack.get("devices", ())
-        if len(rest := [name for name in pinned if name.lower() not in space.switch_names]) < len(pinned):
-            rack["devices"] = rest
-            if not rest:
-                del rack["devices"]
-            yield f"site.racks[{index}].devices" + " (the switches)" * bool(rest)
+        still_pinned = [name for name in pinned if name.lower() not in space.switch_names]
+        if len(still_pinned) == len(pinned):
+            continue
+        if still_pinned:
+            rack["devices"] = still_pinned
+            yield f"site.racks[{index}].devices (the switches)"
+        else:
+            del rack["devices"]
+            yield f"site.racks[{index}].devices"
 
 
-def _remove(data: Any, key: Key) -> bool:
-    """Whether it was there. A section that this empties goes too."""
-    first, rest = key[0], key[1:]
-    if isinstance(data, dict) and first not in data:
+def _remove(section: Any, key: Key) -> bool:
+    """Remove a key, and any section that this empties. Tell whether the key was there."""
+    name = key[0]
+    if isinstance(section, dict) and name not in section:
         return False
-    removed = not rest or _remove(data[first], rest)
-    if removed and not (rest and data[first]):
-        del data[first]
-    return removed
+    if len(key) == 1:
+        del section[name]
+        return True
+    was_there = _remove(section[name], key[1:])
+    if was_there and not section[name]:
+        del section[name]
+    return was_there
 
 
-def loadable(space: Space, intent: Data) -> Data:
-    """With paths that hold in any working directory."""
+def with_absolute_paths(space: DesignSpace, intent: IntentData) -> IntentData:
+    """Copy the intent with paths that hold in any working directory."""
     return _with_paths(intent, lambda path: str(space.path.absolute().parent / path))
 
 
-def moved(space: Space, intent: Data, folder: Path) -> Data:
-    """With relative paths that lead from another folder."""
+def with_paths_from(folder: Path, space: DesignSpace, intent: IntentData) -> IntentData:
+    """Copy the intent with relative paths that lead from another folder."""
 
     def from_folder(path: str) -> str:
         if Path(path).is_absolute():
             return path
         # `..` leaves a linked folder by its real parent.
-        target = space.path.parent / path
-        target = target.resolve() if target.name == ".." else target.parent.resolve() / target.name
+        file = space.path.parent / path
+        file = file.resolve() if file.name == ".." else file.parent.resolve() / file.name
         try:
-            return Path(os.path.relpath(target, folder.resolve())).as_posix()
-        except ValueError:  # Another drive.
-            return target.as_posix()
+            return Path(os.path.relpath(file, folder.resolve())).as_posix()
+        except ValueError:  # It is on another drive.
+            return file.as_posix()
 
     return _with_paths(intent, from_folder)
 
 
-def _with_paths(intent: Data, changed: Callable[[str], str]) -> Data:
-    def change(value: Any) -> Any:
-        return changed(value.replace("\\", "/")) if isinstance(value, str) else value
+def _with_paths(intent: IntentData, change_path: Callable[[str], str]) -> IntentData:
+    def changed(value: Any) -> Any:
+        is_path = isinstance(value, str)  # Otherwise the content stands in the intent itself.
+        return change_path(value.replace("\\", "/")) if is_path else value
 
-    data = deepcopy(intent)
-    if data.get("catalog"):
-        data["catalog"] = [change(item) for item in data["catalog"]]
-    for section, key in (("prices", "file"), ("configs", "templates")):
-        if key in (data.get(section) or {}):
-            data[section][key] = change(data[section][key])
-    return data
+    copy = deepcopy(intent)
+    if copy.get("catalog"):
+        copy["catalog"] = [changed(entry) for entry in copy["catalog"]]
+    for section, key in _PATH_KEYS:
+        if key in (copy.get(section) or {}):
+            copy[section][key] = changed(copy[section][key])
+    return copy

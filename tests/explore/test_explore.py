@@ -4,8 +4,9 @@ import pytest
 import yaml
 from support import ROOT, intent_file, run
 
-from fabricdesign.explore import Space, explore, try_choice
-from fabricdesign.explore.text import exploration_data
+from fabricdesign.explore.candidates import try_choice
+from fabricdesign.explore.command import explore
+from fabricdesign.explore.space import DesignSpace
 from fabricdesign.explore.variants import variant
 
 ONLY_SWITCHES = "--keep", "style,oversubscription"
@@ -37,7 +38,7 @@ def reviewed_figures(path):
 
 
 @pytest.fixture(scope="module")
-def own_files(tmp_path_factory):
+def with_user_files(tmp_path_factory):
     """An intent with a catalog, prices and templates beside it, and keys for RoCE and for one shape."""
     folder = tmp_path_factory.mktemp("site")
     parts = {"version": 1, "switches": [{"id": "ours", "like": "sn5600", "description": "A test", "price_usd": 100}]}
@@ -60,25 +61,25 @@ def own_files(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def switches(own_files):
-    return explored(own_files, *ONLY_SWITCHES)
+def switches(with_user_files):
+    return explored(with_user_files, *ONLY_SWITCHES)
 
 
-def test_figures_are_those_of_a_review_of_the_written_intent(own_files, switches, tmp_path):
+def test_figures_are_those_of_a_review_of_the_written_intent(with_user_files, switches, tmp_path):
     best = [side["cheapest"] for contest in switches["best"] for side in contest["sides"] if side["cheapest"]]
     names = dict.fromkeys([switches["as_written"], switches["front"][-1], *best])
     assert {"ours", "qm9700"} <= {switches["by_name"][name]["switch"] for name in names}
     for number, name in enumerate(names):
-        assert run("explore", own_files, "--pick", name, "-o", tmp_path / f"{number}.yaml").exit_code == 0
+        assert run("explore", with_user_files, "--pick", name, "-o", tmp_path / f"{number}.yaml").exit_code == 0
         assert switches["by_name"][name]["figures"] == reviewed_figures(tmp_path / f"{number}.yaml")
-    assert switches["by_name"][switches["as_written"]]["figures"] == reviewed_figures(own_files)
+    assert switches["by_name"][switches["as_written"]]["figures"] == reviewed_figures(with_user_files)
 
 
 def test_what_is_dropped_has_a_reason(switches):
     def ranks(name):
-        own = switches["by_name"][name]["figures"]
-        shares = (-round(100 * own[key]) for key in ("delivered", "bisection_kept"))
-        return own["cost"], own["power_w"], own["gpus_cut_off"], *shares
+        figures = switches["by_name"][name]["figures"]
+        shares = (-round(100 * figures[key]) for key in ("delivered", "bisection_kept"))
+        return figures["cost"], figures["power_w"], figures["gpus_cut_off"], *shares
 
     assert {"front", "dominated", "impossible"} <= {candidate["status"] for candidate in switches["candidates"]}
     for name, candidate in switches["by_name"].items():
@@ -89,11 +90,11 @@ def test_what_is_dropped_has_a_reason(switches):
             assert bool(candidate["reasons"]) != (name in switches["front"])
 
 
-def test_infiniband_drops_the_keys_of_roce_and_keeps_the_rest(own_files, switches):
+def test_infiniband_drops_the_keys_of_roce_and_keeps_the_rest(with_user_files, switches):
     candidate = switches["by_name"]["qm9700/rail-optimized/1/1:1/any"]
     assert set(candidate["dropped_keys"]) == {"tenants[0].vni", "routing.mtu", "nos", "topology.spines"}
     assert {"spraying", "estimated-prices"} <= set(candidate["caveats"])
-    space = Space.of(own_files)
+    space = DesignSpace.of(with_user_files)
     intent = variant(space, space.named(candidate["name"])).intent
     assert (intent["site"], intent["server"], len(intent["tenants"])) == ({"rack_kw": 30}, "dgx-h100", 2)
     assert "no-configs" in switches["by_name"]["n9364e-sg2-o/rail-optimized/1/1:1/any"]["caveats"]
@@ -101,16 +102,16 @@ def test_infiniband_drops_the_keys_of_roce_and_keeps_the_rest(own_files, switche
 
 
 def test_another_shape_frees_pinned_switches_but_not_servers():
-    space = Space.of(ROOT / "designs" / "existing-site-96.yaml")
+    space = DesignSpace.of(ROOT / "designs" / "existing-site-96.yaml")
     choice = space.named("sn5600/rail-optimized/1/1:1/any")
     before, after = (
-        {name for rack in variant(space, own).intent["site"]["racks"] for name in rack.get("devices", ())}
-        for own in (space.own, choice)
+        {name for rack in variant(space, each).intent["site"]["racks"] for name in rack.get("devices", ())}
+        for each in (space.as_written, choice)
     )
     assert after == before - space.switch_names != before
-    trial = try_choice(space, choice)
-    assert trial.passes
-    assert "site.racks[6].devices" in trial.dropped_keys
+    candidate = try_choice(space, choice)
+    assert candidate.passes
+    assert "site.racks[6].devices" in candidate.dropped_keys
 
 
 def test_a_requirement_drops_candidates_by_its_rule(tmp_path):
@@ -129,21 +130,21 @@ def test_it_exits_1_where_nothing_passes(tmp_path):
 
 
 def test_planes_follow_the_nic(tmp_path):
-    choices = Space.of(intent_file(tmp_path, link_speed="800G", server="dgx-b300")).choices()
+    choices = DesignSpace.of(intent_file(tmp_path, link_speed="800G", server="dgx-b300")).choices()
     assert {(choice.transport, choice.planes) for choice in choices} == {("roce", 2), ("infiniband", 1)}
 
 
-def test_every_candidate_is_tried_or_said_to_be_screened(own_files, switches):
+def test_every_candidate_is_tried_or_said_to_be_pruned(with_user_files, switches):
     (screen,) = switches["screened"]
-    names = [choice.name for choice in Space.of(own_files).choices(("style", "ratio"))]
+    names = [choice.name for choice in DesignSpace.of(with_user_files).choices(("style", "oversubscription"))]
     assert (screen["screen"], sorted([*switches["by_name"], *screen["candidates"]])) == ("fiber", sorted(names))
 
 
 def test_the_number_of_processes_changes_nothing(tmp_path):
-    space = Space.of(intent_file(tmp_path, gpus=256))
-    alone, shared = (explore(space, ("switch", "style", "fiber"), processes=count) for count in (1, 2))
+    path = intent_file(tmp_path, gpus=256)
+    alone, shared = (explore(path, kept=("switch", "style", "fiber"), processes=count) for count in (1, 2))
     assert len(alone.front) > 1
-    assert exploration_data(alone) == exploration_data(shared)
+    assert alone == shared
 
 
 def test_a_written_intent_is_short_and_replaces_no_file(tmp_path):

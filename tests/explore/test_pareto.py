@@ -1,7 +1,8 @@
 import random
+from dataclasses import replace
 
-from fabricdesign.explore import Figures
 from fabricdesign.explore.pareto import beaten_by, score
+from fabricdesign.explore.result import Figures
 
 
 def test_the_front_is_what_comparing_every_pair_gives():
@@ -20,7 +21,13 @@ def test_the_front_is_what_comparing_every_pair_gives():
 
 
 def test_each_figure_counts_in_its_own_direction_and_shares_in_whole_percent():
-    base = Figures(cost=100, power_w=10, delivered=0.8, gpus_cut_off=8, bisection_kept=0.9)
-    for key, better in {"cost": 99, "power_w": 9, "delivered": 0.81, "gpus_cut_off": 7, "bisection_kept": 0.91}.items():
-        assert beaten_by({"base": score(base), key: score(base._replace(**{key: better}))})["base"] == key
-    assert score(base._replace(delivered=0.802)) == score(base)
+    base = Figures(cost=100, power_w=10, throughput=0.8, gpus_cut_off=8, bisection_kept=0.9)
+    for key, better in {
+        "cost": 99,
+        "power_w": 9,
+        "throughput": 0.81,
+        "gpus_cut_off": 7,
+        "bisection_kept": 0.91,
+    }.items():
+        assert beaten_by({"base": score(base), key: score(replace(base, **{key: better}))})["base"] == key
+    assert score(replace(base, throughput=0.802)) == score(base)
