@@ -11,37 +11,60 @@ import typer
 from fabricdesign.cli.exit_status import exit_status
 from fabricdesign.cli.options import FailOption, Format, FormatOption, IntentPath, print_json
 from fabricdesign.cli.progress import progress
+from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import BadValueError, InputError, suggest
 from fabricdesign.units import parse_bytes
 
 _TRAFFIC = ("permutation", "all-reduce", "all-to-all", "incast")
-_MODES = ("ecmp", "weighted", "adaptive", "flowlet", "spray", "destination")
+_COLLECTIVES = ("all-reduce", "all-to-all")
+_MODES = tuple(mode.value for mode in LoadBalancing)
 _PLACEMENTS = ("packed", "scattered")
-_ALSO = {"ring": "allreduce", "ringallreduce": "allreduce", "wecmp": "weighted", "ucmp": "weighted"}
+_OTHER_SPELLINGS = {"ring": "allreduce", "ringallreduce": "allreduce", "wecmp": "weighted", "ucmp": "weighted"}
 
 
-def _chosen(option: str, typed: str, known: tuple[str, ...], otherwise: str = "") -> str:
-    plain = "".join(filter(str.isalnum, typed.lower()))
-    if name := next((name for name in known if name.replace("-", "") == _ALSO.get(plain, plain)), None):
-        return name
-    raise InputError.at((option,), f"there is no '{typed}'", suggest(typed, known) + otherwise)
+def _choice(option: str, typed: str, known: tuple[str, ...], more_advice: str = "") -> str:
+    """Find the known value that the user meant, whatever the case and punctuation."""
+    letters = "".join(filter(str.isalnum, typed.lower()))
+    letters = _OTHER_SPELLINGS.get(letters, letters)
+    for name in known:
+        if name.replace("-", "") == letters:
+            return name
+    raise InputError.at((option,), f"there is no '{typed}'", suggest(typed, known) + more_advice)
+
+
+def _traffic_pattern(typed: str) -> str:
+    """Read `--traffic`. Anything but a pattern's name is the path of the user's matrix."""
+    try:
+        return _choice("--traffic", typed, _TRAFFIC, "; or name a file that exists")
+    except InputError:
+        if os.path.exists(typed):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+            return "matrix"
+        raise
+
+
+def _load_balancing(typed: str | None) -> LoadBalancing | None:
+    if typed is None:
+        return None
+    return LoadBalancing(_choice("--load-balancing", typed, _MODES))
 
 
 def _size_bytes(typed: str) -> int:
+    # nccl-tests writes 8 GiB as 8G.
+    if typed.upper().endswith(("K", "M", "G")):
+        typed += "iB"
     try:
-        # nccl-tests writes 8 GiB as 8G.
-        if size := parse_bytes(typed + "iB" * typed.upper().endswith(("K", "M", "G"))):
-            return size
+        size_bytes = parse_bytes(typed)
     except BadValueError as error:
         raise InputError.at(("--size",), error.message, error.fix) from None
-    raise InputError.at(("--size",), "is 0", "write it like 8GiB")
+    if not size_bytes:
+        raise InputError.at(("--size",), "is 0", "write it like 8GiB")
+    return size_bytes
 
 
-def _refuse_idle(traffic: str, **given: tuple[object, tuple[str, ...]]) -> None:
-    """An option that changed nothing would pass for one that was heeded."""
-    for option, (value, patterns) in given.items():
-        if value is not None and traffic not in patterns:
-            raise InputError.at((f"--{option}",), f"has no effect on {traffic} traffic", "leave it out")
+def _refuse_if_idle(option: str, value: object, pattern: str, applies_to: tuple[str, ...]) -> None:
+    """Refuse an option that would change nothing, since it would pass for one that was heeded."""
+    if value is not None and pattern not in applies_to:
+        raise InputError.at((option,), f"has no effect on {pattern} traffic", "leave it out")
 
 
 def simulate(
@@ -82,40 +105,34 @@ def simulate(
 ) -> None:
     """Estimate delivered bandwidth, collectives, failures and training time, with a flow-level model."""
     with exit_status(output_format is Format.JSON):
-        from fabricdesign import compiler, simulation
-        from fabricdesign.simulate import text
-        from fabricdesign.simulate.study import study
+        from fabricdesign.simulate import command, text
+        from fabricdesign.simulation import Scenario
 
-        try:
-            pattern, matrix = _chosen("--traffic", traffic, _TRAFFIC, "; or name a file that exists"), None
-        except InputError:
-            if not os.path.exists(traffic):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-                raise
-            pattern, matrix = "matrix", Path(traffic)
-        _refuse_idle(
-            pattern,
-            placement=(placement, _TRAFFIC),
-            gpus=(gpus, _TRAFFIC),
-            senders=(senders, ("incast",)),
-            size=(size, ("all-reduce", "all-to-all")),
-        )
+        pattern = _traffic_pattern(traffic)
+        _refuse_if_idle("--placement", placement, pattern, applies_to=_TRAFFIC)
+        _refuse_if_idle("--gpus", gpus, pattern, applies_to=_TRAFFIC)
+        _refuse_if_idle("--senders", senders, pattern, applies_to=("incast",))
+        _refuse_if_idle("--size", size, pattern, applies_to=_COLLECTIVES)
         if draws and fail_random is None:
             raise InputError.at(("--draws",), "counts draws of random failures", "add --fail-random, or use --trials")
-        scenario = simulation.Scenario(
+        scenario = Scenario(
             traffic=pattern,
-            matrix=matrix,
-            load_balancing=None if load_balancing is None else _chosen("--load-balancing", load_balancing, _MODES),
+            matrix=Path(traffic) if pattern == "matrix" else None,
+            load_balancing=_load_balancing(load_balancing),
             queue_pairs=queue_pairs,
             rail_local=rail_local,
-            scattered=placement is not None and _chosen("--placement", placement, _PLACEMENTS) == "scattered",
+            scattered=placement is not None and _choice("--placement", placement, _PLACEMENTS) == "scattered",
             gpus=gpus,
             senders=senders,
-            size_bytes=simulation.Scenario.size_bytes if size is None else _size_bytes(size),
+            size_bytes=Scenario.size_bytes if size is None else _size_bytes(size),
             trials=trials,
             seed=seed,
         )
-        with progress("designing") as step:
-            design = compiler.load(intent)
-            step("simulating")
-            data = text.study_data(study(design, scenario, fail or (), fail_random, draws))
-        (print_json if output_format is Format.JSON else text.print_study)(data)
+        with progress("designing") as announce:
+            result = command.simulate(
+                intent, scenario, fail=fail or (), fail_random=fail_random, draws=draws, announce=announce
+            )
+        if output_format is Format.JSON:
+            print_json(result)
+        else:
+            text.print_simulation(result)

@@ -1,73 +1,93 @@
-"""What failures do to delivered bandwidth."""
+"""What failures do to throughput: those that the user names, and random ones."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from fabricdesign.analysis.failures import FailureDomains, gpus_cut_off, parts_of
+from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError, suggest
 from fabricdesign.model import Design
+from fabricdesign.report.throughput import Efficiency
+from fabricdesign.simulate.result import FailureImpact, Imbalance, RandomFailures
 from fabricdesign.simulation.experiment import Experiment
 
 PERCENTILES = (50, 90, 99)
-_KINDS = {"link": "links", "uplink": "uplinks", "module": "modules", "switch": "switches", "rack": "racks"}
+_PLURAL_BY_KIND = {"link": "links", "uplink": "uplinks", "module": "modules", "switch": "switches", "rack": "racks"}
+_COUNT_AND_KIND = re.compile(r"(?P<count>\d{1,9})(?:[: ]+(?P<kind>[a-z]+))?", re.ASCII)
 _OPTION = ("--fail-random",)
+_FAILURES_STREAM = 2
 _LINKS_IN_ALL_DRAWS = 2_000_000
+"""This keeps the time about the same for any size of fabric."""
+_LEAST_DRAWS = 5
+_MOST_DRAWS = 100
 
 
-@dataclass(frozen=True)
-class Imbalance:
-    """The slowest flow's efficiency with hash collisions set aside, so that only the failure shows."""
-
-    intact: float
-    ecmp: float
-    weighted: float
-    capacity: float
-    """What the links that are left could give."""
-
-
-def imbalance(intact: Experiment, damaged: Experiment) -> Imbalance:
-    return Imbalance(intact.even_slowest("ecmp"), *map(damaged.even_slowest, ("ecmp", "weighted", "spray")))
-
-
-@dataclass(frozen=True)
-class Draws:
-    """Each figure is by percentile, counting toward the worse end: nine draws in ten do as well as that for 90."""
-
-    kind: str
-    count: int
-    draws: int
-    mean: dict[int, float]
-    slowest: dict[int, float]
-    gpus_cut_off: dict[int, int]
+def failure_impact(intact: Experiment, damaged: Experiment) -> FailureImpact:
+    """Compare the same traffic before and after a failure."""
+    imbalance = None
+    if intact.design.gpu_network.routing and intact.uses_network:
+        imbalance = Imbalance(
+            intact=intact.even_slowest(LoadBalancing.ECMP),
+            ecmp=damaged.even_slowest(LoadBalancing.ECMP),
+            weighted=damaged.even_slowest(LoadBalancing.WEIGHTED),
+            capacity=damaged.even_slowest(LoadBalancing.SPRAY),
+        )
+    return FailureImpact(
+        gpus_cut_off=gpus_cut_off(damaged.design.fabric),
+        intact_efficiency=Efficiency.of(intact.run()),
+        imbalance=imbalance,
+    )
 
 
-def _wanted(design: Design, text: str) -> tuple[int, FailureDomains]:
-    if not (match := re.fullmatch(r"(\d{1,9})(?:[: ]+([a-z]+))?", text.strip().lower(), re.ASCII)):
-        raise InputError.at(_OPTION, f"'{text}' is not COUNT or COUNT:KIND", "write it like 10:uplink")
-    count, typed = int(match[1]), match[2] or "link"
-    if not (kind := next((kind for kind, plural in _KINDS.items() if typed in (kind, plural)), None)):
-        raise InputError.at(_OPTION, f"'{typed}' is no kind of part", suggest(typed, _KINDS))
+def random_failures(experiment: Experiment, count_and_kind: str, draws: int | None) -> RandomFailures:
+    """Fail random parts, as in `10:uplink`. Each draw fails other parts, and runs one trial."""
+    design = experiment.design
+    count, parts = _parts_to_fail(design, count_and_kind)
+    draws = draws or int(np.clip(_LINKS_IN_ALL_DRAWS // len(design.fabric.links), _LEAST_DRAWS, _MOST_DRAWS))
+    random = np.random.default_rng([experiment.scenario.seed, 0, _FAILURES_STREAM])
+    means = []
+    slowest_flows = []
+    cut_off = []
+    for _ in range(draws):
+        failing = random.choice(parts.count, count, replace=False).tolist()
+        damaged = design.without(parts.rows(*failing))
+        scenario = replace(experiment.scenario, seed=int(random.integers(2**32)))
+        trial = next(Experiment(damaged, scenario).trials())
+        means.append(trial.mean)
+        slowest_flows.append(trial.slowest)
+        cut_off.append(gpus_cut_off(damaged.fabric))
+    return RandomFailures(
+        kind=parts.kind,
+        count=count,
+        draws=draws,
+        mean=_percentiles_from_the_top(means),
+        slowest=_percentiles_from_the_top(slowest_flows),
+        gpus_cut_off={percent: int(np.percentile(cut_off, percent, method="higher")) for percent in PERCENTILES},
+    )
+
+
+def _percentiles_from_the_top(efficiencies: list[float]) -> dict[int, float]:
+    """Give the efficiency that so many percent of the draws reach."""
+    negated = -np.array(efficiencies, float)
+    return {percent: abs(float(np.percentile(negated, percent, method="higher"))) for percent in PERCENTILES}
+
+
+def _parts_to_fail(design: Design, count_and_kind: str) -> tuple[int, FailureDomains]:
+    """Read the value of `--fail-random`: how many parts fail, and which parts they are drawn from."""
+    match = _COUNT_AND_KIND.fullmatch(count_and_kind.strip().lower())
+    if not match:
+        raise InputError.at(_OPTION, f"'{count_and_kind}' is not COUNT or COUNT:KIND", "write it like 10:uplink")
+    count = int(match["count"])
+    typed_kind = match["kind"] or "link"
+    kind = next((kind for kind, plural in _PLURAL_BY_KIND.items() if typed_kind in (kind, plural)), None)
+    if not kind:
+        raise InputError.at(_OPTION, f"'{typed_kind}' is no kind of part", suggest(typed_kind, _PLURAL_BY_KIND))
     parts = parts_of(design.fabric, design.floor, kind)
     if not 0 < count <= parts.count:
         fix = f"use 1 to {parts.count}" if parts.count else "choose another kind"
-        raise InputError.at(_OPTION, f"the GPU network has {parts.count:,} {_KINDS[kind]}", fix)
+        raise InputError.at(_OPTION, f"the GPU network has {parts.count:,} {_PLURAL_BY_KIND[kind]}", fix)
     return count, parts
-
-
-def random_failures(experiment: Experiment, text: str, draws: int | None) -> Draws:
-    """Each draw fails other parts, and runs one trial of its own."""
-    design, scenario = experiment.design, experiment.scenario
-    count, parts = _wanted(design, text)
-    draws = draws or int(np.clip(_LINKS_IN_ALL_DRAWS // len(design.fabric.links), 5, 100))
-    random, results = np.random.default_rng([scenario.seed, 0, 2]), []
-    for _ in range(draws):
-        damaged = design.without(parts.rows(*random.choice(parts.count, count, replace=False).tolist()))
-        trial = next(Experiment(damaged, replace(scenario, seed=int(random.integers(2**32)))).trials())
-        results.append((-trial.mean, -trial.slowest, gpus_cut_off(damaged.fabric)))
-    mean, slowest, cut_off = np.abs(np.percentile(results, PERCENTILES, axis=0, method="higher")).T
-    figures = (dict(zip(PERCENTILES, own.tolist(), strict=True)) for own in (mean, slowest, cut_off.astype(int)))
-    return Draws(parts.kind, count, draws, *figures)

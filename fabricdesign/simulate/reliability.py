@@ -3,51 +3,37 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.intent.schema import Workload
 from fabricdesign.model import LEAF, SPINE, Fabric, Ints
 from fabricdesign.model.columns import distinct_rows
+from fabricdesign.simulate.training_result import InterruptionCause, Reliability
 from fabricdesign.simulation.gpus import NO_LINK, Gpus
 
 HOURS_A_MONTH = 730
 _GPU_MTBF_HOURS = 8 * 24 * 1000 / 6.50  # 6.50 in 1,000 days of an 8-GPU server: RSC-1 in arXiv:2410.21680.
 _LINK_MTBF_HOURS = HOURS_A_MONTH / 0.00057  # HPN, SIGCOMM 2024, section 2.3.
-_SWITCH_MTBF_HOURS = HOURS_A_MONTH / 0.00051  # The same.
+_SWITCH_MTBF_HOURS = HOURS_A_MONTH / 0.00051  # From the same section.
 
 
-@dataclass(frozen=True)
-class Cause:
-    name: str
-    parts: int
-    """Those that the job may use."""
-    critical_parts: int
-    """Those of them that it can't do without."""
-    mtbf_hours: float
+class _TierAbove(NamedTuple):
+    """The uplinks and switches that a job may use in one tier above the leaves of one plane."""
 
-    @property
-    def interruptions_per_month(self) -> float:
-        return self.critical_parts * HOURS_A_MONTH / self.mtbf_hours
-
-    @property
-    def survived_per_month(self) -> float:
-        return (self.parts - self.critical_parts) * HOURS_A_MONTH / self.mtbf_hours
-
-
-@dataclass(frozen=True)
-class Reliability:
-    causes: tuple[Cause, ...]
-    interruptions_per_month: float
-    mtbf_s: float
-    interval_s: float
-    """Of training, from the end of one checkpoint to the start of the next."""
-    useful_share: float
+    uplinks: int
+    critical_uplinks: int
+    switches: int
+    critical_switches: int
 
 
 def daly_interval_s(checkpoint_s: float, mtbf_s: float) -> float:
-    """Young's sqrt(2 C M) with Daly's higher-order terms (2006), which matter once failures are frequent."""
+    """Give the best time between checkpoints.
+
+    This is Young's sqrt(2 C M) with Daly's higher-order terms (2006), which matter once failures are frequent.
+    """
     ratio = checkpoint_s / (2 * mtbf_s)
     if ratio >= 1:
         return mtbf_s
@@ -55,55 +41,111 @@ def daly_interval_s(checkpoint_s: float, mtbf_s: float) -> float:
 
 
 def useful_share(interval_s: float, checkpoint_s: float, restart_s: float, mtbf_s: float) -> float:
-    """Exact for failures at a constant rate, which may also strike a checkpoint or a restart."""
-    span = (interval_s + checkpoint_s) / mtbf_s
+    """Give the share of time that goes into training that is kept.
+
+    It is exact for failures at a constant rate, which may also strike a checkpoint or a restart.
+    """
+    failures_per_cycle = (interval_s + checkpoint_s) / mtbf_s
     # With negative exponents, a hopeless job comes to 0 and does not overflow.
-    return interval_s / mtbf_s * math.exp(-restart_s / mtbf_s - span) / -math.expm1(-span)
+    survives_restart_and_cycle = math.exp(-restart_s / mtbf_s - failures_per_cycle)
+    fails_in_cycle = -math.expm1(-failures_per_cycle)
+    return interval_s / mtbf_s * survives_restart_and_cycle / fails_in_cycle
 
 
 def reliability(workload: Workload, fabric: Fabric, gpus: Gpus, job: Ints, step_s: float) -> Reliability:
-    server_hours = workload.server_mtbf_hours or _GPU_MTBF_HOURS / fabric.rails
+    """Estimate the interruptions of a job that runs on the GPUs in `job`."""
+    server_mtbf_hours = workload.server_mtbf_hours or _GPU_MTBF_HOURS / fabric.rails
     servers = len(np.unique(gpus.server[job]))
-    causes = [Cause("servers", servers, servers, server_hours)]
-    if np.ptp(gpus.domain[job]):
+    causes = [_cause("servers", parts=servers, critical_parts=servers, mtbf_hours=server_mtbf_hours)]
+    uses_network = len(np.unique(gpus.domain[job])) > 1
+    if uses_network:
         causes += _network_causes(workload, fabric, gpus, job)
-    per_month = sum(cause.interruptions_per_month for cause in causes)
-    mtbf_s = 3600 * HOURS_A_MONTH / per_month
+    interruptions_per_month = sum(cause.interruptions_per_month for cause in causes)
+    mtbf_s = 3600 * HOURS_A_MONTH / interruptions_per_month
     interval_s = max(step_s, daly_interval_s(workload.checkpoint_s, mtbf_s))
-    useful = useful_share(interval_s, workload.checkpoint_s, workload.restart_s, mtbf_s)
-    return Reliability(tuple(causes), per_month, mtbf_s, interval_s, useful)
+    return Reliability(
+        causes=tuple(causes),
+        interruptions_per_month=interruptions_per_month,
+        mtbf_s=mtbf_s,
+        checkpoint_s=workload.checkpoint_s,
+        restart_s=workload.restart_s,
+        checkpoint_interval_s=interval_s,
+        useful_share=useful_share(interval_s, workload.checkpoint_s, workload.restart_s, mtbf_s),
+    )
 
 
-def _network_causes(workload: Workload, fabric: Fabric, gpus: Gpus, job: Ints) -> list[Cause]:
+def _cause(name: str, *, parts: int, critical_parts: int, mtbf_hours: float) -> InterruptionCause:
+    return InterruptionCause(
+        name=name,
+        parts=parts,
+        critical_parts=critical_parts,
+        mtbf_hours=mtbf_hours,
+        interruptions_per_month=critical_parts * HOURS_A_MONTH / mtbf_hours,
+        survived_per_month=(parts - critical_parts) * HOURS_A_MONTH / mtbf_hours,
+    )
+
+
+def _network_causes(workload: Workload, fabric: Fabric, gpus: Gpus, job: Ints) -> list[InterruptionCause]:
     link_hours = workload.link_mtbf_hours or _LINK_MTBF_HOURS
     switch_hours = workload.switch_mtbf_hours or _SWITCH_MTBF_HOURS
-    linked, leaf = gpus.link[job] != NO_LINK, gpus.leaf[job]
-    alone = linked & (linked.sum(axis=1, keepdims=True) == 1)
-    leaves, critical_leaves = np.unique(leaf[linked]), np.unique(leaf[alone])
-    uplinks, critical_uplinks, above, critical_above = _upper_parts(fabric, leaves, critical_leaves)
+    # These have a row for each GPU and a column for each plane.
+    has_link = gpus.link[job] != NO_LINK
+    is_only_link = has_link & (has_link.sum(axis=1, keepdims=True) == 1)
+    leaves = np.unique(gpus.leaf[job][has_link])
+    critical_leaves = np.unique(gpus.leaf[job][is_only_link])
+    tiers = list(_tiers_above(fabric, leaves, critical_leaves))
     return [
-        Cause("server_links", int(linked.sum()), int(alone.sum()), link_hours),
-        Cause("leaves", len(leaves), len(critical_leaves), switch_hours),
-        Cause("uplinks", uplinks, critical_uplinks, link_hours),
-        Cause("spines_and_cores", above, critical_above, switch_hours),
+        _cause(
+            "server_links", parts=int(has_link.sum()), critical_parts=int(is_only_link.sum()), mtbf_hours=link_hours
+        ),
+        _cause("leaves", parts=len(leaves), critical_parts=len(critical_leaves), mtbf_hours=switch_hours),
+        _cause(
+            "uplinks",
+            parts=sum(tier.uplinks for tier in tiers),
+            critical_parts=sum(tier.critical_uplinks for tier in tiers),
+            mtbf_hours=link_hours,
+        ),
+        _cause(
+            "spines_and_cores",
+            parts=sum(tier.switches for tier in tiers),
+            critical_parts=sum(tier.critical_switches for tier in tiers),
+            mtbf_hours=switch_hours,
+        ),
     ]
 
 
-def _upper_parts(fabric: Fabric, leaves: Ints, critical_leaves: Ints) -> list[int]:
-    """Links, critical links, switches and critical switches above the leaves. A part is critical if it is the only
-    way out of a leaf or a pod that the job must leave, and no other plane stands in."""
-    links, counts = fabric.links, np.zeros(4, int)
-    pod = distinct_rows(fabric.plane, fabric.pod)[1]
-    for island in np.unique(fabric.plane[leaves]):
-        below = own = leaves[fabric.plane[leaves] == island]
-        for tier, unit in (LEAF, np.arange(len(pod))), (SPINE, pod):
-            if len(np.unique(unit[own])) == 1:
+def _tiers_above(fabric: Fabric, leaves: Ints, critical_leaves: Ints) -> Iterator[_TierAbove]:
+    """Climb from the job's leaves in each plane, for as long as its traffic must leave a leaf, and then a pod.
+
+    A part is critical if it is the only exit from such a leaf or pod, and no other plane can take over.
+    """
+    links = fabric.links
+    each_switch_alone = np.arange(len(fabric.devices))
+    pod_by_switch = distinct_rows(fabric.plane, fabric.pod)[1]
+    for plane in np.unique(fabric.plane[leaves]):
+        plane_leaves = leaves[fabric.plane[leaves] == plane]
+        lower_switches = plane_leaves
+        for tier, block_by_switch in ((LEAF, each_switch_alone), (SPINE, pod_by_switch)):
+            if len(np.unique(block_by_switch[plane_leaves])) == 1:
                 break
-            rows = np.flatnonzero((fabric.link_tier == tier) & np.isin(links.a, below))
-            below = np.unique(links.b[rows])
-            needed = rows[np.isin(unit[links.a[rows]], unit[critical_leaves])]
-            source, target = unit[links.a[needed]], links.b[needed]
-            ways = distinct_rows(source, target)[0] if len(needed) else needed
-            only = ways[np.bincount(source[ways])[source[ways]] == 1]
-            counts += len(rows), (np.bincount(source) == 1).sum(), len(below), len(np.unique(target[only]))
-    return [int(count) for count in counts]
+            uplinks = np.flatnonzero((fabric.link_tier == tier) & np.isin(links.a, lower_switches))
+            upper_switches = np.unique(links.b[uplinks])
+            exits = uplinks[np.isin(block_by_switch[links.a[uplinks]], block_by_switch[critical_leaves])]
+            block_by_exit = block_by_switch[links.a[exits]]
+            yield _TierAbove(
+                uplinks=len(uplinks),
+                critical_uplinks=int((np.bincount(block_by_exit) == 1).sum()),
+                switches=len(upper_switches),
+                critical_switches=_only_neighbors(block_by_exit, links.b[exits]),
+            )
+            lower_switches = upper_switches
+
+
+def _only_neighbors(block_by_exit: Ints, switch_by_exit: Ints) -> int:
+    """Count the switches to which all exits of some leaf or pod lead."""
+    if not len(block_by_exit):
+        return 0
+    first_exits = distinct_rows(block_by_exit, switch_by_exit)[0]
+    blocks = block_by_exit[first_exits]
+    has_one_neighbor = np.bincount(blocks)[blocks] == 1
+    return len(np.unique(switch_by_exit[first_exits[has_one_neighbor]]))

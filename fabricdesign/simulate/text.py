@@ -1,134 +1,121 @@
-"""What `simulate` prints."""
+"""What `simulate` prints in the terminal."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
 from fabricdesign.output.terminal import Printer
-from fabricdesign.report import summary
-from fabricdesign.report.data import Data, delivery_data, failed_data, rounded
-from fabricdesign.simulate.study import Study
-from fabricdesign.simulate.training_text import training_data, training_rows
-from fabricdesign.simulation.goodput import Collective
+from fabricdesign.report.failures import failed_text
+from fabricdesign.report.throughput import efficiency_text, load_balancing_text
+from fabricdesign.simulate.result import CollectiveResult, Imbalance, RandomFailures, SimulateResult
+from fabricdesign.simulate.training_result import TrainingResult
+from fabricdesign.simulate.training_text import training_rows
+from fabricdesign.simulation.experiment import HotLink
 from fabricdesign.units import counted
 
-_MODEL = "flow-level: max-min fair rates, with no packets, queues or congestion control"
+
+def print_simulation(result: SimulateResult) -> None:
+    printer = Printer()
+    printer.line(f"{result.name}  {result.model}\n", "bold")
+    printer.labeled(_summary_rows(result))
+    if result.hottest_links:
+        _print_hottest_links(printer, result.hottest_links)
+    if result.random_failures:
+        _print_random_failures(printer, result.random_failures)
+    if result.training:
+        _print_training(printer, result.training)
+    for note in result.notes:
+        printer.line(f"\n  note: {note}")
 
 
-def _collective_data(collective: Collective) -> Data:
-    speeds = {"algbw_gb_per_s": collective.algorithm_gb_per_s, "busbw_gb_per_s": collective.bus_gb_per_s}
-    return asdict(collective) | speeds
+def _summary_rows(result: SimulateResult) -> Iterator[tuple[str, str]]:
+    impact = result.failure_impact
+    yield "Traffic", _traffic_text(result)
+    routing = load_balancing_text(result.throughput)
+    yield "Routing", f"{routing}, rail-local" if result.rail_local else routing
+    if result.failed and impact:
+        yield "Failed", f"{failed_text(result.failed)}; {counted(impact.gpus_cut_off, 'GPU')} cut off"
+    if result.stranded_pairs:
+        yield "Stranded", _stranded_text(result)
+    yield "Delivered", f"{efficiency_text(result.throughput.efficiency)}; {result.aggregate_gbps:,.0f} Gb/s in all"
+    if impact:
+        yield "Intact", efficiency_text(impact.intact_efficiency)
+    yield "Trials", _trials_text(result)
+    yield "Goodput", _goodput_text(result)
+    if result.collective:
+        yield "Collective", _collective_text(result.collective)
+    if result.flows and impact and impact.imbalance:
+        yield "Imbalance", _imbalance_text(impact.imbalance)
 
 
-def study_data(study: Study) -> Data:
-    design, result, damage = study.design, study.simulation, study.damage
-    payload, line_gbps = result.goodput, design.spec.fabric.host.mode.gbps * design.spec.fabric.planes
-    data = {
-        "name": design.name,
-        "model": _MODEL,
-        **delivery_data(result),
-        "placement": None if result.scenario.matrix else "scattered" if result.scenario.scattered else "packed",
-        "rail_local": result.load_balancer.rail_local,
-        "seed": result.scenario.seed,
-        "jobs": result.jobs,
-        "gpus": result.gpus,
-        "pairs": result.pairs,
-        "stranded_pairs": result.stranded_pairs,
-        "flows": result.flows,
-        "aggregated": result.aggregated,
-        "line_gbps": line_gbps,
-        "aggregate_gbps": result.gbps,
-        "goodput": {
-            "rdma_mtu": payload.rdma_mtu,
-            "line_gbps": payload.plain * line_gbps,
-            "line_vxlan_gbps": payload.in_vxlan and payload.in_vxlan * line_gbps,
-            "vxlan": payload.configured != payload.plain,
-            "aggregate_gbps": payload.configured * result.gbps,
-        },
-        "collective": result.collective and _collective_data(result.collective),
-        "hottest_links": [asdict(link) for link in result.hottest],
-        "failed": failed_data(design),
-        "damage": damage
-        and {
-            "gpus_cut_off": damage.gpus_cut_off,
-            "intact_efficiency": delivery_data(damage.intact)["efficiency"],
-            "slowest_without_collisions": damage.imbalance and asdict(damage.imbalance),
-        },
-        "random_failures": study.draws and asdict(study.draws),
-        "training": study.training and training_data(study.training, design),
-        "notes": list(result.notes),
-    }
-    return rounded(data)
+def _traffic_text(result: SimulateResult) -> str:
+    if result.placement:
+        jobs = f" in {result.jobs} jobs, one for each tenant" if result.jobs > 1 else ""
+        pattern = f"{result.throughput.traffic} over {result.gpus:,} GPUs{jobs}, {result.placement}"
+    else:
+        pattern = "yours"
+    text = f"{pattern}; {counted(result.pairs, 'pair')} on the network, {counted(result.flows, 'flow')}"
+    return f"{text}, aggregated" if result.aggregated else text
 
 
-def _traffic_text(data: Data) -> str:
-    jobs = f" in {data['jobs']} jobs, one for each tenant" * (data["jobs"] > 1)
-    who = f"{data['traffic']} over {data['gpus']:,} GPUs{jobs}, {data['placement']}" if data["placement"] else "yours"
-    flows = f"{counted(data['pairs'], 'pair')} on the network, {counted(data['flows'], 'flow')}"
-    return f"{who}; {flows}{', aggregated' * data['aggregated']}"
+def _stranded_text(result: SimulateResult) -> str:
+    text = f"{counted(result.stranded_pairs, 'pair')} with no path, counted as 0; a job with one can't run"
+    return f"up to {text}" if result.aggregated else text
 
 
-def _rows(data: Data) -> Iterator[tuple[str, str]]:
-    efficiency, payload = data["efficiency"], data["goodput"]
-    yield "Traffic", _traffic_text(data)
-    yield "Routing", summary.load_balancing_text(data) + ", rail-local" * data["rail_local"]
-    if data["failed"]:
-        yield "Failed", f"{summary.failed_text(data)}; {counted(data['damage']['gpus_cut_off'], 'GPU')} cut off"
-    if stranded := data["stranded_pairs"]:
-        most = "up to " * data["aggregated"]
-        yield "Stranded", f"{most}{counted(stranded, 'pair')} with no path, counted as 0; a job with one can't run"
-    yield "Delivered", f"{summary.efficiency_text(efficiency)}; {data['aggregate_gbps']:,.0f} Gb/s in all"
-    if data["failed"]:
-        yield "Intact", summary.efficiency_text(data["damage"]["intact_efficiency"])
-    spread = f"; the mean ran from {efficiency['least_mean']:.1%} to {efficiency['greatest_mean']:.1%}"
-    yield "Trials", f"{data['trials']:,}, from seed {data['seed']}{spread * (data['trials'] > 1)}"
-    tunneled = payload["line_vxlan_gbps"]
-    both = f", {tunneled:.2f} in VXLAN; this design {'uses it' if payload['vxlan'] else 'does not'}" if tunneled else ""
-    yield "Goodput", f"{payload['line_gbps']:.2f} of {data['line_gbps']} Gb/s at MTU {payload['rdma_mtu']}{both}"
-    if run := data["collective"]:
-        yield (
-            "Collective",
-            f"busbw {run['busbw_gb_per_s']:,.1f} GB/s, algbw {run['algbw_gb_per_s']:,.1f}: "
-            f"{run['size_bytes']:,} bytes on {run['ranks']:,} ranks in {run['time_s'] * 1000:,.2f} ms, without latency",
-        )
-    if uneven := data["flows"] and data["damage"] and data["damage"]["slowest_without_collisions"]:
-        yield (
-            "Imbalance",
-            f"with no hash collisions, the slowest flow that has a path gets {uneven['intact']:.1%} intact; "
-            f"now {uneven['ecmp']:.1%} under ECMP and {uneven['weighted']:.1%} under weighted ECMP, "
-            f"where the links left allow {uneven['capacity']:.1%}",
-        )
+def _trials_text(result: SimulateResult) -> str:
+    efficiency = result.throughput.efficiency
+    text = f"{result.throughput.trials:,}, from seed {result.seed}"
+    if result.throughput.trials > 1:
+        text += f"; the mean ran from {efficiency.least_mean:.1%} to {efficiency.greatest_mean:.1%}"
+    return text
 
 
-def print_study(data: Data) -> None:
-    out = Printer()
-    out.line(f"{data['name']}  {data['model']}\n", "bold")
-    out.labeled(_rows(data))
-    if links := data["hottest_links"]:
-        out.line("\nHottest links, in the first trial", "bold")
-        out.rows(
-            ([own["source"], own["destination"], f"{own['flows']:,}", f"{own['offered']:.0%}"] for own in links),
-            header=("From", "To", "Flows", "Offered load"),
-        )
-    if drawn := data["random_failures"]:
-        out.line(
-            f"\nRandom failures: {drawn['count']:,} x {drawn['kind']}, in {counted(drawn['draws'], 'draw')}", "bold"
-        )
-        out.rows(
-            (
-                [f"{at}%", f"{mean:.1%}", f"{drawn['slowest'][at]:.1%}", f"{drawn['gpus_cut_off'][at]:,}"]
-                for at, mean in drawn["mean"].items()
-            ),
-            header=("Draws no worse", "Mean", "Slowest flow", "GPUs cut off"),
-        )
-    if training := data["training"]:
-        out.line("\nTraining, an estimate", "bold")
-        out.labeled(training_rows(training))
-        if training["assumptions"]:
-            out.line("\nAssumed", "bold")
-            out.rows([Text(sentence, "dim")] for sentence in training["assumptions"])
-    for note in data["notes"]:
-        out.line(f"\n  note: {note}")
+def _goodput_text(result: SimulateResult) -> str:
+    goodput = result.goodput
+    text = f"{goodput.line_gbps:.2f} of {result.line_gbps} Gb/s at MTU {goodput.rdma_mtu}"
+    if goodput.line_vxlan_gbps:
+        uses_it = "uses it" if goodput.vxlan else "does not"
+        text += f", {goodput.line_vxlan_gbps:.2f} in VXLAN; this design {uses_it}"
+    return text
+
+
+def _collective_text(collective: CollectiveResult) -> str:
+    return (
+        f"busbw {collective.busbw_gb_per_s:,.1f} GB/s, algbw {collective.algbw_gb_per_s:,.1f}: "
+        f"{collective.size_bytes:,} bytes on {collective.ranks:,} ranks "
+        f"in {collective.time_s * 1000:,.2f} ms, without latency"
+    )
+
+
+def _imbalance_text(imbalance: Imbalance) -> str:
+    return (
+        f"with no hash collisions, the slowest flow that has a path gets {imbalance.intact:.1%} intact; "
+        f"now {imbalance.ecmp:.1%} under ECMP and {imbalance.weighted:.1%} under weighted ECMP, "
+        f"where the links left allow {imbalance.capacity:.1%}"
+    )
+
+
+def _print_hottest_links(printer: Printer, links: Sequence[HotLink]) -> None:
+    printer.line("\nHottest links, in the first trial", "bold")
+    rows = ([link.source, link.destination, f"{link.flows:,}", f"{link.offered:.0%}"] for link in links)
+    printer.rows(rows, header=("From", "To", "Flows", "Offered load"))
+
+
+def _print_random_failures(printer: Printer, drawn: RandomFailures) -> None:
+    printer.line(f"\nRandom failures: {drawn.count:,} x {drawn.kind}, in {counted(drawn.draws, 'draw')}", "bold")
+    rows = (
+        [f"{percent}%", f"{mean:.1%}", f"{drawn.slowest[percent]:.1%}", f"{drawn.gpus_cut_off[percent]:,}"]
+        for percent, mean in drawn.mean.items()
+    )
+    printer.rows(rows, header=("Draws no worse", "Mean", "Slowest flow", "GPUs cut off"))
+
+
+def _print_training(printer: Printer, training: TrainingResult) -> None:
+    printer.line("\nTraining, an estimate", "bold")
+    printer.labeled(training_rows(training))
+    if training.assumptions:
+        printer.line("\nAssumed", "bold")
+        printer.rows([Text(sentence, "dim")] for sentence in training.assumptions)

@@ -1,190 +1,112 @@
-"""How long a training job's GPUs wait on the network."""
+"""The training estimate: a job's step time, interruptions and cost, with the assumptions that they rest on."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-
-import numpy as np
+from collections.abc import Iterator
+from dataclasses import replace
 
 from fabricdesign.errors import InputError
-from fabricdesign.model import Design, Ints
-from fabricdesign.model.columns import distinct_rows
-from fabricdesign.simulate.reliability import Reliability, reliability
-from fabricdesign.simulate.transformer import Step, step_of
-from fabricdesign.simulation import traffic
-from fabricdesign.simulation.delivery import FlowSimulator, LoadBalancer
-from fabricdesign.simulation.goodput import bus_factor, goodput
-from fabricdesign.simulation.gpus import NO_LINK, Gpus, jobs
-from fabricdesign.simulation.scenario import FLOWS_IN_ALL_TRIALS, MOST_FLOWS, MOST_TRIALS, Scenario, load_balancer
+from fabricdesign.intent.schema import Workload
+from fabricdesign.model import Design
+from fabricdesign.prices.prices import Prices
+from fabricdesign.simulate.reliability import HOURS_A_MONTH, reliability
+from fabricdesign.simulate.step_time import JobBlockedError, TrainingJob
+from fabricdesign.simulate.training_result import Parallelism, TrainingCost, TrainingResult
+from fabricdesign.simulate.transformer import TrainingStep, dense_parameters, step_of
+from fabricdesign.simulation.delivery import FlowSimulator
+from fabricdesign.simulation.scenario import Scenario, load_balancer
+from fabricdesign.units import counted, large_count_text
 
-_LEAST_TRIALS = 3
-
-
-@dataclass(frozen=True)
-class Exchange:
-    """One kind of parallelism's communication in a step."""
-
-    name: str
-    size_bytes: float
-    network_s: float
-    line_rate_s: float
-    """The same, were the GPUs' own links the only limit."""
-    scale_up_s: float
-
-    @property
-    def time_s(self) -> float:
-        return max(self.network_s, self.scale_up_s)
+_USD_PER_GPU_HOUR = 2.0
 
 
-@dataclass(frozen=True)
-class Pace:
-    """Means over the trials."""
-
-    trials: int
-    exchanges: tuple[Exchange, ...]
-    step_s: float
-    wait_share: float
-    """The part of a step that an infinitely fast network would save."""
-    wait_share_range: tuple[float, float]
-    line_rate_wait_share: float
-
-
-@dataclass(frozen=True)
-class Training:
-    step: Step
-    load_balancer: LoadBalancer
-    scattered: bool
-    notes: tuple[str, ...]
-    blocked: str | None = None
-    """Why the job can't run. It then has no pace and no reliability."""
-    pace: Pace | None = None
-    reliability: Reliability | None = None
-
-
-@dataclass(frozen=True)
-class _Demand:
-    name: str
-    size_bytes: float
-    pairs: traffic.Pairs
-    """Those on the network."""
-    pair_bytes: float
-    scale_up_bytes: float
-
-
-class _NoPathError(Exception):
-    pass
-
-
-def training_estimate(design: Design, scenario: Scenario, simulator: FlowSimulator | None = None) -> Training:
-    """The workload sets the traffic and the job's size; the scenario sets steering, placement and trials."""
-    if not (workload := design.intent.workload):
+def training_estimate(design: Design, scenario: Scenario, simulator: FlowSimulator | None = None) -> TrainingResult:
+    """Estimate the intent's workload. The scenario sets only its load balancing, placement and trials."""
+    workload = design.intent.workload
+    if not workload:
         raise InputError.at(("workload",), "is missing", "add it, with parameters, tokens_per_step and gpu_tflops")
-    simulator, step = simulator or FlowSimulator.of(design), step_of(workload)
-    steered, notes = load_balancer(design, replace(scenario, traffic="all-reduce"))
-    training, job = (
-        Training(step, steered, scenario.scattered, tuple(notes)),
-        _placed(simulator.gpus, step, scenario, 0),
+    simulator = simulator or FlowSimulator.of(design)
+    step = step_of(workload)
+    balancer, balancing_notes = load_balancer(design, replace(scenario, traffic="all-reduce"))
+    without_figures = TrainingResult(
+        parameters=workload.parameters,
+        tokens_per_step=workload.tokens_per_step,
+        gpus=step.gpus,
+        parallelism=Parallelism(tensor=step.tensor, pipeline=step.pipeline, data=step.data),
+        layers=step.layers,
+        hidden_size=step.hidden_size,
+        load_balancing=balancer.mode,
+        queue_pairs=balancer.queue_pairs,
+        scattered=scenario.scattered,
+        notes=(*balancing_notes, *_notes(design, workload, step)),
     )
-    if len(job) < step.gpus:
-        return replace(training, blocked=_too_few(step, len(job)))
+    job = TrainingJob(design=design, scenario=scenario, simulator=simulator, load_balancer=balancer, step=step)
     try:
-        trials = list(_trials(design, scenario, simulator, training))
-    except _NoPathError as error:
-        return replace(training, blocked=str(error))
-    pace = _pace(trials, step.compute_s, workload.overlap_percent / 100)
+        step_time = job.step_time(workload)
+    except JobBlockedError as error:
+        return replace(without_figures, blocked=str(error))
+    interruptions = reliability(workload, design.fabric, simulator.gpus, job.placement(0), step_time.time_s)
     return replace(
-        training, pace=pace, reliability=reliability(workload, design.fabric, simulator.gpus, job, pace.step_s)
+        without_figures,
+        step=step_time,
+        reliability=interruptions,
+        cost=_cost(workload, design.spec.prices, step.gpus, step_time.wait_share, interruptions.useful_share),
+        assumptions=tuple(_assumptions(job, workload)),
     )
 
 
-def _too_few(step: Step, built: int) -> str:
-    """With `grow_to`, a workload may count on GPUs that are yet to come."""
-    copies = built // (step.tensor * step.pipeline)
-    fix = f"set workload.data_parallel: {copies}, or " * (copies > 0) + "raise gpus"
-    return f"it takes {step.gpus:,} GPUs, and {built:,} are built for it so far; {fix}"
-
-
-def _placed(gpus: Gpus, step: Step, scenario: Scenario, trial: int) -> Ints:
-    random = np.random.default_rng([scenario.seed, trial, 0])
-    return max(jobs(gpus, None, scenario.scattered, random), key=len)[: step.gpus]
-
-
-def _demands(gpus: Gpus, job: Ints, step: Step) -> Iterator[_Demand]:
-    """Ranks count through tensor first, then pipeline, then data."""
-    rank = np.arange(len(job))
-    if step.tensor > 1:
-        yield _all_reduce("tensor", step.tensor_bytes, gpus, job, rank // step.tensor)
-    if step.pipeline > 1:
-        stages = job.reshape(step.data, step.pipeline, step.tensor)
-        early, late = stages[:, :-1].ravel(), stages[:, 1:].ravel()
-        # In a full pipeline, activations go forward while gradients come back.
-        pairs = traffic.Pairs(np.append(early, late), np.append(late, early))
-        inside = pairs.source[gpus.domain[pairs.source] == gpus.domain[pairs.destination]]
-        size = step.pipeline_bytes
-        yield _Demand("pipeline", size, pairs.on_network(gpus), size, size * int(np.bincount(inside).max(initial=0)))
-    if step.data > 1:
-        yield _all_reduce("data", step.data_bytes, gpus, job, rank % (step.tensor * step.pipeline))
-
-
-def _all_reduce(name: str, size_bytes: float, gpus: Gpus, job: Ints, group: Ints) -> _Demand:
-    ranks = int((group == 0).sum())
-    sent_bytes = size_bytes * bus_factor("all-reduce", ranks)
-    shares = np.bincount(distinct_rows(group, gpus.domain[job])[1])
-    pairs = traffic.rings(gpus, job, group).on_network(gpus)
-    # A group's rings share its data, and the group with the fewest rings sets the pace.
-    return _Demand(name, size_bytes, pairs, sent_bytes / int(shares.min()), sent_bytes * bool(shares.max() > 1))
-
-
-def _trials(
-    design: Design, scenario: Scenario, simulator: FlowSimulator, training: Training
-) -> Iterator[list[Exchange]]:
-    gpus, step, steered = simulator.gpus, training.step, training.load_balancer
-    pairs = sum(len(demand.pairs) for demand in _demands(gpus, _placed(gpus, step, scenario, 0), step))
-    if (flows := pairs * gpus.planes * steered.flows_per_plane) > MOST_FLOWS:
-        message = f"the workload makes {flows:,} flows, and the most is {MOST_FLOWS:,}"
-        raise InputError.at(("--queue-pairs",), message, "use fewer")
-    count = scenario.trials or int(np.clip(FLOWS_IN_ALL_TRIALS // max(1, flows), _LEAST_TRIALS, MOST_TRIALS))
-    linked = gpus.server[(gpus.link != NO_LINK).any(axis=1)]
-    for trial in range(count):
-        job, random = _placed(gpus, step, scenario, trial), np.random.default_rng([scenario.seed, trial, 1])
-        if len(lost := np.setdiff1d(gpus.server[job], linked)):
-            others = f", like {len(lost) - 1:,} more of its servers" * (len(lost) > 1)
-            raise _NoPathError(f"{design.fabric.names[lost[0]]} is cut off{others}")
-        yield [_exchange(design, simulator, demand, steered, random) for demand in _demands(gpus, job, step)]
-
-
-def _exchange(
-    design: Design, simulator: FlowSimulator, demand: _Demand, steered: LoadBalancer, random: np.random.Generator
-) -> Exchange:
-    scale_up_s = demand.scale_up_bytes * 8e-9 / (design.spec.fabric.host.server.scale_up_gbps or np.inf)
-    if not len(demand.pairs):
-        return Exchange(demand.name, demand.size_bytes, 0, 0, scale_up_s)
-    trial = simulator.deliver(demand.pairs, steered, random)
-    if trial.stranded_pairs:
-        raise _NoPathError(f"{trial.stranded_pairs:,} of its {trial.pairs:,} {demand.name}-parallel pairs have no path")
-    wire_gbits = demand.pair_bytes * 8e-9 / goodput(design.gpu_network).configured
-    line_rate_s = wire_gbits / float(simulator.ideal_gbps(demand.pairs).min())
-    return Exchange(demand.name, demand.size_bytes, wire_gbits / trial.slowest_pair_gbps, line_rate_s, scale_up_s)
-
-
-def _pace(trials: list[list[Exchange]], compute_s: float, overlap: float) -> Pace:
-    def step_s(times_s: Iterable[float]) -> float:
-        total_s = sum(times_s)
-        return compute_s + total_s - min(overlap * total_s, compute_s)
-
-    actual = np.array([step_s(own.time_s for own in trial) for trial in trials])
-    at_line_rate = np.array([step_s(max(own.line_rate_s, own.scale_up_s) for own in trial) for trial in trials])
-    unhindered = np.array([step_s(own.scale_up_s for own in trial) for trial in trials])
-    shares, exchanges = 1 - unhindered / actual, []
-    for kind in zip(*trials, strict=True):
-        means_s = np.mean([(own.network_s, own.line_rate_s, own.scale_up_s) for own in kind], axis=0).tolist()
-        exchanges.append(Exchange(kind[0].name, kind[0].size_bytes, *means_s))
-    return Pace(
-        len(trials),
-        tuple(exchanges),
-        float(actual.mean()),
-        float(1 - unhindered.mean() / actual.mean()),
-        (float(shares.min()), float(shares.max())),
-        float(1 - unhindered.mean() / at_line_rate.mean()),
+def _cost(workload: Workload, prices: Prices, gpus: int, wait_share: float, useful_share: float) -> TrainingCost:
+    gpu_hour_price = workload.gpu_hour_price
+    if gpu_hour_price is None:
+        gpu_hour_price = _USD_PER_GPU_HOUR * (prices.per_usd or 1)
+    per_month = gpu_hour_price * gpus * HOURS_A_MONTH
+    return TrainingCost(
+        currency=prices.currency,
+        gpu_hour_price=gpu_hour_price,
+        gpu_hour_price_estimated=workload.gpu_hour_price is None,
+        gpus_per_month=round(per_month, 2),
+        # Waiting in steps that are later lost counts once, under failures.
+        waiting_per_month=round(per_month * useful_share * wait_share, 2),
+        failures_per_month=round(per_month * (1 - useful_share), 2),
     )
+
+
+def _notes(design: Design, workload: Workload, step: TrainingStep) -> Iterator[str]:
+    prices = design.spec.prices
+    server = design.spec.fabric.host.server
+    implied = dense_parameters(step.layers, step.hidden_size)
+    if not 0.5 < implied / workload.parameters < 2:
+        yield f"a dense model of this shape has about {large_count_text(implied)} parameters; experts are not modeled"
+    if not server.scale_up_gbps:
+        yield f"{server.id} has no scale_up_gbps, so traffic inside it is taken to need no time"
+    if workload.gpu_hour_price is None and prices.currency != "USD" and not prices.per_usd:
+        yield f"the GPU-hour estimate is in US dollars, counted as 1 {prices.currency} each: set prices.per_usd"
+
+
+def _assumptions(job: TrainingJob, workload: Workload) -> Iterator[str]:
+    unstated = [key for key in ("layers", "hidden_size") if getattr(workload, key) is None]
+    estimated = f" ({' and '.join(unstated)} estimated)" if unstated else ""
+    yield f"The model is a dense transformer of {job.step.layers} layers, {job.step.hidden_size:,} wide{estimated}."
+    yield f"A step takes 6 FLOPs for each parameter and token, at {workload.gpu_tflops:g} TFLOPs a GPU."
+    yield "The pipeline bubble, recomputation, stragglers and latency are left out, and GPU memory is not checked."
+    yield f"Gradients take {counted(workload.gradient_bytes, 'byte')} and are reduced once a step; activations take 2."
+    placed = "on scale-up domains picked at random" if job.scenario.scattered else "in server order"
+    yield f"Ranks count through tensor, pipeline, then data, {placed}, and no other job uses the network."
+    yield "The three kinds of traffic take turns, each at the pace of its slowest pair; all-reduces are rings."
+    yield f"Up to {workload.overlap_percent:g}% of communication runs while the GPUs compute."
+    yield f"Parts fail independently, at constant rates ({_failure_rate_sources(workload)}); link flaps are left out."
+    yield "A failure stops the job only if it takes a server or a GPU's last path: routing mends the rest in time."
+    if job.design.spec.fabric.planes > 1:
+        yield "The NICs move traffic to another plane without a restart; if not, server links and leaves stop the job."
+    yield (
+        f"A checkpoint stops training for {workload.checkpoint_s:g} s, "
+        f"and a restart for {workload.restart_s:g} s with a spare at hand."
+    )
+    yield f"A month is {HOURS_A_MONTH} hours, and waiting is priced over its useful part."
+
+
+def _failure_rate_sources(workload: Workload) -> str:
+    server = "yours" if workload.server_mtbf_hours else "Meta's RSC-1"
+    link = "yours" if workload.link_mtbf_hours else "Alibaba's HPN"
+    switch = "yours" if workload.switch_mtbf_hours else "Alibaba's HPN"
+    return f"server {server}, link {link}, switch {switch}"

@@ -37,7 +37,7 @@ def test_a_hopeless_job_has_no_useful_time():
 
 
 def test_default_rates_are_the_published_ones():
-    rates = {own.name: own.interruptions_per_month for own in estimate(design(gpus=256, workload=JOB)).causes}
+    rates = {cause.name: cause.interruptions_per_month for cause in estimate(design(gpus=256, workload=JOB)).causes}
     assert rates["servers"] == pytest.approx(32 * 6.5e-3 * 365 / 12)
     assert rates["server_links"] == pytest.approx(256 * 0.057 / 100)
     assert rates["uplinks"] == rates["spines_and_cores"] == 0
@@ -47,7 +47,7 @@ def test_a_small_job_counts_only_its_own_parts():
     built = design(gpus=256, workload=JOB | {"server_mtbf_hours": 1000})
     assert parts(built, 16)["server_links"] == (16, 16)
     assert estimate(built, 8).mtbf_s == pytest.approx(3.6e6)
-    assert estimate(built, 8, step_s=1e6).interval_s == 1e6
+    assert estimate(built, 8, step_s=1e6).checkpoint_interval_s == 1e6
 
 
 def test_a_second_plane_rides_out_a_failure_until_one_is_down():

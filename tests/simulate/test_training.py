@@ -4,10 +4,11 @@ import pytest
 from support import design
 
 from fabricdesign.intent.schema import Workload
+from fabricdesign.output.json_text import json_data
 from fabricdesign.simulate.training import training_estimate
-from fabricdesign.simulate.training_text import training_data, training_rows
+from fabricdesign.simulate.training_text import training_rows
 from fabricdesign.simulate.transformer import step_of
-from fabricdesign.simulation import FlowSimulator, Scenario
+from fabricdesign.simulation import Scenario
 
 JOB = {"parameters": "64B", "tokens_per_step": "1M", "gpu_tflops": 500, "layers": 80, "hidden_size": 8192}
 GOODPUT_BYTES_PER_S = 392.15e9 / 8
@@ -17,15 +18,16 @@ def built(workload=None, **keys):
     return design(**{"gpus": 256, "routing": {"overlay": "none"}, "workload": JOB | (workload or {})} | keys)
 
 
+def estimate(cluster, load_balancing="spray", **scenario):
+    return training_estimate(cluster, Scenario(load_balancing=load_balancing, **scenario))
+
+
 def data_of(cluster, load_balancing="spray", **scenario):
-    training = training_estimate(
-        cluster, Scenario(load_balancing=load_balancing, **scenario), FlowSimulator.of(cluster)
-    )
-    return json.loads(json.dumps(training_data(training, cluster), allow_nan=False))
+    return json.loads(json.dumps(json_data(estimate(cluster, load_balancing, **scenario)), allow_nan=False))
 
 
 def exchanges(data):
-    return {own["name"]: own for own in data["step"]["exchanges"]}
+    return {exchange["name"]: exchange for exchange in data["step"]["exchanges"]}
 
 
 def test_gpt3_moves_what_hpn_published():
@@ -50,16 +52,16 @@ def test_a_step_worked_by_hand():
 
 @pytest.mark.parametrize(("tensor", "name", "ranks"), [(1, "data", 256), (16, "tensor", 16)])
 def test_a_group_that_spans_servers_uses_all_their_nics(tensor, name, ranks):
-    own = exchanges(data_of(built({"tensor_parallel": tensor})))[name]
-    sent = 2 * (ranks - 1) / ranks * own["size_bytes"]
-    assert own["network_s"] == pytest.approx(sent / 8 / GOODPUT_BYTES_PER_S, rel=1e-4)
+    exchange = exchanges(data_of(built({"tensor_parallel": tensor})))[name]
+    sent = 2 * (ranks - 1) / ranks * exchange["size_bytes"]
+    assert exchange["network_s"] == pytest.approx(sent / 8 / GOODPUT_BYTES_PER_S, rel=1e-4)
 
 
 @pytest.mark.parametrize(("stages", "neighbors"), [(2, 1), (4, 2)])
 def test_a_middle_stage_sends_both_ways(stages, neighbors):
-    own = exchanges(data_of(built({"pipeline_parallel": stages})))["pipeline"]
+    exchange = exchanges(data_of(built({"pipeline_parallel": stages})))["pipeline"]
     size = 1e6 / (32 / stages) * 8192 * 2 / 8
-    assert own["time_s"] == pytest.approx(neighbors * size / GOODPUT_BYTES_PER_S, rel=1e-4)
+    assert exchange["time_s"] == pytest.approx(neighbors * size / GOODPUT_BYTES_PER_S, rel=1e-4)
 
 
 def test_collisions_cost_time_and_queue_pairs_win_some_back():
@@ -71,27 +73,27 @@ def test_collisions_cost_time_and_queue_pairs_win_some_back():
 def test_overlap_hides_no_more_than_the_compute_time():
     assert data_of(built({"overlap_percent": 100}))["step"]["wait_share"] == pytest.approx(0)
     step = data_of(built({"overlap_percent": 100, "gpu_tflops": 50_000}))["step"]
-    assert step["time_s"] == pytest.approx(sum(own["time_s"] for own in step["exchanges"]))
+    assert step["time_s"] == pytest.approx(sum(exchange["time_s"] for exchange in step["exchanges"]))
 
 
 @pytest.mark.parametrize("ways", [(8, 1, 1), (1, 1, 1), (2, 2, 2)])
 def test_a_job_in_one_server_never_waits(ways):
     keys = dict(zip(("tensor_parallel", "pipeline_parallel", "data_parallel"), ways, strict=True))
-    assert "0.0% of a step" in dict(training_rows(data_of(built(keys))))["Waiting"]
+    assert "0.0% of a step" in dict(training_rows(estimate(built(keys))))["Waiting"]
 
 
 @pytest.mark.parametrize("keys", [{"topology": {"style": "rail-only"}}, {"transport": "infiniband", "routing": None}])
 def test_groups_need_not_line_up_with_servers(keys):
     data = data_of(built({"tensor_parallel": 3, "pipeline_parallel": 5}, **keys), None)
     assert data["gpus"] == 255
-    assert all(own["network_s"] >= own["line_rate_s"] * 0.999 > 0 for own in exchanges(data).values())
+    assert all(exchange["network_s"] >= exchange["line_rate_s"] * 0.999 > 0 for exchange in exchanges(data).values())
 
 
 @pytest.mark.parametrize(("device", "said"), [("leaf001", "have no path"), ("server0002", "server0002 is cut off")])
 def test_a_rank_with_no_path_gives_no_figure(device, said):
-    data = data_of(built().without(devices=[device]))
-    assert data["step"] is data["cost"] is data["reliability"] is None
-    assert said in dict(training_rows(data))["Step"]
+    training = estimate(built().without(devices=[device]))
+    assert training.step is training.cost is training.reliability is None
+    assert said in dict(training_rows(training))["Step"]
 
 
 def test_a_failure_outside_the_job_does_not_stop_it():
@@ -100,7 +102,7 @@ def test_a_failure_outside_the_job_does_not_stop_it():
 
 def test_only_our_price_is_converted_and_marked():
     prices = {"currency": "EUR", "per_usd": 0.9}
-    ours, theirs = (data_of(built(keys, prices=prices)) for keys in ({}, {"gpu_hour_price": 3}))
+    ours, theirs = (estimate(built(keys, prices=prices)) for keys in ({}, {"gpu_hour_price": 3}))
     assert dict(training_rows(ours))["Lost"].endswith("1.8 EUR a GPU-hour (estimate)")
     assert dict(training_rows(theirs))["Lost"].endswith("3 EUR a GPU-hour")
 

@@ -1,0 +1,91 @@
+"""What `simulate` does: run a scenario on a design, with any failures and the intent's workload."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from fabricdesign import compiler
+from fabricdesign.analysis import with_failures
+from fabricdesign.report.throughput import Throughput
+from fabricdesign.simulate.failures import failure_impact, random_failures
+from fabricdesign.simulate.result import CollectiveResult, GoodputResult, SimulateResult
+from fabricdesign.simulate.training import training_estimate
+from fabricdesign.simulation.experiment import Experiment, Simulation
+from fabricdesign.simulation.goodput import Collective
+from fabricdesign.simulation.scenario import Scenario
+
+_MODEL = "flow-level: max-min fair rates, with no packets, queues or congestion control"
+
+
+def simulate(
+    intent: Path,
+    scenario: Scenario,
+    *,
+    fail: Iterable[str] = (),
+    fail_random: str | None = None,
+    draws: int | None = None,
+    announce: Callable[[str], None] = lambda step: None,
+) -> SimulateResult:
+    """Simulate the scenario without the parts that `fail` names, and in `draws` draws without random ones too."""
+    intact = compiler.load(intent)
+    announce("simulating")
+    design = with_failures(intact, fail)
+    experiment = Experiment(design, scenario)
+    drawn = None if fail_random is None else random_failures(experiment, fail_random, draws)
+    impact = failure_impact(Experiment(intact, scenario), experiment) if design.failed else None
+    simulation = experiment.run()
+    training = training_estimate(design, scenario, experiment.simulator) if design.intent.workload else None
+    line_gbps = design.spec.fabric.host.mode.gbps * design.spec.fabric.planes
+    return SimulateResult(
+        name=design.name,
+        model=_MODEL,
+        throughput=Throughput.of(simulation),
+        placement=_placement(scenario),
+        rail_local=simulation.load_balancer.rail_local,
+        seed=scenario.seed,
+        jobs=simulation.jobs,
+        gpus=simulation.gpus,
+        pairs=simulation.pairs,
+        stranded_pairs=simulation.stranded_pairs,
+        flows=simulation.flows,
+        aggregated=simulation.aggregated,
+        line_gbps=line_gbps,
+        aggregate_gbps=simulation.gbps,
+        goodput=_goodput(simulation, line_gbps),
+        collective=_collective(simulation.collective) if simulation.collective else None,
+        hottest_links=simulation.hottest,
+        failed=design.failed,
+        failure_impact=impact,
+        random_failures=drawn,
+        training=training,
+        notes=simulation.notes,
+    )
+
+
+def _placement(scenario: Scenario) -> str | None:
+    if scenario.matrix:
+        return None
+    return "scattered" if scenario.scattered else "packed"
+
+
+def _goodput(simulation: Simulation, line_gbps: int) -> GoodputResult:
+    payload_share = simulation.goodput
+    return GoodputResult(
+        rdma_mtu=payload_share.rdma_mtu,
+        line_gbps=payload_share.plain * line_gbps,
+        line_vxlan_gbps=None if payload_share.in_vxlan is None else payload_share.in_vxlan * line_gbps,
+        vxlan=payload_share.configured != payload_share.plain,
+        aggregate_gbps=payload_share.configured * simulation.gbps,
+    )
+
+
+def _collective(collective: Collective) -> CollectiveResult:
+    return CollectiveResult(
+        name=collective.name,
+        ranks=collective.ranks,
+        size_bytes=collective.size_bytes,
+        time_s=collective.time_s,
+        algbw_gb_per_s=collective.algorithm_gb_per_s,
+        busbw_gb_per_s=collective.bus_gb_per_s,
+    )
