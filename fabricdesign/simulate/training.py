@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
 from fabricdesign.intent.schema import Workload
 from fabricdesign.model import Design
@@ -35,7 +36,7 @@ def training_estimate(design: Design, scenario: Scenario, simulator: FlowSimulat
         parallelism=Parallelism(tensor=step.tensor, pipeline=step.pipeline, data=step.data),
         layers=step.layers,
         hidden_size=step.hidden_size,
-        load_balancing=balancer.mode,
+        load_balancing=LoadBalancing(balancer.mode),
         queue_pairs=balancer.queue_pairs,
         scattered=scenario.scattered,
         notes=(*balancing_notes, *_notes(design, workload, step)),
