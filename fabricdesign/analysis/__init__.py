@@ -1,5 +1,8 @@
-"""Paths, bisection and failures, from a fabric's links alone: a damaged fabric goes through the same code as a
-planned one."""
+"""Works out paths, bisection bandwidth and the effect of failures.
+
+The analysis reads a fabric's links and never the intent's formulas, so a damaged or discovered fabric goes through the
+same code as a planned one.
+"""
 
 from fabricdesign.analysis.bisection import Bisection, bisection
 from fabricdesign.analysis.buffers import Buffers, buffers

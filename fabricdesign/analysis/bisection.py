@@ -1,32 +1,36 @@
 """Bisection bandwidth: the smallest one-way max-flow between two halves of the GPUs, over all ways to halve them.
 
-Merging each pod's spines, and all cores, gives a tree whose worst halving can be found exactly. One max-flow on that
-halving is the upper bound. For the lower bound, the fabric is padded with imaginary links until it is even; an even
-fabric carries whatever its tree does, and taking the padding out again loses no more than its capacity.
+Merging each pod's spines, and all cores, gives a tree whose worst bisection can be found exactly. One max-flow between
+those two halves in the real fabric is the upper bound. For the lower bound, the fabric is padded with imaginary links
+until it is evenly striped. An evenly striped fabric carries whatever its tree does, and taking the padding out again
+loses no more than the padding's capacity.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.analysis.parallel_links import ParallelLinks, bundles
-from fabricdesign.analysis.tree_bisection import Pod, worst_bisection
+from fabricdesign.analysis.parallel_links import ParallelLinks, parallel_links
+from fabricdesign.analysis.tree_bisection import TreeLeaf, TreePod, worst_bisection
 from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Fabric, Ints, take
 from fabricdesign.model.columns import components, distinct_rows, greatest, rows_by, totals
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Bisection:
-    """Islands are halved separately, and summed."""
+    """Two bounds on the bisection bandwidth. Each plane is bisected by itself, and the results are summed."""
 
     lower_gbps: int
+    """Every way to halve the GPUs is proven to get at least this."""
     upper_gbps: int
+    """The worst way that was found gets this."""
     first_half: Bools
-    """The witness: for each of the fabric's endpoints, its side."""
+    """For each of the fabric's endpoints, its side in the worst way that was found."""
     cut: Ints
-    """Rows of links that part the two halves. Their speeds add up to `upper_gbps`."""
+    """The rows of the links in the minimum cut between those halves. Their speeds add up to `upper_gbps`."""
 
     @property
     def exact(self) -> bool:
@@ -34,113 +38,185 @@ class Bisection:
 
 
 def bisection(fabric: Fabric) -> Bisection:
-    links, uplinks, core_links = fabric.links, bundles(fabric, LEAF), bundles(fabric, SPINE)
+    """Bound the fabric's bisection bandwidth from below and from above."""
     first_half = np.zeros(len(fabric.endpoints.plane), bool)
-    lower_gbps, upper_gbps, cut = 0, 0, []
-    for island, endpoints in enumerate(rows_by(fabric.endpoints.plane, fabric.total_planes)):
-        host_rows = np.flatnonzero((fabric.link_tier == SERVER) & np.isin(links.endpoint, endpoints))
-        tree = _Tree(
-            fabric,
-            host_rows,
-            len(endpoints),
-            *(take(b, fabric.plane[b.upper] == island) for b in (uplinks, core_links)),
-        )
-        tree_gbps, with_small_half = tree.worst_bisection()
-        # The smaller half is its own leaves' GPUs first, then those with no link, then the other leaves'.
-        rank = np.ones(len(first_half), np.int64)
-        rank[links.endpoint[host_rows]] = np.where(with_small_half[links.b[host_rows]], 0, 2)
-        first_half[endpoints[np.argsort(rank[endpoints], kind="stable")[: len(endpoints) // 2]]] = True
-        flow_gbps, source_side = _max_flow(fabric, tree, first_half[links.endpoint[host_rows]])
-        lower_gbps, upper_gbps = lower_gbps + tree.lower_bound(tree_gbps), upper_gbps + flow_gbps
-        switch_rows = np.flatnonzero((fabric.link_tier != SERVER) & (fabric.plane[links.b] == island))
-        cut.append(host_rows[first_half[links.endpoint[host_rows]] != source_side[links.b[host_rows]]])
-        cut.append(switch_rows[source_side[links.a[switch_rows]] != source_side[links.b[switch_rows]]])
-    return Bisection(lower_gbps, upper_gbps, first_half, np.sort(np.concatenate(cut)))
+    lower_gbps = 0
+    upper_gbps = 0
+    cut_rows = []
+    for number, endpoints in enumerate(rows_by(fabric.endpoints.plane, fabric.total_planes)):
+        plane = _Plane(fabric, number, endpoints)
+        tree_cut = plane.worst_tree_cut()
+        first_half[plane.smaller_half(tree_cut)] = True
+        minimum_cut = plane.minimum_cut(first_half)
+        lower_gbps += plane.lower_bound_gbps(tree_cut)
+        upper_gbps += minimum_cut.gbps
+        cut_rows.append(minimum_cut.rows)
+    return Bisection(
+        lower_gbps=lower_gbps, upper_gbps=upper_gbps, first_half=first_half, cut=np.sort(np.concatenate(cut_rows))
+    )
 
 
-class _Tree:
-    """One island. Arrays have an entry for each device, or each pod."""
+class _TreeCut(NamedTuple):
+    """The worst bisection of a plane's tree."""
 
-    def __init__(
-        self, fabric: Fabric, host_rows: Ints, gpus: int, uplinks: ParallelLinks, core_links: ParallelLinks
-    ) -> None:
-        self.host_rows, self.gpus, self.uplinks, self.core_links = host_rows, gpus, uplinks, core_links
-        self.devices = len(fabric.devices)
-        self.attached = np.bincount(fabric.links.b[host_rows], minlength=self.devices)
+    gbps: int
+    with_smaller_half: Bools
+    """For each device, whether it is a leaf on the side of the smaller half."""
+
+
+class _MinimumCut(NamedTuple):
+    """The links that limit the flow between two halves of the real fabric."""
+
+    gbps: int
+    rows: Ints
+
+
+class _PaddedTree(NamedTuple):
+    """The tree of a plane that was padded until it is evenly striped."""
+
+    leaf_uplink_gbps: Ints
+    pod_uplink_gbps: Ints
+    padding_gbps: int
+
+
+class _Plane:
+    """One plane of a fabric. Its arrays have an entry for each device; a pod goes by the index of one of its spines."""
+
+    def __init__(self, fabric: Fabric, number: int, endpoints: Ints) -> None:
+        self.fabric = fabric
+        self.number = number
+        self.endpoints = endpoints
+        self.device_count = len(fabric.devices)
+        self.server_rows = np.flatnonzero((fabric.link_tier == SERVER) & np.isin(fabric.links.endpoint, endpoints))
+        self.uplinks = self._links_above(LEAF)
+        self.core_links = self._links_above(SPINE)
+        self.attached_gpus = np.bincount(fabric.links.b[self.server_rows], minlength=self.device_count)
+        self.pod = self._pods()
         # Where server links differ in speed, counting all as the slowest keeps the lower bound sound.
-        self.host_gbps = int(fabric.links.speed_gbps[host_rows].min()) if len(host_rows) else 0
-        # Pods are the connected parts of the leaf-spine links; a switch with none is a pod of its own.
-        self.pod = np.arange(self.devices)
-        if len(uplinks.lower):
-            part = components(uplinks.lower, uplinks.upper)
-            self.pod[uplinks.lower] = self.pod[uplinks.upper] = greatest(part, uplinks.upper, len(part))[part]
+        self.server_link_gbps = 0
+        if len(self.server_rows):
+            self.server_link_gbps = int(fabric.links.speed_gbps[self.server_rows].min())
 
-    def _solve(self, leaf_gbps: Ints, pod_gbps: Ints) -> tuple[int, Bools]:
-        leaves = np.flatnonzero(self.attached)
-        first, kind = distinct_rows(self.pod[leaves])
-        members = [leaves[rows] for rows in rows_by(kind, len(first))]
-        pods = [
-            Pod(
-                tuple(zip(self.attached[own].tolist(), leaf_gbps[own].tolist(), strict=True)),
-                int(pod_gbps[self.pod[own[0]]]),
-            )
-            for own in members
-        ]
-        gbps, sides = worst_bisection(pods, self.gpus, self.host_gbps)
-        with_small_half = np.zeros(self.devices, bool)
-        with_small_half[np.concatenate([leaves[:0], *members])] = sides
-        return gbps, with_small_half
+    def _links_above(self, tier: int) -> ParallelLinks:
+        pairs = parallel_links(self.fabric, tier)
+        return take(pairs, self.fabric.plane[pairs.upper] == self.number)
 
-    def worst_bisection(self) -> tuple[int, Bools]:
-        leaf_gbps = totals(self.uplinks.lower, self.uplinks.gbps, self.devices)
-        return self._solve(leaf_gbps, totals(self.pod[self.core_links.lower], self.core_links.gbps, self.devices))
+    def _pods(self) -> Ints:
+        """Find each switch's pod: a connected component of the leaf-spine links, or itself if it has no such link."""
+        pod = np.arange(self.device_count)
+        if len(self.uplinks.lower):
+            component = components(self.uplinks.lower, self.uplinks.upper)
+            last_spine = greatest(component, self.uplinks.upper, len(component))[component]
+            pod[self.uplinks.lower] = last_spine
+            pod[self.uplinks.upper] = last_spine
+        return pod
 
-    def lower_bound(self, tree_gbps: int) -> int:
-        leaf_gbps, pod_gbps, padding_gbps = self._padded(self.uplinks, self.core_links)
-        if not padding_gbps:
-            return tree_gbps
+    def worst_tree_cut(self) -> _TreeCut:
+        """Find the worst bisection of the tree that has this plane's real capacities."""
+        leaf_uplink_gbps = totals(self.uplinks.lower, self.uplinks.gbps, self.device_count)
+        pod_uplink_gbps = totals(self.pod[self.core_links.lower], self.core_links.gbps, self.device_count)
+        return self._solve_tree(leaf_uplink_gbps, pod_uplink_gbps)
+
+    def _solve_tree(self, leaf_uplink_gbps: Ints, pod_uplink_gbps: Ints) -> _TreeCut:
+        leaves = np.flatnonzero(self.attached_gpus)
+        first, pod_number = distinct_rows(self.pod[leaves])
+        pods = []
+        leaves_in_order: list[int] = []
+        for rows in rows_by(pod_number, len(first)):
+            members = leaves[rows]
+            tree_leaves = map(TreeLeaf, self.attached_gpus[members].tolist(), leaf_uplink_gbps[members].tolist())
+            pods.append(TreePod(tuple(tree_leaves), int(pod_uplink_gbps[self.pod[members[0]]])))
+            leaves_in_order += members.tolist()
+        gbps, sides = worst_bisection(pods, len(self.endpoints), self.server_link_gbps)
+        with_smaller_half = np.zeros(self.device_count, bool)
+        with_smaller_half[leaves_in_order] = sides
+        return _TreeCut(gbps, with_smaller_half)
+
+    def smaller_half(self, tree_cut: _TreeCut) -> Ints:
+        """Pick half of the endpoints: those under the cut's leaves, then those with no link, then any others."""
+        links = self.fabric.links
+        priority = np.ones(len(self.fabric.endpoints.plane), np.int64)
+        under_cut_leaf = tree_cut.with_smaller_half[links.b[self.server_rows]]
+        priority[links.endpoint[self.server_rows]] = np.where(under_cut_leaf, 0, 2)
+        order = np.argsort(priority[self.endpoints], kind="stable")
+        return self.endpoints[order[: len(self.endpoints) // 2]]
+
+    def lower_bound_gbps(self, tree_cut: _TreeCut) -> int:
+        """Work out what every bisection of this plane is sure to get."""
+        padded = self._padded(self.uplinks, self.core_links)
+        if not padded.padding_gbps:
+            return tree_cut.gbps
         # One miscabled link makes one pair stand out; ignoring the surplus is cheaper than padding all others to it.
-        clipped = self._padded(_clipped(self.uplinks), _clipped(self.core_links))
-        return max(
-            0, *(self._solve(*tree)[0] - padding for *tree, padding in ((leaf_gbps, pod_gbps, padding_gbps), clipped))
-        )
+        clipped = self._padded(_clipped_to_median(self.uplinks), _clipped_to_median(self.core_links))
+        return max(0, self._without_padding_gbps(padded), self._without_padding_gbps(clipped))
 
-    def _padded(self, uplinks: ParallelLinks, core_links: ParallelLinks) -> tuple[Ints, Ints, int]:
-        """The uplink of each leaf and each pod in the even fabric, and the capacity added to get there."""
-        count, pod = self.devices, self.pod
-        spines = np.bincount(pod[np.unique(uplinks.upper)], minlength=count)
-        leaf_gbps = spines[pod] * greatest(uplinks.lower, uplinks.gbps, count)
+    def _without_padding_gbps(self, tree: _PaddedTree) -> int:
+        return self._solve_tree(tree.leaf_uplink_gbps, tree.pod_uplink_gbps).gbps - tree.padding_gbps
+
+    def _padded(self, uplinks: ParallelLinks, core_links: ParallelLinks) -> _PaddedTree:
+        """Add imaginary links until each leaf has equal capacity to its pod's spines, and each pod to the cores."""
+        count = self.device_count
+        pod = self.pod
+        spines_in_pod = np.bincount(pod[np.unique(uplinks.upper)], minlength=count)
+        leaf_uplink_gbps = spines_in_pod[pod] * greatest(uplinks.lower, uplinks.gbps, count)
+
         # A spine with no leaf carries nothing on an up-down path.
-        core_links = take(core_links, spines[pod[core_links.lower]] > 0)
-        first, pair = distinct_rows(pod[core_links.lower], core_links.upper)
-        to_one_core = greatest(pod[core_links.lower[first]], totals(pair, core_links.gbps, len(first)), count)
-        from_one_spine = greatest(pod, totals(core_links.lower, core_links.gbps, count), count)
-        pod_gbps = np.maximum(spines * from_one_spine, len(np.unique(core_links.upper)) * to_one_core)
-        return leaf_gbps, pod_gbps, int(leaf_gbps.sum() - uplinks.gbps.sum() + pod_gbps.sum() - core_links.gbps.sum())
+        core_links = take(core_links, spines_in_pod[pod[core_links.lower]] > 0)
+        first, pod_core_pair = distinct_rows(pod[core_links.lower], core_links.upper)
+        pod_to_core_gbps = totals(pod_core_pair, core_links.gbps, len(first))
+        most_to_one_core_gbps = greatest(pod[core_links.lower[first]], pod_to_core_gbps, count)
+        most_from_one_spine_gbps = greatest(pod, totals(core_links.lower, core_links.gbps, count), count)
+        live_cores = len(np.unique(core_links.upper))
+        pod_uplink_gbps = np.maximum(spines_in_pod * most_from_one_spine_gbps, live_cores * most_to_one_core_gbps)
+
+        padded_gbps = leaf_uplink_gbps.sum() + pod_uplink_gbps.sum()
+        real_gbps = uplinks.gbps.sum() + core_links.gbps.sum()
+        return _PaddedTree(leaf_uplink_gbps, pod_uplink_gbps, int(padded_gbps - real_gbps))
+
+    def minimum_cut(self, first_half: Bools) -> _MinimumCut:
+        """Find the links that limit the flow from this plane's endpoints in the first half to its others."""
+        fabric = self.fabric
+        links = fabric.links
+        sends = first_half[links.endpoint[self.server_rows]]
+        gbps, on_source_side = self._max_flow(sends)
+        switch_rows = np.flatnonzero((fabric.link_tier != SERVER) & (fabric.plane[links.b] == self.number))
+        cut_server_rows = self.server_rows[sends != on_source_side[links.b[self.server_rows]]]
+        cut_switch_rows = switch_rows[on_source_side[links.a[switch_rows]] != on_source_side[links.b[switch_rows]]]
+        return _MinimumCut(gbps, np.concatenate([cut_server_rows, cut_switch_rows]))
+
+    def _max_flow(self, sends: Bools) -> tuple[int, Bools]:
+        """Return the max-flow from the server links that send to the others, and each device's side of the cut."""
+        from ortools.graph.python.max_flow import SimpleMaxFlow
+
+        source = self.device_count
+        sink = source + 1
+        leaf = self.fabric.links.b[self.server_rows]
+        link_gbps = self.fabric.links.speed_gbps[self.server_rows]
+        leaves = np.unique(leaf)
+        sent_gbps = totals(leaf[sends], link_gbps[sends], self.device_count)[leaves]
+        received_gbps = totals(leaf[~sends], link_gbps[~sends], self.device_count)[leaves]
+
+        flow = SimpleMaxFlow()
+
+        def add_arcs(tails: Ints, heads: Ints, gbps: Ints) -> None:
+            flow.add_arcs_with_capacity(tails.astype(np.int32), heads.astype(np.int32), gbps)
+
+        flow.add_arc_with_capacity(source, sink, 0)  # Both nodes must exist, even where no GPU has a link.
+        add_arcs(np.full(len(leaves), source), leaves, sent_gbps)
+        add_arcs(leaves, np.full(len(leaves), sink), received_gbps)
+        for pairs in (self.uplinks, self.core_links):
+            add_arcs(pairs.lower, pairs.upper, pairs.gbps)
+            add_arcs(pairs.upper, pairs.lower, pairs.gbps)
+        status = flow.solve(source, sink)
+        if status != flow.OPTIMAL:
+            raise RuntimeError(f"max-flow ended {status}")
+        on_source_side = np.zeros(sink + 1, bool)
+        on_source_side[flow.get_source_side_min_cut()] = True
+        return int(flow.optimal_flow()), on_source_side
 
 
-def _clipped(pairs: ParallelLinks) -> ParallelLinks:
+def _clipped_to_median(pairs: ParallelLinks) -> ParallelLinks:
     if not len(pairs.gbps):
         return pairs
-    return replace(pairs, gbps=np.minimum(pairs.gbps, np.sort(pairs.gbps)[len(pairs.gbps) // 2]))
-
-
-def _max_flow(fabric: Fabric, tree: _Tree, sends: Bools) -> tuple[int, Bools]:
-    """From the GPUs whose link `sends` to the others; and which devices lie on the senders' side of the least cut."""
-    from ortools.graph.python.max_flow import SimpleMaxFlow
-
-    source, sink, flow = tree.devices, tree.devices + 1, SimpleMaxFlow()
-    leaf, gbps = fabric.links.b[tree.host_rows], fabric.links.speed_gbps[tree.host_rows]
-    leaves = np.unique(leaf)
-    sent, received = (totals(leaf[rows], gbps[rows], tree.devices)[leaves] for rows in (sends, ~sends))
-    arcs = [(np.full(len(leaves), source), leaves, sent), (leaves, np.full(len(leaves), sink), received)]
-    for pairs in (tree.uplinks, tree.core_links):
-        arcs += [(pairs.lower, pairs.upper, pairs.gbps), (pairs.upper, pairs.lower, pairs.gbps)]
-    flow.add_arc_with_capacity(source, sink, 0)  # Both must exist, even where no GPU has a link.
-    tails, heads, capacities = (np.concatenate(column) for column in zip(*arcs, strict=True))
-    flow.add_arcs_with_capacity(tails.astype(np.int32), heads.astype(np.int32), capacities)
-    if (status := flow.solve(source, sink)) != flow.OPTIMAL:
-        raise RuntimeError(f"max-flow ended {status}")
-    source_side = np.zeros(sink + 1, bool)
-    source_side[flow.get_source_side_min_cut()] = True
-    return int(flow.optimal_flow()), source_side
+    median_gbps = np.sort(pairs.gbps)[len(pairs.gbps) // 2]
+    return replace(pairs, gbps=np.minimum(pairs.gbps, median_gbps))

@@ -1,4 +1,4 @@
-"""What headroom leaves of each switch's buffer, and whether ECN slows an incast before PFC pauses it."""
+"""Works out what PFC headroom leaves of each switch's buffer, and whether ECN slows an incast before PFC pauses it."""
 
 from __future__ import annotations
 
@@ -9,85 +9,102 @@ import numpy as np
 from fabricdesign.analysis.latency import round_trip_s
 from fabricdesign.catalog import Switch
 from fabricdesign.model import SERVER, Bools, Floats, Ints, Network
-from fabricdesign.model.columns import ColumnTable, greatest, totals
+from fabricdesign.model.columns import ColumnTable, greatest, least, totals
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Buffers(ColumnTable):
-    """A row for each switch whose buffer size is known."""
+    """A table with a row for each switch whose buffer size is known."""
 
     device: Ints
     computed: Bools
-    """Where the arithmetic is the chip's own. Elsewhere every figure is an estimate."""
+    """Whether the arithmetic is that of the switch's chip. Where it is not, every figure is an estimate."""
     buffer_bytes: Ints
     headroom_bytes: Ints
+    """The PFC headroom that all its ports reserve."""
     xoff_bytes: Ints
     """The part of the headroom that arrives after a pause."""
     partition_bytes: Ints
-    """What the config sets aside for that; 0 where headroom comes out of the whole buffer."""
+    """What the config sets aside for `xoff_bytes`, or 0 where headroom comes out of the whole buffer."""
     longest_m: Floats
+    """The length of its longest cable."""
     pool_bytes: Ints
-    """Left for lossless queues."""
+    """What is left for lossless queues."""
     ecn_max_bytes: Ints
     senders: Ints
-    """The stated incast, or all the other GPUs if those are fewer."""
+    """The size of the incast: what the intent states, or all the other GPUs if those are fewer."""
     incast_bytes: Ints
     """The queue's peak in that incast."""
     pause_bytes: Ints
-    """The queue at which its ports pause."""
+    """The queue depth at which its ports send pauses."""
 
 
 def pause_threshold_bytes(pool_bytes: Floats, alpha: Floats, groups: Floats) -> Floats:
-    """What each of so many equally full ingress groups holds when it pauses: alpha times what they leave free."""
+    """Return what each of so many equally full ingress groups holds when it pauses: alpha times the free pool."""
     return alpha * pool_bytes / (1 + alpha * groups)
 
 
 def buffers(network: Network, incast: int) -> Buffers:
-    fabric, lossless, count = network.fabric, network.lossless, len(network.fabric.devices)
+    """Budget the buffer of each switch of a lossless network, for an incast from so many senders."""
+    fabric = network.fabric
+    lossless = network.lossless
     assert lossless
-    ports, speeds = np.bincount(fabric.end_device, minlength=count), np.tile(fabric.links.speed_gbps, 2)
-    known = [
-        (index, device.model, lossless.profiles[device.model.id, device.nos], lossless.policies[device.name])
-        for index, device in enumerate(fabric.devices)
-        if device.tier != SERVER and isinstance(device.model, Switch) and device.model.buffer_bytes and ports[index] > 1
-    ]
-    rows = np.array([index for index, *_ in known], np.int64)
-    size, reserve, share, alpha, marking, computed, partition = (
-        np.array(
-            [
-                (
-                    *(model.buffer_bytes, profile.port_reserve_bytes, profile.lossless_share, profile.alpha),
-                    *(max(own.max_bytes for own in policy.markings), bool(model.spectrum_generation)),
-                    profile.headroom_share,
-                )
-                for _, model, profile, policy in known
-            ],
-            float,
-        )
-        .reshape(-1, 7)
-        .T
-    )
-    headroom = totals(fabric.end_device, lossless.headroom.size_bytes.T.ravel(), count)[rows]
-    pool = np.maximum(0, size - np.where(partition, 0, headroom) - ports[rows] * reserve) * share
+    device_count = len(fabric.devices)
+    port_count = np.bincount(fabric.end_device, minlength=device_count)
 
-    # The slowest port is the target. Its queue grows until the first marks have gone round to the senders.
-    host_gbps = int(fabric.links.speed_gbps[fabric.link_tier == SERVER].max(initial=0))
-    senders = min(incast, max(1, len(fabric.endpoints.server) // fabric.total_planes - 1))
-    target_gbps = -greatest(fabric.end_device, -speeds, count, -int(speeds.max(initial=0)))[rows]
-    offered_gbps = np.minimum(senders * host_gbps, totals(fabric.end_device, speeds, count)[rows] - target_gbps)
-    growth = np.maximum(0, offered_gbps - target_gbps) * 1e9 / 8 * round_trip_s(network)
-    groups = np.minimum(senders, ports[rows] - 1).astype(float)
+    indexes = []
+    models = []
+    profiles = []
+    policies = []
+    for index, device in enumerate(fabric.devices):
+        model = device.model
+        if device.tier != SERVER and isinstance(model, Switch) and model.buffer_bytes and port_count[index] > 1:
+            indexes.append(index)
+            models.append(model)
+            profiles.append(lossless.profiles[model.id, device.nos])
+            policies.append(lossless.policies[device.name])
+    switches = np.array(indexes, np.int64)
+    buffer_bytes = np.array([model.buffer_bytes for model in models], float)
+    port_reserve_bytes = np.array([profile.port_reserve_bytes for profile in profiles], float)
+    lossless_share = np.array([profile.lossless_share for profile in profiles], float)
+    partition_share = np.array([profile.headroom_share for profile in profiles], float)
+    alpha = np.array([profile.alpha for profile in profiles], float)
+    ecn_max_bytes = np.array([max(marking.max_bytes for marking in policy.markings) for policy in policies], float)
+
+    headroom_bytes = totals(fabric.end_device, lossless.headroom.size_bytes.T.ravel(), device_count)[switches]
+    # Headroom that has a partition to itself takes nothing more from the shared buffer.
+    shared_headroom_bytes = np.where(partition_share, 0, headroom_bytes)
+    free_bytes = buffer_bytes - shared_headroom_bytes - port_count[switches] * port_reserve_bytes
+    pool_bytes = np.maximum(0, free_bytes) * lossless_share
+
+    other_gpus = len(fabric.endpoints.server) // fabric.total_planes - 1
+    senders = min(incast, max(1, other_gpus))
+    ingress_groups = np.minimum(senders, port_count[switches] - 1).astype(float)
+    pause_bytes = ingress_groups * pause_threshold_bytes(pool_bytes, alpha, ingress_groups)
     return Buffers(
-        rows,
-        computed > 0,
-        size.astype(np.int64),
-        headroom,
-        totals(fabric.end_device, lossless.headroom.xoff_bytes.T.ravel(), count)[rows],
-        (size * partition).astype(np.int64),
-        greatest(fabric.end_device, np.tile(network.cables.length_m, 2), count)[rows],
-        pool.astype(np.int64),
-        marking.astype(np.int64),
-        np.full(len(rows), senders),
-        (marking + growth).astype(np.int64),
-        (groups * pause_threshold_bytes(pool, alpha, groups)).astype(np.int64),
+        device=switches,
+        computed=np.array([bool(model.spectrum_generation) for model in models], bool),
+        buffer_bytes=buffer_bytes.astype(np.int64),
+        headroom_bytes=headroom_bytes,
+        xoff_bytes=totals(fabric.end_device, lossless.headroom.xoff_bytes.T.ravel(), device_count)[switches],
+        partition_bytes=(buffer_bytes * partition_share).astype(np.int64),
+        longest_m=greatest(fabric.end_device, np.tile(network.cables.length_m, 2), device_count)[switches],
+        pool_bytes=pool_bytes.astype(np.int64),
+        ecn_max_bytes=ecn_max_bytes.astype(np.int64),
+        senders=np.full(len(switches), senders),
+        incast_bytes=(ecn_max_bytes + _queue_growth_bytes(network, switches, senders)).astype(np.int64),
+        pause_bytes=pause_bytes.astype(np.int64),
     )
+
+
+def _queue_growth_bytes(network: Network, switches: Ints, senders: int) -> Floats:
+    """Work out how far an incast to each switch's slowest port grows its queue before ECN marks reach the senders."""
+    fabric = network.fabric
+    device_count = len(fabric.devices)
+    port_gbps = np.tile(fabric.links.speed_gbps, 2)
+    server_link_gbps = int(fabric.links.speed_gbps[fabric.link_tier == SERVER].max(initial=0))
+    target_gbps = least(fabric.end_device, port_gbps, device_count)[switches]
+    other_ports_gbps = totals(fabric.end_device, port_gbps, device_count)[switches] - target_gbps
+    offered_gbps = np.minimum(senders * server_link_gbps, other_ports_gbps)
+    excess_bytes_per_s: Floats = np.maximum(0, offered_gbps - target_gbps) * 1e9 / 8
+    return excess_bytes_per_s * round_trip_s(network)

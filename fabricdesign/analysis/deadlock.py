@@ -1,7 +1,7 @@
-"""PFC deadlock needs a cycle of links, each of which waits for room in the next.
+"""Searches for a PFC deadlock, which needs a cycle of links that each wait for buffer room in the next.
 
 The turns are taken from the next-hop tables. Where no switch sends up what came down to it, tiers rise and then fall
-along every chain of waiting, and so none can close. Otherwise the whole graph is built and searched.
+along every chain of waiting, and so none can close. Otherwise the whole dependency graph is built and searched.
 """
 
 from __future__ import annotations
@@ -15,60 +15,77 @@ from fabricdesign.model import Ints
 
 
 def deadlock_cycle(routes: Routes) -> tuple[str, ...]:
-    """The switches around one cycle, or none, which is a proof. Parallel links count as one buffer."""
+    """Name the switches around one cycle. An empty result proves there is none. Parallel links count as one buffer."""
     if not any(_has_valley(routes, table) for table in routes):
         return ()
-    tail, head = np.concatenate([edges for table in routes for edges in _waits(routes, table)], axis=1)
+    edges = [edges for table in routes for edges in _dependencies(routes, table)]
+    tail, head = np.concatenate(edges, axis=1)
     links = [node for node in find_cycle(tail, head) if node >= 0]
-    return tuple(routes.fabric.names[node // routes.devices] for node in links)
+    return tuple(routes.fabric.names[link // routes.device_count] for link in links)
 
 
 def _has_valley(routes: Routes, table: NextHops) -> bool:
-    rises, sends_up = routes.rises(table.hop), np.zeros(routes.devices, bool)
+    """Tell whether some switch receives this table's traffic from above and sends it up again."""
+    rises = routes.rises(table.hop)
+    sends_up = np.zeros(routes.device_count, bool)
     sends_up[routes.sender[table.hop[rises]]] = True
-    return bool(sends_up[routes.receiver[table.hop[~rises]]].any())
+    receives_from_above = routes.receiver[table.hop[~rises]]
+    return bool(sends_up[receives_from_above].any())
 
 
-def _carrying(routes: Routes, table: NextHops) -> Ints:
-    """The hops that traffic from some leaf takes."""
-    sender, receiver = routes.sender[table.hop], routes.receiver[table.hop]
-    reached = routes.table_of >= 0
+def _hops_in_use(routes: Routes, table: NextHops) -> Ints:
+    """List the table's hops that traffic from some leaf with servers takes."""
+    sender = routes.sender[table.hop]
+    receiver = routes.receiver[table.hop]
+    reached = routes.class_of >= 0
     for distance in range(int(table.distance.max()), 1, -1):
-        reached[receiver[reached[sender] & (table.distance[sender] == distance)]] = True
+        taken = reached[sender] & (table.distance[sender] == distance)
+        reached[receiver[taken]] = True
     return table.hop[reached[sender]]
 
 
-def _waits(routes: Routes, table: NextHops) -> Iterator[Ints]:
-    """Edges, as two rows. A link is the node of its pair of switches. Rather than join every link into a switch to
-    every link out of it, each destination has a negative node there that they all pass."""
+def _dependencies(routes: Routes, table: NextHops) -> Iterator[Ints]:
+    """Yield the edges that one table adds to the dependency graph, as arrays with a row of tails and a row of heads.
 
-    def turn(leaf: Ints | int, switch: Ints) -> Ints:
-        return -1 - (leaf * routes.devices + switch)
+    A link's node is the number of its pair of switches. Joining every link into a switch to every link out of it would
+    take too many edges, so each destination has a negative node at each switch, which they all pass through.
+    """
 
-    pairs = np.unique(routes.pair(routes.sender, routes.receiver)[_carrying(routes, table)])
-    sender, receiver = np.divmod(pairs, routes.devices)
-    near, twin = table.distance[receiver] == 1, int(table.leaves[0])
-    yield np.array([turn(twin, sender), pairs])
-    yield np.array([pairs[~near], turn(twin, receiver[~near])])
+    def turn_node(destination: int, switch: Ints) -> Ints:
+        return -1 - (destination * routes.device_count + switch)
+
+    links = np.unique(routes.pair_number(routes.sender, routes.receiver)[_hops_in_use(routes, table)])
+    sender, receiver = np.divmod(links, routes.device_count)
+    reaches_last_spine = table.distance[receiver] == 1
+
+    # Up to the last spine, the leaves of a class share their routes, so the first stands for all.
+    first_leaf = int(table.leaves[0])
+    yield np.array([turn_node(first_leaf, sender), links])
+    yield np.array([links[~reaches_last_spine], turn_node(first_leaf, receiver[~reaches_last_spine])])
     for leaf in table.leaves.tolist():
         # A leaf sends nothing to itself; counting that would make a U-turn of every uplink.
-        arriving = near & (sender != leaf)
+        arriving = reaches_last_spine & (sender != leaf)
         spines = np.unique(receiver[arriving])
-        yield np.array([pairs[arriving], turn(leaf, receiver[arriving])])
-        yield np.array([turn(leaf, spines), spines * routes.devices + leaf])
+        yield np.array([links[arriving], turn_node(leaf, receiver[arriving])])
+        yield np.array([turn_node(leaf, spines), routes.pair_number(spines, leaf)])
 
 
 def find_cycle(tail: Ints, head: Ints) -> list[int]:
-    """The nodes of one cycle among these edges, or none."""
-    nodes, ends = np.unique([tail, head], return_inverse=True)
-    tail, head = ends.reshape(2, -1)
-    # Nodes that lead nowhere are on no cycle. Once none is left, any walk must come round.
-    while not (onward := np.bincount(tail, minlength=len(nodes))[head] > 0).all():
-        tail, head = tail[onward], head[onward]
+    """List the nodes of one cycle in the directed graph with these edges, or nothing if it has no cycle."""
+    nodes, renumbered = np.unique([tail, head], return_inverse=True)
+    tail, head = renumbered.reshape(2, -1)
+    # Nodes that lead nowhere are on no cycle. Once all such are peeled off, any walk must come round.
+    while True:
+        leads_on = np.bincount(tail, minlength=len(nodes))[head] > 0
+        if leads_on.all():
+            break
+        tail = tail[leads_on]
+        head = head[leads_on]
     if not len(tail):
         return []
+
     import networkx as nx
 
-    first = np.unique(tail, return_index=True)[1]
-    walk = nx.DiGraph(zip(tail[first].tolist(), head[first].tolist(), strict=True))
+    first_edge = np.unique(tail, return_index=True)[1]
+    walk = nx.DiGraph(zip(tail[first_edge].tolist(), head[first_edge].tolist(), strict=True))
     return [int(nodes[edge[0]]) for edge in nx.find_cycle(walk)]

@@ -1,4 +1,4 @@
-"""What can fail as one, and what is left when it has."""
+"""Lists the failure domains of a fabric (links, transceivers, switches and racks), and measures what one leaves."""
 
 from __future__ import annotations
 
@@ -8,128 +8,186 @@ from dataclasses import dataclass
 import numpy as np
 
 from fabricdesign.analysis.bisection import bisection
-from fabricdesign.analysis.parallel_links import bundles
+from fabricdesign.analysis.parallel_links import parallel_links
 from fabricdesign.analysis.path_counts import path_counts
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Fabric, Floor, Ints
 from fabricdesign.model.columns import components, distinct_rows, greatest, rows_by
 
+_NO_PART = -1
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class FailureDomains:
-    """All the parts of one kind, numbered from 0. `part` and `row` list the links that go with each."""
+    """All the parts of one kind, numbered from 0, with the links that go down when each fails."""
 
     kind: str
+    """What reports call the kind, such as `leaf-spine link` or `spine`."""
+    category: str
+    """The kind without its tier, as `requirements.failures` spells it: `link`, `module`, `switch` or `rack`."""
     part: Ints
     row: Ints
+    """With `part`, a table that has an entry for each part and each link that goes down with it."""
     name: Callable[[int], str]
-    """As `--fail` takes it."""
-    dead: Ints | None = None
-    """For each device, the part that takes it down, or -1. None for kinds that take down only links."""
+    """Gives a part's name, as `--fail` takes it."""
+    part_of_device: Ints | None = None
+    """For each device, the part that takes it down, or -1. It is None for kinds that take down only links."""
 
     @property
     def count(self) -> int:
         return int(self.part.max(initial=-1)) + 1
 
     def rows(self, *parts: int) -> Ints:
+        """List the links that go down when these parts fail."""
         return np.unique(self.row[np.isin(self.part, parts)])
 
 
-def _links(fabric: Fabric, kind: str, rows: Ints) -> FailureDomains:
+def _rows_of_ends(fabric: Fabric, ends: Ints) -> Ints:
+    return ends % max(1, len(fabric.links))
+
+
+def _link_domains(fabric: Fabric, kind: str, rows: Ints) -> FailureDomains:
     def name(part: int) -> str:
         link = fabric.link(int(rows[part]))
         return f"{link.a_device}:{link.a_port}"
 
-    return FailureDomains(kind, np.arange(len(rows)), rows, name)
+    return FailureDomains(kind=kind, category="link", part=np.arange(len(rows)), row=rows, name=name)
 
 
-def _modules(fabric: Fabric, kind: str, ends: Ints) -> FailureDomains:
-    device, cage = fabric.end_device[ends], fabric.port_cage[fabric.end_port[ends]]
-    first, part = distinct_rows(device, cage)
+def _transceiver_domains(fabric: Fabric, kind: str, ends: Ints) -> FailureDomains:
+    """Group these link ends by cage, since the links of a cage share one transceiver."""
+    device = fabric.end_device[ends]
+    cage = fabric.port_cage[fabric.end_port[ends]]
+    first_end, part_of_end = distinct_rows(device, cage)
 
     def name(part: int) -> str:
-        owner = fabric.devices[device[first[part]]]
-        return f"{owner.name}:cage{owner.faceplate_number(int(cage[first[part]]))}"
+        end = first_end[part]
+        owner = fabric.devices[device[end]]
+        return f"{owner.name}:cage{owner.faceplate_number(int(cage[end]))}"
 
-    return FailureDomains(kind, part, ends % max(1, len(fabric.links)), name)
+    return FailureDomains(kind=kind, category="module", part=part_of_end, row=_rows_of_ends(fabric, ends), name=name)
 
 
-def _devices(fabric: Fabric, kind: str, owner: Ints, names: list[str]) -> FailureDomains:
-    """`owner` is each device's index in `names`, or -1."""
-    ends = np.flatnonzero(owner[fabric.end_device] >= 0)
-    owners, part = np.unique(owner[fabric.end_device[ends]], return_inverse=True)
-    first = distinct_rows(part, rows := ends % max(1, len(fabric.links)))[0]
-    dead = np.where(np.isin(owner, owners), np.searchsorted(owners, owner), -1)
-    return FailureDomains(kind, part[first], rows[first], lambda part: names[owners[part]], dead)
+def _device_domains(fabric: Fabric, kind: str, category: str, group: Ints, group_names: list[str]) -> FailureDomains:
+    """Make a part of each group of devices that has links. `group` is each device's index in `group_names`, or -1."""
+    ends = np.flatnonzero(group[fabric.end_device] >= 0)
+    groups, part_of_end = np.unique(group[fabric.end_device[ends]], return_inverse=True)
+    rows = _rows_of_ends(fabric, ends)
+    # A link with both ends in one rack is listed once.
+    first = distinct_rows(part_of_end, rows)[0]
+    return FailureDomains(
+        kind=kind,
+        category=category,
+        part=part_of_end[first],
+        row=rows[first],
+        name=lambda part: group_names[groups[part]],
+        part_of_device=np.where(np.isin(group, groups), np.searchsorted(groups, group), _NO_PART),
+    )
+
+
+def _switch_domains(fabric: Fabric, kind: str, switches: Ints) -> FailureDomains:
+    group = np.full(len(fabric.devices), _NO_PART)
+    group[switches] = switches
+    return _device_domains(fabric, kind, "switch", group, fabric.names)
 
 
 def parts_of(fabric: Fabric, floor: Floor | None, kind: str) -> FailureDomains:
-    """`link`, `module`, `switch` or `rack`, of any tier; or `uplink`, which is a link between switches."""
-    if kind in ("link", "uplink"):
-        return _links(fabric, kind, np.flatnonzero((fabric.link_tier != SERVER) | (kind == "link")))
+    """List every `link`, `module`, `switch` or `rack`, of any tier; or every `uplink`, a link between switches."""
+    if kind == "link":
+        return _link_domains(fabric, kind, np.arange(len(fabric.links)))
+    if kind == "uplink":
+        return _link_domains(fabric, kind, np.flatnonzero(fabric.link_tier != SERVER))
     if kind == "module":
-        return _modules(fabric, kind, np.arange(2 * len(fabric.links)))
+        return _transceiver_domains(fabric, kind, np.arange(2 * len(fabric.links)))
     if kind == "switch":
-        return _devices(fabric, kind, np.where(fabric.tier == SERVER, -1, np.arange(len(fabric.tier))), fabric.names)
+        return _switch_domains(fabric, kind, np.flatnonzero(fabric.tier != SERVER))
     assert floor
-    return _devices(fabric, kind, floor.rack_indexes(fabric), [rack.name for rack in floor.racks])
+    return _device_domains(fabric, kind, "rack", floor.rack_indexes(fabric), [rack.name for rack in floor.racks])
 
 
 def parts_by_tier(fabric: Fabric, floor: Floor | None) -> Iterator[FailureDomains]:
-    """A tier at a time, or a server's link would hide what an uplink does."""
+    """Yield each kind of part a tier at a time, since the loss of a server's link would hide that of an uplink."""
     tiers = np.unique(fabric.link_tier).tolist()
     for tier in tiers:
-        rows, between = np.flatnonzero(fabric.link_tier == tier), f"{ROLES[tier]}-{ROLES[tier + 1]}"
-        yield _links(fabric, f"{between} link", rows)
-        yield _modules(fabric, f"{between} module", np.concatenate([rows, rows + len(fabric.links)]))
+        rows = np.flatnonzero(fabric.link_tier == tier)
+        both_ends = np.concatenate([rows, rows + len(fabric.links)])
+        between = f"{ROLES[tier]}-{ROLES[tier + 1]}"
+        yield _link_domains(fabric, f"{between} link", rows)
+        yield _transceiver_domains(fabric, f"{between} module", both_ends)
     for tier in tiers:
-        own = np.where(fabric.tier == tier + 1, np.arange(len(fabric.tier)), -1)
-        yield _devices(fabric, ROLES[tier + 1], own, fabric.names)
+        yield _switch_domains(fabric, ROLES[tier + 1], np.flatnonzero(fabric.tier == tier + 1))
     if floor:
         yield parts_of(fabric, floor, "rack")
 
 
-@dataclass(frozen=True)
-class Remains:
+@dataclass(frozen=True, kw_only=True)
+class FailureImpact:
+    """What is left of a fabric after a failure."""
+
     gpus_cut_off: int
     bisection_lower_gbps: int
     bisection_upper_gbps: int
     paths: int
-    """The fewest between two leaves of a plane that both still have servers."""
+    """The fewest paths between two leaves of a plane that both still have servers."""
 
 
-def remains(fabric: Fabric) -> Remains:
-    found = bisection(fabric)
-    paths = path_counts(fabric).least if (fabric.link_tier == SERVER).any() else 0
-    return Remains(gpus_cut_off(fabric), found.lower_gbps, found.upper_gbps, paths)
+def failure_impact(damaged: Fabric) -> FailureImpact:
+    """Analyze a fabric from which the failed links have been taken out."""
+    bounds = bisection(damaged)
+    has_server_links = (damaged.link_tier == SERVER).any()
+    return FailureImpact(
+        gpus_cut_off=gpus_cut_off(damaged),
+        bisection_lower_gbps=bounds.lower_gbps,
+        bisection_upper_gbps=bounds.upper_gbps,
+        paths=path_counts(damaged).least if has_server_links else 0,
+    )
 
 
 def gpu_numbers(fabric: Fabric) -> Ints:
-    """For each endpoint."""
+    """Return the GPU of each endpoint, counting GPUs from 0 by server and then by rail."""
     return distinct_rows(fabric.endpoints.server, fabric.endpoints.rail)[1]
 
 
 def gpus_cut_off(fabric: Fabric) -> int:
-    """GPUs that are in no plane joined to its largest part."""
-    pairs = [bundles(fabric, tier) for tier in (LEAF, SPINE)]
-    lower, upper = np.concatenate([own.lower for own in pairs]), np.concatenate([own.upper for own in pairs])
-    edge, every = np.arange(len(lower)), np.arange(len(fabric.devices))
-    part = components(np.concatenate([every, lower, upper]), np.concatenate([every + len(edge), edge, edge]))
-    rows, gpu = np.flatnonzero(fabric.link_tier == SERVER), gpu_numbers(fabric)
-    own, joined = part[fabric.links.b[rows]], np.zeros(int(gpu.max()) + 1, bool)
-    for in_island in rows_by(fabric.plane[fabric.links.b[rows]], fabric.total_planes):
-        if len(in_island):
-            largest = own[in_island] == np.bincount(own[in_island]).argmax()
-            joined[gpu[fabric.links.endpoint[rows[in_island[largest]]]]] = True
-    return int((~joined).sum())
+    """Count the GPUs that have no link, in any plane, to that plane's largest connected component."""
+    server_rows = np.flatnonzero(fabric.link_tier == SERVER)
+    leaf = fabric.links.b[server_rows]
+    component = _switch_components(fabric)[leaf]
+    gpu = gpu_numbers(fabric)
+    connected = np.zeros(int(gpu.max()) + 1, bool)
+    for in_plane in rows_by(fabric.plane[leaf], fabric.total_planes):
+        if not len(in_plane):
+            continue
+        largest = np.bincount(component[in_plane]).argmax()
+        rows = server_rows[in_plane[component[in_plane] == largest]]
+        connected[gpu[fabric.links.endpoint[rows]]] = True
+    return int((~connected).sum())
+
+
+def _switch_components(fabric: Fabric) -> Ints:
+    """Give equal numbers to the devices that links between switches join, directly or not."""
+    uplinks = parallel_links(fabric, LEAF)
+    core_links = parallel_links(fabric, SPINE)
+    lower = np.concatenate([uplinks.lower, core_links.lower])
+    upper = np.concatenate([uplinks.upper, core_links.upper])
+    edges = np.arange(len(lower))
+    devices = np.arange(len(fabric.devices))
+    # There is a row for each device and each end of an edge. Rows are joined by sharing a device or an edge.
+    device_of_row = np.concatenate([devices, lower, upper])
+    edge_of_row = np.concatenate([devices + len(edges), edges, edges])
+    return components(device_of_row, edge_of_row)[: len(devices)]
 
 
 def most_capacity_gbps(fabric: Fabric, parts: FailureDomains) -> Ints:
-    """For each part, the most that it can carry between two halves of the GPUs."""
+    """Return the most that each part can carry between two halves of the GPUs."""
     gbps = fabric.links.speed_gbps[parts.row].astype(float)
-    if parts.dead is not None:
-        lower, upper = fabric.links.a[parts.row], fabric.links.b[parts.row]
-        # Whatever passes a switch uses one of its downlinks; at the top of the fabric, two.
-        is_top = (greatest(fabric.links.a, fabric.links.speed_gbps, len(fabric.tier)) == 0) & (fabric.tier > LEAF)
-        through = np.where(parts.dead[upper] == parts.part, np.where(is_top[upper], 0.5, 1), 0)
-        gbps *= np.maximum(through, (parts.dead[lower] == parts.part) & (fabric.tier[lower] == SERVER))
+    if parts.part_of_device is not None:
+        lower = fabric.links.a[parts.row]
+        upper = fabric.links.b[parts.row]
+        # Whatever passes a switch uses one of its downlinks; at the top of the fabric, it uses two.
+        has_uplinks = greatest(fabric.links.a, fabric.links.speed_gbps, len(fabric.tier)) > 0
+        is_top = ~has_uplinks & (fabric.tier > LEAF)
+        downlink_share = np.where(is_top[upper], 0.5, 1)
+        is_downlink = parts.part_of_device[upper] == parts.part
+        is_link_of_failed_server = (parts.part_of_device[lower] == parts.part) & (fabric.tier[lower] == SERVER)
+        gbps *= np.maximum(np.where(is_downlink, downlink_share, 0), is_link_of_failed_server)
     return np.ceil(np.bincount(parts.part, gbps)).astype(np.int64)

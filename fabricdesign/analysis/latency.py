@@ -1,8 +1,10 @@
-"""How long a small packet takes over an idle fabric. All of it is an estimate."""
+"""Estimates how long a small packet takes to cross an idle fabric."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +16,12 @@ FEC_NS = 100
 # From arXiv:2505.09343, table 5: end to end over one switch and over three. A switch's figure leaves out a link's FEC.
 SWITCH_NS = {"ethernet": 900, "infiniband": 350}
 HOSTS_NS = {"ethernet": 2500, "infiniband": 2250}
+_THREE_TIER_HOPS = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Latency:
-    """One way."""
+    """A one-way latency, split by where the time goes."""
 
     hosts_ns: float
     switches_ns: float
@@ -30,41 +33,70 @@ class Latency:
         return self.hosts_ns + self.switches_ns + self.fec_ns + self.cables_ns
 
 
-def _latency(network: Network, hosts: int, switches: int, fec_links: int, length_m: float) -> Latency:
+class _LinkDelay(NamedTuple):
+    """What the links of a path add up to. These compare by time first."""
+
+    ns: float = 0.0
+    fec_links: int = 0
+    length_m: float = 0.0
+
+
+def _latency(network: Network, *, hosts: int, switches: int, fec_links: int, length_m: float) -> Latency:
     protocol = network.fabric.protocol
-    hosts_ns, switches_ns = hosts * HOSTS_NS[protocol] / 2, switches * SWITCH_NS[protocol]
-    return Latency(hosts_ns, switches_ns, fec_links * FEC_NS, round(length_m * CABLE_NS_PER_M, 3))
+    return Latency(
+        hosts_ns=hosts * HOSTS_NS[protocol] / 2,
+        switches_ns=switches * SWITCH_NS[protocol],
+        fec_ns=fec_links * FEC_NS,
+        cables_ns=round(length_m * CABLE_NS_PER_M, 3),
+    )
 
 
 def path_latencies(network: Network, paths: PlanePaths) -> tuple[Latency, Latency]:
-    """Over the quickest of the paths, and the slowest."""
-    fabric, count = network.fabric, len(network.fabric.links)
-    has_fec, length_m = (network.cables.fec != "none").any(axis=1), network.cables.length_m
+    """Estimate the latency of the quickest of these paths, and that of the slowest."""
+    return _extreme_latency(network, paths, min), _extreme_latency(network, paths, max)
+
+
+def _extreme_latency(
+    network: Network, paths: PlanePaths, pick: Callable[[_LinkDelay, _LinkDelay], _LinkDelay]
+) -> Latency:
+    """Follow the paths a hop at a time, keeping for each device reached the delay that `pick` prefers."""
+    fabric = network.fabric
+    link_count = len(fabric.links)
+    has_fec = (network.cables.fec != "none").any(axis=1)
+    length_m = network.cables.length_m
     link_ns = has_fec * FEC_NS + length_m * CABLE_NS_PER_M
-    hosts = sum(int(fabric.link_tier[step[0] % count] == SERVER) for step in paths.steps)
-    found = []
-    for pick in (min, max):
-        best: dict[int, tuple[float, int, float]] = {}
-        for step in paths.steps:
-            before, best = best, {}
-            for end, row in zip(step.tolist(), (step % count).tolist(), strict=True):
-                ns, fec_links, meters = before.get(int(fabric.end_device[end]), (0.0, 0, 0.0))
-                own = ns + float(link_ns[row]), fec_links + int(has_fec[row]), meters + float(length_m[row])
-                far = int(fabric.end_device[end - count])
-                best[far] = pick(best.get(far, own), own)
-        ((_, fec_links, meters),) = best.values()
-        found.append(_latency(network, hosts, len(paths.steps) + 1 - hosts, fec_links, meters))
-    return found[0], found[1]
+
+    reached: dict[int, _LinkDelay] = {}
+    for step in paths.steps:
+        reached_next: dict[int, _LinkDelay] = {}
+        for hop in step.tolist():
+            row = hop % link_count
+            sender = int(fabric.end_device[hop])
+            receiver = int(fabric.end_device[hop - link_count])
+            before = reached.get(sender, _LinkDelay())
+            delay = _LinkDelay(
+                ns=before.ns + float(link_ns[row]),
+                fec_links=before.fec_links + int(has_fec[row]),
+                length_m=before.length_m + float(length_m[row]),
+            )
+            reached_next[receiver] = pick(reached_next.get(receiver, delay), delay)
+        reached = reached_next
+    (total,) = reached.values()
+
+    hosts = sum(int(fabric.link_tier[step[0] % link_count] == SERVER) for step in paths.steps)
+    switches = len(paths.steps) + 1 - hosts
+    return _latency(network, hosts=hosts, switches=switches, fec_links=total.fec_links, length_m=total.length_m)
 
 
-def latency_bound(network: Network, most_hops: int = 6) -> Latency:
-    """Up as far as `most_hops` links allow and down again, over each tier's longest cable. No path is slower."""
+def latency_bound(network: Network, most_hops: int = _THREE_TIER_HOPS) -> Latency:
+    """Bound the latency of all paths of up to `most_hops` links, by going up and down each tier's longest cable."""
     fabric = network.fabric
     tiers = np.unique(fabric.link_tier)[: most_hops // 2]
     longest_m = [network.cables.length_m[fabric.link_tier == tier].max() for tier in tiers]
     links = 2 * len(longest_m)
-    return _latency(network, 2, max(0, links - 1), links, 2 * float(sum(longest_m)))
+    return _latency(network, hosts=2, switches=max(0, links - 1), fec_links=links, length_m=2 * float(sum(longest_m)))
 
 
 def round_trip_s(network: Network) -> float:
+    """Bound the time from one GPU to another and back."""
     return 2e-9 * latency_bound(network).total_ns

@@ -1,4 +1,4 @@
-"""The switch graph, with parallel links merged."""
+"""The switch graph with parallel links merged, and the leaves that it can't tell apart."""
 
 from __future__ import annotations
 
@@ -7,34 +7,54 @@ from functools import lru_cache
 
 import numpy as np
 
-from fabricdesign.model import Fabric, Ints
+from fabricdesign.model import SERVER, Fabric, Ints
 from fabricdesign.model.columns import ColumnTable, distinct_rows, totals
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ParallelLinks(ColumnTable):
-    """A row for each pair of neighbors, sorted by `lower`, then `upper`."""
+    """A table with a row for each pair of neighboring switches, sorted by `lower` and then by `upper`."""
 
     lower: Ints
     upper: Ints
     links: Ints
+    """The number of links between the two switches."""
     gbps: Ints
+    """The capacity of those links together."""
 
 
 @lru_cache(maxsize=4)
-def bundles(fabric: Fabric, lower_tier: int) -> ParallelLinks:
-    rows = fabric.link_tier == lower_tier
-    lower, upper = fabric.links.a[rows], fabric.links.b[rows]
+def parallel_links(fabric: Fabric, lower_tier: int) -> ParallelLinks:
+    """Merge the links between one tier and the next that join the same two switches."""
+    in_tier = fabric.link_tier == lower_tier
+    lower = fabric.links.a[in_tier]
+    upper = fabric.links.b[in_tier]
     first, pair = distinct_rows(lower, upper)
-    count = np.bincount(pair, minlength=len(first))
-    return ParallelLinks(lower[first], upper[first], count, totals(pair, fabric.links.speed_gbps[rows], len(first)))
+    return ParallelLinks(
+        lower=lower[first],
+        upper=upper[first],
+        links=np.bincount(pair, minlength=len(first)),
+        gbps=totals(pair, fabric.links.speed_gbps[in_tier], len(first)),
+    )
 
 
-def twins(leaves: Ints, uplinks: ParallelLinks, mark: Ints | None = None) -> list[list[int]]:
-    """Sets of leaves with the same links to the same spines, and the same mark. Swapping two changes nothing."""
-    starts, ends = np.searchsorted(uplinks.lower, leaves), np.searchsorted(uplinks.lower, leaves, side="right")
-    rows = np.column_stack([uplinks.upper, uplinks.links, uplinks.gbps])
-    kinds: dict[tuple[bytes, int], list[int]] = {}
+def leaves_with_servers(fabric: Fabric) -> Ints:
+    """List the leaves that have at least one server link, in ascending order."""
+    return np.unique(fabric.links.b[fabric.link_tier == SERVER])
+
+
+def equivalent_leaves(leaves: Ints, uplinks: ParallelLinks, label: Ints | None = None) -> list[list[int]]:
+    """Sort leaves into equivalence classes, whose members have the same links to the same spines.
+
+    Swapping two members changes nothing, so one can stand for its class. `label` has an entry for each device, and
+    keeps leaves with different entries apart.
+    """
+    starts = np.searchsorted(uplinks.lower, leaves)
+    ends = np.searchsorted(uplinks.lower, leaves, side="right")
+    uplink_rows = np.column_stack([uplinks.upper, uplinks.links, uplinks.gbps])
+    classes: dict[tuple[bytes, int], list[int]] = {}
     for leaf, start, end in zip(leaves.tolist(), starts, ends, strict=True):
-        kinds.setdefault((rows[start:end].tobytes(), 0 if mark is None else int(mark[leaf])), []).append(leaf)
-    return list(kinds.values())
+        leaf_label = 0 if label is None else int(label[leaf])
+        signature = (uplink_rows[start:end].tobytes(), leaf_label)
+        classes.setdefault(signature, []).append(leaf)
+    return list(classes.values())

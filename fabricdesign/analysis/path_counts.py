@@ -1,83 +1,132 @@
-"""Path counts over all pairs of leaves.
+"""Counts the equal-cost paths between all pairs of leaves.
 
-Leaves with identical links are twins, and one stands for all. With A the links from each kind of leaf to each spine,
-and C the paths from it to each core, two leaves have A·Aᵀ paths if that is positive, and otherwise C·Cᵀ.
+Leaves with identical uplinks form an equivalence class, and one stands for all. With A the links from each class to
+each spine, and C the paths from it to each core, two leaves have A·Aᵀ paths if that is positive, and otherwise C·Cᵀ.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.analysis.parallel_links import ParallelLinks, bundles, twins
+from fabricdesign.analysis.parallel_links import equivalent_leaves, leaves_with_servers, parallel_links
 from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Floats, Ints, take
-from fabricdesign.model.columns import distinct_rows, greatest, rows_by, totals
+from fabricdesign.model.columns import distinct_rows, greatest, rows_by
+
+_HOPS_OVER_LEAF = 2
+_HOPS_OVER_SPINE = 4
+_HOPS_OVER_CORE = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PathCounts:
-    """Between two leaves of one island that both have servers. A fabric with no such pair has one path."""
+    """The paths between two leaves of one plane that both have servers. A fabric with no such pair has one path."""
 
     least: int
     most: int
     most_hops: int
-    """Links from GPU to GPU."""
+    """The links on the longest path from GPU to GPU."""
     unreachable_pairs: int
     unreachable_example: tuple[str, str] | None
 
 
+class _ClassPaths(NamedTuple):
+    """Matrices with a row and a column for each equivalence class of leaves."""
+
+    paths: Floats
+    hops: Ints
+
+
 def path_counts(fabric: Fabric) -> PathCounts:
-    uplinks, core_links = bundles(fabric, LEAF), bundles(fabric, SPINE)
-    leaves = np.unique(fabric.links.b[fabric.link_tier == SERVER])
-    counts: list[int] = []
-    most_hops, unreachable, example = 2, 0, None
-    for rows in rows_by(fabric.plane[leaves], fabric.total_planes):
-        kinds = twins(leaves[rows], uplinks)
-        if not kinds:
+    """Find the fewest and the most paths between two leaves, and the pairs of leaves that have none."""
+    uplinks = parallel_links(fabric, LEAF)
+    leaves = leaves_with_servers(fabric)
+    extremes: list[int] = []
+    most_hops = _HOPS_OVER_LEAF
+    unreachable_pairs = 0
+    unreachable_example = None
+    for in_plane in rows_by(fabric.plane[leaves], fabric.total_planes):
+        classes = equivalent_leaves(leaves[in_plane], uplinks)
+        leaf_pairs = _leaf_pairs(classes)
+        has_pairs = leaf_pairs > 0
+        if not has_pairs.any():
             continue
-        near, far = _pair_counts(fabric, np.array([members[0] for members in kinds]), uplinks, core_links)
-        paths, sizes = np.where(near > 0, near, far), np.array([len(members) for members in kinds])
-        pairs = np.triu(np.outer(sizes, sizes), 1) + np.diag(sizes * (sizes - 1) // 2)
-        if pairs.any():
-            counts += [int(paths[pairs > 0].min()), int(paths[pairs > 0].max())]
-            most_hops = max(most_hops, int(np.select([near > 0, far > 0], [4, 6], 2)[pairs > 0].max()))
-        unreachable += int(pairs[paths == 0].sum())
-        for i, j in np.argwhere((pairs > 0) & (paths == 0))[: example is None]:
-            example = fabric.names[kinds[i][0]], fabric.names[kinds[j][-1]]
-    return PathCounts(min(counts, default=1), max(counts, default=1), most_hops, unreachable, example)
+        paths, hops = _paths_between_classes(fabric, np.array([members[0] for members in classes]))
+        extremes += [int(paths[has_pairs].min()), int(paths[has_pairs].max())]
+        most_hops = max(most_hops, int(hops[has_pairs].max()))
+        unreachable = has_pairs & (paths == 0)
+        unreachable_pairs += int(leaf_pairs[unreachable].sum())
+        if unreachable_example is None and unreachable.any():
+            one, other = np.argwhere(unreachable)[0]
+            unreachable_example = (fabric.names[classes[one][0]], fabric.names[classes[other][-1]])
+    return PathCounts(
+        least=min(extremes, default=1),
+        most=max(extremes, default=1),
+        most_hops=most_hops,
+        unreachable_pairs=unreachable_pairs,
+        unreachable_example=unreachable_example,
+    )
 
 
-def _pair_counts(
-    fabric: Fabric, leaves: Ints, uplinks: ParallelLinks, core_links: ParallelLinks
-) -> tuple[Floats, Floats]:
-    """Paths over a spine, and over a core, for each pair of these leaves (given in ascending order)."""
+def _leaf_pairs(classes: list[list[int]]) -> Ints:
+    """Count the unordered pairs of leaves between each two classes, and within each class, as a triangular matrix."""
+    sizes = np.array([len(members) for members in classes], np.int64)
+    between_classes = np.triu(np.outer(sizes, sizes), 1)
+    within_class = np.diag(sizes * (sizes - 1) // 2)
+    return np.asarray(between_classes + within_class)
+
+
+def _paths_between_classes(fabric: Fabric, leaves: Ints) -> _ClassPaths:
+    """Count the shortest up-down paths between each pair of these leaves, which are given in ascending order."""
+    uplinks = parallel_links(fabric, LEAF)
     rows = np.isin(uplinks.lower, leaves)
-    spines, column = np.unique(uplinks.upper[rows], return_inverse=True)
-    to_spine = np.zeros((len(leaves), len(spines)))
-    to_spine[np.searchsorted(leaves, uplinks.lower[rows]), column] = uplinks.links[rows]
+    spines, spine_number = np.unique(uplinks.upper[rows], return_inverse=True)
+    leaf_to_spine = np.zeros((len(leaves), len(spines)))
+    leaf_to_spine[np.searchsorted(leaves, uplinks.lower[rows]), spine_number] = uplinks.links[rows]
+
+    over_spines = leaf_to_spine @ leaf_to_spine.T
+    over_cores = _paths_over_cores(fabric, spines, leaf_to_spine)
+    return _ClassPaths(
+        paths=np.where(over_spines > 0, over_spines, over_cores),
+        hops=np.select([over_spines > 0, over_cores > 0], [_HOPS_OVER_SPINE, _HOPS_OVER_CORE], _HOPS_OVER_LEAF),
+    )
+
+
+def _paths_over_cores(fabric: Fabric, spines: Ints, leaf_to_spine: Floats) -> Floats:
+    """Count the paths through a core between each pair of leaves, given their links to each of these spines."""
+    core_links = parallel_links(fabric, SPINE)
     cores = np.unique(core_links.upper[np.isin(core_links.lower, spines)])
-    to_core, returning = np.zeros((len(leaves), len(cores))), np.zeros((len(leaves), len(leaves)))
-    # Pod by pod, since the whole spine-to-core matrix is too large to hold, and nearly empty.
+    leaf_count = len(leaf_to_spine)
+    leaf_to_core = np.zeros((leaf_count, len(cores)))
+    refused = np.zeros((leaf_count, leaf_count))
+    # This goes pod by pod, since the whole spine-to-core matrix is too large to hold, and nearly empty.
     for pod in np.unique(fabric.pod[spines]):
-        own = fabric.pod[spines] == pod
-        below = np.flatnonzero(to_spine[:, own].any(axis=1))
-        above = take(core_links, np.isin(core_links.lower, spines[own]))
-        spine_to_core = np.zeros((own.sum(), len(cores)))
-        spine_to_core[np.searchsorted(spines[own], above.lower), np.searchsorted(cores, above.upper)] = above.links
-        through_pod = to_spine[np.ix_(below, own)] @ spine_to_core
-        to_core[below] += through_pod
+        in_pod = fabric.pod[spines] == pod
+        pod_spines = spines[in_pod]
+        pod_leaves = np.flatnonzero(leaf_to_spine[:, in_pod].any(axis=1))
+        pod_links = take(core_links, np.isin(core_links.lower, pod_spines))
+        spine_to_core = np.zeros((len(pod_spines), len(cores)))
+        spine_number = np.searchsorted(pod_spines, pod_links.lower)
+        spine_to_core[spine_number, np.searchsorted(cores, pod_links.upper)] = pod_links.links
+        through_pod = leaf_to_spine[np.ix_(pod_leaves, in_pod)] @ spine_to_core
+        leaf_to_core[pod_leaves] += through_pod
         if fabric.protocol == "ethernet":  # BGP takes no path that leaves a pod and comes back.
-            returning[np.ix_(below, below)] += through_pod @ through_pod.T
-    return to_spine @ to_spine.T, to_core @ to_core.T - returning
+            refused[np.ix_(pod_leaves, pod_leaves)] += through_pod @ through_pod.T
+    return leaf_to_core @ leaf_to_core.T - refused
 
 
 def next_hop_widths(fabric: Fabric) -> Ints:
-    """For each switch, the most links over which it may have to spread one route: all its uplinks, its links to
-    one leaf, or a core's links into one pod."""
-    links, count = fabric.links, len(fabric.devices)
-    between = fabric.link_tier != SERVER
-    lower, upper = links.a[between], links.b[between]
-    first, toward = distinct_rows(upper, np.where(fabric.tier[lower] == LEAF, lower, fabric.pod[lower]))
-    down = greatest(upper[first], np.bincount(toward, minlength=len(first)), count)
-    return np.maximum(totals(lower, np.ones(len(lower)), count), down)  # type: ignore[no-any-return]
+    """Return the widest ECMP that each switch may need: all its uplinks, or all its links to one leaf or one pod."""
+    device_count = len(fabric.devices)
+    between_switches = fabric.link_tier != SERVER
+    lower = fabric.links.a[between_switches]
+    upper = fabric.links.b[between_switches]
+    upward_width = np.bincount(lower, minlength=device_count)
+
+    # A spine's routes each lead down to one leaf, and a core's into one pod.
+    leaf_or_pod = np.where(fabric.tier[lower] == LEAF, lower, fabric.pod[lower])
+    first, ecmp_group = distinct_rows(upper, leaf_or_pod)
+    downward_width = greatest(upper[first], np.bincount(ecmp_group, minlength=len(first)), device_count)
+    return np.asarray(np.maximum(upward_width, downward_width))

@@ -1,15 +1,20 @@
-"""The equal-cost paths between two GPUs or switches: shortest, up and then down, never through a server."""
+"""Finds the equal-cost paths between two GPUs or switches: shortest, up and then down, never through a server."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.errors import InputError
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Bools, Fabric, Ints
 from fabricdesign.model.columns import totals
+
+# A spreadsheet may save GPU 12 as `12.0`.
+_GPU_IN_CLUSTER = re.compile(r"(?:gpu|rank)? ?(\d{1,12})(?:\.0+)?", re.IGNORECASE | re.ASCII)
+_GPU_IN_SERVER = re.compile(r"(?:gpu|rail)?(\d{1,12})", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -21,155 +26,212 @@ class NextHop:
     paths: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PlanePaths:
-    island: int
+    """The paths between two places within one plane."""
+
+    plane: int
     paths: int
     hops: int
-    """Links on each path, server links included."""
+    """The links on each path, server links included."""
     example: tuple[str, ...]
+    """The names along one of the paths."""
     next_hops: tuple[NextHop, ...]
     steps: tuple[Ints, ...]
-    """For each hop in turn, the ends that send it on some path."""
+    """For the first link of a path, then the second and so on: the link ends that send over it on some path."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Paths:
+    """The paths between two places, each of which is a GPU or a switch."""
+
     source: str
     destination: str
     planes: tuple[PlanePaths, ...]
-    """Those in which there is a path."""
+    """The planes in which there is a path."""
     same_server: bool
 
     @property
     def count(self) -> int:
-        return sum(island.paths for island in self.planes)
+        return sum(plane.paths for plane in self.planes)
+
+
+class _Attachment(NamedTuple):
+    """Where a GPU or a switch joins one plane."""
+
+    name: str
+    switch: int
+    server_row: int | None
+    """The GPU's link to that switch, or None for the switch itself."""
 
 
 @dataclass(frozen=True)
-class _Place:
+class _PathEnd:
+    """A GPU or a switch at which paths start or end."""
+
     name: str
     device: int
-    attachments: dict[int, tuple[int, int | None]]
-    """By island: the switch, and for a GPU its link there."""
+    by_plane: dict[int, _Attachment]
 
 
 def paths_between(fabric: Fabric, source: str, destination: str) -> Paths:
-    """A place is a switch's name, a GPU as `server0001:3`, or a GPU's number in the cluster, from 0."""
-    start, end = _place(fabric, source), _place(fabric, destination)
+    """Find the paths between two places: a switch's name, a GPU as `server0001:3`, or a GPU's number, from 0."""
+    start = _path_end(fabric, source)
+    end = _path_end(fabric, destination)
     if start.name == end.name:
         raise InputError.at((), f"both ends are {start.name}", "name two different GPUs or switches")
-    found = (_within(fabric, island, start, end) for island in sorted(start.attachments.keys() & end.attachments))
-    return Paths(start.name, end.name, tuple(paths for paths in found if paths), start.device == end.device)
+    planes = []
+    for plane in sorted(start.by_plane.keys() & end.by_plane.keys()):
+        if paths := _paths_in_plane(fabric, start.by_plane[plane], end.by_plane[plane]):
+            planes.append(paths)
+    return Paths(source=start.name, destination=end.name, planes=tuple(planes), same_server=start.device == end.device)
 
 
 def gpu_named(fabric: Fabric, text: str) -> tuple[int, int]:
-    """The server and rail of `server0001:3`, or of a number in the cluster. A server's name alone is its first GPU."""
-    text, rails = text.strip(), fabric.rails
-    if (number := re.fullmatch(r"(?:gpu|rank)? ?(\d{1,12})(?:\.0+)?", text, re.I | re.ASCII)) and text not in fabric:
-        servers = fabric.gpu_servers
-        if int(number[1]) >= len(servers) * rails:
-            raise InputError.at((), f"there is no GPU {number[1]}", f"use 0 to {len(servers) * rails - 1}")
-        return int(servers[int(number[1]) // rails]), int(number[1]) % rails
+    """Return the server and rail of `server0001:3`, or of a GPU's number. A server's name alone is its first GPU."""
+    text = text.strip()
+    rails = fabric.rails
+    in_cluster = _GPU_IN_CLUSTER.fullmatch(text)
+    if in_cluster and text not in fabric:
+        gpu_count = len(fabric.gpu_servers) * rails
+        if int(in_cluster[1]) >= gpu_count:
+            raise InputError.at((), f"there is no GPU {in_cluster[1]}", f"use 0 to {gpu_count - 1}")
+        server_number, rail = divmod(int(in_cluster[1]), rails)
+        return int(fabric.gpu_servers[server_number]), rail
+
     name, *gpu = re.split(r" ?[:/] ?", text, maxsplit=1)
-    device = fabric.index(name)
-    if fabric.tier[device] != SERVER:
-        raise InputError.at((), f"{name} is a switch, and has no GPUs", f"write just {name}" if gpu else "name a GPU")
-    number = re.fullmatch(r"(?:gpu|rail)?(\d{1,12})", gpu[0] if gpu else "0", re.IGNORECASE | re.ASCII)
-    if not number or int(number[1]) >= rails:
+    server = fabric.index(name)
+    if fabric.tier[server] != SERVER:
+        fix = f"write just {name}" if gpu else "name a GPU"
+        raise InputError.at((), f"{name} is a switch, and has no GPUs", fix)
+    if not gpu:
+        return server, 0
+    in_server = _GPU_IN_SERVER.fullmatch(gpu[0])
+    if not in_server or int(in_server[1]) >= rails:
         raise InputError.at((), f"'{text}' names no GPU", f"use {name}:0 to {name}:{rails - 1}")
-    return device, int(number[1])
+    return server, int(in_server[1])
 
 
-def _place(fabric: Fabric, text: str) -> _Place:
-    if text.strip() in fabric and fabric.tier[device := fabric.index(text.strip())] != SERVER:
-        return _Place(fabric.names[device], device, {int(fabric.plane[device]): (device, None)})
-    endpoints, (device, rail) = fabric.endpoints, gpu_named(fabric, text)
-    rows = np.flatnonzero(
-        np.isin(fabric.links.endpoint, np.flatnonzero((endpoints.server == device) & (endpoints.rail == rail)))
-    )
-    attachments = {int(fabric.plane[fabric.links.b[row]]): (int(fabric.links.b[row]), int(row)) for row in rows}
-    return _Place(f"{fabric.names[device]}:gpu{rail}", device, dict(attachments))
+def _path_end(fabric: Fabric, text: str) -> _PathEnd:
+    if text.strip() in fabric:
+        device = fabric.index(text.strip())
+        if fabric.tier[device] != SERVER:
+            name = fabric.names[device]
+            return _PathEnd(name, device, {int(fabric.plane[device]): _Attachment(name, device, None)})
 
-
-def _climb(fabric: Fabric, counts: Ints, tier: int, upward: bool) -> Ints:
-    """Carries path counts over the links between this tier and the one above."""
-    rows = fabric.link_tier == tier
-    lower, upper = fabric.links.a[rows], fabric.links.b[rows]
-    return totals(upper, counts[lower], len(counts)) if upward else totals(lower, counts[upper], len(counts))
+    server, rail = gpu_named(fabric, text)
+    name = f"{fabric.names[server]}:gpu{rail}"
+    endpoints = np.flatnonzero((fabric.endpoints.server == server) & (fabric.endpoints.rail == rail))
+    by_plane = {}
+    for row in np.flatnonzero(np.isin(fabric.links.endpoint, endpoints)).tolist():
+        leaf = int(fabric.links.b[row])
+        by_plane[int(fabric.plane[leaf])] = _Attachment(name, leaf, row)
+    return _PathEnd(name, server, by_plane)
 
 
 def _upward_counts(fabric: Fabric, switch: int, barred: Bools | None = None) -> Ints:
+    """Count the paths from a switch straight up to each other switch, without passing a barred one."""
     counts = np.zeros(len(fabric.devices), np.int64)
     counts[switch] = 1
     for tier in range(fabric.tier[switch], CORE):
         if barred is not None:
             counts[barred] = 0
-        counts += _climb(fabric, counts, tier, upward=True)
+        rows = fabric.link_tier == tier
+        counts += totals(fabric.links.b[rows], counts[fabric.links.a[rows]], len(counts))
     return counts
 
 
-def _within(fabric: Fabric, island: int, start: _Place, end: _Place) -> PlanePaths | None:
-    first, last = start.attachments[island][0], end.attachments[island][0]
-    from_first, from_last = _upward_counts(fabric, first), _upward_counts(fabric, last)
-    meet_below_cores = (from_first * from_last)[fabric.tier < CORE].any()
-    if fabric.protocol != "ethernet" or meet_below_cores or fabric.tier[first] == CORE:
-        return _meeting_paths(fabric, island, start, end, from_first, from_last)
+def _paths_in_plane(fabric: Fabric, start: _Attachment, end: _Attachment) -> PlanePaths | None:
+    above_start = _upward_counts(fabric, start.switch)
+    above_end = _upward_counts(fabric, end.switch)
+    meet_below_cores = (above_start * above_end)[fabric.tier < CORE].any()
+    if fabric.protocol != "ethernet" or meet_below_cores or fabric.tier[start.switch] == CORE:
+        return _up_down_paths(fabric, start, end, above_start, above_end)
+
     # A pod's spines share an ASN, so BGP refuses a path that leaves a pod and comes back.
     # A miscabled leaf may leave by several pods.
-    spines, found = fabric.tier == SPINE, []
-    for pod in np.unique(fabric.pod[spines & (from_first > 0)]):
-        leaving = _upward_counts(fabric, first, barred=spines & (fabric.pod != pod))
-        arriving = _upward_counts(fabric, last, barred=spines & (fabric.pod == pod))
-        if paths := _meeting_paths(fabric, island, start, end, leaving, arriving):
-            found.append(paths)
-    if not found:
+    is_spine = fabric.tier == SPINE
+    by_pod = []
+    for pod in np.unique(fabric.pod[is_spine & (above_start > 0)]):
+        leaving = _upward_counts(fabric, start.switch, barred=is_spine & (fabric.pod != pod))
+        arriving = _upward_counts(fabric, end.switch, barred=is_spine & (fabric.pod == pod))
+        if paths := _up_down_paths(fabric, start, end, leaving, arriving):
+            by_pod.append(paths)
+    if not by_pod:
         return None
-    next_hops = tuple(hop for paths in found for hop in paths.next_hops)
-    steps = tuple(map(np.concatenate, zip(*(paths.steps for paths in found), strict=True)))
-    return replace(found[0], paths=sum(paths.paths for paths in found), next_hops=next_hops, steps=steps)
+    steps_by_pod = zip(*(paths.steps for paths in by_pod), strict=True)
+    return replace(
+        by_pod[0],
+        paths=sum(paths.paths for paths in by_pod),
+        next_hops=tuple(hop for paths in by_pod for hop in paths.next_hops),
+        steps=tuple(np.concatenate(step) for step in steps_by_pod),
+    )
 
 
-def _meeting_paths(
-    fabric: Fabric, island: int, start: _Place, end: _Place, from_first: Ints, from_last: Ints
+def _up_down_paths(
+    fabric: Fabric, start: _Attachment, end: _Attachment, above_start: Ints, above_end: Ints
 ) -> PlanePaths | None:
-    """Those that turn at the lowest tier that both ends climb to."""
-    (first, first_link), (last, last_link) = start.attachments[island], end.attachments[island]
-    meeting = from_first * from_last > 0
+    """Find the paths that turn at the lowest tier to which both ends climb, given the upward counts from each."""
+    meeting = above_start * above_end > 0
     if not meeting.any():
         return None
-    apex = int(fabric.tier[meeting].min())
-    # For each switch on the way up, its paths onward to the destination.
-    onward = np.where(fabric.tier == apex, from_last, 0)
-    for tier in range(apex - 1, LEAF - 1, -1):
-        onward += _climb(fabric, onward, tier, upward=False) * (from_first > 0)
+    top_tier = int(fabric.tier[meeting].min())
+    lower = fabric.links.a
+    upper = fabric.links.b
+    link_count = len(fabric.links)
 
-    def hops_from(switch: int, rising: bool) -> list[NextHop]:
-        own, far = (fabric.links.a, fabric.links.b) if rising else (fabric.links.b, fabric.links.a)
-        counts = onward if rising else from_last
-        return [
-            NextHop(int(row), rising, int(counts[far[row]]))
-            for row in np.flatnonzero(own == switch)
-            if counts[far[row]]
-        ]
+    # Count, for each switch on the way up, its paths onward to the destination.
+    onward = np.where(fabric.tier == top_tier, above_end, 0)
+    for tier in range(top_tier - 1, LEAF - 1, -1):
+        in_tier = fabric.link_tier == tier
+        onward += totals(lower[in_tier], onward[upper[in_tier]], len(onward)) * (above_start > 0)
 
-    route, rising = [first], fabric.tier[first] < apex
-    next_hops = (
-        hops_from(first, rising) if first != last else [NextHop(last_link, False, 1)] if last_link is not None else []
-    )
-    while route[-1] != last:
-        route.append(int((fabric.links.b if rising else fabric.links.a)[hops_from(route[-1], rising)[0].row]))
-        rising = rising and fabric.tier[route[-1]] < apex
-    names = [fabric.names[switch] for switch in route]
-    example = (*[start.name] * (first_link is not None), *names, *[end.name] * (last_link is not None))
-    lower, upper, count = fabric.links.a, fabric.links.b, len(fabric.links)
-    steps = [np.array([first_link])] if first_link is not None else []
-    for tier in range(fabric.tier[first], apex):
-        steps.append(np.flatnonzero((fabric.link_tier == tier) & (from_first[lower] > 0) & (onward[upper] > 0)))
-    reached = np.flatnonzero(meeting & (fabric.tier == apex))
-    for _ in range(fabric.tier[last], apex):
-        rows = np.flatnonzero(np.isin(upper, reached) & (from_last[lower] > 0))
-        steps.append(rows + count)
+    steps = []
+    for tier in range(fabric.tier[start.switch], top_tier):
+        steps.append(np.flatnonzero((fabric.link_tier == tier) & (above_start[lower] > 0) & (onward[upper] > 0)))
+    reached = np.flatnonzero(meeting & (fabric.tier == top_tier))
+    for _ in range(fabric.tier[end.switch], top_tier):
+        rows = np.flatnonzero(np.isin(upper, reached) & (above_end[lower] > 0))
+        steps.append(rows + link_count)
         reached = lower[rows]
-    steps += [np.array([last_link + count])] if last_link is not None else []
-    return PlanePaths(island, int(onward[first]), len(steps), example, tuple(next_hops), tuple(steps))
+
+    next_hops = []
+    if steps:
+        for hop in steps[0].tolist():
+            row = hop % link_count
+            upward = hop < link_count
+            paths = onward[upper[row]] if upward else above_end[lower[row]]
+            next_hops.append(NextHop(row, upward, int(paths)))
+    return _with_server_links(fabric, start, end, int(onward[start.switch]), steps, next_hops)
+
+
+def _with_server_links(
+    fabric: Fabric, start: _Attachment, end: _Attachment, paths: int, steps: list[Ints], next_hops: list[NextHop]
+) -> PlanePaths:
+    """Extend the paths between two switches to the GPUs at either end, if there are any."""
+    example = _example_path(fabric, start.switch, steps)
+    if start.server_row is not None:
+        example = [start.name, *example]
+        steps = [np.array([start.server_row]), *steps]
+    if end.server_row is not None:
+        example = [*example, end.name]
+        steps = [*steps, np.array([end.server_row + len(fabric.links)])]
+        if start.switch == end.switch:
+            next_hops = [NextHop(row=end.server_row, upward=False, paths=1)]
+    return PlanePaths(
+        plane=int(fabric.plane[start.switch]),
+        paths=paths,
+        hops=len(steps),
+        example=tuple(example),
+        next_hops=tuple(next_hops),
+        steps=tuple(steps),
+    )
+
+
+def _example_path(fabric: Fabric, first_switch: int, steps: list[Ints]) -> list[str]:
+    """Name the switches on the path that always takes the first link of those that lead on."""
+    switches = [first_switch]
+    for step in steps:
+        hop = step[fabric.end_device[step] == switches[-1]][0]
+        switches.append(int(fabric.end_device[hop - len(fabric.links)]))
+    return [fabric.names[switch] for switch in switches]

@@ -1,10 +1,11 @@
-"""Every switch's next hops toward every leaf.
+"""Works out every switch's next hops toward every leaf.
 
 With AS numbers these are BGP's: the shortest paths that hold no ASN twice, whether or not they go up and then down.
 Without, they are the shortest that go up and then down, as an InfiniBand subnet manager's do.
 
-A hop is a link in one direction, numbered as the end that sends: its row going up, and its row plus the number of
-links going down. Leaves with identical links are twins, and share one table up to the last hop.
+A hop is a link in one direction, numbered as the link end that sends: the link's row going up, and its row plus the
+number of links going down. Leaves with identical uplinks form an equivalence class, and share one table up to the last
+hop.
 """
 
 from __future__ import annotations
@@ -12,134 +13,203 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fabricdesign.analysis.parallel_links import bundles, twins
-from fabricdesign.model import LEAF, SERVER, Fabric, Ints, Network
+from fabricdesign.analysis.parallel_links import equivalent_leaves, leaves_with_servers, parallel_links
+from fabricdesign.model import LEAF, SERVER, Bools, Fabric, Ints, Network
 from fabricdesign.model.columns import ColumnTable, ranges, repeated
 
 NO_ROUTE = -1
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class NextHops(ColumnTable):
-    """Toward one set of twins."""
+    """Every switch's next hops toward one equivalence class of leaves."""
 
     leaves: Ints
     distance: Ints
-    """For each device, in links. A switch at 1 has no entry here: its hops depend on the leaf. A twin is at 2."""
+    """For each device, the links from it to such a leaf, or `NO_ROUTE`. The leaves of the class are 2 from each other.
+    A switch at 1 has no hops in this table, because they depend on the leaf: see `Routes.last_hops`."""
     hop: Ints
-    """By sender."""
+    """The next hops of all switches, sorted by sender."""
     start: Ints
+    """For each device, where its next hops start in `hop`."""
     count: Ints
-    """Each device's stretch of `hop`."""
+    """For each device, how many next hops it has."""
+
+
+class ParallelHops(NamedTuple):
+    """The hops that a route may use between each of some pairs of neighbors."""
+
+    start: Ints
+    """The position of the first, for `Routes.hop_at`. The others follow it."""
+    width: Ints
+
+
+class _Flooded(NamedTuple):
+    """Where one route was accepted. It is packed, since one is kept for every class of leaves."""
+
+    distance: NDArray[np.int8]
+    is_next_hop: NDArray[np.uint8]
+    """A bit for each position."""
 
 
 class Routes:
+    """The next-hop tables of a fabric. Iterating gives the table toward each equivalence class of leaves.
+
+    `asn` and `max_paths` have an entry for each device. Internally, the hops between switches are sorted by sender and
+    then by receiver, and a hop's index in that order is its position.
+    """
+
     def __init__(self, fabric: Fabric, asn: Ints | None = None, max_paths: Ints | None = None) -> None:
-        self.fabric, self._asn, self.devices = fabric, asn, len(fabric.devices)
-        self.sender, self.receiver = fabric.end_device, np.roll(fabric.end_device, len(fabric.links))
+        link_count = len(fabric.links)
+        self.fabric = fabric
+        self.device_count = len(fabric.devices)
+        self._asn = asn
+
+        # These have an entry for each hop.
+        self.sender = fabric.end_device
+        self.receiver = np.roll(fabric.end_device, link_count)
         self.gbps = np.tile(fabric.links.speed_gbps, 2)
-        self.max_paths = np.full(self.devices, len(self.sender)) if max_paths is None else max_paths
-        between = np.flatnonzero(np.tile(fabric.link_tier != SERVER, 2))
-        self._hops = between[np.argsort(self.pair(self.sender[between], self.receiver[between]), kind="stable")]
-        self._from, self._to = self.sender[self._hops], self.receiver[self._hops]
-        self._pairs = self.pair(self._from, self._to)
-        self._first = np.searchsorted(self._from, np.arange(self.devices + 1))
-        place = np.zeros(len(self.sender), np.int64)
-        place[self._hops] = np.arange(len(self._hops))
-        self._reverse = np.roll(place, len(fabric.links))[self._hops]
+
+        if max_paths is None:
+            max_paths = np.full(self.device_count, len(self.sender))
+        self.max_paths = max_paths
+
+        # These have an entry for each position.
+        switch_hops = np.flatnonzero(np.tile(fabric.link_tier != SERVER, 2))
+        order = np.argsort(self.pair_number(self.sender[switch_hops], self.receiver[switch_hops]), kind="stable")
+        self.hop_at: Ints = switch_hops[order]
+        self._sender_at = self.sender[self.hop_at]
+        self._receiver_at = self.receiver[self.hop_at]
+        self._pair_at = self.pair_number(self._sender_at, self._receiver_at)
+        position_of_hop = np.zeros(len(self.sender), np.int64)
+        position_of_hop[self.hop_at] = np.arange(len(self.hop_at))
+        self._reverse_position = np.roll(position_of_hop, link_count)[self.hop_at]
+
+        # A device's hops run from its entry here up to the next device's.
+        self._first_position = np.searchsorted(self._sender_at, np.arange(self.device_count + 1))
+
         # Leaves that share an ASN refuse each other's routes, so it tells them apart from other leaves.
-        self._shared_asn = np.zeros(self.devices, np.int64) if asn is None else np.where(repeated(asn), asn, 0)
-        leaves = np.unique(fabric.links.b[fabric.link_tier == SERVER])
-        self.twins = [np.array(own) for own in twins(leaves, bundles(fabric, LEAF), self._shared_asn)]
-        self._searched: dict[int, tuple[NDArray[np.int8], NDArray[np.uint8]]] = {}
+        self._shared_asn = np.zeros(self.device_count, np.int64)
+        if asn is not None:
+            self._shared_asn = np.where(repeated(asn), asn, 0)
+        classes = equivalent_leaves(leaves_with_servers(fabric), parallel_links(fabric, LEAF), self._shared_asn)
+        self.leaf_classes = [np.array(members) for members in classes]
+        self._flooded: dict[int, _Flooded] = {}
 
     @classmethod
     def of(cls, network: Network) -> Routes:
-        routers = network.routing and network.routing.routers
-        return cls(network.fabric, routers.asn, routers.max_paths) if routers else cls(network.fabric)
+        """Route a network as it is configured."""
+        if network.routing is None:
+            return cls(network.fabric)
+        routers = network.routing.routers
+        return cls(network.fabric, routers.asn, routers.max_paths)
 
-    def pair(self, sender: Ints, receiver: Ints) -> Ints:
-        return sender * self.devices + receiver
+    def pair_number(self, sender: Ints, receiver: Ints | int) -> Ints:
+        """Give each ordered pair of devices one number, which sorts by sender and then by receiver."""
+        return sender * self.device_count + receiver
 
-    def rises(self, hop: Ints) -> NDArray[np.bool_]:
+    def rises(self, hop: Ints) -> Bools:
+        """Tell for each hop whether it goes up a tier."""
         return hop < len(self.fabric.links)
 
     @cached_property
-    def table_of(self) -> Ints:
-        """For each leaf with servers, its place in `twins`; -1 for other devices."""
-        number = np.full(self.devices, -1)
-        for index, leaves in enumerate(self.twins):
-            number[leaves] = index
-        return number
+    def class_of(self) -> Ints:
+        """For each leaf with servers, its index in `leaf_classes`; for other devices, -1."""
+        class_of = np.full(self.device_count, -1)
+        for leaf_class, leaves in enumerate(self.leaf_classes):
+            class_of[leaves] = leaf_class
+        return class_of
 
     def __iter__(self) -> Iterator[NextHops]:
-        return map(self.table, range(len(self.twins)))
+        return map(self.table, range(len(self.leaf_classes)))
 
-    def distance(self, number: int) -> Ints:
-        """That of a table, without its hops."""
-        if number not in self._searched:
-            self._searched[number] = self._search(int(self.twins[number][0]))
-        return self._searched[number][0].astype(np.int64)
+    def distance(self, leaf_class: int) -> Ints:
+        """Return just the distances of a class's table, which is quicker than unpacking its hops."""
+        return self._flooded_from(leaf_class).distance.astype(np.int64)
 
-    def table(self, number: int) -> NextHops:
-        distance, packed = self.distance(number), self._searched[number][1]
-        places = np.flatnonzero(np.unpackbits(packed, count=len(self._hops)).view(bool))
-        bounds = np.searchsorted(places, self._first)
-        start, count = bounds[:-1], np.diff(bounds)
-        if (count > self.max_paths).any():
-            count = np.minimum(count, self.max_paths)
-            places, start = places[ranges(start, count)], np.cumsum(count) - count
-        return NextHops(self.twins[number], distance, self._hops[places], start, count)
+    def table(self, leaf_class: int) -> NextHops:
+        """Return the next hops toward a class of leaves. A switch with more than its `max_paths` keeps the first."""
+        return self._installed(self._flooded_from(leaf_class), self.leaf_classes[leaf_class])
 
-    def parallel(self, sender: Ints, receiver: Ints) -> tuple[Ints, Ints]:
-        """Where the hops between these neighbors start, for `nth`, and how many of them a route may use."""
-        pair = self.pair(sender, receiver)
-        start = np.searchsorted(self._pairs, pair)
-        return start, np.minimum(np.searchsorted(self._pairs, pair, side="right") - start, self.max_paths[sender])
-
-    def nth(self, place: Ints) -> Ints:
-        return self._hops[place]
+    def parallel_hops(self, sender: Ints, receiver: Ints) -> ParallelHops:
+        """Find the hops between these neighbors that a route may use, within the sender's `max_paths`."""
+        pair = self.pair_number(sender, receiver)
+        start = np.searchsorted(self._pair_at, pair)
+        end = np.searchsorted(self._pair_at, pair, side="right")
+        return ParallelHops(start, np.minimum(end - start, self.max_paths[sender]))
 
     def last_hops(self, table: NextHops) -> Ints:
-        """Into each of the twins, by leaf and then by sender."""
-        places = self._reverse[self._leaving(table.leaves)]
-        places = places[table.distance[self._from[places]] == 1]
-        ordinal = places - np.searchsorted(self._pairs, self._pairs[places])
-        return self._hops[places[ordinal < self.max_paths[self._from[places]]]]  # type: ignore[no-any-return]
+        """List the hops into each of the table's leaves, by leaf and then by sender."""
+        positions = self._reverse_position[self._positions_leaving(table.leaves)]
+        positions = positions[table.distance[self._sender_at[positions]] == 1]
+        ordinal_among_parallel = positions - np.searchsorted(self._pair_at, self._pair_at[positions])
+        installed = ordinal_among_parallel < self.max_paths[self._sender_at[positions]]
+        return np.asarray(self.hop_at[positions[installed]])
 
-    def _leaving(self, switches: Ints) -> Ints:
-        return ranges(self._first[switches], self._first[switches + 1] - self._first[switches])
+    def _installed(self, flooded: _Flooded, leaves: Ints) -> NextHops:
+        positions = np.flatnonzero(np.unpackbits(flooded.is_next_hop, count=len(self.hop_at)).view(bool))
+        bounds = np.searchsorted(positions, self._first_position)
+        start = bounds[:-1]
+        count = np.diff(bounds)
+        if (count > self.max_paths).any():
+            count = np.minimum(count, self.max_paths)
+            positions = positions[ranges(start, count)]
+            start = np.cumsum(count) - count
+        distance = flooded.distance.astype(np.int64)
+        return NextHops(leaves=leaves, distance=distance, hop=self.hop_at[positions], start=start, count=count)
 
-    def _search(self, leaf: int) -> tuple[NDArray[np.int8], NDArray[np.uint8]]:
-        """Spreads a leaf's route outward, as its advertisement would."""
-        distance, used = np.full(self.devices, NO_ROUTE), np.zeros(len(self._hops), bool)
-        asn, tier = self._asn, self.fabric.tier
-        front = np.unique(self._to[self._leaving(np.array([leaf]))])
+    def _positions_leaving(self, switches: Ints) -> Ints:
+        start = self._first_position[switches]
+        return ranges(start, self._first_position[switches + 1] - start)
+
+    def _flooded_from(self, leaf_class: int) -> _Flooded:
+        if leaf_class not in self._flooded:
+            self._flooded[leaf_class] = self._flood(int(self.leaf_classes[leaf_class][0]))
+        return self._flooded[leaf_class]
+
+    def _flood(self, origin: int) -> _Flooded:
+        """Spread a leaf's route outward a link at a time, as its advertisement would."""
+        asn = self._asn
+        tier = self.fabric.tier
+        distance = np.full(self.device_count, NO_ROUTE)
+        is_next_hop = np.zeros(len(self.hop_at), bool)
+
+        frontier = np.unique(self._receiver_at[self._positions_leaving(np.array([origin]))])
         if asn is not None:
-            front = front[asn[front] != asn[leaf]]
-        distance[front], reach = 1, 1
-        # What each switch of the front passes on: the ASNs of its best path, or whether that only descends.
-        as_path = [np.full(self.devices, self._shared_asn[leaf])]
-        descends = distance == 1
-        while len(front):
-            offers = self._leaving(front)
-            offers = offers[distance[self._to[offers]] == NO_ROUTE]
-            giver, taker = self._from[offers], self._to[offers]
+            frontier = frontier[asn[frontier] != asn[origin]]
+        links_out = 1
+        distance[frontier] = links_out
+        # A switch passes on its best path: under BGP the ASNs, a column for each link; else whether it only descends.
+        as_path = [np.full(self.device_count, self._shared_asn[origin])]
+        only_descends = distance == 1
+
+        while len(frontier):
+            adverts = self._positions_leaving(frontier)
+            adverts = adverts[distance[self._receiver_at[adverts]] == NO_ROUTE]
+            speaker = self._sender_at[adverts]
+            listener = self._receiver_at[adverts]
             if asn is None:
-                taken = descends[giver] | (tier[taker] < tier[giver])
+                # Traffic may come down to a switch only if it goes on down from there.
+                accepted = only_descends[speaker] | (tier[listener] < tier[speaker])
             else:
                 as_path.append(asn.copy())
-                own = asn[taker]
-                taken = np.all([column[giver] != own for column in as_path], axis=0)
-            used[self._reverse[offers[taken]]] = True
-            best = np.full(self.devices, self.devices)
-            np.minimum.at(best, taker[taken], giver[taken])
-            front, reach = np.flatnonzero(best < self.devices), reach + 1
-            distance[front], descends[front] = reach, tier[best[front]] < tier[front]
+                listener_asn = asn[listener]
+                accepted = np.all([column[speaker] != listener_asn for column in as_path], axis=0)
+            # Traffic flows against the advertisement.
+            is_next_hop[self._reverse_position[adverts[accepted]]] = True
+
+            # Of the equal paths that a switch accepts, the best is the one from its lowest-numbered neighbor.
+            best_speaker = np.full(self.device_count, self.device_count)
+            np.minimum.at(best_speaker, listener[accepted], speaker[accepted])
+            frontier = np.flatnonzero(best_speaker < self.device_count)
+            links_out += 1
+            distance[frontier] = links_out
+            only_descends[frontier] = tier[best_speaker[frontier]] < tier[frontier]
             for column in as_path:
-                column[front] = column[best[front]]
-        return distance.astype(np.int8), np.packbits(used)
+                column[frontier] = column[best_speaker[frontier]]
+        return _Flooded(distance.astype(np.int8), np.packbits(is_next_hop))

@@ -1,7 +1,7 @@
-"""The worst halving of a tree of root, pods and leaves: an exact knapsack.
+"""Finds the worst bisection of a tree of root, pods and leaves, exactly, as a knapsack problem.
 
 Give every switch a side and pay for the uplinks that this cuts. Then pay one server link for each GPU by which a side
-exceeds its half. The state is the number of GPUs under leaves that stand opposite their root.
+exceeds its half. The knapsack's state is the number of GPUs under leaves that stand opposite the root.
 """
 
 from __future__ import annotations
@@ -10,92 +10,139 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.model import Floats, Ints
 
 
-@dataclass(frozen=True)
-class Pod:
-    leaves: tuple[tuple[int, int], ...]
-    """Each one's GPUs and uplink Gb/s."""
+class TreeLeaf(NamedTuple):
+    """A leaf, with all its uplinks merged into one."""
+
+    gpus: int
     uplink_gbps: int
 
 
+@dataclass(frozen=True)
+class TreePod:
+    """A pod, with its spines merged into one node and all their uplinks into one link to the root."""
+
+    leaves: tuple[TreeLeaf, ...]
+    uplink_gbps: int
+
+
+class _CutOptions(NamedTuple):
+    """The numbers of GPUs that a subtree can put on the far side of a cut, and the least that each number costs."""
+
+    gpus: Ints
+    cut_gbps: Floats
+
+
+class _CostTable(NamedTuple):
+    """The least cost of 0, `step`, 2 * `step`, ... GPUs, which is infinite where that total can't be reached."""
+
+    step: int
+    cut_gbps: Floats
+
+    def with_subtree(self, options: _CutOptions, options_step: int) -> _CostTable:
+        """Extend the table by a subtree whose numbers of GPUs are all multiples of `options_step`."""
+        step = math.gcd(self.step, options_step)
+        # The old entries lie `stride` apart in the new, finer table. Each option shifts them all and adds its cost.
+        stride = max(1, self.step // max(1, step))
+        width = (len(self.cut_gbps) - 1) * stride + 1
+        shifts = options.gpus // max(1, step)
+        cut_gbps = np.full(width + int(shifts.max()), np.inf)
+        for shift, option_gbps in zip(shifts.tolist(), options.cut_gbps.tolist(), strict=True):
+            window = cut_gbps[shift : shift + width : stride]
+            np.minimum(window, self.cut_gbps + option_gbps, out=window)
+        return _CostTable(step, cut_gbps)
+
+
 class _Knapsack:
-    """Takes one option of each part: for each total of GPUs, the least total cost."""
+    """Takes one option of each subtree, and finds the least total cost for each total of GPUs."""
 
-    def __init__(self, parts: Sequence[tuple[Ints, Floats]]) -> None:
-        self.parts = parts
-        steps = [int(np.gcd.reduce(gpus)) for gpus, _ in parts]
-        # Coarse parts first, so that the table stays short for as long as it can.
-        self.order = sorted(range(len(parts)), key=lambda index: -steps[index])
-        self.tables: list[tuple[int, Floats]] = [(0, np.zeros(1))]
+    def __init__(self, subtrees: Sequence[_CutOptions]) -> None:
+        self.subtrees = subtrees
+        steps = [int(np.gcd.reduce(options.gpus)) for options in subtrees]
+        # Coarse subtrees come first, so that the table stays short for as long as it can.
+        self.order = sorted(range(len(subtrees)), key=lambda index: -steps[index])
+        self.tables = [_CostTable(0, np.zeros(1))]
         for index in self.order:
-            old_step, old = self.tables[-1]
-            step = math.gcd(old_step, steps[index])
-            spread = max(1, old_step // max(1, step))
-            width, shifts = (len(old) - 1) * spread + 1, parts[index][0] // max(1, step)
-            table = np.full(width + int(shifts.max()), np.inf)
-            for shift, cost in zip(shifts.tolist(), parts[index][1].tolist(), strict=True):
-                window = table[shift : shift + width : spread]
-                np.minimum(window, old + cost, out=window)
-            self.tables.append((step, table))
+            self.tables.append(self.tables[-1].with_subtree(subtrees[index], steps[index]))
 
-    def options(self) -> tuple[Ints, Floats]:
-        step, table = self.tables[-1]
-        finite = np.flatnonzero(np.isfinite(table))
-        return finite * step, table[finite]
+    def options(self) -> _CutOptions:
+        table = self.tables[-1]
+        reachable = np.flatnonzero(np.isfinite(table.cut_gbps))
+        return _CutOptions(reachable * table.step, table.cut_gbps[reachable])
 
-    def picks(self, total: int) -> list[int]:
-        """The GPUs that each part gives to the cheapest way of reaching this total."""
-        picked = [0] * len(self.parts)
-        for index, (step, table) in zip(reversed(self.order), reversed(self.tables[:-1]), strict=True):
-            gpus, costs = self.parts[index]
-            place, remainder = np.divmod(total - gpus, max(1, step))
-            valid = np.flatnonzero((remainder == 0) & (place >= 0) & (place < len(table)))
-            picked[index] = int(gpus[valid[np.argmin(table[place[valid]] + costs[valid])]])
-            total -= picked[index]
+    def picks(self, total_gpus: int) -> list[int]:
+        """Backtrack to the GPUs that each subtree gives in the cheapest way to reach this total."""
+        picked = [0] * len(self.subtrees)
+        for index, table_before in zip(reversed(self.order), reversed(self.tables[:-1]), strict=True):
+            options = self.subtrees[index]
+            # For each option, find the entry that the earlier subtrees would have to reach.
+            entry, remainder = np.divmod(total_gpus - options.gpus, max(1, table_before.step))
+            possible = np.flatnonzero((remainder == 0) & (entry >= 0) & (entry < len(table_before.cut_gbps)))
+            cut_gbps = table_before.cut_gbps[entry[possible]] + options.cut_gbps[possible]
+            picked[index] = int(options.gpus[possible[np.argmin(cut_gbps)]])
+            total_gpus -= picked[index]
         return picked
 
 
 class _PodCuts:
-    """A pod's spines stand with the root, or pay the pod's uplink to stand opposite."""
+    """The cheapest cuts of one pod. Its spines stand with the root, or pay the pod's uplink to stand opposite."""
 
-    def __init__(self, pod: Pod) -> None:
-        self.knapsack = _Knapsack([(np.array([0, gpus]), np.array([0.0, gbps])) for gpus, gbps in pod.leaves])
-        self.gpus = sum(gpus for gpus, _ in pod.leaves)
-        opposite, costs = self.knapsack.options()
-        self.with_root, self.against_root = np.full((2, self.gpus + 1), np.inf)
-        self.with_root[opposite], self.against_root[self.gpus - opposite] = costs, costs + pod.uplink_gbps
+    def __init__(self, pod: TreePod) -> None:
+        # A leaf stands with its spines for free, or pays its uplink to stand opposite them.
+        leaves = [_CutOptions(np.array([0, leaf.gpus]), np.array([0.0, leaf.uplink_gbps])) for leaf in pod.leaves]
+        self.knapsack = _Knapsack(leaves)
+        self.gpus = sum(leaf.gpus for leaf in pod.leaves)
+        opposite_spines = self.knapsack.options()
+        # Both arrays are indexed by the number of GPUs that stand opposite the root.
+        self.spines_with_root_gbps = np.full(self.gpus + 1, np.inf)
+        self.spines_with_root_gbps[opposite_spines.gpus] = opposite_spines.cut_gbps
+        self.spines_opposite_gbps = np.full(self.gpus + 1, np.inf)
+        self.spines_opposite_gbps[self.gpus - opposite_spines.gpus] = opposite_spines.cut_gbps + pod.uplink_gbps
 
-    def options(self) -> tuple[Ints, Floats]:
-        costs = np.minimum(self.with_root, self.against_root)
-        finite = np.flatnonzero(np.isfinite(costs))
-        return finite, costs[finite]
+    def options(self) -> _CutOptions:
+        cut_gbps = np.minimum(self.spines_with_root_gbps, self.spines_opposite_gbps)
+        reachable = np.flatnonzero(np.isfinite(cut_gbps))
+        return _CutOptions(reachable, cut_gbps[reachable])
 
-    def opposite_leaves(self, gpus: int) -> list[bool]:
-        if self.with_root[gpus] <= self.against_root[gpus]:
+    def leaves_opposite_root(self, gpus: int) -> list[bool]:
+        """Tell for each leaf whether it stands opposite the root in the cheapest cut that puts so many GPUs there."""
+        if self.spines_with_root_gbps[gpus] <= self.spines_opposite_gbps[gpus]:
             return [picked > 0 for picked in self.knapsack.picks(gpus)]
         return [picked == 0 for picked in self.knapsack.picks(self.gpus - gpus)]
 
 
-def worst_bisection(pods: Sequence[Pod], gpus: int, host_gbps: int) -> tuple[int, list[bool]]:
-    """The least cut, and for each leaf in order whether it stands with the smaller half.
+def worst_bisection(pods: Sequence[TreePod], gpus: int, server_link_gbps: int) -> tuple[int, list[bool]]:
+    """Return the minimum cut in Gb/s, and for each leaf in order whether it stands with the smaller half.
 
-    Every leaf must have a GPU. `gpus` also counts those with no link, which go on either side free.
+    Every leaf must have a GPU. `gpus` also counts those with no link, which go on either side for free.
     """
-    cuts = list(map(cache(_PodCuts), pods))
-    knapsack = _Knapsack([pod.options() for pod in cuts])
-    opposite, costs = knapsack.options()
-    linked, small = sum(pod.gpus for pod in cuts), gpus // 2
-    # In the first row the leaves opposite the root stand with the smaller half; in the second, the others do.
-    with_small = np.array([opposite, linked - opposite])
-    excess = np.maximum(0, with_small - small) + np.maximum(0, linked - with_small - (gpus - small))
-    total = costs + host_gbps * excess
-    row, column = np.unravel_index(np.argmin(total), total.shape)
-    picks = knapsack.picks(int(opposite[column]))
-    opposite_leaves = cache(_PodCuts.opposite_leaves)
-    sides = [side != bool(row) for pod, pick in zip(cuts, picks, strict=True) for side in opposite_leaves(pod, pick)]
-    return int(total[row, column]), sides
+    # Most pods are alike, so each distinct one is solved once.
+    solve_pod = cache(_PodCuts)
+    leaves_opposite_root = cache(_PodCuts.leaves_opposite_root)
+
+    pod_cuts = [solve_pod(pod) for pod in pods]
+    knapsack = _Knapsack([pod.options() for pod in pod_cuts])
+    opposite = knapsack.options()
+    linked_gpus = sum(pod.gpus for pod in pod_cuts)
+    smaller_half = gpus // 2
+    larger_half = gpus - smaller_half
+
+    # In the first row the root stands with the larger half; in the second, with the smaller.
+    on_smaller_side = np.array([opposite.gpus, linked_gpus - opposite.gpus])
+    on_larger_side = linked_gpus - on_smaller_side
+    excess_gpus = np.maximum(0, on_smaller_side - smaller_half) + np.maximum(0, on_larger_side - larger_half)
+    cut_gbps = opposite.cut_gbps + server_link_gbps * excess_gpus
+    row, option = np.unravel_index(np.argmin(cut_gbps), cut_gbps.shape)
+
+    root_with_smaller_half = bool(row)
+    with_smaller_half = []
+    for pod, picked_gpus in zip(pod_cuts, knapsack.picks(int(opposite.gpus[option])), strict=True):
+        for is_opposite in leaves_opposite_root(pod, picked_gpus):
+            with_smaller_half.append(is_opposite != root_with_smaller_half)
+    return int(cut_gbps[row, option]), with_smaller_half

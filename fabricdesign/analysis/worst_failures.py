@@ -1,7 +1,7 @@
-"""The worst single failure of each kind.
+"""Finds the worst single failure of each kind of part.
 
 Every figure of a failure takes a full analysis, so only parts that look different are tried, the likeliest first.
-Looking alike proves nothing; what holds for all parts is the intact lower bound, less the most that one carries.
+Looking alike proves nothing; what holds for all parts is the intact lower bound, less the most that one part carries.
 """
 
 from __future__ import annotations
@@ -10,92 +10,149 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.analysis.failures import FailureDomains, gpu_numbers, most_capacity_gbps, parts_by_tier, remains
+from fabricdesign.analysis.failures import (
+    FailureDomains,
+    FailureImpact,
+    failure_impact,
+    gpu_numbers,
+    most_capacity_gbps,
+    parts_by_tier,
+)
 from fabricdesign.model import SERVER, Fabric, Floor, Ints
 from fabricdesign.model.columns import distinct_rows, totals
 
 _LINKS_ANALYZED = 200_000
-"""For each kind: the fabric's links, times the parts tried."""
+"""The budget for each kind of part, as the fabric's links times the parts tried."""
+_LEAST_TRIED = 3
+"""This is enough to try the first part of each ranking."""
 _MOST_TRIED = 16
 _MOST_DOUBTFUL = 3
 """So few untried parts are tried too, where they alone would weaken the lower bound."""
+_COLOR_ROUNDS = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class WorstFailure:
-    """Each figure is the worst of the parts tried, and so they may come from different parts."""
+    """The worst that the failure of one part of a kind does. Its figures may come from different parts."""
 
     kind: str
+    """The kind of part, such as `leaf-spine link` or `spine`."""
     parts: int
+    """How many parts of this kind the fabric has."""
     tried: int
+    """How many of them were failed and analyzed."""
     example: str
+    """The worst part that was tried, as `--fail` takes it."""
     gpus_cut_off: int
+    """The most GPUs that one of the parts tried cuts off from the rest."""
     bisection_lower_gbps: int
-    """Proven for every part of the kind."""
+    """The bisection bandwidth that is proven to remain, whichever part of this kind fails."""
     bisection_upper_gbps: int
+    """The lowest bisection bandwidth that was found after one of the parts tried had failed."""
     paths: int
+    """The fewest paths left between two leaves."""
 
 
 def worst_failures(fabric: Fabric, floor: Floor | None, intact_lower_gbps: int) -> tuple[WorstFailure, ...]:
-    colors = _link_colors(fabric)
+    """Find the worst failure of each kind. Racks are left out where there is no floor plan."""
+    link_colors = _link_colors(fabric)
     kinds = (parts for parts in parts_by_tier(fabric, floor) if parts.count)
-    return tuple(_worst(fabric, parts, colors, intact_lower_gbps) for parts in kinds)
+    return tuple(_worst_of_kind(fabric, parts, link_colors, intact_lower_gbps) for parts in kinds)
 
 
-def _scattered(values: Ints) -> Ints:
-    """A random 30-bit number for each distinct value, so that sums tell sets apart."""
-    kinds, kind = np.unique(values, return_inverse=True)
-    return np.random.default_rng(0).integers(2**30, size=len(kinds))[kind]
+def _worst_of_kind(fabric: Fabric, parts: FailureDomains, link_colors: Ints, intact_lower_gbps: int) -> WorstFailure:
+    carried_gbps = most_capacity_gbps(fabric, parts)
+    proven_gbps = np.maximum(0, intact_lower_gbps - carried_gbps)
+    impacts: dict[int, FailureImpact] = {}
+
+    def try_part(part: int) -> None:
+        impacts[part] = failure_impact(fabric.without(parts.rows(part)))
+        proven_gbps[part] = max(proven_gbps[part], impacts[part].bisection_lower_gbps)
+
+    def worst_first(part: int) -> tuple[int, int, int]:
+        impact = impacts[part]
+        return -impact.gpus_cut_off, impact.bisection_upper_gbps, impact.paths
+
+    affordable = _LINKS_ANALYZED // len(fabric.links)
+    candidates = _likeliest_first(fabric, parts, link_colors, carried_gbps)
+    tried = candidates[: int(np.clip(affordable, _LEAST_TRIED, _MOST_TRIED))]
+    for part in tried:
+        try_part(part)
+    doubtful = np.flatnonzero(proven_gbps < proven_gbps[tried].min()).tolist()
+    if len(doubtful) <= min(_MOST_DOUBTFUL, affordable - len(tried)):
+        for part in doubtful:
+            try_part(part)
+
+    worst_part = min(impacts, key=worst_first)
+    return WorstFailure(
+        kind=parts.kind,
+        parts=parts.count,
+        tried=len(impacts),
+        example=parts.name(worst_part),
+        gpus_cut_off=impacts[worst_part].gpus_cut_off,
+        bisection_lower_gbps=int(proven_gbps.min()),
+        bisection_upper_gbps=min(impact.bisection_upper_gbps for impact in impacts.values()),
+        paths=min(impact.paths for impact in impacts.values()),
+    )
 
 
-def _link_colors(fabric: Fabric) -> Ints:
-    """Equal for links whose surroundings look the same, three links out."""
-    links, color = fabric.links, fabric.tier
-    pair = distinct_rows(links.a, links.b)[1]
-    own = distinct_rows(links.speed_gbps, np.bincount(pair)[pair])[1]
-    for _ in range(3):
-        marks = _scattered(distinct_rows(own, color[links.a], color[links.b])[1])
-        color = distinct_rows(color, totals(fabric.end_device, np.tile(marks, 2), len(color)))[1]
-    return _scattered(distinct_rows(own, color[links.a], color[links.b])[1])
+def _likeliest_first(fabric: Fabric, parts: FailureDomains, link_colors: Ints, carried_gbps: Ints) -> list[int]:
+    """Pick one of each set of parts that look alike, and order them by taking turns among three measures of harm."""
+    gpus_unlinked = _gpus_unlinked(fabric, parts)
+    color_sums = totals(parts.part, link_colors[parts.row], parts.count)
+    # The same links hurt more where they meet at a few switches.
+    lower_devices = _distinct_devices(parts, fabric.links.a)
+    upper_devices = _distinct_devices(parts, fabric.links.b)
+    samples = distinct_rows(color_sums, gpus_unlinked, lower_devices, upper_devices)[0]
+
+    uplink_gbps = np.where(fabric.link_tier == SERVER, 0, fabric.links.speed_gbps)
+    lost_uplink_gbps = totals(parts.part, uplink_gbps[parts.row], parts.count)
+    rankings = [
+        samples[np.argsort(-harm[samples], kind="stable")] for harm in (gpus_unlinked, carried_gbps, lost_uplink_gbps)
+    ]
+    taking_turns = np.column_stack(rankings).ravel()
+    return list(dict.fromkeys(taking_turns.tolist()))
+
+
+def _distinct_devices(parts: FailureDomains, device_of_link: Ints) -> Ints:
+    """Count, for each part, the different devices at one end of its links."""
+    first = distinct_rows(parts.part, device_of_link[parts.row])[0]
+    return np.bincount(parts.part[first])
 
 
 def _gpus_unlinked(fabric: Fabric, parts: FailureDomains) -> Ints:
-    """For each part, the GPUs that have no link but those that go with it."""
-    gpu_of, to_gpu = gpu_numbers(fabric), fabric.link_tier == SERVER
-    links = np.bincount(gpu_of[fabric.links.endpoint[to_gpu]], minlength=len(gpu_of))
-    part, gpu = parts.part[to_gpu[parts.row]], gpu_of[fabric.links.endpoint[parts.row[to_gpu[parts.row]]]]
-    first, pair = distinct_rows(part, gpu)
-    return totals(part[first], np.bincount(pair, minlength=len(first)) == links[gpu[first]], parts.count)
+    """Count, for each part, the GPUs that lose all their links when it fails."""
+    gpu_of_endpoint = gpu_numbers(fabric)
+    is_server_link = fabric.link_tier == SERVER
+    links_of_gpu = np.bincount(gpu_of_endpoint[fabric.links.endpoint[is_server_link]], minlength=len(gpu_of_endpoint))
+
+    entries = is_server_link[parts.row]
+    part = parts.part[entries]
+    gpu = gpu_of_endpoint[fabric.links.endpoint[parts.row[entries]]]
+    first, part_gpu_pair = distinct_rows(part, gpu)
+    links_lost = np.bincount(part_gpu_pair, minlength=len(first))
+    return totals(part[first], links_lost == links_of_gpu[gpu[first]], parts.count)
 
 
-def _worst(fabric: Fabric, parts: FailureDomains, colors: Ints, intact_lower_gbps: int) -> WorstFailure:
-    unlinked, carried_gbps = _gpus_unlinked(fabric, parts), most_capacity_gbps(fabric, parts)
-    # The same links hurt more where they meet at a few switches.
-    spread = [
-        np.bincount(parts.part[distinct_rows(parts.part, end[parts.row])[0]])
-        for end in (fabric.links.a, fabric.links.b)
-    ]
-    unlike = distinct_rows(totals(parts.part, colors[parts.row], parts.count), unlinked, *spread)[0]
-    between_gbps = totals(parts.part, (fabric.links.speed_gbps * (fabric.link_tier != SERVER))[parts.row], parts.count)
-    rankings = [unlike[np.argsort(-harm[unlike], kind="stable")] for harm in (unlinked, carried_gbps, between_gbps)]
-    in_turn = list(dict.fromkeys(np.array(rankings).T.ravel().tolist()))
-    tried = in_turn[: int(np.clip(_LINKS_ANALYZED // len(fabric.links), len(rankings), _MOST_TRIED))]
-    left = {part: remains(fabric.without(parts.rows(part))) for part in tried}
-    proven_gbps = np.maximum(0, intact_lower_gbps - carried_gbps)
-    proven_gbps[tried] = np.maximum(proven_gbps[tried], [own.bisection_lower_gbps for own in left.values()])
-    doubtful = np.flatnonzero(proven_gbps < proven_gbps[tried].min()).tolist()
-    if len(doubtful) <= min(_MOST_DOUBTFUL, _LINKS_ANALYZED // len(fabric.links) - len(tried)):
-        for part in doubtful:
-            left[part] = remains(fabric.without(parts.rows(part)))
-            proven_gbps[part] = max(proven_gbps[part], left[part].bisection_lower_gbps)
-    example = min(left, key=lambda part: (-left[part].gpus_cut_off, left[part].bisection_upper_gbps, left[part].paths))
-    return WorstFailure(
-        parts.kind,
-        parts.count,
-        len(left),
-        parts.name(example),
-        left[example].gpus_cut_off,
-        int(proven_gbps.min()),
-        min(own.bisection_upper_gbps for own in left.values()),
-        min(own.paths for own in left.values()),
-    )
+def _link_colors(fabric: Fabric) -> Ints:
+    """Give equal numbers to links whose surroundings look the same, by a few rounds of color refinement."""
+    links = fabric.links
+    device_pair = distinct_rows(links.a, links.b)[1]
+    parallel_count = np.bincount(device_pair)[device_pair]
+    link_kind = distinct_rows(links.speed_gbps, parallel_count)[1]
+
+    def colors_between(device_color: Ints) -> Ints:
+        return _hashed(distinct_rows(link_kind, device_color[links.a], device_color[links.b])[1])
+
+    device_color = fabric.tier
+    for _ in range(_COLOR_ROUNDS):
+        end_color = np.tile(colors_between(device_color), 2)
+        color_sum = totals(fabric.end_device, end_color, len(device_color))
+        device_color = distinct_rows(device_color, color_sum)[1]
+    return colors_between(device_color)
+
+
+def _hashed(values: Ints) -> Ints:
+    """Replace each distinct value by a random 30-bit number, so that sums tell sets of values apart."""
+    distinct, index = np.unique(values, return_inverse=True)
+    return np.random.default_rng(0).integers(2**30, size=len(distinct))[index]

@@ -1,4 +1,4 @@
-"""A flow-level model: flows take routes, and share links max-min fairly. There are no packets or queues in it."""
+"""A flow-level simulator: flows take routes and share links max-min fairly. It has no packets or queues."""
 
 from fabricdesign.simulation.delivery import FlowSimulator
 from fabricdesign.simulation.experiment import Experiment, Simulation

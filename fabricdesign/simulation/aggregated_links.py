@@ -1,9 +1,11 @@
-"""Packet spraying at its best: the links out of a leaf or a pod act as one, and so do those into it.
+"""Models packet spraying at its best: the links out of a leaf or a pod act as one, and so do those into it.
 
 That is exact for an evenly striped fabric, and an upper bound for a damaged one.
 """
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,29 +14,58 @@ from fabricdesign.model import SERVER, SPINE, Ints
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.simulation.fair_rates import UNUSED
 
-_WITHIN_POD_LINKS = 2
+# These are distances between two leaves, in links.
+SAME_LEAF = 0
+SAME_POD = 2
+OTHER_POD = 4
+
+
+class AggregatedPath(NamedTuple):
+    """The aggregated links that each of some flows takes between its leaves, with `UNUSED` for those that it skips."""
+
+    out_of_leaf: Ints
+    out_of_pod: Ints
+    into_pod: Ints
+    into_leaf: Ints
 
 
 class AggregatedLinks:
-    """Numbered as hops are: those going up, and then the same ones going down."""
+    """Numbers the aggregated links of a fabric, and sums their capacities.
+
+    Those going up come first: a block for the leaves, one for the pods, and one for the server links, which stay apart.
+    The same three blocks follow for the links going down. Numbers that stand for nothing have no capacity.
+    """
 
     def __init__(self, routes: Routes) -> None:
-        fabric, links = routes.fabric, routes.fabric.links
-        self._pod = routes.devices + distinct_rows(fabric.plane, fabric.pod)[1]
-        self._links = 2 * routes.devices
-        self._each_way = self._links + len(links)
-        up = np.select(
-            [fabric.link_tier == SERVER, fabric.link_tier == SPINE],
-            [self._links + np.arange(len(links)), self._pod[links.a]],
-            links.a,
-        )
-        self.of_hop = np.concatenate([up, up + self._each_way])
-        uplinks = np.bincount(links.a, minlength=routes.devices)[links.a]
-        usable = np.where(fabric.link_tier == SERVER, 1, np.minimum(1, routes.max_paths[links.a] / uplinks))
-        usable_gbps = routes.gbps * np.append(usable, np.ones(len(links)))
-        self.gbps = np.bincount(self.of_hop, usable_gbps, 2 * self._each_way).astype(float)
+        fabric = routes.fabric
+        links = fabric.links
+        first_server_link = 2 * routes.device_count
+        self._down_offset = first_server_link + len(links)
+        self.out_of_pod = routes.device_count + distinct_rows(fabric.plane, fabric.pod)[1]
+        """For each switch, the aggregated link from its pod to the cores."""
 
-    def between(self, source_leaf: Ints, last_leaf: Ints, distance: Ints) -> Ints:
-        ways = [(source_leaf, 0), (self._pod[source_leaf], _WITHIN_POD_LINKS)]
-        ways += [(self._pod[last_leaf] + self._each_way, _WITHIN_POD_LINKS), (last_leaf + self._each_way, 0)]
-        return np.array([np.where(distance > beyond, pool, UNUSED) for pool, beyond in ways])
+        is_server_link = fabric.link_tier == SERVER
+        upward = np.select(
+            [is_server_link, fabric.link_tier == SPINE],
+            [first_server_link + np.arange(len(links)), self.out_of_pod[links.a]],
+            default=links.a,
+        )
+        self.of_hop = np.concatenate([upward, upward + self._down_offset])
+        """For each hop, the aggregated link that it is a part of."""
+
+        # A switch with more uplinks than its `max_paths` can use only that share of them.
+        uplink_count = np.bincount(links.a, minlength=routes.device_count)[links.a]
+        usable_upward = np.where(is_server_link, 1, np.minimum(1, routes.max_paths[links.a] / uplink_count))
+        usable_gbps = routes.gbps * np.append(usable_upward, np.ones(len(links)))
+        self.gbps = np.bincount(self.of_hop, usable_gbps, 2 * self._down_offset).astype(float)
+
+    def between(self, source_leaf: Ints, last_leaf: Ints, distance: Ints) -> AggregatedPath:
+        """Find the aggregated links between pairs of leaves that are so many links apart."""
+        leaves_leaf = distance > SAME_LEAF
+        leaves_pod = distance > SAME_POD
+        return AggregatedPath(
+            out_of_leaf=np.where(leaves_leaf, source_leaf, UNUSED),
+            out_of_pod=np.where(leaves_pod, self.out_of_pod[source_leaf], UNUSED),
+            into_pod=np.where(leaves_pod, self.out_of_pod[last_leaf] + self._down_offset, UNUSED),
+            into_leaf=np.where(leaves_leaf, last_leaf + self._down_offset, UNUSED),
+        )

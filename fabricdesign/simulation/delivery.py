@@ -1,4 +1,4 @@
-"""What a set of GPU pairs gets from the fabric, in one trial."""
+"""Works out the throughput that a set of GPU pairs gets from the fabric in one trial."""
 
 from __future__ import annotations
 
@@ -8,38 +8,48 @@ from functools import cached_property
 import numpy as np
 
 from fabricdesign.analysis import Routes
+from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Design, Floats, Ints
 from fabricdesign.model.columns import ColumnTable
 from fabricdesign.simulation.aggregated_links import AggregatedLinks
 from fabricdesign.simulation.fair_rates import UNUSED, fair_rates, loads
-from fabricdesign.simulation.fluid import fluid_loads
-from fabricdesign.simulation.forwarding import forward, leaf_distance
+from fabricdesign.simulation.forwarding import LeafDemand, fluid_loads, forward, leaf_distance
 from fabricdesign.simulation.gpus import Gpus, gpus_of
 from fabricdesign.simulation.traffic import Pairs
 
 
 @dataclass(frozen=True)
 class LoadBalancer:
-    mode: str
-    """`ecmp`, `weighted`, `flowlet`, `spray` or `destination`."""
+    """How the servers split traffic into flows, and how the switches spread those over paths."""
+
+    mode: LoadBalancing | str
+    """This is never `ADAPTIVE`, which has been resolved to flowlets or spraying."""
     queue_pairs: int
     rail_local: bool = False
-    """Whether a GPU first hands its data to the NIC, in its own server, that is on the destination's rail."""
+    """Whether a GPU first hands its data to the NIC in its server that is on the destination's rail."""
 
     @property
     def flows_per_plane(self) -> int:
-        """Queue pairs that can't part ways are one flow."""
-        return 1 if self.mode in ("spray", "destination") else self.queue_pairs
+        """The flows that a GPU pair has in each plane. Queue pairs that can't take different paths are one flow."""
+        if self.mode in (LoadBalancing.SPRAY, LoadBalancing.DESTINATION):
+            return 1
+        return self.queue_pairs
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Trial(ColumnTable):
-    """Efficiency is a rate over the ideal: what only the GPUs' own links would allow. A pair with no path has 0."""
+    """The result of one trial.
+
+    `mean`, `median` and `slowest` are efficiencies: a rate over the ideal rate, which only the GPUs' links would limit.
+    A pair with no path has 0.
+    """
 
     pairs: int
     flows: int
     stranded_pairs: int
+    """The pairs that have no path in any plane."""
     gbps: float
+    """What all flows get together."""
     mean: float
     median: float
     slowest: float
@@ -48,102 +58,151 @@ class Trial(ColumnTable):
     offered: Floats
     """For each hop, the ideal rates of its flows over its capacity."""
     hop_flows: Floats
+    """For each hop, the number of flows that take it."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Legs:
-    """A row for each pair in each plane that has a route for it."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _RoutedPairs:
+    """A table with a row for each GPU pair in each plane that has a route for it."""
 
     pair: Ints
     first_link: Ints
     last_link: Ints
     distance: Ints
+    """The links between the pair's leaves."""
 
 
 class FlowSimulator:
-    """A fabric with its routes and its GPUs."""
+    """Sends flows between the GPUs of a fabric, along its routes."""
 
     def __init__(self, routes: Routes, gpus: Gpus) -> None:
-        self.routes, self.gpus, self.fabric = routes, gpus, routes.fabric
+        self.routes = routes
+        self.gpus = gpus
+        self.fabric = routes.fabric
 
     @classmethod
     def of(cls, design: Design, routes: Routes | None = None) -> FlowSimulator:
-        spec, server = design.spec.fabric, design.spec.fabric.host.server
-        tenants = np.array(design.spec.tenant_by_server)
-        gpus = gpus_of(design.fabric, spec.host.mode.gbps * spec.planes, server.scale_up_gpus // server.gpus, tenants)
+        """Simulate a design's GPU network. Pass its routes where they are already worked out."""
+        spec = design.spec.fabric
+        server = spec.host.server
+        gpus = gpus_of(
+            design.fabric,
+            line_gbps=spec.host.mode.gbps * spec.planes,
+            servers_per_domain=server.scale_up_gpus // server.gpus,
+            tenant_by_server=np.array(design.spec.tenant_by_server),
+        )
         return cls(routes or Routes.of(design.gpu_network), gpus)
 
     @cached_property
-    def pools(self) -> AggregatedLinks:
+    def aggregated_links(self) -> AggregatedLinks:
         return AggregatedLinks(self.routes)
 
     def ideal_gbps(self, pairs: Pairs) -> Floats:
-        count = len(self.gpus)
-        paths = np.array([pairs.source, pairs.destination + count])
-        return _limited(np.full(2 * count, float(self.gpus.line_gbps)), paths, np.arange(len(pairs)), pairs)
+        """Return each pair's rate on a perfect network, where only the GPUs' links in and out are shared."""
+        gpu_count = len(self.gpus)
+        capacity_gbps = np.full(2 * gpu_count, float(self.gpus.line_gbps))
+        paths = np.array([pairs.source, pairs.destination + gpu_count])
+        return _flow_rates(capacity_gbps, paths, np.arange(len(pairs)), pairs)
 
     def deliver(self, pairs: Pairs, load_balancer: LoadBalancer, random: np.random.Generator) -> Trial:
-        """The pairs are in different scale-up domains."""
-        legs, ideal_gbps = self._legs(pairs, load_balancer.rail_local), self.ideal_gbps(pairs)
-        copies = load_balancer.flows_per_plane
-        pair = np.repeat(legs.pair, copies)
-        if load_balancer.mode == "spray":
-            capacity, resource, paths = self.pools.gbps, self.pools.of_hop, self._pooled(legs)
+        """Run one trial. The two GPUs of each pair must be in different scale-up domains."""
+        routed = self._routed(pairs, load_balancer.rail_local)
+        flows_per_plane = load_balancer.flows_per_plane
+        pair_of_flow = np.repeat(routed.pair, flows_per_plane)
+        if load_balancer.mode == LoadBalancing.SPRAY:
+            capacity_gbps = self.aggregated_links.gbps
+            link_of_hop = self.aggregated_links.of_hop
+            paths = self._sprayed_paths(routed)
         else:
-            capacity, resource = self.routes.gbps.astype(float), np.arange(len(self.routes.gbps))
-            ends = np.repeat(legs.first_link, copies), np.repeat(legs.last_link, copies)
-            paths = forward(self.routes, *ends, load_balancer.mode, random)
-        gbps = _limited(capacity, paths, pair, pairs)
-        flows = np.bincount(pair, minlength=len(pairs))
-        stranded = int((flows == 0).sum())
-        efficiency = np.append(gbps * flows[pair] / ideal_gbps[pair], np.zeros(stranded * copies * self.gpus.planes))
+            capacity_gbps = self.routes.gbps.astype(float)
+            link_of_hop = np.arange(len(capacity_gbps))
+            first_link = np.repeat(routed.first_link, flows_per_plane)
+            last_link = np.repeat(routed.last_link, flows_per_plane)
+            paths = forward(self.routes, first_link, last_link, LoadBalancing(load_balancer.mode), random)
+        flow_gbps = _flow_rates(capacity_gbps, paths, pair_of_flow, pairs)
+
+        ideal_gbps = self.ideal_gbps(pairs)
+        flows_of_pair = np.bincount(pair_of_flow, minlength=len(pairs))
+        stranded_pairs = int((flows_of_pair == 0).sum())
+        stranded_flows = stranded_pairs * flows_per_plane * self.gpus.planes
+        # This is what each flow's pair would get, if all its flows were as fast.
+        pair_gbps = flow_gbps * flows_of_pair[pair_of_flow]
+        efficiency = np.append(pair_gbps / ideal_gbps[pair_of_flow], np.zeros(stranded_flows))
+        ideal_flow_gbps = ideal_gbps[pair_of_flow] / flows_of_pair[pair_of_flow]
+        offered_gbps = loads(paths, ideal_flow_gbps, len(capacity_gbps))
         return Trial(
-            len(pairs),
-            len(pair),
-            stranded,
-            float(gbps.sum()),
-            float(gbps.sum() / ideal_gbps.sum()),
-            float(np.median(efficiency)),
-            float(efficiency.min()),
-            0.0 if stranded else float((gbps * flows[pair]).min()),
-            loads(paths, ideal_gbps[pair] / flows[pair], len(capacity))[resource] / capacity[resource],
-            loads(paths, None, len(capacity))[resource],
+            pairs=len(pairs),
+            flows=len(pair_of_flow),
+            stranded_pairs=stranded_pairs,
+            gbps=float(flow_gbps.sum()),
+            mean=float(flow_gbps.sum() / ideal_gbps.sum()),
+            median=float(np.median(efficiency)),
+            slowest=float(efficiency.min()),
+            slowest_pair_gbps=0.0 if stranded_pairs else float(pair_gbps.min()),
+            offered=offered_gbps[link_of_hop] / capacity_gbps[link_of_hop],
+            hop_flows=loads(paths, None, len(capacity_gbps))[link_of_hop],
         )
 
     def even_offered(self, pairs: Pairs, load_balancer: LoadBalancer) -> Floats:
-        """A trial's `offered` with no chance in it: as if each pair had countless flows."""
-        legs, routes, links = self._legs(pairs, load_balancer.rail_local), self.routes, self.fabric.links
-        gbps = self.ideal_gbps(pairs)[legs.pair] / np.bincount(legs.pair)[legs.pair]
-        if load_balancer.mode == "spray":
-            pools = self.pools
-            return np.asarray(loads(self._pooled(legs), gbps, len(pools.gbps))[pools.of_hop] / pools.gbps[pools.of_hop])
-        source, last = links.b[legs.first_link], links.b[legs.last_link]
-        table = np.where(legs.distance > 0, routes.table_of[last], -1)
+        """Return a trial's `offered` with no chance in it, as if each pair had countless flows."""
+        routes = self.routes
+        links = self.fabric.links
+        routed = self._routed(pairs, load_balancer.rail_local)
+        planes_of_pair = np.bincount(routed.pair)
+        gbps = self.ideal_gbps(pairs)[routed.pair] / planes_of_pair[routed.pair]
+        if load_balancer.mode == LoadBalancing.SPRAY:
+            aggregated = self.aggregated_links
+            offered_gbps = loads(self._sprayed_paths(routed), gbps, len(aggregated.gbps))
+            return np.asarray(offered_gbps[aggregated.of_hop] / aggregated.gbps[aggregated.of_hop])
 
-        def demand(number: int) -> tuple[Floats, Floats]:
-            rows = np.flatnonzero(table == number)
-            sent, received = (np.bincount(end[rows], gbps[rows], routes.devices) for end in (source, last))
-            return sent.astype(float), received.astype(float)
+        source_leaf = links.b[routed.first_link]
+        last_leaf = links.b[routed.last_link]
+        destination_class = np.where(routed.distance > 0, routes.class_of[last_leaf], -1)
 
-        on_hosts = loads(np.array([legs.first_link, legs.last_link + len(links)]), gbps, len(routes.gbps))
-        return np.asarray((on_hosts + fluid_loads(routes, demand, load_balancer.mode == "weighted")) / routes.gbps)
+        def demand(leaf_class: int) -> LeafDemand:
+            rows = np.flatnonzero(destination_class == leaf_class)
+            return LeafDemand(
+                sent=np.bincount(source_leaf[rows], gbps[rows], routes.device_count).astype(float),
+                received=np.bincount(last_leaf[rows], gbps[rows], routes.device_count).astype(float),
+            )
 
-    def _legs(self, pairs: Pairs, rail_local: bool) -> _Legs:
-        gpus, last = self.gpus, pairs.destination
-        first = gpus.on_rail(pairs.source, gpus.rail[last]) if rail_local else pairs.source
-        distance = leaf_distance(self.routes, gpus.leaf[first].ravel(), gpus.leaf[last].ravel())
+        server_hops = np.array([routed.first_link, routed.last_link + len(links)])
+        on_server_links = loads(server_hops, gbps, len(routes.gbps))
+        between_switches = fluid_loads(routes, demand, weighted=load_balancer.mode == LoadBalancing.WEIGHTED)
+        return np.asarray((on_server_links + between_switches) / routes.gbps)
+
+    def _routed(self, pairs: Pairs, rail_local: bool) -> _RoutedPairs:
+        gpus = self.gpus
+        sender = pairs.source
+        receiver = pairs.destination
+        if rail_local:
+            sender = gpus.on_rail(sender, gpus.rail[receiver])
+        # Raveling gives an entry for each pair in each plane.
+        distance = leaf_distance(self.routes, gpus.leaf[sender].ravel(), gpus.leaf[receiver].ravel())
         rows = np.flatnonzero(distance >= 0)
-        return _Legs(rows // gpus.planes, gpus.link[first].ravel()[rows], gpus.link[last].ravel()[rows], distance[rows])
+        return _RoutedPairs(
+            pair=rows // gpus.planes,
+            first_link=gpus.link[sender].ravel()[rows],
+            last_link=gpus.link[receiver].ravel()[rows],
+            distance=distance[rows],
+        )
 
-    def _pooled(self, legs: _Legs) -> Ints:
-        links, pools = self.fabric.links, self.pools
-        between = pools.between(links.b[legs.first_link], links.b[legs.last_link], legs.distance)
-        return np.array([pools.of_hop[legs.first_link], *between, pools.of_hop[legs.last_link + len(links)]])
+    def _sprayed_paths(self, routed: _RoutedPairs) -> Ints:
+        """List the aggregated links that each flow takes, with a column for each flow."""
+        links = self.fabric.links
+        aggregated = self.aggregated_links
+        between_leaves = aggregated.between(links.b[routed.first_link], links.b[routed.last_link], routed.distance)
+        out_of_server = aggregated.of_hop[routed.first_link]
+        into_server = aggregated.of_hop[routed.last_link + len(links)]
+        return np.array([out_of_server, *between_leaves, into_server])
 
 
-def _limited(capacity: Floats, paths: Ints, pair: Ints, pairs: Pairs) -> Floats:
-    """What a pair wants acts as one more link, which its flows share."""
-    paths = paths[(paths != UNUSED).any(axis=1)] if len(pair) else paths
+def _flow_rates(capacity_gbps: Floats, paths: Ints, pair_of_flow: Ints, pairs: Pairs) -> Floats:
+    """Share the links max-min fairly. The rate that a pair wants acts as one more link, which its flows share."""
+    if len(pair_of_flow):
+        # A step that no flow takes would only cost time.
+        paths = paths[(paths != UNUSED).any(axis=1)]
     if pairs.wanted_gbps is None:
-        return fair_rates(capacity, paths)
-    return fair_rates(np.append(capacity, pairs.wanted_gbps), np.array([*paths, len(capacity) + pair]))
+        return fair_rates(capacity_gbps, paths)
+    demand_link = len(capacity_gbps) + pair_of_flow
+    return fair_rates(np.append(capacity_gbps, pairs.wanted_gbps), np.array([*paths, demand_link]))

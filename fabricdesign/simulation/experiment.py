@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
+from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
-from fabricdesign.model import Design, Floats, Ints
+from fabricdesign.model import Design, Ints
 from fabricdesign.simulation import traffic
 from fabricdesign.simulation.all_to_all import AllToAll
 from fabricdesign.simulation.delivery import FlowSimulator, LoadBalancer, Trial
@@ -20,20 +22,34 @@ from fabricdesign.simulation.matrix import read_matrix
 from fabricdesign.simulation.scenario import FLOWS_IN_ALL_TRIALS, MOST_FLOWS, MOST_TRIALS, Scenario, load_balancer
 
 _MOST_LISTED_FLOWS = 300_000
+"""An all-to-all with more flows than this is aggregated."""
+_HOPS_PER_FLOW_OF_WORK = 8
+"""An aggregated trial takes about as long for so many hops as a listed one does for a flow."""
 _HOT_LINKS = 5
+_GBITS_PER_BYTE = 8e-9
+
+# Traffic and hashing draw from separate random streams, so that a change to one leaves the other as it was.
+_TRAFFIC_STREAM = 0
+_HASHING_STREAM = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class HotLink:
+    """One of the most heavily loaded links, in one direction."""
+
     source: str
+    """The port that sends, as `device:port`."""
     destination: str
+    """The port that receives, as `device:port`."""
     flows: int
+    """How many flows take the link."""
     offered: float
+    """What those flows would send on a perfect network, over the link's capacity."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Simulation:
-    """Figures are means over the trials; the counts and the hottest links are the first trial's."""
+    """The result of an experiment. Rates are means over the trials; counts and hottest links are the first trial's."""
 
     scenario: Scenario
     load_balancer: LoadBalancer
@@ -41,6 +57,7 @@ class Simulation:
     jobs: int
     gpus: int
     aggregated: bool
+    """Whether the flows were too many to list, and were counted by leaf."""
     trials: int
     pairs: int
     flows: int
@@ -48,146 +65,222 @@ class Simulation:
     gbps: float
     mean: float
     mean_range: tuple[float, float]
+    """The lowest and the highest `mean` of a trial."""
     median: float
     slowest: float
     hottest: tuple[HotLink, ...]
     goodput: Goodput
     collective: Collective | None
-    """The largest job's, at the pace of the slowest pair in any job. None where it can't finish."""
+    """The largest job's collective, at the pace of the slowest pair in any job. It is None where it can't finish."""
+
+
+class _Rates(NamedTuple):
+    """What is kept of a trial, whose arrays are too large to keep."""
+
+    gbps: float
+    mean: float
+    median: float
+    slowest: float
+    slowest_pair_gbps: float
+
+    @classmethod
+    def of(cls, trial: Trial) -> _Rates:
+        return cls(
+            gbps=trial.gbps,
+            mean=trial.mean,
+            median=trial.median,
+            slowest=trial.slowest,
+            slowest_pair_gbps=trial.slowest_pair_gbps,
+        )
 
 
 class Experiment:
-    """A scenario on a design. The same seed places the same traffic, whatever has failed and however it is steered."""
+    """A scenario on a design. The same seed places the same traffic, whatever has failed and however it is balanced."""
 
     def __init__(self, design: Design, scenario: Scenario, simulator: FlowSimulator | None = None) -> None:
-        self.design, self.scenario, self.simulator = design, scenario, simulator or FlowSimulator.of(design)
+        self.design = design
+        self.scenario = scenario
+        self.simulator = simulator or FlowSimulator.of(design)
         self.load_balancer, self.notes = load_balancer(design, scenario)
-        self.jobs = self._jobs(self._random(0, 0))
-        flows = sum(len(job) ** 2 for job in self.jobs) * self.simulator.gpus.planes * self.load_balancer.queue_pairs
-        self.aggregated = scenario.traffic == "all-to-all" and flows > _MOST_LISTED_FLOWS
-        if design.failed and self.load_balancer.mode == "spray":
-            self.notes.append("after a failure, the figures for spraying are upper bounds")
-        elif design.failed and self.aggregated:
-            figures = "all three figures" if self.load_balancer.mode == "destination" else "the mean and median"
-            self.notes.append(f"after a failure, {figures} of an aggregated all-to-all are upper bounds")
+        self.jobs = self._place_jobs(self._random(0, _TRAFFIC_STREAM))
+        all_pairs = sum(len(job) ** 2 for job in self.jobs)
+        all_flows = all_pairs * self.simulator.gpus.planes * self.load_balancer.queue_pairs
+        self.aggregated = scenario.traffic == "all-to-all" and all_flows > _MOST_LISTED_FLOWS
+        if design.failed:
+            self.notes += self._notes_after_failure()
+
+    def _notes_after_failure(self) -> list[str]:
+        mode = self.load_balancer.mode
+        if mode == LoadBalancing.SPRAY:
+            return ["after a failure, the figures for spraying are upper bounds"]
+        if self.aggregated:
+            figures = "all three figures" if mode == LoadBalancing.DESTINATION else "the mean and median"
+            return [f"after a failure, {figures} of an aggregated all-to-all are upper bounds"]
+        return []
 
     @cached_property
     def uses_network(self) -> bool:
+        """Whether some job spans more than one scale-up domain."""
         return any(np.ptp(self.simulator.gpus.domain[job]) for job in self.jobs)
 
+    def run(self, flows_in_all_trials: int = FLOWS_IN_ALL_TRIALS) -> Simulation:
+        """Run the scenario's number of trials, or else as many as fit the budget of flows."""
+        trials = self.trials()
+        first = next(trials)
+        trial_count = self.scenario.trials or self._affordable_trials(first, flows_in_all_trials)
+        rates = [_Rates.of(first), *map(_Rates.of, itertools.islice(trials, trial_count - 1))]
+        average = _Rates(*np.array(rates).mean(axis=0).tolist())
+        means = [float(trial.mean) for trial in rates]
+
+        payload = goodput(self.design.gpu_network)
+        collective = None
+        if all(trial.slowest_pair_gbps for trial in rates):
+            collective = self._collective(average.slowest_pair_gbps * payload.configured)
+        return Simulation(
+            scenario=self.scenario,
+            load_balancer=self.load_balancer,
+            notes=tuple(self.notes),
+            jobs=len(self.jobs),
+            gpus=sum(map(len, self.jobs)),
+            aggregated=self.aggregated,
+            trials=trial_count,
+            pairs=first.pairs,
+            flows=first.flows,
+            stranded_pairs=first.stranded_pairs,
+            gbps=average.gbps,
+            mean=average.mean,
+            mean_range=(min(means), max(means)),
+            median=average.median,
+            slowest=average.slowest,
+            hottest=self._hottest_links(first),
+            goodput=payload,
+            collective=collective,
+        )
+
+    def trials(self) -> Iterator[Trial]:
+        """Yield trials without end."""
+        if not self.uses_network:
+            key = ("--gpus",) if self.scenario.gpus else ()
+            message = "each job fits one scale-up domain, so nothing crosses the network"
+            raise InputError.at(key, message, "simulate more GPUs")
+        if self.aggregated:
+            yield from self._aggregated_trials()
+        else:
+            yield from self._listed_trials()
+
+    def even_slowest(self, mode: LoadBalancing | str) -> float:
+        """Return the slowest flow's efficiency in this mode, were there countless flows. Stranded pairs don't count."""
+        balancer = replace(self.load_balancer, mode=mode)
+        if self.aggregated:
+            offered = AllToAll(self.simulator, self.jobs, balancer).even_offered()
+        else:
+            offered = self.simulator.even_offered(self._pairs(0), balancer)
+        return 1 / max(1, float(offered.max(initial=0)))
+
+    def _affordable_trials(self, first: Trial, flows_in_all_trials: int) -> int:
+        work = first.flows
+        if self.aggregated:
+            work = len(self.simulator.routes.gbps) // _HOPS_PER_FLOW_OF_WORK
+        return int(np.clip(flows_in_all_trials // max(1, work), 1, MOST_TRIALS))
+
+    def _aggregated_trials(self) -> Iterator[Trial]:
+        all_to_all = None
+        for number in itertools.count():
+            # Packed jobs lie in the same place in every trial.
+            if all_to_all is None or self.scenario.scattered:
+                placed_jobs = self._place_jobs(self._random(number, _TRAFFIC_STREAM))
+                all_to_all = AllToAll(self.simulator, placed_jobs, self.load_balancer)
+            yield all_to_all.trial(self._random(number, _HASHING_STREAM))
+
+    def _listed_trials(self) -> Iterator[Trial]:
+        for number in itertools.count():
+            pairs = self._pairs(number)
+            flows = len(pairs) * self.simulator.gpus.planes * self.load_balancer.flows_per_plane
+            if flows > MOST_FLOWS:
+                message = f"that makes {flows:,} flows, and the most is {MOST_FLOWS:,}"
+                raise InputError.at(("--queue-pairs",), message, "use fewer, or a smaller job with --gpus")
+            yield self.simulator.deliver(pairs, self.load_balancer, self._random(number, _HASHING_STREAM))
+
+    def _random(self, trial_number: int, stream: int) -> np.random.Generator:
+        return np.random.default_rng([self.scenario.seed, trial_number, stream])
+
+    def _place_jobs(self, random: np.random.Generator) -> list[Ints]:
+        return jobs(self.simulator.gpus, self.scenario.gpus, self.scenario.scattered, random)
+
     @cached_property
-    def _matrix(self) -> traffic.Pairs:
+    def _matrix_pairs(self) -> traffic.Pairs:
         assert self.scenario.matrix
         return read_matrix(self.scenario.matrix, self.simulator.fabric, self.simulator.gpus)
 
-    def _random(self, trial: int, stream: int) -> np.random.Generator:
-        return np.random.default_rng([self.scenario.seed, trial, stream])
-
-    def _jobs(self, random: np.random.Generator) -> list[Ints]:
-        return jobs(self.simulator.gpus, self.scenario.gpus, self.scenario.scattered, random)
-
-    def _pairs(self, trial: int) -> traffic.Pairs:
-        random, gpus, scenario = self._random(trial, 0), self.simulator.gpus, self.scenario
-        if scenario.matrix:
-            return self._matrix
-        senders = scenario.senders or self.design.intent.lossless.incast
-        pattern: dict[str, Callable[[Ints], traffic.Pairs]] = {
-            "permutation": lambda job: traffic.permutation(job, random),
-            "all-reduce": lambda job: traffic.rings(gpus, job, 0 * job),
-            "all-to-all": traffic.all_to_all,
-            "incast": lambda job: traffic.incast(gpus, job, senders, random),
-        }
-        pairs = traffic.joined(map(pattern[scenario.traffic], self._jobs(random))).on_network(gpus)
-        if scenario.traffic != "all-to-all":
+    def _pairs(self, trial_number: int) -> traffic.Pairs:
+        """List the GPU pairs that send over the network in one trial."""
+        if self.scenario.matrix:
+            return self._matrix_pairs
+        random = self._random(trial_number, _TRAFFIC_STREAM)
+        pairs_by_job = [self._job_pairs(job, random) for job in self._place_jobs(random)]
+        pairs = traffic.joined(pairs_by_job).on_network(self.simulator.gpus)
+        if self.scenario.traffic != "all-to-all":
             return pairs
         # Every pair has the same amount to send. Unbounded, those within a leaf would fill what the others can't use.
         return replace(pairs, wanted_gbps=self.simulator.ideal_gbps(pairs))
 
-    def trials(self) -> Iterator[Trial]:
-        """Without end."""
-        if not self.uses_network:
-            message = "each job fits one scale-up domain, so nothing crosses the network"
-            raise InputError.at(("--gpus",) if self.scenario.gpus else (), message, "simulate more GPUs")
-        counted = None
-        for trial in range(2**31):
-            if self.aggregated:
-                if counted is None or self.scenario.scattered:
-                    counted = AllToAll(self.simulator, self._jobs(self._random(trial, 0)), self.load_balancer)
-                yield counted.trial(self._random(trial, 1))
-                continue
-            pairs = self._pairs(trial)
-            if (flows := len(pairs) * self.simulator.gpus.planes * self.load_balancer.flows_per_plane) > MOST_FLOWS:
-                message = f"that makes {flows:,} flows, and the most is {MOST_FLOWS:,}"
-                raise InputError.at(("--queue-pairs",), message, "use fewer, or a smaller job with --gpus")
-            yield self.simulator.deliver(pairs, self.load_balancer, self._random(trial, 1))
+    def _job_pairs(self, job: Ints, random: np.random.Generator) -> traffic.Pairs:
+        gpus = self.simulator.gpus
+        match self.scenario.traffic:
+            case "permutation":
+                return traffic.permutation(job, random)
+            case "all-reduce":
+                return traffic.rings(gpus, job, group=np.zeros_like(job))
+            case "all-to-all":
+                return traffic.all_to_all(job)
+            case "incast":
+                senders = self.scenario.senders or self.design.intent.lossless.incast
+                return traffic.incast(gpus, job, senders, random)
+        raise ValueError(f"there is no traffic pattern named {self.scenario.traffic}")
 
-    def even_slowest(self, mode: str) -> float:
-        """The slowest flow's efficiency, were there countless flows. Pairs with no path are left out."""
-        own = replace(self.load_balancer, mode=mode)
-        if self.aggregated:
-            offered = AllToAll(self.simulator, self.jobs, own).even_offered()
-        else:
-            offered = self.simulator.even_offered(self._pairs(0), own)
-        return 1 / max(1, float(offered.max(initial=0)))
+    def _hottest_links(self, trial: Trial) -> tuple[HotLink, ...]:
+        fabric = self.simulator.fabric
 
-    def run(self, flows_in_all_trials: int = FLOWS_IN_ALL_TRIALS) -> Simulation:
-        trials = self.trials()
-        first = next(trials)
-        work = len(self.simulator.routes.gbps) // 8 if self.aggregated else first.flows
-        count = self.scenario.trials or int(np.clip(flows_in_all_trials // max(1, work), 1, MOST_TRIALS))
-        figures: Floats = np.array(
-            [
-                (own.gbps, own.mean, own.median, own.slowest, own.slowest_pair_gbps)
-                for own in chain([first], islice(trials, count - 1))
-            ]
-        )
-        gbps, mean, median, slowest, pair_gbps = figures.mean(axis=0).tolist()
-        payload = goodput(self.design.gpu_network)
-        return Simulation(
-            self.scenario,
-            self.load_balancer,
-            tuple(self.notes),
-            len(self.jobs),
-            sum(map(len, self.jobs)),
-            self.aggregated,
-            count,
-            first.pairs,
-            first.flows,
-            first.stranded_pairs,
-            gbps,
-            mean,
-            (float(figures[:, 1].min()), float(figures[:, 1].max())),
-            median,
-            slowest,
-            self._hottest(first),
-            payload,
-            self._collective(pair_gbps * payload.configured) if figures[:, -1].all() else None,
-        )
+        def port_name(end: int) -> str:
+            return f"{fabric.names[fabric.end_device[end]]}:{fabric.ports[fabric.end_port[end]].name}"
 
-    def _hottest(self, trial: Trial) -> tuple[HotLink, ...]:
-        routes, fabric = self.simulator.routes, self.simulator.fabric
+        # Rounding keeps the last bits of a sum from breaking ties differently on another machine.
         hops = np.argsort(-trial.offered.round(9), kind="stable")[:_HOT_LINKS]
-
-        def port(end: int) -> str:
-            return f"{fabric.names[routes.sender[end]]}:{fabric.ports[fabric.end_port[end]].name}"
-
         return tuple(
-            HotLink(port(hop), port(hop - len(fabric.links)), round(trial.hop_flows[hop]), float(trial.offered[hop]))
+            HotLink(
+                source=port_name(hop),
+                destination=port_name(hop - len(fabric.links)),
+                flows=round(trial.hop_flows[hop]),
+                offered=float(trial.offered[hop]),
+            )
             for hop in hops[trial.offered[hops] > 0].tolist()
         )
 
     def _collective(self, pair_gbps: float) -> Collective | None:
-        """Bandwidth alone, as for a large message: the network's time, or the scale-up links' if that is longer."""
-        name, size_bytes, job = self.scenario.traffic, self.scenario.size_bytes, max(self.jobs, key=len)
-        shares = np.unique(self.simulator.gpus.domain[job], return_counts=True)[1]
-        bus_gbits = size_bytes * 8e-9 * bus_factor(name, len(job))
-        if name == "all-reduce":
-            time_s, inside_gbits = bus_gbits / shares.min() / pair_gbps, bus_gbits * (shares.max() > 1)
-        elif name == "all-to-all":
-            pair_gbits, rails = size_bytes * 8e-9 / len(job), self.design.spec.fabric.rails
-            forwarded = (len(job) - shares.min()) * (rails - 1) / rails * self.load_balancer.rail_local
-            time_s, inside_gbits = pair_gbits / pair_gbps, pair_gbits * (shares.max() - 1 + forwarded)
+        """Time the largest job's collective by bandwidth alone, as for a large message.
+
+        It takes the network's time, or that of the scale-up links if that is longer.
+        """
+        pattern = self.scenario.traffic
+        spec = self.design.spec.fabric
+        job = max(self.jobs, key=len)
+        ranks = len(job)
+        ranks_in_domain = np.unique(self.simulator.gpus.domain[job], return_counts=True)[1]
+        size_gbits = self.scenario.size_bytes * _GBITS_PER_BYTE
+        if pattern == "all-reduce":
+            bus_gbits = size_gbits * bus_factor(pattern, ranks)
+            rings = ranks_in_domain.min()
+            network_s = bus_gbits / rings / pair_gbps
+            scale_up_gbits = bus_gbits if ranks_in_domain.max() > 1 else 0
+        elif pattern == "all-to-all":
+            pair_gbits = size_gbits / ranks
+            network_s = pair_gbits / pair_gbps
+            scale_up_pairs = ranks_in_domain.max() - 1
+            if self.load_balancer.rail_local:
+                # Data for a GPU on another rail first crosses the server to that rail's NIC.
+                scale_up_pairs = scale_up_pairs + (ranks - ranks_in_domain.min()) * (spec.rails - 1) / spec.rails
+            scale_up_gbits = pair_gbits * scale_up_pairs
         else:
             return None
-        scale_up_gbps = self.design.spec.fabric.host.server.scale_up_gbps or np.inf
-        return Collective(name, len(job), size_bytes, float(max(time_s, inside_gbits / scale_up_gbps)))
+        scale_up_s = scale_up_gbits / (spec.host.server.scale_up_gbps or np.inf)
+        return Collective(pattern, ranks, self.scenario.size_bytes, time_s=float(max(network_s, scale_up_s)))

@@ -61,7 +61,7 @@ def test_paths_between_switches_equal_enumeration(seed):
             first, last = random.sample(list(listed.climbs), 2)
             expected, result = listed.paths(first, last), paths_between(fabric, fabric.names[first], fabric.names[last])
             assert result.count == len(expected)
-            for island in result.total_planes:
+            for island in result.planes:
                 assert island.hops == len(expected[0])
                 assert {hop.row: hop.paths for hop in island.next_hops} == Counter(path[0] for path in expected)
 
@@ -107,7 +107,7 @@ def test_only_infiniband_leaves_a_pod_and_comes_back():
     fabric = replace(fabric, links=replace(fabric.links, b=upper))
     fabric = fabric.without([rows["leaf001", "spine002"], rows["leaf002", "spine001"]])
     assert paths_between(fabric, "leaf001", "leaf002").count == 0
-    (island,) = paths_between(replace(fabric, protocol="infiniband"), "leaf001", "leaf002").total_planes
+    (island,) = paths_between(replace(fabric, protocol="infiniband"), "leaf001", "leaf002").planes
     assert island.example == ("leaf001", "spine001", "core001", "spine002", "leaf002")
 
 

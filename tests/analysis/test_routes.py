@@ -22,16 +22,16 @@ def worn(seed):
 
 
 def leaves_of(routes):
-    return np.concatenate([[], *routes.twins]).astype(int).tolist()
+    return np.concatenate([[], *routes.leaf_classes]).astype(int).tolist()
 
 
 def listed_paths(routes, first, last):
     """As switches, with one entry for each choice of parallel links."""
-    table = routes.table(routes.table_of[last])
+    table = routes.table(routes.class_of[last])
 
     def onward(switch):
         if table.distance[switch] == 1:
-            return [(switch, last)] * int(routes.parallel(np.array([switch]), np.array([last]))[1][0])
+            return [(switch, last)] * int(routes.parallel_hops(np.array([switch]), np.array([last])).width[0])
         hops = table.hop[table.start[switch] :][: table.count[switch]]
         return [(switch, *rest) for hop in hops for rest in onward(int(routes.receiver[hop]))]
 

@@ -5,13 +5,13 @@ from support import EFFORT, design
 from support.fabrics import damaged, generic, small_fabric
 
 from fabricdesign.analysis import bisection, with_failures, worst_failures
-from fabricdesign.analysis.failures import gpus_cut_off, parts_by_tier, remains
+from fabricdesign.analysis.failures import failure_impact, gpus_cut_off, parts_by_tier
 
 
 def against_every_part(fabric, floor=None):
     found = worst_failures(fabric, floor, bisection(fabric).lower_gbps)
     for worst, parts in zip(found, parts_by_tier(fabric, floor), strict=True):
-        every = [remains(fabric.without(parts.rows(part))) for part in range(parts.count)]
+        every = [failure_impact(fabric.without(parts.rows(part))) for part in range(parts.count)]
         least_gbps = min(own.bisection_upper_gbps for own in every)
         assert worst.bisection_lower_gbps <= least_gbps <= worst.bisection_upper_gbps, worst
         cut_off, paths = max(own.gpus_cut_off for own in every), min(own.paths for own in every)

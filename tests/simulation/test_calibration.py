@@ -83,6 +83,6 @@ def test_a_clean_all_reduce_moves_every_nics_goodput():
 def test_latency_is_deepseeks_plus_our_cables(transport, same_leaf_us, across_us):
     built = design(gpus=256, transport=transport)
     for destination, published_us in (("8", same_leaf_us), ("255", across_us)):
-        (paths,) = paths_between(built.fabric, "0", destination).total_planes
+        (paths,) = paths_between(built.fabric, "0", destination).planes
         quickest, _ = path_latencies(built.gpu_network, paths)
         assert quickest.total_ns - quickest.cables_ns == pytest.approx(1000 * published_us)

@@ -34,7 +34,7 @@ def test_flows_take_only_the_paths_that_the_paths_command_finds(seed):
     for first, last, links in zip(source, destination, distance, strict=True):
         if first == last or min(own.gpus.leaf[[first, last], 0]) < 0:
             continue
-        found = paths_between(own.fabric, str(first), str(last)).total_planes
+        found = paths_between(own.fabric, str(first), str(last)).planes
         found = [paths for paths in found if paths.plane == own.fabric.plane[own.gpus.leaf[first, 0]]]
         assert [paths.hops - 2 for paths in found] == [links] * int(links >= 0)
         for mode in ROUTED_MODES * len(found):
