@@ -1,4 +1,4 @@
-"""How a platform shares out its buffer, and where its maker has ECN mark."""
+"""How a platform shares out its buffer, and the queue depths at which its vendor has ECN mark packets."""
 
 from __future__ import annotations
 
@@ -9,26 +9,27 @@ _USUAL_BUFFER_BYTES = 100_000_000
 
 
 class BufferProfile(Section):
-    """It is for the switches that match all of `spectrum`, `asic` and `nos` that it states."""
+    """The buffer and ECN settings of the switches that match whichever of `spectrum`, `asic` and `nos` it states."""
 
     spectrum: bool | None = None
     asic: str = ""
     nos: str | None = None
     port_reserve_bytes: int = 0
-    """Set aside for each port besides its headroom."""
+    """This much is set aside for each port, besides its headroom."""
     lossless_share: float = 1.0
-    """The part of the unreserved buffer in which lossless traffic queues."""
+    """Lossless traffic queues in this share of the unreserved buffer."""
     headroom_share: float = 0.0
-    """The part of the buffer that holds all headroom, where the config fixes one. Headroom then takes from no other."""
+    """Where the config fixes a pool for all headroom, it is this share of the buffer, and headroom takes no other."""
     alpha: float = 1.0
     """A port pauses once it holds this many times what the pool has free."""
     ecn_bytes: tuple[int, int] | None = None
-    """Where marking starts and where it is at its greatest, on a 400G port."""
+    """On a 400G port, marking starts at the first of these queue depths and is at its greatest from the second."""
     ecn_fill_percent: tuple[int, int] | None = None
-    """The same, where the OS counts in percent of what a queue may hold."""
+    """These replace `ecn_bytes` where the OS counts in percent of what a queue may hold."""
     ecn_probability_percent: int = 100
 
     def fits(self, switch: Switch, nos: str) -> bool:
+        """Tell whether this profile is for that switch under that OS."""
         return (
             self.spectrum in (None, bool(switch.spectrum_generation))
             and switch.asic.startswith(self.asic)
@@ -36,5 +37,7 @@ class BufferProfile(Section):
         )
 
     def queue_limit_bytes(self, switch: Switch) -> int:
-        """An estimate of what one lossless queue may hold while the others are empty."""
-        return round((switch.buffer_bytes or _USUAL_BUFFER_BYTES) * self.lossless_share * self.alpha / (1 + self.alpha))
+        """Estimate what one lossless queue may hold while the others are empty."""
+        pool_bytes = (switch.buffer_bytes or _USUAL_BUFFER_BYTES) * self.lossless_share
+        # The queue stops growing once it equals alpha times what is left of the pool.
+        return round(pool_bytes * self.alpha / (1 + self.alpha))

@@ -1,4 +1,4 @@
-"""The catalog: every part by its id."""
+"""The catalog, which holds every part by its id, and the reader of the data files that we ship."""
 
 from __future__ import annotations
 
@@ -33,9 +33,12 @@ KINDS: dict[str, type[Part]] = {
     "cords": PatchCable,
     "accessories": Accessory,
 }
+"""This gives the model of each kind of part, by the key that lists such parts in a catalog file."""
 
 
 class Defaults(Section):
+    """The hardware that an intent gets where it names none. data/defaults.yaml explains each field."""
+
     default_servers: tuple[str, ...]
     default_switches: tuple[str, ...]
     default_frontend_nics: tuple[str, ...]
@@ -50,35 +53,42 @@ class Defaults(Section):
     buffer_profiles: tuple[BufferProfile, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Catalog:
+    """Every known part, by its kind and its id. No two parts share an id, even across kinds."""
+
     switches: Mapping[str, Switch]
     nics: Mapping[str, Nic]
     servers: Mapping[str, Server]
     modules: Mapping[str, Transceiver]
     assemblies: Mapping[str, DirectAttachCable]
+    """These are the DACs, AOCs and other cables that need no transceivers."""
     cords: Mapping[str, PatchCable]
     accessories: Mapping[str, Accessory]
     sources: Mapping[str, str]
+    """These are the documents that the parts' `sources` refer to, by their short names."""
     defaults: Defaults
 
     def parts(self, kind: str) -> Mapping[str, Part]:
+        """Give the parts of one of the `KINDS`, by id."""
         parts: Mapping[str, Part] = getattr(self, kind)
         return parts
 
 
 def _shipped(name: str) -> Any:
-    """Every command reads these, so libyaml does. Like our own reader, it leaves scalars as text."""
+    """Read one of our data files. Every command does, so libyaml is used. As in `read_file`, scalars stay text."""
     text = (files("fabricdesign.catalog") / "data" / f"{name}.yaml").read_text(encoding="utf-8")
-    return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    return yaml.load(text, loader)
 
 
 @cache
 def builtin_catalog() -> Catalog:
-    parts: dict[str, Any] = {
-        kind: {entry["id"]: model.model_validate(entry) for entry in _shipped(kind)[kind]}
-        for kind, model in KINDS.items()
-    }
-    return Catalog(
-        **parts, sources=_shipped("sources")["sources"], defaults=Defaults.model_validate(_shipped("defaults"))
-    )
+    """Load the catalog that we ship, once."""
+    parts_by_kind: dict[str, Any] = {}
+    for kind, model in KINDS.items():
+        entries = _shipped(kind)[kind]
+        parts_by_kind[kind] = {entry["id"]: model.model_validate(entry) for entry in entries}
+    sources = _shipped("sources")["sources"]
+    defaults = Defaults.model_validate(_shipped("defaults"))
+    return Catalog(**parts_by_kind, sources=sources, defaults=defaults)

@@ -1,4 +1,4 @@
-"""What-if hardware, scaled from real parts. Every figure is an estimate."""
+"""Generic hardware for what-if designs, scaled from real parts. Every figure is an estimate."""
 
 from __future__ import annotations
 
@@ -7,35 +7,46 @@ from fabricdesign.catalog.parts import Nic, NicMode, Protocol, Server, Switch
 from fabricdesign.units import ceil_div, speed_text
 
 GENERIC_PREFIX = "generic-"
+GENERIC_NOS = "frr"
+"""A generic Ethernet switch runs this OS, which may also be chosen for any real Ethernet switch."""
 LINK_SPEEDS_GBPS = (100, 200, 400, 800, 1600)
+MAX_GENERIC_PORTS = 1024
+_MAX_RACK_UNITS = 16
+_MIN_PRICE_USD = 100
 
 
 def generic_switch(catalog: Catalog, ports: int, gbps: int, protocol: Protocol) -> Switch:
-    like = catalog.switches[catalog.defaults.generic_switch_like[gbps]]
+    """Make up a switch with a cage for each port. Its size, power and price are a real one's, scaled by capacity."""
+    real = catalog.switches[catalog.defaults.generic_switch_like[gbps]]
+    real_capacity_gbps = real.cages * real.cage.lanes * real.cage.lane_gbps
+    scale = ports * gbps / real_capacity_gbps
     cage = catalog.defaults.generic_switch_cages[gbps]
-    share = ports * gbps / (like.cages * like.cage.lanes * like.cage.lane_gbps)
-    splits = [(gbps // slower, slower) for slower in LINK_SPEEDS_GBPS if slower <= gbps]
+    modes = []
+    for split_gbps in LINK_SPEEDS_GBPS:
+        split_ports = gbps // split_gbps
+        if 1 <= split_ports <= cage.lanes:
+            modes.append(f"{split_ports}x{split_gbps}")
     return Switch.model_validate(
         {
             "id": f"{GENERIC_PREFIX}{ports}x{gbps}g",
-            "description": f"Generic switch, {ports} x {speed_text(gbps)}, estimated from the {like.id}",
+            "description": f"Generic switch, {ports} x {speed_text(gbps)}, estimated from the {real.id}",
             "protocol": protocol,
             "asic": "generic",
             "cages": ports,
             "cage": cage,
             "split_cage": catalog.defaults.generic_split_cages.get(gbps),
-            "modes": [f"{count}x{slower}" for count, slower in splits if count <= cage.lanes],
-            "rack_units": min(16, max(1, round(like.rack_units * share))),
-            "power_w": max(1, round(like.power_w * share)),
-            "price_usd": max(100, round(like.price_usd * share, -2)),
-            "nos": ["frr" if protocol == "ethernet" else "unmanaged"],
+            "modes": modes,
+            "rack_units": min(_MAX_RACK_UNITS, max(1, round(real.rack_units * scale))),
+            "power_w": max(1, round(real.power_w * scale)),
+            "price_usd": max(_MIN_PRICE_USD, round(real.price_usd * scale, -2)),
+            "nos": [GENERIC_NOS if protocol == "ethernet" else "unmanaged"],
             "unconfirmed": ["cage", "power_w", "rack_units"],
         }
     )
 
 
 def generic_nic(catalog: Catalog, links: int, gbps: int) -> Nic:
-    """A cage for each link."""
+    """Make up a NIC with a cage for each link. It has a mode for each kind of cage that is fast enough."""
     cages = [cage for cage in catalog.defaults.generic_nic_cages if cage.lanes * cage.lane_gbps >= gbps]
     return Nic(
         id=f"{GENERIC_PREFIX}{links}x{gbps}g-nic",
@@ -46,15 +57,16 @@ def generic_nic(catalog: Catalog, links: int, gbps: int) -> Nic:
 
 
 def generic_server(catalog: Catalog, gpus: int, nic: Nic) -> Server:
-    like = catalog.servers[catalog.defaults.generic_server_like]
+    """Make up a server with this NIC. Its size and power are a real one's, scaled by the number of GPUs."""
+    real = catalog.servers[catalog.defaults.generic_server_like]
     return Server(
         id=f"{GENERIC_PREFIX}{gpus}gpu",
-        description=f"Generic server, {gpus} GPUs, estimated from the {like.id}",
+        description=f"Generic server, {gpus} GPUs, estimated from the {real.id}",
         gpus=gpus,
         nics=(nic.id,),
-        rack_units=ceil_div(like.rack_units * gpus, like.gpus),
-        power_kw=like.power_kw * gpus / like.gpus,
-        cooling=like.cooling,
-        scale_up_gbps=like.scale_up_gbps,
+        rack_units=ceil_div(real.rack_units * gpus, real.gpus),
+        power_kw=real.power_kw * gpus / real.gpus,
+        cooling=real.cooling,
+        scale_up_gbps=real.scale_up_gbps,
         unconfirmed=("power_kw", "rack_units", "scale_up_gbps"),
     )

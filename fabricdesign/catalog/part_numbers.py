@@ -1,4 +1,4 @@
-"""Which part a catalog id or a manufacturer's part number stands for."""
+"""Which part a catalog id or a vendor's part number stands for."""
 
 from __future__ import annotations
 
@@ -7,83 +7,142 @@ import unicodedata
 from typing import NamedTuple
 
 from fabricdesign.catalog.catalog import KINDS, Catalog
-from fabricdesign.catalog.generic import GENERIC_PREFIX, LINK_SPEEDS_GBPS, generic_switch
-from fabricdesign.catalog.parts import Cable, Part, Transceiver
+from fabricdesign.catalog.generic import GENERIC_PREFIX, LINK_SPEEDS_GBPS, MAX_GENERIC_PORTS, generic_switch
+from fabricdesign.catalog.parts import Cable, Part, Switch, Transceiver
 from fabricdesign.errors import suggest
+
+_TYPOGRAPHIC_DASHES = "[\u2010-\u2015\u2212]"
+_NO_SUGGESTION = "-"
+# The search for similar names takes time that grows with the name, so only its start is compared.
+_COMPARED_CHARACTERS = 80
 
 
 class Match(NamedTuple):
+    """A part that a part number stands for."""
+
     part: Part
     length_m: float | None = None
-    """Where the number tells it."""
+    """This is the cable's length, where the part number tells it."""
     copies: int = 1
-    """How many of the number make one of the part."""
+    """So many items with this number make one of the part."""
 
 
-def _plain(name: str) -> str:
-    return re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", name)).replace(" ", "").casefold()
+class _NumberFamily(NamedTuple):
+    """The part numbers of one cable, which differ only in the length that they spell."""
+
+    pattern: re.Pattern[str]
+    cable: Cable
+    copies: int
 
 
-def _family(number: str) -> re.Pattern[str] | None:
-    """`Nxxx` takes N010 for 10 m and N01A for 1.5 m; `xM` takes 10M and 1.5M."""
+def _normalized(name: str) -> str:
+    """Drop the differences in case, spaces and dashes that copying from a document brings."""
+    with_plain_dashes = re.sub(_TYPOGRAPHIC_DASHES, "-", unicodedata.normalize("NFKC", name))
+    return with_plain_dashes.replace(" ", "").casefold()
+
+
+def _length_pattern(number: str) -> re.Pattern[str] | None:
+    """Turn a part number whose `x`s stand for a length into a pattern that captures the length.
+
+    `Nxxx` takes N010 for 10 m and N01A for 1.5 m; `xM` takes 10M and 1.5M.
+    """
     pieces = re.fullmatch(r"([^x]+)(x+)([^x]*)", number)
     if not pieces:
         return None
-    width = len(pieces[2])
-    length = r"\d{1,4}(?:\.\d)?" if width == 1 else rf"\d{{{width - 1}}}[\da]"
-    return re.compile(f"{re.escape(_plain(pieces[1]))}({length}){re.escape(_plain(pieces[3]))}", re.ASCII)
+    prefix, placeholder, suffix = pieces.groups()
+    any_width = r"\d{1,4}(?:\.\d)?"
+    fixed_width = rf"\d{{{len(placeholder) - 1}}}[\da]"
+    length = any_width if placeholder == "x" else fixed_width
+    return re.compile(f"{re.escape(_normalized(prefix))}({length}){re.escape(_normalized(suffix))}", re.ASCII)
+
+
+def _copies_and_number(number: str) -> tuple[int, str]:
+    """Split a number such as `2 x ABC`, which means that two of ABC make one part."""
+    several = re.fullmatch(r"([1-9]\d?) x (.+)", number)
+    if several:
+        return int(several[1]), several[2]
+    return 1, number
 
 
 def is_sold(cable: Cable, length_m: float) -> bool:
-    return length_m in cable.lengths_m or max(cable.lengths_m, default=0) < length_m <= (cable.made_to_m or 0)
+    """Tell whether a cable comes in this length, from stock or, beyond the stock lengths, made to order."""
+    if length_m in cable.lengths_m:
+        return True
+    longest_in_stock_m = max(cable.lengths_m, default=0)
+    return longest_in_stock_m < length_m <= (cable.made_to_m or 0)
 
 
 class PartIndex:
+    """Looks up the parts of a catalog by the ids and part numbers that price lists and quotes use."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._ids = {id_: part for kind in KINDS for id_, part in catalog.parts(kind).items()}
-        self._numbers: dict[str, list[Match]] = {}
-        self._families: list[tuple[re.Pattern[str], Match]] = []
-        for part in self._ids.values():
-            if part.part_number:
-                self._add_own_number(part, part.part_number)
-            for number in part.other_numbers.values() if isinstance(part, Transceiver) else ():
+        self._parts_by_id = {id_: part for kind in KINDS for id_, part in catalog.parts(kind).items()}
+        self._matches_by_number: dict[str, list[Match]] = {}
+        self._families: list[_NumberFamily] = []
+        for part in self._parts_by_id.values():
+            self._add_part(part)
+
+    def _add_part(self, part: Part) -> None:
+        if part.part_number:
+            self._add_main_number(part, part.part_number)
+        if isinstance(part, Transceiver):
+            for number in part.other_numbers.values():
                 self._add(number, Match(part))
-            for length_m, number in part.part_numbers.items() if isinstance(part, Cable) else ():
+        if isinstance(part, Cable):
+            for length_m, number in part.part_numbers.items():
                 self._add(number, Match(part, length_m))
 
-    def _add(self, number: str, match: Match) -> None:
-        self._numbers.setdefault(_plain(number), []).append(match)
-
-    def _add_own_number(self, part: Part, number: str) -> None:
-        several = re.fullmatch(r"([1-9]\d?) x (.+)", number)
-        count, single = (int(several[1]), several[2]) if several else (1, number)
-        family = _family(single)
+    def _add_main_number(self, part: Part, number: str) -> None:
+        copies, single_number = _copies_and_number(number)
+        pattern = _length_pattern(single_number)
         if not isinstance(part, Cable):
-            if not family:  # Without a length, a family of numbers names no one thing.
+            if not pattern:  # Without a length, a family of numbers names no one thing.
                 self._add(number, Match(part))
-        elif family:
+        elif pattern:
             self._add(number, Match(part))
-            self._families.append((family, Match(part, None, count)))
+            self._families.append(_NumberFamily(pattern, part, copies))
+        elif len(part.lengths_m) == 1:
+            self._add(number, Match(part, part.lengths_m[0]))
         else:
-            self._add(number, Match(part, part.lengths_m[0] if len(part.lengths_m) == 1 else None))
+            self._add(number, Match(part))
+
+    def _add(self, number: str, match: Match) -> None:
+        self._matches_by_number.setdefault(_normalized(number), []).append(match)
 
     def by_id(self, name: str) -> Part | None:
-        id_ = _plain(name)
+        """Find the part with this id, which may be that of a generic switch."""
+        id_ = _normalized(name)
+        if id_ in self._parts_by_id:
+            return self._parts_by_id[id_]
+        return self._generic_switch(id_)
+
+    def _generic_switch(self, id_: str) -> Switch | None:
         generic = re.fullmatch(rf"{GENERIC_PREFIX}([1-9]\d{{0,3}})x(\d{{3,4}})g", id_, re.ASCII)
-        if id_ not in self._ids and generic and int(generic[1]) <= 1024 and int(generic[2]) in LINK_SPEEDS_GBPS:
-            return generic_switch(self._catalog, int(generic[1]), int(generic[2]), "ethernet")
-        return self._ids.get(id_)
+        if not generic:
+            return None
+        ports, gbps = map(int, generic.groups())
+        if ports > MAX_GENERIC_PORTS or gbps not in LINK_SPEEDS_GBPS:
+            return None
+        return generic_switch(self._catalog, ports, gbps, "ethernet")
 
     def by_number(self, name: str) -> list[Match]:
-        """One number may be several parts: a cord, a pair of them, and a trunk's patch cord."""
-        number = _plain(name)
-        matches = {match.part.id: match for match in self._numbers.get(number, ())}
-        for family, match in self._families:
-            if found := family.fullmatch(number):
-                matches.setdefault(match.part.id, match._replace(length_m=float(found[1].replace("a", ".5"))))
+        """Find the parts with this part number.
+
+        One number may be several parts: a patch cable, a pair of them, and the patch cable of a trunk.
+        """
+        number = _normalized(name)
+        matches = {match.part.id: match for match in self._matches_by_number.get(number, ())}
+        for family in self._families:
+            if found := family.pattern.fullmatch(number):
+                length_m = float(found[1].replace("a", ".5"))
+                matches.setdefault(family.cable.id, Match(family.cable, length_m, family.copies))
         return list(matches.values())
 
     def suggestion(self, name: str) -> str:
-        close = suggest(name[:80], [*self._ids, *self._numbers], otherwise="-")
-        return "" if close == "-" else close
+        """Ask whether a similar id or part number was meant. The text is empty where none is similar."""
+        known = [*self._parts_by_id, *self._matches_by_number]
+        question = suggest(name[:_COMPARED_CHARACTERS], known, otherwise=_NO_SUGGESTION)
+        if question == _NO_SUGGESTION:
+            return ""
+        return question

@@ -1,4 +1,4 @@
-"""What community SONiC must be told about a platform."""
+"""The `sonic` field of a catalog switch: its lane map, breakout modes and buffers, as community SONiC needs them."""
 
 from __future__ import annotations
 
@@ -17,38 +17,54 @@ from pydantic import (
     model_validator,
 )
 
+from fabricdesign.catalog.parts.base import Text
 from fabricdesign.errors import BadValueError, Key
 from fabricdesign.files import Section
 
 _Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")]
-# No plain int, because a user's counts may not be negative.
+# An exponent is not typed as int, because `typed_values` would then read it as a count.
 _Exponent = NewType("_Exponent", int)
 _Alpha = Annotated[_Exponent, Field(ge=-8, le=7)]
 """SONiC's `dynamic_th`: a queue may hold 2 to this power times what its pool has free."""
 _SPEED = r"[1-9]\d{0,6}G?"
+_OTHER_SPEEDS = rf"\[{_SPEED}(?:,{_SPEED})*\]"
+_BREAKOUT = rf"(?P<ports>[1248])x(?P<speeds>{_SPEED}(?:{_OTHER_SPEEDS})?)(?:\((?P<lanes>[1248])\))?"
 
 
 class Breakout(NamedTuple):
+    """One of SONiC's breakout modes, taken apart."""
+
     name: str
     ports: int
     speeds_gbps: tuple[int, ...]
-    """The default first."""
+    """The ports may run at these speeds. The default comes first."""
     lanes: int | None
-    """Of all its ports together, where the name says."""
+    """All its ports together use this many lanes, where the name says."""
 
 
 @cache
 def parse_breakout(name: str) -> Breakout:
-    """Of `2x400G[200G](8)`, in which speeds with no G are Mb/s."""
-    found = re.fullmatch(rf"([1248])x({_SPEED}(?:\[{_SPEED}(?:,{_SPEED})*\])?)(?:\(([1248])\))?", name)
+    """Read a mode such as `2x400G[200G](8)`: two ports of 400G, or else 200G, on eight lanes."""
+    found = re.fullmatch(_BREAKOUT, name)
     if not found:
         fix = "copy one from platform.json, such as '2x400G[200G]', in quotes; mixed modes with + are not supported"
         raise BadValueError(f"'{name}' is not a breakout mode", fix)
-    speeds = (int(number) if giga else int(number) // 1000 for number, giga in re.findall(r"(\d+)(G?)", found[2]))
-    return Breakout(name, int(found[1]), tuple(speeds), int(found[3]) if found[3] else None)
+    return Breakout(
+        name=name,
+        ports=int(found["ports"]),
+        speeds_gbps=tuple(_speed_gbps(speed) for speed in re.findall(r"\d+G?", found["speeds"])),
+        lanes=int(found["lanes"]) if found["lanes"] else None,
+    )
 
 
-def _breakout_name(name: str) -> str:
+def _speed_gbps(speed: str) -> int:
+    """Read a speed in a breakout mode, where a number with no G is in Mb/s."""
+    if speed.endswith("G"):
+        return int(speed.removesuffix("G"))
+    return int(speed) // 1000
+
+
+def _checked_breakout(name: str) -> str:
     return parse_breakout(name).name
 
 
@@ -64,14 +80,14 @@ class SonicHeadroom(NamedTuple):
     xon_offset: NonNegativeInt
 
 
-def _whole_row(row: object) -> object:
+def _checked_row_length(row: object) -> object:
     if isinstance(row, list | tuple) and len(row) != len(SonicHeadroom._fields):
         raise BadValueError(f"has {len(row)} figures", f"give [{', '.join(SonicHeadroom._fields)}]")
     return row
 
 
 class SonicProfile(Section):
-    """A row of BUFFER_PROFILE."""
+    """One row of SONiC's BUFFER_PROFILE table."""
 
     size_bytes: NonNegativeInt = 0
     static_th_bytes: PositiveInt | None = None
@@ -79,7 +95,9 @@ class SonicProfile(Section):
 
     @model_validator(mode="after")
     def _one_threshold(self) -> Self:
-        if (self.static_th_bytes is None) == (self.dynamic_th is None):
+        is_static = self.static_th_bytes is not None
+        is_dynamic = self.dynamic_th is not None
+        if is_static == is_dynamic:
             raise BadValueError("needs one threshold", "give either static_th_bytes or dynamic_th")
         return self
 
@@ -93,16 +111,18 @@ class SonicSharedPool(Section):
     ingress_lossy: SonicProfile
     egress_lossless: SonicProfile
     egress_lossy: SonicProfile
-    headroom: tuple[Annotated[SonicHeadroom, BeforeValidator(_whole_row)], ...] = Field(min_length=1)
+    headroom: tuple[Annotated[SonicHeadroom, BeforeValidator(_checked_row_length)], ...] = Field(min_length=1)
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _headroom_is_consistent(self) -> Self:
         if self.headroom_bytes >= self.pool_bytes:
             raise BadValueError("is not less than pool_bytes", "give the ingress pool's xoff", ("headroom_bytes",))
-        rows = [(row.gbps, row.length_m) for row in self.headroom]
-        for index, (gbps, length_m) in enumerate(rows):
-            if (gbps, length_m) in rows[:index]:
-                raise BadValueError(f"{gbps}G over {length_m} m is listed twice", "keep one", ("headroom", index))
+        listed = set()
+        for index, row in enumerate(self.headroom):
+            if (row.gbps, row.length_m) in listed:
+                message = f"{row.gbps}G over {row.length_m} m is listed twice"
+                raise BadValueError(message, "keep one", ("headroom", index))
+            listed.add((row.gbps, row.length_m))
         return self
 
 
@@ -112,7 +132,7 @@ class SonicSpectrumProfiles(Section):
     ingress_lossless: SonicProfile = Field(default_factory=lambda: SonicProfile(dynamic_th=_Exponent(7)))
     ingress_lossy: SonicProfile = Field(default_factory=lambda: SonicProfile(dynamic_th=_Exponent(3)))
     ingress_lossy_port: SonicProfile | None = None
-    """For a port as a whole, where that differs from its lossy priority group's."""
+    """This is the profile of a port as a whole, where that differs from its lossy priority group's."""
     egress_lossless: SonicProfile = Field(default_factory=lambda: SonicProfile(dynamic_th=_Exponent(7)))
     egress_lossy: SonicProfile = Field(default_factory=lambda: SonicProfile(size_bytes=9216, dynamic_th=_Exponent(7)))
     q_lossy: SonicProfile = Field(default_factory=lambda: SonicProfile(dynamic_th=_Exponent(3)))
@@ -126,78 +146,108 @@ class SonicServicePort(Section):
     gbps: PositiveInt
     alias: _Name | None = None
     index: PositiveInt | None = None
-    """Both follow on from the cages unless stated."""
+    """The alias and the index follow on from those of the cages unless they are stated."""
 
 
 class SonicSku(Section):
+    """One hardware SKU of a platform, which fixes the breakout modes that its cages may have."""
+
     hwsku: _Name
-    breakouts: tuple[Annotated[str, AfterValidator(_breakout_name)], ...] = Field(min_length=1)
-    """As `platform.json` spells them. The SKU ships in the first, and idle cages take the first that fits them."""
+    breakouts: tuple[Annotated[str, AfterValidator(_checked_breakout)], ...] = Field(min_length=1)
+    """These are spelled as in `platform.json`. The SKU ships in the first; idle cages take the first that fits."""
     shared_pool: SonicSharedPool | None = None
 
 
 class SonicFacts(SonicSku):
-    """From a platform's folder in sonic-buildimage, with its first SKU."""
+    """The facts from a platform's folder in sonic-buildimage, together with those of its first SKU."""
 
     platform: _Name
     first_lanes: tuple[NonNegativeInt, ...]
-    """Each cage's first ASIC lane; a cage's lanes are consecutive."""
+    """This lists each cage's first ASIC lane. A cage's lanes are consecutive."""
     aliases: Literal["etp", "ethernet"] = "etp"
     """Whether the second half of cage 1 is `etp1b` or `Ethernet1/5`. LLDP sends this as the port's id."""
     cages_per_index: PositiveInt = 1
-    """Above 1 where co-packaged connectors share a module."""
+    """This is above 1 where co-packaged connectors share a transceiver."""
     service_ports: tuple[SonicServicePort, ...] = ()
     spectrum_profiles: SonicSpectrumProfiles | None = None
     other_skus: tuple[SonicSku, ...] = ()
-    """For breakouts that the first SKU lacks."""
-    caveat: Annotated[str, Field(pattern=r"^\w[^\x00-\x1f]{0,199}$")] | None = None
-    """What the review says of these switches' configs."""
+    """These SKUs have breakout modes that the first one lacks."""
+    caveat: Text | None = None
+    """The review shows this remark about the configs of these switches."""
 
 
-def _check_lanes(facts: SonicFacts, widths: list[int]) -> None:
-    owners: list[tuple[int, int, str, Key]] = [
-        (first, width, f"cage {index + 1}", ("first_lanes", index))
-        for index, (first, width) in enumerate(zip(facts.first_lanes, widths, strict=True))
-    ]
-    owners += [(port.lane, 1, port.name, ("service_ports", i, "lane")) for i, port in enumerate(facts.service_ports)]
-    for (first, width, owner, _), (lane, _, other, key) in pairwise(sorted(owners, key=lambda entry: entry[0])):
-        if lane < first + width:
-            span = f"lanes {first} to {first + width - 1}" if width > 1 else f"lane {first}"
-            fix = "give each cage the first of its `lanes` in platform.json"
-            raise BadValueError(f"{other} starts at lane {lane}, but {owner} has {span}", fix, key)
+class _LaneRange(NamedTuple):
+    """The consecutive ASIC lanes of one cage or service port."""
+
+    first: int
+    last: int
+    owner: str
+    key: Key
+
+    def __str__(self) -> str:
+        if self.first == self.last:
+            return f"lane {self.first}"
+        return f"lanes {self.first} to {self.last}"
 
 
-def _check_names(facts: SonicFacts, widths: list[int]) -> None:
-    names = [port.name for port in facts.service_ports]
-    for index, name in enumerate(names):
-        if name in names[:index] or int(name.removeprefix("Ethernet")) < sum(widths):
-            fix = f"give each its own name, from Ethernet{sum(widths)} up"
-            raise BadValueError(f"{name} is the name of another port", fix, ("service_ports", index, "name"))
+def _check_lanes(facts: SonicFacts, lanes_by_cage: list[int]) -> None:
+    """Refuse a lane map in which two cages or service ports share a lane."""
+    ranges = []
+    for index, (first, lanes) in enumerate(zip(facts.first_lanes, lanes_by_cage, strict=True)):
+        ranges.append(
+            _LaneRange(first=first, last=first + lanes - 1, owner=f"cage {index + 1}", key=("first_lanes", index))
+        )
+    for index, port in enumerate(facts.service_ports):
+        ranges.append(
+            _LaneRange(first=port.lane, last=port.lane, owner=port.name, key=("service_ports", index, "lane"))
+        )
+    ranges.sort(key=lambda lanes: lanes.first)
+    for lower, upper in pairwise(ranges):
+        if upper.first <= lower.last:
+            message = f"{upper.owner} starts at lane {upper.first}, but {lower.owner} has {lower}"
+            raise BadValueError(message, "give each cage the first of its `lanes` in platform.json", upper.key)
 
 
-def _check_breakouts(sku: SonicSku, widths: list[int], key: Key) -> None:
-    for index, breakout in enumerate(map(parse_breakout, sku.breakouts)):
-        lanes, where = breakout.lanes or max(widths), (*key, "breakouts", index)
-        if lanes > max(widths) or breakout.ports > lanes:
-            raise BadValueError(f"{breakout.name} needs more lanes than it has", "correct the mode or the cage", where)
-        if breakout.ports > 1 and lanes not in widths:
-            raise BadValueError(f"{breakout.name} splits part of a cage, which is not supported", "leave it out", where)
+def _check_service_port_names(facts: SonicFacts, lanes_by_cage: list[int]) -> None:
+    """Refuse a service port with another port's name. The cages' ports take one number for each lane, from 0."""
+    first_free_number = sum(lanes_by_cage)
+    taken = set()
+    for index, port in enumerate(facts.service_ports):
+        number = int(port.name.removeprefix("Ethernet"))
+        if port.name in taken or number < first_free_number:
+            fix = f"give each its own name, from Ethernet{first_free_number} up"
+            raise BadValueError(f"{port.name} is the name of another port", fix, ("service_ports", index, "name"))
+        taken.add(port.name)
+
+
+def _check_breakouts(sku: SonicSku, lanes_by_cage: list[int], sku_key: Key) -> None:
+    """Refuse a breakout mode that fits none of the switch's cages."""
+    widest_cage_lanes = max(lanes_by_cage)
+    for index, name in enumerate(sku.breakouts):
+        breakout = parse_breakout(name)
+        lanes = breakout.lanes or widest_cage_lanes
+        key = (*sku_key, "breakouts", index)
+        if lanes > widest_cage_lanes or breakout.ports > lanes:
+            raise BadValueError(f"{name} needs more lanes than it has", "correct the mode or the cage", key)
+        if breakout.ports > 1 and lanes not in lanes_by_cage:
+            raise BadValueError(f"{name} splits part of a cage, which is not supported", "leave it out", key)
 
 
 def _fits_the_cages(facts: SonicFacts, switch: ValidationInfo) -> SonicFacts:
-    """Missing cages, and a list of the wrong length, are for the switch to report."""
-    fields = switch.data or {}
-    if not {"cages", "cage", "uplinks"} <= fields.keys():
+    """Check the facts against the switch's cages. The switch itself reports bad cages, or a wrong number of lanes."""
+    switch_fields = switch.data or {}
+    if not {"cages", "cage", "uplinks"} <= switch_fields.keys():
         return facts
-    widths = [fields["cage"].lanes] * fields["cages"]
-    if uplinks := fields["uplinks"]:
-        widths += [uplinks.cage.lanes] * uplinks.cages
-    if len(widths) == len(facts.first_lanes):
-        _check_lanes(facts, widths)
-        _check_names(facts, widths)
-        _check_breakouts(facts, widths, ())
-        for index, sku in enumerate(facts.other_skus):
-            _check_breakouts(sku, widths, ("other_skus", index))
+    lanes_by_cage = [switch_fields["cage"].lanes] * switch_fields["cages"]
+    if uplinks := switch_fields["uplinks"]:
+        lanes_by_cage += [uplinks.cage.lanes] * uplinks.cages
+    if len(lanes_by_cage) != len(facts.first_lanes):
+        return facts
+    _check_lanes(facts, lanes_by_cage)
+    _check_service_port_names(facts, lanes_by_cage)
+    _check_breakouts(facts, lanes_by_cage, ())
+    for index, sku in enumerate(facts.other_skus):
+        _check_breakouts(sku, lanes_by_cage, ("other_skus", index))
     return facts
 
 

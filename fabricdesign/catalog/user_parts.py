@@ -1,4 +1,4 @@
-"""A user's own parts. An entry with a known id changes that part; one with `like` starts from another."""
+"""Adds a user's parts to the catalog. An entry with a known id changes that part; one with `like` copies another."""
 
 from __future__ import annotations
 
@@ -12,119 +12,204 @@ from pydantic import BaseModel, Field
 from fabricdesign.catalog.catalog import KINDS, Catalog
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.catalog.parts import Part, Server, Switch
-from fabricdesign.catalog.typed_values import read_values
+from fabricdesign.catalog.typed_values import read_entry
 from fabricdesign.errors import MAX_PROBLEMS, InputError, Key, Problem, suggest
 from fabricdesign.files import Document, Section, validate
+from fabricdesign.files.validation import UNKNOWN_KEY, is_missing_top_key
 
-_Entries = tuple[dict[str, Any], ...]
-# What makes a part that very part. A lane map, above all, is never taken from a similar switch.
+_Entry = dict[str, Any]
+"""One part as the user wrote it, not yet validated."""
+# These say which very part it is, so `like` does not copy them. A lane map, above all, never comes from another switch.
 _NOT_INHERITED = ("description", "vendor", "part_number", "part_numbers", "sonic", "sources", "note")
+# These fields of a cage or plug no longer hold once its form is changed.
 _GOES_WITH_THE_FORM = ("heatsink", "optics", "max_module_w")
+_LONGEST_ID = 63
 
 
 class CatalogFile(Section):
+    """The top level of a user's catalog file, with a list of entries for each kind of part."""
+
     version: int = Field(1, ge=1, le=1)
-    switches: _Entries = ()
-    nics: _Entries = ()
-    servers: _Entries = ()
-    modules: _Entries = ()
-    assemblies: _Entries = ()
-    cords: _Entries = ()
-    accessories: _Entries = ()
+    switches: tuple[_Entry, ...] = ()
+    nics: tuple[_Entry, ...] = ()
+    servers: tuple[_Entry, ...] = ()
+    modules: tuple[_Entry, ...] = ()
+    assemblies: tuple[_Entry, ...] = ()
+    cords: tuple[_Entry, ...] = ()
+    accessories: tuple[_Entry, ...] = ()
+
+    def entries(self) -> Iterator[tuple[str, int, _Entry]]:
+        """Yield each entry with its kind, and its index in that kind's list."""
+        for kind in KINDS:
+            for index, entry in enumerate(getattr(self, kind)):
+                yield kind, index, entry
 
 
 def extended(catalog: Catalog, document: Document, above: Key = ()) -> Catalog:
-    """`above` is where the parts stand in their file, if they are not the whole of it."""
+    """Return the catalog with the document's parts added or changed, or raise every problem that they have.
+
+    `above` is the key under which the parts stand in their file, if they are not the whole of it.
+    """
     file, problems = validate(CatalogFile, document)
-    parts: dict[str, Any] = {kind: dict(catalog.parts(kind)) for kind in KINDS}
-    keys: dict[str, Key] = {}
-    for kind in KINDS if file else ():
-        for index, entry in enumerate(getattr(file, kind)):
-            if len(problems) > MAX_PROBLEMS:
-                break
-            part, faults = _part(kind, entry, parts[kind])
-            problems += (replace(fault, key=(kind, index, *fault.key)) for fault in faults)
-            if part and (clash := _id_clash(part.id, kind, parts, keys)):
-                problems.append(Problem((kind, index, "id"), clash, "give it an id of its own"))
-            elif part:
-                parts[kind][part.id], keys[part.id] = part, (kind, index)
-    result = replace(catalog, **parts)
-    if problems := problems or list(_dangling(result, keys)):
-        raise InputError(*document.source.place(*(_below(above, problem, document) for problem in problems)))
+    builder = _CatalogBuilder(catalog, problems)
+    if file:
+        builder.add_file(file)
+    result = replace(catalog, **builder.parts_by_kind)
+    problems = builder.problems or list(_reference_problems(result, builder.key_by_id))
+    if problems:
+        moved = [_moved_under(above, problem, document) for problem in problems]
+        raise InputError(*document.source.place(*moved))
     return result
 
 
-def _below(above: Key, problem: Problem, document: Document) -> Problem:
+class _CatalogBuilder:
+    """Adds entries one by one to a copy of a catalog's parts, so that each may build on those before it."""
+
+    def __init__(self, catalog: Catalog, problems: list[Problem]) -> None:
+        self.parts_by_kind: dict[str, Any] = {kind: dict(catalog.parts(kind)) for kind in KINDS}
+        self.key_by_id: dict[str, Key] = {}
+        """This says where each part that was added or changed stands in the file."""
+        self.problems = list(problems)
+
+    def add_file(self, file: CatalogFile) -> None:
+        for kind, index, entry in file.entries():
+            if len(self.problems) > MAX_PROBLEMS:
+                return
+            self._add_entry(kind, index, entry)
+
+    def _add_entry(self, kind: str, index: int, entry: _Entry) -> None:
+        part, problems = _read_part(kind, entry, self.parts_by_kind[kind])
+        for problem in problems:
+            self.problems.append(replace(problem, key=(kind, index, *problem.key)))
+        if not part:
+            return
+        if clash := self._id_clash(part.id, kind):
+            self.problems.append(Problem((kind, index, "id"), clash, "give it an id of its own"))
+            return
+        self.parts_by_kind[kind][part.id] = part
+        self.key_by_id[part.id] = (kind, index)
+
+    def _id_clash(self, id_: str, kind: str) -> str | None:
+        """Say why a part of this kind can't have this id, if it can't."""
+        if id_ in self.key_by_id:
+            return f"{id_} is listed twice"
+        if id_.startswith(GENERIC_PREFIX):
+            return f"ids that start with {GENERIC_PREFIX} are kept for what-if parts"
+        for other_kind in KINDS:
+            if other_kind != kind and id_ in self.parts_by_kind[other_kind]:
+                return f"{id_} is one of the {other_kind}"
+        return None
+
+
+def _moved_under(above: Key, problem: Problem, document: Document) -> Problem:
+    """Give a problem its full key in the file. An unknown key is pointed at itself, not at its value."""
     key = (*above, *problem.key)
-    at_the_key = document.source.keys.get(key) if problem.message == "is not a known key" else None
-    return replace(problem, key=key, position=problem.position or at_the_key)
+    if problem.message == UNKNOWN_KEY and not problem.position:
+        return replace(problem, key=key, position=document.source.keys.get(key))
+    return replace(problem, key=key)
 
 
-def _id_clash(id_: str, kind: str, parts: Mapping[str, Mapping[str, Part]], seen: Mapping[str, Key]) -> str | None:
-    if id_ in seen:
-        return f"{id_} is listed twice"
-    if id_.startswith(GENERIC_PREFIX):
-        return f"ids that start with {GENERIC_PREFIX} are kept for what-if parts"
-    return next((f"{id_} is one of the {other}" for other in KINDS if other != kind and id_ in parts[other]), None)
+def _read_part(kind: str, typed_entry: _Entry, known: Mapping[str, Part]) -> tuple[Part | None, list[Problem]]:
+    """Make a part from one entry, on top of the known part that its `like` or its id names, and list its problems."""
+    entry, unreadable = read_entry(KINDS[kind], typed_entry)
+    id_ = str(entry.get("id", "")).lower()
+    like = entry.pop("like", None)
+    if like is None:
+        base = known.get(id_)
+    else:
+        base = known.get(str(like).lower())
+        if not base:
+            unknown_base = Problem(("like",), f"'{like}' is not among the {kind}", suggest(str(like), known))
+            return None, [*unreadable, unknown_base]
 
-
-def _part(kind: str, typed: dict[str, Any], known: Mapping[str, Part]) -> tuple[Part | None, list[Problem]]:
-    unread: list[Problem] = []
-    entry = read_values(KINDS[kind], typed, unread)
-    id_, like = str(entry.get("id", "")).lower(), entry.pop("like", None)
-    base = known.get(id_ if like is None else str(like).lower())
-    if like is not None and base is None:
-        return None, [*unread, Problem(("like",), f"'{like}' is not among the {kind}", suggest(str(like), known))]
-    fields = ({"description": id_} if id_ else {}) | (_laid_over(base, id_, entry) if base else entry)
+    fields = _inherit(base, id_, entry) if base else entry
+    if id_:
+        fields = {"description": id_} | fields
     part, problems = validate(KINDS[kind], Document(fields))
-    if not base and id_ and (missing := [p for p in problems if p.message == "is missing" and len(p.key) == 1]):
-        similar = max(known, key=lambda other: SequenceMatcher(None, id_[:63], other).ratio())
-        message = f"{id_} is a new part, and lacks {', '.join(str(problem.key[0]) for problem in missing)}"
-        fix = f"add them, or start from a similar part with `like: {similar}`, or change that part with `id: {similar}`"
-        problems = [Problem(("id",), message, fix), *(problem for problem in problems if problem not in missing)]
-    said = {problem.key for problem in unread}
-    return None if unread else part, unread + [problem for problem in problems if problem.key not in said]
+    if id_ and not base:
+        problems = _with_missing_fields_merged(id_, problems, known)
+    if not unreadable:
+        return part, problems
+    # Validation refuses an unreadable value too, but says less about it.
+    unreadable_keys = {problem.key for problem in unreadable}
+    return None, unreadable + [problem for problem in problems if problem.key not in unreadable_keys]
 
 
-def _laid_over(base: Part, id_: str, entry: dict[str, Any]) -> dict[str, Any]:
-    same = base.id == id_
-    fields = {name: value for name, value in base if same or name not in _NOT_INHERITED}
-    stated = {"id", "unconfirmed"}
+def _with_missing_fields_merged(id_: str, problems: list[Problem], known: Mapping[str, Part]) -> list[Problem]:
+    """Report all the fields that a new part lacks as one problem, since its id may be a misspelling of a known one."""
+    missing = [str(problem.key[0]) for problem in problems if is_missing_top_key(problem)]
+    if not missing:
+        return problems
+    similar = max(known, key=lambda other: SequenceMatcher(None, id_[:_LONGEST_ID], other).ratio())
+    message = f"{id_} is a new part, and lacks {', '.join(missing)}"
+    fix = f"add them, or start from a similar part with `like: {similar}`, or change that part with `id: {similar}`"
+    others = [problem for problem in problems if not is_missing_top_key(problem)]
+    return [Problem(("id",), message, fix), *others]
+
+
+def _inherit(base: Part, id_: str, entry: _Entry) -> _Entry:
+    """Fill in an entry from the part that it changes or is like, and record which figures are still unconfirmed."""
+    is_override = base.id == id_
+    fields = {name: value for name, value in base if is_override or name not in _NOT_INHERITED}
+    fully_stated = {"id", "unconfirmed"}
     for name, value in entry.items():
-        if isinstance(inner := fields.get(name), BaseModel) and isinstance(value, Mapping):
-            kept = {key: item for key, item in inner if item is not None and key not in value}
-            if value.get("form") not in (None, getattr(inner, "form", None)):
-                kept = {key: item for key, item in kept.items() if key not in _GOES_WITH_THE_FORM}
-            fields[name] = kept | dict(value)
-            stated |= set() if kept else {name}
+        inherited = _inherited_inner_fields(fields.get(name), value)
+        if inherited:
+            fields[name] = inherited | dict(value)
         else:
             fields[name] = value
-            stated.add(name)
+            fully_stated.add(name)
+
     if "unconfirmed" not in entry:
-        on_trust = base.unconfirmed if same else sorted(base.model_fields_set - set(_NOT_INHERITED))
-        fields["unconfirmed"] = [name for name in on_trust if name not in stated]
-    if same and "sources" not in entry and (changed := [name for name in entry if name != "id"]):
-        # The maker's documents must not seem to vouch for the user's figures.
+        # No source confirms that a figure copied from another part holds for this one.
+        copied = sorted(base.model_fields_set - set(_NOT_INHERITED))
+        unconfirmed = base.unconfirmed if is_override else copied
+        fields["unconfirmed"] = [name for name in unconfirmed if name not in fully_stated]
+    changed = [name for name in entry if name != "id"]
+    if is_override and changed and "sources" not in entry:
+        # The vendor's documents must not seem to vouch for the user's figures.
         fields["sources"] = (*base.sources, f"your own catalog, for {', '.join(changed)}")
     return fields
 
 
-def _dangling(catalog: Catalog, keys: Mapping[str, Key]) -> Iterator[Problem]:
-    for id_, key in keys.items():
-        part = catalog.parts(str(key[0]))[id_]
-        named: list[tuple[str, str | None, Mapping[str, Part]]] = []
-        if isinstance(part, Server):
-            named = [
-                *(("nics", nic, catalog.nics) for nic in part.nics),
-                ("frontend_nic", part.frontend_nic, catalog.nics),
-            ]
-        elif isinstance(part, Switch):
-            built_in = {id_: module for id_, module in catalog.modules.items() if module.built_in}
-            named = [("cage", part.cage.optics, built_in)]
-            if (part.cage.form == "CPO") != bool(part.cage.optics):
-                fix = f"give both, such as `optics: {next(iter(built_in), 'a module')}`, or neither"
-                yield Problem((*key, "cage"), "`form: CPO` and `optics` go together", fix)
-                continue
-        for field, name, parts in named:
-            if name and name not in parts:
-                yield Problem((*key, field), f"'{name}' is not in the catalog", suggest(name, parts))
+def _inherited_inner_fields(section: object, stated: object) -> dict[str, Any]:
+    """Give the fields that a section, such as `cage`, keeps where an entry states only some of them."""
+    if not isinstance(section, BaseModel) or not isinstance(stated, Mapping):
+        return {}
+    inherited = {name: value for name, value in section if value is not None and name not in stated}
+    form = stated.get("form")
+    if form is not None and form != getattr(section, "form", None):
+        for name in _GOES_WITH_THE_FORM:
+            inherited.pop(name, None)
+    return inherited
+
+
+def _reference_problems(catalog: Catalog, key_by_id: Mapping[str, Key]) -> Iterator[Problem]:
+    """Check that the NICs and optics which the user's servers and switches name are in the catalog."""
+    for id_, key in key_by_id.items():
+        if server := catalog.servers.get(id_):
+            yield from _nic_problems(server, key, catalog)
+        elif switch := catalog.switches.get(id_):
+            yield from _built_in_optics_problems(switch, key, catalog)
+
+
+def _nic_problems(server: Server, key: Key, catalog: Catalog) -> Iterator[Problem]:
+    for nic in server.nics:
+        yield from _unknown_id_problems(nic, catalog.nics, (*key, "nics"))
+    yield from _unknown_id_problems(server.frontend_nic, catalog.nics, (*key, "frontend_nic"))
+
+
+def _built_in_optics_problems(switch: Switch, key: Key, catalog: Catalog) -> Iterator[Problem]:
+    built_in = {id_: transceiver for id_, transceiver in catalog.modules.items() if transceiver.built_in}
+    is_co_packaged = switch.cage.form == "CPO"
+    if is_co_packaged != bool(switch.cage.optics):
+        example = next(iter(built_in), "a module")
+        fix = f"give both, such as `optics: {example}`, or neither"
+        yield Problem((*key, "cage"), "`form: CPO` and `optics` go together", fix)
+    else:
+        yield from _unknown_id_problems(switch.cage.optics, built_in, (*key, "cage"))
+
+
+def _unknown_id_problems(id_: str | None, parts: Mapping[str, Part], key: Key) -> Iterator[Problem]:
+    if id_ and id_ not in parts:
+        yield Problem(key, f"'{id_}' is not in the catalog", suggest(id_, parts))

@@ -16,7 +16,7 @@ PARTS = [part for kind in KINDS for part in getattr(CATALOG, kind).values()]
 HEATSINKS = {"IHS": "finned", "RHS": "flat-top"}
 
 
-def theirs(file, section):
+def reference_parts(file, section):
     return {part["id"]: part for part in yaml.safe_load(reference(f"hardware/{file}.yaml").read_text())[section]}
 
 
@@ -39,7 +39,7 @@ def test_no_part_number_is_invented():
 
 
 def test_switches_match():
-    for id_, their in theirs("switches", "switches").items():
+    for id_, their in reference_parts("switches", "switches").items():
         if ours := CATALOG.switches.get(id_):
             assert (ours.cages, ours.cage.lanes) == (their["cage_count"], their["lanes_per_cage"])
             assert (ours.cage.lane_gbps, ours.max_ports) == (their["lane_gbps"], their["max_logical_ports"])
@@ -49,8 +49,8 @@ def test_switches_match():
             assert ours.power_w == their["typical_w"] or "power_w" in ours.unconfirmed
 
 
-def test_modules_match():
-    for id_, their in theirs("media", "transceivers").items():
+def test_transceivers_match():
+    for id_, their in reference_parts("media", "transceivers").items():
         ours = CATALOG.modules[id_]
         assert (ours.plug.form, ours.plug.heatsink) == (their["form_factor"], HEATSINKS.get(their["heatsink"]))
         assert (ours.family, ours.reach_m) == (their["interop_group"], their["reach_m"])
@@ -60,7 +60,7 @@ def test_modules_match():
 
 @pytest.mark.parametrize("section", ["cable_assemblies", "passive_cabling"])
 def test_cables_come_in_the_same_lengths(section):
-    for id_, their in theirs("media", section).items():
+    for id_, their in reference_parts("media", section).items():
         if (ours := CATALOG.assemblies.get(id_) or CATALOG.cords.get(id_)) and their["lengths_m"]:
             assert list(ours.lengths_m) == their["lengths_m"]
             assert ours.discontinued == (their.get("status") == "discontinued")
@@ -74,6 +74,6 @@ def test_no_model_name_appears_in_code():
 @pytest.mark.parametrize(
     "path", sorted((ROOT / "fabricdesign/catalog/data").glob("*.yaml")), ids=lambda path: path.stem
 )
-def test_the_quick_parser_reads_our_files_as_a_users_are_read(path):
+def test_the_fast_parser_reads_our_files_as_a_users_are_read(path):
     document = read_file(path)
     assert (document.data, document.problems) == (_shipped(path.stem), ())

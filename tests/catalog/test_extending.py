@@ -1,4 +1,4 @@
-"""A user's own parts."""
+"""A user's catalog adds parts and changes shipped ones."""
 
 import json
 from pathlib import Path
@@ -43,7 +43,8 @@ def changed(kind, id_, line):
 
 def test_a_new_switch_is_sized_cabled_and_reviewed_without_configs(tmp_path):
     (tmp_path / "site").mkdir()
-    (parts := tmp_path / "site/parts.yaml").write_text(NEW_SWITCH)
+    parts = tmp_path / "site/parts.yaml"
+    parts.write_text(NEW_SWITCH)
     intent = intent_file(tmp_path / "site", gpus=64, server={"gpus": 8}, switch="acme-32", catalog="parts.yaml")
     review = json.loads(run("build", intent, "-o", "out", "--format", "json").stdout)
     assert (review["verdict"], review["size"]["leaves"], review["size"]["spines"]) == ("pass", 4, 2)
@@ -57,7 +58,8 @@ def test_a_new_switch_is_sized_cabled_and_reviewed_without_configs(tmp_path):
 
 
 def test_an_override_changes_only_its_figures_and_says_whose_they_are():
-    original, part = builtin_catalog().switches["sn4700"], changed("switches", "sn4700", "power_w: 700")
+    original = builtin_catalog().switches["sn4700"]
+    part = changed("switches", "sn4700", "power_w: 700")
     assert (original.power_w, original.unconfirmed, part.power_w, part.unconfirmed) == (630, ("power_w",), 700, ())
     assert (part.sonic, part.modes, part.part_number) == (original.sonic, original.modes, original.part_number)
     assert part.sources == (*original.sources, "your own catalog, for power_w")
@@ -88,8 +90,8 @@ def test_inline_parts_and_later_files_build_on_earlier_ones():
 def test_every_shipped_part_can_be_written_by_a_user(kind):
     shipped = builtin_catalog().parts(kind).values()
     entries = [part.model_dump(mode="json") | {"id": f"own-{part.id}"} for part in shipped]
-    own = load_spec(BASE | {"catalog": {kind: entries}}).catalog.parts(kind)
-    assert [dict(own[f"own-{part.id}"]) | {"id": part.id} for part in shipped] == list(map(dict, shipped))
+    written = load_spec(BASE | {"catalog": {kind: entries}}).catalog.parts(kind)
+    assert [dict(written[f"own-{part.id}"]) | {"id": part.id} for part in shipped] == list(map(dict, shipped))
 
 
 @pytest.mark.parametrize(
@@ -129,7 +131,7 @@ def test_figures_as_people_type_them(kind, id_, line, value):
         ("cage: {form: CPO, optics: fr9}", "4:5: switches[0].cage: 'fr9' is not in the catalog"),
     ],
 )
-def test_a_fault_is_placed_in_the_catalog_file(line, said):
+def test_a_problem_is_placed_in_the_catalog_file(line, said):
     with pytest.raises(IntentError) as raised:
         changed("switches", "acme", f"like: sn5600\n    {line}")
     (problem,) = raised.value.problems
@@ -164,7 +166,7 @@ def test_a_bad_entry_gives_one_error(text, said):
     ],
     ids=["inline", "listed", "absent", "too long"],
 )
-def test_a_fault_is_placed_in_the_intent(value, said):
+def test_a_problem_is_placed_in_the_intent(value, said):
     Path("pod.yaml").write_text(f"gpus: 64\noversubscription: 1:1\nlink_speed: 400G\ncatalog: {value}\n")
     with pytest.raises(IntentError) as raised:
         load_spec("pod.yaml")

@@ -1,0 +1,89 @@
+"""The catalog's models of GPU servers and their NICs."""
+
+from __future__ import annotations
+
+from typing import Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from fabricdesign.catalog.parts.base import Part, Protocol, Word
+from fabricdesign.catalog.parts.cages import Cage
+from fabricdesign.errors import BadValueError
+from fabricdesign.files import Section
+
+Cooling = Literal["air", "rear-door", "liquid"]
+
+
+class NicMode(Section):
+    """One way to run a NIC: `links` of `gbps` each, spread evenly over `cages`."""
+
+    links: PositiveInt = 1
+    gbps: PositiveInt
+    cages: PositiveInt = 1
+    protocols: tuple[Protocol, ...] = ("ethernet", "infiniband")
+    cage: Cage | None = None
+    """This replaces the NIC's cage where the mode uses its lanes differently."""
+
+    @model_validator(mode="after")
+    def _links_spread_evenly(self) -> Self:
+        if self.links % self.cages:
+            message = f"{self.links} links don't spread evenly over {self.cages} cages"
+            raise BadValueError(message, "correct one of the two")
+        return self
+
+
+class Nic(Part):
+    """One model of network card or DPU."""
+
+    cage: Cage
+    modes: tuple[NicMode, ...] = Field(min_length=1)
+    driver: Word | None = None
+    """The Linux driver decides which tool sets the card up."""
+    reorders: bool | None = None
+    """Whether it takes RoCE packets in any order, as spraying needs; None where we don't know."""
+
+
+class FactoryRack(Section):
+    """A rack that comes filled, and is one scale-up domain."""
+
+    servers: int = Field(ge=1, le=48)
+    management_ports: int = Field(0, ge=0, le=99)
+    """Its switch trays and power shelves have this many, beyond those of its servers."""
+    management_units: int = Field(2, ge=0, le=8)
+    """This many rack units are left free for management switches; nothing else goes in."""
+
+
+class Server(Part):
+    """One model of GPU server, with one NIC for each GPU. In a rack-scale system, this is one compute tray."""
+
+    gpus: int = Field(ge=1, le=16)
+    nics: tuple[str, ...] = Field(min_length=1)
+    """The server is sold with these NICs. The first that has the wanted speed is the default."""
+    gpus_by_cage: tuple[tuple[int, ...], ...] | None = None
+    """Where NICs share a cage, this gives the GPU behind each port of each cage."""
+    rack_units: PositiveInt
+    power_kw: PositiveFloat
+    cooling: Cooling
+    scale_up_gbps: PositiveInt | None = None
+    """Each GPU has this much scale-up bandwidth, such as NVLink, in one direction."""
+    rack: FactoryRack | None = None
+    frontend_nic: str | None = None
+    management_ports: tuple[Word, ...] = ("bmc",)
+
+    @property
+    def scale_up_gpus(self) -> int:
+        """The number of GPUs in one scale-up domain: the server, or its whole factory rack."""
+        if self.rack:
+            return self.gpus * self.rack.servers
+        return self.gpus
+
+    @model_validator(mode="after")
+    def _every_gpu_has_a_port(self) -> Self:
+        if not self.gpus_by_cage:
+            return self
+        listed_gpus = sorted(gpu for cage in self.gpus_by_cage for gpu in cage)
+        cage_sizes = {len(cage) for cage in self.gpus_by_cage}
+        if listed_gpus != list(range(self.gpus)) or len(cage_sizes) > 1:
+            fix = f"list each of GPUs 0-{self.gpus - 1} once, equally many to a cage"
+            raise BadValueError("does not match the GPUs", fix, ("gpus_by_cage",))
+        return self
