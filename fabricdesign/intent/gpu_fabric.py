@@ -1,4 +1,4 @@
-"""What the GPU fabric must connect, and with what."""
+"""Works out what the GPU fabric must connect and with what, and refuses the keys of the other transport."""
 
 from __future__ import annotations
 
@@ -11,101 +11,115 @@ from fabricdesign.intent.names import resolve_names
 from fabricdesign.intent.schema import POOLS, TIERS, Intent, Topology
 from fabricdesign.intent.servers import protocol_of
 from fabricdesign.intent.spec import FabricSpec, HostSpec, ShapeConstraints
-from fabricdesign.intent.switches import Wanted, resolve_switches, usable_mtu
+from fabricdesign.intent.switches import SwitchRequest, resolve_switches, usable_mtu
 from fabricdesign.units import ceil_div
 
 DEFAULT_MIN_SPINES = 2
+# Each of these keys under `topology` sets this field of `ShapeConstraints`.
+_CONSTRAINT_BY_KEY = {
+    "tiers": "tiers",
+    "servers_per_leaf": "servers_per_leaf",
+    "uplinks_per_leaf": "uplinks_per_leaf",
+    "rail_pods": "rail_pods",
+    "leaves": "leaves",
+    "spines": "spines",
+    "cores": "cores",
+    "racks_per_leaf": "servers_per_leaf",
+    "pod_gpus": "pod_servers",
+}
 
 
 def default_min_spines(layout: ShapeConstraints) -> int:
-    """It gives way only to a count that contradicts it."""
-    return 1 if 1 in (layout.spines, layout.cores) else DEFAULT_MIN_SPINES
+    """Give the fewest spines where `min_spines` is not stated: two, unless the intent fixes one spine or one core."""
+    if layout.spines == 1 or layout.cores == 1:
+        return 1
+    return DEFAULT_MIN_SPINES
 
 
-def wanted_switches(intent: Intent) -> Wanted:
-    nos = intent.nos if intent.transport == "roce" else None
-    return Wanted((), intent.switch, nos, protocol_of(intent), intent.oversubscription)
+def gpu_switch_request(intent: Intent) -> SwitchRequest:
+    """Gather what the intent says about the GPU fabric's switches."""
+    return SwitchRequest(
+        section=(),
+        switch=intent.switch,
+        # On InfiniBand, `transport_problems` refuses the key.
+        nos=intent.nos if intent.transport == "roce" else None,
+        protocol=protocol_of(intent),
+        oversubscription=intent.oversubscription,
+    )
 
 
 def whole_servers(gpus: int, server: Server) -> int:
-    return ceil_div(gpus, server.scale_up_gpus) * server.scale_up_gpus // server.gpus
-
-
-def transport_problems(intent: Intent) -> Iterator[Problem]:
-    """Keys that mean nothing on the chosen transport. Passing over them would hide a misunderstanding."""
-    stated, balancing = intent.model_fields_set, intent.routing.load_balancing
-    other, tenant_key = ("InfiniBand", "pkey") if intent.transport == "roce" else ("Ethernet", "vni")
-    foreign: list[Key] = [("tenants", i, tenant_key) for i, t in enumerate(intent.tenants) if getattr(t, tenant_key)]
-    if intent.transport == "roce":
-        foreign += [("infiniband",)] * ("infiniband" in stated)
-        if intent.routing.overlay == "none" and intent.tenants:
-            yield Problem(("tenants",), "need EVPN, and routing.overlay is none", "remove one of the two")
-        if intent.routing.unnumbered and intent.addressing.fabric_links is not None:
-            yield Problem(("addressing", "fabric_links"), "is not used by unnumbered links", "remove one of the two")
-    else:
-        routing = intent.routing.model_fields_set
-        adaptive = balancing == "adaptive" and intent.infiniband.subnet_manager == "nvidia"
-        foreign += [("routing", key) for key in sorted(routing - ({"load_balancing"} if adaptive else set()))]
-        foreign += [("addressing", pool) for pool in POOLS if getattr(intent.addressing, pool) is not None]
-        foreign += [("addressing", "prefix")] * (
-            intent.addressing.prefix is not None and not (intent.frontend or intent.management)
-        )
-        foreign += [("lossless",)] * ("lossless" in stated and not intent.frontend) + [("nos",)] * bool(intent.nos)
-    for key in foreign:
-        if key == ("routing", "load_balancing"):
-            message = (
-                "InfiniBand is never hashed: NVIDIA's subnet manager routes adaptively, and plain OpenSM by destination"
-            )
-            yield Problem(key, message, "remove it, and choose with infiniband.subnet_manager")
-        else:
-            yield Problem(
-                key, f"is for {other} only, and transport is {intent.transport}", "remove it, or change transport"
-            )
+    """Count the servers that hold this many GPUs, rounded up to whole racks for a rack-scale system."""
+    scale_up_domains = ceil_div(gpus, server.scale_up_gpus)
+    return scale_up_domains * server.scale_up_gpus // server.gpus
 
 
 def gpu_fabric(intent: Intent, catalog: Catalog, hosts: list[HostSpec], servers_per_rack: int) -> FabricSpec:
-    topology, modes = intent.topology, [host.mode for host in hosts]
-    mode, leaf, spine, core = resolve_switches(
-        wanted_switches(intent), catalog, modes, topology.uplink_speed or modes[0].gbps
-    )
-    host, planes = hosts[modes.index(mode)], intent.link_speed // mode.gbps
-    if whole_servers(topology.grow_to or intent.gpus, host.server) < whole_servers(intent.gpus, host.server):
-        message = f"{topology.grow_to:,} is below gpus, {intent.gpus:,}"
-        raise IntentError.at(("topology", "grow_to"), message, "give the final size, or leave it out")
-    islands = planes * (host.server.gpus if topology.style == "rail-only" else 1)
+    """Describe the GPU fabric. `hosts` are the ways to run the server's NICs, of which the leaf decides one."""
+    topology = intent.topology
+    host_modes = [host.mode for host in hosts]
+    uplink_gbps = topology.uplink_speed or host_modes[0].gbps
+    switches = resolve_switches(gpu_switch_request(intent), catalog, host_modes, uplink_gbps)
+    host = hosts[host_modes.index(switches.host_mode)]
+    servers = _servers_at_full_size(intent, host.server)
     if problems := list(_uneven_rack_problems(intent, host.server)):
         raise IntentError(*problems)
-    layout = _layout(topology, host.server, servers_per_rack, islands)
-    patterns = {tier: tier + "{n:03}" + "-p{plane}" * (planes > 1) for tier in TIERS}
-    patterns |= {"server": "server{n:04}", "interface": "rail{rail}" + "p{plane}" * (planes > 1)}
+
+    planes = intent.link_speed // host.mode.gbps
+    total_planes = planes
+    if topology.style == "rail-only":
+        total_planes *= host.server.gpus
+    layout = _shape_constraints(topology, host.server, servers_per_rack, total_planes)
     return FabricSpec(
         network=NetworkName.GPU,
         protocol=protocol_of(intent),
-        servers=whole_servers(topology.grow_to or intent.gpus, host.server),
+        servers=servers,
         rails=host.server.gpus,
         planes=planes,
         style=topology.style,
         host=host,
-        leaf=leaf,
-        spine=spine,
-        core=core,
+        leaf=switches.leaf,
+        spine=switches.spine,
+        core=switches.core,
         min_spines=topology.min_spines or default_min_spines(layout),
         needs_spines=topology.min_spines is not None,
         layout=layout,
-        names=resolve_names(("naming",), intent.naming, patterns),
+        names=resolve_names(("naming",), intent.naming, _default_name_patterns(planes)),
         asn_start=intent.routing.asn_start,
-        mtu=usable_mtu(intent.routing.mtu, catalog, leaf, spine, core),
+        mtu=usable_mtu(intent.routing.mtu, switches),
         unnumbered=intent.routing.unnumbered,
-        load_balancing=LoadBalancing(intent.routing.load_balancing),
+        load_balancing=intent.routing.load_balancing,
         servers_per_rack=servers_per_rack,
         grows=topology.grow_to is not None,
         manager_ports=intent.infiniband.manager_ports,
     )
 
 
+def _servers_at_full_size(intent: Intent, server: Server) -> int:
+    """Count the servers for `grow_to`, or for today's GPUs where there is none."""
+    grow_to = intent.topology.grow_to
+    servers = whole_servers(grow_to or intent.gpus, server)
+    if servers < whole_servers(intent.gpus, server):
+        message = f"{grow_to:,} is below gpus, {intent.gpus:,}"
+        raise IntentError.at(("topology", "grow_to"), message, "give the final size, or leave it out")
+    return servers
+
+
+def _default_name_patterns(planes: int) -> dict[str, str]:
+    patterns = {tier: tier + "{n:03}" for tier in TIERS}
+    patterns["server"] = "server{n:04}"
+    patterns["interface"] = "rail{rail}"
+    if planes > 1:
+        for tier in TIERS:
+            patterns[tier] += "-p{plane}"
+        patterns["interface"] += "p{plane}"
+    return patterns
+
+
 def _uneven_rack_problems(intent: Intent, server: Server) -> Iterator[Problem]:
-    """Keys that count servers off into equal racks, before any is placed."""
-    if server.rack or not any(r.free_units or r.free_kw is not None or r.devices for r in intent.site.racks):
+    """Refuse the keys that count servers off into equal racks, where the existing racks may not fill equally."""
+    racks_may_differ = any(rack.free_units or rack.free_kw is not None or rack.devices for rack in intent.site.racks)
+    if server.rack or not racks_may_differ:
         return
     why = "needs equally many servers in every rack, but site.racks limits or fills some"
     if intent.topology.racks_per_leaf:
@@ -114,34 +128,103 @@ def _uneven_rack_problems(intent: Intent, server: Server) -> Iterator[Problem]:
         yield Problem(("naming", "server"), f"{{rack}} {why}", "list the names, and pin them in site.racks")
 
 
-def _layout(topology: Topology, server: Server, servers_per_rack: int, islands: int) -> ShapeConstraints:
-    problems = []
-
-    def divided(key: str, by: int, what: str) -> int | None:
-        total: int | None = getattr(topology, key)
-        if total and total % by:
-            fix = f"use a multiple of {by}, such as {ceil_div(total, by) * by}"
-            problems.append(Problem(("topology", key), f"{total:,} does not divide into {what}", fix))
-        return total and total // by
-
-    leaves, spines, cores = (
-        divided(key, islands, f"{islands} separate networks") for key in ("leaves", "spines", "cores")
-    )
-    pod_servers = divided("pod_gpus", server.gpus, f"servers of {server.gpus}")
-    if topology.rail_pods and (topology.style != "rail-optimized" or server.gpus == 1):
-        problems.append(
-            Problem(("topology", "rail_pods"), "needs a rail-optimized fabric of several rails", "leave it out")
-        )
-    if problems:
+def _shape_constraints(
+    topology: Topology, server: Server, servers_per_rack: int, total_planes: int
+) -> ShapeConstraints:
+    """Convert what `topology` fixes for the whole fabric into counts for one plane, in servers and switches."""
+    if problems := list(_shape_problems(topology, server, total_planes)):
         raise IntentError(*problems)
-    per_leaf = topology.servers_per_leaf or (topology.racks_per_leaf and topology.racks_per_leaf * servers_per_rack)
-    fields = {
-        key: key for key in ("tiers", "servers_per_leaf", "uplinks_per_leaf", "rail_pods", "leaves", "spines", "cores")
-    }
-    fields |= {"racks_per_leaf": "servers_per_leaf", "pod_gpus": "pod_servers"}
+    servers_per_leaf = topology.servers_per_leaf
+    if topology.racks_per_leaf:
+        servers_per_leaf = topology.racks_per_leaf * servers_per_rack
+    server_step = 1
+    if server.rack and not servers_per_leaf:
+        server_step = server.rack.servers
     return ShapeConstraints(
-        *(topology.tiers, per_leaf, topology.uplinks_per_leaf, pod_servers, topology.rail_pods, leaves, spines, cores),
-        server_step=server.rack.servers if server.rack and not per_leaf else 1,
-        shares_leaves=not per_leaf,
-        keys={field: key for key, field in fields.items() if getattr(topology, key)},
+        tiers=topology.tiers,
+        servers_per_leaf=servers_per_leaf,
+        uplinks_per_leaf=topology.uplinks_per_leaf,
+        pod_servers=_divided(topology.pod_gpus, server.gpus),
+        rail_pods=topology.rail_pods,
+        leaves=_divided(topology.leaves, total_planes),
+        spines=_divided(topology.spines, total_planes),
+        cores=_divided(topology.cores, total_planes),
+        server_step=server_step,
+        shares_leaves=not servers_per_leaf,
+        keys={constraint: key for key, constraint in _CONSTRAINT_BY_KEY.items() if getattr(topology, key)},
     )
+
+
+def _divided(total: int | None, divisor: int) -> int | None:
+    if total is None:
+        return None
+    return total // divisor
+
+
+def _shape_problems(topology: Topology, server: Server, total_planes: int) -> Iterator[Problem]:
+    for key in ("leaves", "spines", "cores"):
+        yield from _remainder_problems(key, getattr(topology, key), total_planes, f"{total_planes} separate networks")
+    yield from _remainder_problems("pod_gpus", topology.pod_gpus, server.gpus, f"servers of {server.gpus}")
+    if topology.rail_pods and (topology.style != "rail-optimized" or server.gpus == 1):
+        yield Problem(("topology", "rail_pods"), "needs a rail-optimized fabric of several rails", "leave it out")
+
+
+def _remainder_problems(key: str, total: int | None, divisor: int, shares: str) -> Iterator[Problem]:
+    if total and total % divisor:
+        next_multiple = ceil_div(total, divisor) * divisor
+        fix = f"use a multiple of {divisor}, such as {next_multiple}"
+        yield Problem(("topology", key), f"{total:,} does not divide into {shares}", fix)
+
+
+def transport_problems(intent: Intent) -> Iterator[Problem]:
+    """Refuse the keys that mean nothing on the chosen transport. Skipping them would hide a misunderstanding."""
+    if intent.transport == "roce":
+        yield from _roce_problems(intent)
+    else:
+        yield from _infiniband_problems(intent)
+
+
+def _roce_problems(intent: Intent) -> Iterator[Problem]:
+    if intent.routing.overlay == "none" and intent.tenants:
+        yield Problem(("tenants",), "need EVPN, and routing.overlay is none", "remove one of the two")
+    if intent.routing.unnumbered and intent.addressing.fabric_links is not None:
+        yield Problem(("addressing", "fabric_links"), "is not used by unnumbered links", "remove one of the two")
+    for index, tenant in enumerate(intent.tenants):
+        if tenant.pkey:
+            yield _only_for("InfiniBand", ("tenants", index, "pkey"), intent)
+    if "infiniband" in intent.model_fields_set:
+        yield _only_for("InfiniBand", ("infiniband",), intent)
+
+
+def _infiniband_problems(intent: Intent) -> Iterator[Problem]:
+    for index, tenant in enumerate(intent.tenants):
+        if tenant.vni:
+            yield _only_for("Ethernet", ("tenants", index, "vni"), intent)
+    for name in sorted(intent.routing.model_fields_set):
+        if name == "load_balancing":
+            yield from _infiniband_load_balancing_problems(intent)
+        else:
+            yield _only_for("Ethernet", ("routing", name), intent)
+    for pool in POOLS:
+        if getattr(intent.addressing, pool) is not None:
+            yield _only_for("Ethernet", ("addressing", pool), intent)
+    # The front-end and management networks are Ethernet on either transport, and use the prefix and `lossless`.
+    if intent.addressing.prefix is not None and not (intent.frontend or intent.management):
+        yield _only_for("Ethernet", ("addressing", "prefix"), intent)
+    if "lossless" in intent.model_fields_set and not intent.frontend:
+        yield _only_for("Ethernet", ("lossless",), intent)
+    if intent.nos:
+        yield _only_for("Ethernet", ("nos",), intent)
+
+
+def _infiniband_load_balancing_problems(intent: Intent) -> Iterator[Problem]:
+    """Refuse `routing.load_balancing` on InfiniBand, unless it only says what NVIDIA's subnet manager does anyway."""
+    if intent.routing.load_balancing == LoadBalancing.ADAPTIVE and intent.infiniband.subnet_manager == "nvidia":
+        return
+    message = "InfiniBand is never hashed: NVIDIA's subnet manager routes adaptively, and plain OpenSM by destination"
+    yield Problem(("routing", "load_balancing"), message, "remove it, and choose with infiniband.subnet_manager")
+
+
+def _only_for(protocol_name: str, key: Key, intent: Intent) -> Problem:
+    message = f"is for {protocol_name} only, and transport is {intent.transport}"
+    return Problem(key, message, "remove it, or change transport")

@@ -12,19 +12,21 @@ from typing import Any
 from fabricdesign.errors import InputError, IntentError, Problem
 from fabricdesign.files import Document, Source, read_file, validate
 from fabricdesign.files.documents import plain_key
-from fabricdesign.intent.keys import homes
+from fabricdesign.files.validation import is_missing_top_key
+from fabricdesign.intent.keys import keys_by_name
 from fabricdesign.intent.names import refuse_too_many_names
 from fabricdesign.intent.resolve import resolve
 from fabricdesign.intent.schema import Intent
 from fabricdesign.intent.spec import Spec
 
 IntentInput = str | os.PathLike[str] | Mapping[str, Any]
-_REQUIRED = {"gpus": "1024", "oversubscription": "1:1", "link_speed": "400G"}
+_SMALLEST_INTENT = {"gpus": "1024", "oversubscription": "1:1", "link_speed": "400G"}
+"""These are the required keys, each with an example of its value."""
 
 
 @contextmanager
 def placed_errors(source: Source) -> Iterator[None]:
-    """Stages name a key; this gives their errors its file, line and column."""
+    """Give the errors that are raised inside, which name only a key, the file, line and column of that key."""
     try:
         yield
     except InputError as error:
@@ -32,34 +34,42 @@ def placed_errors(source: Source) -> Iterator[None]:
 
 
 def load_spec(intent: IntentInput) -> Spec:
+    """Read, validate and resolve an intent, or raise an `IntentError` with all of its problems."""
     with placed_errors(Source()):
         document = Document(intent) if isinstance(intent, Mapping) else read_file(Path(intent))
     with placed_errors(document.source):
         if not isinstance(document.data, Mapping):
-            lines = ", ".join(f"`{key}: {value}`" for key, value in _REQUIRED.items())
-            found = "is empty" if document.data is None else "holds no keys"
-            raise IntentError.at((), found, f"write one key to a line, with a space after the colon: {lines}")
+            raise _no_keys_error(document)
         refuse_too_many_names(document.data)
-        valid, problems = validate(Intent, document, homes())
-        if valid and not problems:
-            return resolve(valid, document.source)
+        valid_intent, problems = validate(Intent, document, keys_by_name())
+        if valid_intent and not problems:
+            return resolve(valid_intent, document.source)
         raise IntentError(*map(_with_example, problems), *_further_problems(document, problems))
 
 
+def _no_keys_error(document: Document) -> IntentError:
+    message = "is empty" if document.data is None else "holds no keys"
+    examples = ", ".join(f"`{key}: {value}`" for key, value in _SMALLEST_INTENT.items())
+    return IntentError.at((), message, f"write one key to a line, with a space after the colon: {examples}")
+
+
 def _with_example(problem: Problem) -> Problem:
-    if problem.message == "is missing" and len(problem.key) == 1:
-        return replace(problem, fix=f"add a line such as `{problem.key[0]}: {_REQUIRED[str(problem.key[0])]}`")
-    return problem
+    """Show a whole line as the fix for a required key that is missing."""
+    if not is_missing_top_key(problem):
+        return problem
+    name = str(problem.key[0])
+    return replace(problem, fix=f"add a line such as `{name}: {_SMALLEST_INTENT[name]}`")
 
 
 def _further_problems(document: Document, known: list[Problem]) -> tuple[Problem, ...]:
-    """What is wrong with the keys that did parse, so that the user need not run twice to hear of it."""
-    faulty = frozenset(problem.key[0] for problem in known if problem.key)
-    sound = {plain_key(key): value for key, value in document.data.items() if plain_key(key) not in faulty}
-    rest, _ = validate(Intent, Document(_REQUIRED | sound))
+    """Find what is wrong with the keys that did validate, so that the user need not run twice to hear of it."""
+    invalid_keys = frozenset(problem.key[0] for problem in known if problem.key)
+    valid_data = {plain_key(key): value for key, value in document.data.items() if plain_key(key) not in invalid_keys}
+    partial_intent, _ = validate(Intent, Document(_SMALLEST_INTENT | valid_data))
+    if not partial_intent:
+        return ()
     try:
-        if rest:
-            resolve(rest, document.source, faulty)
+        resolve(partial_intent, document.source, invalid_keys)
     except IntentError as error:
         return error.problems
     return ()

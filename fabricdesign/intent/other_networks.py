@@ -1,4 +1,4 @@
-"""What the front-end and management networks must connect, and with what."""
+"""Works out what the front-end and management networks must connect, and with what."""
 
 from __future__ import annotations
 
@@ -8,124 +8,153 @@ from dataclasses import replace
 from fractions import Fraction
 
 from fabricdesign.catalog import Catalog, Nic, PortMode, Server, builtin_catalog
+from fabricdesign.catalog.parts import NicMode
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError
 from fabricdesign.intent.gpu_fabric import DEFAULT_MIN_SPINES
 from fabricdesign.intent.lookup import find_part
 from fabricdesign.intent.names import resolve_names
-from fabricdesign.intent.schema import TIERS, Frontend, Management, RatioByTier, SwitchByTier
+from fabricdesign.intent.schema import Frontend, Management, RatioByTier, SwitchByTier
 from fabricdesign.intent.spec import FabricSpec, HostGroup, HostSpec, ShapeConstraints
-from fabricdesign.intent.switches import Wanted, resolve_switches, switch_problems, usable_mtu
+from fabricdesign.intent.switches import ChosenSwitches, SwitchRequest, resolve_switches, switch_problems, usable_mtu
 from fabricdesign.units import speed_text
 
-_FRONTEND_MTU, _MANAGEMENT_MTU = 9216, 1500
+_FRONTEND_MTU = 9216
+_FRONTEND_RAILS = 2
+"""Every front-end host is dual-homed, to a pair of leaves."""
+_FRONTEND_NAMES = {
+    "leaf": "fe-leaf{n:03}",
+    "spine": "fe-spine{n:03}",
+    "core": "fe-core{n:03}",
+    "storage": "storage{n:03}",
+    "border": "border{n}",
+    "interface": "fe{n}",
+}
+_MANAGEMENT_MTU = 1500
 _MANAGEMENT_GBPS = 1
-# A leaf of 1G ports has far more uplink than it can fill, so spines need little of their own.
+_MANAGEMENT_NAMES = {"leaf": "oob-leaf{n:03}", "spine": "oob-spine{n:03}", "core": "oob-core{n:03}"}
+# A leaf of 1G ports has far more uplink than it can fill, so the spines may be heavily oversubscribed.
 _MANAGEMENT_RATIO = RatioByTier(leaf=Fraction(1), spine=Fraction(15))
 
 
-def frontend_switches(frontend: Frontend) -> Wanted:
-    return Wanted(("frontend",), frontend.switch, frontend.nos, "ethernet", frontend.oversubscription)
-
-
-def management_switches(management: Management) -> Wanted:
-    return Wanted(("management",), management.switch, management.nos, "ethernet", _MANAGEMENT_RATIO)
-
-
-def _frontend_nic(frontend: Frontend, server: Server, catalog: Catalog) -> tuple[Nic, PortMode]:
-    named = frontend.nic or server.frontend_nic
-    ids = [find_part(catalog.nics, named, ("frontend", "nic")).id] if named else catalog.defaults.default_frontend_nics
-    options = [
-        (catalog.nics[id_], mode) for id_ in ids for mode in catalog.nics[id_].modes if "ethernet" in mode.protocols
-    ]
-    # Modes with two links first: one card is then enough for both leaves.
-    for nic, mode in sorted(options, key=lambda option: option[1].links != 2):
-        if frontend.link_speed in (None, mode.gbps):
-            return nic, PortMode(mode.cage or nic.cage, mode.links // mode.cages, mode.gbps)
-    speeds = " or ".join(map(speed_text, sorted({mode.gbps for _, mode in options})))
-    message = f"{ids[0]} runs Ethernet at {speeds} only" if speeds else f"{ids[0]} does not run Ethernet"
-    usable = [
-        nic.id
-        for nic in catalog.nics.values()
-        if any("ethernet" in mode.protocols and frontend.link_speed in (None, mode.gbps) for mode in nic.modes)
-    ]
-    fixes = [f"use {speeds}"] * bool(speeds) + [f"set frontend.nic: {id_}" for id_ in usable[:1]]
-    raise IntentError.at(("frontend", "link_speed" if speeds else "nic"), message, ", or ".join(fixes))
-
-
-def _other_hosts(frontend: Frontend, nic: Nic) -> Iterator[HostGroup]:
-    def box(id_: str, description: str, rack_units: int, power_kw: float) -> Server:
-        model = Server(
-            id=id_, description=description, gpus=1, nics=(nic.id,), rack_units=rack_units, power_kw=1, cooling="air"
-        )
-        return model.model_copy(update={"gpus": 0, "power_kw": power_kw})
-
-    if border := frontend.border:
-        # The routers are the user's, so only a hand-off point for each takes room here.
-        model = box("border-router", "Hand-off to a border router", 1, 0).model_copy(update={"management_ports": ()})
-        yield HostGroup("border", model, border.routers, border.links)
-    if storage := frontend.storage:
-        yield HostGroup(
-            "storage", box("storage-node", "Storage node", storage.rack_units, storage.kw), storage.nodes, storage.links
-        )
-
-
-def frontend_fabric(frontend: Frontend, gpu: FabricSpec, catalog: Catalog) -> FabricSpec:
-    """Dual-homing is a rail-optimized fabric of two rails that never share a leaf."""
-    nic, mode = _frontend_nic(frontend, gpu.host.server, catalog)
-    _, leaf, spine, core = resolve_switches(frontend_switches(frontend), catalog, [mode], frontend.uplink_speed)
-    # Hosts with the most links come first and a leaf takes whole ones, so that none lands on two pairs.
-    others = tuple(sorted(_other_hosts(frontend, nic), key=lambda group: -group.links))
-    most_links = max([frontend.links, *(group.links for group in others)])
-    patterns = {tier: f"fe-{tier}{{n:03}}" for tier in TIERS}
-    patterns |= {"storage": "storage{n:03}", "border": "border{n}", "interface": "fe{n}"}
-    return FabricSpec(
-        network=NetworkName.FRONTEND,
+def frontend_switch_request(frontend: Frontend) -> SwitchRequest:
+    """Gather what the intent says about the front end's switches."""
+    return SwitchRequest(
+        section=("frontend",),
+        switch=frontend.switch,
+        nos=frontend.nos,
         protocol="ethernet",
-        servers=(gpu.servers * frontend.links + sum(group.count * group.links for group in others)) // 2,
-        rails=2,
-        planes=1,
-        style="rail-optimized",
-        host=HostSpec(gpu.host.server, nic, mode, ()),
-        leaf=leaf,
-        spine=spine,
-        core=core,
-        min_spines=DEFAULT_MIN_SPINES,
-        needs_spines=True,
-        layout=ShapeConstraints(shares_leaves=False, server_step=most_links // 2),
-        names=resolve_names(("frontend", "naming"), frontend.naming, patterns),
-        asn_start=frontend.asn_start,
-        mtu=usable_mtu(_FRONTEND_MTU, catalog, leaf, spine, core),
-        other_hosts=others,
+        oversubscription=frontend.oversubscription,
     )
 
 
-def with_other_spines(management: Management, gpu: FabricSpec, catalog: Catalog) -> Iterator[FabricSpec]:
-    """The management network under each possible spine: those with configs and then the cheapest first."""
-    leaf = management_switches(management).stated().get("leaf", ((), catalog.defaults.default_management_leaf))[1]
-    for switch in sorted(catalog.switches.values(), key=lambda switch: (switch.sonic is None, switch.price_usd)):
-        if switch.protocol == "ethernet":
-            choice = SwitchByTier.model_validate({"leaf": leaf, "spine": switch.id})
-            with suppress(IntentError):
-                yield management_fabric(management.model_copy(update={"switch": choice}), gpu, catalog)
+def frontend_fabric(frontend: Frontend, gpu_fabric: FabricSpec, catalog: Catalog) -> FabricSpec:
+    """Describe the front end. Dual-homing is sized as a rail-optimized fabric of two rails that never share a leaf."""
+    host = _frontend_host(frontend, gpu_fabric.host.server, catalog)
+    switches = resolve_switches(frontend_switch_request(frontend), catalog, [host.mode], frontend.uplink_speed)
+    # Hosts with the most links come first and a leaf takes whole ones, so that none lands on two pairs.
+    other_hosts = sorted(_other_hosts(frontend, host.nic), key=lambda group: -group.links)
+    most_links_per_host = max([frontend.links, *(group.links for group in other_hosts)])
+    host_links = gpu_fabric.servers * frontend.links + sum(group.count * group.links for group in other_hosts)
+    return FabricSpec(
+        network=NetworkName.FRONTEND,
+        protocol="ethernet",
+        servers=host_links // _FRONTEND_RAILS,
+        rails=_FRONTEND_RAILS,
+        planes=1,
+        style="rail-optimized",
+        host=host,
+        leaf=switches.leaf,
+        spine=switches.spine,
+        core=switches.core,
+        min_spines=DEFAULT_MIN_SPINES,
+        needs_spines=True,
+        layout=ShapeConstraints(shares_leaves=False, server_step=most_links_per_host // _FRONTEND_RAILS),
+        names=resolve_names(("frontend", "naming"), frontend.naming, _FRONTEND_NAMES),
+        asn_start=frontend.asn_start,
+        mtu=usable_mtu(_FRONTEND_MTU, switches),
+        other_hosts=tuple(other_hosts),
+    )
 
 
-def management_fabric(management: Management, gpu: FabricSpec, catalog: Catalog) -> FabricSpec:
-    """With no hosts yet: their number follows from the other networks' sizes."""
-    wanted, defaults = management_switches(management), catalog.defaults
-    stated = {tier: choice for tier, (_, choice) in wanted.stated().items()}
-    choices = {"leaf": defaults.default_management_leaf, "spine": defaults.default_management_spine} | stated
-    port = builtin_catalog().switches[defaults.default_management_leaf].port_modes(_MANAGEMENT_GBPS)[0]
-    wanted = replace(wanted, switch=SwitchByTier.model_validate(choices))
-    if problems := list(switch_problems(wanted, catalog)):
-        raise IntentError(problems[0])
-    # Leaves stand far apart, which no splitter's legs would span.
-    try:
-        _, leaf, spine, core = resolve_switches(wanted, catalog, [port], None, unsplit=True)
-    except IntentError as error:
-        # This network has no speed keys to change, so only another switch helps.
-        fix = f"use switches like {defaults.default_management_leaf} under {defaults.default_management_spine}"
-        raise IntentError.at(("management", "switch"), error.problems[0].message, fix) from None
+def _frontend_host(frontend: Frontend, server: Server, catalog: Catalog) -> HostSpec:
+    """Choose the servers' front-end NIC and its mode: the stated NIC, the server's, or one of the defaults."""
+    if named := frontend.nic or server.frontend_nic:
+        nics = [find_part(catalog.nics, named, ("frontend", "nic"))]
+    else:
+        nics = [catalog.nics[id_] for id_ in catalog.defaults.default_frontend_nics]
+    options = [(nic, mode) for nic in nics for mode in _ethernet_modes(nic, frontend.link_speed)]
+    if not options:
+        raise _frontend_speed_error(frontend, nics, catalog)
+    # With a mode of two links, one card is enough for both leaves.
+    dual_homed = [(nic, mode) for nic, mode in options if mode.links == _FRONTEND_RAILS]
+    nic, mode = (dual_homed or options)[0]
+    port_mode = PortMode(mode.cage or nic.cage, mode.links // mode.cages, mode.gbps)
+    return HostSpec(server=server, nic=nic, mode=port_mode, cages=())
+
+
+def _ethernet_modes(nic: Nic, gbps: int | None = None) -> list[NicMode]:
+    """List a NIC's Ethernet modes with links of that speed, or of any."""
+    return [mode for mode in nic.modes if "ethernet" in mode.protocols and gbps in (None, mode.gbps)]
+
+
+def _frontend_speed_error(frontend: Frontend, nics: list[Nic], catalog: Catalog) -> IntentError:
+    """Explain that none of these NICs runs Ethernet at the front end's speed, and name one that does."""
+    speeds_gbps = {mode.gbps for nic in nics for mode in _ethernet_modes(nic)}
+    fixes = []
+    if speeds_gbps:
+        speeds = " or ".join(speed_text(gbps) for gbps in sorted(speeds_gbps))
+        key = ("frontend", "link_speed")
+        message = f"{nics[0].id} runs Ethernet at {speeds} only"
+        fixes.append(f"use {speeds}")
+    else:
+        key = ("frontend", "nic")
+        message = f"{nics[0].id} does not run Ethernet"
+    usable = [nic for nic in catalog.nics.values() if _ethernet_modes(nic, frontend.link_speed)]
+    if usable:
+        fixes.append(f"set frontend.nic: {usable[0].id}")
+    return IntentError.at(key, message, ", or ".join(fixes))
+
+
+def _other_hosts(frontend: Frontend, nic: Nic) -> Iterator[HostGroup]:
+    """Yield the border routers and the storage nodes, where the front end has them."""
+    if border := frontend.border:
+        # The routers are the user's, so only a hand-off point for each takes room here.
+        model = _host_without_gpus("border-router", "Hand-off to a border router", nic, rack_units=1, power_kw=0)
+        model = model.model_copy(update={"management_ports": ()})
+        yield HostGroup(role="border", model=model, count=border.routers, links=border.links)
+    if storage := frontend.storage:
+        model = _host_without_gpus(
+            "storage-node", "Storage node", nic, rack_units=storage.rack_units, power_kw=storage.kw
+        )
+        yield HostGroup(role="storage", model=model, count=storage.nodes, links=storage.links)
+
+
+def _host_without_gpus(id_: str, description: str, nic: Nic, *, rack_units: int, power_kw: float) -> Server:
+    """Model a host as a server. A catalog's server needs GPUs and power, so those are set after validation."""
+    valid = Server(
+        id=id_, description=description, gpus=1, nics=(nic.id,), rack_units=rack_units, power_kw=1, cooling="air"
+    )
+    return valid.model_copy(update={"gpus": 0, "power_kw": power_kw})
+
+
+def management_switch_request(management: Management) -> SwitchRequest:
+    """Gather what the intent says about the management network's switches."""
+    return SwitchRequest(
+        section=("management",),
+        switch=management.switch,
+        nos=management.nos,
+        protocol="ethernet",
+        oversubscription=_MANAGEMENT_RATIO,
+    )
+
+
+def management_fabric(management: Management, gpu_fabric: FabricSpec, catalog: Catalog) -> FabricSpec:
+    """Describe the management network, with no hosts yet: their number follows from the other networks' sizes."""
+    # A management port is like a port of the default leaf as we ship it, whatever the user's catalog makes of that.
+    default_leaf = builtin_catalog().switches[catalog.defaults.default_management_leaf]
+    host_mode = default_leaf.port_modes(_MANAGEMENT_GBPS)[0]
+    switches = _management_switches(management, host_mode, catalog)
     return FabricSpec(
         network=NetworkName.MANAGEMENT,
         protocol="ethernet",
@@ -133,15 +162,46 @@ def management_fabric(management: Management, gpu: FabricSpec, catalog: Catalog)
         rails=1,
         planes=1,
         style="tor",
-        host=HostSpec(gpu.host.server, gpu.host.nic, port, ()),
-        leaf=leaf,
-        spine=spine,
-        core=core,
+        host=HostSpec(server=gpu_fabric.host.server, nic=gpu_fabric.host.nic, mode=host_mode, cages=()),
+        leaf=switches.leaf,
+        spine=switches.spine,
+        core=switches.core,
         min_spines=DEFAULT_MIN_SPINES,
         needs_spines=False,
-        names=resolve_names(
-            ("management", "naming"), management.naming, {tier: f"oob-{tier}{{n:03}}" for tier in TIERS}
-        ),
+        names=resolve_names(("management", "naming"), management.naming, _MANAGEMENT_NAMES),
         asn_start=management.asn_start,
         mtu=_MANAGEMENT_MTU,
     )
+
+
+def _management_switches(management: Management, host_mode: PortMode, catalog: Catalog) -> ChosenSwitches:
+    """Choose the management switches. The leaf and the spine each have a default, and the core follows the spine."""
+    default_leaf = catalog.defaults.default_management_leaf
+    default_spine = catalog.defaults.default_management_spine
+    request = management_switch_request(management)
+    by_tier = SwitchByTier(
+        leaf=request.stated_switch("leaf") or default_leaf,
+        spine=request.stated_switch("spine") or default_spine,
+        core=request.stated_switch("core"),
+    )
+    request = replace(request, switch=by_tier)
+    if problems := list(switch_problems(request, catalog)):
+        raise IntentError(problems[0])
+    try:
+        # Leaves stand far apart, which no splitter's legs would span.
+        return resolve_switches(request, catalog, [host_mode], uplink_gbps=None, prefer_unsplit=True)
+    except IntentError as error:
+        # This network has no speed keys to change, so only another switch helps.
+        fix = f"use switches like {default_leaf} under {default_spine}"
+        raise IntentError.at(("management", "switch"), error.problems[0].message, fix) from None
+
+
+def with_other_spines(management: Management, gpu_fabric: FabricSpec, catalog: Catalog) -> Iterator[FabricSpec]:
+    """Yield the management network under each possible spine: those with SONiC configs first, and cheapest first."""
+    leaf = management_switch_request(management).stated_switch("leaf") or catalog.defaults.default_management_leaf
+    spines = [switch for switch in catalog.switches.values() if switch.protocol == "ethernet"]
+    spines.sort(key=lambda switch: (switch.sonic is None, switch.price_usd))
+    for spine in spines:
+        variant = management.model_copy(update={"switch": SwitchByTier(leaf=leaf, spine=spine.id)})
+        with suppress(IntentError):
+            yield management_fabric(variant, gpu_fabric, catalog)

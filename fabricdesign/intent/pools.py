@@ -1,10 +1,13 @@
-"""Which block each kind of address comes from."""
+"""Chooses the block of IPv4 addresses that each kind of address comes from.
+
+A pool of the GPU fabric is named like `loopbacks`, and one of another network like `frontend.loopbacks`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
 
 from netaddr import IPNetwork, IPSet
 
@@ -13,97 +16,125 @@ from fabricdesign.errors import IntentError, Key, Problem, key_text
 from fabricdesign.intent.schema import Intent
 
 
-class _Usual(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class _UsualBlock:
+    """Where a pool lies unless it is stated. The places are fixed, so that adding a network moves no other."""
+
     default: str
-    share_bits: int
-    """Added to the length of `addressing.prefix`."""
-    share: int
-    """Which of those blocks it takes. Shares are fixed, so that adding a network moves no other."""
+    """This is the block where the intent has no `addressing.prefix`."""
+    extra_bits: int
+    """A stated prefix is divided into subnets that are longer by this many bits."""
+    subnet_index: int
+    """The pool takes this one of those subnets, counted from 0."""
 
 
-_POOLS = {
-    "loopbacks": _Usual("10.0.0.0/14", 4, 15),
-    "fabric_links": _Usual("10.64.0.0/10", 2, 1),
-    "host_links": _Usual("10.128.0.0/9", 2, 0),
-    "frontend.loopbacks": _Usual("10.4.0.0/16", 6, 57),
-    "frontend.fabric_links": _Usual("10.16.0.0/12", 4, 12),
-    "frontend.host_links": _Usual("10.32.0.0/12", 2, 2),
-    "frontend.hosts": _Usual("10.48.0.0/12", 6, 56),
-    "management.loopbacks": _Usual("10.5.0.0/16", 6, 59),
-    "management.fabric_links": _Usual("10.6.0.0/15", 6, 58),
-    "management.host_links": _Usual("10.8.0.0/13", 4, 13),
+_USUAL_BLOCKS = {
+    "loopbacks": _UsualBlock(default="10.0.0.0/14", extra_bits=4, subnet_index=15),
+    "fabric_links": _UsualBlock(default="10.64.0.0/10", extra_bits=2, subnet_index=1),
+    "host_links": _UsualBlock(default="10.128.0.0/9", extra_bits=2, subnet_index=0),
+    "frontend.loopbacks": _UsualBlock(default="10.4.0.0/16", extra_bits=6, subnet_index=57),
+    "frontend.fabric_links": _UsualBlock(default="10.16.0.0/12", extra_bits=4, subnet_index=12),
+    "frontend.host_links": _UsualBlock(default="10.32.0.0/12", extra_bits=2, subnet_index=2),
+    "frontend.hosts": _UsualBlock(default="10.48.0.0/12", extra_bits=6, subnet_index=56),
+    "management.loopbacks": _UsualBlock(default="10.5.0.0/16", extra_bits=6, subnet_index=59),
+    "management.fabric_links": _UsualBlock(default="10.6.0.0/15", extra_bits=6, subnet_index=58),
+    "management.host_links": _UsualBlock(default="10.8.0.0/13", extra_bits=4, subnet_index=13),
 }
-_PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "100.64.0.0/10")
+_PRIVATE_RANGES = ("10.0.0.0/8", "172.16.0.0/12", "100.64.0.0/10")
+_IPV4_BITS = 32
 
 
 def pool_name(network: str, name: str) -> str:
-    return name if network == NetworkName.GPU else f"{network}.{name}"
+    """Name one of a network's pools, such as its `loopbacks`."""
+    if network == NetworkName.GPU:
+        return name
+    return f"{network}.{name}"
+
+
+def _network_and_name(pool: str) -> tuple[NetworkName, str]:
+    """Take a pool's name apart. This is the inverse of `pool_name`."""
+    network, _, name = pool.rpartition(".")
+    return NetworkName(network or NetworkName.GPU), name
 
 
 def pool_key(pool: str) -> Key:
-    *network, name = pool.split(".")
-    return (*network, "addressing", name)
+    """Give the intent's key that states a pool."""
+    network, name = _network_and_name(pool)
+    if network == NetworkName.GPU:
+        return ("addressing", name)
+    return (network.value, "addressing", name)
 
 
 def stated_pools(intent: Intent) -> dict[str, IPNetwork | None]:
-    """Every pool that the design needs, with None where the intent leaves it open."""
-    sections = {
-        "": intent if intent.transport == "roce" else None,
-        "frontend": intent.frontend,
-        "management": intent.management,
+    """List every pool that the design needs, with its stated block, or None where the intent leaves it open."""
+    section_by_network = {
+        NetworkName.GPU: intent if intent.transport == "roce" else None,
+        NetworkName.FRONTEND: intent.frontend,
+        NetworkName.MANAGEMENT: intent.management,
     }
-    parts = {pool: pool.rpartition(".") for pool in _POOLS}
+    pools = {}
+    for pool in _USUAL_BLOCKS:
+        network, name = _network_and_name(pool)
+        if section := section_by_network[network]:
+            pools[pool] = getattr(section.addressing, name)
     if intent.routing.unnumbered:
-        del parts["fabric_links"]
-    return {
-        pool: getattr(own.addressing, name) for pool, (network, _, name) in parts.items() if (own := sections[network])
-    }
+        pools.pop("fabric_links", None)
+    return pools
 
 
 def prefix_length_for(pool: str, length: int) -> int:
-    """The `addressing.prefix` length that gives this pool a block of that length."""
-    return length - _POOLS[pool].share_bits
-
-
-def _usual_block(pool: str, prefix: IPNetwork | None) -> IPNetwork:
-    default, bits, share = _POOLS[pool]
-    if prefix is None:
-        return IPNetwork(default)
-    if prefix.prefixlen + bits > 32:
-        raise IntentError.at(
-            ("addressing", "prefix"), f"{prefix} is too small to divide", "use a /20 or a shorter prefix"
-        )
-    return list(prefix.subnet(prefix.prefixlen + bits))[share]
-
-
-def _overlaps(pools: dict[str, IPNetwork]) -> Iterator[Problem]:
-    for (first, a), (second, b) in combinations(pools.items(), 2):
-        if a in b or b in a:
-            message = f"{b} overlaps {key_text(pool_key(first))} {a}"
-            yield Problem(pool_key(second), message, "move one of the two, or leave one out")
+    """Give the length of `addressing.prefix` that gives this pool a block of that length."""
+    return length - _USUAL_BLOCKS[pool].extra_bits
 
 
 def resolve_pools(intent: Intent) -> dict[str, IPNetwork]:
-    """Stated pools stand. The others take their usual block, or the roomiest free one where that is taken."""
-    needed, prefix = stated_pools(intent), intent.addressing.prefix
-    pools = {name: pool for name, pool in needed.items() if pool is not None}
-    if problems := list(_overlaps(pools)):
+    """Give every pool a block: the stated one, or else its usual one, or where that is taken, a free one."""
+    needed = stated_pools(intent)
+    blocks = {pool: block for pool, block in needed.items() if block is not None}
+    if problems := list(_overlap_problems(blocks)):
         raise IntentError(*problems)
-    # Network by network, so that the GPU fabric's pools don't depend on whether there are others.
-    for network in ("", "frontend", "management"):
-        usual = {
-            name: _usual_block(name, prefix)
-            for name in needed
-            if name not in pools and name.rpartition(".")[0] == network
-        }
-        taken = IPSet(pools.values())
-        pools |= {name: block for name, block in usual.items() if taken.isdisjoint(IPSet([block]))}
-        for name in sorted(usual.keys() - pools.keys(), key=lambda name: (usual[name].prefixlen, name)):
-            free = IPSet(_PRIVATE if prefix is None else [prefix]) - IPSet(pools.values())
-            if not free:
-                key = key_text(pool_key(name))
-                raise IntentError.at(("addressing",), f"the other pools leave no room for {key}", f"state {key} too")
-            length = usual[name].prefixlen
-            block = min(free.iter_cidrs(), key=lambda block: (max(block.prefixlen, length), block.first))
-            pools[name] = IPNetwork(f"{block.network}/{max(block.prefixlen, length)}")
-    return {name: pools[name] for name in needed}
+    # Going network by network keeps the GPU fabric's pools the same whether or not there are other networks.
+    for network in NetworkName:
+        open_pools = [pool for pool in needed if pool not in blocks and _network_and_name(pool)[0] == network]
+        blocks |= _place_pools(open_pools, IPSet(blocks.values()), intent.addressing.prefix)
+    return {pool: blocks[pool] for pool in needed}
+
+
+def _overlap_problems(blocks: dict[str, IPNetwork]) -> Iterator[Problem]:
+    for (first_pool, first), (second_pool, second) in combinations(blocks.items(), 2):
+        if first in second or second in first:
+            message = f"{second} overlaps {key_text(pool_key(first_pool))} {first}"
+            yield Problem(pool_key(second_pool), message, "move one of the two, or leave one out")
+
+
+def _place_pools(pools: list[str], taken: IPSet, prefix: IPNetwork | None) -> dict[str, IPNetwork]:
+    """Give each pool its usual block if that is not taken. The rest, largest first, get blocks in the free space."""
+    usual = {pool: _usual_block(pool, prefix) for pool in pools}
+    placed = {pool: block for pool, block in usual.items() if taken.isdisjoint(IPSet([block]))}
+    displaced = [pool for pool in pools if pool not in placed]
+    displaced.sort(key=lambda pool: (usual[pool].prefixlen, pool))
+    for pool in displaced:
+        available = IPSet(_PRIVATE_RANGES) if prefix is None else IPSet([prefix])
+        free = available - taken - IPSet(placed.values())
+        if not free:
+            key = key_text(pool_key(pool))
+            raise IntentError.at(("addressing",), f"the other pools leave no room for {key}", f"state {key} too")
+        placed[pool] = _free_block(free, usual[pool].prefixlen)
+    return placed
+
+
+def _usual_block(pool: str, prefix: IPNetwork | None) -> IPNetwork:
+    usual = _USUAL_BLOCKS[pool]
+    if prefix is None:
+        return IPNetwork(usual.default)
+    length = prefix.prefixlen + usual.extra_bits
+    if length > _IPV4_BITS:
+        fix = "use a /20 or a shorter prefix"
+        raise IntentError.at(("addressing", "prefix"), f"{prefix} is too small to divide", fix)
+    return list(prefix.subnet(length))[usual.subnet_index]
+
+
+def _free_block(free: IPSet, wanted_length: int) -> IPNetwork:
+    """Take the lowest free block of the wanted prefix length, or the largest there is if none is that large."""
+    candidates = [IPNetwork(f"{gap.network}/{max(gap.prefixlen, wanted_length)}") for gap in free.iter_cidrs()]
+    return min(candidates, key=lambda block: (block.prefixlen, block.first))

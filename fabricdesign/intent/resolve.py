@@ -1,126 +1,197 @@
-"""From a valid intent to a `Spec`."""
+"""Turns a valid intent into a `Spec`, by looking up its parts and filling in its defaults."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-from fabricdesign.catalog import Catalog, Part, builtin_catalog
+from fabricdesign.catalog import Catalog, builtin_catalog
 from fabricdesign.catalog.user_parts import extended
 from fabricdesign.errors import InputError, IntentError, Key, Problem
 from fabricdesign.files import Document, Source, read_file
-from fabricdesign.intent import gpu_fabric, other_networks
 from fabricdesign.intent.assumptions import with_assumptions
-from fabricdesign.intent.cabling import resolve_cabling
-from fabricdesign.intent.lookup import find_part
+from fabricdesign.intent.gpu_fabric import gpu_fabric, gpu_switch_request, transport_problems, whole_servers
+from fabricdesign.intent.lookup import find_part, resolve_cabling
+from fabricdesign.intent.other_networks import (
+    frontend_fabric,
+    frontend_switch_request,
+    management_fabric,
+    management_switch_request,
+)
 from fabricdesign.intent.pools import resolve_pools
 from fabricdesign.intent.prices import resolve_prices
 from fabricdesign.intent.schema import Intent
+from fabricdesign.intent.schema.configs import Configs
+from fabricdesign.intent.schema.hardware import MIN_GPUS
 from fabricdesign.intent.servers import host_options
 from fabricdesign.intent.site import resolve_site
-from fabricdesign.intent.spec import Spec
+from fabricdesign.intent.spec import FabricSpec, SiteSpec, Spec, TenantSpec
 from fabricdesign.intent.switches import switch_problems
-from fabricdesign.intent.templates import resolve_templates
+from fabricdesign.intent.templates import UserTemplate, resolve_templates
 from fabricdesign.intent.tenants import FIRST_PKEY, FIRST_VNI, resolve_tenants, tenant_problems
-from fabricdesign.intent.workload import parallelism
+from fabricdesign.intent.workload import resolve_parallelism
 
-T = TypeVar("T")
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 MAX_CATALOG_FILES = 100
-_HARDWARE_KEYS = {"link_speed", "transport", "server", "nic", "switch", "nos", "topology"}
+_HARDWARE_KEYS = ("link_speed", "transport", "server", "nic", "switch", "nos", "topology", "catalog")
 
 
-def resolve(intent: Intent, source: Source, faulty_keys: frozenset[str | int] = frozenset()) -> Spec:
-    """Raises every problem that does not hang on another. Values under `faulty_keys` are stand-ins."""
-    problems: list[Problem] = []
+class _ProblemCollector:
+    """Runs the steps of resolving, and keeps their problems so that all can be reported together."""
 
-    def attempt(step: Callable[..., T], *arguments: Any) -> T | None:
+    def __init__(self, invalid_keys: frozenset[str | int]) -> None:
+        self.problems: list[Problem] = []
+        self._invalid_keys = invalid_keys
+
+    def are_valid(self, *top_keys: str) -> bool:
+        """Tell whether these keys hold what the user wrote, and not a placeholder for an invalid value."""
+        return self._invalid_keys.isdisjoint(top_keys)
+
+    def attempt(
+        self, step: Callable[_Arguments, _Result], *arguments: _Arguments.args, **keywords: _Arguments.kwargs
+    ) -> _Result | None:
+        """Return the step's result, or keep its problems and return None."""
         try:
-            return step(*arguments)
+            return step(*arguments, **keywords)
         except InputError as error:
-            problems.extend(error.problems)
+            self.problems.extend(error.problems)
             return None
 
-    catalog, own_parts = attempt(_catalog, intent, source) or (builtin_catalog(), ())
-    catalog_is_whole = not problems and "catalog" not in faulty_keys
-    if catalog_is_whole:
-        problems += _unknown_parts(intent, catalog, faulty_keys)
-    hardware_is_known = not problems and faulty_keys.isdisjoint({*_HARDWARE_KEYS, "catalog"})
-    problems += tenant_problems(intent.tenants)
-    if faulty_keys.isdisjoint({"transport", "frontend", "management"}):
-        problems += gpu_fabric.transport_problems(intent)
-    cabling = attempt(resolve_cabling, intent.cabling, catalog) if "catalog" not in faulty_keys else None
-    priced = attempt(resolve_prices, intent.prices, source, catalog) if catalog_is_whole else None
-    templates = attempt(resolve_templates, intent.configs.templates, source) or {}
-    pools = attempt(resolve_pools, intent)
-    hosts = attempt(host_options, intent, catalog) if hardware_is_known else None
-    site = attempt(resolve_site, intent.site, hosts[0].server) if hosts else None
-    if "gpus" in faulty_keys:
-        intent = intent.model_copy(update={"gpus": 2})
-    fabric = (
-        attempt(gpu_fabric.gpu_fabric, intent, catalog, hosts, site.servers_per_rack if site else 1) if hosts else None
-    )
-    first_number = FIRST_VNI if intent.transport == "roce" else FIRST_PKEY
-    tenants = (
-        fabric and "gpus" not in faulty_keys and attempt(resolve_tenants, intent.tenants, fabric.servers, first_number)
-    )
-    if fabric and tenants and intent.workload and "tenants" not in faulty_keys:
-        attempt(parallelism, intent.workload, tenants, fabric.rails)
-    frontend = management = None
-    if fabric and intent.frontend:
-        frontend = attempt(other_networks.frontend_fabric, intent.frontend, fabric, catalog)
-    if fabric and intent.management:
-        management = attempt(other_networks.management_fabric, intent.management, fabric, catalog)
-    if problems or faulty_keys or not (pools is not None and fabric and site and tenants and priced):
-        raise IntentError(*problems)
-    servers = gpu_fabric.whole_servers(intent.gpus, fabric.host.server)
-    spec = Spec(
-        intent, source, catalog, fabric, frontend, management, servers, site, pools, tenants, priced.assumed, ()
-    )
+
+class _LoadedCatalog(NamedTuple):
+    catalog: Catalog
+    user_files: tuple[Any, ...]
+    """These are the contents of the user's catalog files."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ResolvedCluster:
+    """All that follows from the choice of server."""
+
+    site: SiteSpec
+    tenants: tuple[TenantSpec, ...]
+    fabric: FabricSpec
+    frontend: FabricSpec | None
+    management: FabricSpec | None
+
+
+def resolve(intent: Intent, source: Source, invalid_keys: frozenset[str | int] = frozenset()) -> Spec:
+    """Resolve an intent, or raise every problem of it that does not follow from another.
+
+    `invalid_keys` are the top-level keys that failed validation, and hold placeholders. The steps that depend on
+    them are skipped, and the call always raises, with the problems of the other steps.
+    """
+    steps = _ProblemCollector(invalid_keys)
+    catalog, user_files = steps.attempt(_load_catalog, intent, source) or _LoadedCatalog(builtin_catalog(), ())
+    catalog_is_complete = not steps.problems and steps.are_valid("catalog")
+    if catalog_is_complete:
+        _check_named_parts(intent, catalog, steps)
+    hardware_is_known = not steps.problems and steps.are_valid(*_HARDWARE_KEYS)
+
+    steps.problems += tenant_problems(intent.tenants)
+    if steps.are_valid("transport", "frontend", "management"):
+        steps.problems += transport_problems(intent)
+    cabling = steps.attempt(resolve_cabling, intent.cabling, catalog) if steps.are_valid("catalog") else None
+    prices = steps.attempt(resolve_prices, intent.prices, source, catalog) if catalog_is_complete else None
+    templates = steps.attempt(resolve_templates, intent.configs.templates, source) or {}
+    pools = steps.attempt(resolve_pools, intent)
+    cluster = _resolve_cluster(intent, catalog, steps) if hardware_is_known else None
+    if steps.problems or invalid_keys or prices is None or pools is None or cluster is None:
+        raise IntentError(*steps.problems)
+
     # The resolved intent holds the user's parts, prices and templates, so that a manifest needs no other file.
-    configs = intent.configs
-    if templates:
-        configs = configs.model_copy(update={"templates": {name: own.text for name, own in templates.items()}})
-    resolved = intent.model_copy(
-        update={"catalog": own_parts, "cabling": cabling, "prices": priced.keys, "configs": configs}
+    configs = _with_template_texts(intent.configs, templates)
+    embedded = {"catalog": user_files, "cabling": cabling, "prices": prices.keys, "configs": configs}
+    spec = Spec(
+        intent=intent.model_copy(update=embedded),
+        source=source,
+        catalog=catalog,
+        fabric=cluster.fabric,
+        frontend=cluster.frontend,
+        management=cluster.management,
+        servers=whole_servers(intent.gpus, cluster.fabric.host.server),
+        site=cluster.site,
+        pools=pools,
+        tenants=cluster.tenants,
+        assumed=prices.assumed,
+        notices=(),
+        prices=prices.prices,
+        templates=templates,
     )
-    return with_assumptions(replace(spec, intent=resolved, prices=priced.prices, templates=templates))
+    return with_assumptions(spec)
 
 
-def _catalog(intent: Intent, source: Source) -> tuple[Catalog, tuple[Any, ...]]:
-    catalog, contents = builtin_catalog(), []
+def _load_catalog(intent: Intent, source: Source) -> _LoadedCatalog:
+    """Extend the built-in catalog with each of the user's files, or parts written inline, in order."""
     if len(intent.catalog) > MAX_CATALOG_FILES:
         raise IntentError.at(("catalog",), f"lists more than {MAX_CATALOG_FILES} files", "merge some of them")
+    catalog = builtin_catalog()
+    user_files = []
     for index, item in enumerate(intent.catalog):
+        # A single item may be written without a list around it.
         key: Key = ("catalog", index) if ("catalog", index) in source.keys else ("catalog",)
         if isinstance(item, Mapping):
             document = Document(item, source)
+            catalog = extended(catalog, document, above=key)
         else:
             path = source.beside(item)
             if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
                 raise IntentError.at(key, f"there is no file {path}", "give its path from the intent's folder")
-            document, key = read_file(path), ()
-        catalog = extended(catalog, document, key)
-        contents.append(document.data)
-    return catalog, tuple(contents)
+            document = read_file(path)
+            catalog = extended(catalog, document)
+        user_files.append(document.data)
+    return _LoadedCatalog(catalog, tuple(user_files))
 
 
-def _unknown_parts(intent: Intent, catalog: Catalog, faulty_keys: frozenset[str | int]) -> Iterator[Problem]:
-    named: list[tuple[Mapping[str, Part], Key, object]] = [
-        (catalog.servers, ("server",), intent.server),
-        (catalog.nics, ("nic",), intent.nic),
-        (catalog.nics, ("frontend", "nic"), intent.frontend and intent.frontend.nic),
-    ]
-    for parts, key, choice in named:
-        try:
-            if isinstance(choice, str):
-                find_part(parts, choice, key)
-        except IntentError as error:
-            yield from error.problems
-    if "transport" not in faulty_keys:
-        yield from switch_problems(gpu_fabric.wanted_switches(intent), catalog)
+def _check_named_parts(intent: Intent, catalog: Catalog, steps: _ProblemCollector) -> None:
+    """Check that the catalog has each server, NIC and switch that the intent names, and that the switches suit."""
+    if isinstance(intent.server, str):
+        steps.attempt(find_part, catalog.servers, intent.server, ("server",))
+    if intent.nic is not None:
+        steps.attempt(find_part, catalog.nics, intent.nic, ("nic",))
+    if intent.frontend and intent.frontend.nic is not None:
+        steps.attempt(find_part, catalog.nics, intent.frontend.nic, ("frontend", "nic"))
+    if steps.are_valid("transport"):
+        steps.problems += switch_problems(gpu_switch_request(intent), catalog)
     if intent.frontend:
-        yield from switch_problems(other_networks.frontend_switches(intent.frontend), catalog)
+        steps.problems += switch_problems(frontend_switch_request(intent.frontend), catalog)
     if intent.management:
-        yield from switch_problems(other_networks.management_switches(intent.management), catalog)
+        steps.problems += switch_problems(management_switch_request(intent.management), catalog)
+
+
+def _resolve_cluster(intent: Intent, catalog: Catalog, steps: _ProblemCollector) -> _ResolvedCluster | None:
+    """Choose the server, and from it the racks, the GPU fabric, the tenants and the other networks."""
+    hosts = steps.attempt(host_options, intent, catalog)
+    if not hosts:
+        return None
+    site = steps.attempt(resolve_site, intent.site, hosts[0].server)
+    if not steps.are_valid("gpus"):
+        # No other key can be too small for the smallest cluster, so the placeholder causes no problem.
+        intent = intent.model_copy(update={"gpus": MIN_GPUS})
+    servers_per_rack = site.servers_per_rack if site else 1
+    fabric = steps.attempt(gpu_fabric, intent, catalog, hosts, servers_per_rack)
+    if not fabric:
+        return None
+
+    tenants = None
+    if steps.are_valid("gpus"):
+        first_number = FIRST_VNI if intent.transport == "roce" else FIRST_PKEY
+        tenants = steps.attempt(resolve_tenants, intent.tenants, fabric.servers, first_number)
+    if tenants and intent.workload and steps.are_valid("tenants"):
+        steps.attempt(resolve_parallelism, intent.workload, tenants, fabric.rails)
+    frontend = steps.attempt(frontend_fabric, intent.frontend, fabric, catalog) if intent.frontend else None
+    management = steps.attempt(management_fabric, intent.management, fabric, catalog) if intent.management else None
+    if not site or not tenants:
+        return None
+    return _ResolvedCluster(site=site, tenants=tenants, fabric=fabric, frontend=frontend, management=management)
+
+
+def _with_template_texts(configs: Configs, templates: Mapping[str, UserTemplate]) -> Configs:
+    """Replace the name of the templates' folder by the templates themselves."""
+    if not templates:
+        return configs
+    texts = {name: template.text for name, template in templates.items()}
+    return configs.model_copy(update={"templates": texts})

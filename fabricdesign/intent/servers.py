@@ -2,94 +2,147 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from fabricdesign.catalog import Catalog, Nic, PortMode, Server
 from fabricdesign.catalog.generic import LINK_SPEEDS_GBPS, generic_nic, generic_server
 from fabricdesign.catalog.parts import NicMode, Protocol
 from fabricdesign.errors import IntentError
 from fabricdesign.intent.lookup import find_part
 from fabricdesign.intent.schema import GenericServer, Intent
-from fabricdesign.intent.spec import HostSpec
-from fabricdesign.units import speed_text
+from fabricdesign.intent.spec import HostSpec, RailAndPlane
+from fabricdesign.units import counted, speed_text
 
 _GENERIC_SERVER_GPUS = 8
+_USUAL_PLANE_COUNTS = (1, 2, 4, 8)
+
+
+class _ServerWithNic(NamedTuple):
+    server: Server
+    nic: Nic
 
 
 def protocol_of(intent: Intent) -> Protocol:
-    return "ethernet" if intent.transport == "roce" else "infiniband"
+    """Give the link protocol of the intent's transport, as the catalog spells it."""
+    if intent.transport == "roce":
+        return "ethernet"
+    return "infiniband"
 
 
-def _nic_modes(nic: Nic, intent: Intent) -> list[NicMode]:
-    """Those that give the intent's speed, in the fewest planes."""
-    modes = [
-        mode
-        for mode in nic.modes
-        if mode.links * mode.gbps == intent.link_speed
-        and protocol_of(intent) in mode.protocols
-        and intent.topology.planes in (None, mode.links)
-    ]
-    return [mode for mode in modes if mode.links == min(other.links for other in modes)]
+def host_options(intent: Intent, catalog: Catalog) -> list[HostSpec]:
+    """Choose the server and its NIC, and list its ports for each way in which the NIC gives the intent's speed."""
+    server, nic = _choose_server(intent, catalog)
+    options = []
+    for nic_mode in _usable_modes(nic, intent):
+        cages = tuple(_server_cages(server, nic_mode))
+        port_mode = PortMode(nic_mode.cage or nic.cage, len(cages[0]), nic_mode.gbps)
+        options.append(HostSpec(server=server, nic=nic, mode=port_mode, cages=cages))
+    return options
 
 
-def _suitable_nic(server: Server, stated: Nic | None, intent: Intent, catalog: Catalog) -> Nic | None:
-    offered = (catalog.nics[id_] for id_ in server.nics if stated is None or id_ == stated.id)
-    return next((nic for nic in offered if _nic_modes(nic, intent)), None)
+def _server_cages(server: Server, nic_mode: NicMode) -> Iterator[tuple[RailAndPlane, ...]]:
+    """Yield the ports of each of a server's cages.
+
+    A NIC has one link to each plane, and those may spread over several cages. The NICs of several GPUs may also
+    share a cage.
+    """
+    gpu_groups = server.gpus_by_cage or [(gpu,) for gpu in range(server.gpus)]
+    planes_per_cage = nic_mode.links // nic_mode.cages
+    for gpus in gpu_groups:
+        for first_plane in range(0, nic_mode.links, planes_per_cage):
+            planes = range(first_plane, first_plane + planes_per_cage)
+            yield tuple(RailAndPlane(gpu, plane) for gpu in gpus for plane in planes)
 
 
-def _speed_error(owner: str, nics: list[Nic], intent: Intent) -> IntentError:
-    modes = sorted(
-        {(m.links * m.gbps, m.links) for nic in nics for m in nic.modes if protocol_of(intent) in m.protocols}
-    )
-    if not modes:
-        return IntentError.at(
-            ("transport",), f"{owner} does not run {intent.transport}", "choose another server or NIC"
-        )
-    planes = intent.topology.planes
-    wanted = speed_text(intent.link_speed) + (f" in {planes} plane{'s' * (planes > 1)}" if planes else "")
-    offered = " or ".join(f"link_speed: {speed_text(gbps)} with planes: {links}" for gbps, links in modes)
-    key = ("topology", "planes") if any(gbps == intent.link_speed for gbps, _ in modes) else ("link_speed",)
-    return IntentError.at(
-        key, f"{owner} has no {wanted} {protocol_of(intent)} mode", f"use {offered}, or another server"
-    )
-
-
-def _server_and_nic(intent: Intent, catalog: Catalog) -> tuple[Server, Nic]:
+def _choose_server(intent: Intent, catalog: Catalog) -> _ServerWithNic:
+    """Choose the named server, or else the first default one that suits the intent, or else a generic one."""
     stated_nic = find_part(catalog.nics, intent.nic, ("nic",)) if intent.nic else None
     if isinstance(intent.server, str):
         server = find_part(catalog.servers, intent.server, ("server",))
-        if stated_nic and stated_nic.id not in server.nics:
-            fix = f"use {' or '.join(server.nics)}, or a generic server"
-            raise IntentError.at(("nic",), f"{server.id} is not offered with {stated_nic.id}", fix)
-        if nic := _suitable_nic(server, stated_nic, intent, catalog):
-            return server, nic
-        raise _speed_error(server.id, [stated_nic] if stated_nic else [catalog.nics[n] for n in server.nics], intent)
-    for id_ in () if intent.server else catalog.defaults.default_servers:
-        # A default server comes with its own NIC; a slower mode of some other card would be a surprise.
+        return _ServerWithNic(server, _nic_of_named_server(server, stated_nic, intent, catalog))
+    if intent.server is None and (default := _default_server(stated_nic, intent, catalog)):
+        return default
+    return _generic_server(stated_nic, intent, catalog)
+
+
+def _nic_of_named_server(server: Server, stated_nic: Nic | None, intent: Intent, catalog: Catalog) -> Nic:
+    """Choose the stated NIC, or else the first of the server's NICs that gives the intent's speed."""
+    if stated_nic is None:
+        nics = [catalog.nics[id_] for id_ in server.nics]
+    elif stated_nic.id in server.nics:
+        nics = [stated_nic]
+    else:
+        fix = f"use {' or '.join(server.nics)}, or a generic server"
+        raise IntentError.at(("nic",), f"{server.id} is not offered with {stated_nic.id}", fix)
+    for nic in nics:
+        if _usable_modes(nic, intent):
+            return nic
+    raise _speed_error(server.id, nics, intent)
+
+
+def _default_server(stated_nic: Nic | None, intent: Intent, catalog: Catalog) -> _ServerWithNic | None:
+    """Find the first default server that gives the intent's speed, with the stated NIC or else with its first."""
+    for id_ in catalog.defaults.default_servers:
         server = catalog.servers[id_]
-        nic = _suitable_nic(server, stated_nic or catalog.nics[server.nics[0]], intent, catalog)
-        if nic and (stated_nic or intent.link_speed == max(mode.links * mode.gbps for mode in nic.modes)):
-            return server, nic
-    if stated_nic and not _nic_modes(stated_nic, intent):
+        nic = stated_nic or catalog.nics[server.nics[0]]
+        if nic.id not in server.nics or not _usable_modes(nic, intent):
+            continue
+        # A NIC that the user did not ask for must run at its full speed: a slower mode would be a surprise.
+        if stated_nic or intent.link_speed == max(_total_gbps(mode) for mode in nic.modes):
+            return _ServerWithNic(server, nic)
+    return None
+
+
+def _generic_server(stated_nic: Nic | None, intent: Intent, catalog: Catalog) -> _ServerWithNic:
+    """Make up a server, with the stated NIC or else a generic one."""
+    if stated_nic and not _usable_modes(stated_nic, intent):
         raise _speed_error(stated_nic.id, [stated_nic], intent)
     planes = intent.topology.planes or 1
-    if intent.link_speed / planes not in LINK_SPEEDS_GBPS:
-        usable = [str(count) for count in (1, 2, 4, 8) if intent.link_speed / count in LINK_SPEEDS_GBPS]
+    if not _splits_evenly(intent.link_speed, planes):
+        usable = [str(count) for count in _USUAL_PLANE_COUNTS if _splits_evenly(intent.link_speed, count)]
         message = f"{speed_text(intent.link_speed)} does not split into {planes} links of a supported speed"
         raise IntentError.at(("topology", "planes"), message, f"use {' or '.join(usable)}")
     nic = stated_nic or generic_nic(catalog, planes, intent.link_speed // planes)
     gpus = intent.server.gpus if isinstance(intent.server, GenericServer) else _GENERIC_SERVER_GPUS
-    return generic_server(catalog, gpus, nic), nic
+    return _ServerWithNic(generic_server(catalog, gpus, nic), nic)
 
 
-def host_options(intent: Intent, catalog: Catalog) -> list[HostSpec]:
-    """The server with its ports, in each way that its NIC can give the intent's speed."""
-    server, nic = _server_and_nic(intent, catalog)
-    options = []
-    for mode in _nic_modes(nic, intent):
-        per_cage = mode.links // mode.cages
-        cages = tuple(
-            tuple((gpu, first + plane) for gpu in gpus for plane in range(per_cage))
-            for gpus in server.gpus_by_cage or [(gpu,) for gpu in range(server.gpus)]
-            for first in range(0, mode.links, per_cage)
-        )
-        options.append(HostSpec(server, nic, PortMode(mode.cage or nic.cage, len(cages[0]), mode.gbps), cages))
-    return options
+def _splits_evenly(gbps: int, planes: int) -> bool:
+    """Tell whether a speed divides into one link of a supported speed for each plane."""
+    return gbps / planes in LINK_SPEEDS_GBPS
+
+
+def _total_gbps(mode: NicMode) -> int:
+    return mode.links * mode.gbps
+
+
+def _protocol_modes(nic: Nic, intent: Intent) -> list[NicMode]:
+    return [mode for mode in nic.modes if protocol_of(intent) in mode.protocols]
+
+
+def _usable_modes(nic: Nic, intent: Intent) -> list[NicMode]:
+    """List the modes of a NIC that give the intent's speed, in the stated number of planes or else in the fewest."""
+    modes = [mode for mode in _protocol_modes(nic, intent) if _total_gbps(mode) == intent.link_speed]
+    if not modes:
+        return []
+    planes = intent.topology.planes or min(mode.links for mode in modes)
+    return [mode for mode in modes if mode.links == planes]
+
+
+def _speed_error(part_id: str, nics: list[Nic], intent: Intent) -> IntentError:
+    """Explain why a server or NIC can't give the intent's speed, and list the speeds that these NICs do give."""
+    modes = [mode for nic in nics for mode in _protocol_modes(nic, intent)]
+    if not modes:
+        message = f"{part_id} does not run {intent.transport}"
+        return IntentError.at(("transport",), message, "choose another server or NIC")
+    wanted = speed_text(intent.link_speed)
+    if intent.topology.planes:
+        wanted += f" in {counted(intent.topology.planes, 'plane')}"
+    message = f"{part_id} has no {wanted} {protocol_of(intent)} mode"
+    options = sorted({(_total_gbps(mode), mode.links) for mode in modes})
+    settings = " or ".join(f"link_speed: {speed_text(gbps)} with planes: {planes}" for gbps, planes in options)
+    fix = f"use {settings}, or another server"
+    if any(_total_gbps(mode) == intent.link_speed for mode in modes):
+        return IntentError.at(("topology", "planes"), message, fix)
+    return IntentError.at(("link_speed",), message, fix)

@@ -1,8 +1,10 @@
-"""What a rack can hold, and where the existing ones stand."""
+"""Works out what a rack can hold, and where the existing racks stand."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
 
 from fabricdesign.catalog import Server
 from fabricdesign.errors import IntentError, Problem
@@ -10,71 +12,131 @@ from fabricdesign.intent.schema import ExistingRack, Site
 from fabricdesign.intent.spec import SiteSpec
 from fabricdesign.units import counted
 
-# Planning limits: air with containment, rear-door heat exchangers, direct liquid.
 COOLING_KW = {"air": 45.0, "rear-door": 75.0, "liquid": 150.0}
+"""These are planning limits for one rack, weakest first: air with containment, rear-door exchangers, direct liquid."""
 
 
 def resolve_site(site: Site, server: Server) -> SiteSpec:
-    if server.rack and site.servers_per_rack not in (None, server.rack.servers):
-        message = f"{server.id} comes in racks of {server.rack.servers}"
-        raise IntentError.at(("site", "servers_per_rack"), message, "leave it out")
+    """Choose the cooling, the power of a rack and the servers in it, and complete the list of existing racks."""
+    fixed_servers = _fixed_servers_per_rack(site, server)
     if site.halls > 1 and site.racks:
         message = "listed racks in several halls are not supported"
         raise IntentError.at(("site", "halls"), message, "leave it out, and part the racks by their row numbers")
-    wanted = server.rack.servers if server.rack else site.servers_per_rack
-    least = wanted or 1
-    needed_kw = site.rack_kw or max([least * server.power_kw, *(rack.free_kw or 0 for rack in site.racks)])
-    usable = list(COOLING_KW)[list(COOLING_KW).index(server.cooling) :]
-    cooling = site.cooling or next((kind for kind in usable if COOLING_KW[kind] >= needed_kw), "liquid")
-    if cooling not in usable:
-        message = f"{server.id} needs {server.cooling} cooling"
-        raise IntentError.at(("site", "cooling"), message, f"use {server.cooling}, or another server")
-    cooling_kw = float("inf") if cooling == "liquid" else COOLING_KW[cooling]
-    rack_kw = min(site.rack_kw or COOLING_KW[cooling], cooling_kw)
-    # Whole watts, so that four servers of 10.2 kW fit 40.8 kW.
-    most = min(
-        round(rack_kw * 1000) // max(1, int(server.power_kw * 1000 + 1e-6)), site.rack_units // server.rack_units
-    )
-    if most < least:
-        power_kw, units = round(least * server.power_kw, 2), least * server.rack_units
-        amount = f"{least} x" if least > 1 else "one"
-        raise IntentError.at(
-            ("site", "rack_kw" if power_kw > rack_kw else "rack_units"),
-            f"a rack of {rack_kw:g} kW and {site.rack_units}U can't take {amount} {server.id}, "
-            f"which needs {power_kw:g} kW and {units}U",
-            f"allow at least {power_kw:g} kW and {units}U, with cooling to match, or choose another server",
-        )
-    racks = tuple(_filled_in(site, rack_kw, cooling_kw))
+    needed_servers = fixed_servers or 1
+    cooling = _choose_cooling(site, server, needed_servers)
+    # Liquid cooling has a default, but no limit: it is built for whatever power is stated.
+    cooling_limit_kw = inf if cooling == "liquid" else COOLING_KW[cooling]
+    rack_kw = min(site.rack_kw or COOLING_KW[cooling], cooling_limit_kw)
+    fitting_servers = _servers_that_fit(server, rack_kw, site.rack_units)
+    if fitting_servers < needed_servers:
+        raise _rack_too_small_error(server, needed_servers, rack_kw, site.rack_units)
+
+    racks = tuple(_completed_racks(site, rack_kw, cooling_limit_kw))
     if problems := list(_rack_problems(racks, site.rack_units)):
         raise IntentError(*problems)
-    return SiteSpec(rack_kw, cooling, site.rack_units, wanted or most, site.racks_per_row, racks)
+    return SiteSpec(
+        rack_kw=rack_kw,
+        cooling=cooling,
+        rack_units=site.rack_units,
+        servers_per_rack=fixed_servers or fitting_servers,
+        racks_per_row=site.racks_per_row,
+        racks=racks,
+    )
 
 
-def _filled_in(site: Site, rack_kw: float, cooling_kw: float) -> Iterator[ExistingRack]:
-    row, last_position = 1, dict[int, int]()
+def _fixed_servers_per_rack(site: Site, server: Server) -> int | None:
+    """Give the servers in each rack, where the intent or a rack-scale system fixes their number."""
+    if not server.rack:
+        return site.servers_per_rack
+    if site.servers_per_rack not in (None, server.rack.servers):
+        message = f"{server.id} comes in racks of {server.rack.servers}"
+        raise IntentError.at(("site", "servers_per_rack"), message, "leave it out")
+    return server.rack.servers
+
+
+def _choose_cooling(site: Site, server: Server, servers_per_rack: int) -> str:
+    """Check the stated cooling, or choose the weakest that suits the server and removes a rack's heat."""
+    kinds = list(COOLING_KW)
+    suitable_kinds = kinds[kinds.index(server.cooling) :]
+    if site.cooling:
+        if site.cooling not in suitable_kinds:
+            message = f"{server.id} needs {server.cooling} cooling"
+            raise IntentError.at(("site", "cooling"), message, f"use {server.cooling}, or another server")
+        return site.cooling
+    existing_racks_kw = [rack.free_kw for rack in site.racks if rack.free_kw]
+    needed_kw = site.rack_kw or max([servers_per_rack * server.power_kw, *existing_racks_kw])
+    for kind in suitable_kinds:
+        if COOLING_KW[kind] >= needed_kw:
+            return kind
+    return "liquid"
+
+
+def _servers_that_fit(server: Server, rack_kw: float, rack_units: int) -> int:
+    # Dividing whole watts makes four servers of 10.2 kW fit 40.8 kW, which floating point alone would not.
+    rack_w = round(rack_kw * 1000)
+    server_w = max(1, int(server.power_kw * 1000 + 1e-6))
+    return min(rack_w // server_w, rack_units // server.rack_units)
+
+
+def _rack_too_small_error(server: Server, servers: int, rack_kw: float, rack_units: int) -> IntentError:
+    needed_kw = round(servers * server.power_kw, 2)
+    needed_units = servers * server.rack_units
+    needed = f"{needed_kw:g} kW and {needed_units}U"
+    amount = f"{servers} x" if servers > 1 else "one"
+    key = "rack_kw" if needed_kw > rack_kw else "rack_units"
+    message = f"a rack of {rack_kw:g} kW and {rack_units}U can't take {amount} {server.id}, which needs {needed}"
+    fix = f"allow at least {needed}, with cooling to match, or choose another server"
+    return IntentError.at(("site", key), message, fix)
+
+
+def _completed_racks(site: Site, rack_kw: float, cooling_limit_kw: float) -> Iterator[ExistingRack]:
+    """Yield the existing racks with every key filled in. A rack with no stated place stands next to the one before."""
+    row = 1
+    last_position_by_row: dict[int, int] = {}
     for rack in site.racks:
-        row = rack.row or row
-        if not (rack.row or rack.position) and last_position.get(row) == site.racks_per_row is not None:
+        row_is_full = last_position_by_row.get(row, 0) == site.racks_per_row
+        if rack.row:
+            row = rack.row
+        elif row_is_full and not rack.position:
             row += 1
-        last_position[row] = rack.position or last_position.get(row, 0) + 1
-        free_kw = min(rack_kw if rack.free_kw is None else rack.free_kw, cooling_kw)
-        filled = {"row": row, "position": last_position[row], "free_kw": free_kw}
-        yield rack.model_copy(update=filled | {"free_units": rack.free_units or (1, site.rack_units)})
+        position = rack.position or last_position_by_row.get(row, 0) + 1
+        last_position_by_row[row] = position
+        free_kw = rack_kw if rack.free_kw is None else rack.free_kw
+        completed = {
+            "row": row,
+            "position": position,
+            "free_kw": min(free_kw, cooling_limit_kw),
+            "free_units": rack.free_units or (1, site.rack_units),
+        }
+        yield rack.model_copy(update=completed)
+
+
+class _RackClaim(NamedTuple):
+    """Something that only one rack may have: its name, its place, or a device."""
+
+    key: str
+    value: object
+    clash_text: str
+    """If another rack has it too, the message is this text followed by that rack."""
+
+
+def _claims(rack: ExistingRack) -> Iterator[_RackClaim]:
+    yield _RackClaim("name", rack.name.lower(), "is also the name of")
+    yield _RackClaim("position", (rack.row, rack.position), f"row {rack.row}, position {rack.position} is taken by")
+    for device in rack.devices:
+        yield _RackClaim("devices", device.lower(), f"{device} is already in")
 
 
 def _rack_problems(racks: tuple[ExistingRack, ...], rack_units: int) -> Iterator[Problem]:
-    owners: dict[tuple[object, ...], str] = {}
+    """Refuse free units above a rack's top, and two racks with the same name, place or device."""
+    rack_by_claim: dict[tuple[str, object], str] = {}
     for index, rack in enumerate(racks):
-        key = ("site", "racks", index)
-        if rack.free_units and rack.free_units[1] > rack_units:
-            message = f"reaches unit {rack.free_units[1]}, but a rack has {counted(rack_units, 'unit')}"
-            yield Problem((*key, "free_units"), message, "correct it, or set site.rack_units")
-        claims: list[tuple[str, object, str]] = [
-            ("name", rack.name.lower(), "is also the name of"),
-            ("position", (rack.row, rack.position), f"row {rack.row}, position {rack.position} is taken by"),
-            *(("devices", name.lower(), f"{name} is already in") for name in rack.devices),
-        ]
-        for field, value, clash in claims:
-            if (field, value) in owners:
-                yield Problem((*key, field), f"{clash} rack {owners[field, value]}", "change one of the two")
-            owners[field, value] = rack.name
+        rack_key = ("site", "racks", index)
+        _, top_unit = rack.free_units or (1, rack_units)
+        if top_unit > rack_units:
+            message = f"reaches unit {top_unit}, but a rack has {counted(rack_units, 'unit')}"
+            yield Problem((*rack_key, "free_units"), message, "correct it, or set site.rack_units")
+        for claim in _claims(rack):
+            if other_rack := rack_by_claim.get((claim.key, claim.value)):
+                yield Problem((*rack_key, claim.key), f"{claim.clash_text} rack {other_rack}", "change one of the two")
+            rack_by_claim[claim.key, claim.value] = rack.name

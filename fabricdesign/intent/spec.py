@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 from netaddr import IPNetwork
 
@@ -21,40 +22,54 @@ from fabricdesign.prices.prices import Prices
 from fabricdesign.units import ceil_div
 
 
-@dataclass(frozen=True)
+class RailAndPlane(NamedTuple):
+    """Where one of a server's ports belongs. Both count from 0, and a rail's number is that of its GPU."""
+
+    rail: int
+    plane: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class HostSpec:
+    """A server with the NIC by which it joins one network, and the mode of that NIC's cages."""
+
     server: Server
     nic: Nic
     mode: PortMode
-    cages: tuple[tuple[tuple[int, int], ...], ...]
-    """For each cage, the rail and plane of each of its ports."""
+    cages: tuple[tuple[RailAndPlane, ...], ...]
+    """This lists the ports of each of the server's cages. It is empty in the front-end and management networks."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TierSpec:
+    """The switch of one tier, with its OS and the modes of the cages that face down and up."""
+
     switch: Switch
     nos: str
     down: PortMode
     up: PortMode
     ratio: Fraction
-    """Ceiling on downlink over uplink capacity."""
+    """The switch's downlink capacity may be at most this many times its uplink capacity."""
 
     def ports(self, mode: PortMode, beside_cages: int = 0, beside_ports: int = 0) -> int:
-        """How many ports the switch has in this mode, beside what is already taken."""
+        """Count the ports that the switch has in this mode, beside the cages and ports that are already taken."""
         cages = (self.switch.cages_for(mode) - beside_cages) // mode.cages_taken
         if self.switch.max_ports:
-            cages = min(cages, (self.switch.max_ports - beside_ports) // mode.ports)
+            cages_within_port_limit = (self.switch.max_ports - beside_ports) // mode.ports
+            cages = min(cages, cages_within_port_limit)
         return max(0, cages) * mode.ports
 
     def free_downlinks(self, uplinks: int) -> int:
-        """Ports left to face down. A cage faces up or down, never both."""
-        up_cages = 0 if self.switch.uplinks else ceil_div(uplinks, self.up.ports)
-        return self.ports(self.down, up_cages * self.up.cages_taken, up_cages * self.up.ports)
+        """Count the ports that are left to face down beside so many uplinks. A cage faces up or down, never both."""
+        if self.switch.uplinks:
+            return self.ports(self.down)  # The uplinks have a separate bank of cages.
+        up_cages = ceil_div(uplinks, self.up.ports)
+        return self.ports(self.down, beside_cages=up_cages * self.up.cages_taken, beside_ports=up_cages * self.up.ports)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ShapeConstraints:
-    """What the sizing rule may not choose for itself. Counts are for one island."""
+    """What the sizing rule may not choose for itself. Counts are for one plane, or one rail network."""
 
     tiers: int | None = None
     servers_per_leaf: int | None = None
@@ -69,29 +84,30 @@ class ShapeConstraints:
     shares_leaves: bool = True
     """Whether rails may share a leaf in a small cluster."""
     spare_downlinks: int = 0
-    """On every leaf."""
+    """Every leaf keeps this many downlinks free."""
     keys: Mapping[str, str] = field(default_factory=dict)
-    """The key under `topology` that set each stated field."""
+    """This names the key under `topology` that set each stated field."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class HostGroup:
-    """Front-end hosts that are no GPU servers."""
+    """The front end's storage nodes, or its border routers."""
 
     role: str
     model: Server
     count: int
     links: int
+    """Each of the hosts has this many links."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FabricSpec:
     """What one network must connect, and with what."""
 
     network: NetworkName
     protocol: Protocol
     servers: int
-    """At full size. In the other networks, each set of one link to every rail counts as a server."""
+    """This counts the servers for `grow_to`. In the other networks, a set of one link to every rail counts as one."""
     rails: int
     planes: int
     style: str
@@ -101,10 +117,10 @@ class FabricSpec:
     core: TierSpec
     min_spines: int
     needs_spines: bool
-    """Even where one switch would do."""
+    """Whether the network has spines even where one switch would do."""
     layout: ShapeConstraints = field(default_factory=ShapeConstraints)
     names: Mapping[str, Names] = field(default_factory=dict)
-    """By role, and for `interface`."""
+    """This holds the names for each role, and under `interface` those of a host's ports."""
     asn_start: int = 0
     mtu: int = 0
     unnumbered: bool = False
@@ -112,51 +128,71 @@ class FabricSpec:
     other_hosts: tuple[HostGroup, ...] = ()
     servers_per_rack: int = 1
     grows: bool = False
+    """Whether the intent states `grow_to`."""
     manager_ports: int | None = None
-    """For an InfiniBand fabric manager in each island, where the intent insists."""
+    """Each plane keeps this many leaf ports for an InfiniBand fabric manager, where the intent insists."""
 
     def key(self, *gpu_key: str | int) -> Key:
-        """The key to blame: this one for the GPU fabric, and otherwise the network's own section."""
-        return gpu_key if self.network == NetworkName.GPU else (self.network,)
+        """Give the key to blame: the one passed for the GPU fabric, and for another network its whole section."""
+        if self.network == NetworkName.GPU:
+            return gpu_key
+        return (self.network,)
 
     @property
     def tiers(self) -> tuple[TierSpec, TierSpec, TierSpec]:
+        """The leaf, spine and core tiers, whether or not the sized network has them all."""
         return self.leaf, self.spine, self.core
 
     @property
     def rails_per_plane(self) -> int:
-        return 1 if self.style == "rail-only" else self.rails
+        """The number of rails that meet in one plane. In a rail-only fabric, each rail is a separate network."""
+        if self.style == "rail-only":
+            return 1
+        return self.rails
 
     @property
     def total_planes(self) -> int:
-        """Parts of the network with no link between them: its planes, times its rails if it is rail-only."""
+        """The number of parts with no link between them: the planes, times the rails if the fabric is rail-only."""
         return self.planes * self.rails // self.rails_per_plane
 
 
 @dataclass(frozen=True)
 class TenantSpec:
+    """One EVPN VRF or InfiniBand partition, with its servers."""
+
     name: str
     vni: int
-    """Or the partition key."""
+    """On InfiniBand, this is the partition key."""
     servers: tuple[tuple[int, int], ...]
-    """Inclusive ranges, from 1."""
+    """Each range is the first and the last of some of its servers, counted from 1."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SiteSpec:
+    """What a new rack can hold, and the racks that are already there."""
+
     rack_kw: float
     cooling: str
     rack_units: int
     servers_per_rack: int
     racks_per_row: int | None
     racks: tuple[ExistingRack, ...] = ()
-    """With every key filled in."""
+    """The existing racks have every key filled in."""
 
 
-@dataclass(frozen=True)
+class RackRoom(NamedTuple):
+    """An amount of space and power in a rack."""
+
+    rack_units: int
+    power_w: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Spec:
+    """Everything that the compiler's stages need to know about one intent."""
+
     intent: Intent
-    """Resolved: it names the parts and values that were chosen for it."""
+    """The intent is resolved: it names the parts and values that were chosen for it."""
     source: Source
     catalog: Catalog
     fabric: FabricSpec
@@ -164,43 +200,53 @@ class Spec:
     management: FabricSpec | None
     """Its `servers` is known only once the other networks are sized."""
     servers: int
-    """Those to build now; with `grow_to`, the networks are laid out for more."""
+    """So many servers are built now. With `grow_to`, the networks are laid out for more."""
     site: SiteSpec
     pools: Mapping[str, IPNetwork]
-    """By name; those of the other networks as `frontend.loopbacks`."""
+    """The GPU fabric's pools have names such as `loopbacks`, and the others such as `frontend.loopbacks`."""
     tenants: tuple[TenantSpec, ...]
     assumed: Mapping[str, object]
+    """These are the values that the user did not state, by dotted key."""
     notices: tuple[Problem, ...]
+    """These say where the design departs from the intent, or rests on generic hardware."""
     prices: Prices = field(default_factory=Prices)
     templates: Mapping[str, UserTemplate] = field(default_factory=dict)
-    """The user's, by name: `eos/extra.j2`."""
+    """These are the user's templates, by names such as `eos/extra.j2`."""
 
     @property
     def gpus(self) -> int:
+        """The number of GPUs that are built now."""
         return self.servers * self.fabric.rails
 
     def loaded_power_w(self, fabric: FabricSpec, tier: TierSpec) -> float:
-        """A switch is racked before its media are chosen, so allow for the hungriest module in every cage."""
-        banks: dict[int, float] = {}
+        """Find the most that a tier's switch can draw, with the highest-power transceiver in every cage.
+
+        A switch is racked before its media are chosen, so its rack must allow for that.
+        """
+        optics_w_by_bank: dict[int, float] = {}
         for mode in (tier.down, tier.up):
-            modules = fit.transceivers_for(self.catalog, mode, fabric.protocol, linear=True)
-            plug_w = max((module.power_w for module in modules), default=0)
-            banks[mode.first_cage] = max(banks.get(mode.first_cage, 0), tier.switch.cages_for(mode) * plug_w)
-        return tier.switch.power_w + sum(banks.values())
+            transceivers = fit.transceivers_for(self.catalog, mode, fabric.protocol, linear=True)
+            highest_w = max((transceiver.power_w for transceiver in transceivers), default=0)
+            bank_w = tier.switch.cages_for(mode) * highest_w
+            # Where both modes are of one bank of cages, the one that draws more counts.
+            optics_w_by_bank[mode.first_cage] = max(optics_w_by_bank.get(mode.first_cage, 0), bank_w)
+        return tier.switch.power_w + sum(optics_w_by_bank.values())
 
     @cached_property
-    def management_room(self) -> tuple[int, float]:
-        """The units and watts of the largest management switch. Those are racked last, so room is kept for them."""
+    def management_room(self) -> RackRoom:
+        """The room that the largest management switch needs. Those are racked last, so it is kept free for them."""
         if not self.management:
-            return 0, 0
-        tiers = self.management.tiers
-        return max(t.switch.rack_units for t in tiers), max(self.loaded_power_w(self.management, t) for t in tiers)
+            return RackRoom(rack_units=0, power_w=0)
+        return RackRoom(
+            rack_units=max(tier.switch.rack_units for tier in self.management.tiers),
+            power_w=max(self.loaded_power_w(self.management, tier) for tier in self.management.tiers),
+        )
 
     @cached_property
     def tenant_by_server(self) -> list[int]:
-        """Indexes into `tenants`, at full size."""
-        index = [0] * self.fabric.servers
-        for number, tenant in enumerate(self.tenants):
+        """The index in `tenants` of each server's tenant, for all the servers of `grow_to`."""
+        tenant_indexes = [0] * self.fabric.servers
+        for tenant_index, tenant in enumerate(self.tenants):
             for first, last in tenant.servers:
-                index[first - 1 : last] = [number] * (last - first + 1)
-        return index
+                tenant_indexes[first - 1 : last] = [tenant_index] * (last - first + 1)
+        return tenant_indexes

@@ -1,4 +1,4 @@
-"""Chooses the switches and port modes of one network."""
+"""Chooses the switch, the OS and the port modes for each tier of one network."""
 
 from __future__ import annotations
 
@@ -6,171 +6,293 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from typing import NamedTuple
 
 from fabricdesign.catalog import Catalog, PortMode, Switch
 from fabricdesign.catalog.fit import can_join
-from fabricdesign.catalog.generic import generic_switch
+from fabricdesign.catalog.generic import GENERIC_NOS, generic_switch
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.errors import IntentError, Key, Problem
 from fabricdesign.intent.lookup import find_part
 from fabricdesign.intent.schema import TIERS, GenericSwitch, NosByTier, RatioByTier, SwitchByTier
 from fabricdesign.intent.spec import TierSpec
+from fabricdesign.nos import load_nos, nos_names, switch_nos
 from fabricdesign.units import speed_text
 
 _GENERIC_SWITCH_PORTS = 64
+_NON_BLOCKING = Fraction(1)
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """What one network's part of the intent says of its switches."""
+@dataclass(frozen=True, kw_only=True)
+class SwitchRequest:
+    """What one network's part of the intent says about its switches."""
 
     section: Key
+    """The network's keys stand under this one, which is empty for the GPU fabric."""
     switch: str | GenericSwitch | SwitchByTier | None
     nos: str | NosByTier | None
     protocol: Protocol
-    ratio: Fraction | RatioByTier
+    oversubscription: Fraction | RatioByTier
 
-    def stated(self) -> dict[str, tuple[Key, str | GenericSwitch]]:
-        key = (*self.section, "switch")
+    def stated_switch(self, tier: str) -> str | GenericSwitch | None:
+        """Give the switch that is stated for a tier. A single switch counts as the leaf, which the others follow."""
         if isinstance(self.switch, SwitchByTier):
-            return {tier: ((*key, tier), choice) for tier in TIERS if (choice := getattr(self.switch, tier))}
-        return {"leaf": (key, self.switch)} if self.switch else {}
+            return getattr(self.switch, tier) or None
+        if tier == "leaf":
+            return self.switch or None
+        return None
+
+    def switch_key(self, tier: str) -> Key:
+        """Give the key to blame for a tier's switch."""
+        if isinstance(self.switch, SwitchByTier) and self.stated_switch(tier):
+            return (*self.section, "switch", tier)
+        return (*self.section, "switch")
 
     def stated_nos(self, tier: str) -> str | None:
-        return getattr(self.nos, tier) if isinstance(self.nos, NosByTier) else self.nos
+        """Give the OS that is stated for a tier. A single OS is for all tiers."""
+        if isinstance(self.nos, NosByTier):
+            return getattr(self.nos, tier) or None
+        return self.nos
 
     def nos_key(self, tier: str) -> Key:
-        return (*self.section, "nos", tier) if isinstance(self.nos, NosByTier) else (*self.section, "nos")
+        """Give the key to blame for a tier's OS."""
+        if isinstance(self.nos, NosByTier):
+            return (*self.section, "nos", tier)
+        return (*self.section, "nos")
+
+    @property
+    def ratios(self) -> RatioByTier:
+        """The ceiling on each tier's oversubscription. A single ratio bounds only the leaves."""
+        if isinstance(self.oversubscription, RatioByTier):
+            return self.oversubscription
+        return RatioByTier.model_construct(leaf=self.oversubscription, spine=_NON_BLOCKING)
 
 
-def switch_problems(wanted: Wanted, catalog: Catalog) -> Iterator[Problem]:
-    """Faults that hold whatever the other keys say."""
-    for tier, (key, choice) in wanted.stated().items():
-        nos = wanted.stated_nos(tier)
-        if isinstance(choice, GenericSwitch):
-            if nos not in (None, "frr"):
-                yield Problem(
-                    wanted.nos_key(tier), f"a generic switch does not run {nos}", "use frr, or name a real switch"
-                )
-            continue
-        try:
-            switch = find_part(catalog.switches, choice, key)
-        except IntentError as error:
-            yield from error.problems
-            continue
-        if switch.protocol != wanted.protocol:
-            usable = [other.id for other in catalog.switches.values() if other.protocol == wanted.protocol]
-            transport = "" if wanted.section else "change transport, or "
-            fix = f"{transport}use a switch such as {' or '.join(usable[:2])}"
-            yield Problem(key, f"{switch.id} is an {switch.protocol} switch, in an {wanted.protocol} network", fix)
-        elif not _runs(switch, nos):
-            yield _wrong_nos(wanted, tier, switch)
+@dataclass(frozen=True, kw_only=True)
+class ChosenSwitches:
+    """The three tiers of a network, whether or not it needs them all, and the hosts' port mode that suits the leaf."""
+
+    host_mode: PortMode
+    leaf: TierSpec
+    spine: TierSpec
+    core: TierSpec
 
 
-def _wrong_nos(wanted: Wanted, tier: str, switch: Switch) -> Problem:
-    message = f"{switch.id} does not run {wanted.stated_nos(tier)}"
-    return Problem(wanted.nos_key(tier), message, f"use {' or '.join(switch.nos)}, or another switch")
+class _LinkModes(NamedTuple):
+    """The port modes at the two ends of the links between two tiers."""
+
+    lower: PortMode
+    upper: PortMode
 
 
-def _runs(switch: Switch, nos: str | None) -> bool:
-    return nos is None or nos in switch.nos or (nos == "frr" and switch.protocol == "ethernet")
+def switch_problems(request: SwitchRequest, catalog: Catalog) -> Iterator[Problem]:
+    """Check what holds whatever the other keys say: each stated switch exists, and has the protocol and the OS."""
+    for tier in TIERS:
+        stated = request.stated_switch(tier)
+        if isinstance(stated, GenericSwitch):
+            yield from _generic_switch_problems(request, tier)
+        elif stated:
+            yield from _named_switch_problems(request, catalog, tier, stated)
 
 
-def _wastes_nothing(mode: PortMode) -> bool:
-    return mode.ports * mode.gbps == mode.cage.lanes * mode.cage.lane_gbps * mode.cages_taken
+def _generic_switch_problems(request: SwitchRequest, tier: str) -> Iterator[Problem]:
+    nos = request.stated_nos(tier)
+    if nos and not _runs_on_any_ethernet_switch(nos):
+        fix = f"use {GENERIC_NOS}, or name a real switch"
+        yield Problem(request.nos_key(tier), f"a generic switch does not run {nos}", fix)
 
 
-def _default_switch(wanted: Wanted, catalog: Catalog, tier: str, speeds: set[int], below: list[PortMode]) -> Switch:
-    nos = wanted.stated_nos(tier)
-    for switch in (catalog.switches[id_] for id_ in catalog.defaults.default_switches):
-        if (
-            switch.protocol == wanted.protocol
-            and _runs(switch, nos)
-            and all(any(map(_wastes_nothing, switch.port_modes(gbps))) for gbps in speeds)
-            and any(
-                can_join(catalog, lower, mode, wanted.protocol)
-                for lower in below
-                for mode in switch.port_modes(lower.gbps)
-            )
-        ):
-            return switch
-    if nos not in (None, "frr"):
-        message = f"no default switch runs {nos} at {' and '.join(map(speed_text, sorted(speeds)))}"
-        raise IntentError.at(wanted.nos_key(tier), message, "name a switch, or use frr")
-    return generic_switch(catalog, _GENERIC_SWITCH_PORTS, max(speeds), wanted.protocol)
+def _named_switch_problems(request: SwitchRequest, catalog: Catalog, tier: str, typed_id: str) -> Iterator[Problem]:
+    key = request.switch_key(tier)
+    try:
+        switch = find_part(catalog.switches, typed_id, key)
+    except IntentError as error:
+        yield from error.problems
+        return
+    if switch.protocol != request.protocol:
+        usable = [other.id for other in catalog.switches.values() if other.protocol == request.protocol]
+        fix = f"use a switch such as {' or '.join(usable[:2])}"
+        is_gpu_fabric = not request.section
+        if is_gpu_fabric:
+            fix = f"change transport, or {fix}"
+        yield Problem(key, f"{switch.id} is an {switch.protocol} switch, in an {request.protocol} network", fix)
+    elif not _can_run(switch, request.stated_nos(tier)):
+        yield _wrong_nos_problem(request, tier, switch)
 
 
-def _upper_switch(wanted: Wanted, catalog: Catalog, tier: str, lower: Switch, gbps: int | None) -> Switch:
-    """The switch below, unless another is named or the tier's OS rules it out."""
-    if stated := _stated_switch(wanted, catalog, tier):
-        return stated
-    if _runs(lower, wanted.stated_nos(tier)):
-        return lower
-    if isinstance(wanted.switch, str | GenericSwitch):
-        raise IntentError(_wrong_nos(wanted, tier, lower))
-    gbps = gbps or max(mode.gbps for mode in lower.uplink_modes())
-    return _default_switch(wanted, catalog, tier, {gbps}, lower.uplink_modes(gbps))
+def _wrong_nos_problem(request: SwitchRequest, tier: str, switch: Switch) -> Problem:
+    message = f"{switch.id} does not run {request.stated_nos(tier)}"
+    return Problem(request.nos_key(tier), message, f"use {' or '.join(switch.nos)}, or another switch")
 
 
-def _stated_switch(wanted: Wanted, catalog: Catalog, tier: str) -> Switch | None:
-    key, choice = wanted.stated().get(tier, ((), None))
-    if isinstance(choice, GenericSwitch):
-        return generic_switch(catalog, choice.ports, choice.speed, wanted.protocol)
-    return find_part(catalog.switches, choice, key) if choice else None
+def _can_run(switch: Switch, nos: str | None) -> bool:
+    """Tell whether a switch can run an OS. Where none is asked for, any switch will do."""
+    if nos is None or nos in switch.nos:
+        return True
+    return switch.protocol == "ethernet" and _runs_on_any_ethernet_switch(nos)
 
 
-def _modes(wanted: Wanted, tier: str, switch: Switch, gbps: int, facing_up: bool) -> list[PortMode]:
-    modes_at = switch.uplink_modes if facing_up else switch.port_modes
-    if modes := modes_at(gbps):
-        return modes
-    key, _ = wanted.stated().get(tier, ((*wanted.section, "switch"), None))
-    message = (
-        f"{switch.id} has no {speed_text(gbps)} ports for a {tier}; its cages run as {', '.join(map(str, modes_at()))}"
-    )
-    raise IntentError.at(key, message, "choose another switch, or change link_speed or uplink_speed")
-
-
-def densest_pair(
-    catalog: Catalog, lower: list[PortMode], upper: list[PortMode], protocol: Protocol
-) -> tuple[PortMode, PortMode]:
-    """The densest modes that some optics join. Where none do, cabling will say so."""
-    pairs = list(product(lower, upper))
-    return next((pair for pair in pairs if can_join(catalog, *pair, protocol)), pairs[0])
+def _runs_on_any_ethernet_switch(nos: str) -> bool:
+    # An OS that only the user's catalog names has no data file, and runs only where that catalog lists it.
+    return nos in nos_names() and load_nos(nos).runs_on_any_ethernet_switch
 
 
 def resolve_switches(
-    wanted: Wanted, catalog: Catalog, hosts: list[PortMode], uplink_gbps: int | None, unsplit: bool = False
-) -> tuple[PortMode, TierSpec, TierSpec, TierSpec]:
-    """The host's mode and the three tiers. Uplinks run at the leaf's fastest, unless `uplink_gbps` is given."""
-    speeds = {hosts[0].gbps, uplink_gbps or hosts[0].gbps}
-    leaf = _stated_switch(wanted, catalog, "leaf") or _default_switch(wanted, catalog, "leaf", speeds, hosts)
-    spine = _upper_switch(wanted, catalog, "spine", leaf, uplink_gbps)
-    core = _upper_switch(wanted, catalog, "core", spine, uplink_gbps)
-    spine_nos = wanted.stated_nos("spine") or spine.nos[0]
-    core_nos = wanted.stated_nos("core") or (spine_nos if wanted.nos and _runs(core, spine_nos) else core.nos[0])
+    request: SwitchRequest,
+    catalog: Catalog,
+    host_modes: list[PortMode],
+    uplink_gbps: int | None,
+    *,
+    prefer_unsplit: bool = False,
+) -> ChosenSwitches:
+    """Choose the switches of all three tiers, and the port modes that join each tier to the one below.
+
+    Links between switches run at `uplink_gbps`, or else at the fastest speed that all tiers have. Cages are split
+    into as many ports as some optics can join, or with `prefer_unsplit` into as few.
+    """
+    leaf = _leaf_switch(request, catalog, host_modes, uplink_gbps)
+    spine = _upper_switch(request, catalog, "spine", leaf, uplink_gbps)
+    core = _upper_switch(request, catalog, "core", spine, uplink_gbps)
     if uplink_gbps is None:
-        own = [mode.gbps for mode in leaf.uplink_modes()]
-        uplink_gbps = max((gbps for gbps in own if spine.port_modes(gbps) and core.port_modes(gbps)), default=max(own))
+        uplink_gbps = _fastest_common_gbps(leaf, spine, core)
 
-    def join(lower: list[PortMode], tier: str, upper: Switch) -> tuple[PortMode, PortMode]:
-        modes = lower, _modes(wanted, tier, upper, lower[0].gbps, facing_up=False)
-        if unsplit:
-            modes = sorted(modes[0], key=lambda mode: mode.ports), sorted(modes[1], key=lambda mode: mode.ports)
-        return densest_pair(catalog, *modes, wanted.protocol)
+    def join(lower_modes: list[PortMode], upper_tier: str, upper: Switch) -> _LinkModes:
+        upper_modes = _required_modes(request, upper_tier, upper, lower_modes[0].gbps, facing_up=False)
+        if prefer_unsplit:
+            lower_modes = sorted(lower_modes, key=lambda mode: mode.ports)
+            upper_modes = sorted(upper_modes, key=lambda mode: mode.ports)
+        return _first_joinable_modes(catalog, lower_modes, upper_modes, request.protocol)
 
-    host, leaf_down = join(hosts, "leaf", leaf)
-    leaf_up, spine_down = join(_modes(wanted, "leaf", leaf, uplink_gbps, facing_up=True), "spine", spine)
-    spine_up, core_down = join(_modes(wanted, "spine", spine, uplink_gbps, facing_up=True), "core", core)
-    ratio = wanted.ratio
-    leaf_ratio, spine_ratio = (ratio.leaf, ratio.spine) if isinstance(ratio, RatioByTier) else (ratio, Fraction(1))
-    return (
-        host,
-        TierSpec(leaf, wanted.stated_nos("leaf") or leaf.nos[0], leaf_down, leaf_up, leaf_ratio),
-        TierSpec(spine, spine_nos, spine_down, spine_up, spine_ratio),
-        TierSpec(core, core_nos, core_down, core_down, Fraction(1)),
+    host_leaf = join(host_modes, "leaf", leaf)
+    leaf_spine = join(_required_modes(request, "leaf", leaf, uplink_gbps, facing_up=True), "spine", spine)
+    spine_core = join(_required_modes(request, "spine", spine, uplink_gbps, facing_up=True), "core", core)
+
+    leaf_nos = request.stated_nos("leaf") or leaf.nos[0]
+    spine_nos = request.stated_nos("spine") or spine.nos[0]
+    core_nos = _core_nos(request, core, spine_nos)
+    ratios = request.ratios
+    return ChosenSwitches(
+        host_mode=host_leaf.lower,
+        leaf=TierSpec(switch=leaf, nos=leaf_nos, down=host_leaf.upper, up=leaf_spine.lower, ratio=ratios.leaf),
+        spine=TierSpec(switch=spine, nos=spine_nos, down=leaf_spine.upper, up=spine_core.lower, ratio=ratios.spine),
+        # A core has no uplinks, so its `up` only repeats its `down`.
+        core=TierSpec(switch=core, nos=core_nos, down=spine_core.upper, up=spine_core.upper, ratio=_NON_BLOCKING),
     )
 
 
-def usable_mtu(wanted: int, catalog: Catalog, *tiers: TierSpec) -> int:
-    """One for the whole network, so that the ends of a link agree across makers."""
-    return min(wanted, *(catalog.defaults.max_ip_mtu.get(tier.nos, wanted) for tier in tiers))
+def _leaf_switch(
+    request: SwitchRequest, catalog: Catalog, host_modes: list[PortMode], uplink_gbps: int | None
+) -> Switch:
+    """Choose the stated leaf, or else a default switch with the speeds of both the hosts and the uplinks."""
+    if stated := _stated_switch(request, catalog, "leaf"):
+        return stated
+    host_gbps = host_modes[0].gbps
+    return _default_switch(request, catalog, "leaf", {host_gbps, uplink_gbps or host_gbps}, host_modes)
+
+
+def _upper_switch(
+    request: SwitchRequest, catalog: Catalog, tier: str, lower: Switch, uplink_gbps: int | None
+) -> Switch:
+    """Choose the spine or the core: the same as the switch below, unless another is stated or the OS rules it out."""
+    if stated := _stated_switch(request, catalog, tier):
+        return stated
+    if _can_run(lower, request.stated_nos(tier)):
+        return lower
+    is_stated_for_all_tiers = isinstance(request.switch, str | GenericSwitch)
+    if is_stated_for_all_tiers:
+        raise IntentError(_wrong_nos_problem(request, tier, lower))
+    gbps = uplink_gbps or max(mode.gbps for mode in lower.uplink_modes())
+    return _default_switch(request, catalog, tier, {gbps}, lower.uplink_modes(gbps))
+
+
+def _stated_switch(request: SwitchRequest, catalog: Catalog, tier: str) -> Switch | None:
+    stated = request.stated_switch(tier)
+    if stated is None:
+        return None
+    if isinstance(stated, GenericSwitch):
+        return generic_switch(catalog, stated.ports, stated.speed, request.protocol)
+    return find_part(catalog.switches, stated, request.switch_key(tier))
+
+
+def _default_switch(
+    request: SwitchRequest, catalog: Catalog, tier: str, speeds_gbps: set[int], lower_modes: list[PortMode]
+) -> Switch:
+    """Choose the first of the catalog's default switches that suits a tier, or a generic one if none does."""
+    nos = request.stated_nos(tier)
+    for id_ in catalog.defaults.default_switches:
+        switch = catalog.switches[id_]
+        if switch.protocol != request.protocol or not _can_run(switch, nos):
+            continue
+        runs_every_speed = all(_runs_without_waste(switch, gbps) for gbps in speeds_gbps)
+        if runs_every_speed and _joins_any(switch, lower_modes, catalog):
+            return switch
+    if nos and not _runs_on_any_ethernet_switch(nos):
+        speeds = " and ".join(speed_text(gbps) for gbps in sorted(speeds_gbps))
+        message = f"no default switch runs {nos} at {speeds}"
+        raise IntentError.at(request.nos_key(tier), message, f"name a switch, or use {GENERIC_NOS}")
+    return generic_switch(catalog, _GENERIC_SWITCH_PORTS, max(speeds_gbps), request.protocol)
+
+
+def _runs_without_waste(switch: Switch, gbps: int) -> bool:
+    """Tell whether a switch has a mode with ports of this speed that uses the whole capacity of its cages."""
+    for mode in switch.port_modes(gbps):
+        capacity_gbps = mode.cage.lanes * mode.cage.lane_gbps * mode.cages_taken
+        if mode.ports * mode.gbps == capacity_gbps:
+            return True
+    return False
+
+
+def _joins_any(switch: Switch, lower_modes: list[PortMode], catalog: Catalog) -> bool:
+    """Tell whether some optics link a switch to a port in one of these modes."""
+    for lower_mode in lower_modes:
+        for mode in switch.port_modes(lower_mode.gbps):
+            if can_join(catalog, lower_mode, mode, switch.protocol):
+                return True
+    return False
+
+
+def _fastest_common_gbps(leaf: Switch, spine: Switch, core: Switch) -> int:
+    """Find the leaf's fastest uplink speed that the upper tiers have too, or just its fastest if they share none."""
+    leaf_speeds = [mode.gbps for mode in leaf.uplink_modes()]
+    common_speeds = [gbps for gbps in leaf_speeds if spine.port_modes(gbps) and core.port_modes(gbps)]
+    return max(common_speeds or leaf_speeds)
+
+
+def _required_modes(request: SwitchRequest, tier: str, switch: Switch, gbps: int, *, facing_up: bool) -> list[PortMode]:
+    """List a switch's modes with ports of this speed, facing up or down. It is an error if there are none."""
+    modes_at = switch.uplink_modes if facing_up else switch.port_modes
+    if modes := modes_at(gbps):
+        return modes
+    all_modes = ", ".join(map(str, modes_at()))
+    message = f"{switch.id} has no {speed_text(gbps)} ports for a {tier}; its cages run as {all_modes}"
+    fix = "choose another switch, or change link_speed or uplink_speed"
+    raise IntentError.at(request.switch_key(tier), message, fix)
+
+
+def _first_joinable_modes(
+    catalog: Catalog, lower_modes: list[PortMode], upper_modes: list[PortMode], protocol: Protocol
+) -> _LinkModes:
+    """Find the first pair of modes that some optics join. Where none do, take the first: cabling will say why."""
+    for lower, upper in product(lower_modes, upper_modes):
+        if can_join(catalog, lower, upper, protocol):
+            return _LinkModes(lower, upper)
+    return _LinkModes(lower_modes[0], upper_modes[0])
+
+
+def _core_nos(request: SwitchRequest, core: Switch, spine_nos: str) -> str:
+    """Choose the cores' OS. Where the intent states one only for other tiers, cores follow the spines if they can."""
+    if stated := request.stated_nos("core"):
+        return stated
+    if request.nos and _can_run(core, spine_nos):
+        return spine_nos
+    return core.nos[0]
+
+
+def max_ip_mtu(tier: TierSpec) -> int:
+    """Give the largest IP packet that a tier's OS routes."""
+    return switch_nos(tier.switch, tier.nos).max_ip_mtu
+
+
+def usable_mtu(wanted_mtu: int, switches: ChosenSwitches) -> int:
+    """Lower an MTU to what every tier routes. One value for the whole network makes the ends of each link agree."""
+    return min(wanted_mtu, max_ip_mtu(switches.leaf), max_ip_mtu(switches.spine), max_ip_mtu(switches.core))

@@ -1,9 +1,8 @@
-"""Gives every server exactly one tenant, and every tenant a VNI."""
+"""Gives every server exactly one tenant, and every tenant a VNI or a partition key."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 from fabricdesign.errors import IntentError, Problem
 from fabricdesign.intent.schema import Tenant
@@ -12,70 +11,118 @@ from fabricdesign.units import ranges_text
 
 DEFAULT_TENANT = "gpu"
 UNASSIGNED = "unassigned"
-FIRST_VNI, FIRST_PKEY = 10_001, 1
+FIRST_VNI = 10_001
+FIRST_PKEY = 1
+
+_ServerRanges = tuple[tuple[int, int], ...]
+"""Each range is the first and the last of some servers, counted from 1."""
 
 
 def tenant_problems(tenants: Sequence[Tenant]) -> Iterator[Problem]:
-    """Faults that hold whatever the server count is."""
-    vnis: dict[int | None, str] = {}
-    names, takes_rest = set(), None
+    """Check what holds whatever the number of servers: no two tenants share a name, a number or a server."""
+    yield from _duplicate_problems(tenants)
+    yield from _overlap_problems(tenants)
+
+
+def _duplicate_problems(tenants: Sequence[Tenant]) -> Iterator[Problem]:
+    """Refuse a second tenant with the same name or number, and a second one that asks for the remaining servers."""
+    names = set()
+    tenant_by_number: dict[int, str] = {}
+    tenant_with_the_rest = None
     for index, tenant in enumerate(tenants):
+        key = ("tenants", index)
         if tenant.name.lower() in names:
-            yield Problem(
-                ("tenants", index, "name"), f"two tenants are named {tenant.name}", "rename one, or merge them"
-            )
+            yield Problem((*key, "name"), f"two tenants are named {tenant.name}", "rename one, or merge them")
         names.add(tenant.name.lower())
-        number, key = (tenant.pkey, "pkey") if tenant.pkey else (tenant.vni, "vni")
-        if number in vnis:
-            message = f"{number} is also the {key.upper()} of {vnis[number]}, which would join the two"
-            yield Problem(("tenants", index, key), message, "give each tenant its own")
-        if number:
-            vnis[number] = tenant.name
-        if tenant.servers is None and takes_rest:
-            yield Problem(
-                ("tenants", index), f"lists no servers, and neither does {takes_rest}", "add `servers:` to one"
-            )
-        takes_rest = takes_rest or (tenant.name if tenant.servers is None else None)
-    reached, owner = 0, 0
-    for first, last, index in sorted((*span, i) for i, tenant in enumerate(tenants) for span in tenant.servers or ()):
-        if first <= reached:
-            message = f"servers {ranges_text([(first, min(last, reached))])} are already in {tenants[owner].name}"
+
+        if number := tenant.pkey or tenant.vni:
+            number_key = "pkey" if tenant.pkey else "vni"
+            if other := tenant_by_number.get(number):
+                message = f"{number} is also the {number_key.upper()} of {other}, which would join the two"
+                yield Problem((*key, number_key), message, "give each tenant its own")
+            tenant_by_number[number] = tenant.name
+
+        if tenant.servers is None:
+            if tenant_with_the_rest:
+                message = f"lists no servers, and neither does {tenant_with_the_rest}"
+                yield Problem(key, message, "add `servers:` to one")
+            else:
+                tenant_with_the_rest = tenant.name
+
+
+def _overlap_problems(tenants: Sequence[Tenant]) -> Iterator[Problem]:
+    """Refuse a server that is listed twice, by sweeping over all the ranges from the lowest."""
+    ranges = []
+    for index, tenant in enumerate(tenants):
+        ranges += [(first, last, index) for first, last in tenant.servers or ()]
+    highest_server = 0
+    tenant_of_highest = ""
+    for first, last, index in sorted(ranges):
+        if first <= highest_server:
+            overlap = ranges_text([(first, min(last, highest_server))])
+            message = f"servers {overlap} are already in {tenant_of_highest}"
             yield Problem(("tenants", index, "servers"), message, "list each server once")
-        if last > reached:
-            reached, owner = last, index
-
-
-def _gaps(taken: list[tuple[int, int]], servers: int) -> tuple[tuple[int, int], ...]:
-    ordered = sorted(taken)
-    starts, ends = [1, *(last + 1 for _, last in ordered)], [*(first - 1 for first, _ in ordered), servers]
-    return tuple((start, end) for start, end in zip(starts, ends, strict=True) if start <= end)
+        if last > highest_server:
+            highest_server = last
+            tenant_of_highest = tenants[index].name
 
 
 def resolve_tenants(stated: Sequence[Tenant], servers: int, first_number: int = FIRST_VNI) -> tuple[TenantSpec, ...]:
-    """Servers that no tenant lists get a VRF of their own: left in the default one, they could reach the underlay."""
-    problems = [
-        Problem(
-            ("tenants", index, "servers"), f"names server {last}, but there are {servers}", f"stay within 1-{servers}"
-        )
-        for index, tenant in enumerate(stated)
-        if (last := max((last for _, last in tenant.servers or ()), default=0)) > servers
-    ]
-    if problems:
+    """Give each tenant its servers and its number.
+
+    Servers that no tenant lists get a separate VRF: left in the default one, they could reach the underlay.
+    """
+    if problems := list(_out_of_range_problems(stated, servers)):
         raise IntentError(*problems)
     tenants = list(stated) or [Tenant(name=DEFAULT_TENANT)]
-    rest = _gaps([span for tenant in tenants for span in tenant.servers or ()], servers)
+    unlisted = _unlisted_servers(tenants, servers)
     for index, tenant in enumerate(tenants):
-        if tenant.servers is None and not rest:
+        if tenant.servers is None and not unlisted:
             message = f"{tenant.name} would have no servers, as the other tenants take all {servers}"
             raise IntentError.at(("tenants", index), message, "give it some, or remove it")
-    if rest and all(tenant.servers for tenant in tenants):
+    if unlisted and all(tenant.servers for tenant in tenants):
         if any(tenant.name.lower() == UNASSIGNED for tenant in tenants):
-            raise IntentError.at(("tenants",), f"servers {ranges_text(rest)} are in no tenant", "list them")
+            raise IntentError.at(("tenants",), f"servers {ranges_text(unlisted)} are in no tenant", "list them")
         tenants.append(Tenant(name=UNASSIGNED))
-    taken = {tenant.vni or tenant.pkey for tenant in tenants}
-    resolved = []
+    numbers = _tenant_numbers(tenants, first_number)
+    return tuple(
+        TenantSpec(name=tenant.name, vni=number, servers=tenant.servers or unlisted)
+        for tenant, number in zip(tenants, numbers, strict=True)
+    )
+
+
+def _out_of_range_problems(tenants: Sequence[Tenant], servers: int) -> Iterator[Problem]:
     for index, tenant in enumerate(tenants):
-        vni = tenant.vni or tenant.pkey or next(vni for vni in count(first_number + index) if vni not in taken)
-        taken.add(vni)
-        resolved.append(TenantSpec(tenant.name, vni, tenant.servers or rest))
-    return tuple(resolved)
+        highest_server = max((last for _, last in tenant.servers or ()), default=0)
+        if highest_server > servers:
+            message = f"names server {highest_server}, but there are {servers}"
+            yield Problem(("tenants", index, "servers"), message, f"stay within 1-{servers}")
+
+
+def _unlisted_servers(tenants: Sequence[Tenant], servers: int) -> _ServerRanges:
+    """Find the ranges of servers that no tenant lists."""
+    listed = sorted(server_range for tenant in tenants for server_range in tenant.servers or ())
+    gaps = []
+    next_server = 1
+    for first, last in listed:
+        if next_server < first:
+            gaps.append((next_server, first - 1))
+        next_server = last + 1
+    if next_server <= servers:
+        gaps.append((next_server, servers))
+    return tuple(gaps)
+
+
+def _tenant_numbers(tenants: Sequence[Tenant], first_number: int) -> list[int]:
+    """Give each tenant its stated VNI or partition key, or else the first free one from its place in the list."""
+    taken = {tenant.vni or tenant.pkey for tenant in tenants}
+    numbers = []
+    for index, tenant in enumerate(tenants):
+        number = tenant.vni or tenant.pkey
+        if number is None:
+            number = first_number + index
+            while number in taken:
+                number += 1
+            taken.add(number)
+        numbers.append(number)
+    return numbers

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -17,79 +18,168 @@ from fabricdesign.catalog.generic import LINK_SPEEDS_GBPS
 from fabricdesign.errors import BadValueError, suggest
 
 NUMBER_OR_TEXT = {"type": ["number", "string"]}
-# This network, loopback, link-local, and multicast with all that lies above it.
+MAX_NAME_LENGTH = 63
+"""A name must fit one label of a DNS name."""
+# These are "this network", loopback, link-local, and multicast with all that lies above it.
 _UNROUTABLE = tuple(map(IPNetwork, ("0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/3")))
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_IPV4_PREFIX = rf"{_OCTET}(?:\.{_OCTET}){{3}}/(?:3[0-2]|[12]?\d)"
+_MAX_ASN = 4_294_967_294
+_MAX_ECMP_PATHS = 1024
+_PARTITION_NUMBER_MASK = 0x7FFF
+_TRUE_WORDS = ("true", "yes", "on")
+_FALSE_WORDS = ("false", "no", "off")
 
 
-class Typed:
-    """Annotates a field with our parser in place of pydantic's."""
+def _unchanged(value: Any) -> Any:
+    return value
+
+
+class ParsedBy:
+    """Annotates a field with our parser in place of pydantic's, and with its JSON Schema and how it is written back."""
 
     def __init__(
-        self, parse: Callable[[Any], Any], schema: Mapping[str, Any], write: Callable[[Any], Any] = lambda value: value
+        self, parse: Callable[[Any], Any], json_schema: Mapping[str, Any], write: Callable[[Any], Any] = _unchanged
     ) -> None:
-        self.parse, self.schema, self.write = parse, schema, write
+        self.parse = parse
+        self.json_schema = json_schema
+        self.write = write
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         writer = core_schema.plain_serializer_function_ser_schema(self.write)
         return core_schema.no_info_plain_validator_function(self.parse, serialization=writer)
 
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        return dict(self.schema)
+        return dict(self.json_schema)
 
 
-def whole(least: int, most: int, parse: Callable[[Any], int] = units.parse_count) -> Typed:
-    def within(value: Any) -> int:
+def as_items(value: Any) -> Sequence[Any]:
+    """Take a single value for a list of one, since the brackets around one item may be left out."""
+    if isinstance(value, list | tuple):
+        return value
+    return [value]
+
+
+def _bounded(parse: Callable[[Any], float], minimum: float, maximum: float, fix: str) -> ParsedBy:
+    """Make the parser of a number that must lie between two limits, both included."""
+
+    def parse_within_limits(value: Any) -> float:
         number = parse(value)
-        if not least <= number <= most:
-            fix = f"use {least}" if least == most else f"use a whole number from {least:,} to {most:,}"
+        if not minimum <= number <= maximum:
             raise BadValueError(f"{value} is out of range", fix)
         return number
 
-    return Typed(within, {**NUMBER_OR_TEXT, "minimum": least, "maximum": most})
+    return ParsedBy(parse_within_limits, {**NUMBER_OR_TEXT, "minimum": minimum, "maximum": maximum})
 
 
-def large_count(least: int, most: int) -> Typed:
-    def within(value: Any) -> int:
-        number = units.parse_large_count(value)
-        if not least <= number <= most:
-            span = f"{units.large_count_text(least)} to {units.large_count_text(most)}"
-            raise BadValueError(f"{value} is out of range", f"use {span}; M is a million, and B a billion")
-        return number
-
-    return Typed(within, {**NUMBER_OR_TEXT, "minimum": least, "maximum": most})
+def whole_number(minimum: int, maximum: int, parse: Callable[[Any], int] = units.parse_count) -> ParsedBy:
+    """Make the parser of a whole number within limits."""
+    if minimum == maximum:
+        return _bounded(parse, minimum, maximum, f"use {minimum}")
+    return _bounded(parse, minimum, maximum, f"use a whole number from {minimum:,} to {maximum:,}")
 
 
-def quantity(unit: str, least: float, most: float) -> Typed:
-    def within(value: Any) -> float:
-        # Three decimals would not read back from a manifest, as they look like thousands.
-        number = round(units.parse_quantity(value, unit, large=most >= 1000), 2 if most >= 1000 else 4)
-        if not least <= number <= most:
-            raise BadValueError(f"{value} is out of range", f"use {least:g} to {most:g} {unit}".strip())
-        return number
-
-    return Typed(within, {**NUMBER_OR_TEXT, "minimum": least, "maximum": most})
+def large_count(minimum: int, maximum: int) -> ParsedBy:
+    """Make the parser of a count within limits that may be written like `405B`."""
+    limits = f"{units.large_count_text(minimum)} to {units.large_count_text(maximum)}"
+    return _bounded(units.parse_large_count, minimum, maximum, f"use {limits}; M is a million, and B a billion")
 
 
-def squashed(text: str) -> str:
+def quantity(unit: str, minimum: float, maximum: float) -> ParsedBy:
+    """Make the parser of a number within limits that may be followed by its unit."""
+    may_have_thousands = maximum >= 1000
+    # Three decimals would not read back from a manifest, as they look like thousands.
+    decimals = 2 if may_have_thousands else 4
+
+    def parse(value: Any) -> float:
+        return round(units.parse_quantity(value, unit, large=may_have_thousands), decimals)
+
+    return _bounded(parse, minimum, maximum, f"use {minimum:g} to {maximum:g} {unit}".strip())
+
+
+def loose_spelling(text: str) -> str:
+    """Reduce a word to the form in which it is compared: lower case, with no spaces, hyphens or underscores."""
     return re.sub(r"[\s_-]", "", text.lower())
 
 
-def choice(*names: str, also: Mapping[str, str] | None = None) -> Typed:
-    """One of `names`, in any letter case and hyphenation. `also` maps other spellings to them."""
-    spellings = {squashed(name): name for name in names} | dict(also or {})
+def choice(*names: str, also: Mapping[str, str] | None = None) -> ParsedBy:
+    """Make the parser of one of these names, in any letter case and hyphenation. `also` maps other words to them."""
+    name_by_spelling = {loose_spelling(name): name for name in names}
+    json_schema: dict[str, Any] = {"enum": list(names)}
+    if also:
+        name_by_spelling.update(also)
+        json_schema = {"anyOf": [json_schema, {"enum": list(also)}]}
 
-    def pick(value: Any) -> str:
+    def parse(value: Any) -> str:
+        # A YAML 1.1 reader passes on `off` or `no` as a boolean, which `also` may then give a meaning.
         text = str(value) if isinstance(value, bool) else units.typed_text(value, names[0])
-        if squashed(text) not in spellings:
+        name = name_by_spelling.get(loose_spelling(text))
+        if name is None:
             raise BadValueError(f"'{text}' is not supported", suggest(text, names))
-        return spellings[squashed(text)]
+        return name
 
-    return Typed(
-        pick, {"anyOf": [{"enum": list(names)}, {"enum": list(also or names)}]} if also else {"enum": list(names)}
+    return ParsedBy(parse, json_schema)
+
+
+def enum_choice(*members: StrEnum, also: Mapping[str, StrEnum] | None = None) -> ParsedBy:
+    """Make a parser like `choice` that gives one of these members of an enum, and writes it back as plain text."""
+    member_by_name = {member.value: member for member in members}
+    names = choice(*member_by_name, also=also)
+    return ParsedBy(lambda value: member_by_name[names.parse(value)], names.json_schema, str)
+
+
+def one_line(value: Any, example: str) -> str:
+    """Read free text, without what could steer a terminal or start a line in a file."""
+    text = units.typed_text(value, example)
+    printable = "".join(char if char.isprintable() else " " for char in text)
+    return " ".join(printable.split())
+
+
+def parse_name(value: Any) -> str:
+    """Read a name that is safe in file names and configs."""
+    text = units.typed_text(value, "hall-a")
+    if len(text) <= MAX_NAME_LENGTH and re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", text):
+        return text
+    raise BadValueError(
+        f"{text!r:.80} can't be used in file names and configs",
+        f"use up to {MAX_NAME_LENGTH} letters, digits, dots, hyphens and underscores, such as {_nearest_name(text)}",
     )
 
 
-def _link_speed(value: Any) -> int:
+def _nearest_name(text: str) -> str:
+    """Suggest a valid name for an invalid one, by dropping its accents and replacing its other signs with hyphens."""
+    unaccented = "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
+    hyphenated = re.sub(r"[^A-Za-z0-9]+", "-", unaccented).strip("-")
+    return hyphenated[:MAX_NAME_LENGTH] or "hall-a"
+
+
+def parse_flag(value: Any) -> bool:
+    """Read true or false, which may also be written yes or no, or on or off."""
+    if isinstance(value, bool):
+        return value
+    text = units.typed_text(value, "true")
+    if text.lower() in _TRUE_WORDS:
+        return True
+    if text.lower() in _FALSE_WORDS:
+        return False
+    raise BadValueError(f"'{text}' is neither true nor false", "write true or false")
+
+
+def parse_percent(value: Any) -> int:
+    """Read a whole percentage, with or without its sign."""
+    return units.parse_count(units.typed_text(value, "20%").removesuffix("%").strip())
+
+
+def parse_pkey(value: Any) -> int:
+    """Read an InfiniBand partition key, in hexadecimal or decimal."""
+    text = units.typed_text(value, "0x10")
+    if re.fullmatch(r"0[xX][0-9a-fA-F]{1,4}", text):
+        # The top bit of a key as tools print it means full membership, and is no part of the partition's number.
+        return int(text, 16) & _PARTITION_NUMBER_MASK
+    return units.parse_count(text)
+
+
+def _parse_link_speed(value: Any) -> int:
     gbps = units.parse_speed_gbps(value)
     if gbps not in LINK_SPEEDS_GBPS:
         speeds = ", ".join(map(units.speed_text, LINK_SPEEDS_GBPS))
@@ -97,43 +187,26 @@ def _link_speed(value: Any) -> int:
     return gbps
 
 
-def _ratio(value: Any) -> Fraction:
+def _parse_ratio(value: Any) -> Fraction:
     ratio = units.parse_ratio(value)
     if not Fraction(1, 16) <= ratio <= 1024:
         raise BadValueError(f"{value} is out of range", "use a ratio from 0.0625 to 1024:1")
     return ratio
 
 
-def _threshold(value: Any) -> int:
-    size = units.parse_bytes(value)
-    if not 1_000 <= size <= 100_000_000:
+def _parse_ecn_threshold(value: Any) -> int:
+    size_bytes = units.parse_bytes(value)
+    if not 1_000 <= size_bytes <= 100_000_000:
         raise BadValueError(f"{value} is out of range", "use 1KB to 100MB")
-    return size
+    return size_bytes
 
 
-def one_line(value: Any, example: str) -> str:
-    """Free text, without what could steer a terminal or start a line in a file."""
-    return " ".join("".join(char if char.isprintable() else " " for char in units.typed_text(value, example)).split())
-
-
-def parse_name(value: Any) -> str:
-    text = units.typed_text(value, "hall-a")
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}", text):
-        unaccented = "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
-        tidy = re.sub(r"[^A-Za-z0-9]+", "-", unaccented).strip("-")[:63] or "hall-a"
-        raise BadValueError(
-            f"{text!r:.80} can't be used in file names and configs",
-            f"use up to 63 letters, digits, dots, hyphens and underscores, such as {tidy}",
-        )
-    return text
-
-
-def _prefix(value: Any) -> IPNetwork:
+def _parse_prefix(value: Any) -> IPNetwork:
+    """Read a routable IPv4 prefix. netaddr alone would also take partial addresses and host bits."""
     text = str(value) if isinstance(value, IPNetwork) else units.typed_text(value, "10.0.0.0/16").replace(" ", "")
     if ":" in text:
         raise BadValueError(f"{text} is IPv6, which is not supported", "give an IPv4 prefix, such as 10.0.0.0/16")
-    octet = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
-    if not re.fullmatch(rf"{octet}(?:\.{octet}){{3}}/(?:3[0-2]|[12]?\d)", text, re.ASCII):
+    if not re.fullmatch(_IPV4_PREFIX, text, re.ASCII):
         raise BadValueError(f"'{text}' is not an IPv4 prefix", "write it like 10.0.0.0/16, with no leading zeros")
     prefix = IPNetwork(text)
     if prefix.ip != prefix.network:
@@ -144,70 +217,65 @@ def _prefix(value: Any) -> IPNetwork:
     return prefix
 
 
-def _auto_or_paths(value: Any) -> int | str:
-    return "auto" if str(value).strip().lower() == "auto" else whole(1, 1024).parse(value)
+def _parse_max_paths(value: Any) -> int | str:
+    if str(value).strip().lower() == "auto":
+        return "auto"
+    return int(whole_number(1, _MAX_ECMP_PATHS).parse(value))
 
 
-def parse_flag(value: Any) -> bool:
-    if isinstance(value, bool):
-        return value
-    text = units.typed_text(value, "true")
-    if text.lower() not in ("true", "yes", "on", "false", "no", "off"):
-        raise BadValueError(f"'{text}' is neither true nor false", "write true or false")
-    return text.lower() in ("true", "yes", "on")
-
-
-def parse_percent(value: Any) -> int:
-    return units.parse_count(units.typed_text(value, "20%").removesuffix("%").strip())
-
-
-def parse_pkey(value: Any) -> int:
-    """The top bit of a key as tools print it means full membership, and is no part of the partition's number."""
-    text = units.typed_text(value, "0x10")
-    return int(text, 16) & 0x7FFF if re.fullmatch(r"0[xX][0-9a-fA-F]{1,4}", text) else units.parse_count(text)
-
-
-def _free_units(value: Any) -> tuple[int, int]:
-    """The lowest and highest unit."""
-    text = re.sub(r"(?i)r?u", "", units.typed_text(value, "30 or 21-42")).strip()
-    if re.fullmatch(r"\d{1,9}", text, re.ASCII):
-        return 1, int(text)
-    first, *more = units.parse_ranges(text)
-    if more:
+def _parse_free_units(value: Any) -> tuple[int, int]:
+    """Read a rack's free space as its lowest and highest rack unit. A plain count starts at the bottom."""
+    text = units.typed_text(value, "30 or 21-42")
+    numbers = re.sub(r"(?i)r?u", "", text).strip()
+    if re.fullmatch(r"\d{1,9}", numbers, re.ASCII):
+        return 1, int(numbers)
+    ranges = units.parse_ranges(numbers)
+    if len(ranges) > 1:
         raise BadValueError(f"'{value}' is more than one stretch of units", "give the one stretch to use")
-    return first
+    return ranges[0]
 
 
-def _free_units_text(span: tuple[int, int]) -> str:
-    return str(span[1]) if span[0] == 1 else f"{span[0]}-{span[1]}"
+def _free_units_text(free_units: tuple[int, int]) -> str:
+    lowest, highest = free_units
+    if lowest == 1:
+        return str(highest)
+    return f"{lowest}-{highest}"
 
 
-def _part_ids(value: Any) -> tuple[str, ...]:
-    texts = (
-        units.typed_text(item, "a list of catalog ids")
-        for item in (value if isinstance(value, list | tuple) else [value])
-    )
-    return tuple(word.strip() for text in texts for word in text.split(",") if word.strip())
+def _parse_part_id(value: Any) -> str:
+    return units.typed_text(value, "a catalog id")
 
 
-def _catalog_files(value: Any) -> tuple[Any, ...]:
-    """Paths, or a file's contents in its place, as a manifest has them."""
-    items = value if isinstance(value, list | tuple) else [value]
-    return tuple(item if isinstance(item, Mapping) else str(item) for item in items)
+def _parse_part_ids(value: Any) -> tuple[str, ...]:
+    """Read a list of catalog ids, or one text with commas between them."""
+    ids = []
+    for item in as_items(value):
+        text = units.typed_text(item, "a list of catalog ids")
+        ids += [word.strip() for word in text.split(",")]
+    return tuple(id_ for id_ in ids if id_)
 
 
-Speed = Annotated[int, Typed(_link_speed, {**NUMBER_OR_TEXT, "examples": ["400G", "1.6T"]}, units.speed_text)]
-Ratio = Annotated[Fraction, Typed(_ratio, {**NUMBER_OR_TEXT, "examples": ["1:1", "3:1"]}, units.ratio_text)]
-Name = Annotated[str, Typed(parse_name, NUMBER_OR_TEXT)]
-PartId = Annotated[str, Typed(lambda value: units.typed_text(value, "a catalog id"), {"type": "string"})]
-PartIds = Annotated[tuple[str, ...], Typed(_part_ids, {"type": ["string", "array"]}, list)]
-Prefix = Annotated[IPNetwork, Typed(_prefix, {"type": "string", "examples": ["10.0.0.0/16"]}, str)]
-Bytes = Annotated[int, Typed(_threshold, {**NUMBER_OR_TEXT, "examples": ["150KB"]}, units.bytes_text)]
-Asn = Annotated[int, whole(1, 4_294_967_294, units.parse_asn)]
-MaxPaths = Annotated[int | str, Typed(_auto_or_paths, NUMBER_OR_TEXT)]
-Ranges = Annotated[
-    tuple[tuple[int, int], ...], Typed(units.parse_ranges, {"type": ["integer", "string", "array"]}, units.ranges_text)
+def _parse_catalog_files(value: Any) -> tuple[Any, ...]:
+    """Read a list of paths. A file's contents may stand in place of its path, as they do in a manifest."""
+    return tuple(item if isinstance(item, Mapping) else str(item) for item in as_items(value))
+
+
+Speed = Annotated[int, ParsedBy(_parse_link_speed, {**NUMBER_OR_TEXT, "examples": ["400G", "1.6T"]}, units.speed_text)]
+Ratio = Annotated[Fraction, ParsedBy(_parse_ratio, {**NUMBER_OR_TEXT, "examples": ["1:1", "3:1"]}, units.ratio_text)]
+Name = Annotated[str, ParsedBy(parse_name, NUMBER_OR_TEXT)]
+PartId = Annotated[str, ParsedBy(_parse_part_id, {"type": "string"})]
+PartIds = Annotated[tuple[str, ...], ParsedBy(_parse_part_ids, {"type": ["string", "array"]}, list)]
+Prefix = Annotated[IPNetwork, ParsedBy(_parse_prefix, {"type": "string", "examples": ["10.0.0.0/16"]}, str)]
+EcnThreshold = Annotated[
+    int, ParsedBy(_parse_ecn_threshold, {**NUMBER_OR_TEXT, "examples": ["150KB"]}, units.bytes_text)
 ]
-Flag = Annotated[bool, Typed(parse_flag, {"type": ["boolean", "string"]})]
-FreeUnits = Annotated[tuple[int, int], Typed(_free_units, {"type": ["integer", "string"]}, _free_units_text)]
-CatalogFiles = Annotated[tuple[Any, ...], Typed(_catalog_files, {"type": ["string", "array", "object"]}, list)]
+Asn = Annotated[int, whole_number(1, _MAX_ASN, units.parse_asn)]
+Vni = Annotated[int, whole_number(1, 16_777_214)]
+MaxPaths = Annotated[int | str, ParsedBy(_parse_max_paths, NUMBER_OR_TEXT)]
+Ranges = Annotated[
+    tuple[tuple[int, int], ...],
+    ParsedBy(units.parse_ranges, {"type": ["integer", "string", "array"]}, units.ranges_text),
+]
+Flag = Annotated[bool, ParsedBy(parse_flag, {"type": ["boolean", "string"]})]
+FreeUnits = Annotated[tuple[int, int], ParsedBy(_parse_free_units, {"type": ["integer", "string"]}, _free_units_text)]
+CatalogFiles = Annotated[tuple[Any, ...], ParsedBy(_parse_catalog_files, {"type": ["string", "array", "object"]}, list)]

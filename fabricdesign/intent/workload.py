@@ -3,34 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from fabricdesign.errors import IntentError, Problem
-from fabricdesign.intent.schema import Workload
-from fabricdesign.intent.schema.hardware import MAX_GPUS
+from fabricdesign.intent.schema import MAX_GPUS, Workload
 from fabricdesign.intent.spec import TenantSpec
 
+_ALL_SERVERS = MAX_GPUS
+"""No cluster has more servers than this, as each has at least one GPU."""
 
-def _largest_servers(tenants: Sequence[TenantSpec], up_to: int) -> int:
-    return max(sum(max(0, min(last, up_to) - first + 1) for first, last in tenant.servers) for tenant in tenants)
+
+class ParallelismDegrees(NamedTuple):
+    """How many ways a training job is split along each of its three dimensions."""
+
+    tensor: int
+    pipeline: int
+    data: int
+
+    @property
+    def gpus(self) -> int:
+        """The number of GPUs that the job takes."""
+        return self.tensor * self.pipeline * self.data
 
 
-def parallelism(
-    workload: Workload, tenants: Sequence[TenantSpec], server_gpus: int, built_servers: int = MAX_GPUS
-) -> tuple[int, int, int]:
-    """Tensor, pipeline and data. By default the job fills what is built; a stated one may wait for `grow_to`."""
-    room, built = (server_gpus * _largest_servers(tenants, up_to) for up_to in (MAX_GPUS, built_servers))
-    tensor, pipeline = workload.tensor_parallel or server_gpus, workload.pipeline_parallel
-    most = room // (tensor * pipeline)
-    data, problems = workload.data_parallel or max(1, built // (tensor * pipeline)), []
-    if data > most:
-        key, fits = ("data_parallel", most) if most else ("pipeline_parallel", room // tensor)
-        key, fits = (key, fits) if fits else ("tensor_parallel", room)
-        where = "the largest tenant" if len(tenants) > 1 else "the cluster"
-        message = (
-            f"tensor {tensor} x pipeline {pipeline} x data {data} takes {tensor * pipeline * data:,} GPUs, "
-            f"and {where} has {room:,}"
-        )
-        problems.append(Problem(("workload", key), message, f"use {fits} or fewer, or add GPUs"))
+def resolve_parallelism(
+    workload: Workload, tenants: Sequence[TenantSpec], gpus_per_server: int, built_servers: int = _ALL_SERVERS
+) -> ParallelismDegrees:
+    """Fill in the job's parallelism, and check that it fits the largest tenant.
+
+    By default the job fills the servers that are built now. A stated size may need those of `grow_to`.
+    """
+    tensor = workload.tensor_parallel or gpus_per_server
+    pipeline = workload.pipeline_parallel
+    built_gpus = gpus_per_server * _largest_tenant_servers(tenants, built_servers)
+    data = workload.data_parallel or max(1, built_gpus // (tensor * pipeline))
+    degrees = ParallelismDegrees(tensor, pipeline, data)
+
+    problems = []
+    full_size_gpus = gpus_per_server * _largest_tenant_servers(tenants, _ALL_SERVERS)
+    if degrees.gpus > full_size_gpus:
+        place = "the largest tenant" if len(tenants) > 1 else "the cluster"
+        problems.append(_too_large_problem(degrees, full_size_gpus, place))
     elif data > workload.tokens_per_step:
         message = f"{workload.tokens_per_step:,} tokens can't be shared by {data:,} copies of the model"
         problems.append(Problem(("workload", "tokens_per_step"), message, "count the tokens of all copies together"))
@@ -39,4 +52,30 @@ def parallelism(
         problems.append(Problem(("workload", "pipeline_parallel"), message, f"use {workload.layers} or fewer"))
     if problems:
         raise IntentError(*problems)
-    return tensor, pipeline, data
+    return degrees
+
+
+def _largest_tenant_servers(tenants: Sequence[TenantSpec], last_server: int) -> int:
+    """Count the servers of the largest tenant, leaving out those numbered above `last_server`."""
+    sizes = []
+    for tenant in tenants:
+        built_ranges = [range(first, min(last, last_server) + 1) for first, last in tenant.servers]
+        sizes.append(sum(map(len, built_ranges)))
+    return max(sizes)
+
+
+def _too_large_problem(degrees: ParallelismDegrees, available_gpus: int, place: str) -> Problem:
+    """Blame the outermost degree that can be lowered until the job fits: data, then pipeline, then tensor."""
+    tensor, pipeline, data = degrees
+    if tensor * pipeline <= available_gpus:
+        key = "data_parallel"
+        largest = available_gpus // (tensor * pipeline)
+    elif tensor <= available_gpus:
+        key = "pipeline_parallel"
+        largest = available_gpus // tensor
+    else:
+        key = "tensor_parallel"
+        largest = available_gpus
+    job = f"tensor {tensor} x pipeline {pipeline} x data {data}"
+    message = f"{job} takes {degrees.gpus:,} GPUs, and {place} has {available_gpus:,}"
+    return Problem(("workload", key), message, f"use {largest} or fewer, or add GPUs")

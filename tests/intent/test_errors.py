@@ -1,3 +1,5 @@
+"""Each mistake in an intent gives one error, with its place and a fix."""
+
 import json
 from pathlib import Path
 
@@ -89,7 +91,7 @@ pod.yaml:8:24: tenants[1].servers: servers 8 are already in a
         ("site: {rack_kw: 10}", "site.rack_kw", "10.2 kW"),
     ],
 )
-def test_one_fault_gives_one_error_with_its_key(refusal, line, key, said):
+def test_one_mistake_gives_one_error_with_its_key(refusal, line, key, said):
     (problem,) = refusal(THREE_LINES + line).problems
     assert problem.position.line == (3 if key == "link_speed" else 4)
     assert f": {key}: " in str(problem)

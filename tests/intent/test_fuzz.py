@@ -16,6 +16,7 @@ from fabricdesign.intent.keys import described_keys
 
 CATALOG = builtin_catalog()
 KEYS = [key for key, _ in described_keys()]
+LISTS_OF_SECTIONS = ("tenants", "racks", "waivers", "pins", "listed")
 WORDS = st.sampled_from(["400G", "3:1", "1-4", "10.0.0.0/31", "auto", "sn5600", "1MB", "0", "", "nan", "1e9", "1.10"])
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | WORDS | st.text("019.,:-/ GkB\u00b2\u0663", max_size=6),
@@ -54,6 +55,7 @@ PLAUSIBLE = st.fixed_dictionaries(
 
 
 def ends(least, most):
+    """Draw whole numbers in a range, and often its two ends."""
     return st.sampled_from([least, most]) | st.integers(least, most)
 
 
@@ -104,7 +106,7 @@ def file(tmp_path_factory):
 
 
 def check(intent):
-    """A refusal says how to mend it, and a resolved intent means the same when it is loaded again."""
+    """A refusal says how to fix it, and a resolved intent means the same when it is loaded again."""
     try:
         spec = load_spec(intent)
     except IntentError as error:
@@ -120,9 +122,9 @@ def check(intent):
 @given(st.sampled_from(KEYS), JUNK | NAMES, st.sampled_from(["roce", "infiniband"]))
 def test_any_value_under_any_key(key, value, transport):
     for name in reversed(key):
-        value = {
-            name: [value] if name in ("tenants", "racks", "waivers", "pins", "listed") and name != key[-1] else value
-        }
+        if name in LISTS_OF_SECTIONS and name != key[-1]:
+            value = [value]
+        value = {name: value}
     check(BASE | {"transport": transport} | value)
 
 

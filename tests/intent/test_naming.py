@@ -1,3 +1,5 @@
+"""Devices and ports are named from patterns and lists."""
+
 import json
 
 import pytest

@@ -44,7 +44,7 @@ def test_an_unchanged_bom_stays_an_estimate(estimated, tmp_path):
 
 
 @pytest.mark.parametrize("fiber", ["single-mode", "multi-mode"])
-def test_a_bom_with_patch_cords_reads_back(tmp_path, fiber):
+def test_a_bom_with_patch_cables_reads_back(tmp_path, fiber):
     keys = {"cabling": {"structured": "racks", "fiber": fiber}, "site": {"leaves_with_servers": False}}
     first, _ = build(tmp_path / "first", **keys)
     assert any(row["part"].startswith("patch-") for row in table(first / "bom.csv"))
@@ -90,12 +90,12 @@ def test_a_partial_list_says_so_everywhere_and_the_manifest_needs_no_file(tmp_pa
 
 
 def test_prices_change_the_choice():
-    def modules(**keys):
+    def transceivers(**keys):
         return {line.part for line in design(gpus=16, cabling={"copper": False}, **keys).bom if line.kind == "module"}
 
     cheap = {"osfp-800g-2dr4-500m-ihs", "osfp-800g-2dr4-500m-rhs"}
-    assert modules().isdisjoint(cheap)
-    assert modules(prices={"listed": [{"part": part, "price": 200} for part in cheap]}) == cheap
+    assert transceivers().isdisjoint(cheap)
+    assert transceivers(prices={"listed": [{"part": part, "price": 200} for part in cheap]}) == cheap
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,11 @@ def test_prices_change_the_choice():
 def test_doubtful_amounts_are_warnings(prices, warning):
     estimates, *others = findings(design(gpus=16, prices=prices))
     assert "with no price of yours" in estimates
-    assert [text.startswith(f"warning {warning}") for text in others] == [True] * bool(warning)
+    if warning:
+        (found,) = others
+        assert found.startswith(f"warning {warning}")
+    else:
+        assert not others
 
 
 @pytest.mark.parametrize(
@@ -129,7 +133,7 @@ def test_bad_keys_are_named(prices, message):
         design(prices=prices)
 
 
-def test_faults_of_the_list_and_of_the_intent_come_together(tmp_path):
+def test_problems_of_the_list_and_of_the_intent_come_together(tmp_path):
     (tmp_path / "ours.csv").write_text("part,price\nsn5600,1.200\n")
     result = run("review", intent_file(tmp_path, prices="ours.csv", switch="sn560"))
     assert result.exit_code == 2

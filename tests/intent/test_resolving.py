@@ -1,3 +1,5 @@
+"""An intent resolves to hardware, racks, address pools and tenants."""
+
 from fractions import Fraction
 from ipaddress import ip_network
 from itertools import combinations

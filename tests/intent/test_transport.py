@@ -1,4 +1,4 @@
-"""A key of the other transport is refused by name, never passed over."""
+"""A key of the other transport is refused by name, never skipped."""
 
 import pytest
 from support import BASE

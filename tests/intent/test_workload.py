@@ -1,3 +1,5 @@
+"""The training job is read as people type it, and must fit the cluster."""
+
 import pytest
 from support import BASE
 
@@ -54,7 +56,8 @@ def test_the_resolved_intent_loads_back_the_same():
 
 
 def test_only_a_workload_adds_assumptions():
-    plain, assumed = load_spec(BASE).assumed, spec(tensor_parallel=4).assumed
+    plain = load_spec(BASE).assumed
+    assumed = spec(tensor_parallel=4).assumed
     assert not any(key.startswith("workload") for key in plain)
     assert assumed["workload.data_parallel"] == 256
     assert "workload.tensor_parallel" not in assumed

@@ -10,16 +10,18 @@ RATIOS = ("1:1", "3:2", "2:1", "3:1", "7:1", "0.5")
 
 
 def _sometimes(values):
+    """Draw one of these values, or None for a key that is left out."""
     return st.one_of(st.none(), st.sampled_from(values))
 
 
 def _stated(keys):
+    """Drop the keys that were drawn to be left out."""
     return {key: value for key, value in keys.items() if value not in (None, {})}
 
 
 @st.composite
 def _hosts(draw, protocol):
-    """Server keys, with a speed and planes that its NIC has."""
+    """Draw the keys of a server, with a link speed and a number of planes that its NIC has."""
     catalog = builtin_catalog()
     if draw(st.booleans()):
         gbps, planes = draw(st.sampled_from([(g, p) for p in (1, 2, 4) for g in SPEEDS if g * p <= 1600]))
@@ -64,7 +66,7 @@ def _racks(draw):
 
 
 def _seldom(*values):
-    """Each such key may get an intent refused, and most intents should give a design."""
+    """Draw None four times in five: each such key may get an intent refused, and most should give a design."""
     return st.sampled_from([None] * 4 * len(values) + list(values))
 
 
@@ -103,10 +105,12 @@ _POLICY = {
 
 @st.composite
 def intents(draw, most_gpus):
+    """Draw an intent, as a dict, with up to so many GPUs."""
     transport, protocol = draw(st.sampled_from([("roce", "ethernet")] * 2 + [("infiniband", "infiniband")]))
     host, gbps, planes = draw(_hosts(protocol))
     uplink_gbps = min(1600, gbps * draw(st.sampled_from([1, 1, 2])))
-    leaves, ratios = _switches(protocol, gbps, uplink_gbps), st.sampled_from(RATIOS)
+    leaves = _switches(protocol, gbps, uplink_gbps)
+    ratios = st.sampled_from(RATIOS)
     by_tier = st.fixed_dictionaries({"leaf": leaves, "spine": _switches(protocol, uplink_gbps)})
     topology = {
         "style": draw(st.sampled_from(STYLES)),

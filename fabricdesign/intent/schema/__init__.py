@@ -1,4 +1,7 @@
-"""The intent's keys. Each docstring is that key's entry in the JSON Schema and the reference."""
+"""The intent's keys. Each attribute's docstring is that key's entry in the JSON Schema and the reference.
+
+A class's name and docstring would be printed in the JSON Schema too, so the key that holds a section describes it.
+"""
 
 from fabricdesign.intent.schema.cabling import Cabling
 from fabricdesign.intent.schema.fabric import Addressing, Lossless, Routing, Tenant, Topology

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import Annotated
 
+from fabricdesign.enums import NetworkName
 from fabricdesign.intent.names import NameList
 from fabricdesign.intent.schema.hardware import Keys
-from fabricdesign.intent.values import Flag, PartId, PartIds, choice, quantity, whole
+from fabricdesign.intent.values import Flag, PartId, PartIds, choice, enum_choice, quantity, whole_number
 
 LINK_TIERS = ("server-leaf", "leaf-spine", "spine-core")
+_FIBER_SPELLINGS = {"smf": "single-mode", "mmf": "multi-mode"}
 
 
 class Pin(Keys):
@@ -18,14 +20,12 @@ class Pin(Keys):
     """`server-leaf`, `leaf-spine` or `spine-core`. Default: all."""
     devices: NameList = ()
     """Only links with an end on one of these. Default: all."""
-    network: Annotated[str, choice("gpu", "frontend", "management")] = "gpu"
+    network: Annotated[NetworkName, enum_choice(*NetworkName)] = NetworkName.GPU
     """Default: `gpu`."""
 
 
 class Cabling(Keys):
-    fiber: Annotated[
-        str, choice("any", "single-mode", "multi-mode", also={"smf": "single-mode", "mmf": "multi-mode"})
-    ] = "any"
+    fiber: Annotated[str, choice("any", "single-mode", "multi-mode", also=_FIBER_SPELLINGS)] = "any"
     """`any`, `single-mode` or `multi-mode`. It does not exclude copper. Default: `any`."""
     copper: Flag = True
     """`false` allows only optics. Default: `true`."""
@@ -43,7 +43,7 @@ class Cabling(Keys):
     """Never these."""
     pins: tuple[Pin, ...] = ()
     """Choices that are already made."""
-    max_part_numbers: Annotated[int, whole(1, 10_000)] | None = None
+    max_part_numbers: Annotated[int, whole_number(1, 10_000)] | None = None
     """Most different modules and cables, each length counting as one."""
     max_kw: Annotated[float, quantity("kW", 0, 1_000_000)] | None = None
     """Cap on the power of all modules and cables together."""

@@ -8,14 +8,15 @@ from typing import Annotated, Any
 
 from fabricdesign.errors import BadValueError
 from fabricdesign.intent.schema.hardware import Keys
-from fabricdesign.intent.values import Typed
+from fabricdesign.intent.values import ParsedBy
 from fabricdesign.units import typed_text
 
-# Those whose schema the configs are tested against.
+# The configs are tested against the NVUE schema of each of these releases.
 CUMULUS_VERSIONS = ("5.14", "5.15", "5.16", "5.18")
 
 
-def _cumulus_version(value: Any) -> str:
+def _parse_cumulus_version(value: Any) -> str:
+    """Read a release such as `5.16`, `v5.16.1` or `5.16.x`, and keep its first two numbers."""
     text = typed_text(value, "5.16")
     found = re.fullmatch(r"[vV]?(\d+\.\d+)(?:\.[\dx]+)?\+?", text)
     if not found or found[1] not in CUMULUS_VERSIONS:
@@ -23,7 +24,8 @@ def _cumulus_version(value: Any) -> str:
     return found[1]
 
 
-def _templates(value: Any) -> str | dict[str, str]:
+def _parse_templates(value: Any) -> str | dict[str, str]:
+    """Read the path of a folder, or each template's name with its text."""
     if not isinstance(value, Mapping):
         return typed_text(value, "a folder, such as templates")
     for name, text in value.items():
@@ -33,7 +35,7 @@ def _templates(value: Any) -> str | dict[str, str]:
 
 
 class Configs(Keys):
-    cumulus_version: Annotated[str, Typed(_cumulus_version, {"type": ["string", "number"]})] = "5.16"
+    cumulus_version: Annotated[str, ParsedBy(_parse_cumulus_version, {"type": ["string", "number"]})] = "5.16"
     """5.14, or one with the syntax that came after it: 5.15, 5.16 or 5.18. Default: 5.16."""
-    templates: Annotated[str | dict[str, str], Typed(_templates, {"type": ["string", "object"]})] | None = None
+    templates: Annotated[str | dict[str, str], ParsedBy(_parse_templates, {"type": ["string", "object"]})] | None = None
     """A folder with lines and templates of your own, relative to the intent; or each file's name with its text."""

@@ -6,66 +6,83 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import BadValueError
-from fabricdesign.intent.schema.hardware import MAX_GPUS, Keys
+from fabricdesign.intent.schema.hardware import MAX_GPUS, MIN_GPUS, Keys
 from fabricdesign.intent.values import (
     Asn,
-    Bytes,
+    EcnThreshold,
     Flag,
     MaxPaths,
     Name,
     Prefix,
     Ranges,
     Speed,
+    Vni,
     choice,
+    enum_choice,
     parse_percent,
     parse_pkey,
-    whole,
+    whole_number,
 )
 
-BGP_DSCP, CONTROL_DSCP = 48, 56
-LOAD_BALANCING = ("ecmp", "weighted", "adaptive", "flowlet", "spray")
-_OVERLAY_SPELLINGS = dict.fromkeys(("false", "off", "no"), "none") | dict.fromkeys(
-    ("true", "on", "yes", "vxlan"), "evpn"
+BGP_DSCP = 48
+CONTROL_DSCP = 56
+_RESERVED_DSCPS = {BGP_DSCP: "BGP", CONTROL_DSCP: "network control"}
+_STYLE_SPELLINGS = {"railoptimised": "rail-optimized", "topofrack": "tor"}
+_OVERLAY_SPELLINGS = {
+    "false": "none",
+    "off": "none",
+    "no": "none",
+    "true": "evpn",
+    "on": "evpn",
+    "yes": "evpn",
+    "vxlan": "evpn",
+}
+# Routing by destination is not among these: it follows from InfiniBand's subnet manager.
+_LOAD_BALANCING_CHOICE = enum_choice(
+    LoadBalancing.ECMP,
+    LoadBalancing.WEIGHTED,
+    LoadBalancing.ADAPTIVE,
+    LoadBalancing.FLOWLET,
+    LoadBalancing.SPRAY,
+    also={"wecmp": LoadBalancing.WEIGHTED, "ucmp": LoadBalancing.WEIGHTED},
 )
 
 
 class Topology(Keys):
-    style: Annotated[
-        str,
-        choice("rail-optimized", "tor", "rail-only", also={"railoptimised": "rail-optimized", "topofrack": "tor"}),
-    ] = "rail-optimized"
+    style: Annotated[str, choice("rail-optimized", "tor", "rail-only", also=_STYLE_SPELLINGS)] = "rail-optimized"
     """`rail-optimized` (a leaf per rail), `tor` (a server's NICs share a leaf) or `rail-only` (a network per rail).
     Default: `rail-optimized`."""
-    planes: Annotated[int, whole(1, 8)] | None = None
+    planes: Annotated[int, whole_number(1, 8)] | None = None
     """Separate networks over which each NIC is split. Default: what the NIC needs."""
     uplink_speed: Speed | None = None
     """Speed of the links between switches. Default: that of a server link."""
-    min_spines: Annotated[int, whole(1, 1024)] | None = None
+    min_spines: Annotated[int, whole_number(1, 1024)] | None = None
     """Fewest spines in a pod, and fewest cores, in each plane. Default: 2, and none where one switch is enough."""
-    grow_to: Annotated[int, whole(2, MAX_GPUS)] | None = None
+    grow_to: Annotated[int, whole_number(MIN_GPUS, MAX_GPUS)] | None = None
     """Lay out for this many GPUs now, so that growing to it moves no cable. Fixed counts are for this size."""
-    racks_per_leaf: Annotated[int, whole(1, 1024)] | None = None
+    racks_per_leaf: Annotated[int, whole_number(1, 1024)] | None = None
     """Each leaf serves this many whole racks: 1 is a leaf per rack, or per rack and rail."""
-    servers_per_leaf: Annotated[int, whole(1, 8192)] | None = None
+    servers_per_leaf: Annotated[int, whole_number(1, 8192)] | None = None
     """The same, in servers."""
-    uplinks_per_leaf: Annotated[int, whole(1, 8192)] | None = None
+    uplinks_per_leaf: Annotated[int, whole_number(1, 8192)] | None = None
     """Fixes a leaf's uplinks."""
-    pod_gpus: Annotated[int, whole(1, MAX_GPUS)] | None = None
+    pod_gpus: Annotated[int, whole_number(1, MAX_GPUS)] | None = None
     """GPUs in a full pod. A larger cluster has three tiers."""
     rail_pods: Flag | None = None
     """`true` gives each rail its own spines, so that rails meet only at the cores."""
-    tiers: Annotated[int, whole(1, 3)] | None = None
+    tiers: Annotated[int, whole_number(1, 3)] | None = None
     """Fixes the number of tiers."""
-    leaves: Annotated[int, whole(1, MAX_GPUS)] | None = None
+    leaves: Annotated[int, whole_number(1, MAX_GPUS)] | None = None
     """Fixes the leaves, over all planes. Servers are spread evenly over them."""
-    spines: Annotated[int, whole(1, MAX_GPUS)] | None = None
+    spines: Annotated[int, whole_number(1, MAX_GPUS)] | None = None
     """Fixes the spines, over all planes."""
-    cores: Annotated[int, whole(1, MAX_GPUS)] | None = None
+    cores: Annotated[int, whole_number(1, MAX_GPUS)] | None = None
     """Fixes the cores, over all planes."""
 
     @model_validator(mode="after")
-    def _one_leaf_size(self) -> Self:
+    def _leaf_size_is_stated_once(self) -> Self:
         if self.racks_per_leaf and self.servers_per_leaf:
             raise BadValueError("says again what racks_per_leaf says", "keep one of the two", ("servers_per_leaf",))
         return self
@@ -74,14 +91,14 @@ class Topology(Keys):
 class Routing(Keys):
     asn_start: Asn = 4_200_000_000
     """The first spine's ASN, plain or dotted. Default: 4200000000."""
-    mtu: Annotated[int, whole(1500, 9216)] = 9216
+    mtu: Annotated[int, whole_number(1500, 9216)] = 9216
     """IP MTU of the links between switches. Default: 9216, or the most that their systems take."""
     max_paths: MaxPaths = "auto"
     """ECMP width. Default: `auto`, as wide as the fabric."""
-    load_balancing: Annotated[str, choice(*LOAD_BALANCING, also={"wecmp": "weighted", "ucmp": "weighted"})] = "ecmp"
+    load_balancing: Annotated[LoadBalancing, _LOAD_BALANCING_CHOICE] = LoadBalancing.ECMP
     """How flows spread over equal paths: `ecmp`, `weighted`, `flowlet`, `spray` (each packet), or `adaptive`, which is
     whichever of the last two the switch has. Default: `ecmp`; InfiniBand's is `adaptive`."""
-    queue_pairs: Annotated[int, whole(1, 128)] = 4
+    queue_pairs: Annotated[int, whole_number(1, 128)] = 4
     """Flows that NCCL opens between two GPUs; more of them hash more evenly. Default: 4."""
     unnumbered: Flag = False
     """`true` peers the switches over IPv6 link-local addresses, with no /31s between them. Default: `false`."""
@@ -105,43 +122,43 @@ class Tenant(Keys):
     """Names the tenant's VRF or partition."""
     servers: Ranges | None = None
     """Server numbers, from 1: `1-64`, or `'1-32, 65-96'`. One tenant may leave it out, and gets the rest."""
-    vni: Annotated[int, whole(1, 16_777_214)] | None = None
+    vni: Vni | None = None
     """Default: 10001 for the first tenant, 10002 for the second, and so on."""
-    pkey: Annotated[int, whole(1, 0x7FFE, parse_pkey)] | None = None
+    pkey: Annotated[int, whole_number(1, 0x7FFE, parse_pkey)] | None = None
     """On InfiniBand, in place of `vni`: the partition key, such as `0x10`. Default: 1, 2, and so on."""
 
 
 class Ecn(Keys):
-    min: Bytes | None = None
+    min: EcnThreshold | None = None
     """Queue depth at which marking starts. Default: by platform and port speed."""
-    max: Bytes | None = None
+    max: EcnThreshold | None = None
     """Queue depth from which every packet is marked. Default: the same."""
-    probability: Annotated[int, whole(1, 100, parse_percent)] | None = None
+    probability: Annotated[int, whole_number(1, 100, parse_percent)] | None = None
     """Percentage of packets marked just below `max`. Default: 100 with stated thresholds, otherwise by platform."""
 
     @model_validator(mode="after")
-    def _in_order(self) -> Self:
+    def _min_is_below_max(self) -> Self:
         if self.min and self.max and self.min >= self.max:
             raise BadValueError(f"min ({self.min:,} bytes) is not below max ({self.max:,})", "lower min, or raise max")
         return self
 
 
 class Lossless(Keys):
-    dscp: Annotated[int, whole(1, 63)] = 26
+    dscp: Annotated[int, whole_number(1, 63)] = 26
     """DSCP of RoCE traffic. Default: 26."""
-    priority: Annotated[int, whole(1, 5)] = 3
+    priority: Annotated[int, whole_number(1, 5)] = 3
     """Its PFC priority and queue; 0 is best effort, and 6 and 7 carry CNPs and control traffic. Default: 3."""
-    cnp_dscp: Annotated[int, whole(1, 63)] = 48
+    cnp_dscp: Annotated[int, whole_number(1, 63)] = 48
     """DSCP of congestion notifications. Default: 48."""
     ecn: Ecn = Field(default_factory=Ecn)
     """Marking thresholds of the RoCE queue."""
-    incast: Annotated[int, whole(2, 100_000)] = 16
+    incast: Annotated[int, whole_number(2, 100_000)] = 16
     """Senders to one port that ECN must slow before PFC pauses. Default: 16."""
 
     @model_validator(mode="after")
-    def _classes_apart(self) -> Self:
-        if owner := {BGP_DSCP: "BGP", CONTROL_DSCP: "network control"}.get(self.dscp):
-            message = f"{self.dscp} is {owner}'s, which must not be paused"
+    def _roce_has_its_dscp_to_itself(self) -> Self:
+        if reserved_for := _RESERVED_DSCPS.get(self.dscp):
+            message = f"{self.dscp} is {reserved_for}'s, which must not be paused"
             raise BadValueError(message, "use another, such as 26", ("dscp",))
         if self.dscp == self.cnp_dscp:
             raise BadValueError(
@@ -155,6 +172,6 @@ class Infiniband(Keys):
     subnet_manager: Annotated[str, choice("nvidia", "opensm", also={"ufm": "nvidia"})] = "nvidia"
     """`nvidia` (UFM, or NVIDIA's OpenSM: adaptive routing) or `opensm` (plain: routes by destination).
     Default: `nvidia`."""
-    manager_ports: Annotated[int, whole(0, 16)] | None = None
+    manager_ports: Annotated[int, whole_number(0, 16)] | None = None
     """Leaf ports kept for the fabric manager in each plane, even if that takes more switches.
     Default: 4, where that many are free."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Discriminator, Tag
 
+from fabricdesign.catalog.generic import MAX_GENERIC_PORTS
 from fabricdesign.files import Section
 from fabricdesign.files.documents import plain_key
 from fabricdesign.intent.values import (
@@ -15,20 +16,31 @@ from fabricdesign.intent.values import (
     Ratio,
     Speed,
     choice,
-    whole,
+    whole_number,
 )
+from fabricdesign.nos import configured_nos_names
 
+MIN_GPUS = 2
 MAX_GPUS = 1_048_576
 TIERS = ("leaf", "spine", "core")
 POOLS = ("loopbacks", "fabric_links", "host_links")
+SYSTEMS = configured_nos_names()
+"""An intent may name these switch operating systems."""
 
 
 class Keys(Section):
+    """A section of the intent, whose attribute docstrings describe its keys."""
+
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
-def _shape(value: Any) -> str:
-    return "~keys" if isinstance(value, Mapping | Section) else "~value"
+# A key that takes several forms is a tagged union, so that only the errors of the form that was meant are reported.
+# The tags start with ~, by which `files.validation` leaves them out of an error's key.
+def _value_or_keys(value: Any) -> str:
+    """Tell whether a key was given a single value or a group of keys."""
+    if isinstance(value, Mapping | Section):
+        return "~keys"
+    return "~value"
 
 
 class RatioByTier(Keys):
@@ -39,19 +51,19 @@ class RatioByTier(Keys):
 
 
 class GenericServer(Keys):
-    gpus: Annotated[int, whole(1, 16)]
+    gpus: Annotated[int, whole_number(1, 16)]
     """GPUs in a generic server, each with its own NIC."""
 
 
 class GenericSwitch(Keys):
-    ports: Annotated[int, whole(2, 1024)]
+    ports: Annotated[int, whole_number(2, MAX_GENERIC_PORTS)]
     """Ports of a generic switch. They may be split into slower ones."""
     speed: Speed
     """Speed of each of its ports."""
 
 
 SwitchChoice = Annotated[
-    Annotated[PartId, Tag("~value")] | Annotated[GenericSwitch, Tag("~keys")], Discriminator(_shape)
+    Annotated[PartId, Tag("~value")] | Annotated[GenericSwitch, Tag("~keys")], Discriminator(_value_or_keys)
 ]
 
 
@@ -64,20 +76,24 @@ class SwitchByTier(Keys):
     """The cores. Default: as the spines."""
 
 
-def _switch_shape(value: Any) -> str:
-    by_tier = isinstance(value, Mapping) and any(plain_key(key) in TIERS for key in value)
-    return "~tiers" if by_tier or isinstance(value, SwitchByTier) else _shape(value)
+def _switch_form(value: Any) -> str:
+    """Tell whether `switch` was given an id, the keys of a generic switch, or a switch for each tier."""
+    names_a_tier = isinstance(value, Mapping) and any(plain_key(key) in TIERS for key in value)
+    if names_a_tier or isinstance(value, SwitchByTier):
+        return "~tiers"
+    return _value_or_keys(value)
 
 
-RatioChoice = Annotated[Annotated[Ratio, Tag("~value")] | Annotated[RatioByTier, Tag("~keys")], Discriminator(_shape)]
+RatioChoice = Annotated[
+    Annotated[Ratio, Tag("~value")] | Annotated[RatioByTier, Tag("~keys")], Discriminator(_value_or_keys)
+]
 ServerChoice = Annotated[
-    Annotated[PartId, Tag("~value")] | Annotated[GenericServer, Tag("~keys")], Discriminator(_shape)
+    Annotated[PartId, Tag("~value")] | Annotated[GenericServer, Tag("~keys")], Discriminator(_value_or_keys)
 ]
 Switches = Annotated[
     Annotated[PartId, Tag("~value")] | Annotated[GenericSwitch, Tag("~keys")] | Annotated[SwitchByTier, Tag("~tiers")],
-    Discriminator(_switch_shape),
+    Discriminator(_switch_form),
 ]
-SYSTEMS = ("sonic", "cumulus", "eos", "junos", "frr")
 Nos = Annotated[str, choice(*SYSTEMS)]
 
 
@@ -90,4 +106,4 @@ class NosByTier(Keys):
     """The same for the cores. Default: as the spines, if they run it."""
 
 
-NosChoice = Annotated[Annotated[Nos, Tag("~value")] | Annotated[NosByTier, Tag("~keys")], Discriminator(_shape)]
+NosChoice = Annotated[Annotated[Nos, Tag("~value")] | Annotated[NosByTier, Tag("~keys")], Discriminator(_value_or_keys)]

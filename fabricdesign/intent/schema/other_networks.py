@@ -17,36 +17,37 @@ from fabricdesign.intent.values import (
     PartId,
     Prefix,
     Speed,
+    Vni,
     parse_flag,
     quantity,
-    whole,
+    whole_number,
 )
 
 _Names = Annotated[str | tuple[str, ...], name_source()] | None
 
 
-def _in_pairs(links: int) -> int:
+def _check_even(links: int) -> int:
     if links % 2:
         raise BadValueError(f"{links} links can't be shared equally by two leaves", "use an even number")
     return links
 
 
-_Links = Annotated[int, whole(2, 16), AfterValidator(_in_pairs)]
+_Links = Annotated[int, whole_number(2, 16), AfterValidator(_check_even)]
 
 
 class Storage(Keys):
-    nodes: Annotated[int, whole(1, 10_000)]
+    nodes: Annotated[int, whole_number(1, 10_000)]
     """Storage nodes, with the same kind of NIC as the servers."""
     links: _Links = 2
     """For each node. Default: 2."""
-    rack_units: Annotated[int, whole(1, 48)] = 2
+    rack_units: Annotated[int, whole_number(1, 48)] = 2
     """For each node. Default: 2."""
     kw: Annotated[float, quantity("kW", 0.01, 50)] = 1.5
     """For each node. Default: 1.5, an estimate."""
 
 
 class Border(Keys):
-    routers: Annotated[int, whole(1, 16)] = 2
+    routers: Annotated[int, whole_number(1, 16)] = 2
     """Your routers to the outside, which peer by eBGP. Default: 2."""
     links: _Links = 2
     """For each router, at the front end's `link_speed`. Default: 2."""
@@ -103,7 +104,7 @@ class Frontend(Keys):
     """Default: none."""
     border: Border | None = None
     """Default: none."""
-    vni: Annotated[int, whole(1, 16_777_214)] = 20_001
+    vni: Vni = 20_001
     """Of its one EVPN tenant. Default: 20001."""
     asn_start: Asn = 4_210_000_000
     """Default: 4210000000."""
@@ -126,12 +127,16 @@ class Management(Keys):
     """Default: `oob-leaf{n:03}`, and so on."""
 
 
-def _switched(value: Any) -> Any:
-    """`true` stands for a section with all its defaults."""
+def _section_or_flag(value: Any) -> Any:
+    """Read `true` as a section with all its defaults, and `false` as no section."""
     if isinstance(value, Mapping | Section):
         return value
-    return {} if parse_flag(value) else None
+    if parse_flag(value):
+        return {}
+    return None
 
 
-OptionalFrontend = Annotated[Frontend | None, BeforeValidator(_switched, json_schema_input_type=Frontend | bool)]
-OptionalManagement = Annotated[Management | None, BeforeValidator(_switched, json_schema_input_type=Management | bool)]
+OptionalFrontend = Annotated[Frontend | None, BeforeValidator(_section_or_flag, json_schema_input_type=Frontend | bool)]
+OptionalManagement = Annotated[
+    Management | None, BeforeValidator(_section_or_flag, json_schema_input_type=Management | bool)
+]

@@ -13,33 +13,35 @@ from fabricdesign.errors import BadValueError
 from fabricdesign.files import Section
 from fabricdesign.files.amounts import currencies
 from fabricdesign.intent.schema.hardware import Keys
-from fabricdesign.intent.values import PartId, Typed, choice, one_line, quantity
+from fabricdesign.intent.values import ParsedBy, PartId, choice, one_line, quantity
 from fabricdesign.prices.prices import MAX_PRICE
 from fabricdesign.units import typed_text
 
 
-def _currency(value: Any) -> str:
-    codes = currencies(text := typed_text(value, "EUR"))
+def _parse_currency(value: Any) -> str:
+    """Read a currency's code or sign, and give its three-letter code."""
+    text = typed_text(value, "EUR")
+    codes = currencies(text)
     if len(codes) != 1:
         raise BadValueError(f"'{text}' does not name one currency", "write its three-letter code, such as USD or EUR")
     return codes[0]
 
 
-def _rate(value: Any) -> float:
-    """A rate such as 1.085 is no thousand, and needs all its decimals."""
+def _parse_exchange_rate(value: Any) -> float:
+    """Read an exchange rate. Unlike a `quantity`, a rate such as 1.085 is no thousand, and keeps all its decimals."""
     text = typed_text(value, "0.92")
     if not re.fullmatch(r"\d{0,9}\.?\d{1,18}", text, re.ASCII) or not 0.01 <= float(text) <= 100_000:
         raise BadValueError(f"'{text}' is not a rate", "use 0.01 to 100000, with a decimal point and no other marks")
     return float(text)
 
 
-def _path(value: Any) -> str:
+def _parse_path(value: Any) -> str:
     if not isinstance(value, str | os.PathLike):
         raise BadValueError("expected the path of one file", "write it like prices.csv")
     return str(value)
 
 
-_Text = Annotated[str, Typed(lambda value: one_line(value, "Net price"), {"type": ["string", "number"]})]
+_Text = Annotated[str, ParsedBy(lambda value: one_line(value, "Net price"), {"type": ["string", "number"]})]
 
 
 class ListedPrice(Keys):
@@ -52,11 +54,11 @@ class ListedPrice(Keys):
 
 
 class PriceKeys(Keys):
-    file: Annotated[str, Typed(_path, {"type": "string"})] | None = None
+    file: Annotated[str, ParsedBy(_parse_path, {"type": "string"})] | None = None
     """A CSV or xlsx price list, relative to the intent."""
-    currency: Annotated[str, Typed(_currency, {"type": "string", "examples": ["EUR"]})] | None = None
+    currency: Annotated[str, ParsedBy(_parse_currency, {"type": "string", "examples": ["EUR"]})] | None = None
     """A three-letter code. Default: what the list says, or else USD."""
-    per_usd: Annotated[float, Typed(_rate, {"type": ["number", "string"]})] | None = None
+    per_usd: Annotated[float, ParsedBy(_parse_exchange_rate, {"type": ["number", "string"]})] | None = None
     """How much of that currency one US dollar buys; it converts our estimates. Default: they count at par."""
     decimal: Annotated[str, choice("point", "comma", also={".": "point", "dot": "point", ",": "comma"})] | None = None
     """The list's decimal mark: `point` or `comma`. Default: what the column's numbers show."""
@@ -76,8 +78,11 @@ class PriceKeys(Keys):
     """Repeated in the review. A manifest keeps here what was passed over in the file."""
 
 
-def _keys(value: Any) -> Any:
-    return value if isinstance(value, Mapping | Section) else {"file": _path(value)}
+def _section_or_path(value: Any) -> Any:
+    """Read `prices: ours.csv` as short for `prices: {file: ours.csv}`."""
+    if isinstance(value, Mapping | Section):
+        return value
+    return {"file": _parse_path(value)}
 
 
-OptionalPrices = Annotated[PriceKeys | None, BeforeValidator(_keys, json_schema_input_type=PriceKeys | str)]
+OptionalPrices = Annotated[PriceKeys | None, BeforeValidator(_section_or_path, json_schema_input_type=PriceKeys | str)]

@@ -9,7 +9,16 @@ from pydantic import Field
 from fabricdesign.intent.schema.cabling import Cabling
 from fabricdesign.intent.schema.configs import Configs
 from fabricdesign.intent.schema.fabric import Addressing, Infiniband, Lossless, Routing, Tenant, Topology
-from fabricdesign.intent.schema.hardware import MAX_GPUS, Keys, NosChoice, RatioChoice, ServerChoice, Switches
+from fabricdesign.intent.schema.hardware import (
+    MAX_GPUS,
+    MIN_GPUS,
+    SYSTEMS,
+    Keys,
+    NosChoice,
+    RatioChoice,
+    ServerChoice,
+    Switches,
+)
 from fabricdesign.intent.schema.other_networks import OptionalFrontend, OptionalManagement
 from fabricdesign.intent.schema.prices import OptionalPrices
 from fabricdesign.intent.schema.requirements import Requirements, Waiver
@@ -21,27 +30,33 @@ from fabricdesign.intent.values import (
     PartId,
     Speed,
     choice,
-    whole,
+    whole_number,
 )
+
+_MAX_LIST_ITEMS = 1000
+_TRANSPORT_SPELLINGS = {"rocev2": "roce", "roce2": "roce", "ethernet": "roce", "ib": "infiniband"}
+
+
+def _nos_description() -> str:
+    """Describe the `nos` key. It is no docstring, because the systems are listed from their data files."""
+    *others, last = (f"`{name}`" for name in SYSTEMS)
+    return f"{', '.join(others)} or {last}, or one for each tier. Default: from the switch."
 
 
 class Intent(Keys):
     """What a GPU cluster's network must do. `gpus`, `oversubscription` and `link_speed` are enough."""
 
-    version: Annotated[int, whole(1, 1)] = 1
+    version: Annotated[int, whole_number(1, 1)] = 1
     """Version of this format: 1."""
     name: Name = "fabric"
     """Names the design in reports. Default: `fabric`."""
-    gpus: Annotated[int, whole(2, MAX_GPUS)]
+    gpus: Annotated[int, whole_number(MIN_GPUS, MAX_GPUS)]
     """Rounded up to whole servers, or whole racks of a rack-scale system."""
     oversubscription: RatioChoice
     """Ceiling on a leaf's downlink over its uplink capacity, as `down:up`; or one for each tier."""
     link_speed: Speed
     """For each GPU, all planes together."""
-    transport: Annotated[
-        str,
-        choice("roce", "infiniband", also={"rocev2": "roce", "roce2": "roce", "ethernet": "roce", "ib": "infiniband"}),
-    ] = "roce"
+    transport: Annotated[str, choice("roce", "infiniband", also=_TRANSPORT_SPELLINGS)] = "roce"
     """`roce` or `infiniband`. Default: `roce`."""
     server: ServerChoice | None = None
     """A catalog id, or generic. Default: follows `link_speed`."""
@@ -49,15 +64,14 @@ class Intent(Keys):
     """A catalog id, where the server offers a choice."""
     switch: Switches | None = None
     """A catalog id, generic, or one for each tier. Default: follows `link_speed` and `nos`."""
-    nos: NosChoice | None = None
-    """`sonic`, `cumulus`, `eos`, `junos` or `frr`, or one for each tier. Default: from the switch."""
+    nos: NosChoice | None = Field(default=None, description=_nos_description())
     topology: Topology = Field(default_factory=Topology)
     """The fabric's shape."""
     routing: Routing = Field(default_factory=Routing)
     """BGP and ECMP."""
     addressing: Addressing = Field(default_factory=Addressing)
     """IPv4 pools. A default pool gives way to a stated one."""
-    tenants: Annotated[tuple[Tenant, ...], Field(max_length=1000)] = ()
+    tenants: Annotated[tuple[Tenant, ...], Field(max_length=_MAX_LIST_ITEMS)] = ()
     """EVPN VRFs, or InfiniBand partitions. Default: one tenant with every server."""
     lossless: Lossless = Field(default_factory=Lossless)
     """QoS, PFC and ECN."""
@@ -83,9 +97,9 @@ class Intent(Keys):
     """Your own prices: a CSV or xlsx file relative to the intent, or its keys. Default: our estimates."""
     requirements: Requirements = Field(default_factory=Requirements)
     """What the design must achieve. Each becomes a rule."""
-    waivers: Annotated[tuple[Waiver, ...], Field(max_length=1000)] = ()
+    waivers: Annotated[tuple[Waiver, ...], Field(max_length=_MAX_LIST_ITEMS)] = ()
     """Rules whose findings are accepted."""
 
     def as_data(self) -> dict[str, Any]:
-        """The keys that are set, as JSON data that loads back to the same intent."""
+        """Give the keys that are set, as JSON data that loads back to the same intent."""
         return self.model_dump(mode="json", exclude_unset=True)

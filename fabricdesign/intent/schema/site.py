@@ -12,8 +12,10 @@ from fabricdesign.intent.values import (
     Name,
     choice,
     quantity,
-    whole,
+    whole_number,
 )
+
+_COOLING_SPELLINGS = {"directliquid": "liquid", "dlc": "liquid"}
 
 
 class ExistingRack(Keys):
@@ -23,9 +25,9 @@ class ExistingRack(Keys):
     """A count, taken from the bottom, or a range such as `21-42`. Default: all."""
     free_kw: Annotated[float, quantity("kW", 0, 1000)] | None = None
     """Default: `site.rack_kw`."""
-    row: Annotated[int, whole(1, 1000)] | None = None
+    row: Annotated[int, whole_number(1, 1000)] | None = None
     """From 1. Default: that of the rack before it."""
-    position: Annotated[int, whole(1, 1000)] | None = None
+    position: Annotated[int, whole_number(1, 1000)] | None = None
     """Along its row, from 1. Default: next to the rack before it."""
     devices: NameList = ()
     """Servers and switches that must stand in it."""
@@ -34,17 +36,15 @@ class ExistingRack(Keys):
 class Site(Keys):
     rack_kw: Annotated[float, quantity("kW", 1, 1000)] | None = None
     """Power that a rack can draw. Default: what its cooling removes."""
-    cooling: (
-        Annotated[str, choice("air", "rear-door", "liquid", also={"directliquid": "liquid", "dlc": "liquid"})] | None
-    ) = None
+    cooling: Annotated[str, choice("air", "rear-door", "liquid", also=_COOLING_SPELLINGS)] | None = None
     """`air` (up to 45 kW a rack), `rear-door` (75) or `liquid` (150). Default: what the server and `rack_kw` need."""
-    racks_per_row: Annotated[int, whole(1, 1000)] | None = None
+    racks_per_row: Annotated[int, whole_number(1, 1000)] | None = None
     """Server and network racks together. Default: 16, or more where that keeps the hall square."""
-    servers_per_rack: Annotated[int, whole(1, 60)] | None = None
+    servers_per_rack: Annotated[int, whole_number(1, 60)] | None = None
     """Default: as many as power and space allow."""
-    rack_units: Annotated[int, whole(4, 60)] = 48
+    rack_units: Annotated[int, whole_number(4, 60)] = 48
     """Height of a rack. Default: 48."""
-    halls: Annotated[int, whole(1, 64)] = 1
+    halls: Annotated[int, whole_number(1, 64)] = 1
     """Halls in a line, which share the pods, or else the units, evenly. Default: 1."""
     hall_distance_m: Annotated[float, quantity("m", 0, 10_000)] = 50
     """Tray from one hall's last row to the next one's first, beyond a row's pitch. Default: 50."""

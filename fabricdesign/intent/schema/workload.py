@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Annotated
 
 from fabricdesign.intent.schema.hardware import MAX_GPUS, Keys
-from fabricdesign.intent.values import large_count, quantity, whole
+from fabricdesign.intent.values import large_count, quantity, whole_number
 
-_Ways = Annotated[int, whole(1, MAX_GPUS)]
+_ParallelismDegree = Annotated[int, whole_number(1, MAX_GPUS)]
 _Hours = Annotated[int, large_count(100, 10**12)]
 
 
@@ -18,17 +18,17 @@ class Workload(Keys):
     """The global batch, such as `16M`."""
     gpu_tflops: Annotated[float, quantity("TFLOPs", 1, 100_000)]
     """What one GPU sustains when it waits for no communication. This is well below its peak."""
-    tensor_parallel: _Ways | None = None
+    tensor_parallel: _ParallelismDegree | None = None
     """GPUs that share each layer. Default: those of one server."""
-    pipeline_parallel: _Ways = 1
+    pipeline_parallel: _ParallelismDegree = 1
     """Stages that share the layers. Default: 1."""
-    data_parallel: _Ways | None = None
+    data_parallel: _ParallelismDegree | None = None
     """Copies of the model. Default: as many as fit the largest tenant."""
-    layers: Annotated[int, whole(1, 10_000)] | None = None
+    layers: Annotated[int, whole_number(1, 10_000)] | None = None
     """Default: estimated from `parameters`."""
-    hidden_size: Annotated[int, whole(64, 1_000_000)] | None = None
+    hidden_size: Annotated[int, whole_number(64, 1_000_000)] | None = None
     """Default: estimated from `parameters`."""
-    gradient_bytes: Annotated[int, whole(1, 8)] = 2
+    gradient_bytes: Annotated[int, whole_number(1, 8)] = 2
     """Of one gradient on the wire: 2 for BF16, 4 for FP32. Default: 2."""
     overlap_percent: Annotated[float, quantity("%", 0, 100)] = 0
     """Share of communication that runs while the GPUs compute. Default: 0, the worst case."""
