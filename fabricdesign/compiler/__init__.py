@@ -1,8 +1,8 @@
-"""Calls the stages in order."""
+"""Compiles an intent into a `Design`. `stages.py` runs the stages in order, and is the place to start reading."""
 
 from __future__ import annotations
 
-from fabricdesign.compiler.growth import cut_down
+from fabricdesign.compiler.growth import cut_to_present_size
 from fabricdesign.compiler.stages import compile_spec, size_gpu_fabric, size_networks
 from fabricdesign.intent import IntentInput, load_spec
 from fabricdesign.model import Design
@@ -17,7 +17,8 @@ def load(intent: IntentInput) -> Design:
     """
     spec = load_spec(intent)
     design = compile_spec(spec)
-    design = cut_down(design) if spec.servers < spec.fabric.servers else design
+    if spec.servers < spec.fabric.servers:
+        design = cut_to_present_size(design)
     if spec.templates:
         from fabricdesign.configs.switch_files import try_user_templates
 

@@ -1,4 +1,7 @@
-"""With `grow_to`, everything is solved at full size and cut down, so a smaller build is a part of the full one."""
+"""Cuts a design that was compiled for `grow_to` down to today's servers.
+
+Everything is solved at full size first, so a smaller build is always a part of the full one.
+"""
 
 from __future__ import annotations
 
@@ -10,49 +13,64 @@ from fabricdesign.compiler.stages import assemble, compile_spec
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import load_spec
-from fabricdesign.model import CORE, SERVER, Design, Growth, MediaChoice, Network
+from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Design, Growth, MediaChoice, Network
 
 
-def cut_down(full: Design) -> Design:
-    spec, networks = full.spec, {}
-    later = {server.name for server in full.fabric.servers[spec.servers :]}
+def cut_to_present_size(full: Design) -> Design:
+    """Leave out the servers that come later, and the switches and links that only they need."""
+    later_devices = {server.name for server in full.fabric.servers[full.spec.servers :]}
+    networks = {}
     for name, network in full.networks.items():
-        networks[name] = _without(network, later)
-        later |= set(network.fabric.names) - set(networks[name].fabric.names)
-    design = assemble(spec, full.floor, networks, full.media)
-    return replace(design, media=_media(design, full.media), growth=_growth(design))
+        networks[name] = _without_hosts(network, later_devices)
+        # A switch that is not built yet is also no host of the management network.
+        later_devices |= set(network.fabric.names) - set(networks[name].fabric.names)
+    design = assemble(full.spec, full.floor, networks, full.media)
+    return replace(design, media=_present_media(design, full.media), growth=_bought_early(design))
 
 
-def _without(network: Network, later: set[str]) -> Network:
-    """A switch is built once it has something under it."""
-    fabric, sizing = network.fabric, network.sizing
-    kept = (fabric.tier == SERVER) & np.array([name not in later for name in fabric.names])
-    if network.name != NetworkName.MANAGEMENT:  # Its hosts go by rack, so those built now are not its first ones.
-        sizing = sizing.cut_to(int(kept[fabric.endpoints.server].sum()) // (sizing.spec.rails * sizing.spec.planes))
-    for below in range(CORE if sizing.shape.cores else CORE - 1):
-        kept[fabric.links.b[(fabric.link_tier == below) & kept[fabric.links.a]]] = True
+def _without_hosts(network: Network, later_devices: set[str]) -> Network:
+    """Take these hosts out of a network, and then every switch that has nothing left under it."""
+    fabric = network.fabric
+    sizing = network.sizing
+    kept = (fabric.tier == SERVER) & np.array([name not in later_devices for name in fabric.names])
+    # The management network's hosts go by rack, so those built now are not its first ones.
+    if network.name != NetworkName.MANAGEMENT:
+        host_links = int(kept[fabric.endpoints.server].sum())
+        sizing = sizing.cut_to(host_links // (sizing.spec.rails * sizing.spec.planes))
+    top_tier = CORE if sizing.shape.cores else SPINE
+    for tier in range(LEAF, top_tier + 1):
+        from_kept_device = (fabric.link_tier == tier - 1) & kept[fabric.links.a]
+        kept[fabric.links.b[from_kept_device]] = True
     return replace(network.only(kept), sizing=sizing)
 
 
-def _media(design: Design, full: MediaChoice) -> MediaChoice:
-    """Today's part of the choice, which is no further from its bound than the whole is."""
-    lines = [line for line in design.bom if line.kind != "switch"]
-    cost = round(sum(line.cost for line in lines), 2)
-    power_w = round(sum(line.power_w for line in lines), 1)
-    bound_w = None if full.bound_w is None else power_w - (full.power_w - full.bound_w)
+def _present_media(design: Design, full: MediaChoice) -> MediaChoice:
+    """Total today's part of the media choice, which is no further from its bound than the whole is."""
+    media = design.bom.where(lambda line: line.kind != "switch")
+    cost = round(media.cost, 2)
+    power_w = round(media.power_w, 1)
+    bound_w = None
+    if full.bound_w is not None:
+        bound_w = power_w - (full.power_w - full.bound_w)
     return replace(full, cost=cost, bound=cost - (full.cost - full.bound), power_w=power_w, bound_w=bound_w)
 
 
-def _amounts(design: Design) -> tuple[int, int, float]:
-    return (
-        sum(len(network.fabric.switches) for network in design.networks.values()),
-        sum(len(network.fabric.links) for network in design.networks.values()),
-        sum(line.cost for line in design.bom),
+def _bought_early(design: Design) -> Growth | None:
+    """Compare a design with one that leaves no room to grow, or return None if there can be no such design."""
+    smallest = _compile_without_growth(design)
+    if smallest is None:
+        return None
+    # The design with the fewest switches may have more links or dearer cables, and then none are bought early.
+    return Growth(
+        gpus=design.spec.fabric.servers * design.spec.fabric.rails,
+        early_switches=max(0, _switch_count(design) - _switch_count(smallest)),
+        early_links=max(0, _link_count(design) - _link_count(smallest)),
+        early_cost=max(0, round(design.bom.cost - smallest.bom.cost, 2)),
     )
 
 
-def _growth(design: Design) -> Growth | None:
-    """None where the intent makes no sense without its growth."""
+def _compile_without_growth(design: Design) -> Design | None:
+    """Compile the same intent for just today's GPUs, or return None if it makes no sense without its growth."""
     intent = design.intent.as_data()
     # What is counted or named for the full size has no meaning at today's.
     intent.pop("tenants", None)
@@ -61,10 +79,14 @@ def _growth(design: Design) -> Growth | None:
     for rack in intent["site"].get("racks", ()):
         rack.pop("devices", None)
     try:
-        plain = compile_spec(load_spec(intent))
+        return compile_spec(load_spec(intent))
     except IntentError:
         return None
-    now, least = _amounts(design), _amounts(plain)
-    full_gpus = design.spec.fabric.servers * design.spec.fabric.rails
-    # The design with the fewest switches may have more links or dearer cables, and then none are bought early.
-    return Growth(full_gpus, max(0, now[0] - least[0]), max(0, now[1] - least[1]), max(0, round(now[2] - least[2], 2)))
+
+
+def _switch_count(design: Design) -> int:
+    return sum(len(network.fabric.switches) for network in design.networks.values())
+
+
+def _link_count(design: Design) -> int:
+    return sum(len(network.fabric.links) for network in design.networks.values())

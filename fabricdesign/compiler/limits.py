@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
-from fabricdesign.errors import IntentError
+from fabricdesign.errors import IntentError, Key, key_text
 from fabricdesign.model import Sizing
 
 MAX_LINKS = 8_388_608
-"""Room for 1,048,576 GPUs in two planes of three tiers, with a front end and a management network."""
+"""This leaves room for 1,048,576 GPUs in two planes of three tiers, with a front end and a management network."""
 
 
-def refuse_too_many_links(sizings: Collection[Sizing]) -> None:
-    """The GPU fabric comes first, and at full size, since that is what is wired."""
-    links = sum(count for sizing in sizings for name, count in sizing.totals().items() if name.endswith("_links"))
+def refuse_too_many_links(sizings: Sequence[Sizing]) -> None:
+    """Raise if these networks have too many links together. The first must be the GPU fabric, at full size."""
+    links = sum(sum(sizing.downlinks_by_tier) for sizing in sizings)
     if links <= MAX_LINKS:
         return
-    gpu = next(iter(sizings)).spec
-    fixes = [f"lower {'topology.grow_to' if gpu.grows else 'gpus'}"]
-    fixes += ["use fewer topology.planes"] * (gpu.planes > 1)
-    fixes += ["raise oversubscription"] * (min(gpu.leaf.ratio, gpu.spine.ratio) < 1)
-    raise IntentError.at(
-        ("topology", "grow_to") if gpu.grows else ("gpus",),
-        f"takes {links:,} links over all networks, and the limit is {MAX_LINKS:,}",
-        "; or ".join(fixes),
-    )
+    gpu = sizings[0].spec
+    key: Key = ("topology", "grow_to") if gpu.grows else ("gpus",)
+    fixes = [f"lower {key_text(key)}"]
+    if gpu.planes > 1:
+        fixes.append("use fewer topology.planes")
+    if min(gpu.leaf.ratio, gpu.spine.ratio) < 1:
+        fixes.append("raise oversubscription")
+    message = f"takes {links:,} links over all networks, and the limit is {MAX_LINKS:,}"
+    raise IntentError.at(key, message, "; or ".join(fixes))

@@ -1,140 +1,166 @@
-"""From a `Spec` to a `Design` at full size. Networks share the floor and one choice of media."""
+"""Runs the stages that turn a `Spec` into a `Design`: topology, floor, placement, addressing, cabling and lossless.
+
+Each stage takes values and returns a new one. All networks share one floor and one choice of media. With `grow_to`,
+every stage works at full size, and `growth.py` cuts the result down afterwards.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from fabricdesign.compiler import topology
 from fabricdesign.compiler.addressing import plan_routing, pool_problems
 from fabricdesign.compiler.cabling import bill_of_materials, choose_media
-from fabricdesign.compiler.floor import add_switches, lay_out, unknown_pins
+from fabricdesign.compiler.floor import add_management_switches, lay_out, unknown_pins
 from fabricdesign.compiler.limits import refuse_too_many_links
 from fabricdesign.compiler.lossless import plan_lossless
-from fabricdesign.compiler.placement.switch_moves import place_switches
+from fabricdesign.compiler.placement import place_switches
+from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError, Problem
 from fabricdesign.intent import FabricSpec, Spec, placed_errors
 from fabricdesign.intent.other_networks import with_other_spines
-from fabricdesign.model import SERVER, Bom, Design, Fabric, Floor, MediaChoice, Network, Sizing
+from fabricdesign.model import Bom, BomLine, Cables, Design, Floor, MediaChoice, Network, RoutingPlan, Sizing
+
+
+def compile_spec(spec: Spec) -> Design:
+    """Run every stage, at the full size that `grow_to` asks for."""
+    sizings = _size_all_at_full_size(spec)
+    with placed_errors(spec.source):
+        racked = _wire_and_rack(spec, sizings)
+        routing = _plan_all_routing(spec, racked.networks)
+        cables, media = choose_media(spec, racked.floor, racked.networks)
+    networks = {}
+    for wired in racked.networks:
+        networks[wired.name] = _complete_network(spec, wired, cables[wired.name], routing.get(wired.name))
+    media = replace(media, savings={**media.savings, "placement": racked.placement_saving})
+    return assemble(spec, racked.floor, networks, media)
 
 
 def size_gpu_fabric(spec: Spec) -> Sizing:
-    """At full size."""
+    """Size the GPU fabric for `grow_to`, or for today's GPUs where there is none."""
     with placed_errors(spec.source):
         sizing = topology.size(spec.fabric, spec.catalog)
         refuse_too_many_links([sizing])
     return sizing
 
 
-def _full_sizings(spec: Spec) -> dict[NetworkName, Sizing]:
+def size_networks(spec: Spec) -> dict[NetworkName, Sizing]:
+    """Size the GPU fabric as it is built now, and the other networks at full size."""
+    sizings = _size_all_at_full_size(spec)
+    return sizings | {NetworkName.GPU: sizings[NetworkName.GPU].cut_to(spec.servers)}
+
+
+def _size_all_at_full_size(spec: Spec) -> dict[NetworkName, Sizing]:
+    """Size every network. The management network comes last, since it has a port for each switch of the others."""
     sizings = {NetworkName.GPU: size_gpu_fabric(spec)}
     with placed_errors(spec.source):
         if spec.frontend:
             sizings[NetworkName.FRONTEND] = topology.size(spec.frontend, spec.catalog)
         if spec.management:
-            ports = topology.management_ports(list(sizings.values()))
+            ports = topology.count_management_ports(list(sizings.values()))
             sizings[NetworkName.MANAGEMENT] = _size_management(spec, spec.management, ports)
-        refuse_too_many_links(sizings.values())
+        refuse_too_many_links(list(sizings.values()))
     return sizings
 
 
 def _size_management(spec: Spec, management: FabricSpec, ports: int) -> Sizing:
+    """Size the management network. If its switches are too small, the error names a pair that would do."""
     try:
         return topology.size(replace(management, servers=ports), spec.catalog)
     except IntentError as error:
-        assert spec.intent.management
-        for other in with_other_spines(spec.intent.management, spec.fabric, spec.catalog):
-            with suppress(IntentError):
-                topology.size(replace(other, servers=ports), spec.catalog)
-                break
-        else:
+        larger = _management_with_larger_spines(spec, ports)
+        if larger is None:
             raise
-        fix = f"set management.switch: {{leaf: {other.leaf.switch.id}, spine: {other.spine.switch.id}}}"
-        raise IntentError.at(error.problems[0].key, error.problems[0].message, fix) from None
+        problem = error.problems[0]
+        fix = f"set management.switch: {{leaf: {larger.leaf.switch.id}, spine: {larger.spine.switch.id}}}"
+        raise IntentError.at(problem.key, problem.message, fix) from None
 
 
-def size_networks(spec: Spec) -> dict[NetworkName, Sizing]:
-    """The GPU fabric as it is built now, and the others at full size."""
-    sizings = _full_sizings(spec)
-    return sizings | {NetworkName.GPU: sizings[NetworkName.GPU].cut_to(spec.servers)}
+def _management_with_larger_spines(spec: Spec, ports: int) -> FabricSpec | None:
+    """Find the first other spine model with which the management network serves this many ports."""
+    assert spec.intent.management
+    for candidate in with_other_spines(spec.intent.management, spec.fabric, spec.catalog):
+        try:
+            topology.size(replace(candidate, servers=ports), spec.catalog)
+        except IntentError:
+            continue
+        return candidate
+    return None
 
 
-def _name_clashes(networks: Sequence[tuple[Sizing, Fabric]]) -> Iterator[Problem]:
-    owners: dict[str, str] = {}
-    for sizing, fabric in networks:
-        names, clashes = sizing.spec.names, {}
-        for device in fabric.devices:
-            # Hosts that another network has named are not named again.
-            if device.role in names and (device.tier != SERVER or sizing.spec.network != NetworkName.MANAGEMENT):
-                owner = f"a {device.role} of the {sizing.spec.network} network"
-                if owners.setdefault(device.name.lower(), owner) != owner:
-                    clashes[device.role] = f"{device.name} is also the name of {owners[device.name.lower()]}"
-        yield from (
-            Problem(names[role].key, message, "give each kind names of its own") for role, message in clashes.items()
-        )
+@dataclass(frozen=True, kw_only=True)
+class _RackedNetworks:
+    """Every network's devices and links, and where the devices stand."""
+
+    networks: Sequence[WiredNetwork]
+    floor: Floor
+    placement_saving: float
+    """What moving switches saved, in the unit of the cabling objective."""
 
 
-def _port_name_clashes(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> Iterator[Problem]:
-    """A server has ports in every network."""
-    server, management = spec.fabric.host.server, "a management port"
-    owners = dict.fromkeys(map(str.lower, server.management_ports), management) if spec.management else {}
-    for sizing, fabric in networks:
-        rows = fabric.links.a == fabric.index(networks[0][1].names[0])
-        names = [fabric.ports[port].name for port in fabric.links.a_port[rows]]
-        if taken := [name for name in names if name.lower() in owners]:
-            message = f"{taken[0]} is also the name of {owners[taken[0].lower()]}"
-            yield Problem(sizing.spec.names["interface"].key, message, "give each network's ports names of their own")
-        owners |= dict.fromkeys(map(str.lower, names), f"a server's port in the {sizing.spec.network} network")
+def _wire_and_rack(spec: Spec, sizings: Mapping[NetworkName, Sizing]) -> _RackedNetworks:
+    """Wire every network and rack its devices.
 
-
-def _refuse(problems: Iterator[Problem]) -> None:
-    if found := list(problems):
-        raise IntentError(*found)
-
-
-def _wired(spec: Spec) -> tuple[list[tuple[Sizing, Fabric]], Floor, float]:
-    """Every network, the floor, and what moving switches on it saved."""
-    sizings = _full_sizings(spec)
-    gpu = topology.wire(sizings[NetworkName.GPU])
-    networks = [(sizings[NetworkName.GPU], gpu)]
-    if frontend := sizings.get(NetworkName.FRONTEND):
-        networks.append((frontend, topology.wire(frontend, topology.frontend_hosts(frontend.spec, gpu.servers))))
-    _refuse(_name_clashes(networks))
-    _refuse(_port_name_clashes(spec, networks))
-    floor, saving = place_switches(spec, lay_out(spec, networks), networks)
-    if management := sizings.get(NetworkName.MANAGEMENT):
-        hosts = list(topology.management_hosts(management.spec, [fabric for _, fabric in networks], floor))
-        networks.append((management, topology.wire(management, hosts)))
-        _refuse(_name_clashes(networks))
-        floor = add_switches(spec, floor, *networks[-1])
+    The management network is wired rack by rack, so it has to wait until the others stand on the floor.
+    """
+    networks = _wire_data_networks(spec, sizings)
+    placement = place_switches(spec, lay_out(spec, networks), networks)
+    floor = placement.floor
+    if sizing := sizings.get(NetworkName.MANAGEMENT):
+        hosts = topology.management_hosts(sizing.spec, [network.fabric for network in networks], floor)
+        management = WiredNetwork(sizing, topology.wire(sizing, hosts))
+        networks.append(management)
+        _refuse(topology.device_name_clashes(networks))
+        floor = add_management_switches(spec, floor, management)
     _refuse(unknown_pins(spec, floor.places))
-    return networks, floor, saving
+    return _RackedNetworks(networks=networks, floor=floor, placement_saving=placement.saving)
 
 
-def compile_spec(spec: Spec) -> Design:
-    with placed_errors(spec.source):
-        wired, floor, placement_saving = _wired(spec)
-        _refuse(pool_problems(spec, [network for network in wired if network[1].protocol == "ethernet"]))
-        routings = [plan_routing(spec, *network) if network[1].protocol == "ethernet" else None for network in wired]
-        cables, media = choose_media(spec, floor, wired)
-    media = replace(media, savings={**media.savings, "placement": placement_saving})
-    networks = {}
-    for (sizing, fabric), own_cables, routing in zip(wired, cables, routings, strict=True):
-        carries_roce = sizing.spec.network != NetworkName.MANAGEMENT
-        lossless = plan_lossless(spec, sizing, fabric, own_cables, routing) if routing and carries_roce else None
-        networks[sizing.spec.network] = Network(sizing, fabric, own_cables, routing, lossless)
-    return assemble(spec, floor, networks, media)
+def _wire_data_networks(spec: Spec, sizings: Mapping[NetworkName, Sizing]) -> list[WiredNetwork]:
+    """Wire the GPU fabric, and then the front end if there is one."""
+    gpu = WiredNetwork(sizings[NetworkName.GPU], topology.wire(sizings[NetworkName.GPU]))
+    networks = [gpu]
+    if sizing := sizings.get(NetworkName.FRONTEND):
+        hosts = topology.frontend_hosts(sizing.spec, gpu.fabric.servers)
+        networks.append(WiredNetwork(sizing, topology.wire(sizing, hosts)))
+    _refuse(topology.device_name_clashes(networks))
+    _refuse(topology.server_port_name_clashes(spec, networks))
+    return networks
+
+
+def _plan_all_routing(spec: Spec, networks: Sequence[WiredNetwork]) -> dict[NetworkName, RoutingPlan]:
+    """Plan the routing of each Ethernet network. On InfiniBand, the subnet manager routes."""
+    ethernet = [network for network in networks if network.fabric.protocol == "ethernet"]
+    # Checking all pools together gives one fix for `addressing.prefix` that suits every network.
+    _refuse(pool_problems(spec, ethernet))
+    return {network.name: plan_routing(spec, network) for network in ethernet}
+
+
+def _complete_network(spec: Spec, wired: WiredNetwork, cables: Cables, routing: RoutingPlan | None) -> Network:
+    """Put one network's results together, with a lossless plan if it carries RoCE."""
+    lossless = None
+    if routing and wired.name != NetworkName.MANAGEMENT:
+        lossless = plan_lossless(spec, wired, cables, routing)
+    return Network(sizing=wired.sizing, fabric=wired.fabric, cables=cables, routing=routing, lossless=lossless)
 
 
 def assemble(spec: Spec, floor: Floor, networks: Mapping[NetworkName, Network], media: MediaChoice) -> Design:
+    """Add what depends on which devices are built: the fabric manager's ports, the BOM and the racks in use."""
     gpu = networks[NetworkName.GPU]
     if gpu.fabric.protocol == "infiniband":
-        networks = {
-            **networks,
-            NetworkName.GPU: replace(gpu, manager_ports=tuple(topology.manager_ports(gpu.sizing, gpu.fabric))),
-        }
-    bom = Bom(line for n in networks.values() for line in bill_of_materials(spec, n.sizing, n.fabric, n.cables))
-    names = {name for network in networks.values() for name in network.fabric.names}
-    return Design(spec, floor.only(names), networks, media, bom)
+        manager_ports = tuple(topology.manager_ports(gpu.sizing, gpu.fabric))
+        networks = {**networks, NetworkName.GPU: replace(gpu, manager_ports=manager_ports)}
+    lines: list[BomLine] = []
+    device_names: set[str] = set()
+    for network in networks.values():
+        lines += bill_of_materials(spec, network)
+        device_names.update(network.fabric.names)
+    return Design(spec=spec, floor=floor.only(device_names), networks=networks, media=media, bom=Bom(lines))
+
+
+def _refuse(problems: Iterable[Problem]) -> None:
+    """Raise all of these problems together, if there are any."""
+    if found := list(problems):
+        raise IntentError(*found)

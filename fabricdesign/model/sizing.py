@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from fabricdesign.intent import FabricSpec
 from fabricdesign.units import ceil_div, counted
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Shape:
-    """One island. A unit is the leaves that serve the same servers; units and pods fill in order."""
+    """The switch and link counts of one plane, or of one rail network in a rail-only fabric.
+
+    A rail group is the leaves that serve the same servers. Rail groups and pods fill in order, so only the last of
+    each may be less than full.
+    """
 
     servers_per_rail_group: int
     leaves_per_rail_group: int
-    units: int
+    rail_groups: int
     rail_groups_per_pod: int
     spines_per_pod: int = 0
     links_per_spine: int = 0
-    """From a leaf to each spine of its pod."""
+    """How many parallel links run from a leaf to each spine of its pod."""
     core_groups: int = 0
     cores_per_group: int = 0
     links_per_core: int = 0
-    """From a spine to each core of its group."""
+    """How many parallel links run from a spine to each core of its group."""
     rail_pods: int = 1
-    """Pods side by side over the same units: 1, or one for each leaf of a unit."""
+    """How many pods stand side by side over the same rail groups: 1, or one for each leaf of a rail group."""
 
     @property
     def tiers(self) -> int:
@@ -32,11 +37,11 @@ class Shape:
 
     @property
     def leaves(self) -> int:
-        return self.units * self.leaves_per_rail_group
+        return self.rail_groups * self.leaves_per_rail_group
 
     @property
     def pods(self) -> int:
-        return ceil_div(self.units, self.rail_groups_per_pod) * self.rail_pods
+        return ceil_div(self.rail_groups, self.rail_groups_per_pod) * self.rail_pods
 
     @property
     def leaves_per_pod(self) -> int:
@@ -51,6 +56,10 @@ class Shape:
         return self.core_groups * self.cores_per_group
 
     @property
+    def switches(self) -> int:
+        return self.leaves + self.spines + self.cores
+
+    @property
     def leaf_uplinks(self) -> int:
         return self.spines_per_pod * self.links_per_spine
 
@@ -60,61 +69,84 @@ class Shape:
 
     @property
     def links(self) -> int:
-        """Between switches."""
+        """The number of links between switches; host links are not counted."""
         return self.leaves * self.leaf_uplinks + self.spines * self.spine_uplinks
+
+
+class PortsUsed(NamedTuple):
+    """How many ports of one switch face down, and how many up."""
+
+    downlinks: int
+    uplinks: int
 
 
 @dataclass(frozen=True)
 class Sizing:
+    """What one network must connect, and the shape that each of its planes takes to do so."""
+
     spec: FabricSpec
     shape: Shape
     full: Sizing | None = None
-    """With `grow_to`, the network that this is a part of."""
+    """With `grow_to`, the sizing of the full network that this one is a part of."""
 
     def cut_to(self, servers: int) -> Sizing:
-        """The units that these servers fill, and their pods. Cores wait until there are pods to join."""
+        """Keep only the rail groups and pods that these servers fill. Cores wait until there are pods to join."""
         if servers == self.spec.servers:
             return self
-        shape = replace(self.shape, units=ceil_div(servers, self.shape.servers_per_rail_group))
+        shape = replace(self.shape, rail_groups=ceil_div(servers, self.shape.servers_per_rail_group))
         if shape.pods == 1 and not self.spec.layout.tiers:
             shape = replace(shape, core_groups=0, cores_per_group=0, links_per_core=0)
-        return Sizing(replace(self.spec, servers=servers), shape, self)
+        return Sizing(replace(self.spec, servers=servers), shape, full=self)
 
     @property
     def rails_per_leaf(self) -> int:
         return self.spec.rails_per_plane // self.shape.leaves_per_rail_group
 
-    def ports_used(self) -> list[tuple[int, int]]:
-        """Downlinks and uplinks of the fullest switch of each tier, from the leaves up."""
+    @property
+    def switches_by_tier(self) -> tuple[int, int, int]:
+        """The numbers of leaves, spines and cores in all planes together."""
+        planes = self.spec.total_planes
+        return planes * self.shape.leaves, planes * self.shape.spines, planes * self.shape.cores
+
+    @property
+    def downlinks_by_tier(self) -> tuple[int, int, int]:
+        """The numbers of host links, leaf-spine links and spine-core links in all planes together."""
+        leaves, spines, _ = self.switches_by_tier
+        host_links = self.spec.servers * self.spec.rails * self.spec.planes
+        return host_links, leaves * self.shape.leaf_uplinks, spines * self.shape.spine_uplinks
+
+    def ports_used(self) -> list[PortsUsed]:
+        """Count the ports of the fullest switch of each tier, from the leaves up."""
         shape = self.shape
-        used = [(min(self.spec.servers, shape.servers_per_rail_group) * self.rails_per_leaf, shape.leaf_uplinks)]
+        servers_on_leaf = min(self.spec.servers, shape.servers_per_rail_group)
+        used = [PortsUsed(servers_on_leaf * self.rails_per_leaf, shape.leaf_uplinks)]
         if shape.spines:
-            used.append(
-                (
-                    min(shape.leaves // shape.rail_pods, shape.leaves_per_pod) * shape.links_per_spine,
-                    shape.spine_uplinks,
-                )
-            )
+            leaves_in_pod = min(shape.leaves // shape.rail_pods, shape.leaves_per_pod)
+            used.append(PortsUsed(leaves_in_pod * shape.links_per_spine, shape.spine_uplinks))
         if shape.cores:
-            used.append((shape.spines // shape.core_groups * shape.links_per_core, 0))
+            spines_on_core = shape.spines // shape.core_groups
+            used.append(PortsUsed(spines_on_core * shape.links_per_core, 0))
         return used
 
     def switches_text(self) -> str:
-        totals, tiers = self.totals(), (("leaf", "leaves"), ("spine", "spines"), ("core", "cores"))
-        return " + ".join(counted(totals[plural], role, plural) for role, plural in tiers if totals[plural])
+        """Spell out the switch counts, as in `32 leaves + 16 spines`."""
+        leaves, spines, cores = self.switches_by_tier
+        tiers = ((leaves, "leaf", "leaves"), (spines, "spine", "spines"), (cores, "core", "cores"))
+        return " + ".join(counted(count, singular, plural) for count, singular, plural in tiers if count)
 
     def totals(self) -> dict[str, int]:
-        """Over all planes."""
-        spec, shape = self.spec, self.shape
+        """Give the counts of all planes together, under the names that they have in JSON."""
+        leaves, spines, cores = self.switches_by_tier
+        host_links, leaf_spine_links, spine_core_links = self.downlinks_by_tier
         return {
-            "gpus": spec.servers * spec.rails,
-            "servers": spec.servers,
-            "tiers": shape.tiers,
-            "planes": spec.planes,
-            "leaves": spec.total_planes * shape.leaves,
-            "spines": spec.total_planes * shape.spines,
-            "cores": spec.total_planes * shape.cores,
-            "host_links": spec.servers * spec.rails * spec.planes,
-            "leaf_spine_links": spec.total_planes * shape.leaves * shape.leaf_uplinks,
-            "spine_core_links": spec.total_planes * shape.spines * shape.spine_uplinks,
+            "gpus": self.spec.servers * self.spec.rails,
+            "servers": self.spec.servers,
+            "tiers": self.shape.tiers,
+            "planes": self.spec.planes,
+            "leaves": leaves,
+            "spines": spines,
+            "cores": cores,
+            "host_links": host_links,
+            "leaf_spine_links": leaf_spine_links,
+            "spine_core_links": spine_core_links,
         }

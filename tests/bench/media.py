@@ -9,6 +9,7 @@ import time
 
 from fabricdesign.compiler import load
 from fabricdesign.compiler.cabling import choose_media
+from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import load_spec
 
 LIBRARIES = "import jinja2, netaddr, networkx, numpy, pydantic, ruamel.yaml, typer, ortools.sat.python.cp_model"
@@ -27,7 +28,8 @@ def choose(design, gpus, **cabling):
     """On that design's floor."""
     spec = load_spec(INTENT | {"gpus": gpus, "cabling": LINEAR | cabling})
     start = time.perf_counter()
-    (cables,), choice = choose_media(spec, design.floor, [(design.gpu_network.sizing, design.fabric)])
+    by_network, choice = choose_media(spec, design.floor, [WiredNetwork(design.gpu_network.sizing, design.fabric)])
+    (cables,) = by_network.values()
     modules = {*cables.a_transceiver.tolist(), *cables.b_transceiver.tolist()} - {-1}
     part_numbers = len(modules) + len(set(zip(cables.part.tolist(), cables.length_m.tolist(), strict=True)))
     return choice, part_numbers, time.perf_counter() - start

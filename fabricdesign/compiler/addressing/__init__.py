@@ -1,4 +1,4 @@
-"""Addresses, AS numbers and tenants, all from position: adding servers renumbers no link that stays."""
+"""Gives out addresses, AS numbers and tenants, all from position, so that adding servers renumbers no link."""
 
 from fabricdesign.compiler.addressing.addresses import pool_problems
 from fabricdesign.compiler.addressing.plan import plan_routing

@@ -1,6 +1,19 @@
-"""Chooses a module for every cage and a cable for every link, and lists what to buy."""
+"""Chooses a transceiver for every cage and a cable for every link, and lists what to buy.
 
+The steps, and the words that they use:
+
+1. `link_groups.py` splits each network into link groups, whose links join the same two kinds of cage. Within a group,
+   links that share cages form a cage set, which has to use one medium throughout.
+2. `media_options.py` lists a group's media options, such as one DAC, or one family of optics with its patch cables.
+   An option gives each cable and cage a requirement: the SKUs from `allowed_parts.py` of which any one will do.
+3. `candidates.py` merges cage sets with equal requirements into equivalence classes, so that the problem is small.
+4. `media_choice.py` and `solver.py` decide how many sets of each class take each option, and which SKUs are bought.
+5. `assignment.py` hands those counts back to single links, and `bom.py` totals them.
+
+Where some cage set has no option at all, `diagnosis.py` finds the smallest change to the intent that gives it one.
+"""
+
+from fabricdesign.compiler.cabling.assignment import choose_media
 from fabricdesign.compiler.cabling.bom import bill_of_materials
-from fabricdesign.compiler.cabling.media import choose_media
 
 __all__ = ["bill_of_materials", "choose_media"]

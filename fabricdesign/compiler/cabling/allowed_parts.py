@@ -1,8 +1,11 @@
-"""What may be bought under the intent's policy, and at what price."""
+"""What may be bought under the intent's cabling policy, and at what price.
+
+The solver counts in whole numbers, so prices here are in cents and power is in deciwatts.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,104 +13,172 @@ import numpy as np
 
 from fabricdesign.catalog import Cable, Catalog, DirectAttachCable, PatchCable, PortMode, Transceiver, fit
 from fabricdesign.catalog.parts import Protocol
-from fabricdesign.compiler.cabling.part_numbers import cable_ordering, plug_ordering
+from fabricdesign.compiler.cabling.part_numbers import OrderedAs, cable_ordering, plug_ordering
 from fabricdesign.intent import Spec
 from fabricdesign.intent.schema import Cabling
 from fabricdesign.model import Floats
 from fabricdesign.prices.prices import Prices
 
-PartNumber = tuple[str, float, tuple[str, str]]
+CENTS = 100
+"""How many cents make one of the currency's units."""
+DECIWATTS = 10
+"""How many deciwatts make one watt."""
+_SHORT_STEP_M = 5
+_LONG_STEP_M = 10
+_LONGEST_IN_SHORT_STEPS_M = 100
+
+PartNumber = tuple[str, float, OrderedAs]
+"""What `max_part_numbers` counts: a part's id, its length, and how it is ordered."""
 
 
-class Offer(NamedTuple):
+class Sku(NamedTuple):
+    """One thing that can be ordered: a transceiver, or a cable in one length."""
+
     part: str
     length_m: float
     cents: int
     deciwatts: int
-    ordered_as: tuple[str, str]
-    """One part coded for two makers' hosts is two part numbers."""
+    ordered_as: OrderedAs
+    """One part coded for two vendors' hosts is two part numbers."""
     stocked: bool = True
-    """False for optics that are part of their switch."""
+    """This is false for optics that are built into their switch."""
 
     @property
     def part_number(self) -> PartNumber:
         return self.part, self.length_m, self.ordered_as
 
 
-Need = tuple[Offer, ...]
-"""One thing to buy: any of these will do."""
+MediaRequirement = tuple[Sku, ...]
+"""One thing to buy, given as the SKUs of which any one will do. It is empty where nothing will."""
+
+
+def has_limits(policy: Cabling) -> bool:
+    """Tell whether a limit on part numbers or power ties the choices for all links together."""
+    return policy.max_part_numbers is not None or policy.max_kw is not None
+
+
+def objective_scale(policy: Cabling) -> int:
+    """Give the number by which the solver's objective is divided to get watts or money."""
+    return DECIWATTS if policy.objective == "power" else CENTS
 
 
 def sold_length_m(cable: Cable, route_m: Floats) -> Floats:
-    """The shortest that can be ordered, or infinity. Made-to-order lengths go in steps of 5 m, and 10 m past 100."""
-    stock_m = np.array([*sorted(cable.lengths_m), np.inf])[np.searchsorted(sorted(cable.lengths_m), route_m)]
-    step_m = np.where(route_m <= 100, 5, 10)
+    """Give, for each route, the shortest length of this cable that covers it, or infinity if none can be ordered.
+
+    Past the longest stock length, a cable that is made to order comes in steps of 5 m, and of 10 m past 100 m.
+    """
+    stock_lengths_m = sorted(cable.lengths_m)
+    stock_m = np.array([*stock_lengths_m, np.inf])[np.searchsorted(stock_lengths_m, route_m)]
+    step_m = np.where(route_m <= _LONGEST_IN_SHORT_STEPS_M, _SHORT_STEP_M, _LONG_STEP_M)
     made_m = np.ceil(route_m / step_m) * step_m
     return np.where(np.isinf(stock_m) & (made_m <= (cable.made_to_m or 0)), made_m, stock_m)
 
 
-@dataclass(frozen=True)
-class Market:
+@dataclass(frozen=True, kw_only=True)
+class AllowedParts:
+    """The catalog's transceivers and cables, narrowed by the cabling policy and priced."""
+
     catalog: Catalog
     policy: Cabling
     prices: Prices
     longest_route_m: float = 0
-    """No made-to-order cable need be longer than this takes."""
+    """The design's longest route, past which no longer made-to-order cable is worth listing."""
 
     @classmethod
-    def of(cls, spec: Spec) -> Market:
-        return cls(spec.catalog, spec.intent.cabling, spec.prices)
+    def of(cls, spec: Spec) -> AllowedParts:
+        return cls(catalog=spec.catalog, policy=spec.intent.cabling, prices=spec.prices)
 
-    @property
-    def limited(self) -> bool:
-        return self.policy.max_part_numbers is not None or self.policy.max_kw is not None
-
-    def _allows(self, part: Transceiver | Cable) -> bool:
-        if isinstance(part, Transceiver) and part.built_in:
-            return True
-        allowed = self.policy.allowed_parts
-        on_sale = isinstance(part, Transceiver) or not part.discontinued
-        return on_sale and part.id not in self.policy.excluded_parts and (not allowed or part.id in allowed)
+    def with_policy(self, **changes: object) -> AllowedParts:
+        """Return the parts that would be allowed with these keys of the policy changed."""
+        return replace(self, policy=self.policy.model_copy(update=changes))
 
     @cached_property
-    def assemblies(self) -> list[DirectAttachCable]:
-        # An active optical cable is multi-mode fiber inside, and a management port has nothing but twisted pair.
-        kinds = {"AOC": self.policy.fiber != "single-mode", "twisted pair": True}
+    def direct_attach_cables(self) -> list[DirectAttachCable]:
+        """The allowed cables that have their own plugs: DACs, AOCs, their active kin, and twisted pair."""
+        cables = self.catalog.assemblies.values()
+        return [cable for cable in cables if self._allows_part(cable) and self._allows_kind(cable)]
+
+    @cached_property
+    def patch_cables(self) -> list[PatchCable]:
+        """The allowed patch cables, with the site's own panel loss where the intent states one."""
+        site_loss = {}
+        if self.policy.panel_loss_db is not None:
+            site_loss["connection_db"] = self.policy.panel_loss_db
         return [
-            a for a in self.catalog.assemblies.values() if self._allows(a) and kinds.get(a.kind, self.policy.copper)
+            cable.model_copy(update=site_loss)
+            for cable in self.catalog.cords.values()
+            if self._allows_part(cable) and self._allows_fiber(cable.fiber)
         ]
 
-    @cached_property
-    def cords(self) -> list[PatchCable]:
-        loss = {} if self.policy.panel_loss_db is None else {"connection_db": self.policy.panel_loss_db}
-        usable = (c for c in self.catalog.cords.values() if self._allows(c) and self.policy.fiber in ("any", c.fiber))
-        return [cord.model_copy(update=loss) for cord in usable]
+    def transceivers(self, host_model: str, mode: PortMode, protocol: Protocol) -> list[Transceiver]:
+        """List the allowed transceivers that fit a cage of this model in this mode."""
+        fitting = fit.transceivers_for(self.catalog, mode, protocol, linear=host_model in self.policy.linear_optics)
+        return [part for part in fitting if self._allows_part(part) and self._allows_fiber(part.fiber)]
 
-    def modules(self, host: str, mode: PortMode, protocol: Protocol) -> list[Transceiver]:
-        fitting = fit.transceivers_for(self.catalog, mode, protocol, linear=host in self.policy.linear_optics)
-        return [module for module in fitting if self._allows(module) and self.policy.fiber in ("any", module.fiber)]
-
-    def module_offer(self, module: Transceiver, host_vendor: str) -> Offer:
-        cents, ordered_as = (
-            round(100 * self.prices.of(module)),
-            plug_ordering(module, module.part_number, {host_vendor}),
+    def transceiver_sku(self, transceiver: Transceiver, host_vendor: str) -> Sku:
+        return Sku(
+            part=transceiver.id,
+            length_m=0.0,
+            cents=round(CENTS * self.prices.of(transceiver)),
+            deciwatts=round(DECIWATTS * transceiver.power_w),
+            ordered_as=plug_ordering(transceiver, transceiver.part_number, {host_vendor}),
+            stocked=not transceiver.built_in,
         )
-        return Offer(module.id, 0.0, cents, round(10 * module.power_w), ordered_as, not module.built_in)
 
-    def _cable_offer(self, cable: Cable, length_m: float, host_vendors: set[str]) -> Offer:
-        extras = sum(count * self.prices.of(self.catalog.accessories[id_]) for id_, count in cable.accessories.items())
-        cents, deciwatts = round(100 * (self.prices.of(cable, length_m) + extras)), round(10 * cable.total_power_w)
-        return Offer(cable.id, length_m, cents, deciwatts, cable_ordering(cable, length_m, host_vendors))
-
-    def cable_need(self, cable: Cable, length_m: float, reach_m: float, host_vendors: set[str]) -> Need:
-        """This length, or a longer one within reach: that may save a part number, or be listed cheaper."""
-        shortest, fewer_parts = (
-            self._cable_offer(cable, length_m, host_vendors),
-            self.policy.max_part_numbers is not None,
-        )
-        if not fewer_parts and not self.prices.listed:
+    def cable_requirement(
+        self, cable: Cable, length_m: float, reach_m: float, host_vendors: set[str]
+    ) -> MediaRequirement:
+        """List this length of a cable, and each longer one within reach that may save a part number or costs less."""
+        shortest = self._cable_sku(cable, length_m, host_vendors)
+        limits_part_numbers = self.policy.max_part_numbers is not None
+        # Only in a price list can a longer cable be the cheaper one.
+        if not limits_part_numbers and not self.prices.listed:
             return (shortest,)
-        made_m = sold_length_m(cable, np.arange(5.0, self.longest_route_m + 10, 5)).tolist()
-        lengths_m = sorted({m for m in (*cable.lengths_m, *made_m) if length_m < m <= reach_m and m < np.inf})
-        longer = (self._cable_offer(cable, m, host_vendors) for m in lengths_m)
-        return (shortest, *(offer for offer in longer if fewer_parts or offer.cents < shortest.cents))
+        skus = [shortest]
+        for longer_m in self._orderable_lengths_m(cable):
+            if length_m < longer_m <= reach_m:
+                sku = self._cable_sku(cable, longer_m, host_vendors)
+                if limits_part_numbers or sku.cents < shortest.cents:
+                    skus.append(sku)
+        return tuple(skus)
+
+    def _orderable_lengths_m(self, cable: Cable) -> list[float]:
+        """List a cable's stock lengths, and those that can be made to order up to the longest route."""
+        routes_m = np.arange(_SHORT_STEP_M, self.longest_route_m + _LONG_STEP_M, _SHORT_STEP_M, dtype=float)
+        lengths_m = {*cable.lengths_m, *sold_length_m(cable, routes_m).tolist()}
+        return sorted(lengths_m - {np.inf})
+
+    def _cable_sku(self, cable: Cable, length_m: float, host_vendors: set[str]) -> Sku:
+        accessories_price = sum(
+            count * self.prices.of(self.catalog.accessories[part]) for part, count in cable.accessories.items()
+        )
+        return Sku(
+            part=cable.id,
+            length_m=length_m,
+            cents=round(CENTS * (self.prices.of(cable, length_m) + accessories_price)),
+            deciwatts=round(DECIWATTS * cable.total_power_w),
+            ordered_as=cable_ordering(cable, length_m, host_vendors),
+        )
+
+    def _allows_part(self, part: Transceiver | Cable) -> bool:
+        """Apply the policy's two lists. Built-in optics are always allowed, and discontinued cables never."""
+        if isinstance(part, Transceiver):
+            if part.built_in:
+                return True
+        elif part.discontinued:
+            return False
+        if part.id in self.policy.excluded_parts:
+            return False
+        return not self.policy.allowed_parts or part.id in self.policy.allowed_parts
+
+    def _allows_fiber(self, fiber: str) -> bool:
+        return self.policy.fiber in ("any", fiber)
+
+    def _allows_kind(self, cable: DirectAttachCable) -> bool:
+        if cable.kind == "twisted pair":
+            # A management port takes nothing else.
+            return True
+        if cable.kind == "AOC":
+            # An active optical cable is multi-mode fiber inside.
+            return self._allows_fiber("multi-mode")
+        return self.policy.copper

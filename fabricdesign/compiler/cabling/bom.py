@@ -1,106 +1,139 @@
-"""What to buy for a network. Modules are counted by cage, and cables once however many links they carry."""
+"""Lists what to buy for a network. Transceivers are counted by cage, and a cable once however many links it carries."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.catalog import DirectAttachCable, PatchCable, Switch, Transceiver
+from fabricdesign.catalog import Catalog, DirectAttachCable, PatchCable, Switch, Transceiver
 from fabricdesign.catalog.parts import Accessory, Priced
 from fabricdesign.compiler.cabling.part_numbers import (
-    BY_SPECIFICATION,
+    OrderedAs,
     cable_ordering,
-    caution,
     host_vendor,
+    part_number_caution,
     plug_ordering,
+    unconditional_ordering,
 )
 from fabricdesign.intent import Spec
-from fabricdesign.model import BomLine, Cables, Fabric, Ints, Sizing
+from fabricdesign.model import BomLine, Fabric, Ints, Network
 from fabricdesign.model.columns import distinct_rows
 
-# Usual practice, with at least one spare of every line.
+# These follow usual practice. Spares are rounded up, so every line has at least one.
 _SPARE_PERCENT: dict[type, int] = {Switch: 2, Transceiver: 3, DirectAttachCable: 3, PatchCable: 5, Accessory: 5}
 
 
-class _Item(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class _CountedPart:
+    """A line of the bill of materials, before its price and spares are added."""
+
     kind: str
     part: Priced
-    length_m: float | None
     quantity: int
-    power_w: float
-    part_number: str
-    note: str
+    ordered_as: OrderedAs
+    unit_power_w: float = 0
+    length_m: float | None = None
 
 
-def bill_of_materials(spec: Spec, sizing: Sizing, fabric: Fabric, cables: Cables) -> Iterator[BomLine]:
-    network, hosts = sizing.spec.network, [host_vendor(device, sizing) for device in fabric.devices]
-    vendors, vendor = np.unique(hosts, return_inverse=True)
-    needed = [
-        *_switches(fabric),
-        *_modules(fabric, cables, vendors.tolist(), vendor),
-        *_cables(fabric, cables, vendors.tolist(), vendor),
-    ]
-    accessories: Counter[str] = Counter()
-    for item in needed:
-        accessories.update({id_: each * item.quantity for id_, each in getattr(item.part, "accessories", {}).items()})
-    for id_, count in accessories.items():
-        part = spec.catalog.accessories[id_]
-        needed.append(
-            _Item(
-                "accessory", part, None, count, 0, part.part_number or "", "" if part.part_number else BY_SPECIFICATION
-            )
-        )
-    for kind, own, length_m, quantity, power_w, part_number, note in needed:
-        spares = math.ceil(quantity * _SPARE_PERCENT[type(own)] / 100)
-        price, basis = spec.prices.of(own, length_m), spec.prices.basis(own, length_m)
+class _HostVendors(NamedTuple):
+    """The vendors for which a network's plugs must be coded."""
+
+    names: list[str]
+    of_device: Ints
+    """Each device's vendor, as an index into `names`."""
+
+
+def bill_of_materials(spec: Spec, network: Network) -> Iterator[BomLine]:
+    """List a network's switches, transceivers, cables and accessories, in that order, with prices and spares."""
+    vendor_by_device = [host_vendor(device, network.sizing) for device in network.fabric.devices]
+    vendor_names, vendor_of_device = np.unique(vendor_by_device, return_inverse=True)
+    vendors = _HostVendors(vendor_names.tolist(), vendor_of_device)
+    main_parts = [*_switches(network.fabric), *_transceivers(network, vendors), *_cables(network, vendors)]
+    for counted in (*main_parts, *_accessories(spec.catalog, main_parts)):
+        part = counted.part
         yield BomLine(
-            network=network,
-            kind=kind,
-            part=own.id,
-            length_m=length_m,
-            description=own.description,
-            part_number=part_number,
-            quantity=quantity,
-            spares=spares,
-            unit_price=price,
-            unit_power_w=power_w,
-            note=note,
-            price_basis=basis,
+            network=network.name,
+            kind=counted.kind,
+            part=part.id,
+            length_m=counted.length_m,
+            description=part.description,
+            part_number=counted.ordered_as.part_number,
+            quantity=counted.quantity,
+            spares=math.ceil(counted.quantity * _SPARE_PERCENT[type(part)] / 100),
+            unit_price=spec.prices.of(part, counted.length_m),
+            unit_power_w=counted.unit_power_w,
+            note=counted.ordered_as.note,
+            price_basis=spec.prices.basis(part, counted.length_m),
         )
 
 
-def _switches(fabric: Fabric) -> Iterator[_Item]:
-    models = {device.model.id: device.model for device in fabric.devices if isinstance(device.model, Switch)}
-    for id_, count in Counter(device.model.id for device in fabric.switches).items():
-        model = models[id_]
-        yield _Item("switch", model, None, count, model.power_w, model.part_number or "", caution(model))
+def _switches(fabric: Fabric) -> Iterator[_CountedPart]:
+    model_by_id = {device.model.id: device.model for device in fabric.devices if isinstance(device.model, Switch)}
+    for model_id, count in Counter(switch.model.id for switch in fabric.switches).items():
+        model = model_by_id[model_id]
+        ordered_as = OrderedAs(model.part_number or "", part_number_caution(model))
+        yield _CountedPart(kind="switch", part=model, quantity=count, ordered_as=ordered_as, unit_power_w=model.power_w)
 
 
-def _modules(fabric: Fabric, cables: Cables, vendors: list[str], vendor: Ints) -> Iterator[_Item]:
-    module = np.concatenate([cables.a_transceiver, cables.b_transceiver])
-    cages = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])[0]
-    cages = cages[module[cages] >= 0]
-    first, kind = distinct_rows(module[cages], vendor[fabric.end_device[cages]])
-    for end, count in zip(cages[first], np.bincount(kind).tolist(), strict=True):
-        part = cables.transceivers[module[end]]
-        if not part.built_in:
-            part_number, note = plug_ordering(part, part.part_number, {vendors[vendor[fabric.end_device[end]]]})
-            yield _Item("module", part, None, count, part.power_w, part_number, note)
+def _transceivers(network: Network, vendors: _HostVendors) -> Iterator[_CountedPart]:
+    """Count the cages by their transceiver and their host's vendor. Built-in optics are not bought."""
+    fabric = network.fabric
+    cables = network.cables
+    end_transceiver = np.concatenate([cables.a_transceiver, cables.b_transceiver])
+    # One link end stands for each cage, and cages without a transceiver are dropped.
+    cage_ends, _ = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])
+    cage_ends = cage_ends[end_transceiver[cage_ends] >= 0]
+    transceiver = end_transceiver[cage_ends]
+    vendor = vendors.of_device[fabric.end_device[cage_ends]]
+    examples, kind = distinct_rows(transceiver, vendor)
+    for cage, count in zip(examples, np.bincount(kind).tolist(), strict=True):
+        part = cables.transceivers[transceiver[cage]]
+        if part.built_in:
+            continue
+        ordered_as = plug_ordering(part, part.part_number, {vendors.names[vendor[cage]]})
+        yield _CountedPart(kind="module", part=part, quantity=count, ordered_as=ordered_as, unit_power_w=part.power_w)
 
 
-def _cables(fabric: Fabric, cables: Cables, vendors: list[str], vendor: Ints) -> Iterator[_Item]:
-    rows = distinct_rows(cables.cable)[0]
-    ends = vendor[fabric.links.a[rows]], vendor[fabric.links.b[rows]]
-    first, kind = distinct_rows(cables.part[rows], cables.length_m[rows], *ends)
-    counts: Counter[tuple[int, float, str, str]] = Counter()
-    for index, count in zip(first, np.bincount(kind).tolist(), strict=True):
-        part, length_m = int(cables.part[rows[index]]), float(cables.length_m[rows[index]])
-        hosts = {vendors[end[index]] for end in ends}
-        counts[part, length_m, *cable_ordering(cables.cable_parts[part], length_m, hosts)] += count
-    for (part, length_m, part_number, note), count in counts.items():
-        cable = cables.cable_parts[part]
-        yield _Item("cable", cable, length_m, count, cable.total_power_w, part_number, note)
+def _cables(network: Network, vendors: _HostVendors) -> Iterator[_CountedPart]:
+    """Count the cables by part, length and how they are ordered."""
+    links = network.fabric.links
+    cables = network.cables
+    # One link stands for each cable.
+    rows, _ = distinct_rows(cables.cable)
+    part = cables.part[rows]
+    length_m = cables.length_m[rows]
+    a_vendor = vendors.of_device[links.a[rows]]
+    b_vendor = vendors.of_device[links.b[rows]]
+    examples, kind = distinct_rows(part, length_m, a_vendor, b_vendor)
+    # Cables between different vendors' hosts may still be ordered alike, and are then one line.
+    count_by_line: Counter[tuple[int, float, OrderedAs]] = Counter()
+    for cable, count in zip(examples, np.bincount(kind).tolist(), strict=True):
+        host_vendors = {vendors.names[a_vendor[cable]], vendors.names[b_vendor[cable]]}
+        ordered_as = cable_ordering(cables.cable_parts[part[cable]], float(length_m[cable]), host_vendors)
+        count_by_line[int(part[cable]), float(length_m[cable]), ordered_as] += count
+    for (part_index, line_length_m, ordered_as), count in count_by_line.items():
+        yield _CountedPart(
+            kind="cable",
+            part=cables.cable_parts[part_index],
+            quantity=count,
+            ordered_as=ordered_as,
+            unit_power_w=cables.cable_parts[part_index].total_power_w,
+            length_m=line_length_m,
+        )
+
+
+def _accessories(catalog: Catalog, main_parts: Iterable[_CountedPart]) -> Iterator[_CountedPart]:
+    """Count what the other parts need with them, such as a trunk's adapters."""
+    count_by_id: Counter[str] = Counter()
+    for counted in main_parts:
+        for accessory_id, per_part in getattr(counted.part, "accessories", {}).items():
+            count_by_id[accessory_id] += per_part * counted.quantity
+    for accessory_id, count in count_by_id.items():
+        part = catalog.accessories[accessory_id]
+        ordered_as = unconditional_ordering(part.part_number)
+        yield _CountedPart(kind="accessory", part=part, quantity=count, ordered_as=ordered_as)

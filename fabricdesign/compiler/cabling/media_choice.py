@@ -1,130 +1,177 @@
-"""Solves for the intent's objective within its limits, and sets the result beside two simpler ways to choose."""
+"""Solves for the intent's objective within its limits, and sets the result beside two simpler rules of choice.
+
+Importing this module loads CP-SAT, which is slow, so it is imported only where it is called.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fabricdesign.compiler.cabling.allowed_parts import Need
-from fabricdesign.compiler.cabling.classes import GroupClass
-from fabricdesign.compiler.cabling.options import unlimited_amounts, way_amounts
-from fabricdesign.compiler.cabling.solver import MediaModel, Solution, SolverOutcome
+from fabricdesign.compiler.cabling.allowed_parts import CENTS, DECIWATTS, MediaRequirement, has_limits, objective_scale
+from fabricdesign.compiler.cabling.candidates import CageSetClass, MediaCandidates, total_without_limits
+from fabricdesign.compiler.cabling.solver import MediaModel, MediaSolution, SolverOutcome
 from fabricdesign.errors import IntentError
 from fabricdesign.intent.schema import Cabling
 from fabricdesign.model import MediaChoice
+from fabricdesign.units import ceil_div
 
-_BY_REACH = ("twisted pair", "DAC", "ACC", "AEC", "AOC", "multi-mode", "single-mode")
-# CP-SAT's deterministic time, in which one unit is a few seconds.
-_EFFORT, _PROOF_EFFORT, _BASELINE_EFFORT, _LAST_EFFORT = 3.0, 0.1, 0.1, 20.0
+_MEDIA_BY_REACH = ("twisted pair", "DAC", "ACC", "AEC", "AOC", "multi-mode", "single-mode")
+_DECIWATTS_PER_KW = 1000 * DECIWATTS
+# Efforts are in CP-SAT's deterministic time, in which one unit is a few seconds.
+_EFFORT = 3.0
+_PROOF_EFFORT = 0.1
+_SIMPLE_RULE_EFFORT = 0.1
+_LAST_RESORT_EFFORT = 20.0
 _GOOD_ENOUGH_GAP = 0.009
+_LAST_RESORT_GAP = 0.01
 
 
-def choose(classes: Sequence[GroupClass], needs: Sequence[Need], policy: Cabling) -> tuple[Solution, MediaChoice]:
-    chooser = _Chooser(needs, policy)
-    simpler = {
-        "greedy": [chooser.greedy(own) for own in classes],
-        "single_mode": [_single_mode(own) for own in classes],
+def solve_media(candidates: MediaCandidates) -> tuple[MediaSolution, MediaChoice]:
+    """Find the best media, as counts and as a summary, or raise an `IntentError` if none keep to the limits."""
+    policy = candidates.allowed.policy
+    classes = candidates.classes
+    search = _MediaSearch(candidates.requirements, policy)
+    simple_rules = {
+        "greedy": search.simple_rule([search.shortest_reach_only(each) for each in classes]),
+        "single_mode": search.simple_rule([each.limited_to("single-mode", "twisted pair") for each in classes]),
     }
-    baselines = {name: chooser.baseline(own) for name, own in simpler.items()}
-    model = chooser.model(classes)
-    known = [solution for _, solution in baselines.values() if solution]
-    solution, bound = chooser.best(model, classes, min(known, key=chooser.amount, default=None))
+    model = search.model(classes)
+    known = search.best_of(*(rule.solution for rule in simple_rules.values()))
+    solution, bound = search.best_solution(model, classes, known)
+    bound_cents = bound
     bound_w = None
-    if chooser.by_power:
-        model.at_most(model.deciwatts, solution.deciwatts)
-        model.start_from(solution)
-        cheapest = model.minimize(model.cents, _EFFORT, _GOOD_ENOUGH_GAP * chooser.limited)
-        solution, bound_w, bound = cheapest.solution or solution, bound / 10, cheapest.bound
-    found, unit = chooser.amount(solution), 10 if chooser.by_power else 100
-    savings = {name: None if least is None else max(0, least - found) / unit for name, (least, _) in baselines.items()}
+    if search.minimizes_power:
+        bound_w = bound / DECIWATTS
+        solution, bound_cents = search.cheapest_at_same_power(model, solution)
     return solution, MediaChoice(
-        policy.objective, solution.cents / 100, bound / 100, solution.deciwatts / 10, bound_w, savings
+        objective=policy.objective,
+        cost=solution.cents / CENTS,
+        bound=bound_cents / CENTS,
+        power_w=solution.deciwatts / DECIWATTS,
+        bound_w=bound_w,
+        savings={name: search.saving(solution, rule) for name, rule in simple_rules.items()},
     )
 
 
-def _single_mode(group_class: GroupClass) -> GroupClass:
-    ways = group_class.needs_by_way
-    return group_class.only(way for way in ways if group_class.media[way] in ("single-mode", "twisted pair"))
+@dataclass(frozen=True, kw_only=True)
+class _SimpleRuleResult:
+    """How well a simpler rule of choice could do within the same limits."""
+
+    least: int | None = None
+    """The least that the objective can come to, so that no saving is overstated; None if the rule gives no choice."""
+    solution: MediaSolution | None = None
+    """A solution to start the real search from, where the solver was needed."""
 
 
 @dataclass(frozen=True)
-class _Chooser:
-    needs: Sequence[Need]
+class _MediaSearch:
+    """Builds and solves models for one list of requirements under one cabling policy."""
+
+    requirements: Sequence[MediaRequirement]
     policy: Cabling
 
     @property
-    def by_power(self) -> bool:
+    def minimizes_power(self) -> bool:
         return self.policy.objective == "power"
 
     @property
-    def limited(self) -> bool:
-        return self.policy.max_part_numbers is not None or self.policy.max_kw is not None
+    def first_gap(self) -> float:
+        """The gap at which a search may stop. Without limits, proving the optimum is quick."""
+        return _GOOD_ENOUGH_GAP if has_limits(self.policy) else 0.0
 
-    def amount(self, solution: Solution) -> int:
-        return solution.deciwatts if self.by_power else solution.cents
+    def objective_of(self, solution: MediaSolution) -> int:
+        return solution.deciwatts if self.minimizes_power else solution.cents
 
-    def model(self, classes: Sequence[GroupClass], part_limit: bool = True, power_cap: bool = True) -> MediaModel:
-        model = MediaModel(classes, self.needs)
+    def best_of(self, *solutions: MediaSolution | None) -> MediaSolution | None:
+        """Pick the first of the best among the solutions that are there."""
+        return min(filter(None, solutions), key=self.objective_of, default=None)
+
+    def saving(self, solution: MediaSolution, rule: _SimpleRuleResult) -> float | None:
+        """Give what a solution saves against a simpler rule, in watts or money."""
+        if rule.least is None:
+            return None
+        return max(0, rule.least - self.objective_of(solution)) / objective_scale(self.policy)
+
+    def model(self, classes: Sequence[CageSetClass], *, part_limit: bool = True, power_cap: bool = True) -> MediaModel:
+        """Build the model with the policy's limits, less any that is switched off here."""
+        model = MediaModel(classes, self.requirements)
         if part_limit and self.policy.max_part_numbers is not None:
-            model.at_most(model.count_part_numbers(classes), self.policy.max_part_numbers)
+            model.at_most(model.count_part_numbers(), self.policy.max_part_numbers)
         if power_cap and self.policy.max_kw is not None:
-            model.at_most(model.deciwatts, round(self.policy.max_kw * 10_000))
+            model.at_most(model.deciwatts, round(self.policy.max_kw * _DECIWATTS_PER_KW))
         return model
 
     def minimize(self, model: MediaModel, effort: float, gap: float) -> SolverOutcome:
-        return model.minimize(model.deciwatts if self.by_power else model.cents, effort, gap)
+        objective = model.deciwatts if self.minimizes_power else model.cents
+        return model.minimize(objective, effort, gap)
 
-    def greedy(self, group_class: GroupClass) -> GroupClass:
-        """Each link takes the medium of the shortest reach that will do, and a cage's links move up together."""
+    def shortest_reach_only(self, cage_set_class: CageSetClass) -> CageSetClass:
+        """Apply the greedy rule: keep only the medium of the shortest reach that serves all links of a cage set."""
+        working_media = (cage_set_class.medium_by_option[option] for option in cage_set_class.requirements_by_option)
+        return cage_set_class.limited_to(min(working_media, key=_MEDIA_BY_REACH.index))
 
-        def rank(way: int) -> tuple[int, tuple[int, int]]:
-            amounts = way_amounts(group_class.needs_by_way[way], self.needs, self.policy.objective)
-            return _BY_REACH.index(group_class.media[way]), amounts
+    def simple_rule(self, classes: Sequence[CageSetClass]) -> _SimpleRuleResult:
+        """Find how well these classes can do, after a simpler rule has narrowed their options."""
+        if not all(cage_set_class.can_be_cabled for cage_set_class in classes):
+            return _SimpleRuleResult()
+        if not has_limits(self.policy):
+            total = total_without_limits(classes, self.requirements, self.policy.objective)
+            return _SimpleRuleResult(least=total.objective)
+        outcome = self.minimize(self.model(classes), _SIMPLE_RULE_EFFORT, gap=0)
+        if outcome.solution is None:
+            return _SimpleRuleResult()
+        return _SimpleRuleResult(least=outcome.bound, solution=outcome.solution)
 
-        medium = group_class.media[min(group_class.needs_by_way, key=rank)]
-        return group_class.only(way for way in group_class.needs_by_way if group_class.media[way] == medium)
+    def best_solution(
+        self, model: MediaModel, classes: Sequence[CageSetClass], known: MediaSolution | None
+    ) -> tuple[MediaSolution, int]:
+        """Find a solution that is no worse than the known one, and a lower bound on the objective.
 
-    def baseline(self, classes: Sequence[GroupClass]) -> tuple[int | None, Solution | None]:
-        """The least that these ways can come to within the same limits, so that no saving is overstated."""
-        if not all(own.needs_by_way for own in classes):
-            return None, None
-        if not self.limited:
-            return unlimited_amounts(classes, self.needs, self.policy.objective)[0], None
-        outcome = self.minimize(self.model(classes), _BASELINE_EFFORT, 0)
-        return outcome.bound if outcome.solution else None, outcome.solution
-
-    def best(self, model: MediaModel, classes: Sequence[GroupClass], known: Solution | None) -> tuple[Solution, int]:
-        """First to within a small gap, then a short try at a proof. It is never worse than a known solution."""
+        The first search gets within a small gap, and the second is a short try at a proof. Only if neither finds
+        anything is there a long third.
+        """
+        best = known
         bound = 0
-        for effort, gap in ((_EFFORT, _GOOD_ENOUGH_GAP * self.limited), (_PROOF_EFFORT, 0.0), (_LAST_EFFORT, 0.01)):
-            if known and (self.amount(known) == bound or effort == _LAST_EFFORT):
-                break
-            if known:
-                model.start_from(known)
+        searches = ((_EFFORT, self.first_gap), (_PROOF_EFFORT, 0.0), (_LAST_RESORT_EFFORT, _LAST_RESORT_GAP))
+        for effort, gap in searches:
+            if best:
+                if self.objective_of(best) == bound or effort == _LAST_RESORT_EFFORT:
+                    break
+                model.start_from(best)
             outcome = self.minimize(model, effort, gap)
             if outcome.impossible:
-                raise self.impossible(classes)
-            known, bound = (
-                min(filter(None, (outcome.solution, known)), key=self.amount, default=None),
-                max(bound, outcome.bound),
-            )
-        if not known:
+                raise self._limits_error(classes)
+            best = self.best_of(outcome.solution, best)
+            bound = max(bound, outcome.bound)
+        if not best:
             message = "the search found no choice within max_part_numbers and max_kw, though it could not rule one out"
             raise IntentError.at(("cabling",), message, "loosen one of the two")
-        return known, bound
+        return best, bound
 
-    def impossible(self, classes: Sequence[GroupClass]) -> IntentError:
-        """Names the nearest value of each limit that works while the other holds."""
-        policy, fixes = self.policy, {}
-        if policy.max_part_numbers is not None:
+    def cheapest_at_same_power(self, model: MediaModel, solution: MediaSolution) -> tuple[MediaSolution, int]:
+        """Find the cheapest solution that draws no more than this one, and a lower bound on its cents."""
+        model.at_most(model.deciwatts, solution.deciwatts)
+        model.start_from(solution)
+        outcome = model.minimize(model.cents, _EFFORT, self.first_gap)
+        return outcome.solution or solution, outcome.bound
+
+    def _limits_error(self, classes: Sequence[CageSetClass]) -> IntentError:
+        """Say that the limits can't be kept, with the nearest value of each that works while the other holds."""
+        stated: dict[str, float] = {}
+        nearest: dict[str, str] = {}
+        if self.policy.max_part_numbers is not None:
+            stated["max_part_numbers"] = self.policy.max_part_numbers
             model = self.model(classes, part_limit=False)
-            if fewest := model.minimize(model.count_part_numbers(classes), _EFFORT).solution:
-                fixes["max_part_numbers"] = str(fewest.part_numbers)
-        if policy.max_kw is not None:
+            if fewest := model.minimize(model.count_part_numbers(), _EFFORT).solution:
+                nearest["max_part_numbers"] = str(fewest.part_numbers)
+        if self.policy.max_kw is not None:
+            stated["max_kw"] = self.policy.max_kw
             model = self.model(classes, power_cap=False)
-            if least := model.minimize(model.deciwatts, _EFFORT).solution:
-                fixes["max_kw"] = f"{-(-least.deciwatts // 100) / 100:.2f}"
-        stated = {key: value for key in ("max_part_numbers", "max_kw") if (value := getattr(policy, key)) is not None}
+            if lowest_power := model.minimize(model.deciwatts, _EFFORT).solution:
+                hundredths_kw = ceil_div(100 * lowest_power.deciwatts, _DECIWATTS_PER_KW)
+                nearest["max_kw"] = f"{hundredths_kw / 100:.2f}"
         limits = " and ".join(f"{key}: {value:g}" for key, value in stated.items())
-        fix = "; or ".join(f"set cabling.{key}: {value}" for key, value in fixes.items()) or "loosen both"
-        return IntentError.at(("cabling", next(iter(fixes or stated))), f"no choice of media keeps to {limits}", fix)
+        fix = "; or ".join(f"set cabling.{key}: {value}" for key, value in nearest.items()) or "loosen both"
+        blamed_key = next(iter(nearest or stated))
+        return IntentError.at(("cabling", blamed_key), f"no choice of media keeps to {limits}", fix)

@@ -1,161 +1,223 @@
-"""The CP-SAT model: how many groups of each class take each way, and which offers fill the resulting needs.
+"""The CP-SAT model: how many cage sets of each class take each media option, and which SKUs meet the requirements.
 
-The limits on part numbers and power are what join the groups, and make this more than picking each one's best.
+The limits on part numbers and power are what join the classes, and make this more than picking each one's best.
+Among equally good answers, the one found depends on the order of the variables and constraints.
 """
 
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ortools.sat.python import cp_model
 
-from fabricdesign.compiler.cabling.allowed_parts import Need, PartNumber
-from fabricdesign.compiler.cabling.classes import GroupClass
+from fabricdesign.compiler.cabling.allowed_parts import MediaRequirement, PartNumber
+from fabricdesign.compiler.cabling.candidates import CageSetClass
 from fabricdesign.compiler.cabling.relaxation import solve_relaxed
 
 _RELAXED_SHARE = 0.9
-"""Of the gap that is allowed; the rest is left for rounding to whole cables."""
+"""The relaxation may use this share of the allowed gap, and the rest is left for rounding to whole cables."""
+_BOUND_NOISE = 1e-3
+"""CP-SAT gives its bound as a float, which may be this much above the whole number that it stands for."""
 
 
-@dataclass(frozen=True)
-class Solution:
-    groups_by_way: list[dict[int, int]]
-    """For each class."""
+@dataclass(frozen=True, kw_only=True)
+class MediaSolution:
+    """One choice of media, as counts."""
+
+    cage_sets_by_option: list[dict[int, int]]
+    """For each class, how many of its cage sets take each option."""
     bought: list[list[int]]
-    """For each need, how many of each of its offers."""
+    """For each requirement, how many are bought of each of its SKUs."""
     cents: int
     deciwatts: int
     part_numbers: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SolverOutcome:
-    solution: Solution | None
-    bound: int
-    impossible: bool
-    """Proven. With no solution and no such proof, the search ran out of effort."""
-    amount: float = math.inf
+    """What one search found and proved."""
+
+    solution: MediaSolution | None = None
+    value: float = math.inf
     """What the solution makes of the sum that was minimized."""
+    bound: int = 0
+    """No solution makes that sum less than this."""
+    impossible: bool = False
+    """Whether it is proven that there is no solution. Without one or this proof, the search ran out of effort."""
 
 
 class MediaModel:
-    def __init__(self, classes: Sequence[GroupClass], needs: Sequence[Need]) -> None:
-        self.model, self.needs = cp_model.CpModel(), needs
-        self.taking = [self._one_way_each(group_class) for group_class in classes]
-        self.most: dict[int, int] = defaultdict(int)
-        self.buying = self._fill_needs(classes)
-        counts, offers = [count for counts in self.buying for count in counts], [o for need in needs for o in need]
-        self.cents = cp_model.LinearExpr.weighted_sum(counts, [offer.cents for offer in offers])
-        self.deciwatts = cp_model.LinearExpr.weighted_sum(counts, [offer.deciwatts for offer in offers])
-        self.stocked: dict[PartNumber, cp_model.IntVar] = {}
+    """The variables and constraints of the media choice. Limits are added with `at_most` before `minimize`."""
 
-    def _one_way_each(self, group_class: GroupClass) -> dict[int, cp_model.IntVar]:
-        groups = len(group_class.groups)
-        counts = {way: self.model.new_int_var(0, groups, "") for way in group_class.needs_by_way}
-        self.model.add(sum(counts.values()) == groups)
+    def __init__(self, classes: Sequence[CageSetClass], requirements: Sequence[MediaRequirement]) -> None:
+        self._model = cp_model.CpModel()
+        self._classes = classes
+        self._requirements = requirements
+        self._most_required = _most_required(classes)
+        self._cage_sets_by_option = [self._give_each_set_one_option(cage_set_class) for cage_set_class in classes]
+        self._bought = self._buy_what_is_required()
+        self._stocked: dict[PartNumber, cp_model.IntVar] = {}
+        counts = [count for counts in self._bought for count in counts]
+        skus = [sku for requirement in requirements for sku in requirement]
+        self.cents = cp_model.LinearExpr.weighted_sum(counts, [sku.cents for sku in skus])
+        self.deciwatts = cp_model.LinearExpr.weighted_sum(counts, [sku.deciwatts for sku in skus])
+
+    def _give_each_set_one_option(self, cage_set_class: CageSetClass) -> dict[int, cp_model.IntVar]:
+        """Add a count for each option of a class, and make the counts add up to its cage sets."""
+        cage_sets = len(cage_set_class.cage_sets)
+        counts = {option: self._model.new_int_var(0, cage_sets, "") for option in cage_set_class.requirements_by_option}
+        self._model.add(sum(counts.values()) == cage_sets)
         return counts
 
-    def _fill_needs(self, classes: Sequence[GroupClass]) -> list[list[cp_model.IntVar]]:
-        wanted: dict[int, list[cp_model.LinearExprT]] = defaultdict(list)
-        for group_class, counts in zip(classes, self.taking, strict=True):
-            most_each: dict[int, int] = defaultdict(int)
-            for way, way_needs in group_class.needs_by_way.items():
-                for number, each in way_needs.items():
-                    wanted[number].append(each * counts[way])
-                    most_each[number] = max(most_each[number], each)
-            for number, each in most_each.items():
-                self.most[number] += each * len(group_class.groups)
-        buying = [[self.model.new_int_var(0, self.most[n], "") for _ in need] for n, need in enumerate(self.needs)]
-        for number, bought in enumerate(buying):
-            self.model.add(cp_model.LinearExpr.sum(bought) == cp_model.LinearExpr.sum(wanted[number]))
-        return buying
+    def _buy_what_is_required(self) -> list[list[cp_model.IntVar]]:
+        """Add a count for each SKU of each requirement, and make those add up to what the chosen options require."""
+        required: dict[int, list[cp_model.LinearExprT]] = defaultdict(list)
+        for cage_set_class, cage_sets_by_option in zip(self._classes, self._cage_sets_by_option, strict=True):
+            for option, counts in cage_set_class.requirements_by_option.items():
+                for number, per_cage_set in counts.items():
+                    required[number].append(per_cage_set * cage_sets_by_option[option])
+        bought = []
+        for number, requirement in enumerate(self._requirements):
+            bought.append([self._model.new_int_var(0, self._most_required[number], "") for _ in requirement])
+        for number, sku_counts in enumerate(bought):
+            self._model.add(cp_model.LinearExpr.sum(sku_counts) == cp_model.LinearExpr.sum(required[number]))
+        return bought
 
-    def count_part_numbers(self, classes: Sequence[GroupClass]) -> cp_model.LinearExpr:
-        """Every part number needs its own spares and shelf."""
-        for number, (need, counts) in enumerate(zip(self.needs, self.buying, strict=True)):
-            for offer, count in zip(need, counts, strict=True):
-                if self.most[number] and offer.stocked:
-                    if offer.part_number not in self.stocked:
-                        self.stocked[offer.part_number] = self.model.new_bool_var("")
-                    self.model.add(count <= self.most[number] * self.stocked[offer.part_number])
-        # Implied by the above, but it tells the relaxation that even one group needs a part number in full.
-        for group_class, ways in zip(classes, self.taking, strict=True):
-            needing: dict[int, list[cp_model.IntVar]] = defaultdict(list)
-            for way, wanted in group_class.needs_by_way.items():
-                for number in wanted:
-                    needing[number].append(ways[way])
-            for number, counts in needing.items():
-                if (need := self.needs[number])[0].stocked:
-                    on_shelf = sum(self.stocked[offer.part_number] for offer in need)
-                    self.model.add(sum(counts) <= len(group_class.groups) * on_shelf)
-        return cp_model.LinearExpr.sum(list(self.stocked.values()))
+    def count_part_numbers(self) -> cp_model.LinearExpr:
+        """Add a yes-or-no variable for each part number, which needs spares and a shelf, and return their sum."""
+        self._buy_only_what_is_stocked()
+        self._stock_something_for_each_class()
+        return cp_model.LinearExpr.sum(list(self._stocked.values()))
+
+    def _buy_only_what_is_stocked(self) -> None:
+        for number, requirement in enumerate(self._requirements):
+            most = self._most_required[number]
+            for sku, count in zip(requirement, self._bought[number], strict=True):
+                if not most or not sku.stocked:
+                    continue
+                if sku.part_number not in self._stocked:
+                    self._stocked[sku.part_number] = self._model.new_bool_var("")
+                self._model.add(count <= most * self._stocked[sku.part_number])
+
+    def _stock_something_for_each_class(self) -> None:
+        """Let a class take an option only if one SKU of each of its requirements is stocked.
+
+        The other constraints imply this, but it tells the relaxation that even a small class needs a whole part number.
+        """
+        for cage_set_class, cage_sets_by_option in zip(self._classes, self._cage_sets_by_option, strict=True):
+            sets_by_requirement: dict[int, list[cp_model.IntVar]] = defaultdict(list)
+            for option, counts in cage_set_class.requirements_by_option.items():
+                for number in counts:
+                    sets_by_requirement[number].append(cage_sets_by_option[option])
+            for number, cage_sets in sets_by_requirement.items():
+                requirement = self._requirements[number]
+                if requirement[0].stocked:
+                    stocked_skus = sum(self._stocked[sku.part_number] for sku in requirement)
+                    self._model.add(sum(cage_sets) <= len(cage_set_class.cage_sets) * stocked_skus)
 
     def at_most(self, total: cp_model.LinearExpr, limit: int) -> None:
-        self.model.add(total <= limit)
+        self._model.add(total <= limit)
 
-    def start_from(self, solution: Solution) -> None:
-        self.model.clear_hints()  # type: ignore[no-untyped-call]
-        for counts, values in zip(self.taking, solution.groups_by_way, strict=True):
-            for way, count in counts.items():
-                self.model.add_hint(count, values.get(way, 0))
-        for bought, amounts in zip(self.buying, solution.bought, strict=True):
-            for count, amount in zip(bought, amounts, strict=True):
-                self.model.add_hint(count, amount)
-        used = self._part_numbers(solution.bought)
-        for part_number, stocked in self.stocked.items():
-            self.model.add_hint(stocked, part_number in used)
-
-    def _part_numbers(self, bought: list[list[int]]) -> set[PartNumber]:
-        pairs = (
-            pair for need, amounts in zip(self.needs, bought, strict=True) for pair in zip(need, amounts, strict=True)
-        )
-        return {offer.part_number for offer, amount in pairs if amount and offer.stocked}
+    def start_from(self, solution: MediaSolution) -> None:
+        """Give the next search a known solution as its hint."""
+        self._model.clear_hints()  # type: ignore[no-untyped-call]
+        for variables, values in zip(self._cage_sets_by_option, solution.cage_sets_by_option, strict=True):
+            for option, variable in variables.items():
+                self._model.add_hint(variable, values.get(option, 0))
+        for sku_variables, sku_counts in zip(self._bought, solution.bought, strict=True):
+            for variable, count in zip(sku_variables, sku_counts, strict=True):
+                self._model.add_hint(variable, count)
+        used = self._part_numbers_in(solution.bought)
+        for part_number, variable in self._stocked.items():
+            self._model.add_hint(variable, part_number in used)
 
     def minimize(self, total: cp_model.LinearExpr, effort: float, gap: float = 0) -> SolverOutcome:
-        self.model.minimize(total)
-        guided = self._guided(total, effort, gap) if gap and self.stocked else SolverOutcome(None, 0, False)
+        """Minimize a sum to within a relative gap, spending at most `effort` of CP-SAT's deterministic time."""
+        self._model.minimize(total)
+        guided = SolverOutcome()
+        if gap and self._stocked:
+            guided = self._search_among_relaxed_part_numbers(total, effort, gap)
         if guided.solution:
-            if guided.bound >= guided.amount * (1 - gap):
+            if guided.bound >= guided.value * (1 - gap):
                 return guided
             self.start_from(guided.solution)
-        found = self._search(total, effort, gap)
-        best = min(found, guided, key=lambda outcome: outcome.amount)
-        return replace(best, bound=max(found.bound, guided.bound))
+        unguided = self._search(total, effort, gap)
+        best = min(unguided, guided, key=lambda outcome: outcome.value)
+        return replace(best, bound=max(unguided.bound, guided.bound))
 
-    def _guided(self, total: cp_model.LinearExpr, effort: float, gap: float) -> SolverOutcome:
-        """A relaxation picks the part numbers and gives the bound; CP-SAT then counts whole cables among them."""
-        stocked = list(self.stocked.values())
-        if not (relaxed := solve_relaxed(self.model, stocked, _RELAXED_SHARE * gap)):
-            return SolverOutcome(None, 0, False)
-        self.model.clear_hints()  # type: ignore[no-untyped-call]
+    def _search_among_relaxed_part_numbers(
+        self, total: cp_model.LinearExpr, effort: float, gap: float
+    ) -> SolverOutcome:
+        """Let a relaxation pick the part numbers and give the bound, and then count whole cables among those."""
+        stocked = list(self._stocked.values())
+        relaxed = solve_relaxed(self._model, stocked, _RELAXED_SHARE * gap)
+        if relaxed is None:
+            return SolverOutcome()
+        self._model.clear_hints()  # type: ignore[no-untyped-call]
         for variable, chosen in zip(stocked, relaxed.choices, strict=True):
-            self.model.add_hint(variable, chosen)
-        found = self._search(total, effort, (1 - _RELAXED_SHARE) * gap, keep_hints=True)
-        return replace(found, bound=relaxed.bound, impossible=False)
+            self._model.add_hint(variable, chosen)
+        outcome = self._search(total, effort, (1 - _RELAXED_SHARE) * gap, fix_hints=True)
+        # With the part numbers fixed, that search proves nothing about the whole problem.
+        return replace(outcome, bound=relaxed.bound, impossible=False)
 
-    def _search(self, total: cp_model.LinearExpr, effort: float, gap: float, keep_hints: bool = False) -> SolverOutcome:
-        solver = cp_model.CpSolver()
-        solver.parameters.fix_variables_to_their_hinted_value = keep_hints
-        solver.parameters.num_workers = 1  # Racing workers break ties differently from run to run.
-        solver.parameters.max_deterministic_time = effort  # A wall-clock limit would depend on the machine.
-        solver.parameters.catch_sigint_signal = False  # Or Ctrl-C would later kill us with no clean-up.
-        solver.parameters.linearization_level = 2
-        # Presolve costs several times what it saves here, as classes are already as few as they can be.
-        solver.parameters.cp_model_presolve = keep_hints or not self.stocked
-        solver.parameters.symmetry_level = 0
-        solver.parameters.relative_gap_limit = gap
-        status = solver.solve(self.model)
+    def _search(self, total: cp_model.LinearExpr, effort: float, gap: float, fix_hints: bool = False) -> SolverOutcome:
+        solver = _repeatable_solver(effort, gap)
+        solver.parameters.fix_variables_to_their_hinted_value = fix_hints
+        # With part numbers to choose, presolve costs several times what it saves: the classes are already few.
+        solver.parameters.cp_model_presolve = fix_hints or not self._stocked
+        status = solver.solve(self._model)
         if status == cp_model.MODEL_INVALID:
-            raise RuntimeError(f"the media model is invalid: {self.model.validate()}")
-        bound = max(0, math.ceil(solver.best_objective_bound - 1e-3))
+            raise RuntimeError(f"the media model is invalid: {self._model.validate()}")
+        bound = max(0, math.ceil(solver.best_objective_bound - _BOUND_NOISE))
         if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-            return SolverOutcome(None, bound, status == cp_model.INFEASIBLE)
-        bought = [[solver.value(count) for count in counts] for counts in self.buying]
-        taken = [{way: solver.value(count) for way, count in counts.items()} for counts in self.taking]
-        amounts = solver.value(self.cents), solver.value(self.deciwatts), len(self._part_numbers(bought))
-        return SolverOutcome(
-            Solution(taken, bought, *amounts), min(bound, solver.value(total)), False, solver.value(total)
+            return SolverOutcome(bound=bound, impossible=status == cp_model.INFEASIBLE)
+        value = solver.value(total)
+        return SolverOutcome(solution=self._solution(solver), value=value, bound=min(bound, value))
+
+    def _solution(self, solver: cp_model.CpSolver) -> MediaSolution:
+        bought = [[solver.value(count) for count in sku_counts] for sku_counts in self._bought]
+        return MediaSolution(
+            cage_sets_by_option=[
+                {option: solver.value(count) for option, count in counts.items()}
+                for counts in self._cage_sets_by_option
+            ],
+            bought=bought,
+            cents=solver.value(self.cents),
+            deciwatts=solver.value(self.deciwatts),
+            part_numbers=len(self._part_numbers_in(bought)),
         )
+
+    def _part_numbers_in(self, bought: list[list[int]]) -> set[PartNumber]:
+        part_numbers = set()
+        for requirement, sku_counts in zip(self._requirements, bought, strict=True):
+            for sku, count in zip(requirement, sku_counts, strict=True):
+                if count and sku.stocked:
+                    part_numbers.add(sku.part_number)
+        return part_numbers
+
+
+def _most_required(classes: Sequence[CageSetClass]) -> Counter[int]:
+    """Count how many of each requirement there would be if every class took the option that has most of it."""
+    most: Counter[int] = Counter()
+    for cage_set_class in classes:
+        most_per_cage_set: Counter[int] = Counter()
+        for counts in cage_set_class.requirements_by_option.values():
+            most_per_cage_set |= counts  # The union of counters keeps the greater count.
+        for number, count in most_per_cage_set.items():
+            most[number] += count * len(cage_set_class.cage_sets)
+    return most
+
+
+def _repeatable_solver(effort: float, gap: float) -> cp_model.CpSolver:
+    """Set up a solver that gives the same answer on any machine."""
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 1  # Racing workers break ties differently from run to run.
+    solver.parameters.max_deterministic_time = effort  # A wall-clock limit would depend on the machine.
+    solver.parameters.catch_sigint_signal = False  # Or Ctrl-C would later kill us with no clean-up.
+    solver.parameters.linearization_level = 2
+    solver.parameters.symmetry_level = 0
+    solver.parameters.relative_gap_limit = gap
+    return solver

@@ -1,7 +1,7 @@
 """Puts servers and switches in racks, and racks in rows."""
 
 from fabricdesign.compiler.floor.layout import lay_out
-from fabricdesign.compiler.floor.management_switches import add_switches
-from fabricdesign.compiler.floor.rack_fill import unknown_pins
+from fabricdesign.compiler.floor.management_switches import add_management_switches
+from fabricdesign.compiler.floor.pins import pinned_racks, unknown_pins
 
-__all__ = ["add_switches", "lay_out", "unknown_pins"]
+__all__ = ["add_management_switches", "lay_out", "pinned_racks", "unknown_pins"]

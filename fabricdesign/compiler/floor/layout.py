@@ -1,27 +1,30 @@
-"""Gives each rack a place. Servers snake along the rows, and a network rack stands amid what it serves."""
+"""Gives each rack a place. Host racks snake along the rows, and a network rack stands amid what it serves."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.compiler.floor.rack_fill import fill_racks
-from fabricdesign.compiler.floor.rack_load import Load
+from fabricdesign.compiler.floor.rack_fill import FilledRacks, fill_racks
+from fabricdesign.compiler.floor.rack_load import RackLoad
+from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
 from fabricdesign.intent.schema import Site
-from fabricdesign.model import Fabric, Floor, Ints, Rack, Sizing
+from fabricdesign.model import Floats, Floor, Ints, Rack
 from fabricdesign.model.floor import RACK_UNIT_M
 
 _SHORTEST_DEFAULT_ROW = 16
 _TRAY_ABOVE_RACK_M = 0.4
+_AIMING_ROUNDS = 2
+"""Network racks push host racks along, so they are aimed a second time from where those end up."""
 
 
-class RackPosition(NamedTuple):
-    """Rows are counted through all halls."""
+@dataclass(frozen=True, order=True, kw_only=True)
+class RackPosition:
+    """Where a rack stands. Rows count from 0 through all halls, and positions sort by row and then column."""
 
     row: int
     column: int
@@ -33,78 +36,141 @@ class RackPosition(NamedTuple):
         return self.row * site.row_pitch_m + self.hall * site.hall_distance_m
 
 
-def lay_out(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> Floor:
-    """Existing racks stay where they are, and new ones start a row behind them."""
-    site, (host_racks, network_racks) = spec.intent.site, fill_racks(spec, networks)
-    standing = []
-    for rack, load in zip(spec.site.racks, host_racks, strict=False):
-        row, column = (rack.row or 1) - 1, (rack.position or 1) - 1
-        standing.append((RackPosition(row, column, 0, (column + 0.5) * site.rack_width_m, rack.name), load))
-    in_a_hall = (len(host_racks) + len(network_racks) - len(standing)) / site.halls
-    square_row = math.ceil(math.sqrt(in_a_hall * site.row_pitch_m / site.rack_width_m))
-    per_row = site.racks_per_row or max(_SHORTEST_DEFAULT_ROW, square_row)
+def lay_out(spec: Spec, networks: Sequence[WiredNetwork]) -> Floor:
+    """Rack these networks' devices and place the racks. New racks start in the row behind the existing ones."""
+    site = spec.intent.site
+    filled = fill_racks(spec, networks)
+    racks_per_row = _racks_per_row(spec, filled)
+    loads = list(zip(_existing_positions(spec), filled.host_racks, strict=False))
     for hall in range(site.halls):
-        own = [i for i, load in enumerate(host_racks) if load.hall == hall and i >= len(spec.site.racks)]
-        loads = [host_racks[i] for i in own], [load for load in network_racks if load.hall == hall]
-        served = [np.clip(np.searchsorted(own, load.serves), 0, max(0, len(own) - 1)).tolist() for load in loads[1]]
-        first_row = max((spot.row + 1 for spot, _ in standing), default=0)
-        standing += zip(_hall_spots(spec, hall, first_row, per_row, len(own), served), chain(*loads), strict=True)
-    racks: list[Rack] = []
-    places: dict[str, tuple[int, int]] = {}
-    for spot, load in sorted(standing, key=lambda pair: pair[0]):
-        places |= {name: (len(racks), unit) for name, unit in load.lowest_units.items()}
-        racks.append(standing_rack(spec, spot, load))
-    tray_m = site.rack_units * RACK_UNIT_M + _TRAY_ABOVE_RACK_M if site.tray_height_m is None else site.tray_height_m
-    return Floor(tuple(racks), places, per_row, tray_m, site.slack_m, site.slack_percent / 100)
-
-
-def _hall_spots(
-    spec: Spec, hall: int, first_row: int, per_row: int, hosts: int, served: list[list[int]]
-) -> Iterator[RackPosition]:
-    """For its host racks, then its network racks."""
-    site, count = spec.intent.site, hosts + len(served)
-    row, step = np.divmod(np.arange(count), per_row)
-    column = np.where(row % 2, per_row - 1 - step, step)
-    cells = _cells(hosts, served, column * site.rack_width_m, row * site.row_pitch_m)
-    width_m = np.full((count // per_row + 1, per_row), site.rack_width_m)
-    width_m[row[cells[hosts:]], column[cells[hosts:]]] = site.network_rack_width_m
-    x_m = np.cumsum(width_m, axis=1) - width_m / 2
-    for r, c in zip(row[cells].tolist(), column[cells].tolist(), strict=True):
-        yield RackPosition(
-            first_row + r, c, hall, float(x_m[r, c]), new_rack_name(spec, hall, r + first_row * (not hall), c)
-        )
+        first_row = max((position.row + 1 for position, _ in loads), default=0)
+        loads += _lay_out_hall(spec, filled, hall, first_row, racks_per_row)
+    loads.sort(key=lambda position_and_load: position_and_load[0])
+    places = {}
+    for index, (_, load) in enumerate(loads):
+        for name, lowest_unit in load.lowest_unit_by_device.items():
+            places[name] = (index, lowest_unit)
+    tray_height_m = site.tray_height_m
+    if tray_height_m is None:
+        tray_height_m = site.rack_units * RACK_UNIT_M + _TRAY_ABOVE_RACK_M
+    return Floor(
+        racks=tuple(finished_rack(spec, position, load) for position, load in loads),
+        places=places,
+        racks_per_row=racks_per_row,
+        tray_height_m=tray_height_m,
+        least_slack_m=site.slack_m,
+        slack_share=site.slack_percent / 100,
+    )
 
 
 def new_rack_name(spec: Spec, hall: int, row_in_hall: int, column: int) -> str:
-    place = f"H{hall + 1}-" * (spec.intent.site.halls > 1) + f"R{row_in_hall + 1:02d}-{column + 1:02d}"
-    name = "new-" * bool(spec.site.racks) + place
+    """Name a new rack for its place, as in `R01-05`, `H2-R01-05`, or beside existing racks `new-R02-05`."""
+    name = f"R{row_in_hall + 1:02d}-{column + 1:02d}"
+    if spec.intent.site.halls > 1:
+        name = f"H{hall + 1}-{name}"
+    if spec.site.racks:
+        name = f"new-{name}"
     # A rack that an earlier design added may since have been listed under the name that we gave it.
     while any(rack.name.lower() == name.lower() for rack in spec.site.racks):
         name = f"new-{name}"
     return name
 
 
-def standing_rack(spec: Spec, spot: RackPosition, load: Load) -> Rack:
-    place = spot.row, spot.column, round(spot.x_m, 2), round(spot.y_m(spec.intent.site), 2)
+def finished_rack(spec: Spec, position: RackPosition, load: RackLoad) -> Rack:
+    """Make the model's `Rack` from a place and what was put there."""
     return Rack(
-        spot.name, *place, spec.site.rack_units, load.limit_kw, load.free_units, load.free_w, load.kind, spot.hall
+        name=position.name,
+        row=position.row,
+        column=position.column,
+        x_m=round(position.x_m, 2),
+        y_m=round(position.y_m(spec.intent.site), 2),
+        units=spec.site.rack_units,
+        power_kw=load.limit_kw,
+        spare_units=load.free_units,
+        spare_w=load.free_w,
+        kind=load.kind,
+        hall=position.hall,
     )
 
 
-def _cells(server_racks: int, served_racks: list[list[int]], x_m: np.ndarray, y_m: np.ndarray) -> Ints:
-    """Each rack's place along the snake: server racks first, then network racks."""
-    count = len(x_m)
-    if not server_racks:
-        return np.arange(count)
-    servers = np.arange(server_racks) * count // server_racks
-    # Network racks push server racks along, so aim once more from where those end up.
-    for _ in range(2):
-        free, taken = np.ones(count, bool), []
-        for first, last in served_racks:
-            served = servers[first : last + 1]
-            middle_x_m, middle_y_m = ((axis[served].min() + axis[served].max()) / 2 for axis in (x_m, y_m))
+def _existing_positions(spec: Spec) -> Iterator[RackPosition]:
+    for rack in spec.site.racks:
+        row = (rack.row or 1) - 1
+        column = (rack.position or 1) - 1
+        x_m = (column + 0.5) * spec.intent.site.rack_width_m
+        yield RackPosition(row=row, column=column, hall=0, x_m=x_m, name=rack.name)
+
+
+def _racks_per_row(spec: Spec, filled: FilledRacks) -> int:
+    """Give the stated row length, or else the one that makes each hall about square."""
+    site = spec.intent.site
+    if site.racks_per_row:
+        return site.racks_per_row
+    new_racks = len(filled.host_racks) + len(filled.network_racks) - len(spec.site.racks)
+    square_row = math.ceil(math.sqrt(new_racks / site.halls * site.row_pitch_m / site.rack_width_m))
+    return max(_SHORTEST_DEFAULT_ROW, square_row)
+
+
+def _lay_out_hall(
+    spec: Spec, filled: FilledRacks, hall: int, first_row: int, racks_per_row: int
+) -> list[tuple[RackPosition, RackLoad]]:
+    """Place the new racks of one hall along a snake, which runs up one row and back down the next."""
+    site = spec.intent.site
+    new_indexes = range(len(spec.site.racks), len(filled.host_racks))
+    host_indexes = [index for index in new_indexes if filled.host_racks[index].hall == hall]
+    network_racks = [load for load in filled.network_racks if load.hall == hall]
+    loads = [filled.host_racks[index] for index in host_indexes] + network_racks
+
+    # The row and column of each step along the snake, and then of each rack.
+    step_row, step_in_row = np.divmod(np.arange(len(loads)), racks_per_row)
+    step_column = np.where(step_row % 2, racks_per_row - 1 - step_in_row, step_in_row)
+    served = [_served_in_hall(load, host_indexes) for load in network_racks]
+    step = _steps_along_snake(len(host_indexes), served, step_column * site.rack_width_m, step_row * site.row_pitch_m)
+    rows = step_row[step]
+    columns = step_column[step]
+
+    # Network racks have a width of their own, which moves every later rack in their row.
+    width_m = np.full((len(loads) // racks_per_row + 1, racks_per_row), site.rack_width_m)
+    width_m[rows[len(host_indexes) :], columns[len(host_indexes) :]] = site.network_rack_width_m
+    center_m = np.cumsum(width_m, axis=1) - width_m / 2
+
+    # The first hall's rows are named on from the existing racks' rows, and each other hall's from 1.
+    first_named_row = first_row if hall == 0 else 0
+    placed = []
+    for row, column, load in zip(rows.tolist(), columns.tolist(), loads, strict=True):
+        name = new_rack_name(spec, hall, first_named_row + row, column)
+        x_m = float(center_m[row, column])
+        placed.append((RackPosition(row=first_row + row, column=column, hall=hall, x_m=x_m, name=name), load))
+    return placed
+
+
+def _served_in_hall(network_rack: RackLoad, host_indexes: list[int]) -> slice:
+    """Find which of a hall's host racks a network rack serves, or are nearest to those that it serves."""
+    served = (network_rack.first_served_rack, network_rack.last_served_rack)
+    first, last = np.clip(np.searchsorted(host_indexes, served), 0, max(0, len(host_indexes) - 1)).tolist()
+    return slice(first, last + 1)
+
+
+def _steps_along_snake(host_racks: int, served: list[slice], x_m: Floats, y_m: Floats) -> Ints:
+    """Give each host rack, and then each network rack, its step along a snake whose steps lie at `x_m` and `y_m`.
+
+    Each network rack takes the free step nearest to the middle of the host racks that it serves. The host racks fill
+    the steps that are left, in order.
+    """
+    steps = len(x_m)
+    if not host_racks:
+        return np.arange(steps)
+    host_steps = np.arange(host_racks) * steps // host_racks
+    for _ in range(_AIMING_ROUNDS):
+        free = np.ones(steps, bool)
+        network_steps = []
+        for served_racks in served:
+            served_steps = host_steps[served_racks]
+            middle_x_m = (x_m[served_steps].min() + x_m[served_steps].max()) / 2
+            middle_y_m = (y_m[served_steps].min() + y_m[served_steps].max()) / 2
             distance_m = np.round(np.abs(x_m - middle_x_m) + np.abs(y_m - middle_y_m), 3)
-            taken.append(int(np.argmin(np.where(free, distance_m, np.inf))))
-            free[taken[-1]] = False
-        servers = np.flatnonzero(free)
-    return np.concatenate([servers, np.array(taken, np.int64)])
+            nearest = int(np.argmin(np.where(free, distance_m, np.inf)))
+            network_steps.append(nearest)
+            free[nearest] = False
+        host_steps = np.flatnonzero(free)
+    return np.concatenate([host_steps, np.array(network_steps, np.int64)])

@@ -1,4 +1,4 @@
-"""Fits the management switches into a finished floor: each in the nearest rack with room."""
+"""Fits the management switches into a finished floor, each in the nearest rack that has room."""
 
 from __future__ import annotations
 
@@ -6,73 +6,135 @@ from dataclasses import replace
 
 import numpy as np
 
-from fabricdesign.compiler.floor.layout import RackPosition, new_rack_name, standing_rack
-from fabricdesign.compiler.floor.rack_load import Load, empty_load, pins, put_pinned
+from fabricdesign.compiler.floor.layout import RackPosition, finished_rack, new_rack_name
+from fabricdesign.compiler.floor.pins import add_pinned_device, pin_key, pinned_racks
+from fabricdesign.compiler.floor.rack_load import RackLoad, new_rack_load
+from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
-from fabricdesign.model import LEAF, SERVER, Fabric, Floats, Floor, Sizing
+from fabricdesign.model import LEAF, SERVER, Device, Fabric, Floats, Floor
 from fabricdesign.model.columns import rows_by
 
 _COPPER_REACH_M = 100  # 1000BASE-T.
 _FARTHEST_M = 40
-"""From the middle of its hosts; beyond this a switch gets a new rack, to stay within copper's reach."""
+"""A switch that would stand further than this from the middle of its hosts gets a new rack, for copper's sake."""
 
 
-def add_switches(spec: Spec, floor: Floor, sizing: Sizing, fabric: Fabric) -> Floor:
-    loads = [Load(rack.power_kw, rack.spare_units, rack.spare_w, rack.kind) for rack in floor.racks]
-    spots = [RackPosition(rack.row, rack.column, rack.hall, rack.x_m, rack.name) for rack in floor.racks]
-    where = np.array([(rack.x_m, rack.y_m) for rack in floor.racks])
-    places, pinned, named = dict(floor.places), pins(spec), {rack.name: i for i, rack in enumerate(floor.racks)}
-    loaded_w = [spec.loaded_power_w(sizing.spec, tier) for tier in sizing.spec.tiers]
-    downlinks = zip(fabric.devices, rows_by(fabric.links.b, len(fabric.devices)), strict=True)
-    switches = [(device, rows) for device, rows in downlinks if device.tier != SERVER]
-    # Pinned ones first, or another could take the room that was kept for them.
-    for device, rows in sorted(switches, key=lambda switch: switch[0].name.lower() not in pinned):
-        power_w = loaded_w[device.tier - LEAF]
-        if (pin := pinned.get(device.name.lower())) is not None:
-            index = named[spec.site.racks[pin].name]
-            put_pinned(spec, pin, loads[index], device, power_w)
+def add_management_switches(spec: Spec, floor: Floor, management: WiredNetwork) -> Floor:
+    """Return the floor with the management network's switches in it, and any racks that had to be added for them."""
+    fabric = management.fabric
+    fabric_spec = management.sizing.spec
+    power_by_tier_w = [spec.loaded_power_w(fabric_spec, tier) for tier in fabric_spec.tiers]
+    downlinks_by_device = rows_by(fabric.links.b, len(fabric.devices))
+    pinned = pinned_racks(spec)
+    growing = _GrowingFloor(spec, floor)
+    switches = np.flatnonzero(fabric.tier != SERVER).tolist()
+    # Pinned ones go first, or another could take the room that was kept for them.
+    for index in sorted(switches, key=lambda index: fabric.names[index].lower() not in pinned):
+        switch = fabric.devices[index]
+        power_w = power_by_tier_w[switch.tier - LEAF]
+        if switch.name.lower() in pinned:
+            growing.add_pinned(switch, power_w, pinned[switch.name.lower()])
         else:
-            served = where[[places[fabric.names[lower]][0] for lower in fabric.links.a[rows]]]
-            middle = (served.min(axis=0) + served.max(axis=0)) / 2
-            distance_m = np.round(np.abs(where - middle).sum(axis=1), 3)
-            nearest = map(int, np.argsort(distance_m, kind="stable"))
-            index = next((i for i in nearest if loads[i].fits(device.model.rack_units, power_w)), len(loads))
-            if (away_m := distance_m[index] if index < len(loads) else np.inf) > _FARTHEST_M:
-                spot = _new_spot(spec, spots, middle)
-                # Where the rows are full, a new rack may be further still.
-                if np.abs((new := (spot.x_m, spot.y_m(spec.intent.site))) - middle).sum() < away_m:
-                    index, spots, where = len(loads), [*spots, spot], np.vstack([where, new])
-                    loads.append(replace(empty_load(spec, None, device, power_w), kind="network"))
-            loads[index].hang(device, power_w, 0)
-        places[device.name] = index, loads[index].lowest_units[device.name]
-    racks = tuple(standing_rack(spec, spot, load) for spot, load in zip(spots, loads, strict=True))
-    floor = replace(floor, racks=racks, places=places)
-    _check_pinned_reach(spec, floor, fabric)
+            served = [fabric.names[lower] for lower in fabric.links.a[downlinks_by_device[index]]]
+            growing.add_near(switch, power_w, served)
+    floor = growing.finished()
+    _refuse_pins_out_of_reach(spec, floor, fabric)
     return floor
 
 
-def _check_pinned_reach(spec: Spec, floor: Floor, fabric: Fabric) -> None:
-    pinned, route_m = pins(spec), floor.routes_m(fabric)
-    for row in np.flatnonzero((fabric.link_tier == SERVER) & (route_m > _COPPER_REACH_M)).tolist():
+class _GrowingFloor:
+    """A working copy of a floor, to which switches and racks can be added."""
+
+    def __init__(self, spec: Spec, floor: Floor) -> None:
+        self.spec = spec
+        self.floor = floor
+        self.places = dict(floor.places)
+        self.loads = [
+            RackLoad(limit_kw=rack.power_kw, free_units=rack.spare_units, free_w=rack.spare_w, kind=rack.kind)
+            for rack in floor.racks
+        ]
+        self.positions = [
+            RackPosition(row=rack.row, column=rack.column, hall=rack.hall, x_m=rack.x_m, name=rack.name)
+            for rack in floor.racks
+        ]
+        self.rack_xy_m = np.array([(rack.x_m, rack.y_m) for rack in floor.racks])
+        self.rack_by_name = {rack.name: index for index, rack in enumerate(floor.racks)}
+
+    def add_pinned(self, switch: Device, power_w: float, listed_index: int) -> None:
+        """Put a switch in the rack that has this index in `site.racks`."""
+        rack = self.rack_by_name[self.spec.site.racks[listed_index].name]
+        add_pinned_device(self.spec, listed_index, self.loads[rack], switch, power_w)
+        self._record_place(switch, rack)
+
+    def add_near(self, switch: Device, power_w: float, served_devices: list[str]) -> None:
+        """Put a switch as near as can be to the middle of the devices that it serves."""
+        served_xy_m = self.rack_xy_m[[self.places[name][0] for name in served_devices]]
+        middle_xy_m = (served_xy_m.min(axis=0) + served_xy_m.max(axis=0)) / 2
+        rack, distance_m = self._nearest_rack_with_room(switch, power_w, middle_xy_m)
+        if distance_m > _FARTHEST_M:
+            position = self._position_for_new_rack(middle_xy_m)
+            xy_m = np.array([position.x_m, position.y_m(self.spec.intent.site)])
+            # Where the rows are full, a new rack may be further still.
+            if np.abs(xy_m - middle_xy_m).sum() < distance_m:
+                rack = len(self.loads)
+                self.loads.append(new_rack_load(self.spec, switch, power_w, kind="network", hall=position.hall))
+                self.positions.append(position)
+                self.rack_xy_m = np.vstack([self.rack_xy_m, xy_m])
+        assert rack is not None
+        self.loads[rack].add_at_top(switch, power_w)
+        self._record_place(switch, rack)
+
+    def finished(self) -> Floor:
+        pairs = zip(self.positions, self.loads, strict=True)
+        racks = tuple(finished_rack(self.spec, position, load) for position, load in pairs)
+        return replace(self.floor, racks=racks, places=self.places)
+
+    def _record_place(self, switch: Device, rack: int) -> None:
+        self.places[switch.name] = (rack, self.loads[rack].lowest_unit_by_device[switch.name])
+
+    def _nearest_rack_with_room(self, switch: Device, power_w: float, xy_m: Floats) -> tuple[int | None, float]:
+        """Give that rack and its distance from a point, or None and infinity if no rack has room."""
+        distance_m = np.round(np.abs(self.rack_xy_m - xy_m).sum(axis=1), 3)
+        for rack in map(int, np.argsort(distance_m, kind="stable")):
+            if self.loads[rack].fits(switch.model.rack_units, power_w):
+                return rack, distance_m[rack]
+        return None, np.inf
+
+    def _position_for_new_rack(self, near_xy_m: Floats) -> RackPosition:
+        """Find the place at the end of the nearest row that may grow, which may be a new row."""
+        site = self.spec.intent.site
+        end = min(self._open_row_ends(), key=lambda end: (abs(end.y_m(site) - near_xy_m[1]), end.row))
+        row_in_hall = end.row
+        if end.hall > 0:
+            row_in_hall -= min(position.row for position in self.positions if position.hall == end.hall)
+        name = new_rack_name(self.spec, end.hall, row_in_hall, end.column + 1)
+        return replace(end, column=end.column + 1, x_m=end.x_m + site.network_rack_width_m, name=name)
+
+    def _open_row_ends(self) -> list[RackPosition]:
+        """List the last rack of each row that may grow. For a new row, that is an imaginary rack before its start."""
+        site = self.spec.intent.site
+        end_by_row = {position.row: position for position in sorted(self.positions)}
+        last = max(self.positions)
+        end_by_row[last.row + 1] = RackPosition(
+            row=last.row + 1, column=-1, hall=last.hall, x_m=-site.network_rack_width_m / 2, name=""
+        )
+        # What stands beside the listed racks is not known, so their rows never grow.
+        first_new_row = max((rack.row or 1 for rack in self.spec.site.racks), default=0)
+        longest_row = site.racks_per_row or np.inf
+        return [end for end in end_by_row.values() if end.row >= first_new_row and end.column + 1 < longest_row]
+
+
+def _refuse_pins_out_of_reach(spec: Spec, floor: Floor, fabric: Fabric) -> None:
+    """Raise an `IntentError` if a pinned management switch is too far from one of its hosts for twisted pair."""
+    pinned = pinned_racks(spec)
+    route_m = floor.routes_m(fabric)
+    too_long = (fabric.link_tier == SERVER) & (route_m > _COPPER_REACH_M)
+    for row in np.flatnonzero(too_long).tolist():
         link = fabric.link(row)
-        if (pin := pinned.get(link.b_device.lower())) is not None:
+        if link.b_device.lower() in pinned:
             raise IntentError.at(
-                ("site", "racks", pin, "devices"),
+                pin_key(pinned[link.b_device.lower()]),
                 f"{link.b_device} would be {route_m[row]:g} m from {link.a_device}; copper reaches {_COPPER_REACH_M} m",
                 f"pin it nearer to rack {floor.rack_of(link.a_device).name}, or leave it out",
             )
-
-
-def _new_spot(spec: Spec, spots: list[RackPosition], middle: Floats) -> RackPosition:
-    """At the end of the nearest row that may grow, or in a new row."""
-    site, last = spec.intent.site, max(spots)
-    ends = {spot.row: spot for spot in sorted(spots)}
-    ends[last.row + 1] = RackPosition(last.row + 1, -1, last.hall, -site.network_rack_width_m / 2, "")
-    # What stands beside the listed racks is not known, so their rows never grow.
-    first_row, longest = max((rack.row or 1 for rack in spec.site.racks), default=0), site.racks_per_row or np.inf
-    open_ends = (end for end in ends.values() if end.row >= first_row and end.column + 1 < longest)
-    end = min(open_ends, key=lambda end: (abs(end.y_m(site) - middle[1]), end.row))
-    row_in_hall = end.row - min(spot.row for spot in spots if spot.hall == end.hall) * bool(end.hall)
-    name = new_rack_name(spec, end.hall, row_in_hall, end.column + 1)
-    return RackPosition(end.row, end.column + 1, end.hall, end.x_m + site.network_rack_width_m, name)

@@ -3,166 +3,236 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.catalog import Server
-from fabricdesign.compiler.floor.factory_racks import is_whole_rack, with_rack_mates
-from fabricdesign.compiler.floor.rack_load import Load, empty_load, pins, put_pinned
-from fabricdesign.errors import IntentError, Problem, suggest
+from fabricdesign.compiler.floor.pins import add_pinned_device, is_whole_rack, pinned_racks_with_all_trays
+from fabricdesign.compiler.floor.rack_load import RackLoad, existing_rack_load, new_rack_load
+from fabricdesign.compiler.topology import WiredNetwork
+from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
-from fabricdesign.model import CORE, LEAF, SPINE, Device, Fabric, Sizing
+from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Device, Fabric, Sizing
 from fabricdesign.model.columns import greatest, least
 from fabricdesign.units import ceil_div, counted
 
-_TOP_OF_RACK_SPAN = 4
+CABLE_MANAGER_UNITS = 1
+"""In a network rack, this many units stay free below each switch for its cables."""
+_MOST_RACKS_UNDER_A_TOR = 4
 """A leaf whose hosts fill no more racks than this stands among them, if there is room."""
-_SHARED_RACK_SPAN = 12
-"""Switches share a network rack if the middles of what they serve are no more host racks apart."""
-_CABLE_MANAGER_UNITS = 1
+_MOST_RACKS_APART = 12
+"""Switches share a network rack if the middles of what they serve are no more host racks apart than this."""
 
 
 @dataclass(frozen=True)
-class _Switch:
+class FilledRacks:
+    """Racks with their contents, which have no place on the floor yet."""
+
+    host_racks: list[RackLoad]
+    """The existing racks come first, in the intent's order."""
+    network_racks: list[RackLoad]
+    """Those of the leaves come first, then those of the spines and of the cores."""
+
+
+def fill_racks(spec: Spec, networks: Sequence[WiredNetwork]) -> FilledRacks:
+    """Put every device of these networks in a rack. The GPU fabric must come first."""
+    filler = _RackFiller(spec, networks)
+    filler.place_pinned_devices()
+    filler.place_hosts()
+    for tier in (LEAF, SPINE, CORE):
+        filler.place_switches(tier)
+    for load in (*filler.host_racks, *filler.network_racks):
+        load.release_reserve()
+    return FilledRacks(filler.host_racks, filler.network_racks)
+
+
+def _first_server_of_each_hall(spec: Spec, sizing: Sizing) -> list[int]:
+    """Share the servers out so that few links cross: halls part between pods, or else rail groups, or else racks."""
+    halls = spec.intent.site.halls
+    servers_per_rail_group = sizing.shape.servers_per_rail_group
+    servers_per_pod = servers_per_rail_group * sizing.shape.rail_groups_per_pod
+    for block_servers in (servers_per_pod, servers_per_rail_group, spec.site.servers_per_rack):
+        blocks = ceil_div(sizing.spec.servers, block_servers)
+        if blocks >= halls:
+            return [block_servers * ceil_div(blocks * hall, halls) for hall in range(halls)]
+    raise IntentError.at(("site", "halls"), f"the servers fill only {counted(blocks, 'rack')}", "use fewer halls")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _UnrackedSwitch:
+    """A switch that is still to be racked, with the run of host racks that it serves."""
+
     device: Device
     power_w: float
     first_rack: int
     last_rack: int
 
     @property
-    def middle(self) -> float:
+    def middle_rack(self) -> float:
         return (self.first_rack + self.last_rack) / 2
 
 
-def fill_racks(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> tuple[list[Load], list[Load]]:
-    """Host racks, the existing ones first; and network racks, from the leaves up."""
-    room = _Room(spec, networks)
-    room.place_pinned()
-    room.place_hosts()
-    network_racks: list[Load] = []
-    for tier in (LEAF, SPINE, CORE):
-        homeless = [s for _, fabric in networks for s in room.switches(fabric, tier) if not room.house(s)]
-        network_racks += room.network_racks(sorted(homeless, key=lambda switch: switch.middle))
-    for load in (*room.racks, *network_racks):
-        load.release()
-    return room.racks, network_racks
+class _RackFiller:
+    """Holds the racks while they are filled. Its `place_` methods are called in the order in which they stand."""
 
-
-def unknown_pins(spec: Spec, names: Collection[str]) -> Iterator[Problem]:
-    known = {name.lower() for name in names}
-    for index, rack in enumerate(spec.site.racks):
-        if unknown := [name for name in rack.devices if name.lower() not in known]:
-            fix = suggest(unknown[0], names, "use the names of devices.csv")
-            yield Problem(("site", "racks", index, "devices"), f"the design has no device named {unknown[0]}", fix)
-
-
-def _hall_starts(spec: Spec, sizing: Sizing) -> list[int]:
-    """The first server of each hall. Halls part between pods if they can, or else units, so that few links cross."""
-    halls, shape = spec.intent.site.halls, sizing.shape
-    for step in (
-        shape.servers_per_rail_group * shape.rail_groups_per_pod,
-        shape.servers_per_rail_group,
-        spec.site.servers_per_rack,
-    ):
-        if (blocks := ceil_div(sizing.spec.servers, step)) >= halls:
-            return [step * ceil_div(blocks * hall, halls) for hall in range(halls)]
-    raise IntentError.at(("site", "halls"), f"the servers fill only {counted(blocks, 'rack')}", "use fewer halls")
-
-
-class _Room:
-    def __init__(self, spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> None:
-        self.spec, self.networks = spec, networks
-        self.racks = [empty_load(spec, rack) for rack in spec.site.racks]
-        self.rack_of: dict[str, int] = {}
-        self.power_w: dict[str, float] = {}
+    def __init__(self, spec: Spec, networks: Sequence[WiredNetwork]) -> None:
+        self.spec = spec
+        self.networks = networks
+        self.host_racks = [existing_rack_load(spec, rack) for rack in spec.site.racks]
+        self.network_racks: list[RackLoad] = []
+        self.host_rack_by_device: dict[str, int] = {}
+        """The racks of hosts and pinned switches, as indexes into `host_racks`."""
+        self.first_server_by_hall = _first_server_of_each_hall(spec, networks[0].sizing)
         self.devices: dict[str, Device] = {}
-        # The last network's hosts come first, as storage and border do on its leaves.
-        for sizing, fabric in reversed(networks):
-            switch_w = [spec.loaded_power_w(sizing.spec, tier) for tier in sizing.spec.tiers]
-            for device in fabric.devices:
-                model = device.model
-                self.devices[device.name] = device
-                self.power_w[device.name] = (
-                    1000 * model.power_kw if isinstance(model, Server) else switch_w[device.tier - LEAF]
-                )
-        self.hall_starts = _hall_starts(spec, networks[0][0])
+        self.power_w: dict[str, float] = {}
+        # The last network's hosts come first, as storage and border routers do on its leaves.
+        for network in reversed(networks):
+            self._list_devices(network)
 
-    def place_pinned(self) -> None:
-        pinned = with_rack_mates(self.spec, pins(self.spec), self.devices.values())
-        for name, device in sorted(self.devices.items(), key=lambda item: item[1].tier):
-            if (index := pinned.pop(name.lower(), None)) is not None:
-                put_pinned(self.spec, index, self.racks[index], device, self.power_w[name])
-                self._note_place(device, index)
+    def _list_devices(self, network: WiredNetwork) -> None:
+        fabric_spec = network.sizing.spec
+        switch_power_w = [self.spec.loaded_power_w(fabric_spec, tier) for tier in fabric_spec.tiers]
+        for device in network.fabric.devices:
+            self.devices[device.name] = device
+            if isinstance(device.model, Server):
+                self.power_w[device.name] = 1000 * device.model.power_kw
+            else:
+                self.power_w[device.name] = switch_power_w[device.tier - LEAF]
+
+    def place_pinned_devices(self) -> None:
+        """Put pinned devices in their racks, with hosts below switches."""
+        pinned = pinned_racks_with_all_trays(self.spec, self.devices.values())
+        for device in sorted(self.devices.values(), key=lambda device: device.tier):
+            index = pinned.pop(device.name.lower(), None)
+            if index is not None:
+                add_pinned_device(self.spec, index, self.host_racks[index], device, self.power_w[device.name])
+                self._record_place(device, index)
+        # The pins that are left are for management switches, which do not exist yet.
         for index in pinned.values():
-            self.racks[index].hold(*self.spec.management_room)
+            self.host_racks[index].reserve(*self.spec.management_room)
 
-    def _note_place(self, device: Device, index: int) -> None:
-        self.rack_of[device.name], model = index, device.model
+    def _record_place(self, device: Device, index: int) -> None:
+        """Note a device's rack, and close the rack if this is the last tray of a rack-scale system."""
+        self.host_rack_by_device[device.name] = index
+        model = device.model
         if isinstance(model, Server) and model.rack and (device.position + 1) % model.rack.servers == 0:
-            self.racks[index].close(model.rack.management_units)
+            self.host_racks[index].close_as_factory_rack(model.rack.management_units)
 
     def place_hosts(self) -> None:
-        site, index, last_was_server = self.spec.site, 0, False
-        stated_count = self.spec.intent.site.servers_per_rack or self.spec.intent.topology.racks_per_leaf
+        """Fill the racks in order, opening new ones as needed and never going back to an earlier one."""
+        index = 0
+        follows_gpu_server = False
         for name, device in self.devices.items():
-            if not isinstance(model := device.model, Server) or name in self.rack_of:
+            if not isinstance(device.model, Server) or name in self.host_rack_by_device:
                 continue
-            is_server, power_w = not device.kind, self.power_w[name]
-            # A factory rack takes its servers all at once, and a new rack of servers holds nothing but them.
-            opens = model.rack.servers if model.rack and device.position % model.rack.servers == 0 else 0
-            hall = bisect_right(self.hall_starts, device.position) - 1 if is_server else 0
-            while index < len(self.racks):
-                load, existing = self.racks[index], index < len(site.racks)
-                full = is_server and load.servers >= site.servers_per_rack and (stated_count or not existing)
-                mixed = load.lowest_units and (opens or (not existing and is_server != last_was_server))
-                shared = opens and existing and not is_whole_rack(self.spec, index)
-                fits = load.fits(model.rack_units * max(1, opens), power_w * max(1, opens))
-                if fits and load.hall == hall and not (full or mixed or shared):
-                    break
+            power_w = self.power_w[name]
+            is_gpu_server = not device.kind
+            hall = 0
+            if is_gpu_server:
+                hall = bisect_right(self.first_server_by_hall, device.position) - 1
+            changes_kind = is_gpu_server != follows_gpu_server
+            while index < len(self.host_racks) and not self._takes_host(index, device, hall, changes_kind):
                 index += 1
-            if index == len(self.racks):
-                self.racks.append(empty_load(self.spec, None, device, power_w))
-                self.racks[-1].hall = hall
-            self.racks[index].stack(device, power_w)
-            self._note_place(device, index)
-            last_was_server = is_server
+            if index == len(self.host_racks):
+                self.host_racks.append(new_rack_load(self.spec, device, power_w, kind="server", hall=hall))
+            self.host_racks[index].add_at_bottom(device, power_w)
+            self._record_place(device, index)
+            follows_gpu_server = is_gpu_server
 
-    def switches(self, fabric: Fabric, tier: int) -> Iterator[_Switch]:
-        links, count = fabric.links, len(fabric.devices)
-        first = last = np.array([self.rack_of.get(name, 0) for name in fabric.names])
-        for below in range(tier):
-            lower, upper = links.a[fabric.link_tier == below], links.b[fabric.link_tier == below]
-            first, last = least(upper, first[lower], count), greatest(upper, last[lower], count)
+    def _takes_host(self, index: int, host: Device, hall: int, changes_kind: bool) -> bool:
+        """Tell whether a rack takes this host. `changes_kind` is true if just it or the last host is a GPU server."""
+        load = self.host_racks[index]
+        model = host.model
+        assert isinstance(model, Server)
+        is_existing = index < len(self.spec.site.racks)
+        if load.hall != hall:
+            return False
+        if not host.kind and self._has_all_its_servers(load, is_existing):
+            return False
+        if model.rack and host.position % model.rack.servers == 0:
+            # The first tray of a rack-scale system needs an empty, whole rack with room for all of its trays.
+            if load.lowest_unit_by_device or (is_existing and not is_whole_rack(self.spec, index)):
+                return False
+            return load.fits(model.rack_units * model.rack.servers, self.power_w[host.name] * model.rack.servers)
+        if changes_kind and load.lowest_unit_by_device and not is_existing:
+            # A new rack of GPU servers holds no other hosts.
+            return False
+        return load.fits(model.rack_units, self.power_w[host.name])
+
+    def _has_all_its_servers(self, load: RackLoad, is_existing: bool) -> bool:
+        """Tell whether a rack has `servers_per_rack`. That limits an existing rack only if the intent relies on it."""
+        if load.gpu_servers < self.spec.site.servers_per_rack:
+            return False
+        intent = self.spec.intent
+        return not is_existing or bool(intent.site.servers_per_rack or intent.topology.racks_per_leaf)
+
+    def place_switches(self, tier: int) -> None:
+        """Put a tier's switches in host racks where they may stand there, and the rest in new network racks."""
+        left_over = []
+        for network in self.networks:
+            for switch in self._unracked_switches(network.fabric, tier):
+                if host_rack := self._host_rack_for(switch):
+                    host_rack.add_at_bottom(switch.device, switch.power_w)
+                else:
+                    left_over.append(switch)
+        self.network_racks += self._fill_network_racks(sorted(left_over, key=lambda switch: switch.middle_rack))
+
+    def _unracked_switches(self, fabric: Fabric, tier: int) -> Iterator[_UnrackedSwitch]:
+        """List the unpinned switches of a tier, each with the first and last host rack under it."""
+        device_count = len(fabric.devices)
+        first_rack = last_rack = np.array([self.host_rack_by_device.get(name, 0) for name in fabric.names])
+        # Each pass hands the lowest and highest rack up by one tier.
+        for link_tier in range(SERVER, tier):
+            lower = fabric.links.a[fabric.link_tier == link_tier]
+            upper = fabric.links.b[fabric.link_tier == link_tier]
+            first_rack = least(upper, first_rack[lower], device_count)
+            last_rack = greatest(upper, last_rack[lower], device_count)
         for index in np.flatnonzero(fabric.tier == tier).tolist():
-            if (name := fabric.names[index]) not in self.rack_of:
-                yield _Switch(fabric.devices[index], self.power_w[name], int(first[index]), int(last[index]))
+            device = fabric.devices[index]
+            if device.name not in self.host_rack_by_device:
+                yield _UnrackedSwitch(
+                    device=device,
+                    power_w=self.power_w[device.name],
+                    first_rack=int(first_rack[index]),
+                    last_rack=int(last_rack[index]),
+                )
 
-    def house(self, switch: _Switch) -> bool:
-        """Among its own hosts if they are few, or in any existing rack."""
-        span = range(switch.first_rack, switch.last_rack + 1)
-        may_join = switch.device.tier == LEAF and self.spec.intent.site.leaves_with_servers
-        near = span if may_join and len(span) <= _TOP_OF_RACK_SPAN else ()
-        for index in sorted({*near, *range(len(self.spec.site.racks))}, key=lambda i: (abs(i - switch.middle), i)):
-            if self.racks[index].fits(switch.device.model.rack_units, switch.power_w):
-                self.racks[index].stack(switch.device, switch.power_w)
-                return True
-        return False
+    def _host_rack_for(self, switch: _UnrackedSwitch) -> RackLoad | None:
+        """Find the nearest rack with room among the existing racks and, for a leaf with few hosts, its hosts' racks."""
+        candidates = set(range(len(self.spec.site.racks)))
+        served = range(switch.first_rack, switch.last_rack + 1)
+        may_join_hosts = switch.device.tier == LEAF and self.spec.intent.site.leaves_with_servers
+        if may_join_hosts and len(served) <= _MOST_RACKS_UNDER_A_TOR:
+            candidates.update(served)
+        for index in sorted(candidates, key=lambda index: (abs(index - switch.middle_rack), index)):
+            if self.host_racks[index].fits(switch.device.model.rack_units, switch.power_w):
+                return self.host_racks[index]
+        return None
 
-    def network_racks(self, switches: list[_Switch]) -> list[Load]:
-        racks: list[Load] = []
-        opened_at = 0.0
+    def _fill_network_racks(self, switches: list[_UnrackedSwitch]) -> list[RackLoad]:
+        """Fill new racks from the top with switches, which must be sorted by the middle of what they serve."""
+        racks: list[RackLoad] = []
+        opened_at_rack = 0.0
         for switch in switches:
-            fits = racks and racks[-1].fits(switch.device.model.rack_units, switch.power_w)
-            hall = self.racks[int(switch.middle)].hall
-            if not fits or switch.middle - opened_at > _SHARED_RACK_SPAN or racks[-1].hall != hall:
-                racks.append(empty_load(self.spec, None, switch.device, switch.power_w))
-                racks[-1].kind, racks[-1].hall = "network", hall
-                racks[-1].serves, opened_at = (switch.first_rack, switch.last_rack), switch.middle
-            rack = racks[-1]
-            rack.hang(switch.device, switch.power_w, _CABLE_MANAGER_UNITS)
-            if len(rack.lowest_units) == 1:
-                rack.hold(*self.spec.management_room)
-            rack.serves = min(rack.serves[0], switch.first_rack), max(rack.serves[1], switch.last_rack)
+            hall = self.host_racks[int(switch.middle_rack)].hall
+            joins_last_rack = (
+                len(racks) > 0
+                and racks[-1].hall == hall
+                and racks[-1].fits(switch.device.model.rack_units, switch.power_w)
+                and switch.middle_rack - opened_at_rack <= _MOST_RACKS_APART
+            )
+            if joins_last_rack:
+                rack = racks[-1]
+                rack.first_served_rack = min(rack.first_served_rack, switch.first_rack)
+                rack.last_served_rack = max(rack.last_served_rack, switch.last_rack)
+            else:
+                rack = new_rack_load(self.spec, switch.device, switch.power_w, kind="network", hall=hall)
+                rack.first_served_rack = switch.first_rack
+                rack.last_served_rack = switch.last_rack
+                rack.reserve(*self.spec.management_room)
+                racks.append(rack)
+                opened_at_rack = switch.middle_rack
+            rack.add_at_top(switch.device, switch.power_w, CABLE_MANAGER_UNITS)
         return racks

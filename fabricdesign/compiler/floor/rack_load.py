@@ -1,4 +1,4 @@
-"""One rack's contents, and what is left of its space and power."""
+"""One rack while it is being filled: its contents, and what is left of its space and power."""
 
 from __future__ import annotations
 
@@ -14,79 +14,89 @@ from fabricdesign.model import Device
 _ROUNDING_W = 0.01
 
 
-@dataclass
-class Load:
+@dataclass(kw_only=True)
+class RackLoad:
+    """A rack that takes devices from the bottom and from the top, so its free units are always one stretch."""
+
     limit_kw: float
     free_units: range
     free_w: float
-    kind: str = "server"
+    kind: str
+    """This is `server`, `network`, `factory` or `existing`, as on a finished `Rack`."""
     hall: int = 0
-    lowest_units: dict[str, int] = field(default_factory=dict)
-    servers: int = 0
-    serves: tuple[int, int] = (0, 0)
-    """For a network rack: the first and last host rack that its switches serve."""
-    held_units: int = 0
-    held_w: float = 0
-    """Kept for management switches, until `release`."""
+    lowest_unit_by_device: dict[str, int] = field(default_factory=dict)
+    gpu_servers: int = 0
+    first_served_rack: int = 0
+    """For a network rack, the first of the host racks that its switches serve."""
+    last_served_rack: int = 0
+    reserved_units: int = 0
+    """Free units that are kept for management switches, which are racked last."""
+    reserved_w: float = 0
 
     def fits(self, units: int, power_w: float) -> bool:
-        return len(self.free_units) - self.held_units >= units and self.free_w - self.held_w + _ROUNDING_W >= power_w
+        has_space = len(self.free_units) - self.reserved_units >= units
+        has_power = self.free_w - self.reserved_w + _ROUNDING_W >= power_w
+        return has_space and has_power
 
-    def stack(self, device: Device, power_w: float) -> None:
-        """From the bottom."""
-        self.lowest_units[device.name] = self.free_units[0]
-        self.free_units, self.free_w = self.free_units[device.model.rack_units :], self.free_w - power_w
-        self.servers += isinstance(device.model, Server) and not device.kind
+    def add_at_bottom(self, device: Device, power_w: float) -> None:
+        """Put a device in the lowest free units."""
+        self.lowest_unit_by_device[device.name] = self.free_units[0]
+        self.free_units = self.free_units[device.model.rack_units :]
+        self.free_w -= power_w
+        if isinstance(device.model, Server) and not device.kind:
+            self.gpu_servers += 1
 
-    def hang(self, device: Device, power_w: float, gap_units: int) -> None:
-        """From the top, which is nearest the tray."""
-        self.lowest_units[device.name] = self.free_units[-device.model.rack_units]
-        self.free_units, self.free_w = self.free_units[: -device.model.rack_units - gap_units], self.free_w - power_w
+    def add_at_top(self, device: Device, power_w: float, gap_units: int = 0) -> None:
+        """Put a device in the highest free units, which are nearest the cable tray, with a gap below it."""
+        self.lowest_unit_by_device[device.name] = self.free_units[-device.model.rack_units]
+        self.free_units = self.free_units[: -device.model.rack_units - gap_units]
+        self.free_w -= power_w
 
-    def hold(self, units: int, power_w: float) -> None:
-        self.held_units, self.held_w = self.held_units + units, self.held_w + power_w
+    def reserve(self, units: int, power_w: float) -> None:
+        """Keep room for a management switch."""
+        self.reserved_units += units
+        self.reserved_w += power_w
 
-    def close(self, management_units: int) -> None:
+    def close_as_factory_rack(self, management_units: int) -> None:
+        """Mark a rack-scale system as complete. Only its top units stay free, and only for management switches."""
         self.free_units = self.free_units[max(0, len(self.free_units) - management_units) :]
-        self.held_units, self.kind = management_units, "factory"
+        self.reserved_units = management_units
+        self.kind = "factory"
 
-    def release(self) -> None:
-        self.held_units, self.held_w = 0, 0
-
-
-def _needs_text(device: Device, power_w: float) -> str:
-    optics = "" if isinstance(device.model, Server) else " with its optics"
-    return f"{device.model.rack_units}U and up to {power_w / 1000:.1f} kW{optics}"
+    def release_reserve(self) -> None:
+        self.reserved_units = 0
+        self.reserved_w = 0
 
 
-def empty_load(spec: Spec, existing: ExistingRack | None, first: Device | None = None, power_w: float = 0) -> Load:
-    """An existing rack, or a new one that must take this device."""
+def existing_rack_load(spec: Spec, rack: ExistingRack) -> RackLoad:
+    """Start on a rack that the intent lists, with the space and power that it says are free."""
+    lowest, highest = rack.free_units or (1, spec.site.rack_units)
+    limit_kw = spec.site.rack_kw if rack.free_kw is None else rack.free_kw
+    return RackLoad(limit_kw=limit_kw, free_units=range(lowest, highest + 1), free_w=limit_kw * 1000, kind="existing")
+
+
+def new_rack_load(spec: Spec, first_device: Device, power_w: float, *, kind: str, hall: int) -> RackLoad:
+    """Start on an empty new rack, or raise an `IntentError` if the device that it is meant for would not fit."""
     site = spec.site
-    lowest, highest = (existing and existing.free_units) or (1, site.rack_units)
-    limit_kw = site.rack_kw if existing is None or existing.free_kw is None else existing.free_kw
-    load = Load(limit_kw, range(lowest, highest + 1), limit_kw * 1000, "existing" if existing else "server")
-    if first and not load.fits(first.model.rack_units, power_w):
+    model = first_device.model
+    load = RackLoad(
+        limit_kw=site.rack_kw,
+        free_units=range(1, site.rack_units + 1),
+        free_w=site.rack_kw * 1000,
+        kind=kind,
+        hall=hall,
+    )
+    if not load.fits(model.rack_units, power_w):
         raise IntentError.at(
             ("site", "rack_kw" if power_w > load.free_w else "rack_units"),
-            f"a rack of {site.rack_kw:g} kW and {site.rack_units}U can't take one {first.model.id}, "
-            f"which needs {_needs_text(first, power_w)}",
-            f"allow at least {math.ceil(power_w / 100) / 10:g} kW and {first.model.rack_units}U, "
-            "or choose smaller equipment",
+            f"a rack of {site.rack_kw:g} kW and {site.rack_units}U can't take one {model.id}, "
+            f"which needs {space_and_power_text(first_device, power_w)}",
+            f"allow at least {math.ceil(power_w / 100) / 10:g} kW and {model.rack_units}U, or choose smaller equipment",
         )
     return load
 
 
-def pins(spec: Spec) -> dict[str, int]:
-    """The existing rack of each pinned device, by its name in lower case."""
-    return {name.lower(): index for index, rack in enumerate(spec.site.racks) for name in rack.devices}
-
-
-def put_pinned(spec: Spec, index: int, load: Load, device: Device, power_w: float) -> None:
-    if not load.fits(device.model.rack_units, power_w):
-        raise IntentError.at(
-            ("site", "racks", index, "devices"),
-            f"{device.name} needs {_needs_text(device, power_w)}, but {spec.site.racks[index].name} has "
-            f"{len(load.free_units)}U and {load.free_w / 1000:.1f} kW left",
-            "pin it elsewhere, or free more of this rack",
-        )
-    load.stack(device, power_w)
+def space_and_power_text(device: Device, power_w: float) -> str:
+    """Say what a device takes of a rack, as in `2U and up to 2.0 kW with its optics`."""
+    optics = "" if isinstance(device.model, Server) else " with its optics"
+    return f"{device.model.rack_units}U and up to {power_w / 1000:.1f} kW{optics}"

@@ -1,24 +1,33 @@
-"""One QoS, PFC and ECN policy for every switch, and the buffer that each port needs for it."""
+"""Gives every switch one QoS, PFC and ECN policy, and every port the buffer that it needs for it."""
 
 from __future__ import annotations
 
-from fabricdesign.compiler.lossless.ecn import marking
-from fabricdesign.compiler.lossless.headroom import headroom
-from fabricdesign.compiler.lossless.policy import qos_policy
+from fabricdesign.compiler.lossless.headroom import link_headroom
+from fabricdesign.compiler.lossless.qos import ecn_marking, qos_policy
+from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
-from fabricdesign.model import LEAF, Cables, Fabric, LosslessPlan, RoutingPlan, Sizing
+from fabricdesign.model import LEAF, Cables, LosslessPlan, RoutingPlan
+from fabricdesign.nos import switch_nos
 
 __all__ = ["plan_lossless"]
 
 
-def plan_lossless(spec: Spec, sizing: Sizing, fabric: Fabric, cables: Cables, routing: RoutingPlan) -> LosslessPlan:
-    known, profiles, policies = spec.catalog.defaults.buffer_profiles, {}, {}
-    for number, tier in enumerate(sizing.spec.tiers[: sizing.shape.tiers], LEAF):
-        profile = next(profile for profile in known if profile.fits(tier.switch, tier.nos))
-        profiles[tier.switch.id, tier.nos] = profile
-        speeds = sorted({tier.down.gbps, tier.up.gbps} if number < sizing.shape.tiers else {tier.down.gbps})
-        markings = tuple(marking(spec.intent.lossless.ecn, tier.switch, profile, gbps) for gbps in speeds)
-        policies[number] = qos_policy(spec.intent.lossless, markings)
+def plan_lossless(spec: Spec, network: WiredNetwork, cables: Cables, routing: RoutingPlan) -> LosslessPlan:
+    """Make a policy for each tier of a network, and size each port's headroom from its cable and MTU."""
+    stated = spec.intent.lossless
+    top_tier = network.sizing.shape.tiers
+    profiles = {}
+    policy_by_tier = {}
+    for tier, hardware in enumerate(network.sizing.spec.tiers[:top_tier], LEAF):
+        profile = switch_nos(hardware.switch, hardware.nos).buffer_profile(hardware.switch)
+        profiles[hardware.switch.id, hardware.nos] = profile
+        speeds_gbps = {hardware.down.gbps}
+        if tier < top_tier:
+            speeds_gbps.add(hardware.up.gbps)
+        markings = tuple(ecn_marking(stated.ecn, hardware.switch, profile, gbps) for gbps in sorted(speeds_gbps))
+        policy_by_tier[tier] = qos_policy(stated, markings)
     return LosslessPlan(
-        {d.name: policies[d.tier] for d in fabric.switches}, headroom(fabric, cables, routing), profiles
+        policies={switch.name: policy_by_tier[switch.tier] for switch in network.fabric.switches},
+        headroom=link_headroom(network.fabric, cables, routing),
+        profiles=profiles,
     )

@@ -1,4 +1,4 @@
-"""What one link costs at each length, if the links that share its cages are as long."""
+"""Estimates what one link of a group costs at each length, supposing that the links in its cages are as long."""
 
 from __future__ import annotations
 
@@ -6,57 +6,99 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fabricdesign.compiler.cabling.allowed_parts import Market
-from fabricdesign.compiler.cabling.link_groups import LinkGroupEnd, Span
-from fabricdesign.compiler.cabling.media_options import MediaRequirements
-from fabricdesign.compiler.cabling.options import span_options, way_amounts
+from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
+from fabricdesign.compiler.cabling.candidates import best_option_total, link_group_candidates
+from fabricdesign.compiler.cabling.link_groups import LinkGroup, LinkGroupEnd, PinnedPart
+from fabricdesign.compiler.cabling.media_options import RequirementNumbers
 from fabricdesign.model import Bools, Floats, Ints
 
 _CENTS_PER_DECIWATT = 10_000
-"""Where power is the objective, it outweighs any price."""
-_UNREACHABLE = 10**9
-"""Or ten times the dearest link that works, in currencies where that is more."""
+"""Where power is the objective, this makes it outweigh any price."""
+_UNREACHABLE_CENTS = 10**9
+"""The price of a link that nothing reaches, unless ten times the dearest that works is more in this currency."""
+_LONGEST_PRICED_M = 2000
+_NO_MEDIA = -1
 
 
 @dataclass(frozen=True, eq=False)
 class LinkPrices:
+    """A table of one link's price in cents by the length of its route."""
+
     lengths_m: Floats
-    prices: Ints
-    """A row for direct links and one for structured; for routes up to each length, and lastly for longer ones."""
+    cents: Ints
+    """It has a column for routes up to each length, and a last one for longer routes. Its first row is for direct
+    links, and with structured cabling there is a second for links through panels."""
 
     def at(self, route_m: Floats, structured: Bools) -> Ints:
-        """Routes are whole decimeters, so a table of those saves a search for each."""
-        steps = np.rint(10 * route_m).astype(np.intp)
-        table_m = np.arange(int(steps.min()), int(steps.max()) + 1) / 10
-        # A cent a meter pulls a switch toward the next cheaper length.
-        table = self.prices[:, np.searchsorted(self.lengths_m, table_m)] + table_m.astype(np.int64)
-        return np.asarray(table.ravel().take(steps - steps.min() + structured * len(table_m)))
+        """Price links with these routes. Routes are whole decimeters, so a table of those saves a search for each."""
+        route_dm = np.rint(10 * route_m).astype(np.intp)
+        shortest_dm = int(route_dm.min())
+        table_m = np.arange(shortest_dm, int(route_dm.max()) + 1) / 10
+        # A cent a meter on top pulls a switch toward the next cheaper length.
+        table_cents = self.cents[:, np.searchsorted(self.lengths_m, table_m)] + table_m.astype(np.int64)
+        row_start = structured * len(table_m)
+        return np.asarray(table_cents.ravel().take(route_dm - shortest_dm + row_start))
 
 
-def link_prices(span: Span, market: Market, longest_m: float) -> LinkPrices:
-    """From the ways of one typical group, copied once for each length."""
-    stock_m = [length_m for cable in (*market.assemblies, *market.cords) for length_m in cable.lengths_m]
-    lengths_m = np.unique([*stock_m, *range(5, 100, 5), *range(100, min(2000, int(longest_m)) + 10, 10)])
-    typical = np.flatnonzero(span.group == np.argmax(np.bincount(span.group)))
-    copy, rows = np.repeat(np.arange(len(lengths_m)), len(typical)), np.tile(typical, len(lengths_m))
-
-    def copies(side: LinkGroupEnd) -> LinkGroupEnd:
-        cage = np.unique(side.cage[rows], return_inverse=True)[1]
-        return replace(
-            side, cage=copy * (cage.max() + 1) + cage, slot=side.slot[rows], rack_row=0 * copy, rack_column=0 * copy
-        )
-
-    pins = tuple((part, np.full(len(rows), links.mean() > 0.5)) for part, links in span.pins)
-    direct = Span(span.protocol, rows, copies(span.a), copies(span.b), lengths_m[copy], copy, copy < 0, pins)
-    samples = [direct] if market.policy.structured == "none" else [direct, replace(direct, structured=copy >= 0)]
-    prices = np.array([_group_prices(sample, market) // len(typical) for sample in samples])
-    return LinkPrices(lengths_m, np.where(prices < 0, max(_UNREACHABLE, 10 * prices.max()), prices))
+def link_prices(group: LinkGroup, allowed: AllowedParts, longest_m: float) -> LinkPrices:
+    """Price a group's links by finding the best media for its largest cage set at every length that is sold."""
+    lengths_m = _lengths_to_price_m(allowed, longest_m)
+    typical_links = np.flatnonzero(group.cage_set == np.argmax(np.bincount(group.cage_set)))
+    direct = _copy_for_each_length(group, typical_links, lengths_m)
+    samples = [direct]
+    if allowed.policy.structured != "none":
+        samples.append(replace(direct, structured=np.ones_like(direct.structured)))
+    cents = np.array([_cage_set_prices(sample, allowed) // len(typical_links) for sample in samples])
+    unreachable_cents = max(_UNREACHABLE_CENTS, 10 * cents.max())
+    return LinkPrices(lengths_m, np.where(cents < 0, unreachable_cents, cents))
 
 
-def _group_prices(sample: Span, market: Market) -> Ints:
-    """Negative where nothing works, as for the one more group that stands for longer routes."""
-    needs, objective, prices = MediaRequirements(), market.policy.objective, np.full(sample.groups + 1, -1)
-    for own in (own for own in span_options(sample, market, needs).classes if own.needs_by_way):
-        first, second = min(way_amounts(wanted, list(needs.numbers), objective) for wanted in own.needs_by_way.values())
-        prices[own.groups] = first * _CENTS_PER_DECIWATT + second if objective == "power" else first
-    return prices
+def _lengths_to_price_m(allowed: AllowedParts, longest_m: float) -> Floats:
+    """List every stock length, and the made-to-order steps up to the longest route that there may be."""
+    cables = (*allowed.direct_attach_cables, *allowed.patch_cables)
+    stock_m = [length_m for cable in cables for length_m in cable.lengths_m]
+    made_to_order_m = [*range(5, 100, 5), *range(100, min(_LONGEST_PRICED_M, int(longest_m)) + 10, 10)]
+    return np.unique([*stock_m, *made_to_order_m])
+
+
+def _copy_for_each_length(group: LinkGroup, links: Ints, lengths_m: Floats) -> LinkGroup:
+    """Make an imaginary link group that has, for each length, one cage set like that of these links."""
+    copy = np.repeat(np.arange(len(lengths_m)), len(links))
+    original = np.tile(links, len(lengths_m))
+
+    def copied_end(end: LinkGroupEnd) -> LinkGroupEnd:
+        # Each copy has cages of its own, and all of them stand in one rack.
+        _, cage_in_copy = np.unique(end.cage[original], return_inverse=True)
+        cage = copy * (cage_in_copy.max() + 1) + cage_in_copy
+        one_rack = np.zeros_like(copy)
+        return replace(end, cage=cage, slot=end.slot[original], rack_row=one_rack, rack_column=one_rack)
+
+    return LinkGroup(
+        protocol=group.protocol,
+        rows=original,
+        a=copied_end(group.a),
+        b=copied_end(group.b),
+        route_m=lengths_m[copy],
+        cage_set=copy,
+        structured=np.zeros(len(copy), bool),
+        # A pin holds for the copies if it holds for most of the group's links.
+        pins=tuple(PinnedPart(pin.part, np.full(len(copy), pin.links.mean() > 0.5)) for pin in group.pins),
+    )
+
+
+def _cage_set_prices(sample: LinkGroup, allowed: AllowedParts) -> Ints:
+    """Price each cage set, and one more that stands for longer routes. A negative price means that no media fit."""
+    objective = allowed.policy.objective
+    numbers = RequirementNumbers()
+    classes = link_group_candidates(sample, allowed, numbers).classes
+    requirements = numbers.in_order()
+    cents = np.full(sample.cage_set_count + 1, _NO_MEDIA)
+    for cage_set_class in classes:
+        if not cage_set_class.can_be_cabled:
+            continue
+        best = best_option_total(cage_set_class, requirements, objective)
+        if objective == "power":
+            cents[cage_set_class.cage_sets] = best.objective * _CENTS_PER_DECIWATT + best.tie_break
+        else:
+            cents[cage_set_class.cage_sets] = best.objective
+    return cents

@@ -1,215 +1,265 @@
-"""Moves switches to where their links cost least, since that decides what copper and multi-mode can reach.
+"""Finds the best slots for the switches of one tier, by min-cost flow, while all other devices stay where they are.
 
-Tier by tier, with the others held still, min-cost flow assigns switches to slots. Each step is optimal for its arc
-prices; the whole is not, and those prices ignore that links share cages. So the result is kept only if the real
-choice of media is better for it.
+Switches with the same neighbors are interchangeable, so the flow sees one equivalence class of them, with a count.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.compiler.cabling.allowed_parts import Market
-from fabricdesign.compiler.cabling.link_groups import spans
-from fabricdesign.compiler.cabling.options import all_options, unlimited_amounts
-from fabricdesign.compiler.placement.link_prices import LinkPrices, link_prices
-from fabricdesign.compiler.placement.nearest_slots import SlotFinder
-from fabricdesign.compiler.placement.slots import Slot, Slots
-from fabricdesign.errors import IntentError
+from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
+from fabricdesign.compiler.cabling.link_groups import link_groups
+from fabricdesign.compiler.floor import pinned_racks
+from fabricdesign.compiler.placement.link_prices import link_prices
+from fabricdesign.compiler.placement.slots import FreeSlots, RackSlot, SlotFinder
+from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
-from fabricdesign.model import CORE, LEAF, SPINE, Fabric, Floats, Floor, Ints, Sizing
+from fabricdesign.model import CORE, LEAF, SPINE, Bools, Fabric, Floats, Floor, Ints
 from fabricdesign.model.columns import distinct_rows, rows_by
 from fabricdesign.model.floor import middle_height_m
 
-_ROUNDS = 4
 _WORTH_MOVING = 0.01
-"""A switch stays unless moving saves this share of its links' price: tidy racks are worth something too."""
+"""A switch stays unless moving saves this share of its links' price, since tidy racks are worth something too."""
+_ROUTE_ALLOWANCE_M = 20
+"""No route should be longer than twice the floor's length and width, and this much for rises and slack."""
 
 
-def place_switches(spec: Spec, floor: Floor, networks: Sequence[tuple[Sizing, Fabric]]) -> tuple[Floor, float]:
-    """The better floor, and what it saves these networks in the objective's unit; 0 where no saving can be claimed."""
-    market = Market.of(spec)
-    unlimited = replace(market, policy=market.policy.model_copy(update={"max_part_numbers": None, "max_kw": None}))
-    slots, places = Slots(spec, floor), dict(floor.places)
-    movers = [_Mover(spec, unlimited, floor, *network) for network in networks]
-    steps, idle = [(mover, tier) for mover in movers for tier in (LEAF, SPINE, CORE)], 0
-    for mover, tier in steps * _ROUNDS:
-        idle = 0 if mover.step(tier, slots, places) else idle + 1
-        if idle == len(steps):
-            break
-    if places == floor.places:
-        return floor, 0
-    moved = replace(floor, racks=tuple(slots.racks), places=places)
-    before, after = (_worth(market, own, networks) for own in (floor, moved))
-    if after >= before:
-        return floor, 0
-    # The management network is not there yet, and will take its share of any limit.
-    if before.stranded_groups or before.past_limits or (spec.management and market.limited):
-        return moved, 0
-    return moved, (before.objective - after.objective) / (10 if market.policy.objective == "power" else 100)
+class SwitchMove(NamedTuple):
+    """One switch's move from the slot where it stands to another."""
+
+    switch: str
+    origin: RackSlot
+    target: RackSlot
 
 
-class _Worth(NamedTuple):
-    """Less is better, field by field."""
-
-    stranded_groups: int
-    past_limits: bool
-    objective: int
-    other_amount: int
-
-
-def _worth(market: Market, floor: Floor, networks: Sequence[tuple[Sizing, Fabric]]) -> _Worth:
-    options, objective = all_options(market, floor, networks), market.policy.objective
-    stranded = sum(len(own.groups) for own in options.classes if not own.needs_by_way)
-    if market.limited and not stranded:
-        from fabricdesign.compiler.cabling.media_choice import choose
-
-        # A move that brings copper within reach also brings a part number, which a limit may not have room for.
-        with suppress(IntentError):
-            solution = choose(options.classes, options.needs, market.policy)[0]
-            amounts = solution.cents, solution.deciwatts
-            return _Worth(0, False, *(amounts[::-1] if objective == "power" else amounts))
-    return _Worth(stranded, market.limited, *unlimited_amounts(options.classes, options.needs, objective))
-
-
-class _Side(NamedTuple):
-    """A switch's neighbors below, or those above, and its links to each."""
+class _NeighborSet(NamedTuple):
+    """All the devices below a switch, or all those above it, with the number of links to each."""
 
     link_tier: int
-    neighbors: Ints
-    links: Ints
+    devices: Ints
+    link_counts: Ints
 
 
-class _Twins(NamedTuple):
-    members: list[int]
-    sides: tuple[int, ...]
+class _SwitchClass(NamedTuple):
+    """Switches of one tier that have the same links to the same neighbors."""
+
+    switches: list[int]
+    neighbor_sets: tuple[int, ...]
+    """The neighbors below, and any above, as indexes into the tier's `neighbor_sets`."""
+    home_slots: range
+    """The slots where these switches stand now, which come first among a tier's candidate slots."""
 
 
-class _Mover:
-    """One network."""
+@dataclass(frozen=True)
+class _MovableTier:
+    """The unpinned switches of one tier, in classes, and the distinct sets of neighbors that they have."""
 
-    def __init__(self, spec: Spec, market: Market, floor: Floor, sizing: Sizing, fabric: Fabric) -> None:
-        self.spec, self.floor, self.sizing, self.fabric = spec, floor, sizing, fabric
-        self.where = np.array([(rack.x_m, rack.y_m) for rack in floor.racks])
-        self.hall = np.array([rack.hall for rack in floor.racks])
-        self.zone = floor.zones(market.policy.structured)
-        longest_m = 2 * np.ptp(self.where, axis=0).sum() + 20
-        self.prices: dict[int, LinkPrices] = {
-            int(fabric.link_tier[span.rows[0]]): link_prices(span, market, longest_m)
-            for span in spans(sizing, fabric, floor, market.policy)
+    classes: list[_SwitchClass]
+    neighbor_sets: list[_NeighborSet]
+
+
+class _RackPlaces(NamedTuple):
+    """The rack and the lowest unit of each of some devices or slots."""
+
+    rack: Ints
+    lowest_unit: Ints
+
+
+class _Arcs(NamedTuple):
+    """The slots that each class of switches may take, with an entry for every such pair, class by class."""
+
+    switch_class: Ints
+    slot: Ints
+
+
+class SwitchMover:
+    """Proposes moves for the switches of one network."""
+
+    def __init__(self, spec: Spec, allowed: AllowedParts, floor: Floor, network: WiredNetwork) -> None:
+        fabric = network.fabric
+        self._spec = spec
+        self._floor = floor
+        self._network = network
+        self._rack_xy_m = np.array([(rack.x_m, rack.y_m) for rack in floor.racks])
+        self._rack_hall = np.array([rack.hall for rack in floor.racks])
+        self._rack_zone = floor.zones(allowed.policy.structured)
+        self._device_units = np.array([device.model.rack_units for device in fabric.devices])
+        longest_route_m = 2 * np.ptp(self._rack_xy_m, axis=0).sum() + _ROUTE_ALLOWANCE_M
+        self._prices_by_link_tier = {
+            int(fabric.link_tier[group.rows[0]]): link_prices(group, allowed, longest_route_m)
+            for group in link_groups(network, floor, allowed.policy)
         }
-        self.units = np.array([device.model.rack_units for device in fabric.devices])
-        self.twins = {tier: self._twins(tier) for tier in (LEAF, SPINE, CORE)}
+        pinned = pinned_racks(spec)
+        self._tiers = {tier: _movable_tier(fabric, tier, pinned) for tier in (LEAF, SPINE, CORE)}
 
-    def _twins(self, tier: int) -> tuple[list[_Twins], list[_Side]]:
-        """Unpinned switches with the same neighbors, and the sides that they have among them."""
-        fabric, pinned = self.fabric, {name.lower() for rack in self.spec.site.racks for name in rack.devices}
-        ends = fabric.tier[fabric.end_device] == tier
-        own, far = fabric.end_device[ends], np.roll(fabric.end_device, len(fabric.links))[ends]
-        first, pair = distinct_rows(own, far)
-        neighbor, links = far[first], np.bincount(pair, minlength=len(first))
-        twins: dict[tuple[int, ...], list[int]] = {}
-        sides: dict[bytes, tuple[int, _Side]] = {}
-        switches, switch = np.unique(own[first], return_inverse=True)
-        for index, rows in zip(switches.tolist(), rows_by(switch, len(switches)), strict=True):
-            if fabric.names[index].lower() not in pinned:
-                below, numbers = fabric.tier[neighbor[rows]] < tier, []
-                for link_tier, own_rows in ((tier - 1, rows[below]), (tier, rows[~below])):
-                    if len(own_rows):
-                        side = _Side(link_tier, neighbor[own_rows], links[own_rows])
-                        key = side.neighbors.tobytes() + side.links.tobytes()
-                        numbers.append(sides.setdefault(key, (len(sides), side))[0])
-                twins.setdefault(tuple(numbers), []).append(index)
-        return [_Twins(members, numbers) for numbers, members in twins.items()], [side for _, side in sides.values()]
+    def best_moves(self, tier: int, places: Mapping[str, tuple[int, int]], free_slots: FreeSlots) -> list[SwitchMove]:
+        """List the moves that make a tier's links cheapest, given where all devices stand and which slots are free."""
+        classes = self._tiers[tier].classes
+        if not classes:
+            return []
+        names = self._network.fabric.names
+        fabric_spec = self._network.sizing.spec
+        hardware = fabric_spec.tiers[tier - LEAF]
+        units = hardware.switch.rack_units
+        power_w = self._spec.loaded_power_w(fabric_spec, hardware)
+        switch_names = [names[switch] for switch_class in classes for switch in switch_class.switches]
+        slots = [RackSlot(*places[name], units, power_w) for name in switch_names]
+        slots += free_slots.for_switch(tier, units, power_w)
 
-    def step(self, tier: int, slots: Slots, places: dict[str, tuple[int, int]]) -> int:
-        """Returns how many switches moved."""
-        if not (twins := self.twins[tier][0]):
-            return 0
-        names, hardware = self.fabric.names, self.sizing.spec.tiers[tier - LEAF]
-        size = hardware.switch.rack_units, self.spec.loaded_power_w(self.sizing.spec, hardware)
-        switches = [index for members, _ in twins for index in members]
-        candidates = [Slot(*places[names[index]], *size) for index in switches] + slots.free(tier, *size)
-        assigned = self._assign(
-            tier, candidates, np.fromiter(chain.from_iterable(map(places.__getitem__, names)), np.int64).reshape(-1, 2)
+        slot_places = _rack_places((slot.rack, slot.lowest_unit) for slot in slots)
+        device_places = _rack_places(map(places.__getitem__, names))
+        arcs = self._arcs_worth_trying(tier, slot_places, device_places)
+        arc_cents = self._arc_prices(tier, arcs, slot_places, device_places)
+        chosen_slots = _cheapest_assignment(classes, len(slots), arcs, arc_cents)
+
+        moves = []
+        for switch_class, chosen in zip(classes, chosen_slots, strict=True):
+            # A switch whose slot the class keeps stays there, and the others pair off with the new slots in order.
+            homes = set(switch_class.home_slots)
+            for home, target in zip(sorted(homes - chosen), sorted(chosen - homes), strict=True):
+                moves.append(SwitchMove(switch_names[home], slots[home], slots[target]))
+        return moves
+
+    def _arcs_worth_trying(self, tier: int, slots: _RackPlaces, devices: _RackPlaces) -> _Arcs:
+        """Offer each class the slots where it stands, and those nearest to its neighbors below and above."""
+        movable = self._tiers[tier]
+        finder = SlotFinder(self._rack_xy_m[slots.rack], self._rack_hall[slots.rack])
+        middles_m = [_median_point(self._rack_xy_m[devices.rack[each.devices]]) for each in movable.neighbor_sets]
+        slots_by_class = []
+        for switch_class in movable.classes:
+            homes = np.arange(switch_class.home_slots.start, switch_class.home_slots.stop)
+            # Whatever it saves on a few uplinks, a switch stays in the hall of the rail group or pod that it serves.
+            racks = [slots.rack[homes]]
+            for number in switch_class.neighbor_sets:
+                neighbors = movable.neighbor_sets[number]
+                if neighbors.link_tier < tier:
+                    racks.append(devices.rack[neighbors.devices])
+            hall = self._rack_hall[np.concatenate(racks)]
+            halls = range(int(hall.min()), int(hall.max()) + 1)
+            nearest = [finder.nearest(middles_m[number], halls, len(homes)) for number in switch_class.neighbor_sets]
+            slots_by_class.append(_sorted_distinct(np.concatenate([homes, *nearest])))
+        arc_counts = [len(class_slots) for class_slots in slots_by_class]
+        return _Arcs(np.repeat(np.arange(len(arc_counts)), arc_counts), np.concatenate(slots_by_class))
+
+    def _arc_prices(self, tier: int, arcs: _Arcs, slots: _RackPlaces, devices: _RackPlaces) -> Ints:
+        """Price all links of one switch of each arc's class, if it stood in the arc's slot."""
+        movable = self._tiers[tier]
+        arcs_by_neighbor_set: list[list[Ints]] = [[] for _ in movable.neighbor_sets]
+        arcs_by_class = rows_by(arcs.switch_class, len(movable.classes))
+        for switch_class, class_arcs in zip(movable.classes, arcs_by_class, strict=True):
+            for number in switch_class.neighbor_sets:
+                arcs_by_neighbor_set[number].append(class_arcs)
+        slot_height_m = middle_height_m(slots.lowest_unit, self._device_units[movable.classes[0].switches[0]])
+        cents = np.zeros(len(arcs.slot), np.int64)
+        # A pod's spines share their neighbors below, and a core group's those above, so a set is priced once per slot.
+        for neighbors, arc_lists in zip(movable.neighbor_sets, arcs_by_neighbor_set, strict=True):
+            set_arcs = np.concatenate(arc_lists)
+            distinct_slots, slot_of_arc = np.unique(arcs.slot[set_arcs], return_inverse=True)
+            by_slot = self._link_prices(neighbors, slots.rack[distinct_slots], slot_height_m[distinct_slots], devices)
+            cents[set_arcs] += by_slot[slot_of_arc]
+        home_start = np.array([switch_class.home_slots.start for switch_class in movable.classes])
+        home_stop = np.array([switch_class.home_slots.stop for switch_class in movable.classes])
+        stays_home = (home_start[arcs.switch_class] <= arcs.slot) & (arcs.slot < home_stop[arcs.switch_class])
+        cents[stays_home] -= (cents[stays_home] * _WORTH_MOVING).astype(np.int64)
+        return cents
+
+    def _link_prices(self, neighbors: _NeighborSet, rack: Ints, height_m: Floats, devices: _RackPlaces) -> Ints:
+        """Total the links to these neighbors from each of some slots, given as their racks and heights."""
+        neighbor_rack = devices.rack[neighbors.devices]
+        neighbor_height_m = middle_height_m(
+            devices.lowest_unit[neighbors.devices], self._device_units[neighbors.devices]
         )
-        left, taken, start = [], [], 0
-        for (members, _), chosen in zip(twins, assigned, strict=True):
-            homes = range(start, start + len(members))
-            for home, slot in zip(sorted(set(homes) - chosen), sorted(chosen - set(homes)), strict=True):
-                places[names[switches[home]]] = candidates[slot][:2]
-                left.append(candidates[home])
-                taken.append(candidates[slot])
-            start += len(members)
-        filled = set(taken)
-        slots.exchange([slot for slot in left if slot not in filled], filled - set(left))
-        return len(left)
-
-    def _assign(self, tier: int, candidates: list[Slot], placed: Ints) -> list[set[int]]:
-        """The slots of each set of twins. The first candidates are where the switches stand now, in their order."""
-        from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
-
-        (twins, sides), count = self.twins[tier], len(candidates)
-        rack, unit = np.array([slot[:2] for slot in candidates]).T
-        supplies = [len(members) for members, _ in twins]
-        owner = np.repeat(np.arange(len(twins)), supplies)
-        tried = list(self._tried(tier, rack, placed[:, 0]))
-        arcs_of = np.split(np.arange(sum(map(len, tried))), np.cumsum([len(slots) for slots in tried])[:-1])
-        tails, heads = np.repeat(np.arange(len(twins)), [len(slots) for slots in tried]), np.concatenate(tried)
-        arcs_by_side: list[list[Ints]] = [[] for _ in sides]
-        for (_, own_sides), arcs in zip(twins, arcs_of, strict=True):
-            for side in own_sides:
-                arcs_by_side[side].append(arcs)
-        height_m = middle_height_m(unit, self.units[twins[0].members[0]])
-        prices = np.zeros(len(heads), np.int64)
-        # A pod's spines share the side below, and a group's the one above, so each side is priced once for a slot.
-        for own_side, arcs in zip(sides, map(np.concatenate, arcs_by_side), strict=True):
-            slots, slot = np.unique(heads[arcs], return_inverse=True)
-            prices[arcs] += self._prices(own_side, rack[slots], height_m[slots], placed)[slot]
-        at_home = np.append(owner, np.full(count - len(owner), -1))[heads] == tails
-        prices[at_home] -= (prices[at_home] * _WORTH_MOVING).astype(np.int64)
-        tails += count
-        flow, sink = SimpleMinCostFlow(), count + len(twins)
-        ones = np.ones(len(tails) + count, np.int64)
-        flow.add_arcs_with_capacity_and_unit_cost(
-            np.append(tails, np.arange(count)), np.append(heads, np.full(count, sink)), ones, np.pad(prices, (0, count))
-        )
-        flow.set_nodes_supplies(np.arange(count, sink + 1), np.array([*supplies, -sum(supplies)]))
-        if (status := flow.solve()) != flow.OPTIMAL:
-            raise RuntimeError(f"min-cost flow ended {status}")
-        used = flow.flows(np.arange(len(tails))) > 0
-        return [set(heads[used][rows].tolist()) for rows in rows_by(tails[used] - count, len(twins))]
-
-    def _tried(self, tier: int, rack: Ints, placed_rack: Ints) -> Iterator[Ints]:
-        """For each set of twins: where they stand, and slots near their neighbors below or above."""
-        (twins, sides), finder, start = self.twins[tier], SlotFinder(self.where, rack, self.hall[rack]), 0
-        middles_m = [_median(self.where[placed_rack[side.neighbors]]) for side in sides]
-        for members, own_sides in twins:
-            homes, start = np.arange(start, start + len(members)), start + len(members)
-            # Whatever it saves on a few uplinks, a switch stays in the hall of the unit or pod that it serves.
-            below = [placed_rack[sides[side].neighbors] for side in own_sides if sides[side].link_tier < tier]
-            halls = self.hall[np.concatenate([rack[homes], *below])]
-            within = int(halls.min()), int(halls.max())
-            nearest = (finder.nearest(middles_m[side], within, len(members)) for side in own_sides)
-            slots = np.sort(np.concatenate([homes, *nearest]))
-            yield slots[np.append(True, slots[1:] != slots[:-1])]
-
-    def _prices(self, side: _Side, rack: Ints, height_m: Floats, placed: Ints) -> Ints:
-        """Of that side's links, from each of these slots."""
-        far_rack, far_unit = placed[side.neighbors].T
-        far_m = middle_height_m(far_unit, self.units[side.neighbors])
-        route_m = self.floor.route_m(rack[:, None], height_m[:, None], far_rack, far_m)
-        return self.prices[side.link_tier].at(route_m, self.zone[rack, None] != self.zone[far_rack]) @ side.links
+        # These two have a row for each slot and a column for each neighbor.
+        route_m = self._floor.route_m(rack[:, None], height_m[:, None], neighbor_rack, neighbor_height_m)
+        structured = self._rack_zone[rack, None] != self._rack_zone[neighbor_rack]
+        return self._prices_by_link_tier[neighbors.link_tier].at(route_m, structured) @ neighbors.link_counts
 
 
-def _median(points_m: Floats) -> tuple[float, float]:
-    """`np.median` takes ten times as long on so few."""
+def _movable_tier(fabric: Fabric, tier: int, pinned_names: Collection[str]) -> _MovableTier:
+    """Sort a tier's unpinned switches into classes by their neighbors."""
+    neighbor_sets: list[_NeighborSet] = []
+    number_by_contents: dict[bytes, int] = {}
+    switches_by_numbers: dict[tuple[int, ...], list[int]] = {}
+    for switch, switch_neighbor_sets in _neighbor_sets_by_switch(fabric, tier):
+        if fabric.names[switch].lower() in pinned_names:
+            continue
+        numbers = []
+        for neighbors in switch_neighbor_sets:
+            contents = neighbors.devices.tobytes() + neighbors.link_counts.tobytes()
+            if contents not in number_by_contents:
+                number_by_contents[contents] = len(neighbor_sets)
+                neighbor_sets.append(neighbors)
+            numbers.append(number_by_contents[contents])
+        switches_by_numbers.setdefault(tuple(numbers), []).append(switch)
+    classes = []
+    first_home = 0
+    for set_numbers, switches in switches_by_numbers.items():
+        classes.append(_SwitchClass(switches, set_numbers, home_slots=range(first_home, first_home + len(switches))))
+        first_home += len(switches)
+    return _MovableTier(classes, neighbor_sets)
+
+
+def _neighbor_sets_by_switch(fabric: Fabric, tier: int) -> Iterator[tuple[int, list[_NeighborSet]]]:
+    """Give each switch of a tier with its neighbors below, and with those above if it has any."""
+    # The device at each link end in this tier, and the one at the other end of that link.
+    in_tier = fabric.tier[fabric.end_device] == tier
+    near_device = fabric.end_device[in_tier]
+    far_device = np.roll(fabric.end_device, len(fabric.links))[in_tier]
+    # Parallel links become one pair of devices, with a count.
+    examples, pair_of_end = distinct_rows(near_device, far_device)
+    neighbor = far_device[examples]
+    link_counts = np.bincount(pair_of_end, minlength=len(examples))
+    switches, switch_of_pair = np.unique(near_device[examples], return_inverse=True)
+    for switch, pairs in zip(switches.tolist(), rows_by(switch_of_pair, len(switches)), strict=True):
+        is_below = fabric.tier[neighbor[pairs]] < tier
+        neighbor_sets = []
+        for link_tier, side_pairs in ((tier - 1, pairs[is_below]), (tier, pairs[~is_below])):
+            if len(side_pairs):
+                neighbor_sets.append(_NeighborSet(link_tier, neighbor[side_pairs], link_counts[side_pairs]))
+        yield switch, neighbor_sets
+
+
+def _cheapest_assignment(classes: list[_SwitchClass], slot_count: int, arcs: _Arcs, arc_cents: Ints) -> list[set[int]]:
+    """Choose the slots of each class. Its switches flow over its arcs to slots, and at most one from each to a sink."""
+    from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
+
+    # The nodes are the slots, then the classes, then the sink.
+    slot_nodes = np.arange(slot_count)
+    sink = slot_count + len(classes)
+    tails = np.concatenate([slot_count + arcs.switch_class, slot_nodes])
+    heads = np.concatenate([arcs.slot, np.full(slot_count, sink)])
+    costs = np.concatenate([arc_cents, np.zeros(slot_count, np.int64)])
+    supplies = [len(switch_class.switches) for switch_class in classes]
+    flow = SimpleMinCostFlow()
+    flow.add_arcs_with_capacity_and_unit_cost(tails, heads, np.ones(len(tails), np.int64), costs)
+    flow.set_nodes_supplies(np.arange(slot_count, sink + 1), np.array([*supplies, -sum(supplies)]))
+    status = flow.solve()
+    if status != flow.OPTIMAL:
+        raise RuntimeError(f"min-cost flow ended {status}")
+    used = flow.flows(np.arange(len(arcs.slot))) > 0
+    used_slots = arcs.slot[used]
+    return [set(used_slots[rows].tolist()) for rows in rows_by(arcs.switch_class[used], len(classes))]
+
+
+def _rack_places(places: Iterable[tuple[int, int]]) -> _RackPlaces:
+    rack, lowest_unit = np.fromiter(chain.from_iterable(places), np.int64).reshape(-1, 2).T
+    return _RackPlaces(rack, lowest_unit)
+
+
+def _sorted_distinct(values: Ints) -> Ints:
+    """Do what `np.unique` does, which is slower on arrays this short."""
+    ordered = np.sort(values)
+    is_first: Bools = np.append(True, ordered[1:] != ordered[:-1])
+    return ordered[is_first]
+
+
+def _median_point(points_m: Floats) -> tuple[float, float]:
+    """Find the median x and the median y of some points. `np.median` takes ten times as long on so few."""
     ordered = np.sort(points_m, axis=0)
     x_m, y_m = (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
     return x_m, y_m

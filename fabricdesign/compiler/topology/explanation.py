@@ -1,21 +1,20 @@
-"""Why each count is what it is."""
+"""Says in words why each count of a sizing is what it is, and how full its switches are."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
-from fabricdesign.compiler.topology.search import Search
-from fabricdesign.compiler.topology.sizing import unfixed
-from fabricdesign.model import ROLES, Sizing
+from fabricdesign.compiler.topology.search import ShapeSearch
+from fabricdesign.compiler.topology.sizing import without_constraints
+from fabricdesign.model import LEAF, ROLES, Sizing
 from fabricdesign.units import ceil_div, counted, ratio_text, speed_text
 
-_TIERS = ("one switch", "two tiers", "three tiers")
+_TIERS_TEXT = {1: "one switch", 2: "two tiers", 3: "three tiers"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TierUse:
-    """The fullest switch of a tier, and the tier's spare ports in all."""
+    """The port use of a tier's fullest switch, and the spare ports of the whole tier."""
 
     role: str
     model: str
@@ -24,135 +23,206 @@ class TierUse:
     oversubscription: float | None
     free_cages: int
     free_ports_total: int
-    """Over all switches of the tier, at the speed of their downlinks."""
+    """The free ports of all switches of the tier, counted at the speed of their downlinks."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Explanation:
+    """Why a network has the switches that it has, and how far it could grow."""
+
     reasons: dict[str, str]
-    """By the count that each explains."""
+    """A few sentences for each of `tiers`, `leaves`, `spines` and `cores` that the network has."""
     tiers: tuple[TierUse, ...]
     max_gpus: int
-    """With these switches and no further tier."""
+    """The most GPUs that these switches serve without a further tier."""
 
 
 def explain(built: Sizing) -> Explanation:
+    """Explain a sizing. With `grow_to`, the reasons are those of the full size, and the port use is today's."""
     sizing = built.full or built
-    spec, shape, search = sizing.spec, sizing.shape, Search(sizing.spec)
-    most_gpus = [search.most_servers(tiers) * spec.rails for tiers in (1, 2, 3)]
-    max_gpus = max(most_gpus[: shape.tiers])
-    reasons = {"tiers": _why_tiers(sizing, most_gpus, max_gpus), "leaves": _why_leaves(sizing)}
+    spec = sizing.spec
+    search = ShapeSearch(spec)
+    most_gpus_by_tiers = {tiers: search.most_servers(tiers) * spec.rails for tiers in _TIERS_TEXT}
+    max_gpus = max(gpus for tiers, gpus in most_gpus_by_tiers.items() if tiers <= sizing.shape.tiers)
+    reasons = {"tiers": _why_tiers(sizing, most_gpus_by_tiers, max_gpus)}
     if spec.manager_ports and not spec.leaf.switch.manager_port:
         reasons["tiers"] += " The fabric manager's ports come out of that."
-    if shape.spines:
-        reasons["spines"] = _why_spines(sizing, search.spine_ports)
-    if shape.cores:
-        reasons["cores"] = _why_cores(sizing, search.core_ports)
+    in_each_plane = _in_each_plane(sizing)
+    reasons["leaves"] = in_each_plane + _why_leaves(sizing)
+    if sizing.shape.cores:
+        reasons["spines"] = in_each_plane + _why_spines_in_pods(sizing)
+        reasons["cores"] = in_each_plane + _why_cores(sizing, search.core_ports)
+    elif sizing.shape.spines:
+        reasons["spines"] = in_each_plane + _why_spines(sizing, search.spine_ports)
     if built.full:
         totals = sizing.totals()
         reasons = {key: f"{totals[key]:,} at {totals['gpus']:,} GPUs. {reason}" for key, reason in reasons.items()}
-    return Explanation(reasons, tuple(_tier_use(built, level) for level in range(built.shape.tiers)), max_gpus)
+    tiers = tuple(_tier_use(built, level) for level in range(built.shape.tiers))
+    return Explanation(reasons=reasons, tiers=tiers, max_gpus=max_gpus)
 
 
 def _tier_use(sizing: Sizing, level: int) -> TierUse:
-    tier, (down, up), totals = sizing.spec.tiers[level], sizing.ports_used()[level], sizing.totals()
-    up_cages = ceil_div(up, tier.up.ports)
-    cages = ceil_div(down, tier.down.ports) * tier.down.cages_taken + up_cages * tier.up.cages_taken
-    room = tier.free_downlinks(up)
-    switches = totals[("leaves", "spines", "cores")[level]]
-    downlinks = totals[("host_links", "leaf_spine_links", "spine_core_links")[level]]
-    ratio = round(down * tier.down.gbps / (up * tier.up.gbps), 3) if up else None
+    """Count the used and free ports of one tier, where level 0 is the leaves."""
+    tier = sizing.spec.tiers[level]
+    downlinks, uplinks = sizing.ports_used()[level]
+    down_cages = ceil_div(downlinks, tier.down.ports) * tier.down.cages_taken
+    up_cages = ceil_div(uplinks, tier.up.ports) * tier.up.cages_taken
+    oversubscription = None
+    if uplinks:
+        oversubscription = round(downlinks * tier.down.gbps / (uplinks * tier.up.gbps), 3)
+    downlink_ports = sizing.switches_by_tier[level] * tier.free_downlinks(uplinks)
     return TierUse(
-        ROLES[level + 1], tier.switch.id, down, up, ratio, tier.switch.all_cages - cages, switches * room - downlinks
+        role=ROLES[LEAF + level],
+        model=tier.switch.id,
+        downlinks=downlinks,
+        uplinks=uplinks,
+        oversubscription=oversubscription,
+        free_cages=tier.switch.all_cages - down_cages - up_cages,
+        free_ports_total=downlink_ports - sizing.downlinks_by_tier[level],
     )
 
 
-def _in_each_island(sizing: Sizing) -> str:
+def _in_each_plane(sizing: Sizing) -> str:
+    """Give the words that open a reason whose counts are those of one plane among several."""
     spec = sizing.spec
     if spec.total_planes == 1:
         return ""
-    return f"In each of {spec.total_planes} {'rail networks' if spec.style == 'rail-only' else 'planes'}: "
+    planes = "rail networks" if spec.style == "rail-only" else "planes"
+    return f"In each of {spec.total_planes} {planes}: "
 
 
-def _why_tiers(sizing: Sizing, most_gpus: list[int], max_gpus: int) -> str:
-    spec, tiers = sizing.spec, sizing.shape.tiers
-    keys, chosen = [*spec.layout.keys.values()], unfixed(spec, spec.layout.keys)
-    if spec.manager_ports and Search(spec).best(spec.servers) != sizing.shape:
+def _why_tiers(sizing: Sizing, most_gpus_by_tiers: dict[int, int], max_gpus: int) -> str:
+    tiers = sizing.shape.tiers
+    hold = "holds" if tiers == 1 else "hold"
+    if keys := _keys_that_fix_the_shape(sizing):
+        layout = sizing.spec.layout
+        subject = _TIERS_TEXT[tiers].capitalize()
+        if layout.leaves or layout.spines or layout.cores:
+            subject = f"With other counts, {_TIERS_TEXT[tiers]}"
+        return (
+            f"The intent fixes {', '.join(keys)}{_otherwise(sizing)}. "
+            f"{subject} of this kind {hold} up to {most_gpus_by_tiers[tiers]:,} GPUs."
+        )
+    return (
+        f"{_why_not_fewer_tiers(sizing, most_gpus_by_tiers)}{_TIERS_TEXT[tiers].capitalize()} {hold} "
+        f"up to {max_gpus:,} GPUs; more need {_what_more_gpus_need(tiers, most_gpus_by_tiers, max_gpus)}."
+    )
+
+
+def _keys_that_fix_the_shape(sizing: Sizing) -> list[str]:
+    spec = sizing.spec
+    keys = list(spec.layout.keys.values())
+    if spec.manager_ports and ShapeSearch(spec).best(spec.servers) != sizing.shape:
         keys.append("infiniband.manager_ports")
-    if keys:
-        shape = Search(chosen).best(spec.servers)
-        free = Sizing(chosen, shape).switches_text() if shape else sizing.switches_text()
-        otherwise = f"; otherwise there would be {free}" * (free != sizing.switches_text())
-        counts = " With other counts," * bool(spec.layout.leaves or spec.layout.spines or spec.layout.cores)
-        name = _TIERS[tiers - 1] if counts else _TIERS[tiers - 1].capitalize()
-        most = f"{name} of this kind hold{'s' * (tiers == 1)} up to {most_gpus[tiers - 1]:,} GPUs"
-        return f"The intent fixes {', '.join(keys)}{otherwise}.{counts} {most}."
-    one_switch_gpus = Search(replace(spec, needs_spines=False)).most_servers(1) * spec.rails
-    fewer = ""
-    if tiers > 1 and spec.servers * spec.rails <= one_switch_gpus:
-        fewer = "topology.min_spines asks for spines. "
-    if tiers == 3 or (tiers == 2 and not fewer):
-        held = one_switch_gpus if tiers == 2 else most_gpus[1]
-        fewer += f"{_TIERS[tiers - 2].capitalize()} would hold at most {held:,} GPUs. "
-    # Where a unit takes all of a spine's ports, or the cores are small, a further tier holds no more.
-    beyond = "more need larger switches or a higher ratio"
-    if max(most_gpus) > max_gpus:
-        beyond = "more need another tier" if most_gpus[tiers] > max_gpus else "more need three tiers"
-    return f"{fewer}{_TIERS[tiers - 1].capitalize()} hold{'s' * (tiers == 1)} up to {max_gpus:,} GPUs; {beyond}."
+    return keys
+
+
+def _otherwise(sizing: Sizing) -> str:
+    """Say which switches the sizing rule would take if the intent fixed nothing, where those differ."""
+    free_spec = without_constraints(sizing.spec, sizing.spec.layout.keys)
+    free_shape = ShapeSearch(free_spec).best(free_spec.servers)
+    if not free_shape:
+        return ""
+    switches = Sizing(free_spec, free_shape).switches_text()
+    if switches == sizing.switches_text():
+        return ""
+    return f"; otherwise there would be {switches}"
+
+
+def _why_not_fewer_tiers(sizing: Sizing, most_gpus_by_tiers: dict[int, int]) -> str:
+    spec = sizing.spec
+    tiers = sizing.shape.tiers
+    if tiers == 1:
+        return ""
+    one_switch_gpus = ShapeSearch(replace(spec, needs_spines=False)).most_servers(1) * spec.rails
+    reason = ""
+    if spec.servers * spec.rails <= one_switch_gpus:
+        reason = "topology.min_spines asks for spines. "
+    if tiers == 3:
+        return f"{reason}Two tiers would hold at most {most_gpus_by_tiers[2]:,} GPUs. "
+    return reason or f"One switch would hold at most {one_switch_gpus:,} GPUs. "
+
+
+def _what_more_gpus_need(tiers: int, most_gpus_by_tiers: dict[int, int], max_gpus: int) -> str:
+    # Where a rail group takes all of a spine's ports, or the cores are small, a further tier holds no more.
+    if max(most_gpus_by_tiers.values()) <= max_gpus:
+        return "larger switches or a higher ratio"
+    if most_gpus_by_tiers[tiers + 1] > max_gpus:
+        return "another tier"
+    return "three tiers"
 
 
 def _why_leaves(sizing: Sizing) -> str:
-    spec, shape = sizing.spec, sizing.shape
-    (down, up), speed = sizing.ports_used()[0], speed_text(spec.leaf.down.gbps)
-    if shape.tiers == 1:
-        room = spec.leaf.ports(spec.leaf.down)
-        return f"{_in_each_island(sizing)}{down} server links fit the {room} x {speed} of one switch."
-    ratio = Fraction(down * spec.leaf.down.gbps, up * spec.leaf.up.gbps)
-    ports = (
-        f"A leaf has {down} x {speed} down and {up} x {speed_text(spec.leaf.up.gbps)} up, "
-        f"{float(ratio):.3g}:1 against a ceiling of {ratio_text(spec.leaf.ratio)}."
+    leaf = sizing.spec.leaf
+    downlinks, uplinks = sizing.ports_used()[0]
+    down_speed = speed_text(leaf.down.gbps)
+    if sizing.shape.tiers == 1:
+        return f"{downlinks} server links fit the {leaf.ports(leaf.down)} x {down_speed} of one switch."
+    ratio = downlinks * leaf.down.gbps / (uplinks * leaf.up.gbps)
+    return (
+        f"{_rail_groups_text(sizing)}. "
+        f"A leaf has {downlinks} x {down_speed} down and {uplinks} x {speed_text(leaf.up.gbps)} up, "
+        f"{ratio:.3g}:1 against a ceiling of {ratio_text(leaf.ratio)}."
     )
-    servers = counted(shape.servers_per_rail_group, "server")
+
+
+def _rail_groups_text(sizing: Sizing) -> str:
+    """Say how the leaves are grouped, and how many servers each group serves."""
+    shape = sizing.shape
     if shape.leaves_per_rail_group == 1:
-        layout = f"{counted(shape.leaves, 'leaf', 'leaves')}, each for {servers}"
+        text = counted(shape.leaves, "leaf", "leaves")
     else:
         rails = "one leaf per rail" if sizing.rails_per_leaf == 1 else f"{sizing.rails_per_leaf} rails to a leaf"
-        layout = f"{counted(shape.units, 'unit')} of {shape.leaves_per_rail_group} leaves ({rails}), each for {servers}"
-    if spec.layout.server_step > 1:
-        layout += f" ({counted(shape.servers_per_rail_group // spec.layout.server_step, 'whole rack')})"
-    last = spec.servers - (shape.units - 1) * shape.servers_per_rail_group
-    rest = f"; the last has {last}" if last < shape.servers_per_rail_group else ""
-    return f"{_in_each_island(sizing)}{layout}{rest}. {ports}"
+        text = f"{counted(shape.rail_groups, 'unit')} of {shape.leaves_per_rail_group} leaves ({rails})"
+    text += f", each for {counted(shape.servers_per_rail_group, 'server')}"
+    servers_per_rack = sizing.spec.layout.server_step
+    if servers_per_rack > 1:
+        text += f" ({counted(shape.servers_per_rail_group // servers_per_rack, 'whole rack')})"
+    servers_in_last = sizing.spec.servers - (shape.rail_groups - 1) * shape.servers_per_rail_group
+    if servers_in_last < shape.servers_per_rail_group:
+        text += f"; the last has {servers_in_last}"
+    return text
+
+
+def _stripe_text(sizing: Sizing) -> str:
+    shape = sizing.shape
+    return f"A leaf has {counted(shape.links_per_spine, 'link')} to each of {counted(shape.spines_per_pod, 'spine')}"
 
 
 def _why_spines(sizing: Sizing, spine_ports: int) -> str:
-    spec, shape = sizing.spec, sizing.shape
-    down, up = sizing.ports_used()[1]
-    stripe = f"{counted(shape.links_per_spine, 'link')} to each of {counted(shape.spines_per_pod, 'spine')}"
-    if shape.cores:
-        return (
-            f"{_in_each_island(sizing)}{counted(shape.pods, 'pod')} of up to {shape.leaves_per_pod} leaves"
-            f"{', each of one rail' * (shape.rail_pods > 1)}. A leaf has {stripe} "
-            f"in its pod, and a spine has {counted(down, 'port')} down and {up} up, "
-            f"within {ratio_text(spec.spine.ratio)}."
-        )
+    """Explain the spines of a two-tier fabric, and why there may be more than its uplinks alone need."""
+    shape = sizing.shape
     uplinks = shape.leaves * shape.leaf_uplinks
-    by_ports = ceil_div(uplinks, spine_ports)
-    why = ""
-    if by_ports < shape.spines:
-        cause = "the minimum is" if shape.spines == spec.min_spines else "equally many links to every spine need"
-        cause = "the intent asks for" if spec.layout.spines else cause
-        why = f", but {cause} {shape.spines}"
+    spines_by_ports = ceil_div(uplinks, spine_ports)
+    text = f"{uplinks:,} uplinks need {counted(spines_by_ports, 'spine')} of {spine_ports} ports"
+    if spines_by_ports < shape.spines:
+        if sizing.spec.layout.spines:
+            cause = "the intent asks for"
+        elif shape.spines == sizing.spec.min_spines:
+            cause = "the minimum is"
+        else:
+            cause = "equally many links to every spine need"
+        text += f", but {cause} {shape.spines}"
+    return f"{text}. {_stripe_text(sizing)}."
+
+
+def _why_spines_in_pods(sizing: Sizing) -> str:
+    shape = sizing.shape
+    downlinks, uplinks = sizing.ports_used()[1]
+    pods = f"{counted(shape.pods, 'pod')} of up to {shape.leaves_per_pod} leaves"
+    if shape.rail_pods > 1:
+        pods += ", each of one rail"
     return (
-        f"{_in_each_island(sizing)}{uplinks:,} uplinks need {counted(by_ports, 'spine')} of {spine_ports} ports{why}. "
-        f"A leaf has {stripe}."
+        f"{pods}. {_stripe_text(sizing)} in its pod, "
+        f"and a spine has {counted(downlinks, 'port')} down and {uplinks} up, "
+        f"within {ratio_text(sizing.spec.spine.ratio)}."
     )
 
 
 def _why_cores(sizing: Sizing, core_ports: int) -> str:
     shape = sizing.shape
     return (
-        f"{_in_each_island(sizing)}{shape.spines * shape.spine_uplinks:,} spine uplinks go to "
+        f"{shape.spines * shape.spine_uplinks:,} spine uplinks go to "
         f"{counted(shape.core_groups, 'group')} of {counted(shape.cores_per_group, 'core')} with {core_ports} ports. "
         f"A group serves {counted(shape.spines_per_pod // shape.core_groups, 'spine')} of every pod, and a spine has "
         f"{counted(shape.links_per_core, 'link')} to each core of its group."

@@ -1,89 +1,122 @@
-"""What hangs off each network's leaves, in the order in which it fills them."""
+"""Lists the hosts of each network, in the order in which they fill its leaves."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 from fabricdesign.catalog import PortMode, Server
-from fabricdesign.catalog.port_names import management_port_name
 from fabricdesign.intent import FabricSpec
 from fabricdesign.model import SERVER, Device, Fabric, Floor, Port, Sizing
+from fabricdesign.nos import switch_nos
 
 
 class Host(NamedTuple):
+    """A device that hangs off the leaves, with its ports in one network."""
+
     device: Device
     ports: tuple[Port, ...]
-    """By rail, then plane."""
+    """They are ordered by rail, then plane. Hosts of one kind share one tuple."""
+
+
+class _NicPort(NamedTuple):
+    """Which rail and plane a server's port serves, and where it is."""
+
+    rail: int
+    plane: int
+    cage: int
+    slot: int
 
 
 def gpu_hosts(spec: FabricSpec) -> list[Host]:
-    places = sorted(
-        (*port, cage, slot) for cage, ports in enumerate(spec.host.cages, 1) for slot, port in enumerate(ports)
-    )
-    fields = {"rail": [place[0] for place in places], "plane": [place[1] + 1 for place in places]}
-    names = spec.names["interface"].make(len(places), **fields)
-    ports = tuple(
-        Port(name, cage, slot, spec.host.mode) for name, (_, _, cage, slot) in zip(names, places, strict=True)
-    )
-    racks = [position // spec.servers_per_rack + 1 for position in range(spec.servers)]
-    servers = enumerate(spec.names["server"].make(spec.servers, rack=racks))
-    return [Host(Device(name, SERVER, spec.host.server, position), ports) for position, name in servers]
+    """Name the GPU servers, and give each its ports in the GPU fabric."""
+    ports = _gpu_server_ports(spec)
+    rack_numbers = [position // spec.servers_per_rack + 1 for position in range(spec.servers)]
+    names = spec.names["server"].make(spec.servers, rack=rack_numbers)
+    return [Host(Device(name, SERVER, spec.host.server, position), ports) for position, name in enumerate(names)]
 
 
-def _ports(names: Iterable[str], mode: PortMode) -> tuple[Port, ...]:
+def _gpu_server_ports(spec: FabricSpec) -> tuple[Port, ...]:
+    nic_ports = []
+    for cage, rails_and_planes in enumerate(spec.host.cages, 1):
+        for slot, (rail, plane) in enumerate(rails_and_planes):
+            nic_ports.append(_NicPort(rail, plane, cage, slot))
+    nic_ports.sort()
+    names = spec.names["interface"].make(
+        len(nic_ports), rail=[port.rail for port in nic_ports], plane=[port.plane + 1 for port in nic_ports]
+    )
+    return tuple(Port(name, port.cage, port.slot, spec.host.mode) for name, port in zip(names, nic_ports, strict=True))
+
+
+def _consecutive_ports(names: Iterable[str], mode: PortMode) -> tuple[Port, ...]:
+    """Make a port of each name, filling cages from the first."""
     return tuple(Port(name, *mode.place(ordinal), mode) for ordinal, name in enumerate(names))
 
 
 def frontend_hosts(spec: FabricSpec, servers: Sequence[Device]) -> list[Host]:
-    """Border routers and storage come first, so that more servers move none of them."""
+    """List border routers and storage, and then the GPU servers, so that adding servers moves no other host."""
     hosts = []
     for group in spec.other_hosts:
-        ports = _ports(spec.names["interface"].make(group.links), spec.host.mode)
-        names = enumerate(spec.names[group.role].make(group.count))
-        hosts += [Host(Device(name, SERVER, group.model, i, kind=group.role), ports) for i, name in names]
-    links = (spec.servers * spec.rails - sum(len(host.ports) for host in hosts)) // len(servers)
-    ports = _ports(spec.names["interface"].make(links), spec.host.mode)
+        ports = _consecutive_ports(spec.names["interface"].make(group.links), spec.host.mode)
+        for position, name in enumerate(spec.names[group.role].make(group.count)):
+            device = Device(name=name, tier=SERVER, model=group.model, position=position, kind=group.role)
+            hosts.append(Host(device, ports))
+    server_links = spec.servers * spec.rails - sum(len(host.ports) for host in hosts)
+    ports = _consecutive_ports(spec.names["interface"].make(server_links // len(servers)), spec.host.mode)
     return hosts + [Host(server, ports) for server in servers]
 
 
-def management_ports(sizings: Sequence[Sizing]) -> int:
-    """How many these networks have: one for each switch, and those of their hosts."""
-    gpu, server = sizings[0].spec, sizings[0].spec.host.server
+def count_management_ports(sizings: Sequence[Sizing]) -> int:
+    """Count the management ports of these networks' switches and hosts. The GPU fabric must come first."""
+    gpu = sizings[0].spec
+    server = gpu.host.server
     count = gpu.servers * len(server.management_ports)
-    count += gpu.servers // server.rack.servers * server.rack.management_ports if server.rack else 0
+    if server.rack:
+        count += gpu.servers // server.rack.servers * server.rack.management_ports
     for sizing in sizings:
-        count += sum(sizing.totals()[tier] for tier in ("leaves", "spines", "cores"))
+        count += sum(sizing.switches_by_tier)
         count += sum(group.count * len(group.model.management_ports) for group in sizing.spec.other_hosts)
     return count
+
+
+def management_hosts(spec: FabricSpec, fabrics: Sequence[Fabric], floor: Floor) -> list[Host]:
+    """List every device that has a management port. They go rack by rack, since a copper run ends at 100 m."""
+    devices = {device.name: device for fabric in fabrics for device in fabric.devices}
+    ports_by_names: dict[tuple[str, ...], tuple[Port, ...]] = {}
+    host_models: dict[str, Server] = {}
+    hosts = []
+    for device in sorted(devices.values(), key=lambda device: _place_along_the_rows(floor, device)):
+        port_names = _management_port_names(device)
+        if not port_names:
+            continue
+        if port_names not in ports_by_names:
+            ports_by_names[port_names] = _consecutive_ports(port_names, spec.host.mode)
+        if device.tier != SERVER:
+            # Here a switch is just a box with a port, so that nothing counts or configures it twice.
+            model = device.model
+            if model.id not in host_models:
+                like_the_switch = {"id": model.id, "rack_units": model.rack_units}
+                host_models[model.id] = spec.host.server.model_copy(update=like_the_switch)
+            device = replace(device, tier=SERVER, model=host_models[model.id], nos="", plane=-1, pod=-1, kind="switch")
+        hosts.append(Host(device, ports_by_names[port_names]))
+    return hosts
+
+
+def _place_along_the_rows(floor: Floor, device: Device) -> tuple[int, int, int]:
+    """Order devices up one row and back down the next, and from the bottom of each rack."""
+    rack = floor.rack_of(device.name)
+    _, lowest_unit = floor.places[device.name]
+    along_row = -rack.column if rack.row % 2 else rack.column
+    return rack.row, along_row, lowest_unit
 
 
 def _management_port_names(device: Device) -> tuple[str, ...]:
     model = device.model
     if not isinstance(model, Server):
-        return (management_port_name(device.nos),)
-    # A factory rack's switch trays and power shelves are listed under its first server.
-    extra = model.rack.management_ports if model.rack and device.position % model.rack.servers == 0 else 0
-    return (*model.management_ports, *(f"rack{number + 1}" for number in range(extra)))
-
-
-def management_hosts(spec: FabricSpec, fabrics: Sequence[Fabric], floor: Floor) -> Iterator[Host]:
-    """Rack by rack along the snake of the rows, since a copper run ends at 100 m."""
-
-    def along_the_rows(device: Device) -> tuple[int, int, int]:
-        rack = floor.rack_of(device.name)
-        return rack.row, -rack.column if rack.row % 2 else rack.column, floor.places[device.name][1]
-
-    ports = cache(lambda names: _ports(names, spec.host.mode))
-    as_host: dict[str, Server] = {}
-    for device in sorted({d.name: d for fabric in fabrics for d in fabric.devices}.values(), key=along_the_rows):
-        names, model = _management_port_names(device), device.model
-        if device.tier != SERVER:
-            # Here a switch is just a box with a port, so that nothing counts or configures it twice.
-            if model.id not in as_host:
-                as_host[model.id] = spec.host.server.model_copy(update={"id": model.id, "rack_units": model.rack_units})
-            device = replace(device, tier=SERVER, model=as_host[model.id], nos="", plane=-1, pod=-1, kind="switch")
-        if names:
-            yield Host(device, ports(names))
+        return (switch_nos(model, device.nos).management_port,)
+    if model.rack and device.position % model.rack.servers == 0:
+        # A factory rack's switch trays and power shelves are listed under its first server.
+        rack_ports = (f"rack{number + 1}" for number in range(model.rack.management_ports))
+        return (*model.management_ports, *rack_ports)
+    return tuple(model.management_ports)

@@ -1,4 +1,4 @@
-"""Leaf ports kept free for an InfiniBand fabric manager. Each island is a subnet, and needs its own."""
+"""Keeps leaf ports free for an InfiniBand fabric manager. Each plane is a subnet, and needs a manager of its own."""
 
 from __future__ import annotations
 
@@ -7,69 +7,97 @@ from dataclasses import replace
 
 import numpy as np
 
-from fabricdesign.compiler.topology.search import Search
+from fabricdesign.compiler.topology.search import ShapeSearch
 from fabricdesign.compiler.topology.wiring import switch_port
 from fabricdesign.intent import FabricSpec
 from fabricdesign.model import SERVER, Device, Fabric, Port, Sizing
 
 USUAL_MANAGER_PORTS = 4
-"""Two managers, each with two links."""
-
-
-def _leaf_room(sizing: Sizing) -> int:
-    return sizing.spec.leaf.free_downlinks(sizing.shape.leaf_uplinks)
-
-
-def _lasting_units(sizing: Sizing) -> int:
-    """Stated ports must be there at every size on the way to `grow_to`, and only the first unit always is."""
-    return 1 if sizing.spec.grows and sizing.spec.manager_ports else sizing.shape.units
-
-
-def _free_leaf_ports(sizing: Sizing) -> int:
-    """In one island."""
-    spec, shape, units = sizing.spec, sizing.shape, _lasting_units(sizing)
-    ports = units * shape.leaves_per_rail_group * (_leaf_room(sizing) + bool(spec.leaf.switch.manager_port))
-    return ports - min(spec.servers, units * shape.servers_per_rail_group) * spec.rails_per_plane
+"""A subnet usually has two managers, each with two links."""
+_DEDICATED_CAGE = 0
+"""This stands for the cage of a switch's dedicated manager port, since data cages count from 1."""
 
 
 def best_with_manager_ports(spec: FabricSpec) -> Sizing | None:
-    """Keeps more and more ports of every leaf free, until the fabric manager has those that the intent asks for."""
-    for spare in range((spec.manager_ports or 0) + 1):
-        if not (shape := Search(replace(spec, layout=replace(spec.layout, spare_downlinks=spare))).best(spec.servers)):
-            break
-        if _free_leaf_ports(sizing := Sizing(spec, shape)) >= (spec.manager_ports or 0):
+    """Apply the sizing rule, keeping more and more ports of every leaf free until the manager has enough."""
+    wanted = spec.manager_ports or 0
+    for spare_downlinks in range(wanted + 1):
+        layout = replace(spec.layout, spare_downlinks=spare_downlinks)
+        shape = ShapeSearch(replace(spec, layout=layout)).best(spec.servers)
+        if not shape:
+            return None
+        sizing = Sizing(spec, shape)
+        if _free_leaf_ports_per_plane(sizing) >= wanted:
             return sizing
     return None
 
 
-def needed_later(sizing: Sizing, leaf: Device, port: Port) -> bool:
-    """Whether a server takes this port on the way to `grow_to`."""
-    full = sizing.full or sizing
-    unit, per_unit = (
-        leaf.position // (full.shape.leaves_per_rail_group * full.spec.total_planes),
-        full.shape.servers_per_rail_group,
-    )
-    downlinks = min(per_unit, full.spec.servers - unit * per_unit) * full.rails_per_leaf
-    return port.cage > 0 and port.mode.ordinal(port.cage, port.slot) < downlinks
-
-
 def manager_ports(sizing: Sizing, fabric: Fabric) -> Iterator[tuple[str, Port]]:
-    """As many as are wanted and free, on different leaves where that can be: first a switch's own port for the
-    manager, then those that no later server needs, counting down from a leaf's last."""
-    tier, stated, room = sizing.spec.leaf, sizing.spec.manager_ports, _leaf_room(sizing)
-    wanted, own_port = USUAL_MANAGER_PORTS if stated is None else stated, tier.switch.manager_port
-    used = np.bincount(fabric.links.b[fabric.link_tier == SERVER], minlength=len(fabric.devices))
-    last_ports = [(ordinal, switch_port(tier, tier.down, ordinal)) for ordinal in range(max(0, room - wanted), room)]
-    for island in range(fabric.total_planes):
-        leaves = [leaf for leaf in fabric.leaves if leaf.plane == island]
-        leaves = leaves[: _lasting_units(sizing) * sizing.shape.leaves_per_rail_group]
-        free = [(leaf, Port(own_port, 0, 0, tier.down)) for leaf in leaves] if own_port else []
-        if stated or not own_port:
-            free += (
-                (leaf, port)
-                for ordinal, port in reversed(last_ports)
-                for leaf in leaves
-                if ordinal >= used[fabric.index(leaf.name)]
-            )
-        free.sort(key=lambda place: needed_later(sizing, *place))
-        yield from ((leaf.name, port) for leaf, port in free[:wanted])
+    """Choose the manager's ports in each plane, as a leaf's name and a port: as many as are wanted and free.
+
+    They are on different leaves where that can be. A switch's dedicated manager port comes first, and then the ports
+    that no later server needs, counting down from a leaf's last downlink.
+    """
+    tier = sizing.spec.leaf
+    stated = sizing.spec.manager_ports
+    wanted = USUAL_MANAGER_PORTS if stated is None else stated
+    dedicated_name = tier.switch.manager_port
+    usable_leaves = _usable_rail_groups(sizing) * sizing.shape.leaves_per_rail_group
+    for plane in range(fabric.total_planes):
+        leaves = [leaf for leaf in fabric.leaves if leaf.plane == plane][:usable_leaves]
+        free: list[tuple[Device, Port]] = []
+        if dedicated_name:
+            free += [(leaf, Port(dedicated_name, _DEDICATED_CAGE, 0, tier.down)) for leaf in leaves]
+        if stated or not dedicated_name:
+            free += _free_last_downlinks(sizing, fabric, leaves, wanted)
+        free.sort(key=lambda leaf_and_port: needed_later(sizing, *leaf_and_port))
+        for leaf, port in free[:wanted]:
+            yield leaf.name, port
+
+
+def needed_later(sizing: Sizing, leaf: Device, port: Port) -> bool:
+    """Tell whether a server takes this leaf port on the way to `grow_to`."""
+    if port.cage == _DEDICATED_CAGE:
+        return False
+    full = sizing.full or sizing
+    rail_group = leaf.position // (full.shape.leaves_per_rail_group * full.spec.total_planes)
+    servers_before = rail_group * full.shape.servers_per_rail_group
+    servers = min(full.shape.servers_per_rail_group, full.spec.servers - servers_before)
+    return port.mode.ordinal(port.cage, port.slot) < servers * full.rails_per_leaf
+
+
+def _free_last_downlinks(
+    sizing: Sizing, fabric: Fabric, leaves: list[Device], depth: int
+) -> Iterator[tuple[Device, Port]]:
+    """List every leaf's last downlink if it is free, then every leaf's last but one, and so on for `depth` ports."""
+    tier = sizing.spec.leaf
+    downlinks = _downlinks_per_leaf(sizing)
+    host_links = np.bincount(fabric.links.b[fabric.link_tier == SERVER], minlength=len(fabric.devices))
+    for ordinal in reversed(range(max(0, downlinks - depth), downlinks)):
+        port = switch_port(tier, tier.down, ordinal)
+        for leaf in leaves:
+            if ordinal >= host_links[fabric.index(leaf.name)]:
+                yield leaf, port
+
+
+def _downlinks_per_leaf(sizing: Sizing) -> int:
+    """Count the ports that a leaf has left to face down, whether or not a host takes them."""
+    return sizing.spec.leaf.free_downlinks(sizing.shape.leaf_uplinks)
+
+
+def _usable_rail_groups(sizing: Sizing) -> int:
+    """Count the rail groups, from the first, whose leaves may hold the manager's ports."""
+    if sizing.spec.grows and sizing.spec.manager_ports:
+        # Stated ports must be there at every size on the way to `grow_to`, and only the first rail group always is.
+        return 1
+    return sizing.shape.rail_groups
+
+
+def _free_leaf_ports_per_plane(sizing: Sizing) -> int:
+    ports_per_leaf = _downlinks_per_leaf(sizing)
+    if sizing.spec.leaf.switch.manager_port:
+        ports_per_leaf += 1
+    rail_groups = _usable_rail_groups(sizing)
+    leaves = rail_groups * sizing.shape.leaves_per_rail_group
+    servers = min(sizing.spec.servers, rail_groups * sizing.shape.servers_per_rail_group)
+    return leaves * ports_per_leaf - servers * sizing.spec.rails_per_plane

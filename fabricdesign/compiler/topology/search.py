@@ -1,7 +1,10 @@
 """The one sizing rule: the smallest evenly striped fabric within the oversubscription ceiling.
 
-Fewest tiers first. With three: fewest leaves, then fewest pods. Then fewest switches, fullest leaves,
-fewest links, largest pods and largest core groups.
+The fewest tiers win. With three tiers, the fewest leaves win, and then the fewest pods. After that come the fewest
+switches, the fullest leaves, the fewest links, the largest pods and the largest core groups.
+
+The search lists every stripe, which is one way to spend a leaf's ports, and works out what each needs above it. A pod
+block is the pods over one run of rail groups: a single pod, or with `rail_pods` one for each rail.
 """
 
 from __future__ import annotations
@@ -16,23 +19,12 @@ from fabricdesign.intent import FabricSpec, TierSpec
 from fabricdesign.model import Shape
 from fabricdesign.units import ceil_div
 
-
-@lru_cache(maxsize=4096)
-def _divisors(number: int) -> tuple[int, ...]:
-    return tuple(count for count in range(1, number + 1) if number % count == 0)
-
-
-def _downlink_table(tier: TierSpec, spare: int = 0) -> list[int]:
-    """For each number of uplinks, the most downlinks that ports and ratio allow."""
-    down_per_up = tier.ratio * tier.up.gbps / tier.down.gbps
-    return [
-        max(0, min(tier.free_downlinks(up) - spare, int(up * down_per_up))) for up in range(tier.ports(tier.up) + 1)
-    ]
+_RAILS_THAT_MAY_SHARE_A_LEAF = (2, 4, 8)
 
 
 @dataclass(frozen=True, slots=True)
 class _Stripe:
-    """One way to spend a leaf's ports."""
+    """One way to spend a leaf's ports: equally many links to each of some spines, and the rest to servers."""
 
     leaves_per_rail_group: int
     spines: int
@@ -40,163 +32,274 @@ class _Stripe:
     most_servers: int
 
 
-class Search:
-    """The fabrics that one island's switches can form, for any number of servers."""
+class ShapeSearch:
+    """The fabrics that one plane's switches can form, for any number of servers."""
 
     def __init__(self, spec: FabricSpec) -> None:
-        self.spec, self.layout = spec, spec.layout
+        self.spec = spec
+        self.layout = spec.layout
         self.spine_ports = spec.spine.ports(spec.spine.down)
         self.core_ports = spec.core.ports(spec.core.down)
-        self.spine_downlinks = _downlink_table(spec.spine)
-        self.widest_spine = max(self.spine_downlinks)
-        self.rail_pods = spec.rails if self.layout.rail_pods else 1
-        self.stripes = list(self._stripes())
-        self.uplinks_for = cache(self._uplinks_for)
-
-    def _servers_on(self, downlinks: int, rails_per_leaf: int) -> int:
-        servers, fixed = downlinks // rails_per_leaf, self.layout.servers_per_leaf
-        return (fixed if fixed <= servers else 0) if fixed else servers - servers % self.layout.server_step
-
-    def _stripes(self) -> Iterator[_Stripe]:
-        rails, downlinks = self.spec.rails_per_plane, _downlink_table(self.spec.leaf, self.layout.spare_downlinks)
-        shares = [share for share in (1, 2, 4, 8) if rails % share == 0 and (share == 1 or self.layout.shares_leaves)]
-        for rails_per_leaf in [rails] if self.spec.style == "tor" else shares:
-            servers_with = [self._servers_on(down, rails_per_leaf) for down in downlinks]
-            for spines in range(self.spec.min_spines, len(downlinks)):
-                for links in range(1, (len(downlinks) - 1) // spines + 1):
-                    servers = servers_with[spines * links]
-                    if servers and self.layout.uplinks_per_leaf in (None, spines * links):
-                        yield _Stripe(rails // rails_per_leaf, spines, links, servers)
-
-    def _repeats(self, stripe: _Stripe) -> bool:
-        """Rails share a leaf only in a cluster of one unit."""
-        return self.spec.style == "tor" or stripe.leaves_per_rail_group == self.spec.rails_per_plane
-
-    def _spine_ports_per_unit(self, stripe: _Stripe) -> int:
-        return stripe.leaves_per_rail_group * stripe.links_per_spine // self.rail_pods
-
-    def _units_in_two_tiers(self, stripe: _Stripe) -> int:
-        units = self.spine_ports // (stripe.leaves_per_rail_group * stripe.links_per_spine)
-        return units if self._repeats(stripe) else min(units, 1)
-
-    def _units_per_pod(self, stripe: _Stripe, spine_downlinks: int) -> int:
-        most = spine_downlinks // self._spine_ports_per_unit(stripe) if self._repeats(stripe) else 0
-        if not self.layout.pod_servers:
-            return most
-        units, rest = divmod(self.layout.pod_servers, stripe.most_servers)
-        return 0 if rest or units > most else units
-
-    def _uplinks_for(self, spine_downlinks: int) -> tuple[int, int]:
-        """The fewest and the most."""
-        usable = [up for up, down in enumerate(self.spine_downlinks) if down >= spine_downlinks]
-        return usable[0], usable[-1]
-
-    @cached_property
-    def _pod_stripes(self) -> list[_Stripe]:
-        """A pod of a stated size must be whole units, which may leave leaves less than full."""
-        if not (pod := self.layout.pod_servers) or self.layout.servers_per_leaf:
-            return self.stripes
-        sizes = [size for size in range(0, pod + 1, self.layout.server_step) if not size or pod % size == 0]
-        stripes = (replace(s, most_servers=sizes[bisect_right(sizes, s.most_servers) - 1]) for s in self.stripes)
-        return [stripe for stripe in stripes if stripe.most_servers]
-
-    def _allows(self, tiers: int) -> bool:
-        layout, spec = self.layout, self.spec
-        rails_meet = layout.shares_leaves or spec.style == "tor" or spec.rails_per_plane == 1
-        needs_spines = spec.needs_spines or layout.spines or layout.uplinks_per_leaf or not rails_meet
-        least = 3 if layout.cores or layout.rail_pods else 2 if needs_spines else 1
-        return tiers >= least and layout.tiers in (None, tiers)
-
-    def most_servers(self, tiers: int) -> int:
-        """In a fabric of exactly that many tiers, with any number of switches."""
-        leaf, layout = self.spec.leaf, self.layout
-        if not self._allows(tiers):
-            return 0
-        if tiers == 3:
-            pods = (s.most_servers * self._units_per_pod(s, self.widest_spine) for s in self._pod_stripes)
-            return self.core_ports // self.rail_pods * max(pods, default=0)
-        if tiers == 2:
-            most = max((s.most_servers * self._units_in_two_tiers(s) for s in self.stripes), default=0)
-        else:
-            most = self._servers_on(leaf.ports(leaf.down) - layout.spare_downlinks, self.spec.rails_per_plane)
-        return min(most, layout.pod_servers or most)
+        self.stripes = list(self._all_stripes())
+        self._spine_downlinks_by_uplinks = _downlinks_by_uplinks(spec.spine)
+        self._most_spine_downlinks = max(self._spine_downlinks_by_uplinks)
+        self._pods_per_block = spec.rails if self.layout.rail_pods else 1
+        self._spine_uplink_range = cache(self._find_spine_uplink_range)
 
     def best(self, servers: int) -> Shape | None:
+        """Find the shape that the sizing rule prefers for this many servers, or None if there is none."""
         if servers <= self.most_servers(1) and self.layout.leaves in (None, 1):
-            return Shape(servers, 1, 1, 1)
-        shapes = list(self._two_tier_shapes(servers)) if servers <= self.most_servers(2) else []
-        if not shapes and self._allows(3):
+            return Shape(servers_per_rail_group=servers, leaves_per_rail_group=1, rail_groups=1, rail_groups_per_pod=1)
+        shapes: list[Shape] = []
+        if servers <= self.most_servers(2):
+            shapes = list(self._two_tier_shapes(servers))
+        if not shapes and self._allows_tiers(3):
             shapes = self._three_tier_shapes(servers)
         return min(shapes, key=_preference, default=None)
 
-    def _fitted(self, stripes: list[_Stripe], servers: int) -> Iterator[tuple[_Stripe, int]]:
-        """Each with the units that it needs. A fixed number of leaves share the servers evenly."""
-        leaves, step = self.layout.leaves, self.layout.server_step
+    def most_servers(self, tiers: int) -> int:
+        """Count the servers that a fabric of exactly this many tiers can hold, with any number of switches."""
+        if not self._allows_tiers(tiers):
+            return 0
+        if tiers == 3:
+            most_blocks = self.core_ports // self._pods_per_block
+            pod_sizes = (
+                stripe.most_servers * self._rail_groups_per_pod(stripe, self._most_spine_downlinks)
+                for stripe in self._pod_stripes
+            )
+            return most_blocks * max(pod_sizes, default=0)
+        if tiers == 2:
+            sizes = (stripe.most_servers * self._rail_groups_in_two_tiers(stripe) for stripe in self.stripes)
+            most = max(sizes, default=0)
+        else:
+            downlinks = self.spec.leaf.ports(self.spec.leaf.down) - self.layout.spare_downlinks
+            most = self._servers_on_leaf(downlinks, self.spec.rails_per_plane)
+        # Without cores, the whole fabric is one pod.
+        return min(most, self.layout.pod_servers or most)
+
+    def _allows_tiers(self, tiers: int) -> bool:
+        return tiers >= self._fewest_tiers() and self.layout.tiers in (None, tiers)
+
+    def _fewest_tiers(self) -> int:
+        """Count the tiers that the intent's keys call for, however few servers there are."""
+        layout = self.layout
+        if layout.cores or layout.rail_pods:
+            return 3
+        rails_can_meet_on_a_leaf = layout.shares_leaves or self.spec.style == "tor" or self.spec.rails_per_plane == 1
+        if self.spec.needs_spines or layout.spines or layout.uplinks_per_leaf or not rails_can_meet_on_a_leaf:
+            return 2
+        return 1
+
+    def _all_stripes(self) -> Iterator[_Stripe]:
+        """List every way to stripe a leaf that leaves room for a server."""
+        downlinks_by_uplinks = _downlinks_by_uplinks(self.spec.leaf, self.layout.spare_downlinks)
+        most_uplinks = len(downlinks_by_uplinks) - 1
+        for rails_per_leaf in self._rails_per_leaf_options():
+            leaves_per_rail_group = self.spec.rails_per_plane // rails_per_leaf
+            servers_by_uplinks = [self._servers_on_leaf(down, rails_per_leaf) for down in downlinks_by_uplinks]
+            for spines in range(self.spec.min_spines, most_uplinks + 1):
+                for links_per_spine in range(1, most_uplinks // spines + 1):
+                    uplinks = spines * links_per_spine
+                    servers = servers_by_uplinks[uplinks]
+                    if servers and self.layout.uplinks_per_leaf in (None, uplinks):
+                        yield _Stripe(leaves_per_rail_group, spines, links_per_spine, servers)
+
+    def _rails_per_leaf_options(self) -> list[int]:
+        rails = self.spec.rails_per_plane
+        if self.spec.style == "tor":
+            return [rails]
+        if not self.layout.shares_leaves:
+            return [1]
+        return [1, *(count for count in _RAILS_THAT_MAY_SHARE_A_LEAF if rails % count == 0)]
+
+    def _servers_on_leaf(self, downlinks: int, rails_per_leaf: int) -> int:
+        """Count the servers that a leaf takes on these downlinks; 0 if the intent fixes more than fit."""
+        fitting = downlinks // rails_per_leaf
+        fixed = self.layout.servers_per_leaf
+        if not fixed:
+            return fitting - fitting % self.layout.server_step
+        return fixed if fixed <= fitting else 0
+
+    def _allows_many_rail_groups(self, stripe: _Stripe) -> bool:
+        """Apply the rule that rails share a leaf only in a cluster of one rail group, or at the top of a rack."""
+        return self.spec.style == "tor" or stripe.leaves_per_rail_group == self.spec.rails_per_plane
+
+    def _with_rail_group_counts(self, stripes: list[_Stripe], servers: int) -> Iterator[tuple[_Stripe, int]]:
+        """Pair each stripe with the number of rail groups that it needs. Fixed leaves share the servers evenly."""
+        fixed_leaves = self.layout.leaves
+        step = self.layout.server_step
         for stripe in stripes:
-            if leaves and not self.layout.servers_per_leaf:
-                share = step * ceil_div(servers * stripe.leaves_per_rail_group, leaves * step)
-                stripe = replace(stripe, most_servers=min(share, stripe.most_servers))
-            units = ceil_div(servers, stripe.most_servers)
-            if leaves in (None, units * stripe.leaves_per_rail_group):
-                yield stripe, units
+            if fixed_leaves and not self.layout.servers_per_leaf:
+                even_share = step * ceil_div(servers * stripe.leaves_per_rail_group, fixed_leaves * step)
+                stripe = replace(stripe, most_servers=min(even_share, stripe.most_servers))
+            rail_groups = ceil_div(servers, stripe.most_servers)
+            if fixed_leaves in (None, rail_groups * stripe.leaves_per_rail_group):
+                yield stripe, rail_groups
+
+    def _rail_groups_in_two_tiers(self, stripe: _Stripe) -> int:
+        """Count the rail groups that a spine can join when all its ports face down."""
+        rail_groups = self.spine_ports // (stripe.leaves_per_rail_group * stripe.links_per_spine)
+        if self._allows_many_rail_groups(stripe):
+            return rail_groups
+        return min(rail_groups, 1)
 
     def _two_tier_shapes(self, servers: int) -> Iterator[Shape]:
-        for stripe, units in self._fitted(self.stripes, servers):
-            if units <= self._units_in_two_tiers(stripe) and self.layout.spines in (None, stripe.spines):
-                per_unit = min(servers, stripe.most_servers)
-                yield Shape(per_unit, stripe.leaves_per_rail_group, units, units, stripe.spines, stripe.links_per_spine)
+        for stripe, rail_groups in self._with_rail_group_counts(self.stripes, servers):
+            if rail_groups <= self._rail_groups_in_two_tiers(stripe) and self.layout.spines in (None, stripe.spines):
+                yield Shape(
+                    servers_per_rail_group=min(servers, stripe.most_servers),
+                    leaves_per_rail_group=stripe.leaves_per_rail_group,
+                    rail_groups=rail_groups,
+                    rail_groups_per_pod=rail_groups,
+                    spines_per_pod=stripe.spines,
+                    links_per_spine=stripe.links_per_spine,
+                )
 
     def _three_tier_shapes(self, servers: int) -> list[Shape]:
-        """Only those with the fewest leaves and pods, since nothing else can win. A block is the pods over one run
-        of units: one pod, or one for each rail."""
-        by_units: dict[int, list[_Stripe]] = {}
-        for stripe, units in self._fitted(self._pod_stripes, servers):
-            by_units.setdefault(units, []).append(stripe)
-        for units in sorted(by_units):
-            by_blocks: dict[int, list[_Stripe]] = {}
-            for stripe in by_units[units]:
-                if per_pod := self._units_per_pod(stripe, self.widest_spine):
-                    for blocks in self._block_counts(stripe, units, ceil_div(units, per_pod)):
-                        by_blocks.setdefault(blocks, []).append(stripe)
-            for blocks, stripes in sorted(by_blocks.items()):
-                if shapes := [shape for own in stripes for shape in self._core_layers(own, servers, units, blocks)]:
-                    return shapes
+        """List the three-tier shapes with the fewest leaves and then the fewest pods, since no other can win."""
+        stripes_by_rail_groups: dict[int, list[_Stripe]] = {}
+        for stripe, rail_groups in self._with_rail_group_counts(self._pod_stripes, servers):
+            stripes_by_rail_groups.setdefault(rail_groups, []).append(stripe)
+        for rail_groups, stripes in sorted(stripes_by_rail_groups.items()):
+            if shapes := self._shapes_with_fewest_pods(stripes, servers, rail_groups):
+                return shapes
         return []
 
-    def _group_counts(self, stripe: _Stripe) -> tuple[int, ...]:
-        """Core groups share out both the spines of a pod and the cores."""
-        return _divisors(gcd(stripe.spines, self.layout.cores or 0))
+    def _shapes_with_fewest_pods(self, stripes: list[_Stripe], servers: int, rail_groups: int) -> list[Shape]:
+        stripes_by_blocks: dict[int, list[_Stripe]] = {}
+        for stripe in stripes:
+            for blocks in self._block_counts(stripe, rail_groups):
+                stripes_by_blocks.setdefault(blocks, []).append(stripe)
+        for blocks in sorted(stripes_by_blocks):
+            shapes: list[Shape] = []
+            for stripe in stripes_by_blocks[blocks]:
+                shapes += self._shapes_with_cores(stripe, servers, rail_groups, blocks)
+            if shapes:
+                return shapes
+        return []
 
-    def _block_counts(self, stripe: _Stripe, units: int, fewest: int) -> Iterator[int]:
-        """The fewest, unless a fixed number of spines or cores may call for more and smaller pods."""
-        layout, spines_per_block = self.layout, self.rail_pods * stripe.spines
-        most = min(units, self.core_ports * self._group_counts(stripe)[-1] // spines_per_block)
+    @cached_property
+    def _pod_stripes(self) -> list[_Stripe]:
+        """The stripes for three tiers. A pod of a stated size is whole rail groups, so leaves may be less than full."""
+        pod_servers = self.layout.pod_servers
+        if not pod_servers or self.layout.servers_per_leaf:
+            return self.stripes
+        step = self.layout.server_step
+        dividing_sizes = [size for size in range(step, pod_servers + 1, step) if pod_servers % size == 0]
+        stripes = []
+        for stripe in self.stripes:
+            if fitting := bisect_right(dividing_sizes, stripe.most_servers):
+                stripes.append(replace(stripe, most_servers=dividing_sizes[fitting - 1]))
+        return stripes
+
+    def _spine_ports_per_rail_group(self, stripe: _Stripe) -> int:
+        return stripe.leaves_per_rail_group * stripe.links_per_spine // self._pods_per_block
+
+    def _rail_groups_per_pod(self, stripe: _Stripe, spine_downlinks: int) -> int:
+        """Count the rail groups of a pod whose spines have this many downlinks; 0 if a stated pod does not fit."""
+        if not self._allows_many_rail_groups(stripe):
+            return 0
+        most = spine_downlinks // self._spine_ports_per_rail_group(stripe)
+        if not self.layout.pod_servers:
+            return most
+        stated, servers_left_over = divmod(self.layout.pod_servers, stripe.most_servers)
+        if servers_left_over or stated > most:
+            return 0
+        return stated
+
+    def _fewest_rail_groups_per_pod(self, stripe: _Stripe, rail_groups: int, blocks: int) -> int:
+        if self.layout.pod_servers:
+            return self.layout.pod_servers // stripe.most_servers
+        return ceil_div(rail_groups, blocks)
+
+    def _block_counts(self, stripe: _Stripe, rail_groups: int) -> Iterator[int]:
+        """List the numbers of pod blocks worth trying: the fewest, unless fixed spines or cores may call for more."""
+        layout = self.layout
+        largest_pod = self._rail_groups_per_pod(stripe, self._most_spine_downlinks)
+        if not largest_pod:
+            return
+        spines_per_block = self._pods_per_block * stripe.spines
+        most_core_groups = self._core_group_counts(stripe)[-1]
+        fewest = ceil_div(rail_groups, largest_pod)
+        most = min(rail_groups, self.core_ports * most_core_groups // spines_per_block)
         if layout.spines:
-            fewest, most = max(fewest, layout.spines // spines_per_block), min(most, layout.spines // spines_per_block)
-        for blocks in range(fewest, (most if layout.spines or layout.cores else min(most, fewest)) + 1):
-            has_the_spines = self.layout.spines in (None, blocks * self.rail_pods * stripe.spines)
-            if has_the_spines and ceil_div(units, self._least_per_pod(stripe, units, blocks)) == blocks:
+            stated_blocks = layout.spines // spines_per_block
+            fewest = max(fewest, stated_blocks)
+            most = min(most, stated_blocks)
+        elif not layout.cores:
+            most = min(most, fewest)
+        for blocks in range(fewest, most + 1):
+            if layout.spines not in (None, blocks * spines_per_block):
+                continue
+            # Pods fill in order, and with some counts the last would stay empty.
+            blocks_in_use = ceil_div(rail_groups, self._fewest_rail_groups_per_pod(stripe, rail_groups, blocks))
+            if blocks_in_use == blocks:
                 yield blocks
 
-    def _least_per_pod(self, stripe: _Stripe, units: int, blocks: int) -> int:
-        return self.layout.pod_servers // stripe.most_servers if self.layout.pod_servers else ceil_div(units, blocks)
+    def _core_group_counts(self, stripe: _Stripe) -> tuple[int, ...]:
+        """List the numbers of core groups that divide both a pod's spines and the stated cores, smallest first."""
+        return _divisors(gcd(stripe.spines, self.layout.cores or 0))
 
-    def _core_layers(self, stripe: _Stripe, servers: int, units: int, blocks: int) -> Iterator[Shape]:
-        usable = self.uplinks_for(self._least_per_pod(stripe, units, blocks) * self._spine_ports_per_unit(stripe))
-        for groups in self._group_counts(stripe):
-            most_links = self.core_ports // (blocks * self.rail_pods * stripe.spines // groups)
-            for links in range(1, min(most_links, usable[-1] // ((self.layout.cores or groups) // groups)) + 1):
-                least = max(ceil_div(usable[0], links), ceil_div(self.spec.min_spines, groups))
-                cores, rest = divmod(self.layout.cores, groups) if self.layout.cores else (least, 0)
-                if not rest and least <= cores <= usable[-1] // links:
-                    # The largest pods that these uplinks carry, so long as the last pod keeps a unit.
-                    per_pod = self._units_per_pod(stripe, self.spine_downlinks[cores * links])
-                    per_pod = min(per_pod, (units - 1) // (blocks - 1) if blocks > 1 else units)
-                    lower = min(servers, stripe.most_servers), stripe.leaves_per_rail_group, units, per_pod
-                    yield Shape(*lower, stripe.spines, stripe.links_per_spine, groups, cores, links, self.rail_pods)
+    def _find_spine_uplink_range(self, downlinks: int) -> tuple[int, int]:
+        """Find the fewest and the most uplinks with which a spine can have this many downlinks."""
+        usable = [uplinks for uplinks, most in enumerate(self._spine_downlinks_by_uplinks) if most >= downlinks]
+        return usable[0], usable[-1]
+
+    def _core_layers(self, stripe: _Stripe, rail_groups: int, blocks: int) -> Iterator[tuple[int, int, int]]:
+        """List the core layers that can join these pods, as groups, cores in a group, and links to each core."""
+        smallest_pod = self._fewest_rail_groups_per_pod(stripe, rail_groups, blocks)
+        fewest_uplinks, most_uplinks = self._spine_uplink_range(smallest_pod * self._spine_ports_per_rail_group(stripe))
+        spines = blocks * self._pods_per_block * stripe.spines
+        for groups in self._core_group_counts(stripe):
+            # The groups divide the stated cores, so this is 0 only where none are stated.
+            stated_per_group = (self.layout.cores or 0) // groups
+            most_links_by_core_ports = self.core_ports // (spines // groups)
+            most_links_by_spine_ports = most_uplinks // (stated_per_group or 1)
+            for links in range(1, min(most_links_by_core_ports, most_links_by_spine_ports) + 1):
+                fewest_per_group = max(ceil_div(fewest_uplinks, links), ceil_div(self.spec.min_spines, groups))
+                cores_per_group = stated_per_group or fewest_per_group
+                if fewest_per_group <= cores_per_group <= most_uplinks // links:
+                    yield groups, cores_per_group, links
+
+    def _shapes_with_cores(self, stripe: _Stripe, servers: int, rail_groups: int, blocks: int) -> Iterator[Shape]:
+        """Make a shape of each core layer, with the largest pods that its uplinks carry."""
+        largest_pod = rail_groups
+        if blocks > 1:
+            # The last pod must keep a rail group.
+            largest_pod = (rail_groups - 1) // (blocks - 1)
+        for core_groups, cores_per_group, links_per_core in self._core_layers(stripe, rail_groups, blocks):
+            spine_downlinks = self._spine_downlinks_by_uplinks[cores_per_group * links_per_core]
+            yield Shape(
+                servers_per_rail_group=min(servers, stripe.most_servers),
+                leaves_per_rail_group=stripe.leaves_per_rail_group,
+                rail_groups=rail_groups,
+                rail_groups_per_pod=min(self._rail_groups_per_pod(stripe, spine_downlinks), largest_pod),
+                spines_per_pod=stripe.spines,
+                links_per_spine=stripe.links_per_spine,
+                core_groups=core_groups,
+                cores_per_group=cores_per_group,
+                links_per_core=links_per_core,
+                rail_pods=self._pods_per_block,
+            )
 
 
 def _preference(shape: Shape) -> tuple[float, ...]:
-    switches = shape.leaves + shape.spines + shape.cores
-    fullness = shape.servers_per_rail_group / shape.leaves_per_rail_group
-    return switches, -fullness, shape.links, -shape.rail_groups_per_pod, -shape.cores_per_group, shape.spines
+    """Rank a shape among those of equally many tiers, in the order of the sizing rule. Lower is better."""
+    leaf_fullness = shape.servers_per_rail_group / shape.leaves_per_rail_group
+    return shape.switches, -leaf_fullness, shape.links, -shape.rail_groups_per_pod, -shape.cores_per_group, shape.spines
+
+
+def _downlinks_by_uplinks(tier: TierSpec, spare_downlinks: int = 0) -> list[int]:
+    """Count, for each number of uplinks from 0, the most downlinks that a switch's ports and the ratio allow."""
+    downlinks_per_uplink = tier.ratio * tier.up.gbps / tier.down.gbps
+    table = []
+    for uplinks in range(tier.ports(tier.up) + 1):
+        by_ports = tier.free_downlinks(uplinks) - spare_downlinks
+        by_ratio = int(uplinks * downlinks_per_uplink)
+        table.append(max(0, min(by_ports, by_ratio)))
+    return table
+
+
+@lru_cache(maxsize=4096)
+def _divisors(number: int) -> tuple[int, ...]:
+    return tuple(count for count in range(1, number + 1) if number % count == 0)

@@ -1,31 +1,34 @@
-"""Sizes a network, or names the limit that binds and the nearest intent that works."""
+"""Sizes a network, or names the limit that binds and the nearest intents that work."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain, combinations
+from itertools import combinations
 from typing import Any
 
-from fabricdesign.catalog import Catalog, PortMode
+from fabricdesign.catalog import Catalog, Switch
 from fabricdesign.catalog.fit import can_join
 from fabricdesign.compiler.topology.manager_ports import best_with_manager_ports
-from fabricdesign.compiler.topology.search import Search
+from fabricdesign.compiler.topology.search import ShapeSearch
 from fabricdesign.enums import NetworkName
-from fabricdesign.errors import IntentError, Key, Problem
+from fabricdesign.errors import IntentError, Key, Problem, key_text
 from fabricdesign.intent import FabricSpec
 from fabricdesign.intent.gpu_fabric import default_min_spines
 from fabricdesign.model import Sizing
+from fabricdesign.nos import switch_nos
 from fabricdesign.units import counted, ratio_text, speed_text
 
 MAX_SWITCH_PORTS = 2048
-"""After splitting. The ways to stripe a leaf, and so the search, grow faster than its ports."""
+"""The most ports that a switch may have after breakout. The search grows faster than a leaf's ports do."""
 _PORTS_WORTH_A_DIAGNOSIS = 512
 _RATIOS_TO_TRY = (1, 2, 3, 4, 7, 15)
+_STYLES_TO_TRY = ("tor", "rail-optimized", "rail-only")
 
 
 def size(spec: FabricSpec, catalog: Catalog) -> Sizing:
+    """Size one network by the sizing rule, or raise an `IntentError` that says why none fits and what would."""
     if spec.servers * spec.rails_per_plane < 2:
         raise IntentError.at(("gpus",), "one server leaves nothing to connect", f"use at least {2 * spec.rails} GPUs")
     if (ports := _most_ports(spec)) > MAX_SWITCH_PORTS:
@@ -34,127 +37,198 @@ def size(spec: FabricSpec, catalog: Catalog) -> Sizing:
         raise IntentError.at(key, message, "use a switch with fewer ports, or faster links")
     if sizing := best_with_manager_ports(spec):
         return sizing
-    if spec.manager_ports and Search(spec).best(spec.servers):
-        message = f"no fabric of this shape has {counted(spec.manager_ports, 'leaf port')} to spare"
-        raise IntentError.at(("infiniband", "manager_ports"), message, "leave out a server, or a key under topology")
-    if spec.network != NetworkName.GPU:
-        message = f"no fabric of up to three tiers of these switches serves {spec.servers * spec.rails:,} host links"
-        raise IntentError.at((spec.network, "switch"), message, "name switches with more ports")
-    if problem := _fixed_count_problem(spec):
-        raise IntentError(problem)
-    key, limit = _binding_limit(unfixed(spec, spec.layout.keys))
-    fixes = list(_nearest_intents(spec, catalog)) or ["use switches with more ports"]
-    raise IntentError.at(
-        key, f"no fabric of up to three tiers serves {spec.servers * spec.rails:,} GPUs: {limit}", "; or ".join(fixes)
-    )
+    raise IntentError(_why_nothing_fits(spec, catalog))
+
+
+def without_constraints(spec: FabricSpec, fields: Collection[str]) -> FabricSpec:
+    """Return the spec as it would be if the intent left out the keys that set these fields of its layout."""
+    freed: dict[str, Any] = dict.fromkeys(fields)
+    if "servers_per_leaf" in fields:
+        factory_rack = spec.host.server.rack
+        freed["shares_leaves"] = True
+        freed["server_step"] = factory_rack.servers if factory_rack else 1
+    layout = replace(spec.layout, **freed)
+    min_spines = spec.min_spines if spec.needs_spines else default_min_spines(layout)
+    return replace(spec, layout=layout, min_spines=min_spines)
 
 
 def _most_ports(spec: FabricSpec) -> int:
     return max(tier.ports(mode) for tier in spec.tiers for mode in (tier.down, tier.up))
 
 
-def unfixed(spec: FabricSpec, fields: Collection[str]) -> FabricSpec:
-    """As if the intent left out the keys that set these fields of the layout."""
-    freed: dict[str, Any] = dict.fromkeys(fields)
-    if "servers_per_leaf" in fields:
-        rack = spec.host.server.rack
-        freed |= {"shares_leaves": True, "server_step": rack.servers if rack else 1}
-    layout = replace(spec.layout, **freed)
-    return replace(spec, layout=layout, min_spines=spec.min_spines if spec.needs_spines else default_min_spines(layout))
+def _can_be_sized(spec: FabricSpec) -> bool:
+    return spec.servers * spec.rails_per_plane > 1 and best_with_manager_ports(spec) is not None
+
+
+def _gpu_count_key(spec: FabricSpec) -> Key:
+    """Name the key that sets how many GPUs the fabric is sized for."""
+    return ("topology", "grow_to") if spec.grows else ("gpus",)
+
+
+def _why_nothing_fits(spec: FabricSpec, catalog: Catalog) -> Problem:
+    """Blame the manager's ports, the counts that the intent fixes, or else the size of the switches."""
+    if spec.manager_ports and ShapeSearch(spec).best(spec.servers):
+        message = f"no fabric of this shape has {counted(spec.manager_ports, 'leaf port')} to spare"
+        return Problem(("infiniband", "manager_ports"), message, "leave out a server, or a key under topology")
+    if spec.network != NetworkName.GPU:
+        message = f"no fabric of up to three tiers of these switches serves {spec.servers * spec.rails:,} host links"
+        return Problem((spec.network, "switch"), message, "name switches with more ports")
+    if problem := _fixed_count_problem(spec):
+        return problem
+    key, limit = _binding_limit(without_constraints(spec, spec.layout.keys))
+    message = f"no fabric of up to three tiers serves {spec.servers * spec.rails:,} GPUs: {limit}"
+    fixes = _single_changes_that_work(spec, catalog) or ["use switches with more ports"]
+    return Problem(key, message, "; or ".join(fixes))
 
 
 def _fixed_count_problem(spec: FabricSpec) -> Problem | None:
-    """Where the switches would do, but not as the intent fixes them."""
-    keys = spec.layout.keys
-    # Finding the fewest keys at fault takes a search for each set of them.
-    fewest = 1 if _most_ports(spec) <= _PORTS_WORTH_A_DIAGNOSIS else max(1, len(keys))
-    for fields in chain.from_iterable(combinations(keys, count) for count in range(fewest, len(keys) + 1)):
-        if sizing := best_with_manager_ports(unfixed(spec, fields)):
-            named, them = " and ".join(keys[field] for field in fields), "them" if fields[1:] else "it"
+    """Find the fewest keys under `topology` without which these switches would do, if there are any."""
+    key_by_field = spec.layout.keys
+    fewest = 1
+    if _most_ports(spec) > _PORTS_WORTH_A_DIAGNOSIS:
+        # Each set of keys takes a search, so with large switches only the set of all keys is tried.
+        fewest = max(1, len(key_by_field))
+    for count in range(fewest, len(key_by_field) + 1):
+        for fields in combinations(key_by_field, count):
+            sizing = best_with_manager_ports(without_constraints(spec, fields))
+            if not sizing:
+                continue
+            keys = [key_by_field[field] for field in fields]
+            them = "them" if count > 1 else "it"
             return Problem(
-                ("topology", keys[fields[0]]),
-                f"the sizing rule finds no evenly striped fabric within the ratio that has the stated {named}",
+                ("topology", keys[0]),
+                "the sizing rule finds no evenly striped fabric within the ratio "
+                f"that has the stated {' and '.join(keys)}",
                 f"change {them}, or leave {them} out: that gives {sizing.switches_text()}",
             )
     return None
 
 
-def _most_servers(spec: FabricSpec) -> int:
-    search = Search(spec)
-    return max(search.most_servers(tiers) for tiers in (1, 2, 3))
-
-
-def _works(spec: FabricSpec) -> bool:
-    return spec.servers * spec.rails_per_plane > 1 and best_with_manager_ports(spec) is not None
-
-
 def _binding_limit(spec: FabricSpec) -> tuple[Key, str]:
-    (leaf, spine, core), search = spec.tiers, Search(spec)
+    """Say which tier runs out of ports first, from the leaves up, and which key to blame."""
+    leaf, spine, core = spec.tiers
+    search = ShapeSearch(spec)
     leaf_ports = f"a {leaf.switch.id} leaf has {leaf.ports(leaf.up)} ports of {speed_text(leaf.up.gbps)}"
-    if spec.min_spines > 1 and _works(replace(spec, min_spines=1)):
+    if _fits_with_fewer_spines(spec):
         return ("topology", "min_spines"), f"{leaf_ports}, too few for {spec.min_spines} spines and enough servers"
-    if spec.needs_spines and _works(replace(spec, needs_spines=False)):
+    if _fits_without_spines(spec):
         return ("topology", "min_spines"), "they fit one switch, but these switches have too few ports to add spines"
     if not search.stripes:
-        return (
-            ("switch",),
-            f"{leaf_ports}, too few for a {'rack' if spec.layout.server_step > 1 else 'server'} "
-            f"and its uplinks at {ratio_text(leaf.ratio)}",
-        )
-    if not search.most_servers(3):
-        return ("switch",), (
-            f"a {spine.switch.id} spine has {search.spine_ports} ports, too few for a unit of "
-            f"{counted(search.stripes[0].leaves_per_rail_group, 'leaf', 'leaves')} and its uplinks to cores"
-        )
-    per_pod = search.most_servers(3) // search.core_ports * spec.rails
-    return ("topology", "grow_to") if spec.grows else ("gpus",), (
+        smallest_step = "rack" if spec.layout.server_step > 1 else "server"
+        return ("switch",), f"{leaf_ports}, too few for a {smallest_step} and its uplinks at {ratio_text(leaf.ratio)}"
+    most_servers = search.most_servers(3)
+    if not most_servers:
+        leaves = counted(search.stripes[0].leaves_per_rail_group, "leaf", "leaves")
+        spine_ports = f"a {spine.switch.id} spine has {search.spine_ports} ports"
+        return ("switch",), f"{spine_ports}, too few for a unit of {leaves} and its uplinks to cores"
+    gpus_per_pod = most_servers // search.core_ports * spec.rails
+    limit = (
         f"a {core.switch.id} core has {search.core_ports} ports, so it joins at most {search.core_ports} pods, "
-        f"and a pod holds at most {per_pod:,} GPUs"
+        f"and a pod holds at most {gpus_per_pod:,} GPUs"
     )
+    return _gpu_count_key(spec), limit
 
 
-def _nearest_intents(spec: FabricSpec, catalog: Catalog) -> Iterator[str]:
-    """Single changes, each of them tried."""
-    if spec.min_spines > 1 and _works(replace(spec, min_spines=1)):
-        fits, too_many = 1, spec.min_spines
-        while too_many - fits > 1:
-            middle = (fits + too_many) // 2
-            fits, too_many = (middle, too_many) if _works(replace(spec, min_spines=middle)) else (fits, middle)
-        yield f"set topology.min_spines: {fits}"
-    elif spec.needs_spines and _works(replace(spec, needs_spines=False)):
-        yield "leave out topology.min_spines"
-    if (servers := _most_servers(spec)) and _works(replace(spec, servers=servers)):
-        yield f"set {'topology.grow_to' if spec.grows else 'gpus'}: {servers * spec.rails}, the most that fit"
+def _fits_with_fewer_spines(spec: FabricSpec) -> bool:
+    return spec.min_spines > 1 and _can_be_sized(replace(spec, min_spines=1))
+
+
+def _fits_without_spines(spec: FabricSpec) -> bool:
+    return spec.needs_spines and _can_be_sized(replace(spec, needs_spines=False))
+
+
+def _single_changes_that_work(spec: FabricSpec, catalog: Catalog) -> list[str]:
+    """List changes of one key that give a fabric. Each of them has been tried."""
+    fixes = (
+        _fix_by_fewer_spines(spec),
+        _fix_by_fewer_gpus(spec),
+        _fix_by_higher_ratio(spec),
+        _fix_by_other_style(spec),
+        _fix_by_larger_switch(spec, catalog),
+    )
+    return [fix for fix in fixes if fix]
+
+
+def _fix_by_fewer_spines(spec: FabricSpec) -> str | None:
+    if _fits_with_fewer_spines(spec):
+        return f"set topology.min_spines: {_largest_min_spines(spec)}"
+    if _fits_without_spines(spec):
+        return "leave out topology.min_spines"
+    return None
+
+
+def _largest_min_spines(spec: FabricSpec) -> int:
+    """Search between 1, which works, and the stated `min_spines`, which does not."""
+    works = 1
+    too_many = spec.min_spines
+    while too_many - works > 1:
+        middle = (works + too_many) // 2
+        if _can_be_sized(replace(spec, min_spines=middle)):
+            works = middle
+        else:
+            too_many = middle
+    return works
+
+
+def _fix_by_fewer_gpus(spec: FabricSpec) -> str | None:
+    search = ShapeSearch(spec)
+    servers = max(search.most_servers(tiers) for tiers in (1, 2, 3))
+    if servers and _can_be_sized(replace(spec, servers=servers)):
+        return f"set {key_text(_gpu_count_key(spec))}: {servers * spec.rails}, the most that fit"
+    return None
+
+
+def _fix_by_higher_ratio(spec: FabricSpec) -> str | None:
+    key = "oversubscription" if spec.spine.ratio == 1 else "oversubscription.leaf"
     for ratio in map(Fraction, _RATIOS_TO_TRY):
-        if ratio > spec.leaf.ratio and _works(replace(spec, leaf=replace(spec.leaf, ratio=ratio))):
-            spines = "" if spec.spine.ratio == 1 else ".leaf"
-            yield f"set oversubscription{spines}: {ratio_text(ratio)}"
-            break
-    counts_fixed = spec.layout.leaves or spec.layout.spines or spec.layout.cores
-    for style in ("tor", "rail-optimized", "rail-only"):
-        # Fixed counts are held for one island, and would mean something else with another number of islands.
-        other = replace(spec, style=style)
-        same_keys = not (spec.layout.rail_pods or (counts_fixed and other.total_planes != spec.total_planes))
-        if style != spec.style and same_keys and _works(other):
-            yield f"set topology.style: {style}"
-            break
-    yield from _larger_switch(spec, catalog)
+        if ratio > spec.leaf.ratio and _can_be_sized(replace(spec, leaf=replace(spec.leaf, ratio=ratio))):
+            return f"set {key}: {ratio_text(ratio)}"
+    return None
 
 
-def _can_cable(spec: FabricSpec, catalog: Catalog, down: PortMode, up: PortMode) -> bool:
-    return can_join(catalog, spec.host.mode, down, spec.protocol) and can_join(catalog, up, up, spec.protocol)
+def _fix_by_other_style(spec: FabricSpec) -> str | None:
+    layout = spec.layout
+    if layout.rail_pods:
+        return None
+    counts_are_fixed = layout.leaves or layout.spines or layout.cores
+    for style in _STYLES_TO_TRY:
+        restyled = replace(spec, style=style)
+        # Fixed counts are held for one plane, and would mean something else with another number of rail networks.
+        if counts_are_fixed and restyled.total_planes != spec.total_planes:
+            continue
+        if style != spec.style and _can_be_sized(restyled):
+            return f"set topology.style: {style}"
+    return None
 
 
-def _larger_switch(spec: FabricSpec, catalog: Catalog) -> Iterator[str]:
-    """The cheapest that does, among those that run the leaf's OS and that some optics join to the servers."""
+def _fix_by_larger_switch(spec: FabricSpec, catalog: Catalog) -> str | None:
+    """Name the cheapest switch that would do in every tier."""
     for switch in sorted(catalog.switches.values(), key=lambda switch: switch.price_usd):
-        down, up = switch.port_modes(spec.leaf.down.gbps), switch.port_modes(spec.leaf.up.gbps)
-        runs = switch.protocol == spec.protocol and (
-            spec.protocol == "infiniband" or spec.leaf.nos in (*switch.nos, "frr")
-        )
-        if runs and down and up and _can_cable(spec, catalog, down[0], up[0]):
-            leaf = replace(spec.leaf, switch=switch, down=down[0], up=up[0])
-            spine, core = (replace(tier, switch=switch, down=up[0], up=up[0]) for tier in (spec.spine, spec.core))
-            if _works(replace(spec, leaf=leaf, spine=spine, core=core)):
-                yield f"set switch: {switch.id}"
-                return
+        changed = _with_switch_in_every_tier(spec, catalog, switch)
+        if changed and _can_be_sized(changed):
+            return f"set switch: {switch.id}"
+    return None
+
+
+def _with_switch_in_every_tier(spec: FabricSpec, catalog: Catalog, switch: Switch) -> FabricSpec | None:
+    """Swap this switch in, or return None if it lacks the leaf's OS, the speeds, or media that join it up."""
+    if switch.protocol != spec.protocol:
+        return None
+    leaf = spec.leaf
+    runs_leaf_nos = leaf.nos in switch.nos or switch_nos(leaf.switch, leaf.nos).runs_on_any_ethernet_switch
+    if spec.protocol == "ethernet" and not runs_leaf_nos:
+        return None
+    down_modes = switch.port_modes(leaf.down.gbps)
+    up_modes = switch.port_modes(leaf.up.gbps)
+    if not down_modes or not up_modes:
+        return None
+    down = down_modes[0]
+    up = up_modes[0]
+    if not can_join(catalog, spec.host.mode, down, spec.protocol) or not can_join(catalog, up, up, spec.protocol):
+        return None
+    return replace(
+        spec,
+        leaf=replace(leaf, switch=switch, down=down, up=up),
+        spine=replace(spec.spine, switch=switch, down=up, up=up),
+        core=replace(spec.core, switch=switch, down=up, up=up),
+    )

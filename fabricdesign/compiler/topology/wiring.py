@@ -2,152 +2,255 @@
 
 Downlinks fill a switch from its first cage, and uplinks end at its last. Ports go in neighbor order with
 parallel links side by side, so that a cage serves one neighbor where it can and few links share their optics.
+
+Devices are listed as hosts, leaves, spines and cores. Within a tier the planes are interleaved: a switch's position is
+its number within its plane times the count of planes, plus its plane. A rail network counts as a plane here.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.catalog import PortMode
-from fabricdesign.catalog.port_names import switch_port_name
 from fabricdesign.compiler.topology.hosts import Host, gpu_hosts
+from fabricdesign.enums import NetworkName
 from fabricdesign.intent import TierSpec
-from fabricdesign.model import CORE, LEAF, ROLES, SPINE, Device, Endpoints, Fabric, Ints, Links, Port, Sizing
+from fabricdesign.model import CORE, LEAF, ROLES, SPINE, Device, Endpoints, Fabric, Ints, Links, Port, Shape, Sizing
+from fabricdesign.model.columns import ranges
+from fabricdesign.nos import switch_nos
 from fabricdesign.units import ceil_div
+
+_NO_POD = -1
+_NO_ENDPOINT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class WiredNetwork:
+    """A network whose devices and links are known, but not yet its addresses or cables. Later stages take this."""
+
+    sizing: Sizing
+    fabric: Fabric
+
+    @property
+    def name(self) -> NetworkName:
+        return self.sizing.spec.network
 
 
 def wire(sizing: Sizing, hosts: Sequence[Host] | None = None) -> Fabric:
-    """`hosts` defaults to the GPU servers."""
-    wiring = _Wiring(sizing, gpu_hosts(sizing.spec) if hosts is None else hosts)
+    """Make the devices and links of a sized network. Its hosts are the GPU servers, unless others are given."""
+    if hosts is None:
+        hosts = gpu_hosts(sizing.spec)
+    wiring = _Wiring(sizing, hosts)
     endpoints, host_links = wiring.host_links()
-    blocks = [host_links, *wiring.switch_links()]
-    a, a_port, b, b_port, speed_gbps = (np.concatenate(column) for column in zip(*blocks, strict=True))
-    endpoint = np.full(len(a), -1)
-    endpoint[: len(endpoints.server)] = np.arange(len(endpoints.server))
-    links = Links(a, a_port, b, b_port, speed_gbps, endpoint)
-    return Fabric(sizing.spec.protocol, tuple(wiring.devices()), tuple(wiring.ports), endpoints, links)
+    layers = [host_links]
+    if sizing.shape.spines:
+        layers.append(wiring.leaf_spine_links())
+    if sizing.shape.cores:
+        layers.append(wiring.spine_core_links())
+    devices = [host.device for host in hosts]
+    for tier in (LEAF, SPINE, CORE):
+        devices += _switches(sizing, tier)
+    return Fabric(
+        protocol=sizing.spec.protocol,
+        devices=tuple(devices),
+        ports=tuple(wiring.ports),
+        endpoints=endpoints,
+        links=_concatenated(layers),
+    )
 
 
 def switch_port(tier: TierSpec, mode: PortMode, ordinal: int) -> Port:
+    """Make a switch's port in this mode, counting from 0 along the faceplate."""
     cage, slot = mode.place(ordinal)
-    return Port(switch_port_name(tier.nos, cage, slot, mode), cage, slot, mode)
+    name = switch_nos(tier.switch, tier.nos).port_name(cage, slot, mode)
+    return Port(name, cage, slot, mode)
 
 
-def _grid(*sizes: int) -> list[Ints]:
-    return list(np.indices(sizes).reshape(len(sizes), math.prod(sizes)))
+def _switches(sizing: Sizing, tier: int) -> Iterator[Device]:
+    """Name the switches of one tier, in order of position."""
+    spec = sizing.spec
+    shape = sizing.shape
+    hardware = spec.tiers[tier - LEAF]
+    number, plane = _all_combinations(sizing.switches_by_tier[tier - LEAF] // spec.total_planes, spec.total_planes)
+    if tier == LEAF:
+        pod, _ = _pod_of_leaf(shape, number)
+    else:
+        pod = number // max(1, shape.spines_per_pod)
+    rail_group, leaf_in_rail_group = np.divmod(number, shape.leaves_per_rail_group)
+    rail_network, stated_plane = np.divmod(plane, spec.planes)
+    names = spec.names[ROLES[tier]].make(
+        len(number),
+        plane=(stated_plane + 1).tolist(),
+        pod=(pod + 1).tolist(),
+        unit=(rail_group + 1).tolist(),
+        rail=(rail_network + leaf_in_rail_group * sizing.rails_per_leaf).tolist(),
+    )
+    planes = plane.tolist()
+    pods = [_NO_POD] * len(number) if tier == CORE else pod.tolist()
+    for position, name in enumerate(names):
+        yield Device(
+            name=name,
+            tier=tier,
+            model=hardware.switch,
+            position=position,
+            nos=hardware.nos,
+            plane=planes[position],
+            pod=pods[position],
+        )
+
+
+def _pod_of_leaf(shape: Shape, leaf: Ints) -> tuple[Ints, Ints]:
+    """Give each leaf's pod and its place in that pod, from its number within its plane."""
+    leaf_in_rail, rail_pod = np.divmod(leaf, shape.rail_pods)
+    pod_block, leaf_in_pod = np.divmod(leaf_in_rail, shape.leaves_per_pod)
+    return pod_block * shape.rail_pods + rail_pod, leaf_in_pod
+
+
+def _all_combinations(*counts: int) -> list[Ints]:
+    """Give a column for each count, holding what nested loops over their ranges would run through."""
+    return list(np.indices(counts).reshape(len(counts), math.prod(counts)))
+
+
+def _concatenated(layers: Sequence[Links]) -> Links:
+    return Links(
+        a=np.concatenate([layer.a for layer in layers]),
+        a_port=np.concatenate([layer.a_port for layer in layers]),
+        b=np.concatenate([layer.b for layer in layers]),
+        b_port=np.concatenate([layer.b_port for layer in layers]),
+        speed_gbps=np.concatenate([layer.speed_gbps for layer in layers]),
+        endpoint=np.concatenate([layer.endpoint for layer in layers]),
+    )
 
 
 class _Wiring:
-    """A switch's position is its number in its island times the islands, plus its island."""
+    """Makes a network's links layer by layer, and collects the table of ports that they point into."""
 
     def __init__(self, sizing: Sizing, hosts: Sequence[Host]) -> None:
-        self.sizing, self.spec, self.shape, self.hosts = sizing, sizing.spec, sizing.shape, hosts
-        self.counts = {LEAF: self.shape.leaves, SPINE: self.shape.spines, CORE: self.shape.cores}
+        self.sizing = sizing
+        self.spec = sizing.spec
+        self.shape = sizing.shape
+        self.hosts = hosts
         self.ports: list[Port] = []
 
-    def index(self, tier: int, number: Ints, island: Ints) -> Ints:
-        below = len(self.hosts) + self.spec.total_planes * sum(self.counts[lower] for lower in range(LEAF, tier))
-        return below + number * self.spec.total_planes + island
-
-    def leaf_pod(self, leaf: Ints) -> tuple[Ints, Ints]:
-        """Its pod, and its place there."""
+    def host_links(self) -> tuple[Endpoints, Links]:
+        """Link every host port to the leaf of its rail and plane, in the rail group that its server falls in."""
+        spec = self.spec
         shape = self.shape
-        in_rail, rail_pod = np.divmod(leaf, shape.rail_pods)
-        block, in_pod = np.divmod(in_rail, shape.leaves_per_pod)
-        return block * shape.rail_pods + rail_pod, in_pod
+        rails_per_leaf = self.sizing.rails_per_leaf
+        host, host_port = self._add_host_ports()
+        server, rail, stated_plane = _all_combinations(spec.servers, spec.rails, spec.planes)
+        rail_group, server_in_rail_group = np.divmod(server, shape.servers_per_rail_group)
+        rail_network, rail_in_plane = np.divmod(rail, spec.rails_per_plane)
+        plane = rail_network * spec.planes + stated_plane
+        leaf = rail_group * shape.leaves_per_rail_group + rail_in_plane // rails_per_leaf
+        downlink = server_in_rail_group * rails_per_leaf + self._rail_order_on_leaf()[rail]
+        first_downlink = self._add_downlinks(spec.leaf, shape.servers_per_rail_group * rails_per_leaf)
+        links = Links(
+            a=host,
+            a_port=host_port,
+            b=self._device_index(LEAF, leaf, plane),
+            b_port=first_downlink + downlink,
+            speed_gbps=np.full(len(host), spec.host.mode.gbps),
+            endpoint=np.arange(len(host)),
+        )
+        return Endpoints(server=host, rail=rail, plane=plane), links
 
-    def devices(self) -> Iterator[Device]:
-        spec, shape = self.spec, self.shape
-        yield from (host.device for host in self.hosts)
-        for (tier, count), hardware in zip(self.counts.items(), spec.tiers, strict=True):
-            number, island = _grid(count, spec.total_planes)
-            unit, in_unit = np.divmod(number, shape.leaves_per_rail_group)
-            rail_network, plane = np.divmod(island, spec.planes)
-            pod = self.leaf_pod(number)[0] if tier == LEAF else number // max(1, shape.spines_per_pod)
-            rail = rail_network + in_unit * self.sizing.rails_per_leaf
-            fields = {"plane": plane + 1, "pod": pod + 1, "unit": unit + 1, "rail": rail}
-            names = spec.names[ROLES[tier]].make(
-                len(number), **{key: values.tolist() for key, values in fields.items()}
-            )
-            for position, (name, own_island, own_pod) in enumerate(
-                zip(names, island.tolist(), pod.tolist(), strict=True)
-            ):
-                yield Device(
-                    name, tier, hardware.switch, position, hardware.nos, own_island, -1 if tier == CORE else own_pod
-                )
+    def leaf_spine_links(self) -> Links:
+        """Link every leaf to every spine of its pod."""
+        shape = self.shape
+        leaf, plane, spine_in_pod, parallel = _all_combinations(
+            shape.leaves, self.spec.total_planes, shape.spines_per_pod, shape.links_per_spine
+        )
+        pod, leaf_in_pod = _pod_of_leaf(shape, leaf)
+        return self._switch_links(
+            LEAF,
+            plane=plane,
+            lower=leaf,
+            uplink=spine_in_pod * shape.links_per_spine + parallel,
+            upper=pod * shape.spines_per_pod + spine_in_pod,
+            downlink=leaf_in_pod * shape.links_per_spine + parallel,
+        )
 
-    def switch_ports(self, tier: TierSpec, count: int, facing_up: bool) -> int:
-        """Adds the ports, and returns the index of the first."""
-        mode, first = tier.up if facing_up else tier.down, len(self.ports)
-        groups = tier.switch.cages_for(mode) // mode.cages_taken
-        skipped = (groups - ceil_div(count, mode.ports)) * mode.ports if facing_up else 0
-        self.ports += (switch_port(tier, mode, skipped + number) for number in range(count))
-        return first
+    def spine_core_links(self) -> Links:
+        """Link every spine to every core of its group. A group serves equally many spines of each pod."""
+        shape = self.shape
+        spine, plane, core_in_group, parallel = _all_combinations(
+            shape.spines, self.spec.total_planes, shape.cores_per_group, shape.links_per_core
+        )
+        spines_per_group = shape.spines_per_pod // shape.core_groups
+        pod, spine_in_pod = np.divmod(spine, shape.spines_per_pod)
+        core_group, spine_in_group = np.divmod(spine_in_pod, spines_per_group)
+        spine_on_core = pod * spines_per_group + spine_in_group
+        return self._switch_links(
+            SPINE,
+            plane=plane,
+            lower=spine,
+            uplink=core_in_group * shape.links_per_core + parallel,
+            upper=core_group * shape.cores_per_group + core_in_group,
+            downlink=spine_on_core * shape.links_per_core + parallel,
+        )
 
-    def host_ports(self) -> tuple[Ints, Ints]:
-        """The device and port at the lower end of each host link."""
-        first_port: dict[int, int] = {}
-        for host in self.hosts:
-            # Hosts of one kind share one tuple, and comparing its ports for each host would be slow.
-            if first_port.setdefault(id(host.ports), len(self.ports)) == len(self.ports):
-                self.ports += host.ports
-        counts = np.array([len(host.ports) for host in self.hosts])
-        device = np.repeat(np.arange(len(counts)), counts)
-        offsets = np.array([first_port[id(host.ports)] for host in self.hosts]) - (np.cumsum(counts) - counts)
-        return device, offsets[device] + np.arange(len(device))
+    def _switch_links(self, tier: int, *, plane: Ints, lower: Ints, uplink: Ints, upper: Ints, downlink: Ints) -> Links:
+        """Link each uplink of a `lower` switch of this tier to a downlink of an `upper` one in the tier above."""
+        lower_tier = self.spec.tiers[tier - LEAF]
+        upper_tier = self.spec.tiers[tier - LEAF + 1]
+        first_uplink = self._add_uplinks(lower_tier, int(uplink.max()) + 1)
+        first_downlink = self._add_downlinks(upper_tier, int(downlink.max()) + 1)
+        return Links(
+            a=self._device_index(tier, lower, plane),
+            a_port=first_uplink + uplink,
+            b=self._device_index(tier + 1, upper, plane),
+            b_port=first_downlink + downlink,
+            speed_gbps=np.full(len(lower), lower_tier.up.gbps),
+            endpoint=np.full(len(lower), _NO_ENDPOINT),
+        )
 
-    def host_links(self) -> tuple[Endpoints, tuple[Ints, ...]]:
-        spec, shape, rails_per_leaf = self.spec, self.shape, self.sizing.rails_per_leaf
-        # Rails that share a leaf arrive in the order of the server's cages, so that a cage can meet a cage.
+    def _device_index(self, tier: int, number: Ints, plane: Ints) -> Ints:
+        """Find switches in the fabric's device list, from their numbers within their planes."""
+        devices_below = len(self.hosts) + sum(self.sizing.switches_by_tier[: tier - LEAF])
+        return devices_below + number * self.spec.total_planes + plane
+
+    def _rail_order_on_leaf(self) -> Ints:
+        """Give each rail its turn among those that share its leaf.
+
+        They arrive in the order of the server's cages, so that a cage can meet a cage.
+        """
+        spec = self.spec
+        rails_per_leaf = self.sizing.rails_per_leaf
         in_cage_order = [rail for cage in spec.host.cages for rail, plane in cage if plane == 0] or range(spec.rails)
         turn = np.zeros(spec.rails, np.int64)
         for rail in range(spec.rails):
-            turn[rail] = [r for r in in_cage_order if r // rails_per_leaf == rail // rails_per_leaf].index(rail)
-        device, port = self.host_ports()
-        servers, rails, planes = _grid(spec.servers, spec.rails, spec.planes)
-        unit, in_unit = np.divmod(servers, shape.servers_per_rail_group)
-        rail_network, in_island = np.divmod(rails, spec.rails_per_plane)
-        island = rail_network * spec.planes + planes
-        leaf = self.index(LEAF, unit * shape.leaves_per_rail_group + in_island // rails_per_leaf, island)
-        first = self.switch_ports(spec.leaf, shape.servers_per_rail_group * rails_per_leaf, facing_up=False)
-        leaf_port = first + in_unit * rails_per_leaf + turn[rails]
-        return Endpoints(device, rails, island), (
-            device,
-            port,
-            leaf,
-            leaf_port,
-            np.full(len(device), spec.host.mode.gbps),
-        )
+            on_same_leaf = [other for other in in_cage_order if other // rails_per_leaf == rail // rails_per_leaf]
+            turn[rail] = on_same_leaf.index(rail)
+        return turn
 
-    def switch_links(self) -> Iterator[tuple[Ints, ...]]:
-        shape = self.shape
-        if shape.spines:
-            leaf, island, spine, parallel = _grid(
-                shape.leaves, self.spec.total_planes, shape.spines_per_pod, shape.links_per_spine
-            )
-            pod, in_pod = self.leaf_pod(leaf)
-            up, down = (neighbor * shape.links_per_spine + parallel for neighbor in (spine, in_pod))
-            yield self.join(LEAF, island, leaf, up, pod * shape.spines_per_pod + spine, down)
-        if shape.cores:
-            spine, island, core, parallel = _grid(
-                shape.spines, self.spec.total_planes, shape.cores_per_group, shape.links_per_core
-            )
-            per_group = shape.spines_per_pod // shape.core_groups
-            pod, in_pod = np.divmod(spine, shape.spines_per_pod)
-            group, in_group = np.divmod(in_pod, per_group)
-            up, down = (neighbor * shape.links_per_core + parallel for neighbor in (core, pod * per_group + in_group))
-            yield self.join(SPINE, island, spine, up, group * shape.cores_per_group + core, down)
+    def _add_host_ports(self) -> tuple[Ints, Ints]:
+        """Add the hosts' ports to the table, and return the device and port at the lower end of each host link."""
+        # Hosts of one kind share one tuple of ports, and comparing its contents for each host would be slow.
+        first_port_by_tuple: dict[int, int] = {}
+        for host in self.hosts:
+            if id(host.ports) not in first_port_by_tuple:
+                first_port_by_tuple[id(host.ports)] = len(self.ports)
+                self.ports += host.ports
+        link_counts = np.array([len(host.ports) for host in self.hosts])
+        first_port = np.array([first_port_by_tuple[id(host.ports)] for host in self.hosts])
+        return np.repeat(np.arange(len(self.hosts)), link_counts), ranges(first_port, link_counts)
 
-    def join(self, tier: int, island: Ints, lower: Ints, up: Ints, upper: Ints, down: Ints) -> tuple[Ints, ...]:
-        """Links from uplink number `up` of a switch of this tier to downlink number `down` of one above."""
-        below, above = self.spec.tiers[tier - LEAF], self.spec.tiers[tier - LEAF + 1]
-        return (
-            self.index(tier, lower, island),
-            self.switch_ports(below, int(up.max()) + 1, facing_up=True) + up,
-            self.index(tier + 1, upper, island),
-            self.switch_ports(above, int(down.max()) + 1, facing_up=False) + down,
-            np.full(len(lower), below.up.gbps),
-        )
+    def _add_downlinks(self, tier: TierSpec, count: int) -> int:
+        """Add a switch's first ports to the table, and return the index of the first."""
+        first = len(self.ports)
+        self.ports += (switch_port(tier, tier.down, ordinal) for ordinal in range(count))
+        return first
+
+    def _add_uplinks(self, tier: TierSpec, count: int) -> int:
+        """Add the ports of a switch's last cages to the table, and return the index of the first."""
+        mode = tier.up
+        usable_cages = tier.switch.cages_for(mode) // mode.cages_taken
+        first_ordinal = (usable_cages - ceil_div(count, mode.ports)) * mode.ports
+        first = len(self.ports)
+        self.ports += (switch_port(tier, mode, first_ordinal + number) for number in range(count))
+        return first

@@ -13,7 +13,7 @@ from support.fabrics import generic, small_intent
 from fabricdesign import IntentError
 from fabricdesign.compiler import size_gpu_fabric
 from fabricdesign.compiler.addressing import plan_routing, pool_problems
-from fabricdesign.compiler.topology import wire
+from fabricdesign.compiler.topology import WiredNetwork, wire
 from fabricdesign.intent import load_spec
 
 THREE_TIERS = {"gpus": 1000, "server": {"gpus": 4}, "switch": generic(16)}
@@ -31,7 +31,7 @@ def planned(**keys):
     spec = load_spec(BASE | keys)
     sizing = size_gpu_fabric(spec)
     fabric = wire(sizing)
-    return spec, fabric, plan_routing(spec, sizing, fabric)
+    return spec, fabric, plan_routing(spec, WiredNetwork(sizing, fabric))
 
 
 def check_addresses(spec, fabric, routing):
@@ -47,7 +47,7 @@ def check_addresses(spec, fabric, routing):
         assert found[-1] in pools["host_links" if to_server else "fabric_links"]
         assert not to_server or any(found[-1] in block for block in summaries[link.b_device])
     assert len(set(found)) == len(found)
-    blocks = sorted(block for own in summaries.values() for block in own)
+    blocks = sorted(block for prefixes in summaries.values() for block in prefixes)
     assert not any(a.overlaps(b) for a, b in pairwise(blocks))
 
 
@@ -131,6 +131,6 @@ def test_a_default_pool_that_is_too_small_is_not_blamed_on_a_prefix():
     spec = load_spec(BASE)
     sizing = size_gpu_fabric(spec)
     spec = replace(spec, pools={**spec.pools, "host_links": IPNetwork("10.128.0.0/24")})
-    (problem,) = pool_problems(spec, [(sizing, wire(sizing))])
+    (problem,) = pool_problems(spec, [WiredNetwork(sizing, wire(sizing))])
     # 16 leaves keep a /31 for each of 128 ports.
     assert (problem.key, problem.fix) == (("addressing", "host_links"), "use a /20 or a shorter prefix")

@@ -8,8 +8,9 @@ from support.whole_design import check_management_links, check_racks
 
 from fabricdesign.compiler import stages
 from fabricdesign.compiler.floor import lay_out
-from fabricdesign.compiler.placement.slots import Slots
-from fabricdesign.compiler.topology import wire
+from fabricdesign.compiler.placement import SwitchPlacement
+from fabricdesign.compiler.placement.slots import FreeSlots
+from fabricdesign.compiler.topology import WiredNetwork, wire
 from fabricdesign.intent import load_spec
 from fabricdesign.model import SPINE
 
@@ -20,7 +21,7 @@ QSFP_DD = {"server": {"gpus": 1}, "nic": "thor2-p1400gd", "switch": "sn4700"}
 def unplaced(monkeypatch):
     def build(**keys):
         with monkeypatch.context() as patch:
-            patch.setattr(stages, "place_switches", lambda spec, floor, networks: (floor, 0))
+            patch.setattr(stages, "place_switches", lambda spec, floor, networks: SwitchPlacement(floor))
             return design(**keys)
 
     return build
@@ -90,5 +91,5 @@ def test_no_slot_is_offered_in_the_room_of_pinned_management_switches(pinned, un
     rack = {"name": "A1", "free_units": 7, "devices": ["leaf001", *(f"oob-leaf00{n + 1}" for n in range(pinned))]}
     spec = load_spec(BASE | {"gpus": 8, "management": True, "site": {"racks": [rack]}})
     sizing = stages.size_gpu_fabric(spec)
-    slots = Slots(spec, lay_out(spec, [(sizing, wire(sizing))]))
-    assert [slot.unit for slot in slots.free(SPINE, 2, 2000) if slot.rack == 0] == units
+    slots = FreeSlots(spec, lay_out(spec, [WiredNetwork(sizing, wire(sizing))]))
+    assert [slot.lowest_unit for slot in slots.for_switch(SPINE, 2, 2000) if slot.rack == 0] == units

@@ -9,6 +9,7 @@ from support.whole_design import check_management_links, check_racks
 
 from fabricdesign import IntentError
 from fabricdesign.compiler.floor import lay_out
+from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import load_spec
 
 SMALL_UNITS = {"server": {"gpus": 2}, "switch": generic(8)}
@@ -37,17 +38,17 @@ def test_only_links_above_a_whole_pod_or_unit_cross(keys, tier):
 
 
 def test_a_factory_rack_is_never_parted():
-    # A unit has five racks.
+    # A rail group has five racks.
     built = design(gpus=576, server="gb300-nvl72", link_speed="800G", switch=generic(128, "800G"), site={"halls": 2})
     racks = defaultdict(set)
     for tray in built.fabric.servers:
         racks[tray.position // 18].add(built.floor.rack_of(tray.name))
-    assert [[rack.hall for rack in own] for own in racks.values()] == [[0]] * 5 + [[1]] * 3
+    assert [[rack.hall for rack in held] for held in racks.values()] == [[0]] * 5 + [[1]] * 3
 
 
 def test_the_distance_lengthens_only_links_that_cross():
     built = design(gpus=64, **SMALL_UNITS, site={"halls": 2})
-    networks = [(built.gpu_network.sizing, built.fabric)]
+    networks = [WiredNetwork(built.gpu_network.sizing, built.fabric)]
     near, far = (
         lay_out(
             load_spec(BASE | SMALL_UNITS | {"site": {"halls": 2, "slack_percent": 0, "hall_distance_m": m}}), networks

@@ -7,7 +7,7 @@ from support.fabrics import generic
 from fabricdesign import IntentError
 from fabricdesign.compiler import size_gpu_fabric
 from fabricdesign.compiler.floor import lay_out
-from fabricdesign.compiler.topology import wire
+from fabricdesign.compiler.topology import WiredNetwork, wire
 from fabricdesign.intent import load_spec
 
 
@@ -15,7 +15,7 @@ def laid_out(**keys):
     spec = load_spec(BASE | keys)
     sizing = size_gpu_fabric(spec)
     fabric = wire(sizing)
-    return fabric, lay_out(spec, [(sizing, fabric)])
+    return fabric, lay_out(spec, [WiredNetwork(sizing, fabric)])
 
 
 def routes_m(**keys):

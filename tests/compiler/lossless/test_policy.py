@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support import design
 
 from fabricdesign import IntentError
-from fabricdesign.compiler.lossless.policy import qos_policy
+from fabricdesign.compiler.lossless.qos import qos_policy
 from fabricdesign.intent.schema import Lossless
 
 

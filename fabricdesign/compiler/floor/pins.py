@@ -1,0 +1,94 @@
+"""Devices that the intent pins to an existing rack, under `site.racks[].devices`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+
+from fabricdesign.compiler.floor.rack_load import RackLoad, space_and_power_text
+from fabricdesign.errors import IntentError, Key, Problem, suggest
+from fabricdesign.intent import Spec
+from fabricdesign.model import SERVER, Device
+
+
+def pinned_racks(spec: Spec) -> dict[str, int]:
+    """Map each pinned device's name, in lower case, to the index of its rack in `site.racks`."""
+    return {name.lower(): index for index, rack in enumerate(spec.site.racks) for name in rack.devices}
+
+
+def pin_key(rack_index: int) -> Key:
+    """Name the key that pins devices to this existing rack."""
+    return ("site", "racks", rack_index, "devices")
+
+
+def is_whole_rack(spec: Spec, rack_index: int) -> bool:
+    """Tell whether every unit of this existing rack is free."""
+    return spec.site.racks[rack_index].free_units == (1, spec.site.rack_units)
+
+
+def add_pinned_device(spec: Spec, rack_index: int, load: RackLoad, device: Device, power_w: float) -> None:
+    """Put a device in the rack that it is pinned to, or raise an `IntentError` if there is no room."""
+    if not load.fits(device.model.rack_units, power_w):
+        raise IntentError.at(
+            pin_key(rack_index),
+            f"{device.name} needs {space_and_power_text(device, power_w)}, but {spec.site.racks[rack_index].name} has "
+            f"{len(load.free_units)}U and {load.free_w / 1000:.1f} kW left",
+            "pin it elsewhere, or free more of this rack",
+        )
+    load.add_at_bottom(device, power_w)
+
+
+def unknown_pins(spec: Spec, device_names: Collection[str]) -> Iterator[Problem]:
+    """Report each rack that pins a device which the design does not have."""
+    known = {name.lower() for name in device_names}
+    for index, rack in enumerate(spec.site.racks):
+        if unknown := [name for name in rack.devices if name.lower() not in known]:
+            fix = suggest(unknown[0], device_names, "use the names of devices.csv")
+            yield Problem(pin_key(index), f"the design has no device named {unknown[0]}", fix)
+
+
+def pinned_racks_with_all_trays(spec: Spec, devices: Collection[Device]) -> dict[str, int]:
+    """Extend `pinned_racks`, so that a pinned tray of a rack-scale system takes the system's other trays along."""
+    pinned = pinned_racks(spec)
+    factory_rack = spec.fabric.host.server.rack
+    if not factory_rack:
+        return pinned
+    system_by_tray = {
+        device.name: device.position // factory_rack.servers
+        for device in devices
+        if device.tier == SERVER and not device.kind
+    }
+    rack_by_name = {device.name: pinned[device.name.lower()] for device in devices if device.name.lower() in pinned}
+    rack_by_system = _racks_of_pinned_systems(spec, rack_by_name, system_by_tray)
+    for tray, system in system_by_tray.items():
+        if system in rack_by_system:
+            pinned[tray.lower()] = rack_by_system[system]
+    return pinned
+
+
+def _racks_of_pinned_systems(
+    spec: Spec, rack_by_name: Mapping[str, int], system_by_tray: Mapping[str, int]
+) -> dict[int, int]:
+    """Find the rack of each system that has a pinned tray. A system can't be parted, and needs a rack to itself."""
+    model = spec.fabric.host.server.id
+    racks = spec.site.racks
+    rack_by_system: dict[int, int] = {}
+    first_tray_by_rack: dict[int, str] = {}
+    # Trays go first, so that any other device in a system's rack is the one to be blamed.
+    for name in sorted(rack_by_name, key=lambda name: name not in system_by_tray):
+        rack = rack_by_name[name]
+        system = system_by_tray.get(name)
+        if rack in first_tray_by_rack and system_by_tray[first_tray_by_rack[rack]] != system:
+            message = f"{name} can't join {first_tray_by_rack[rack]}, whose {model} fills rack {racks[rack].name}"
+            raise IntentError.at(pin_key(rack), message, "pin one of the two elsewhere")
+        if system is None:
+            continue
+        system_rack = rack_by_system.setdefault(system, rack)
+        if system_rack != rack:
+            other_tray = first_tray_by_rack[system_rack]
+            message = f"{name} is in one {model} with {other_tray}, in rack {racks[system_rack].name}"
+            raise IntentError.at(pin_key(rack), message, "pin only one of the two; the other trays follow it")
+        if not is_whole_rack(spec, rack):
+            message = f"{name} is part of a {model}, which needs a whole rack, but {racks[rack].name} is partly in use"
+            raise IntentError.at(pin_key(rack), message, "pin it to a rack that has no free_units limit")
+        first_tray_by_rack.setdefault(rack, name)
+    return rack_by_system
