@@ -24,7 +24,7 @@ _KINDS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class QuoteOptions:
     """The options that settle a quote with two readings."""
 

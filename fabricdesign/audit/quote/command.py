@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fabricdesign import compiler
+from fabricdesign.audit import chosen_networks
 from fabricdesign.audit.quote.columns import QuoteOptions
 from fabricdesign.audit.quote.comparison import compare_quote
 from fabricdesign.audit.quote.lines import read_quote
 from fabricdesign.audit.quote.result import QuoteAudit
-from fabricdesign.errors import InputError, suggest
-from fabricdesign.model import Design, Network
 
 
 def audit_quote(
@@ -24,14 +23,7 @@ def audit_quote(
 ) -> QuoteAudit:
     """Design the cluster, and check the quote against the parts of the named networks, or of all."""
     design = compiler.load(intent)
-    networks = _chosen_networks(design, network_names)
+    networks = chosen_networks(design, network_names)
     on_step(f"checking {quote}")
     lines = read_quote(quote, design.spec.catalog, options or QuoteOptions())
     return compare_quote(design, networks, lines, file=str(quote))
-
-
-def _chosen_networks(design: Design, names: Sequence[str]) -> list[Network]:
-    for name in names:
-        if name not in design.networks:
-            raise InputError.at(("--network",), f"the design has no network '{name}'", suggest(name, design.networks))
-    return [network for name, network in design.networks.items() if name in names or not names]

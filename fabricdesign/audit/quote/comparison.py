@@ -53,9 +53,6 @@ def compare_quote(
     )
 
 
-audit_quote = compare_quote  # Serves cli/audit.py until it calls `command.audit_quote`.
-
-
 def _verdict(lines: Sequence[QuoteLine], faults: Mapping[str, Sequence[QuoteFinding]], unknown_lines: int) -> str:
     if not any(line.status is LineStatus.COUNTED for line in lines):
         return "Nothing was checked: no line of the quote is a part that the catalog knows."

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Any
-
 from fabricdesign.audit.quote.result import LineStatus, QuoteAudit, QuoteFinding, QuoteLine
-from fabricdesign.output.json_text import json_data
 from fabricdesign.output.terminal import Printer
 from fabricdesign.units import counted
 
@@ -72,20 +68,3 @@ def _line_numbers_text(lines: tuple[int, ...]) -> str:
 def _line_row(line: QuoteLine) -> list[str]:
     quantity = f"{line.quantity:,}" if line.quantity else ""
     return [quantity, f"{line.name:.60}", f"line {line.line}", line.reason]
-
-
-# What follows serves cli/audit.py until it calls `audit_quote`.
-class _QuoteData(dict[str, Any]):
-    audit: QuoteAudit
-
-
-def quote_data(design: object, networks: object, file: str, audit: QuoteAudit) -> dict[str, Any]:
-    audit = replace(audit, file=file)
-    data = _QuoteData(json_data(audit))
-    data.audit = audit
-    return data
-
-
-def print_quote(data: dict[str, Any]) -> None:
-    assert isinstance(data, _QuoteData)
-    print_quote_audit(data.audit)
