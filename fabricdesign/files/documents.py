@@ -93,7 +93,10 @@ def read_file(path: Path) -> Document:
 
 def read_plain_text(path: Path) -> str:
     """Read a text file that is no document, such as a template."""
-    return _without_editor_marks(_file_text(path, "a text file"))
+    text = _file_text(path, "a text file")
+    if "\0" in text:  # No parser follows that would refuse it, as one does for a document.
+        raise InputError.at((), "holds the control character U+0000", _SAVE_AS_UTF_8, str(path))
+    return _without_editor_marks(text)
 
 
 def _file_text(path: Path, expected: str) -> str:

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
+import math
 import re
 from pathlib import Path
 
 from fabricdesign.errors import InputError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf_8", "utf_16", "cp1252")
 
 
 def read_bytes(path: Path, limit: int, expected: str = "a file that can be read") -> bytes:
@@ -31,13 +26,16 @@ def read_bytes(path: Path, limit: int, expected: str = "a file that can be read"
 
 
 def decode(raw: bytes) -> str | None:
-    encoding = next((name for mark, name in _MARKS if raw.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and raw[:2].count(0) == 1:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    try:
-        return raw.decode(encoding)
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+    """Turn UTF-8, UTF-16 with a byte order mark, or Windows-1252 into text. Return None for bytes that are none."""
+    from charset_normalizer import from_bytes
+
+    # The library scores samples of a text by how much they look like prose, and tables of symbols and numbers don't:
+    # it would refuse some, and take others in UTF-8 for Windows-1252. With one sample of one byte and no threshold,
+    # only the byte order mark counts, and which encodings can decode the whole file.
+    match = from_bytes(
+        raw, cp_isolation=list(_ENCODINGS), steps=1, chunk_size=1, threshold=math.inf, preemptive_behaviour=False
+    ).best()
+    return None if match is None else str(match)
 
 
 def with_unix_line_ends(text: str) -> str:

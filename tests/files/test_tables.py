@@ -80,7 +80,8 @@ def test_a_workbook_is_told_by_content_and_its_sheet_is_never_guessed(tmp_path):
     book.active["A1"] = "Cover"
     for name, value in (("Old", 1), ("New", 1.125)):
         sheet = book.create_sheet(name)
-        sheet["B3"], sheet["C3"], sheet["B5"], sheet["C5"] = "From", "To", "a", value
+        for place, content in {"B3": "From", "C3": "To", "B5": "a", "C5": value}.items():
+            sheet[place] = content
     with pytest.raises(InputError, match="several sheets have ends: Old, New"):
         read(tmp_path, book)
     with pytest.raises(InputError, match="one of: Sheet, Old, New"):
