@@ -1,10 +1,10 @@
-"""The files that go onto switches, servers and managers, by their paths in a bundle."""
+"""The files that go onto switches, servers and managers, compared by their paths in a bundle."""
 
 from __future__ import annotations
 
 import difflib
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 from fabricdesign.configs import render_configs
 from fabricdesign.configs.hosts import host_files
 from fabricdesign.configs.telemetry import telemetry_files
+from fabricdesign.diff.result import FileChanges
 from fabricdesign.errors import InputError
 from fabricdesign.exports import export_files
 from fabricdesign.model import Design
@@ -19,59 +20,77 @@ from fabricdesign.model import Design
 FOLDERS = ("configs", "hosts", "telemetry", "exports")
 
 
-@dataclass(frozen=True)
-class Rendered:
+@dataclass(frozen=True, kw_only=True)
+class RenderedFiles:
+    """What is kept of a design's files, by path."""
+
     sha256: dict[str, str]
     texts: dict[str, str]
-    """Only those asked for, since a large fabric's configs would not fit in memory together."""
+    """The texts of only those files that were asked for. A large fabric's configs would not fit in memory together."""
 
 
-def _files(design: Design) -> Iterator[tuple[str, str]]:
-    yield from ((f"configs/{switch}/{file}", text) for switch, file, text in render_configs(design))
-    for folder, files in (
-        ("hosts", host_files),
-        ("telemetry", telemetry_files),
-        ("exports", export_files),
-    ):
-        yield from ((f"{folder}/{file}", text) for file, text in files(design))
-
-
-def _matches(path: str, pattern: str) -> bool:
-    """By the whole path, a folder above it, or one name in it, such as a device's."""
-    own = PurePosixPath(path.lower())
-    names = (str(own), *map(str, own.parents[:-1]), *own.parts, own.stem)
-    return any(fnmatchcase(name, pattern.lower().rstrip("/")) for name in names)
-
-
-def rendered(design: Design, patterns: Sequence[str] = ()) -> Rendered:
-    sha256, texts = {}, {}
-    for path, text in _files(design):
+def rendered_files(design: Design, patterns: Sequence[str] = ()) -> RenderedFiles:
+    """Hash all the design's files, and keep the text of those that match a pattern."""
+    sha256 = {}
+    texts = {}
+    for path, text in _paths_and_texts(design):
         sha256[path] = hashlib.sha256(text.encode()).hexdigest()
         if any(_matches(path, pattern) for pattern in patterns):
             texts[path] = text
-    return Rendered(sha256, texts)
+    return RenderedFiles(sha256=sha256, texts=texts)
 
 
-def file_changes(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, list[str]]:
-    return {
-        "changed": [path for path in new if path in old and old[path] != new[path]],
-        "removed": [path for path in old if path not in new],
-        "added": [path for path in new if path not in old],
-    }
+def _paths_and_texts(design: Design) -> Iterator[tuple[str, str]]:
+    for switch, name, text in render_configs(design):
+        yield f"configs/{switch}/{name}", text
+    for path, text in host_files(design):
+        yield f"hosts/{path}", text
+    for path, text in telemetry_files(design):
+        yield f"telemetry/{path}", text
+    for path, text in export_files(design):
+        yield f"exports/{path}", text
 
 
-def patches(old: Rendered, new: Rendered, patterns: Sequence[str]) -> dict[str, str]:
-    """A unified diff for each file that was asked for and differs."""
+def _matches(path: str, pattern: str) -> bool:
+    """Match a pattern, in any case, with the whole path, a folder above it, or one name in it, such as a device's."""
+    file = PurePosixPath(path.lower())
+    folders = [str(folder) for folder in file.parents[:-1]]
+    names = (str(file), *folders, *file.parts, file.stem)
+    return any(fnmatchcase(name, pattern.lower().rstrip("/")) for name in names)
+
+
+def file_changes(old: RenderedFiles, new: RenderedFiles) -> FileChanges:
+    return FileChanges(
+        changed=tuple(path for path in new.sha256 if path in old.sha256 and old.sha256[path] != new.sha256[path]),
+        removed=tuple(path for path in old.sha256 if path not in new.sha256),
+        added=tuple(path for path in new.sha256 if path not in old.sha256),
+    )
+
+
+def file_patches(old: RenderedFiles, new: RenderedFiles, patterns: Sequence[str]) -> dict[str, str]:
+    """Make a unified diff of each file that was asked for and differs. A pattern that matches no file is an error."""
     paths = list(new.texts | old.texts)
     for pattern in patterns:
         if not any(_matches(path, pattern) for path in paths):
             example = next(iter(new.sha256 | old.sha256))
             fix = f"give a device's name, a path such as {example}, or a pattern such as 'spine*'"
             raise InputError.at(("--show",), f"neither design has a file for '{pattern}'", fix)
+    patches = {}
+    for path in paths:
+        old_text = old.texts.get(path)
+        new_text = new.texts.get(path)
+        if old_text != new_text:
+            patches[path] = _unified_diff(path, old_text, new_text)
+    return patches
 
-    def patch(path: str) -> str:
-        before, after = (side.texts.get(path, "").splitlines() for side in (old, new))
-        names = f"old/{path}" if path in old.texts else "/dev/null", f"new/{path}" if path in new.texts else "/dev/null"
-        return "".join(f"{line}\n" for line in difflib.unified_diff(before, after, *names, lineterm=""))
 
-    return {path: patch(path) for path in paths if old.texts.get(path) != new.texts.get(path)}
+def _unified_diff(path: str, old_text: str | None, new_text: str | None) -> str:
+    """Compare two versions of a file. A text is None where its design has no such file."""
+    lines = difflib.unified_diff(
+        (old_text or "").splitlines(),
+        (new_text or "").splitlines(),
+        fromfile="/dev/null" if old_text is None else f"old/{path}",
+        tofile="/dev/null" if new_text is None else f"new/{path}",
+        lineterm="",
+    )
+    return "".join(f"{line}\n" for line in lines)

@@ -2,72 +2,61 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
-from fabricdesign.model import SERVER, Design
-
-DEVICE_CHANGES = ("added", "removed", "replaced", "moved", "shifted", "reinstalled")
-
-
-@dataclass(frozen=True, slots=True)
-class Installed:
-    role: str
-    model: str
-    nic: str
-    """A GPU server's, for the GPU fabric."""
-    protocol: str
-    """A switch's."""
-    nos: str
-    rack: str
-    row: int
-    position: int
-    """Of the rack in its row: a rack may keep its name and not its place."""
-    unit: int
-
-    @property
-    def hardware(self) -> tuple[str, str, str]:
-        return self.model, self.nic, self.protocol
-
-    @property
-    def rack_place(self) -> tuple[str, int, int]:
-        return self.rack, self.row, self.position
-
-
-@dataclass(frozen=True, slots=True)
-class DeviceChange:
-    name: str
-    changes: tuple[str, ...]
-    old: Installed | None
-    new: Installed | None
-
-
-def installed(design: Design) -> dict[str, Installed]:
-    """A device that is in several networks is described by the first, where it is more than a host to be managed."""
-    found: dict[str, Installed] = {}
-    for network in design.networks.values():
-        for device in network.fabric.devices:
-            if device.name not in found:
-                rack, unit = design.floor.rack_of(device.name), design.floor.places[device.name][1]
-                nic = network.sizing.spec.host.nic.id if device.role == "server" else ""
-                protocol = network.fabric.protocol if device.tier != SERVER else ""
-                place = rack.name, rack.row + 1, rack.column + 1, unit
-                found[device.name] = Installed(device.role, device.model.id, nic, protocol, device.nos, *place)
-    return found
-
-
-def _changes(old: Installed | None, new: Installed | None) -> tuple[str, ...]:
-    if not old or not new:
-        return ("removed" if old else "added",)
-    holds = {
-        "replaced": old.hardware != new.hardware,
-        "moved": old.rack_place != new.rack_place,
-        "shifted": old.rack_place == new.rack_place and old.unit != new.unit,
-        "reinstalled": old.hardware == new.hardware and old.nos != new.nos,
-    }
-    return tuple(change for change, held in holds.items() if held)
+from fabricdesign.diff.result import DeviceChange, DeviceChangeKind, InstalledDevice
+from fabricdesign.model import SERVER, Design, Device, Floor, Network
 
 
 def device_changes(old: Design, new: Design) -> list[DeviceChange]:
-    before, after = installed(old), installed(new)
-    pairs = ((name, before.get(name), after.get(name)) for name in after | before)
-    return [DeviceChange(name, changes, was, now) for name, was, now in pairs if (changes := _changes(was, now))]
+    """List the devices that differ: first those of the new design, and then those that are removed."""
+    old_devices = installed_devices(old)
+    new_devices = installed_devices(new)
+    found = []
+    for name in new_devices | old_devices:
+        before = old_devices.get(name)
+        after = new_devices.get(name)
+        if changes := _changes(before, after):
+            found.append(DeviceChange(name=name, changes=changes, old=before, new=after))
+    return found
+
+
+def installed_devices(design: Design) -> dict[str, InstalledDevice]:
+    """Describe each device by name, as the first network that has it does. In the last it is only a host to manage."""
+    installed: dict[str, InstalledDevice] = {}
+    for network in design.networks.values():
+        for device in network.fabric.devices:
+            if device.name not in installed:
+                installed[device.name] = _installed(device, network, design.floor)
+    return installed
+
+
+def _installed(device: Device, network: Network, floor: Floor) -> InstalledDevice:
+    rack_index, rack_unit = floor.places[device.name]
+    rack = floor.racks[rack_index]
+    return InstalledDevice(
+        role=device.role,
+        model=device.model.id,
+        nic=network.sizing.spec.host.nic.id if device.role == "server" else "",
+        protocol=network.fabric.protocol if device.tier != SERVER else "",
+        nos=device.nos,
+        rack=rack.name,
+        row=rack.row + 1,
+        position=rack.column + 1,
+        unit=rack_unit,
+    )
+
+
+def _changes(old: InstalledDevice | None, new: InstalledDevice | None) -> tuple[DeviceChangeKind, ...]:
+    if old is None:
+        return (DeviceChangeKind.ADDED,)
+    if new is None:
+        return (DeviceChangeKind.REMOVED,)
+    changes = []
+    if old.hardware != new.hardware:
+        changes.append(DeviceChangeKind.REPLACED)
+    if old.rack_location != new.rack_location:
+        changes.append(DeviceChangeKind.MOVED)
+    elif old.unit != new.unit:
+        changes.append(DeviceChangeKind.SHIFTED)
+    if old.hardware == new.hardware and old.nos != new.nos:
+        changes.append(DeviceChangeKind.REINSTALLED)
+    return tuple(changes)

@@ -1,150 +1,316 @@
-"""The JSON document of `diff`. Its fields are a promise to other programs."""
+"""The result of `diff`. Its fields are those of `diff --format json`, and a promise to other programs."""
 
 from __future__ import annotations
 
-import json
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated
 
-from fabricdesign.checks import Review
-from fabricdesign.diff.addresses import ADDRESS_KINDS
-from fabricdesign.diff.config_files import Rendered, file_changes
-from fabricdesign.diff.devices import DEVICE_CHANGES
-from fabricdesign.diff.difference import Difference
-from fabricdesign.diff.parts import PartChange
-from fabricdesign.diff.work_table import work_rows, work_totals
-from fabricdesign.model import Design
-from fabricdesign.report.data import Data, review_data
-
-MONEY_FIGURES = ("cost", "cost_per_gpu", "spares_cost")
+from fabricdesign.diff.figures import FigureChanges
+from fabricdesign.diff.work_row import CableAction, CableWorkRow
+from fabricdesign.enums import NetworkName, PriceBasis
+from fabricdesign.output.json_text import Json, JsonName
+from fabricdesign.report.findings import FindingResult
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True)
 class DiffSide:
+    """One of the two designs."""
+
     path: str
-    review: Review
-    files: Rendered
-    notices: Sequence[str]
+    """The intent or bundle, as it was given."""
+    name: str
+    """The design's name."""
+    verdict: str
+    """The verdict of its review: `pass` or `fail`."""
+    currency: str
+    """The currency of its prices."""
+    prices: PriceBasis
+    """Whether its prices are estimates, come from the price list, or are a mix of both."""
+    notices: tuple[str, ...]
+    """Where a bundle's files are not what its intent gives today."""
 
 
-def _figures(data: Data) -> dict[str, float | None]:
-    size, delivered = data["size"], data["delivered"]
-    switch_failures = [own for own in data["failures"] if own["kind"] in ("leaf", "spine", "core")]
-    return {
-        **{key: size[key] for key in ("gpus", "servers", "tiers", "planes", "leaves", "spines", "cores")},
-        "links": size["host_links"] + size["leaf_spine_links"] + size["spine_core_links"],
-        "bisection_gbps": data["bisection"]["lower_gbps"],
-        "bisection_after_switch_failure_gbps": min((f["bisection_lower_gbps"] for f in switch_failures), default=None),
-        "least_paths": data["paths"]["least"],
-        "most_hops": data["paths"]["most_hops"],
-        "delivered_share": delivered["efficiency"]["mean"] if delivered else None,
-        "latency_ns": data["latency"]["total_ns"],
-        "racks": data["floor"]["racks"],
-        **{key: data["totals"][key] for key in MONEY_FIGURES},
-        **{key: data["power"][key] for key in ("network_kw", "facility_kw")},
-    }
+@dataclass(frozen=True, kw_only=True)
+class FindingChanges:
+    """The findings that only one design has, told apart by rule, subject and severity."""
+
+    new: tuple[FindingResult, ...]
+    """The findings of the new design alone."""
+    gone: tuple[FindingResult, ...]
+    """The findings of the old design alone."""
 
 
-def _figure_changes(old: Data, new: Data) -> Data:
-    before, after, changes = _figures(old), _figures(new), {}
-    apart = MONEY_FIGURES if old["totals"]["currency"] != new["totals"]["currency"] else ()
-    for name, was in before.items():
-        now = after[name]
-        change = None if was is None or now is None or name in apart else round(now - was, 6)
-        changes[name] = {"old": was, "new": now, "change": change}
-    return changes
+@dataclass(frozen=True, kw_only=True)
+class PartsLine:
+    """One part, in one length, over all networks."""
+
+    kind: str
+    """Whether it is a `switch`, `module`, `cable` or `accessory`."""
+    part: str
+    """The part's id in the catalog."""
+    length_m: float | None
+    """A cable's length."""
+    description: str
+    """The part's description in the catalog."""
+    part_number: str
+    """The vendor's ordering number, or empty where the line is a specification to be quoted."""
+    note: str
+    """What to know when ordering it."""
+    quantity: int
+    """How many, spares apart."""
+    spares: int
+    """How many spares."""
+    unit_price: float
+    """The price of one."""
+    price_basis: PriceBasis
+    """Whether that price is an estimate or comes from the price list."""
+    cost: Annotated[float, Json.HIDDEN]
+    """What the line costs, spares apart."""
+    coded_for: Annotated[str, Json.HIDDEN]
+    """The vendors whose hosts its plugs must be coded for, where it has no part number that says so."""
 
 
-def _parts(changes: Sequence[PartChange], design: Design) -> Data:
-    lines = [
-        {
-            **{
-                key: getattr(own.line, key)
-                for key in ("kind", "part", "length_m", "description", "part_number", "note")
-            },
-            "quantity": abs(own.quantity),
-            "spares": abs(own.spares),
-            "unit_price": own.line.unit_price,
-            "price_basis": own.line.price_basis,
-        }
-        for own in changes
-    ]
-    estimated = [line for line in lines if line["price_basis"] == "estimate"]
-    return {
-        "currency": design.spec.prices.currency,
-        "prices": "estimate" if len(estimated) == len(lines) else "mixed" if estimated else "price list",
-        "cost": round(sum(line["quantity"] * line["unit_price"] for line in lines), 2),
-        "estimated_cost": round(sum(line["quantity"] * line["unit_price"] for line in estimated), 2),
-        "spares_cost": round(sum(line["spares"] * line["unit_price"] for line in lines), 2),
-        "lines": lines,
-    }
+@dataclass(frozen=True, kw_only=True)
+class PartsList:
+    """The parts that one design has more of than the other, at that design's prices."""
+
+    currency: str
+    """The currency of these amounts."""
+    prices: PriceBasis
+    """Whether the prices are estimates, come from the price list, or are a mix of both."""
+    cost: float
+    """What the parts cost, spares apart."""
+    estimated_cost: float
+    """The part of `cost` that rests on estimated prices."""
+    spares_cost: float
+    """What the spares cost."""
+    lines: tuple[PartsLine, ...]
+    """The parts: switches, transceivers, cables and then accessories."""
 
 
-def _findings_only_in(data: Data, other: Data) -> list[Data]:
-    known = {(own["rule"], own["subject"], own["severity"]) for own in other["findings"]}
-    return [own for own in data["findings"] if (own["rule"], own["subject"], own["severity"]) not in known]
+@dataclass(frozen=True, kw_only=True)
+class RackChanges:
+    """The racks that only one design has."""
+
+    added: tuple[str, ...]
+    """The names of the new design's."""
+    removed: tuple[str, ...]
+    """The names of the old design's."""
 
 
-def _head(side: DiffSide, data: Data) -> Data:
-    return {
-        "path": side.path,
-        "name": data["name"],
-        "verdict": data["verdict"],
-        "currency": data["totals"]["currency"],
-        "prices": data["totals"]["prices"],
-        "notices": list(side.notices),
-    }
+class DeviceChangeKind(StrEnum):
+    """One way in which a device differs."""
+
+    ADDED = "added"
+    """Only the new design has it."""
+    REMOVED = "removed"
+    """Only the old design has it."""
+    REPLACED = "replaced"
+    """It is another model, or a server with another NIC in the GPU fabric."""
+    MOVED = "moved"
+    """It is in another rack, or its rack stands in another row or position."""
+    SHIFTED = "shifted"
+    """It is in another unit of the same rack."""
+    REINSTALLED = "reinstalled"
+    """It is the same switch with another OS."""
 
 
-def diff_data(old: DiffSide, new: DiffSide, found: Difference, most_of_each: int | None = None) -> Data:
-    """`most_of_each` shortens the two longest lists, of links and addresses, and leaves their totals whole."""
-    before, after = review_data(old.review), review_data(new.review)
-    old_racks, new_racks = (dict.fromkeys(rack.name for rack in side.review.design.floor.racks) for side in (old, new))
-    devices = Counter(change for device in found.devices for change in device.changes)
-    addresses = Counter((own.kind, own.change) for own in found.addresses)
-    files = file_changes(old.files.sha256, new.files.sha256)
-    return {
-        "old": _head(old, before),
-        "new": _head(new, after),
-        "same_build": not (
-            found.parts or found.devices or len(found.cables.action) or addresses or any(files.values())
-        ),
-        "figures": _figure_changes(before, after),
-        "findings": {"new": _findings_only_in(after, before), "gone": _findings_only_in(before, after)},
-        "buy": _parts([own for own in found.parts if own.quantity + own.spares > 0], new.review.design),
-        "left_over": _parts([own for own in found.parts if own.quantity + own.spares < 0], old.review.design),
-        "racks": {
-            "added": [name for name in new_racks if name not in old_racks],
-            "removed": [name for name in old_racks if name not in new_racks],
-        },
-        "devices": {
-            "totals": {change: devices[change] for change in DEVICE_CHANGES},
-            "rows": [asdict(device) for device in found.devices],
-        },
-        "cables": {
-            "untouched_links": found.cables.untouched_links,
-            "totals": work_totals(found.cables),
-            "rows": work_rows(found.cables, most_of_each),
-        },
-        "addresses": {
-            "totals": {
-                kind: {change: addresses[kind, change] for change in ("changed", "removed", "added")}
-                for kind in ADDRESS_KINDS
-            },
-            "rows": [own._asdict() for own in found.addresses[:most_of_each]],
-        },
-        "files": files,
-    }
+@dataclass(frozen=True, kw_only=True, slots=True)
+class InstalledDevice:
+    """What a device is in one design, and where it stands."""
+
+    role: str
+    """Its role, such as `server` or `leaf`."""
+    model: str
+    """Its model's id in the catalog."""
+    nic: str
+    """A GPU server's NIC for the GPU fabric, or empty for other devices."""
+    protocol: str
+    """A switch's protocol, or empty for a host."""
+    nos: str
+    """A switch's OS, or empty for a host."""
+    rack: str
+    """The name of its rack."""
+    row: int
+    """The row of its rack, from 1."""
+    position: int
+    """The position of its rack in that row, from 1."""
+    unit: int
+    """Its lowest rack unit."""
+
+    @property
+    def hardware(self) -> tuple[str, str, str]:
+        """All that can't change without replacing the device."""
+        return self.model, self.nic, self.protocol
+
+    @property
+    def rack_location(self) -> tuple[str, int, int]:
+        """The rack and where it stands, since a rack may keep its name and not its place."""
+        return self.rack, self.row, self.position
 
 
-def diff_json(value: object, indent: str = "") -> str:
-    """A line for each row of a list, which suits grep, and is many times faster than indenting the rows too."""
-    inner = indent + "  "
-    if isinstance(value, dict) and value:
-        entries, (opening, closing) = (f"{json.dumps(k)}: {diff_json(v, inner)}" for k, v in value.items()), ("{", "}")
-    elif isinstance(value, list) and value:
-        entries, (opening, closing) = (json.dumps(row) for row in value), ("[", "]")
-    else:
-        return json.dumps(value)
-    return f"{opening}\n{inner}" + f",\n{inner}".join(entries) + f"\n{indent}{closing}"
+@dataclass(frozen=True, kw_only=True, slots=True)
+class DeviceChange:
+    """A device that differs."""
+
+    name: str
+    """The device's name, by which it is known in both designs."""
+    changes: tuple[DeviceChangeKind, ...]
+    """The ways in which it differs."""
+    old: InstalledDevice | None
+    """The device in the old design, or null if it is added."""
+    new: InstalledDevice | None
+    """The device in the new design, or null if it is removed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeviceChanges:
+    """The devices that differ."""
+
+    totals: dict[DeviceChangeKind, int]
+    """How many devices have each kind of change."""
+    rows: tuple[DeviceChange, ...]
+    """Each device that differs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinksBetweenTiers:
+    """An action's links between two tiers of one network."""
+
+    network: NetworkName
+    """The network's name."""
+    tiers: str
+    """The roles of the links' ends, as in `leaf-spine`."""
+    links: int
+    """How many links."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReuseCounts:
+    """Where an action's cables or transceivers come from, or for `remove` what becomes of them."""
+
+    keep: int
+    """How many stay in their cage, or with one of their links."""
+    recover: int
+    """How many are taken out and serve elsewhere."""
+    buy: Annotated[int | None, Json.OPTIONAL] = None
+    """How many are bought, for every action but `remove`."""
+    left_over: Annotated[int | None, Json.OPTIONAL] = None
+    """How many are left over, for `remove`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ActionTotals:
+    """All the work of one action. A part that two actions share counts in both."""
+
+    links: int
+    """How many links it concerns."""
+    by_tiers: tuple[LinksBetweenTiers, ...]
+    """Those links, by network and tiers."""
+    cables: ReuseCounts
+    """Their cables."""
+    transceivers: Annotated[ReuseCounts, JsonName("modules")]
+    """Their transceivers."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CableChanges:
+    """The work on cables. It is no sequence that keeps traffic flowing: a row may need what a later one frees."""
+
+    untouched_links: int
+    """How many links need no work."""
+    totals: dict[CableAction, ActionTotals]
+    """The totals of each action."""
+    rows: tuple[CableWorkRow, ...]
+    """Each link that differs, action by action."""
+
+
+class AddressKind(StrEnum):
+    """What kind of number an address is."""
+
+    ASN = "asn"
+    LOOPBACK = "loopback"
+    LINK = "link"
+
+
+class AddressChangeKind(StrEnum):
+    """How an address differs."""
+
+    CHANGED = "changed"
+    REMOVED = "removed"
+    ADDED = "added"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class AddressChange:
+    """An ASN, loopback or link address that differs."""
+
+    change: AddressChangeKind
+    """Whether it changes, goes or comes."""
+    kind: AddressKind
+    """Whether it is an ASN, a loopback or a link address."""
+    network: NetworkName
+    """The network that it belongs to."""
+    device: str
+    """The device that has it."""
+    port: str | None
+    """The port that a link address belongs to."""
+    old: str | int | None
+    """Its value in the old design, or null if it is added."""
+    new: str | int | None
+    """Its value in the new design, or null if it is removed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddressChanges:
+    """The addresses that differ."""
+
+    totals: dict[AddressKind, dict[AddressChangeKind, int]]
+    """How many of each kind change, go and come."""
+    rows: tuple[AddressChange, ...]
+    """Each address that differs, with those that change first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileChanges:
+    """The paths that differ under `configs/`, `hosts/`, `telemetry/` and `exports/`."""
+
+    changed: tuple[str, ...]
+    """The files that both designs have, with different content."""
+    removed: tuple[str, ...]
+    """The files of the old design alone."""
+    added: tuple[str, ...]
+    """The files of the new design alone."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DesignDiff:
+    """All that it takes to turn one design into another, over all networks."""
+
+    old: DiffSide
+    """The design to start from."""
+    new: DiffSide
+    """The design to arrive at."""
+    same_build: bool
+    """Whether parts, devices, cables, addresses and files are all the same, though prices may differ."""
+    figures: FigureChanges
+    """The main figures of both reviews."""
+    findings: FindingChanges
+    """The findings that come and go."""
+    buy: PartsList
+    """The new bill of materials less the old one, at the new prices."""
+    left_over: PartsList
+    """The old bill of materials less the new one, at the old prices, which are no resale value."""
+    racks: RackChanges
+    """The racks that come and go."""
+    devices: DeviceChanges
+    """The devices that differ."""
+    cables: CableChanges
+    """The work on cables."""
+    addresses: AddressChanges
+    """The ASNs, loopbacks and link addresses that differ."""
+    files: FileChanges
+    """The config files that differ."""
+    patches: dict[str, str]
+    """A unified diff for each path that `--show` names and that differs."""

@@ -1,49 +1,100 @@
-"""Which old cable or module serves as which new one. None serves twice, and none is bought while one is free."""
+"""Which old cable or transceiver serves as which new one. None serves twice, and none is bought while one is free."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.diff.link_table import joined
+from fabricdesign.diff.numbered_links import matching_rows
 from fabricdesign.model import Bools, Ints
 from fabricdesign.model.columns import ordinals
 
-KEPT, RECOVERED, UNMATCHED, ABSENT = range(4)
+KEPT = 0
+"""The item stays where it is."""
+RECOVERED = 1
+"""The item is taken out, and serves elsewhere."""
+UNMATCHED = 2
+"""A new item is bought, or an old one is left over."""
+ABSENT = 3
+"""There is no item, as in a cage that takes a DAC."""
 
 
-@dataclass(frozen=True, eq=False)
+class IndexPairs(NamedTuple):
+    """Things of the old design, each paired with one of the new. The two arrays hold their indexes side by side."""
+
+    old: Ints
+    new: Ints
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Reuse:
+    """What becomes of each old item, and where each new one comes from. A state is one of this module's constants."""
+
     source: Ints
-    """For each new item the old one, or -1."""
-    new_state: Ints
+    """For each new item, the old one that serves as it, or -1."""
     old_state: Ints
-    """An unmatched new item is bought, and an unmatched old one is left over."""
+    new_state: Ints
 
 
-def reuse(
-    old_stock: Ints, new_stock: Ints, in_place: tuple[Ints, Ints], at_hand: tuple[Ints, Ints] | None = None
-) -> Reuse:
-    """Items of one stock are interchangeable, and -1 is no item. Pairs of old and new items are tried in order."""
-    source, used = [-1] * len(new_stock), [False] * len(old_stock)
+def reuse(old_sku: Ints, new_sku: Ints, in_place: IndexPairs, nearby: IndexPairs | None = None) -> Reuse:
+    """Match old items with new ones of the same SKU, where the SKU -1 means that there is no item.
 
-    def pair(old: Ints, new: Ints) -> tuple[Bools, Bools]:
-        alike = (old_stock[old] == new_stock[new]) & (new_stock[new] >= 0)
-        for was, now in zip(old[alike].tolist(), new[alike].tolist(), strict=True):
-            if source[now] < 0 and not used[was]:
-                source[now], used[was] = was, True
-        return np.array(used, bool), np.array(source) >= 0
-
-    kept = taken = pair(*in_place)
-    if at_hand:
-        taken = pair(*at_hand)
-    free, wanted = np.flatnonzero(~taken[0]), np.flatnonzero(~taken[1])
-    most = len(free) + len(wanted)
-    old, new = joined(*(stock * most + ordinals(stock) for stock in (old_stock[free], new_stock[wanted])))
-    taken = pair(free[old], wanted[new])
-    old_state, new_state = (
-        np.select([stock < 0, kept[side], taken[side]], [ABSENT, KEPT, RECOVERED], UNMATCHED)
-        for side, stock in enumerate((old_stock, new_stock))
+    The pairs of `in_place` are tried first, in their order, and are kept. Then come the pairs of `nearby`, and then any
+    free item for any that is still wanted.
+    """
+    matching = _ItemMatching(old_sku, new_sku)
+    matching.try_pairs(in_place)
+    old_is_kept = matching.old_is_matched()
+    new_is_kept = matching.new_is_matched()
+    if nearby:
+        matching.try_pairs(nearby)
+    matching.try_pairs(matching.remaining_pairs())
+    return Reuse(
+        source=np.array(matching.source, np.int64),
+        old_state=_states(old_sku, old_is_kept, matching.old_is_matched()),
+        new_state=_states(new_sku, new_is_kept, matching.new_is_matched()),
     )
-    return Reuse(np.array(source, np.int64), new_state, old_state)
+
+
+def _states(sku: Ints, is_kept: Bools, is_matched: Bools) -> Ints:
+    return np.select([sku < 0, is_kept, is_matched], [ABSENT, KEPT, RECOVERED], UNMATCHED)
+
+
+class _ItemMatching:
+    """The matches made so far between old and new items."""
+
+    def __init__(self, old_sku: Ints, new_sku: Ints) -> None:
+        self.source = [-1] * len(new_sku)
+        self._is_used = [False] * len(old_sku)
+        self._old_sku = old_sku
+        self._new_sku = new_sku
+
+    def old_is_matched(self) -> Bools:
+        return np.array(self._is_used, bool)
+
+    def new_is_matched(self) -> Bools:
+        return np.array(self.source) >= 0
+
+    def try_pairs(self, pairs: IndexPairs) -> None:
+        """Match each pair in turn, if its items have one SKU and neither is matched yet."""
+        sku = self._new_sku[pairs.new]
+        fits = (self._old_sku[pairs.old] == sku) & (sku >= 0)
+        for old, new in zip(pairs.old[fits].tolist(), pairs.new[fits].tolist(), strict=True):
+            if self.source[new] < 0 and not self._is_used[old]:
+                self.source[new] = old
+                self._is_used[old] = True
+
+    def remaining_pairs(self) -> IndexPairs:
+        """Pair the first free item of each SKU with the first that is wanted, the second with the second, and so on."""
+        free = np.flatnonzero(~self.old_is_matched())
+        wanted = np.flatnonzero(~self.new_is_matched())
+        free_sku = self._old_sku[free]
+        wanted_sku = self._new_sku[wanted]
+        # One number holds both an item's SKU and its place among the items of that SKU.
+        stride = len(free) + len(wanted)
+        free_keys = free_sku * stride + ordinals(free_sku)
+        wanted_keys = wanted_sku * stride + ordinals(wanted_sku)
+        free_rows, wanted_rows = matching_rows(free_keys, wanted_keys)
+        return IndexPairs(old=free[free_rows], new=wanted[wanted_rows])

@@ -1,196 +1,274 @@
-"""What `diff` prints: about one screen, with the totals and the first of each list."""
+"""What `diff` prints: a summary of about one screen, the patches of `--show`, or JSON."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+import json
+import sys
+from collections.abc import Iterator, Sequence
 
+from fabricdesign.diff.cable_text import LabeledRows, cable_rows, tally
 from fabricdesign.diff.config_files import FOLDERS
-from fabricdesign.diff.result import MONEY_FIGURES
+from fabricdesign.diff.figures import FigureChange
+from fabricdesign.diff.result import (
+    AddressChangeKind,
+    AddressChanges,
+    AddressKind,
+    CableChanges,
+    DesignDiff,
+    DeviceChange,
+    DeviceChangeKind,
+    DeviceChanges,
+    DiffSide,
+    FileChanges,
+    FindingChanges,
+    InstalledDevice,
+    PartsLine,
+    PartsList,
+    RackChanges,
+)
+from fabricdesign.diff.work_row import CableAction
+from fabricdesign.enums import PriceBasis
+from fabricdesign.output.json_text import json_data
 from fabricdesign.output.terminal import Printer
-from fabricdesign.report.costs import amount_text
-from fabricdesign.report.data import Data
+from fabricdesign.report.totals import amount_text
 from fabricdesign.units import counted
 
-SHOWN = 2
+ROWS_SHOWN = 2
+"""How many entries of each list the summary shows."""
 _PARTS_SHOWN = 4
-_Rows = Iterator[tuple[str, str]]
-_FIGURES = {
-    "gpus": ("GPUs", "{:,}"),
-    "tiers": ("Tiers", "{}"),
-    "planes": ("Planes", "{}"),
-    "leaves": ("Leaves", "{:,}"),
-    "spines": ("Spines", "{:,}"),
-    "cores": ("Cores", "{:,}"),
-    "bisection_gbps": ("Bisection", "{:,} Gb/s"),
-    "delivered_share": ("Delivered (simulated)", "{:.0%}"),
-    "latency_ns": ("Latency (estimate)", "{:,.0f} ns"),
-    "network_kw": ("Network power", "{:,.1f} kW"),
-    "cost": ("Cost", ""),
-    "cost_per_gpu": ("Cost a GPU", ""),
+_COST_MARKS = {PriceBasis.ESTIMATE: " (estimate)", PriceBasis.MIXED: " (part estimate)", PriceBasis.PRICE_LIST: ""}
+_PRICE_BASIS_WORDS = {
+    PriceBasis.ESTIMATE: "estimated prices",
+    PriceBasis.MIXED: "partly estimated prices",
+    PriceBasis.PRICE_LIST: "prices from your list",
 }
-_BASES = {"estimate": "estimated prices", "mixed": "partly estimated prices", "price list": "prices from your list"}
-_DEVICE_WORDS = {"moved": "moved to another rack", "shifted": "shifted in their rack", "reinstalled": "with another OS"}
-_STATE_WORDS = {"keep": "kept", "recover": "recovered", "buy": "bought", "left_over": "left over"}
-_ADDRESS_WORDS = {"asn": "ASNs", "loopback": "loopbacks", "link": "on links"}
+_DEVICE_CHANGE_WORDS = {
+    DeviceChangeKind.ADDED: "added",
+    DeviceChangeKind.REMOVED: "removed",
+    DeviceChangeKind.REPLACED: "replaced",
+    DeviceChangeKind.MOVED: "moved to another rack",
+    DeviceChangeKind.SHIFTED: "shifted in their rack",
+    DeviceChangeKind.REINSTALLED: "with another OS",
+}
+_ADDRESS_KIND_WORDS = {AddressKind.ASN: "ASNs", AddressKind.LOOPBACK: "loopbacks", AddressKind.LINK: "on links"}
+_MORE_HINT = "--format json lists everything, --csv FILE writes the cable work, --show DEVICE prints changed lines."
 
 
-def _tally(counts: Mapping[str, int], words: Mapping[str, str] | None = None) -> str:
-    return ", ".join(f"{count:,} {(words or {}).get(key, key)}" for key, count in counts.items() if count)
+def print_diff_json(diff: DesignDiff) -> None:
+    """Print a line for each row of a list, which suits grep, and is many times faster than indenting the rows too."""
+    print(_json_with_a_line_per_row(json_data(diff)))
 
 
-def _figure_rows(data: Data) -> Iterator[list[str]]:
-    def text(name: str, side: str) -> str:
-        value = data["figures"][name][side]
-        if name in MONEY_FIGURES:
-            mark = {"estimate": " (estimate)", "mixed": " (part estimate)", "price list": ""}[data[side]["prices"]]
-            return amount_text(value, data[side]["currency"]) + mark
-        return "none" if value is None else _FIGURES[name][1].format(value)
-
-    for name, (title, _) in _FIGURES.items():
-        figure, (old, new) = data["figures"][name], (text(name, side) for side in ("old", "new"))
-        if old != new:
-            change = f"{figure['change'] / figure['old']:+.1%}" if figure["change"] and figure["old"] else ""
-            yield [title, old, new, f"{100 * figure['change']:+.1f} points" if change and "%" in old else change]
+def _json_with_a_line_per_row(value: object, indent: str = "") -> str:
+    inner = indent + "  "
+    if isinstance(value, dict) and value:
+        lines = [f"{inner}{json.dumps(key)}: {_json_with_a_line_per_row(item, inner)}" for key, item in value.items()]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value:
+        lines = [inner + json.dumps(row) for row in value]
+        return "[\n" + ",\n".join(lines) + f"\n{indent}]"
+    return json.dumps(value)
 
 
-def _part_text(line: Data) -> str:
-    length = f" {line['length_m']:g} m" if line["length_m"] else ""
-    coded = line["note"].partition(", coded")[1:]
-    spares = f" + {line['spares']:,} spare" if line["spares"] else ""
-    return f"{line['quantity']:,}{spares} x {line['part']}{length}{''.join(coded)}"
+def print_patches(diff: DesignDiff) -> None:
+    """Print the patches alone on standard output, for a pager or `patch`, and all else on standard error."""
+    for side in (diff.old, diff.new):
+        for notice in side.notices:
+            print(f"{side.path}: {notice}", file=sys.stderr)
+    if not diff.patches:
+        print("Those files are the same in both.", file=sys.stderr)
+    sys.stdout.writelines(diff.patches.values())
 
 
-def _part_rows(title: str, parts: Data, shown: int) -> _Rows:
-    lines = sorted(parts["lines"], key=lambda line: -line["quantity"] * line["unit_price"])
-    if not lines:
-        yield title, "nothing"
-        return
-    cost, spares = (amount_text(parts[key], parts["currency"]) for key in ("cost", "spares_cost"))
-    yield title, f"{cost}, plus {spares} of spares, in {counted(len(lines), 'line')}; {_BASES[parts['prices']]}"
-    more = f"; and {len(lines) - shown:,} more" * (len(lines) > shown)
-    yield "", "; ".join(map(_part_text, lines[:shown])) + more
-
-
-def _reuse_rows(cables: Data) -> _Rows:
-    if any(total["links"] for action, total in cables["totals"].items() if action not in ("add", "relabel")):
-        yield "", "assumes that freed parts are recovered and reused; order more if old links stay in place or in use"
-
-
-def _device_text(row: Data) -> str:
-    old, new = row["old"], row["new"]
-    if not old or not new:
-        return f"{row['name']} {row['changes'][0]}, {(old or new)['rack']}"
-    keys = [key for key in ("model", "nic", "protocol", "nos") if old[key] != new[key]]
-    before, after = ([side[key] for key in keys if side[key]] for side in (old, new))
-    if {"moved", "shifted"} & set(row["changes"]):
-        for words, side in (before, old), (after, new):
-            place = f" (row {side['row']}, place {side['position']})" * (
-                old["rack"] == new["rack"] and "moved" in row["changes"]
-            )
-            words.append(f"{side['rack']}{place} U{side['unit']}")
-    return f"{row['name']} {' '.join(before) or 'none'} -> {' '.join(after) or 'none'}"
-
-
-def _device_rows(data: Data) -> _Rows:
-    devices, racks = data["devices"], _tally({change: len(names) for change, names in data["racks"].items()})
-    yield "Devices", (_tally(devices["totals"], _DEVICE_WORDS) or "no change") + f"; racks: {racks}" * bool(racks)
-    if rows := sorted(devices["rows"], key=lambda row: not (row["old"] and row["new"]))[:SHOWN]:
-        yield "", "; ".join(map(_device_text, rows))
-
-
-def _link_text(row: Data) -> str:
-    def end(side: str, which: str) -> str:
-        return "{} U{} {}:{}".format(*(row[f"{side}_{which}_{key}"] for key in ("rack", "unit", "device", "port")))
-
-    def cable(side: str) -> str:
-        return f"{row[f'{side}_cable_part']} {row[f'{side}_length_m']:g} m"
-
-    def both(old: str | None, new: str | None) -> str:
-        return f"{old}" if old == new else f"{old or 'none'} -> {new or 'none'}"
-
-    if row["action"] in ("add", "remove"):
-        side = "new" if row["action"] == "add" else "old"
-        return f"{row[f'{side}_cable']}: {end(side, 'a')} to {end(side, 'b')}, {cable(side)}"
-    ends = [both(end("old", own), end("new", own)) for own in "ab" if end("old", own) != end("new", own)]
-    modules = [(row[f"old_{own}_module"], row[f"new_{own}_module"]) for own in "ab"]
-    swaps = dict.fromkeys(both(*pair) for pair in modules if pair[0] != pair[1] and row["action"] == "replace")
-    shown = ends[::-1] if row["kept_end"] == "a" else ends
-    return f"{both(row['old_cable'], row['new_cable'])}: " + ", ".join(
-        [*shown[:1], both(cable("old"), cable("new")), *swaps]
-    )
-
-
-def _cable_rows(cables: Data) -> _Rows:
-    totals = {action: total for action, total in cables["totals"].items() if total["links"]}
-    untouched = f"{counted(cables['untouched_links'], 'link')} untouched"
-    yield "Cables", untouched + "; none moves" * (totals.keys() <= {"add"})
-    for action, total in totals.items():
-        tiers: Counter[str] = Counter()
-        for own in total["by_tiers"]:
-            tiers[own["tiers"] if own["network"] == "gpu" else own["network"]] += own["links"]
-        parts = [f"{kind} {text}" for kind in ("cables", "modules") if (text := _tally(total[kind], _STATE_WORDS))]
-        yield f"  {action}", "; ".join([f"{_tally(tiers)} {'link' if total['links'] == 1 else 'links'}", *parts])
-        yield from (("", _link_text(row)) for row in cables["rows"] if row["action"] == action)
-
-
-def _address_rows(addresses: Data) -> _Rows:
-    tallies = [f"{_ADDRESS_WORDS[kind]} {text}" for kind, own in addresses["totals"].items() if (text := _tally(own))]
-    yield "Addresses", "; ".join(tallies) or "no change"
-    for row in addresses["rows"]:
-        if row["change"] == "changed":
-            holder = f"{row['device']}:{row['port']}" if row["port"] else f"{row['device']} {row['kind']}"
-            yield "", f"{holder} {row['old']} -> {row['new']}"
-
-
-def _file_rows(files: Data) -> _Rows:
-    tallies = {
-        folder: _tally({change: sum(p.startswith(f"{folder}/") for p in paths) for change, paths in files.items()})
-        for folder in FOLDERS
-    }
-    yield "Files", "; ".join(f"{folder} {text}" for folder, text in tallies.items() if text) or "no change"
-    if files["changed"]:
-        yield "", "changed: " + ", ".join(files["changed"][:SHOWN]) + ", ..." * (len(files["changed"]) > SHOWN)
-
-
-def _finding_rows(findings: Data) -> _Rows:
-    if tally := _tally({change: len(own) for change, own in findings.items()}):
-        yield "Findings", tally
-        for own in findings["new"][:SHOWN]:
-            yield "", f"{own['severity']} {own['rule']}: {own['subject']}: {own['message']}"
-
-
-def print_diff(data: Data) -> None:
-    out, old, new = Printer(), data["old"], data["new"]
-    out.line(f"{old['path']} -> {new['path']}", "bold")
-    for side in (old, new):
-        if side["verdict"] == "fail":
-            out.line(f"{side['path']} fails its review; `fabricdesign review` says why", "bold red")
-        for notice in side["notices"]:
-            out.line(f"{side['path']}: {notice}", "yellow")
-    if old["currency"] != new["currency"]:
-        out.line(f"Prices are in {old['currency']} and in {new['currency']}, so costs are not compared.", "yellow")
-    if figures := list(_figure_rows(data)):
+def print_diff(diff: DesignDiff) -> None:
+    """Print the figures that differ, and then the totals and the first entries of each list."""
+    out = Printer()
+    _print_heading(out, diff.old, diff.new)
+    changed_figures = [[title, old, new, change] for title, old, new, change in _figure_rows(diff) if old != new]
+    if changed_figures:
         out.line()
-        out.rows(figures, header=("", "Old", "New", "Change"))
+        out.rows(changed_figures, header=("", "Old", "New", "Change"))
     out.line()
-    if data["same_build"]:
-        out.labeled(
-            [("Build", "the same parts, devices, cables, addresses and files"), *_finding_rows(data["findings"])]
-        )
+    if diff.same_build:
+        out.labeled([("Build", "the same parts, devices, cables, addresses and files"), *_finding_rows(diff.findings)])
         return
     out.labeled(
         [
-            *_part_rows("Buy", data["buy"], _PARTS_SHOWN),
-            *_reuse_rows(data["cables"]),
-            *_part_rows("Left over", data["left_over"], _PARTS_SHOWN),
-            *_device_rows(data),
-            *_cable_rows(data["cables"]),
-            *_address_rows(data["addresses"]),
-            *_file_rows(data["files"]),
-            *_finding_rows(data["findings"]),
+            *_part_rows("Buy", diff.buy),
+            *_reuse_caveat_rows(diff.cables),
+            *_part_rows("Left over", diff.left_over),
+            *_device_rows(diff.devices, diff.racks),
+            *cable_rows(diff.cables),
+            *_address_rows(diff.addresses),
+            *_file_rows(diff.files),
+            *_finding_rows(diff.findings),
         ]
     )
-    out.line(
-        "\n--format json lists everything, --csv FILE writes the cable work, --show DEVICE prints changed lines.", "dim"
-    )
+    out.line(f"\n{_MORE_HINT}", "dim")
+
+
+def _print_heading(out: Printer, old: DiffSide, new: DiffSide) -> None:
+    out.line(f"{old.path} -> {new.path}", "bold")
+    for side in (old, new):
+        if side.verdict == "fail":
+            out.line(f"{side.path} fails its review; `fabricdesign review` says why", "bold red")
+        for notice in side.notices:
+            out.line(f"{side.path}: {notice}", "yellow")
+    if old.currency != new.currency:
+        out.line(f"Prices are in {old.currency} and in {new.currency}, so costs are not compared.", "yellow")
+
+
+def _figure_rows(diff: DesignDiff) -> Iterator[list[str]]:
+    """Yield each figure's title, its old and new values, and its change."""
+    figures = diff.figures
+    yield _figure_row("GPUs", figures.gpus, "{:,}")
+    yield _figure_row("Tiers", figures.tiers, "{}")
+    yield _figure_row("Planes", figures.planes, "{}")
+    yield _figure_row("Leaves", figures.leaves, "{:,}")
+    yield _figure_row("Spines", figures.spines, "{:,}")
+    yield _figure_row("Cores", figures.cores, "{:,}")
+    yield _figure_row("Bisection", figures.bisection_gbps, "{:,} Gb/s")
+    yield _share_row("Delivered (simulated)", figures.delivered_share)
+    yield _figure_row("Latency (estimate)", figures.latency_ns, "{:,.0f} ns")
+    yield _figure_row("Network power", figures.network_kw, "{:,.1f} kW")
+    yield _cost_row("Cost", figures.cost, diff)
+    yield _cost_row("Cost a GPU", figures.cost_per_gpu, diff)
+
+
+def _figure_row(title: str, figure: FigureChange, form: str) -> list[str]:
+    return [title, _value_text(figure.old, form), _value_text(figure.new, form), _relative_change_text(figure)]
+
+
+def _share_row(title: str, figure: FigureChange) -> list[str]:
+    """Write a figure that is itself a percentage, and so changes by points."""
+    change = f"{100 * figure.change:+.1f} points" if figure.change and figure.old else ""
+    return [title, _value_text(figure.old, "{:.0%}"), _value_text(figure.new, "{:.0%}"), change]
+
+
+def _cost_row(title: str, figure: FigureChange, diff: DesignDiff) -> list[str]:
+    return [title, _cost_text(figure.old, diff.old), _cost_text(figure.new, diff.new), _relative_change_text(figure)]
+
+
+def _value_text(value: float | None, form: str) -> str:
+    return "none" if value is None else form.format(value)
+
+
+def _cost_text(amount: float | None, side: DiffSide) -> str:
+    assert amount is not None, "every design has a cost"
+    return amount_text(amount, side.currency) + _COST_MARKS[side.prices]
+
+
+def _relative_change_text(figure: FigureChange) -> str:
+    if not figure.change or not figure.old:
+        return ""
+    return f"{figure.change / figure.old:+.1%}"
+
+
+def _part_rows(title: str, parts: PartsList) -> LabeledRows:
+    """Give the totals of a list of parts, and its dearest lines."""
+    if not parts.lines:
+        yield title, "nothing"
+        return
+    cost = amount_text(parts.cost, parts.currency)
+    spares_cost = amount_text(parts.spares_cost, parts.currency)
+    line_count = counted(len(parts.lines), "line")
+    yield title, f"{cost}, plus {spares_cost} of spares, in {line_count}; {_PRICE_BASIS_WORDS[parts.prices]}"
+    dearest = sorted(parts.lines, key=lambda line: -line.cost)[:_PARTS_SHOWN]
+    texts = [_part_text(line) for line in dearest]
+    if len(parts.lines) > _PARTS_SHOWN:
+        texts.append(f"and {len(parts.lines) - _PARTS_SHOWN:,} more")
+    yield "", "; ".join(texts)
+
+
+def _part_text(line: PartsLine) -> str:
+    text = f"{line.quantity:,}"
+    if line.spares:
+        text += f" + {line.spares:,} spare"
+    text += f" x {line.part}"
+    if line.length_m:
+        text += f" {line.length_m:g} m"
+    if line.coded_for:
+        text += f", coded for {line.coded_for}"
+    return text
+
+
+def _reuse_caveat_rows(cables: CableChanges) -> LabeledRows:
+    """Warn that the parts to buy count on reuse, if any of the work frees parts."""
+    frees_nothing = (CableAction.ADD, CableAction.RELABEL)
+    if any(totals.links for action, totals in cables.totals.items() if action not in frees_nothing):
+        yield "", "assumes that freed parts are recovered and reused; order more if old links stay in place or in use"
+
+
+def _device_rows(devices: DeviceChanges, racks: RackChanges) -> LabeledRows:
+    headline = tally({_DEVICE_CHANGE_WORDS[change]: count for change, count in devices.totals.items()}) or "no change"
+    if rack_counts := tally({"added": len(racks.added), "removed": len(racks.removed)}):
+        headline += f"; racks: {rack_counts}"
+    yield "Devices", headline
+    # A device that stays and changes is more of a surprise than one that comes or goes.
+    staying_first = sorted(devices.rows, key=lambda device: device.old is None or device.new is None)
+    if staying_first:
+        yield "", "; ".join(_device_text(device) for device in staying_first[:ROWS_SHOWN])
+
+
+def _device_text(device: DeviceChange) -> str:
+    if device.old and device.new:
+        before = _distinguishing_text(device.old, other=device.new)
+        after = _distinguishing_text(device.new, other=device.old)
+        return f"{device.name} {before} -> {after}"
+    installed = device.old or device.new
+    assert installed
+    return f"{device.name} {device.changes[0]}, {installed.rack}"
+
+
+def _distinguishing_text(device: InstalledDevice, *, other: InstalledDevice) -> str:
+    """Describe a device in one design by all in which it differs from itself in the other."""
+    pairs = zip((*device.hardware, device.nos), (*other.hardware, other.nos), strict=True)
+    words = [value for value, other_value in pairs if value and value != other_value]
+    is_moved = device.rack_location != other.rack_location
+    if is_moved or device.unit != other.unit:
+        words.append(device.rack)
+        if is_moved and device.rack == other.rack:
+            words.append(f"(row {device.row}, place {device.position})")
+        words.append(f"U{device.unit}")
+    return " ".join(words) or "none"
+
+
+def _address_rows(addresses: AddressChanges) -> LabeledRows:
+    clauses = []
+    for kind, counts in addresses.totals.items():
+        if text := tally({change.value: count for change, count in counts.items()}):
+            clauses.append(f"{_ADDRESS_KIND_WORDS[kind]} {text}")
+    yield "Addresses", "; ".join(clauses) or "no change"
+    for address in addresses.rows:
+        if address.change == AddressChangeKind.CHANGED:
+            holder = f"{address.device}:{address.port}" if address.port else f"{address.device} {address.kind}"
+            yield "", f"{holder} {address.old} -> {address.new}"
+
+
+def _file_rows(files: FileChanges) -> LabeledRows:
+    clauses = []
+    for folder in FOLDERS:
+        counts = {
+            "changed": _count_in_folder(files.changed, folder),
+            "removed": _count_in_folder(files.removed, folder),
+            "added": _count_in_folder(files.added, folder),
+        }
+        if text := tally(counts):
+            clauses.append(f"{folder} {text}")
+    yield "Files", "; ".join(clauses) or "no change"
+    if files.changed:
+        shown = list(files.changed[:ROWS_SHOWN])
+        if len(files.changed) > ROWS_SHOWN:
+            shown.append("...")
+        yield "", f"changed: {', '.join(shown)}"
+
+
+def _count_in_folder(paths: Sequence[str], folder: str) -> int:
+    return sum(path.startswith(f"{folder}/") for path in paths)
+
+
+def _finding_rows(findings: FindingChanges) -> LabeledRows:
+    if counts := tally({"new": len(findings.new), "gone": len(findings.gone)}):
+        yield "Findings", counts
+    for finding in findings.new[:ROWS_SHOWN]:
+        yield "", f"{finding.severity} {finding.rule}: {finding.subject}: {finding.message}"

@@ -1,113 +1,182 @@
-"""The cable work between two designs, as a table with a row for each link that differs."""
+"""The cable work between two designs as a table with a row for each link that differs, as totals, and as CSV."""
 
 from __future__ import annotations
 
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fabricdesign.diff.cable_work import ACTIONS, MOVE, REMOVE, CableWork
-from fabricdesign.diff.link_table import Plant
-from fabricdesign.diff.reuse import ABSENT, RECOVERED
+from fabricdesign.diff.cable_work import NO_LINK, CableWork
+from fabricdesign.diff.numbered_links import NumberedLinks
+from fabricdesign.diff.result import ActionTotals, LinksBetweenTiers, ReuseCounts
+from fabricdesign.diff.reuse import ABSENT, KEPT, RECOVERED, UNMATCHED
+from fabricdesign.diff.work_row import CableAction, CableWorkRow
+from fabricdesign.errors import InputError
 from fabricdesign.model import Ints
 from fabricdesign.model.columns import distinct_rows
+from fabricdesign.model.link_table import A_END, B_END
+from fabricdesign.model.texts import Texts, pick
 from fabricdesign.output.csv_text import csv_text
-from fabricdesign.report.data import Data
 
-CSV_START = "action,network,tiers,kept_end,"
-_SOURCES = np.array(["keep", "recover", "buy", None], object)
-_FATES = np.array(["keep", "recover", "left over", None], object)
-_Arrays = dict[str, NDArray[Any]]
+_CSV_START = b"action,network,tiers,kept_end,"
+_END_NAMES = {A_END: "a", B_END: "b"}
+# Both are indexed by state: KEPT, RECOVERED, UNMATCHED and ABSENT.
+_FATES = ("keep", "recover", "left over", "")
+_SOURCES = ("keep", "recover", "buy", "")
+
+_ColumnsByName = dict[str, NDArray[Any]]
 
 
-def _side(plant: Plant, rows: Ints) -> _Arrays:
-    columns: _Arrays = {
-        "cable": plant.label[rows],
-        "cable_part": plant.part[rows],
-        "length_m": plant.length_m[rows],
-        "speed_gbps": plant.speed_gbps[rows],
+def work_rows(work: CableWork, most_of_each_action: int | None = None) -> list[CableWorkRow]:
+    """List the links that differ, action by action."""
+    columns = _work_columns(work, most_of_each_action)
+    return [CableWorkRow(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+
+
+def write_work_csv(path: Path, work: CableWork) -> None:
+    """Write the whole table. It may replace only an earlier one, and so never an intent or a bundle's table."""
+    text = csv_text({name: _cell_texts(cells) for name, cells in _work_columns(work).items()})
+    try:
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(len(_CSV_START))
+            if start not in (b"", _CSV_START):
+                raise InputError.at((), "is there already, and is no list of cable work", "name a new file", str(path))
+        path.write_bytes(text.encode())
+    except OSError as error:
+        fix = "name a file in a folder that exists"
+        raise InputError.at((), f"can't be written: {error.strerror}", fix, str(path)) from None
+
+
+def _cell_texts(cells: list[Any]) -> list[str]:
+    """Write a column's cells as text, formatting each distinct value once."""
+    text_by_value = {value: _cell_text(value) for value in set(cells)}
+    return [text_by_value[value] for value in cells]
+
+
+def _cell_text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return str(value)
+
+
+def _work_columns(work: CableWork, most_of_each_action: int | None = None) -> dict[str, list[Any]]:
+    """Make a column for each field of `CableWorkRow`, in its order. A cell that does not apply is None."""
+    old_rows_by_action = [links.old[:most_of_each_action] for links in work.links_by_action.values()]
+    new_rows_by_action = [links.new[:most_of_each_action] for links in work.links_by_action.values()]
+    old_rows = np.concatenate(old_rows_by_action)
+    new_rows = np.concatenate(new_rows_by_action)
+    actions = np.repeat(np.array(list(work.links_by_action), object), [len(rows) for rows in old_rows_by_action])
+    has_old = old_rows != NO_LINK
+    has_new = new_rows != NO_LINK
+
+    keeps_lower_end = work.old.end_id[old_rows, A_END] == work.new.end_id[new_rows, A_END]
+    kept_end = np.where(keeps_lower_end, "a", "b")
+    columns: _ColumnsByName = {
+        "action": actions,
+        "network": np.where(has_new, work.new.table.network_name[new_rows], work.old.table.network_name[old_rows]),
+        "tiers": np.where(has_new, work.new.tiers[new_rows], work.old.tiers[old_rows]),
+        "kept_end": np.where(actions == CableAction.MOVE, kept_end, ""),
     }
-    for side, end in enumerate("ab"):
-        for name in ("rack", "unit", "device", "cage", "port", "module"):
-            columns[f"{end}_{name}"] = getattr(plant, name)[rows, side]
-    return columns
-
-
-def _old_side(work: CableWork, rows: Ints) -> _Arrays:
-    modules = _FATES[work.modules.old_state[work.old_cage[rows]]]
-    fates = {"cable_fate": _FATES[work.cables.old_state[work.old.cable[rows]]]}
-    return _side(work.old, rows) | fates | {"a_module_fate": modules[:, 0], "b_module_fate": modules[:, 1]}
-
-
-def _new_side(work: CableWork, rows: Ints) -> _Arrays:
-    old, cable, columns = work.old, work.new.cable[rows], _side(work.new, rows)
-    source, labels = work.cables.source[cable], old.label[distinct_rows(old.cable)[0]]
-    columns["cable_source"] = _SOURCES[work.cables.new_state[cable]]
-    columns["cable_from"] = np.where(source >= 0, labels[source], "")
-    cage_ends = distinct_rows(work.old_cage.ravel())[0]
-    for side, end in enumerate("ab"):
-        cage, origins = work.new_cage[rows, side], np.full(len(rows), "", object)
-        state = work.modules.new_state[cage]
-        ends = cage_ends[work.modules.source[cage[state == RECOVERED]]]
-        places = zip(old.device.ravel()[ends], old.cage.ravel()[ends].tolist(), strict=True)
-        origins[state == RECOVERED] = [f"{device}:cage{number}" for device, number in places]
-        columns[f"{end}_module_source"], columns[f"{end}_module_from"] = _SOURCES[state], origins
-    return columns
-
-
-def work_columns(work: CableWork, most_of_each: int | None = None) -> dict[str, list[Any]]:
-    """None where a cell does not apply."""
-    chosen = np.concatenate([np.flatnonzero(work.action == own)[:most_of_each] for own in range(len(ACTIONS))])
-    action, was, now = work.action[chosen], work.old_row[chosen], work.new_row[chosen]
-    kept_end = np.where(work.old.end[was, 0] == work.new.end[now, 0], "a", "b").astype(object)
-    columns: _Arrays = {
-        "action": np.array(ACTIONS, object)[action],
-        "network": np.where(now < 0, work.old.network[was], work.new.network[now]),
-        "tiers": np.where(now < 0, work.old.tiers[was], work.new.tiers[now]),
-        "kept_end": np.where(action == MOVE, kept_end, ""),
-    }
-    for prefix, rows, side in ("old", was, _old_side), ("new", now, _new_side):
-        for name, values in side(work, rows[rows >= 0]).items():
-            columns[f"{prefix}_{name}"] = column = np.full(len(rows), None, object)
-            column[rows >= 0] = values
+    old_columns = _link_columns(work.old, old_rows[has_old]) | _fate_columns(work, old_rows[has_old])
+    new_columns = _link_columns(work.new, new_rows[has_new]) | _source_columns(work, new_rows[has_new])
+    for prefix, applies, side_columns in (("old", has_old, old_columns), ("new", has_new, new_columns)):
+        for name, values in side_columns.items():
+            column = np.full(len(applies), None, object)
+            column[applies] = values
+            columns[f"{prefix}_{name}"] = column
     return {name: [None if cell == "" else cell for cell in column.tolist()] for name, column in columns.items()}
 
 
-def work_rows(work: CableWork, most_of_each: int | None = None) -> list[Data]:
-    columns = work_columns(work, most_of_each)
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+def _link_columns(links: NumberedLinks, rows: Ints) -> _ColumnsByName:
+    """Describe some links of one design."""
+    table = links.table
+    columns: _ColumnsByName = {
+        "cable": table.label[rows],
+        "cable_part": links.cable_part[rows],
+        "length_m": links.length_m[rows],
+        "speed_gbps": table.speed_gbps[rows],
+    }
+    for end, name in _END_NAMES.items():
+        columns[f"{name}_rack"] = links.rack[rows, end]
+        columns[f"{name}_unit"] = links.rack_unit[rows, end]
+        columns[f"{name}_device"] = table.device_name[rows, end]
+        columns[f"{name}_cage"] = table.faceplate_number[rows, end]
+        columns[f"{name}_port"] = table.port_name[rows, end]
+        columns[f"{name}_module"] = links.transceiver_part[rows, end]
+    return columns
 
 
-def work_csv(work: CableWork) -> str:
-    def texts(cells: list[Any]) -> list[str]:
-        spelled = {c: "" if c is None else f"{c:.10g}" if isinstance(c, float) else str(c) for c in set(cells)}
-        return list(map(spelled.__getitem__, cells))
-
-    return csv_text({name: texts(cells) for name, cells in work_columns(work).items()})
-
-
-def _states(state: Ints, items: Ints, words: NDArray[np.object_]) -> dict[str, int]:
-    counts = np.bincount(state[np.unique(items)], minlength=ABSENT).tolist()
-    return {words[index].replace(" ", "_"): counts[index] for index in range(ABSENT)}
+def _fate_columns(work: CableWork, old_rows: Ints) -> _ColumnsByName:
+    """Say what becomes of the cables and transceivers of some old links."""
+    columns: _ColumnsByName = {"cable_fate": pick(_FATES, work.cables.old_state[work.old.cable[old_rows]])}
+    for end, name in _END_NAMES.items():
+        columns[f"{name}_module_fate"] = pick(_FATES, work.transceivers.old_state[work.old_cage[old_rows, end]])
+    return columns
 
 
-def work_totals(work: CableWork) -> Data:
-    """For each action. Cables and modules count once in it, however many of its links share them."""
+def _source_columns(work: CableWork, new_rows: Ints) -> _ColumnsByName:
+    """Say where the cables and transceivers of some new links come from."""
+    cables = work.new.cable[new_rows]
+    old_cables = work.cables.source[cables]
+    first_link_of_old_cable, _ = distinct_rows(work.old.cable)
+    old_labels = work.old.table.label[first_link_of_old_cable[old_cables]]
+    columns: _ColumnsByName = {
+        "cable_source": pick(_SOURCES, work.cables.new_state[cables]),
+        "cable_from": np.where(old_cables >= 0, old_labels, ""),
+    }
+    for end, name in _END_NAMES.items():
+        cages = work.new_cage[new_rows, end]
+        columns[f"{name}_module_source"] = pick(_SOURCES, work.transceivers.new_state[cages])
+        columns[f"{name}_module_from"] = _transceiver_origins(work, cages)
+    return columns
+
+
+def _transceiver_origins(work: CableWork, new_cages: Ints) -> Texts:
+    """Name the old cage from which each of these cages gets its transceiver, where that is a recovered one."""
+    is_recovered = work.transceivers.new_state[new_cages] == RECOVERED
+    first_end_of_old_cage, _ = distinct_rows(work.old_cage.ravel())
+    old_ends = first_end_of_old_cage[work.transceivers.source[new_cages[is_recovered]]]
+    devices = work.old.table.device_name.ravel()[old_ends]
+    numbers = work.old.table.faceplate_number.ravel()[old_ends].tolist()
+    origins = np.full(len(new_cages), "", object)
+    origins[is_recovered] = [f"{device}:cage{number}" for device, number in zip(devices, numbers, strict=True)]
+    return origins
+
+
+def work_totals(work: CableWork) -> dict[CableAction, ActionTotals]:
+    """Count each action's links and parts. A part counts once in an action, however many of its links share it."""
     totals = {}
-    for action, name in enumerate(ACTIONS):
-        if action == REMOVE:
-            plant, rows, cage, words = work.old, work.old_row[work.action == action], work.old_cage, _FATES
-            cables, modules = work.cables.old_state, work.modules.old_state
+    for action, rows in work.links_by_action.items():
+        if action == CableAction.REMOVE:
+            by_tiers = _links_by_tiers(work.old, rows.old)
+            cables = _fate_counts(work.cables.old_state, work.old.cable[rows.old])
+            transceivers = _fate_counts(work.transceivers.old_state, work.old_cage[rows.old])
         else:
-            plant, rows, cage, words = work.new, work.new_row[work.action == action], work.new_cage, _SOURCES
-            cables, modules = work.cables.new_state, work.modules.new_state
-        tiers = Counter(zip(plant.network[rows], plant.tiers[rows], strict=True))
-        totals[name] = {
-            "links": len(rows),
-            "by_tiers": [{"network": network, "tiers": own, "links": count} for (network, own), count in tiers.items()],
-            "cables": _states(cables, plant.cable[rows], words),
-            "modules": _states(modules, cage[rows], words),
-        }
+            by_tiers = _links_by_tiers(work.new, rows.new)
+            cables = _source_counts(work.cables.new_state, work.new.cable[rows.new])
+            transceivers = _source_counts(work.transceivers.new_state, work.new_cage[rows.new])
+        totals[action] = ActionTotals(links=len(rows.old), by_tiers=by_tiers, cables=cables, transceivers=transceivers)
     return totals
+
+
+def _links_by_tiers(links: NumberedLinks, rows: Ints) -> tuple[LinksBetweenTiers, ...]:
+    counts = Counter(zip(links.table.network_name[rows], links.tiers[rows], strict=True))
+    return tuple(
+        LinksBetweenTiers(network=network, tiers=tiers, links=count) for (network, tiers), count in counts.items()
+    )
+
+
+def _fate_counts(old_state: Ints, items: Ints) -> ReuseCounts:
+    counts = np.bincount(old_state[np.unique(items)], minlength=ABSENT).tolist()
+    return ReuseCounts(keep=counts[KEPT], recover=counts[RECOVERED], left_over=counts[UNMATCHED])
+
+
+def _source_counts(new_state: Ints, items: Ints) -> ReuseCounts:
+    counts = np.bincount(new_state[np.unique(items)], minlength=ABSENT).tolist()
+    return ReuseCounts(keep=counts[KEPT], recover=counts[RECOVERED], buy=counts[UNMATCHED])

@@ -1,0 +1,191 @@
+"""The `diff` command: designs or rebuilds both sides, and compares them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from fabricdesign import checks, compiler
+from fabricdesign.bundle.manifest import Manifest, departures, read_manifest, rebuilt
+from fabricdesign.diff.addresses import address_changes
+from fabricdesign.diff.cable_work import CableWork, cable_work
+from fabricdesign.diff.config_files import RenderedFiles, file_changes, file_patches, rendered_files
+from fabricdesign.diff.devices import device_changes
+from fabricdesign.diff.figures import figure_changes
+from fabricdesign.diff.numbered_links import numbered_links
+from fabricdesign.diff.parts import PartChanges, part_changes, parts_list
+from fabricdesign.diff.result import (
+    AddressChange,
+    AddressChangeKind,
+    AddressChanges,
+    AddressKind,
+    CableChanges,
+    DesignDiff,
+    DeviceChange,
+    DeviceChangeKind,
+    DeviceChanges,
+    DiffSide,
+    FindingChanges,
+    RackChanges,
+)
+from fabricdesign.diff.work_table import work_rows, work_totals, write_work_csv
+from fabricdesign.errors import InputError, Problem
+from fabricdesign.model import Design
+from fabricdesign.report.design_result import DesignReviewResult, design_review_result
+from fabricdesign.report.findings import FindingResult
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Difference:
+    """How two designs differ, apart from their files, which take longer to render than all of this to work out."""
+
+    parts: PartChanges
+    devices: list[DeviceChange]
+    cables: CableWork
+    addresses: list[AddressChange]
+
+    @property
+    def is_empty(self) -> bool:
+        has_parts = self.parts.buy or self.parts.left_over
+        return self.cables.is_empty and not (has_parts or self.devices or self.addresses)
+
+
+class _LoadedSide(NamedTuple):
+    """A design, with the manifest that it was rebuilt from if it was given as a bundle."""
+
+    path: Path
+    design: Design
+    manifest: Manifest | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _ReviewedSide:
+    """A design, with all that is compared of it."""
+
+    design: Design
+    review: DesignReviewResult
+    files: RenderedFiles
+    summary: DiffSide
+
+
+def diff_designs(
+    old_path: Path,
+    new_path: Path,
+    *,
+    show: Sequence[str] = (),
+    csv_path: Path | None = None,
+    most_rows: int | None = None,
+    on_step: Callable[[str], None] = lambda step: None,
+) -> DesignDiff:
+    """Compare two designs, each given as an intent, a bundle's folder or its manifest.
+
+    `show` holds the patterns of the files to make patches of, and `csv_path` is where to write the cable work.
+    `most_rows` shortens the list of addresses, and each action's list of links, but leaves totals and CSV whole.
+    """
+    old_loaded, new_loaded = _load_all([old_path, new_path], on_step)
+    old = _reviewed(old_loaded, show, on_step)
+    new = _reviewed(new_loaded, show, on_step)
+    on_step("comparing")
+    patches = file_patches(old.files, new.files, show)
+    files = file_changes(old.files, new.files)
+    found = difference(old.design, new.design)
+    if csv_path:
+        write_work_csv(csv_path, found.cables)
+    return DesignDiff(
+        old=old.summary,
+        new=new.summary,
+        same_build=found.is_empty and not (files.changed or files.removed or files.added),
+        figures=figure_changes(old.review, new.review),
+        findings=FindingChanges(
+            new=_findings_only_in(new.review, other=old.review),
+            gone=_findings_only_in(old.review, other=new.review),
+        ),
+        buy=parts_list(found.parts.buy, new.summary.currency),
+        left_over=parts_list(found.parts.left_over, old.summary.currency),
+        racks=RackChanges(
+            added=_racks_only_in(new.design, other=old.design),
+            removed=_racks_only_in(old.design, other=new.design),
+        ),
+        devices=_devices_with_totals(found.devices),
+        cables=CableChanges(
+            untouched_links=found.cables.untouched_links,
+            totals=work_totals(found.cables),
+            rows=tuple(work_rows(found.cables, most_rows)),
+        ),
+        addresses=_addresses_with_totals(found.addresses, most_rows),
+        files=files,
+        patches=patches,
+    )
+
+
+def difference(old: Design, new: Design) -> Difference:
+    """Compare the parts, devices, cables and addresses of all networks."""
+    old_links, new_links = numbered_links(old, new)
+    return Difference(
+        parts=part_changes(old, new),
+        devices=device_changes(old, new),
+        cables=cable_work(old_links, new_links),
+        addresses=address_changes(old_links, new_links),
+    )
+
+
+def _load_all(paths: Sequence[Path], on_step: Callable[[str], None]) -> list[_LoadedSide]:
+    """Load every side before giving up, so that one run reports the errors of both."""
+    sides = []
+    problems: list[Problem] = []
+    for path in paths:
+        on_step(f"designing {path}")
+        try:
+            manifest = read_manifest(path)
+            design = rebuilt(manifest) if manifest else compiler.load(path)
+        except InputError as error:
+            problems += error.problems
+        else:
+            sides.append(_LoadedSide(path, design, manifest))
+    if problems:
+        raise InputError(*dict.fromkeys(problems))
+    return sides
+
+
+def _reviewed(side: _LoadedSide, show: Sequence[str], on_step: Callable[[str], None]) -> _ReviewedSide:
+    on_step(f"rendering the configs of {side.path}")
+    files = rendered_files(side.design, show)
+    on_step(f"reviewing {side.path}")
+    notices = tuple(departures(side.manifest, files.sha256)) if side.manifest else ()
+    review = design_review_result(checks.review(side.design))
+    summary = DiffSide(
+        path=str(side.path),
+        name=review.name,
+        verdict=review.verdict,
+        currency=review.totals.currency,
+        prices=review.totals.prices,
+        notices=notices,
+    )
+    return _ReviewedSide(design=side.design, review=review, files=files, summary=summary)
+
+
+def _findings_only_in(review: DesignReviewResult, *, other: DesignReviewResult) -> tuple[FindingResult, ...]:
+    def identity(finding: FindingResult) -> tuple[str, str, str]:
+        return finding.rule, finding.subject, finding.severity
+
+    in_other = {identity(finding) for finding in other.findings}
+    return tuple(finding for finding in review.findings if identity(finding) not in in_other)
+
+
+def _racks_only_in(design: Design, *, other: Design) -> tuple[str, ...]:
+    in_other = {rack.name for rack in other.floor.racks}
+    return tuple(rack.name for rack in design.floor.racks if rack.name not in in_other)
+
+
+def _devices_with_totals(devices: list[DeviceChange]) -> DeviceChanges:
+    counts = Counter(change for device in devices for change in device.changes)
+    return DeviceChanges(totals={change: counts[change] for change in DeviceChangeKind}, rows=tuple(devices))
+
+
+def _addresses_with_totals(addresses: list[AddressChange], most_rows: int | None) -> AddressChanges:
+    counts = Counter((address.kind, address.change) for address in addresses)
+    totals = {kind: {change: counts[kind, change] for change in AddressChangeKind} for kind in AddressKind}
+    return AddressChanges(totals=totals, rows=tuple(addresses[:most_rows]))
