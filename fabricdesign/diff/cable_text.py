@@ -49,7 +49,9 @@ def _totals_text(totals: ActionTotals) -> str:
 
 
 def _reuse_text(counts: ReuseCounts) -> str:
-    return tally({"kept": counts.keep, "recovered": counts.recover, "bought": counts.buy, "left over": counts.left_over})
+    return tally(
+        {"kept": counts.keep, "recovered": counts.recover, "bought": counts.buy, "left over": counts.left_over}
+    )
 
 
 class _LinkWords(NamedTuple):

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fabricdesign.diff.numbered_links import NumberedLinks, matching_rows
-from fabricdesign.diff.work_row import CableAction
 from fabricdesign.diff.reuse import IndexPairs, Reuse, reuse
+from fabricdesign.diff.work_row import CableAction
 from fabricdesign.model import Bools, Ints
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.link_table import A_END, B_END

@@ -38,7 +38,7 @@ class NumberedLinks(ColumnTable):
     """Cables of one SKU can replace each other."""
 
     end_id: Ints
-    """Each end's place on its device's faceplate. A port's name won't do: it changes with the OS, and the plug stays."""
+    """Each end's place on its device's faceplate. A port's name changes with the OS, while the plug stays put."""
     cage_id: Ints
     transceiver_part: Texts
     """The transceiver to put in at each end, or nothing where there is none or it is built in."""

@@ -33,7 +33,7 @@ class _InterchangeableKey(NamedTuple):
 
 
 def order_key(part_number: str, note: str) -> str:
-    """Tell apart plugs that are coded for different vendors' hosts. Without a part number, the note names the vendor."""
+    """Tell apart plugs coded for different vendors' hosts. Without a part number, the note names the vendor."""
     return part_number or note
 
 

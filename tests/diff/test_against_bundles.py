@@ -50,7 +50,8 @@ def side(work, which):
 
 
 def test_doing_the_work_on_the_old_links_gives_the_new(pair):
-    undone, done = side(pair.work, "old"), side(pair.work, "new")
+    undone = side(pair.work, "old")
+    done = side(pair.work, "new")
     assert (len(set(undone)), len(set(done))) == (len(undone), len(done))
     untouched = links(pair.old) - set(undone)
     assert set(undone) <= links(pair.old)
@@ -136,7 +137,8 @@ def test_addresses(pair):
         found = pair.data["addresses"]["rows"]
         return {(r["network"], r["device"], r["port"] or r["kind"], str(r[which])) for r in found if r[which]}
 
-    old, new = addresses(pair.old), addresses(pair.new)
+    old = addresses(pair.old)
+    new = addresses(pair.new)
     assert (listed("old"), listed("new")) == (old - new, new - old)
 
 

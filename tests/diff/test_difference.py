@@ -52,9 +52,7 @@ def test_transceivers_coded_for_another_vendor_are_not_reused():
 
 def test_a_renamed_server_keeps_the_upper_end_of_its_cables():
     found = difference(design(gpus=16), design(gpus=16, naming={"server": "gpu{n}"}))
-    assert {(r.action, r.kept_end, r.new_cable_source) for r in work_rows(found.cables)} == {
-        ("move", "b", "keep")
-    }
+    assert {(r.action, r.kept_end, r.new_cable_source) for r in work_rows(found.cables)} == {("move", "b", "keep")}
 
 
 def test_an_item_that_two_claim_serves_the_first_and_the_other_takes_a_free_one():

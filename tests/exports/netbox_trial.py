@@ -1,4 +1,4 @@
-"""Imports a bundle into an EMPTY, throwaway NetBox 4.7 and holds the result against the bundle's own tables.
+"""Imports a bundle into an EMPTY, throwaway NetBox 4.7 and checks the result against the bundle's own tables.
 
 Run it with NetBox's Python and configuration; it posts to the import pages without a web server:
 
@@ -34,7 +34,7 @@ def load(bundle):
         print("imported", path.name, flush=True)
 
 
-def link_faults(bundle):
+def link_mismatches(bundle):
     from dcim.models import Cable, Interface
 
     links = rows(bundle, "links")
@@ -44,18 +44,19 @@ def link_faults(bundle):
     for link in links:
         for near, far in ("ab", "ba"):
             here, there = ((link[f"{end}_device"], link[f"{end}_port"]) for end in (near, far))
-            port, ip = ports[here], link[f"{near}_ip"]
+            port = ports[here]
+            ip = link[f"{near}_ip"]
             if port.trace()[-1][2] != [ports[there]] or port.connected_endpoints != [ports[there]]:
                 yield f"{here} does not trace to {there}"
             if port.speed != int(link["speed_gbps"]) * 10**6:
                 yield f"{here} has the speed {port.speed}"
             # A management leaf's address is on its VLAN, not on the port.
             holders = [port] if near == "a" or ip.endswith("/31") else port.device.interfaces.filter(type="virtual")
-            if ip and ip not in [str(own.address) for holder in holders for own in holder.ip_addresses.all()]:
+            if ip and ip not in [str(assigned.address) for holder in holders for assigned in holder.ip_addresses.all()]:
                 yield f"{here} lacks {ip}"
 
 
-def device_faults(bundle):
+def device_mismatches(bundle):
     from dcim.models import Device
 
     devices = {device.name: device for device in Device.objects.all()}
@@ -82,9 +83,9 @@ def main(bundle):
     if Site.objects.exists():
         sys.exit("this NetBox is not empty")
     load(bundle)
-    faults = [*link_faults(bundle), *device_faults(bundle)]
-    print(*faults, f"{len(rows(bundle, 'links'))} links traced from both ends, {len(faults)} faults", sep="\n")
-    return bool(faults)
+    mismatches = [*link_mismatches(bundle), *device_mismatches(bundle)]
+    print(*mismatches, f"{len(rows(bundle, 'links'))} links traced from both ends, {len(mismatches)} faults", sep="\n")
+    return bool(mismatches)
 
 
 if __name__ == "__main__":

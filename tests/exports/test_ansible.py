@@ -38,7 +38,9 @@ def test_ansible_reads_every_device_with_no_warning(kind, refused, tmp_path):
     case = exported(kind)
     hosts = listed(case, tmp_path)["_meta"]["hostvars"]
     assert case.refused("ansible") == refused
-    found = {name: (own["fabric_rack"], str(own.get("fabric_asn", ""))) for name, own in hosts.items()}
+    found = {
+        name: (variables["fabric_rack"], str(variables.get("fabric_asn", ""))) for name, variables in hosts.items()
+    }
     assert found == {name: (row["rack"], row["asn"]) for name, row in case.devices.items() if name not in refused}
 
 
@@ -68,6 +70,7 @@ def test_tenants_planes_and_rails():
 
 
 def test_racks_whose_names_come_out_alike_stay_apart():
-    case, found = exported("odd-names"), groups("odd-names")
+    case = exported("odd-names")
+    found = groups("odd-names")
     racks = [{case.devices[host]["rack"] for host in hosts} for name, hosts in found.items() if name.startswith("rack")]
     assert sorted(map(list, racks)) == sorted([rack.name] for rack in case.design.floor.racks)

@@ -33,16 +33,20 @@ def test_the_schema_accepts_it(kind):
 @pytest.mark.parametrize("kind", LABS)
 def test_every_ethernet_link_is_wired_to_ports_that_the_nodes_configure(kind):
     case = exported(kind)
-    nodes, wired = lab(case)["topology"]["nodes"], wiring(case)
+    nodes = lab(case)["topology"]["nodes"]
+    wired = wiring(case)
     refused = case.refused("containerlab")
     planned = [ends(link) for link in case.ethernet_links if f"{link['a_device']}:{link['a_port']}" not in refused]
     assert [link[::2] for link in wired] == [link[::2] for link in planned]
-    pairs = [(own[i], own[i + 1], real[i + 1]) for own, real in zip(wired, planned, strict=True) for i in (0, 2)]
+    pairs = [
+        (in_lab[i], in_lab[i + 1], real[i + 1]) for in_lab, real in zip(wired, planned, strict=True) for i in (0, 2)
+    ]
     assert max(Counter(pair[:2] for pair in pairs).values()) == 1
     assert {pair[0] for pair in pairs} == nodes.keys()
     for name, port, real in pairs:
         assert re.fullmatch(r"[\w.-]{1,15}", port)
-        folder, node = f"containerlab/nodes/{name}", nodes[name]
+        folder = f"containerlab/nodes/{name}"
+        node = nodes[name]
         if node["group"] == "ceos":
             assert re.fullmatch(r"eth[1-9]\d*", port)
             assert json.loads(case.files[f"{folder}/EosIntfMapping.json"])["EthernetIntf"][port] == real
@@ -66,7 +70,7 @@ def test_addresses_are_on_the_ports_at_both_ends(kind):
 
 
 @pytest.mark.parametrize(("kind", "switch"), [("tenants", "fe-leaf001"), ("junos", "leaf001")])
-def test_frr_parses_the_stand_ins(kind, switch, tmp_path):
+def test_frr_parses_the_configs_of_the_frr_nodes(kind, switch, tmp_path):
     assert dry_run(exported(kind).files[f"containerlab/nodes/{switch}/frr.conf"], tmp_path) == (0, "")
 
 

@@ -50,12 +50,15 @@ def kueue_levels(case):
 
 @pytest.mark.parametrize("kind", ["rails", "dual-plane", "rail-only", "three-tiers"])
 def test_two_servers_meet_at_the_tier_that_their_farthest_rail_needs(kind):
-    case, graph = exported(kind), nx.Graph()
+    case = exported(kind)
+    graph = nx.Graph()
     for link in case.links:
         lower = link["a_device"]
         graph.add_edge((lower, link["a_port"]) if lower in case.servers else lower, link["b_device"])
     ports = {link["a_port"] for link in case.links if link["a_device"] == case.servers[0]}
-    some, tree, labeled = case.servers[::3], switches(case), labels(case)
+    some = case.servers[::3]
+    tree = switches(case)
+    labeled = labels(case)
     hops = {(name, port): nx.shortest_path_length(graph, (name, port)) for name in some for port in ports}
     for a, b in combinations(some, 2):
         tier = max(hops[a, port][b, port] for port in ports) // 2 - 1
@@ -82,10 +85,11 @@ def test_slurmctld_reads_the_tree_with_no_warning(kind):
         read = box.path("log").read_text
         poll(read, lambda log: "Running as primary" in log or daemon.poll() is not None, 60)
         assert daemon.poll() is None, read()
-        shown, log = box.run(*settings, "scontrol", "show", "topology"), read()
+        shown = box.run(*settings, "scontrol", "show", "topology")
+        log = read()
     assert not re.search(r"warning|fatal|error.*(topo|switch)", log, re.I), log
     found = re.findall(r"SwitchName=(\S+) .*?Nodes=(\S+)", shown)
-    assert {name: set(expanded(own)) for name, own in found} == switches(case)
+    assert {name: set(expanded(children)) for name, children in found} == switches(case)
     assert switches(case)[found[-1][0]] == set(names)
 
 
@@ -96,14 +100,15 @@ def test_hostlists_keep_order_and_padding():
 
 def test_each_nvl72_rack_is_a_block_and_a_domain():
     case = exported("nvl72")
-    text, racks = case.files["slurm/topology-block.conf"], {}
+    text = case.files["slurm/topology-block.conf"]
+    racks = {}
     for name in case.servers:
         racks.setdefault(case.devices[name]["rack"], []).append(name)
     blocks = re.findall(r"^BlockName=(\S+) Nodes=(\S+)$", text, re.M)
     assert [(name, list(expanded(nodes))) for name, nodes in blocks] == list(racks.items())
     # A leaf takes 72 trays, which is four racks.
     assert text.endswith("\nBlockSizes=18,72,144\n")
-    domains = {name: own["accelerator.topograph.run/domain"] for name, own in labels(case).items()}
+    domains = {name: values["accelerator.topograph.run/domain"] for name, values in labels(case).items()}
     assert domains == {name: case.devices[name]["rack"].lower() for name in case.servers}
     assert "slurm/topology-block.conf" not in exported("rails").files
 
@@ -130,10 +135,10 @@ def test_kueue_accepts_the_topology_and_its_levels_nest(kind):
     assert last == "kubernetes.io/hostname" and len({*keys, last}) == len(keys) + 1
     nodes = labels(case)
     assert len(nodes) + len(case.refused("kubernetes")) == len(case.servers)
-    assert all(own.keys() == set(keys) for own in nodes.values())
+    assert all(values.keys() == set(keys) for values in nodes.values())
     for depth, key in enumerate(keys, 1):
-        paths = {tuple(map(own.get, keys[:depth])) for own in nodes.values()}
-        assert len(paths) == len({own[key] for own in nodes.values()})
+        paths = {tuple(map(values.get, keys[:depth])) for values in nodes.values()}
+        assert len(paths) == len({values[key] for values in nodes.values()})
 
 
 def test_names_that_a_scheduler_cannot_take_are_refused():

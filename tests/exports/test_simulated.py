@@ -49,14 +49,15 @@ def planned_links(bundle):
     """Port numbers from the names on the faceplate."""
 
     def end(device, port):
-        if twin := re.fullmatch(r"(?:IB1/|sw)(\d+)[/p]([12])", port):
-            return device, 2 * int(twin[1]) - 2 + int(twin[2])
+        if cage_and_port := re.fullmatch(r"(?:IB1/|sw)(\d+)[/p]([12])", port):
+            return device, 2 * int(cage_and_port[1]) - 2 + int(cage_and_port[2])
         if split := re.fullmatch(r"swp(\d+)s([01])", port):
             return device, 2 * int(split[1]) - 1 + int(split[2])
         return (device, int(port[3:])) if port.startswith("swp") else (f"{device} {port}"[:63], 1)
 
     for row in table(bundle / "links.csv"):
-        a, b = end(row["a_device"], row["a_port"]), end(row["b_device"], row["b_port"])
+        a = end(row["a_device"], row["a_port"])
+        b = end(row["b_device"], row["b_port"])
         yield from ((a, b), (b, a))
 
 
@@ -81,7 +82,8 @@ def unreachable_pairs(simulator):
             at = leaf
             for _ in range(5):
                 at = peer.get((at, tables[at].get(lid))) if at in tables else at
-            unreachable += [(leaf, name)] * (at != name)
+            if at != name:
+                unreachable.append((leaf, name))
     return unreachable
 
 

@@ -1,4 +1,4 @@
-"""Small designs of every kind, with their exports and the bundle's tables to hold them against."""
+"""Small designs of every kind, with their exports and the bundle's tables to check them against."""
 
 import csv
 from functools import cache
@@ -58,7 +58,9 @@ def ends(link):
 
 
 def export(**keys):
-    made, links, devices = design(**keys), [], {}
+    made = design(**keys)
+    links = []
+    devices = {}
     for name, network in made.networks.items():
         links += [row | {"network": name} for row in rows(tables.links_csv(network))]
         for row in rows(tables.devices_csv(made, network)):
