@@ -160,8 +160,8 @@ def _reviewed(side: _LoadedSide, show: Sequence[str], on_step: Callable[[str], N
         path=str(side.path),
         name=review.name,
         verdict=review.verdict,
-        currency=review.totals.currency,
-        prices=review.totals.prices,
+        currency=review.details.totals.currency,
+        prices=review.details.totals.prices,
         notices=notices,
     )
     return _ReviewedSide(design=side.design, review=review, files=files, summary=summary)

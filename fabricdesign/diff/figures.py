@@ -71,30 +71,32 @@ class FigureChanges:
 
 def figure_changes(old: DesignReviewResult, new: DesignReviewResult) -> FigureChanges:
     """Compare two reviews. Costs in two currencies are not subtracted."""
-    old_size = old.size.totals
-    new_size = new.size.totals
-    compare_money = _compare if old.totals.currency == new.totals.currency else _without_change
+    old_size = old.overview.size
+    new_size = new.overview.size
+    old_costs = old.details.totals
+    new_costs = new.details.totals
+    compare_money = _compare if old_costs.currency == new_costs.currency else _without_change
     return FigureChanges(
         gpus=_compare(old_size.gpus, new_size.gpus),
         servers=_compare(old_size.servers, new_size.servers),
         tiers=_compare(old_size.tiers, new_size.tiers),
         planes=_compare(old_size.planes, new_size.planes),
-        leaves=_compare(old_size.leaves, new_size.leaves),
-        spines=_compare(old_size.spines, new_size.spines),
-        cores=_compare(old_size.cores, new_size.cores),
+        leaves=_compare(old_size.counts.leaves, new_size.counts.leaves),
+        spines=_compare(old_size.counts.spines, new_size.counts.spines),
+        cores=_compare(old_size.counts.cores, new_size.counts.cores),
         links=_compare(_link_count(old), _link_count(new)),
         bisection_gbps=_compare(old.bisection.lower_gbps, new.bisection.lower_gbps),
         bisection_after_switch_failure_gbps=_compare(_degraded_bisection_gbps(old), _degraded_bisection_gbps(new)),
         least_paths=_compare(old.paths.least, new.paths.least),
         most_hops=_compare(old.paths.most_hops, new.paths.most_hops),
         delivered_share=_compare(_throughput_share(old), _throughput_share(new)),
-        latency_ns=_compare(_as_in_review_json(old.latency.total_ns), _as_in_review_json(new.latency.total_ns)),
-        racks=_compare(old.floor.racks, new.floor.racks),
-        cost=compare_money(old.totals.cost, new.totals.cost),
-        cost_per_gpu=compare_money(old.totals.cost_per_gpu, new.totals.cost_per_gpu),
-        spares_cost=compare_money(old.totals.spares_cost, new.totals.spares_cost),
-        network_kw=_compare(old.power.network_kw, new.power.network_kw),
-        facility_kw=_compare(old.power.facility_kw, new.power.facility_kw),
+        latency_ns=_compare(_latency_ns(old), _latency_ns(new)),
+        racks=_compare(old.details.floor.racks, new.details.floor.racks),
+        cost=compare_money(old_costs.cost, new_costs.cost),
+        cost_per_gpu=compare_money(old_costs.cost_per_gpu, new_costs.cost_per_gpu),
+        spares_cost=compare_money(old_costs.spares_cost, new_costs.spares_cost),
+        network_kw=_compare(old.details.power.network_kw, new.details.power.network_kw),
+        facility_kw=_compare(old.details.power.facility_kw, new.details.power.facility_kw),
     )
 
 
@@ -109,20 +111,26 @@ def _without_change(old: float | None, new: float | None) -> FigureChange:
 
 
 def _link_count(review: DesignReviewResult) -> int:
-    size = review.size.totals
+    size = review.overview.size.counts
     return size.host_links + size.leaf_spine_links + size.spine_core_links
 
 
 def _degraded_bisection_gbps(review: DesignReviewResult) -> int | None:
     """Find the least bisection bandwidth that the failure of one switch leaves."""
-    switch_failures = [failure for failure in review.failures if failure.kind in _SWITCH_ROLES]
-    return min((failure.bisection_lower_gbps for failure in switch_failures), default=None)
+    bounds_gbps = [failure.bisection_lower_gbps for failure in review.failures if failure.kind in _SWITCH_ROLES]
+    return min((gbps for gbps in bounds_gbps if gbps is not None), default=None)
 
 
 def _throughput_share(review: DesignReviewResult) -> float | None:
     if not review.delivered:
         return None
     return _as_in_review_json(review.delivered.efficiency.mean)
+
+
+def _latency_ns(review: DesignReviewResult) -> float | None:
+    if not review.latency:
+        return None
+    return _as_in_review_json(review.latency.total_ns)
 
 
 def _as_in_review_json(value: float) -> float:
