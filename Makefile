@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: install-check screenshot demo test lint docs bench
+.PHONY: install-check release-check golden screenshot demo test lint docs bench
 
 demo: $(VENV)/installed
 	@$(BIN)/fabricdesign build designs/h100-1024.yaml -o build/demo
@@ -25,6 +25,12 @@ bench: $(VENV)/installed
 
 install-check:
 	.ci/install-check 3.11 3.13
+
+release-check: $(VENV)/installed
+	.ci/release-check $(RELEASE_CHECK_FLAGS)
+
+golden: $(VENV)/installed
+	PYTHONPATH=tests $(BIN)/python -m support.golden
 
 docs: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python -m support.docs

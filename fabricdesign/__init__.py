@@ -13,11 +13,19 @@ if TYPE_CHECKING:
 
 __all__ = ["Design", "Finding", "IntentError", "Review", "Severity", "load", "review"]
 
-_HOMES = {"IntentError": "errors", "Review": "checks", "load": "compiler", "review": "checks"}
+_PACKAGE_BY_NAME = {
+    "Design": "model",
+    "Finding": "model",
+    "IntentError": "errors",
+    "Review": "checks",
+    "Severity": "model",
+    "load": "compiler",
+    "review": "checks",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Every pytest run imports this package for its plugin, so nothing heavy loads before it is asked for.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'model')}"), name)
+    return getattr(import_module(f"{__name__}.{_PACKAGE_BY_NAME[name]}"), name)

@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from typing import Self
 
 Key = tuple[str | int, ...]
+"""The path to a value in a document, such as `("tenants", 0, "servers")`."""
 MAX_PROBLEMS = 200
-"""Of one file. Each takes a search for what was meant, and nobody reads more."""
+"""The most problems reported for one file. Each takes a search for what was meant, and nobody reads more."""
 _LONGEST_TEXT = 2000
+_KEPT_OF_LONG_TEXT = 200
 
 
-def _shown(text: str) -> str:
-    """Messages quote the input, which must not steer a terminal, start a line of its own or fill the screen."""
+def _printable(text: str) -> str:
+    """Make text safe to print. Quoted input must not steer a terminal, start a new line or fill the screen."""
     if len(text) > _LONGEST_TEXT:
-        text = f"{text[:200]}...{text[-200:]}"
+        text = f"{text[:_KEPT_OF_LONG_TEXT]}...{text[-_KEPT_OF_LONG_TEXT:]}"
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
@@ -27,12 +29,16 @@ def key_text(key: Key) -> str:
 
 @dataclass(frozen=True, order=True)
 class Position:
+    """A place in a file, counted from 1."""
+
     line: int
     column: int
 
 
 @dataclass(frozen=True)
 class Problem:
+    """A message about the user's input, with the key that it concerns and its fix."""
+
     key: Key
     message: str
     fix: str
@@ -41,8 +47,8 @@ class Problem:
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.position.line}:{self.position.column}" if self.position else self.file
-        head = ": ".join(_shown(part) for part in (place, key_text(self.key), self.message) if part)
-        return f"{head}\n  fix: {_shown(self.fix)}"
+        head = ": ".join(_printable(part) for part in (place, key_text(self.key), self.message) if part)
+        return f"{head}\n  fix: {_printable(self.fix)}"
 
 
 class InputError(Exception):
@@ -57,8 +63,10 @@ class InputError(Exception):
         return cls(Problem(key, message, fix, file))
 
     def __str__(self) -> str:
-        more = ["There are more errors: mend these, and run again."] * (len(self.problems) > MAX_PROBLEMS)
-        return "\n".join([*map(str, self.problems[:MAX_PROBLEMS]), *more])
+        lines = [str(problem) for problem in self.problems[:MAX_PROBLEMS]]
+        if len(self.problems) > MAX_PROBLEMS:
+            lines.append("There are more errors: mend these, and run again.")
+        return "\n".join(lines)
 
 
 class IntentError(InputError):
@@ -70,11 +78,13 @@ class BadValueError(ValueError):
 
     def __init__(self, message: str, fix: str, key: Key = ()) -> None:
         super().__init__(message)
-        self.message, self.fix, self.key = message, fix, key
+        self.message = message
+        self.fix = fix
+        self.key = key
 
 
 def suggest(typed: str, known: Iterable[str], otherwise: str | None = None) -> str:
-    """The fix for a name that is not among `known`."""
+    """Word the fix for a name that is not among `known`: the close matches, or else `otherwise`, or else all."""
     names = list(known)
     if close := difflib.get_close_matches(typed.lower(), names, n=3, cutoff=0.7):
         close.sort(key=lambda name: not name.startswith(typed.lower()))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def shipped_folder(name: str) -> Path:
+    """Find `templates` or `designs`."""
     package = Path(str(files("fabricdesign")))
     # A wheel carries these folders inside the package; a checkout keeps them beside it.
     return package / name if (package / name).is_dir() else package.parent / name
@@ -26,6 +27,7 @@ def template_environment() -> Environment:
 
 
 def template_options() -> dict[str, Any]:
+    """Give the Jinja settings that our templates and the user's share."""
     from jinja2 import StrictUndefined
 
     return {

@@ -3,6 +3,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import NO_REFERENCE, REFERENCE
 
 pytest_plugins = ["pytester"]
 
@@ -18,9 +19,16 @@ settings.load_profile("seeded")
 
 
 def forbid_skip(report):
-    """CI has every outside validator, so a skip there means that a check did not run."""
-    if report.skipped and os.environ.get("FABRICDESIGN_NO_SKIPS"):
-        report.outcome, report.longrepr = "failed", f"skipped where no test may be: {report.longrepr}"
+    """Fail a skipped test in CI, which has every outside validator, so that no check goes unrun unnoticed.
+
+    The one skip that is allowed is for want of upstream's files, where the whole reference folder is absent.
+    """
+    if not report.skipped or not os.environ.get("FABRICDESIGN_NO_SKIPS"):
+        return report
+    if NO_REFERENCE in str(report.longrepr) and not REFERENCE.exists():
+        return report
+    report.outcome = "failed"
+    report.longrepr = f"skipped where no test may be: {report.longrepr}"
     return report
 
 

@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fabricdesign.catalog import Switch
 from fabricdesign.errors import Key, key_text
 from fabricdesign.explore.space import Choice, DesignSpace, IntentData
 from fabricdesign.intent import Intent
 from fabricdesign.intent.gpu_fabric import transport_problems
 from fabricdesign.intent.schema import TIERS
+from fabricdesign.intent.spec import TierSpec
+from fabricdesign.nos import switch_nos
 from fabricdesign.units import ratio_text
 
 _FIXED_SHAPE_KEYS = (
@@ -95,10 +98,15 @@ def _keys_for_another_shape(space: DesignSpace, choice: Choice) -> Iterator[Key]
         yield "naming", "interface"
     if choice.switch != as_written.switch:
         switch = space.switches(choice)[0]
-        if not {tier.nos for tier in fabric.tiers} <= {*switch.nos, "frr"}:
+        if not all(_can_run(switch, tier) for tier in fabric.tiers):
             yield ("nos",)
         if not switch.uplink_modes(fabric.leaf.up.gbps):
             yield "topology", "uplink_speed"
+
+
+def _can_run(switch: Switch, tier: TierSpec) -> bool:
+    """Tell whether a switch can run the OS that this tier has in the user's intent."""
+    return tier.nos in switch.nos or switch_nos(tier.switch, tier.nos).runs_on_any_ethernet_switch
 
 
 def _unpin_switches(space: DesignSpace, intent: IntentData) -> Iterator[str]:

@@ -11,84 +11,100 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
-_TABLE_PER_ROW = 8
+_COUNTERS_PER_ROW = 8
+"""Up to this many possible values for each row, counting them beats sorting the rows."""
+_WIDEST_RAW_COLUMN = 2**24
+_LARGEST_CODE = 2**62
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnTable:
-    """Its arrays are read-only, since every reader shares them."""
+    """The base of every table of columns. It makes the arrays read-only, since every reader shares them."""
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            if isinstance(column := getattr(self, field.name), np.ndarray):
+            column = getattr(self, field.name)
+            if isinstance(column, np.ndarray):
                 column.flags.writeable = False
 
 
-T = TypeVar("T", bound=ColumnTable)
+AnyTable = TypeVar("AnyTable", bound=ColumnTable)
 
 
-def take(table: T, rows: Ints | Bools) -> T:
-    """Some rows of a table whose arrays all have one entry for each row."""
-    columns: dict[str, Any] = {f.name: getattr(table, f.name) for f in fields(table)}
-    return replace(table, **{name: value[rows] for name, value in columns.items() if isinstance(value, np.ndarray)})
+def take(table: AnyTable, rows: Ints | Bools) -> AnyTable:
+    """Select rows of a table whose arrays all have one entry for each row."""
+    values: dict[str, Any] = {field.name: getattr(table, field.name) for field in fields(table)}
+    return replace(table, **{name: value[rows] for name, value in values.items() if isinstance(value, np.ndarray)})
 
 
 def distinct_rows(*columns: NDArray[Any]) -> tuple[Ints, Ints]:
-    """The first row of each distinct combination of values, in sorted order, and each row's combination."""
+    """Group rows that are equal in all of these columns, like SQL's GROUP BY.
+
+    Gives the first row of each group, in the sorted order of the values, and the number of each row's group.
+    """
     rows = len(columns[0])
-    kind, kinds = np.zeros(rows, np.int64), 1
-    for column in columns if rows else ():
-        if column.dtype.kind == "f" or int(column.max()) - int(column.min()) >= 2**24:
+    if not rows:
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    # Each row's values become the digits of one code, which is below `possible_codes`.
+    code = np.zeros(rows, np.int64)
+    possible_codes = 1
+    for column in columns:
+        if column.dtype.kind == "f" or int(column.max()) - int(column.min()) >= _WIDEST_RAW_COLUMN:
             column = np.unique(column, return_inverse=True)[1]
         lowest = int(column.min())
-        width = int(column.max()) - lowest + 1
+        possible_digits = int(column.max()) - lowest + 1
         # Closing the gaps is cheap while it can be done by counting, and may keep it so.
-        if kinds <= _TABLE_PER_ROW * rows < kinds * width or kinds * width >= 2**62:
-            kind, kinds = _without_gaps(kind, kinds)
-        kind *= width
-        kind += column
-        kind -= lowest
-        kinds *= width
-    kind, kinds = _without_gaps(kind, kinds)
-    return least(kind, np.arange(rows), kinds), kind
+        outgrows_counting = possible_codes <= _COUNTERS_PER_ROW * rows < possible_codes * possible_digits
+        if outgrows_counting or possible_codes * possible_digits >= _LARGEST_CODE:
+            code, possible_codes = _renumber_without_gaps(code, possible_codes)
+        code *= possible_digits
+        code += column
+        code -= lowest
+        possible_codes *= possible_digits
+    group, groups = _renumber_without_gaps(code, possible_codes)
+    return least(group, np.arange(rows), groups), group
 
 
-def _without_gaps(kind: Ints, kinds: int) -> tuple[Ints, int]:
-    """By counting where the values are few, which is several times faster than sorting."""
-    if kinds > _TABLE_PER_ROW * len(kind):
-        values, number = np.unique(kind, return_inverse=True)
-        return number, len(values)
-    used = np.zeros(kinds, bool)
-    used[kind] = True
-    values, number = np.flatnonzero(used), np.empty(kinds, np.int64)
-    number[values] = np.arange(len(values))
-    return number[kind], len(values)
+def _renumber_without_gaps(code: Ints, possible_codes: int) -> tuple[Ints, int]:
+    """Renumber codes from 0 in their order, and say how many there are."""
+    if possible_codes > _COUNTERS_PER_ROW * len(code):
+        used_codes, numbers = np.unique(code, return_inverse=True)
+        return numbers, len(used_codes)
+    is_used = np.zeros(possible_codes, bool)
+    is_used[code] = True
+    used_codes = np.flatnonzero(is_used)
+    number_by_code = np.empty(possible_codes, np.int64)
+    number_by_code[used_codes] = np.arange(len(used_codes))
+    return number_by_code[code], len(used_codes)
 
 
 def repeated(*columns: Ints) -> Bools:
-    """The rows that have an equal."""
-    kind = distinct_rows(*columns)[1]
-    return np.bincount(kind)[kind] > 1
+    """Mark the rows that equal another row in all of these columns."""
+    group = distinct_rows(*columns)[1]
+    return np.bincount(group)[group] > 1
 
 
 def rows_by(group: Ints, groups: int) -> list[Ints]:
-    """The rows of each group, in their own order."""
+    """List the rows of each group, keeping their order."""
     order = np.argsort(group, kind="stable")
-    return np.split(order, np.searchsorted(group[order], np.arange(1, groups)))[:groups]
+    group_starts = np.searchsorted(group[order], np.arange(1, groups))
+    return np.split(order, group_starts)[:groups]
 
 
 def totals(group: Ints, values: NDArray[Any], groups: int) -> Ints:
-    """The sum of whole numbers in each group."""
+    """Sum whole numbers by group."""
     return np.bincount(group, values, groups).astype(np.int64)
 
 
 def greatest(group: Ints, values: NDArray[Any], groups: int, initial: int = 0) -> NDArray[Any]:
+    """Find the greatest value in each group, or `initial` if that is greater."""
     result = np.full(groups, initial, values.dtype)
     np.maximum.at(result, group, values)
     return result
 
 
 def least(group: Ints, values: Ints, groups: int) -> Ints:
+    """Find the least value in each group. An empty group gets the largest integer."""
     result = np.full(groups, np.iinfo(np.int64).max)
     np.minimum.at(result, group, values)
     return result
@@ -96,24 +112,27 @@ def least(group: Ints, values: Ints, groups: int) -> Ints:
 
 def components(*groupings: Ints) -> Ints:
     """Number the sets of rows that are joined, directly or not, by sharing a group in any of the groupings."""
+    # Every row takes the lowest label in any of its groups, until no label changes.
     label = np.arange(len(groupings[0]))
     while True:
-        before = label
+        earlier_label = label
         for group in groupings:
             label = least(group, label, int(group.max(initial=0)) + 1)[group]
         label = label[label]
-        if np.array_equal(label, before):
+        if np.array_equal(label, earlier_label):
             return np.unique(label, return_inverse=True)[1]
 
 
 def ranges(start: Ints, count: Ints) -> Ints:
-    """`count` numbers from each `start`, in one array."""
-    return np.asarray(np.arange(count.sum()) + np.repeat(start - (np.cumsum(count) - count), count))
+    """Count up from each `start`, and join the ranges: starts 3 and 9 with counts 2 and 1 give 3, 4, 9."""
+    first_index = np.cumsum(count) - count
+    return np.asarray(np.arange(count.sum()) + np.repeat(start - first_index, count))
 
 
 def ordinals(group: Ints) -> Ints:
-    """Each row's place among those of its group, from 0."""
+    """Number the rows within each group from 0: groups 7, 5, 7 give 0, 0, 1."""
     order = np.argsort(group, kind="stable")
+    sorted_groups = group[order]
     ordinal = np.empty(len(group), np.int64)
-    ordinal[order] = np.arange(len(group)) - np.searchsorted(group[order], group[order])
+    ordinal[order] = np.arange(len(group)) - np.searchsorted(sorted_groups, sorted_groups)
     return ordinal

@@ -23,63 +23,79 @@ from fabricdesign.model.sizing import Sizing
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
+    """One of the cluster's networks, with the result of every stage."""
+
     sizing: Sizing
     fabric: Fabric
     cables: Cables
     routing: RoutingPlan | None
-    """None on InfiniBand, whose subnet manager routes."""
+    """It is None on InfiniBand, whose subnet manager routes."""
     lossless: LosslessPlan | None
-    """None on InfiniBand and in the management network."""
+    """It is None on InfiniBand and in the management network."""
     manager_ports: tuple[tuple[str, Port], ...] = ()
-    """Leaves, with the port that each keeps free for the InfiniBand fabric manager."""
+    """The leaves that keep a port free for the InfiniBand fabric manager, each with that port."""
 
     @property
     def name(self) -> NetworkName:
         return self.sizing.spec.network
 
     def power_w(self) -> Floats:
-        """What each device draws for this network: a switch with its plugs. A server's rating includes its own."""
-        fabric, cables = self.fabric, self.cables
-        module, part = np.concatenate([cables.a_transceiver, cables.b_transceiver]), np.tile(cables.part, 2)
-        module_w = np.array([module.power_w for module in cables.transceivers])
-        plug_w = np.array([getattr(cable, "power_w", 0) for cable in cables.cable_parts])
-        cages = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])[0]
-        cage_w = np.where(module[cages] >= 0, module_w[module[cages]], plug_w[part[cages]])
-        own_w = fabric.model_amounts("power_w")
-        return np.where(fabric.tier == SERVER, 0, own_w + np.bincount(fabric.end_device[cages], cage_w, len(own_w)))
+        """Work out what each switch draws with its transceivers and active cables.
+
+        A server gets 0, since its rated power includes what is plugged into it.
+        """
+        fabric = self.fabric
+        cables = self.cables
+        transceiver_w = np.array([transceiver.power_w for transceiver in cables.transceivers])
+        cable_plug_w = np.array([getattr(cable, "power_w", 0) for cable in cables.cable_parts])
+        # Several links may share a cage, so one link end stands for each cage.
+        cage_ends = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])[0]
+        transceiver = cables.end_transceiver[cage_ends]
+        cable_part = np.tile(cables.part, 2)[cage_ends]
+        cage_w = np.where(transceiver >= 0, transceiver_w[transceiver], cable_plug_w[cable_part])
+        plugs_w = np.bincount(fabric.end_device[cage_ends], cage_w, len(fabric.devices))
+        return np.where(fabric.tier == SERVER, 0, fabric.model_amounts("power_w") + plugs_w)
 
     def fec(self) -> list[str]:
-        """For each link end."""
+        """List the FEC mode of each link end."""
         return self.cables.fec.T.ravel().tolist()
 
     def cable_labels(self) -> NDArray[np.object_]:
-        """For each link. A cable is named for the lower end of its first link, so its label comes from position too."""
-        fabric, (first, cable) = self.fabric, distinct_rows(self.cables.cable)
-        ends = zip(fabric.links.a[first].tolist(), fabric.links.a_port[first].tolist(), strict=True)
-        return np.array([f"{fabric.names[device]}-{fabric.ports[port].name}" for device, port in ends], object)[cable]
-
-    def _with_links(self, fabric: Fabric, rows: Bools) -> Network:
-        return replace(
-            self,
-            fabric=fabric,
-            cables=take(self.cables, rows),
-            routing=self.routing and replace(self.routing, links=take(self.routing.links, rows)),
-            lossless=self.lossless and replace(self.lossless, headroom=take(self.lossless.headroom, rows)),
-        )
+        """Give each link the label of its cable, which is named for the lower end of its first link."""
+        fabric = self.fabric
+        first_links, cable_by_link = distinct_rows(self.cables.cable)
+        devices = fabric.links.a[first_links].tolist()
+        ports = fabric.links.a_port[first_links].tolist()
+        labels = [
+            f"{fabric.names[device]}-{fabric.ports[port].name}" for device, port in zip(devices, ports, strict=True)
+        ]
+        return np.array(labels, object)[cable_by_link]
 
     def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Network:
-        kept = self.fabric.links_kept(links, devices)
-        return self._with_links(replace(self.fabric, links=take(self.fabric.links, kept)), kept)
+        """Copy the network with these rows of `fabric.links`, and these devices, failed."""
+        kept_links = self.fabric.links_kept(links, devices)
+        return self._with_links(replace(self.fabric, links=take(self.fabric.links, kept_links)), kept_links)
 
     def only(self, devices: Bools) -> Network:
-        part = self._with_links(self.fabric.only(devices), devices[self.fabric.links.a] & devices[self.fabric.links.b])
-        routing, lossless = part.routing, part.lossless
-        return replace(
-            part,
-            routing=routing and replace(routing, routers=take(routing.routers, devices)),
-            lossless=lossless
-            and replace(lossless, policies={d.name: lossless.policies[d.name] for d in part.fabric.switches}),
-        )
+        """Cut the network down to the marked devices, as if the rest had never been planned."""
+        kept_links = devices[self.fabric.links.a] & devices[self.fabric.links.b]
+        part = self._with_links(self.fabric.only(devices), kept_links)
+        if part.routing:
+            part = replace(part, routing=replace(part.routing, routers=take(part.routing.routers, devices)))
+        if part.lossless:
+            policies = {switch.name: part.lossless.policies[switch.name] for switch in part.fabric.switches}
+            part = replace(part, lossless=replace(part.lossless, policies=policies))
+        return part
+
+    def _with_links(self, fabric: Fabric, kept_links: Bools) -> Network:
+        """Take a fabric that has only some of our links, and drop the others from every table of links."""
+        routing = self.routing
+        if routing:
+            routing = replace(routing, links=take(routing.links, kept_links))
+        lossless = self.lossless
+        if lossless:
+            lossless = replace(lossless, headroom=take(lossless.headroom, kept_links))
+        return replace(self, fabric=fabric, cables=take(self.cables, kept_links), routing=routing, lossless=lossless)
 
 
 @dataclass(frozen=True)
@@ -87,9 +103,13 @@ class Growth:
     """What laying out for `grow_to` adds now, against a design for just today's GPUs."""
 
     gpus: int
+    """The GPUs at full size."""
     early_switches: int
+    """The switches that are bought now and needed only later."""
     early_links: int
+    """The links that are cabled now and needed only later."""
     early_cost: float
+    """What those cost."""
 
 
 @dataclass(frozen=True)
@@ -97,11 +117,15 @@ class Failed:
     """What `--fail` took out."""
 
     parts: tuple[str, ...]
+    """The parts that were named."""
     links: int
+    """How many links fail with them."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Design:
+    """A whole cluster: its networks, its floor, and what to buy."""
+
     spec: Spec
     floor: Floor
     networks: Mapping[NetworkName, Network]
@@ -131,16 +155,22 @@ class Design:
         return self.gpu_network.fabric
 
     def rack_power_w(self) -> Floats:
+        """Work out what each rack draws: its hosts at their rated power, and the switches of all networks."""
         racks = len(self.floor.racks)
-        hosts = {
-            d.name: d.model for network in self.networks.values() for d in network.fabric.servers if d.kind != "switch"
+        # A host is in several networks, and counts once. To the management network, a switch is a host too.
+        host_w = {
+            host.name: 1000 * host.model.power_kw
+            for network in self.networks.values()
+            for host in network.fabric.servers
+            if host.kind != "switch" and isinstance(host.model, Server)
         }
-        host_w = [1000 * model.power_kw for model in hosts.values() if isinstance(model, Server)]
-        power_w = np.bincount([self.floor.places[name][0] for name in hosts], host_w, racks).astype(float)
+        host_racks = [self.floor.places[name][0] for name in host_w]
+        power_w = np.bincount(host_racks, list(host_w.values()), racks).astype(float)
         for network in self.networks.values():
             power_w += np.bincount(self.floor.rack_indexes(network.fabric), network.power_w(), racks)
         return power_w
 
     def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Design:
-        """The design with these rows of `fabric.links`, and these devices, failed."""
-        return replace(self, networks={**self.networks, NetworkName.GPU: self.gpu_network.without(links, devices)})
+        """Copy the design with these rows of `fabric.links`, and these devices, failed."""
+        damaged = self.gpu_network.without(links, devices)
+        return replace(self, networks={**self.networks, NetworkName.GPU: damaged})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -24,6 +24,8 @@ ROLES = ("server", "leaf", "spine", "core")
 
 @dataclass(frozen=True, slots=True)
 class Device:
+    """A host or a switch, with its place in one network."""
+
     name: str
     tier: int
     model: Server | Switch
@@ -33,16 +35,18 @@ class Device:
     plane: int = -1
     """Its plane, or its rail's network in a rail-only fabric; -1 for a server, which joins them all."""
     pod: int = -1
-    """Within its island; -1 for servers and cores."""
+    """Its pod within its plane; -1 for servers and cores."""
     kind: str = ""
-    """For a host that is no GPU server: `storage`, `border`, or in the management network a `switch`."""
+    """What a host is if it is no GPU server: `storage`, `border`, or in the management network a `switch`."""
 
     @property
     def role(self) -> str:
         return self.kind or ROLES[self.tier]
 
     def faceplate_number(self, cage: int) -> int:
-        return cage - 1 + (self.model.first_cage if isinstance(self.model, Switch) else 1)
+        """Give the number that is printed beside a cage. Some vendors count from 0."""
+        first_number = self.model.first_cage if isinstance(self.model, Switch) else 1
+        return cage - 1 + first_number
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +55,9 @@ class Port:
 
     name: str
     cage: int
-    """From 1, whatever the faceplate says."""
+    """The cage, counted from 1 whatever the faceplate says."""
     slot: int
-    """Within the cage, from 0."""
+    """The port's place within a cage that is broken out, from 0."""
     mode: PortMode
 
 
@@ -68,7 +72,7 @@ class Endpoints(ColumnTable):
 
 @dataclass(frozen=True, eq=False)
 class Links(ColumnTable):
-    """`a` is the lower tier. Devices and ports are indexes into the fabric's."""
+    """A row for each link, whose `a` end is in the lower tier. Devices and ports are indexes into the fabric's."""
 
     a: Ints
     a_port: Ints
@@ -76,7 +80,7 @@ class Links(ColumnTable):
     b_port: Ints
     speed_gbps: Ints
     endpoint: Ints
-    """-1 between switches."""
+    """The row of `Endpoints` that a server link serves; -1 between switches."""
 
     def __len__(self) -> int:
         return len(self.a)
@@ -84,6 +88,8 @@ class Links(ColumnTable):
 
 @dataclass(frozen=True, slots=True)
 class Link:
+    """One link, by the names of its ends."""
+
     a_device: str
     a_port: str
     b_device: str
@@ -94,8 +100,16 @@ class Link:
         return f"{self.a_device}:{self.a_port} to {self.b_device}:{self.b_port}"
 
 
+def _numbered(values: Iterable[Hashable]) -> Ints:
+    """Number values in the order in which they first appear."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)
+
+
 @dataclass(frozen=True, eq=False)
 class Fabric:
+    """The devices and links of one network. The cached arrays hold the devices' and ports' fields as columns."""
+
     protocol: Protocol
     devices: tuple[Device, ...]
     ports: tuple[Port, ...]
@@ -124,14 +138,14 @@ class Fabric:
 
     @cached_property
     def model_number(self) -> Ints:
-        """Equal numbers for devices of one model and OS."""
-        numbers: dict[tuple[str, str], int] = {}
-        return np.array([numbers.setdefault((d.model.id, d.nos), len(numbers)) for d in self.devices], np.int64)
+        """A number for each device, which is equal for devices of one model and OS."""
+        return _numbered((device.model.id, device.nos) for device in self.devices)
 
     def model_amounts(self, field: str) -> Floats:
-        """For each device, that field of its model; 0 where it has none."""
-        first, kind = distinct_rows(self.model_number)
-        return np.array([getattr(self.devices[index].model, field, None) or 0 for index in first], float)[kind]
+        """Look up a figure of each device's model, such as `power_w`. It is 0 where the model has none."""
+        sample_devices, model_by_device = distinct_rows(self.model_number)
+        amounts = [getattr(self.devices[index].model, field, None) or 0 for index in sample_devices]
+        return np.array(amounts, float)[model_by_device]
 
     @cached_property
     def port_cage(self) -> Ints:
@@ -143,9 +157,8 @@ class Fabric:
 
     @cached_property
     def port_mode(self) -> Ints:
-        """Equal numbers for equal modes."""
-        numbers: dict[PortMode, int] = {}
-        return np.array([numbers.setdefault(port.mode, len(numbers)) for port in self.ports], np.int64)
+        """A number for each port, which is equal for ports in the same mode."""
+        return _numbered(port.mode for port in self.ports)
 
     @cached_property
     def link_tier(self) -> Ints:
@@ -154,15 +167,16 @@ class Fabric:
 
     @cached_property
     def end_device(self) -> Ints:
-        """Link ends: every link's `a`, then every link's `b`."""
+        """The device at each link end. Link ends are numbered through every link's `a`, then every link's `b`."""
         return np.concatenate([self.links.a, self.links.b])
 
     @cached_property
     def end_port(self) -> Ints:
+        """The port at each link end."""
         return np.concatenate([self.links.a_port, self.links.b_port])
 
     @cached_property
-    def _index(self) -> dict[str, int]:
+    def _index_by_name(self) -> dict[str, int]:
         return {name.lower(): index for index, name in enumerate(self.names)}
 
     @cached_property
@@ -175,6 +189,7 @@ class Fabric:
 
     @property
     def total_planes(self) -> int:
+        """The number of planes, where each rail's network of a rail-only fabric counts as one."""
         return int(self.endpoints.plane.max()) + 1
 
     @property
@@ -198,27 +213,39 @@ class Fabric:
         return [device for device in self.devices if device.tier == CORE]
 
     def __contains__(self, name: str) -> bool:
-        return name.lower() in self._index
+        return name.lower() in self._index_by_name
 
     def index(self, name: str) -> int:
-        if name.lower() not in self._index:
-            spans = (tier for role in ROLES if (tier := [d.name for d in self.devices if d.role == role]))
-            known = ", ".join(names[0] if len(names) == 1 else f"{names[0]} to {names[-1]}" for names in spans)
-            raise InputError.at((), f"there is no device named '{name}'", f"use one of {known}")
-        return self._index[name.lower()]
+        """Find a device by its name, in any case."""
+        if name not in self:
+            raise InputError.at((), f"there is no device named '{name}'", f"use one of {self._names_by_role_text()}")
+        return self._index_by_name[name.lower()]
+
+    def _names_by_role_text(self) -> str:
+        name_ranges = []
+        for role in ROLES:
+            names = [device.name for device in self.devices if device.role == role]
+            if len(names) > 1:
+                name_ranges.append(f"{names[0]} to {names[-1]}")
+            elif names:
+                name_ranges.append(names[0])
+        return ", ".join(name_ranges)
 
     def link(self, row: int) -> Link:
         links = self.links
-        a_port, b_port = self.ports[links.a_port[row]], self.ports[links.b_port[row]]
         return Link(
-            self.names[links.a[row]], a_port.name, self.names[links.b[row]], b_port.name, int(links.speed_gbps[row])
+            a_device=self.names[links.a[row]],
+            a_port=self.ports[links.a_port[row]].name,
+            b_device=self.names[links.b[row]],
+            b_port=self.ports[links.b_port[row]].name,
+            speed_gbps=int(links.speed_gbps[row]),
         )
 
     def iter_links(self) -> Iterator[Link]:
         return map(self.link, range(len(self.links)))
 
     def links_kept(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Bools:
-        """The rows that are left when these rows and devices fail."""
+        """Mark the links that are left when these links and devices fail."""
         failed = [self.index(name) for name in devices]
         kept = ~np.isin(self.links.a, failed) & ~np.isin(self.links.b, failed)
         rows = list(links)
@@ -228,23 +255,30 @@ class Fabric:
         return kept
 
     def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Fabric:
-        """A failed device stays, with no links, so that GPUs and islands still count as they did."""
+        """Fail these links and devices. A device stays, with no links, so that GPUs and planes count as before."""
         return replace(self, links=take(self.links, self.links_kept(links, devices)))
 
     def only(self, devices: Bools) -> Fabric:
-        """Just these devices and the links between them, as if the rest had never been planned."""
-        index, endpoints = np.cumsum(devices) - 1, devices[self.endpoints.server]
+        """Cut the fabric down to the marked devices and their links, as if the rest had never been planned."""
+        new_device_index = np.cumsum(devices) - 1
+        kept_endpoints = devices[self.endpoints.server]
+        new_endpoint_index = np.cumsum(kept_endpoints) - 1
+        endpoints = take(self.endpoints, kept_endpoints)
         links = take(self.links, devices[self.links.a] & devices[self.links.b])
-        endpoint = np.where(links.endpoint >= 0, np.cumsum(endpoints)[links.endpoint] - 1, -1)
         return replace(
             self,
             devices=tuple(compress(self.devices, devices)),
-            endpoints=take(replace(self.endpoints, server=index[self.endpoints.server]), endpoints),
-            links=replace(links, a=index[links.a], b=index[links.b], endpoint=endpoint),
+            endpoints=replace(endpoints, server=new_device_index[endpoints.server]),
+            links=replace(
+                links,
+                a=new_device_index[links.a],
+                b=new_device_index[links.b],
+                endpoint=np.where(links.endpoint >= 0, new_endpoint_index[links.endpoint], -1),
+            ),
         )
 
     def to_networkx(self) -> nx.MultiGraph[str]:
-        """Nodes have `role` and `model`; edges have `speed_gbps`, and `ports` by device name."""
+        """Copy the fabric to a graph. Nodes have `role` and `model`; edges `speed_gbps`, and `ports` by device."""
         import networkx as nx
 
         graph: nx.MultiGraph[str] = nx.MultiGraph()

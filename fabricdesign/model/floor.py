@@ -13,15 +13,18 @@ from fabricdesign.model.fabric import Fabric
 
 RACK_UNIT_M = 0.04445
 END_ALLOWANCE_M = 0.4
-"""From a port to the side of its rack."""
+"""The cable that it takes to get from a port to the side of its rack."""
 
 
 def middle_height_m(lowest_unit: Ints, units: Ints | int) -> Floats:
+    """Give the height of a device's middle above the bottom of its rack."""
     return RACK_UNIT_M * (lowest_unit - 1 + units / 2)
 
 
 @dataclass(frozen=True, slots=True)
 class Rack:
+    """A rack with its place on the floor and its limits."""
+
     name: str
     row: int
     column: int
@@ -29,10 +32,10 @@ class Rack:
     y_m: float
     units: int
     power_kw: float
-    """Its limit."""
+    """The most that it may draw."""
     spare_units: range = range(0)
     spare_w: float = 0
-    """With the hungriest module in every cage."""
+    """The power that is left, with the highest-power transceiver in every cage."""
     kind: str = "server"
     """`server`, `network`, `factory` (it comes filled) or `existing`."""
     hall: int = 0
@@ -40,6 +43,8 @@ class Rack:
 
 @dataclass(frozen=True, eq=False)
 class Floor:
+    """The racks, the place of every device, and what decides the length of a route."""
+
     racks: tuple[Rack, ...]
     places: Mapping[str, tuple[int, int]]
     """Each device's rack, as an index, and its lowest rack unit, from 1."""
@@ -47,47 +52,58 @@ class Floor:
     tray_height_m: float
     least_slack_m: float
     slack_share: float
-    """Slack is for runs that leave their rack."""
+    """A run that leaves its rack gets this share of its length as slack, and at least `least_slack_m`."""
 
     @cached_property
-    def _where_m(self) -> Floats:
+    def _rack_positions_m(self) -> Floats:
         return np.array([(rack.x_m, rack.y_m) for rack in self.racks]).T
 
     def rack_of(self, device: str) -> Rack:
         return self.racks[self.places[device][0]]
 
     def only(self, devices: Collection[str]) -> Floor:
-        """Just these devices, and the racks that hold one."""
+        """Cut the floor down to these devices, and the racks that hold one."""
         places = {name: place for name, place in self.places.items() if name in devices}
-        index = {old: new for new, old in enumerate(sorted({rack for rack, _ in places.values()}))}
-        racks = tuple(self.racks[old] for old in index)
-        return replace(self, racks=racks, places={name: (index[rack], unit) for name, (rack, unit) in places.items()})
+        kept_racks = sorted({rack for rack, _ in places.values()})
+        new_index = {old_index: index for index, old_index in enumerate(kept_racks)}
+        return replace(
+            self,
+            racks=tuple(self.racks[index] for index in kept_racks),
+            places={name: (new_index[rack], rack_unit) for name, (rack, rack_unit) in places.items()},
+        )
 
     def rack_indexes(self, fabric: Fabric) -> Ints:
+        """Give the rack of each of the fabric's devices."""
         return np.array([self.places[name][0] for name in fabric.names], np.int64)
 
     def zones(self, place: str) -> Ints:
-        """For each rack, a number that differs between `racks`, or between `rows`. For any other word, none does."""
+        """Give each rack the number of its zone. Zones are `racks` or `rows`; for any other word there is one."""
+        if place == "racks":
+            return np.arange(len(self.racks))
         if place == "rows":
             return np.array([rack.row for rack in self.racks])
-        return np.arange(len(self.racks)) * (place == "racks")
+        return np.zeros(len(self.racks), np.int64)
 
     def leaves_its(self, place: str, fabric: Fabric) -> Bools:
-        """For each link, whether it runs between two of those zones."""
-        where = self.zones(place)[self.rack_indexes(fabric)]
-        return where[fabric.links.a] != where[fabric.links.b]  # type: ignore[no-any-return]
+        """Mark the links that run between two `racks`, or two `rows`."""
+        zone_by_device = self.zones(place)[self.rack_indexes(fabric)]
+        crosses: Bools = zone_by_device[fabric.links.a] != zone_by_device[fabric.links.b]
+        return crosses
 
     def routes_m(self, fabric: Fabric) -> Floats:
-        rack, unit, units = np.array([(*self.places[d.name], d.model.rack_units) for d in fabric.devices]).T
-        height_m, a, b = middle_height_m(unit, units), fabric.links.a, fabric.links.b
-        return self.route_m(rack[a], height_m[a], rack[b], height_m[b])
+        """Measure the route of each of the fabric's links."""
+        rack, lowest_unit = np.array([self.places[name] for name in fabric.names]).T
+        height_m = middle_height_m(lowest_unit, np.array([device.model.rack_units for device in fabric.devices]))
+        links = fabric.links
+        return self.route_m(rack[links.a], height_m[links.a], rack[links.b], height_m[links.b])
 
     def route_m(self, a_rack: Ints, a_height_m: Floats, b_rack: Ints, b_height_m: Floats) -> Floats:
-        """To the tray, along it at right angles, and back; or straight, within one rack."""
-        x_m, y_m = self._where_m
+        """Measure routes: up to the tray, along it at right angles and down again; or straight, within one rack."""
+        x_m, y_m = self._rack_positions_m
         rises_m = np.abs(self.tray_height_m - a_height_m) + np.abs(self.tray_height_m - b_height_m)
         run_m = rises_m + np.abs(x_m[a_rack] - x_m[b_rack]) + np.abs(y_m[a_rack] - y_m[b_rack])
-        between_m = run_m + np.maximum(self.least_slack_m, self.slack_share * run_m)
-        route_m = np.where(a_rack == b_rack, np.abs(a_height_m - b_height_m), between_m) + 2 * END_ALLOWANCE_M
-        # Up to the next 10 cm; rounding first keeps float noise from adding a step.
+        between_racks_m = run_m + np.maximum(self.least_slack_m, self.slack_share * run_m)
+        within_rack_m = np.abs(a_height_m - b_height_m)
+        route_m = np.where(a_rack == b_rack, within_rack_m, between_racks_m) + 2 * END_ALLOWANCE_M
+        # Round up to the next 10 cm. Rounding off first keeps float noise from adding a step.
         return np.ceil(np.round(route_m * 10, 6)) / 10

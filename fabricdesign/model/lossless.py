@@ -14,16 +14,20 @@ class Marking:
     """The ECN thresholds of the RoCE queue on ports of one speed."""
 
     gbps: int
+    """The ports' speed."""
     min_bytes: int
+    """The queue depth at which marking starts."""
     max_bytes: int
+    """The queue depth above which every packet is marked."""
     probability_percent: int
+    """The share of packets that are marked just below that depth."""
     fill_percent: tuple[int, int] | None = None
-    """Where the OS counts in percent of what a queue may hold. The bytes are then an estimate."""
+    """The two depths where the OS counts in percent of what a queue may hold. The bytes are then an estimate."""
 
 
 @dataclass(frozen=True)
 class QosPolicy:
-    """A traffic class uses the queue and the PFC priority of its own number."""
+    """One switch's QoS settings. A traffic class uses the queue and the PFC priority of the same number."""
 
     dscp: int
     priority: int
@@ -33,7 +37,7 @@ class QosPolicy:
     weights: tuple[tuple[int, int], ...]
     """Each other class that carries traffic, with its percentage of what the strict ones leave."""
     markings: tuple[Marking, ...]
-    """One for each speed of the switch's ports."""
+    """The ECN thresholds for each speed of the switch's ports."""
     watchdog_poll_ms: int
     watchdog_detect_ms: int
     watchdog_restore_ms: int
@@ -41,7 +45,7 @@ class QosPolicy:
 
 @dataclass(frozen=True, eq=False)
 class Headroom(ColumnTable):
-    """A row for each link, with a column for its `a` end and one for its `b` end. 0 at a server."""
+    """A row for each link, with a column for its `a` end and one for its `b` end. A server's end has 0."""
 
     xoff_bytes: Ints
     """What can still arrive once a pause is sent."""
@@ -52,8 +56,10 @@ class Headroom(ColumnTable):
 
 @dataclass(frozen=True, eq=False)
 class LosslessPlan:
+    """All that keeps a network's RoCE traffic from being dropped."""
+
     policies: Mapping[str, QosPolicy]
-    """By switch."""
+    """Each switch's policy, by its name."""
     headroom: Headroom
     profiles: Mapping[tuple[str, str], BufferProfile]
-    """By model and OS."""
+    """The buffer profile of each model and OS."""

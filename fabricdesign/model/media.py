@@ -1,4 +1,4 @@
-"""The cables and modules of a network, and what they add up to."""
+"""The cables and transceivers of a network, and what they add up to."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from fabricdesign.model.columns import Bools, ColumnTable, Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Cables(ColumnTable):
-    """A row for each link. Parts and modules are indexes into `cable_parts` and `modules`."""
+    """A row for each link. Parts and transceivers are indexes into `cable_parts` and `transceivers`."""
 
     cable_parts: tuple[Cable, ...]
     transceivers: tuple[Transceiver, ...]
@@ -24,7 +24,7 @@ class Cables(ColumnTable):
     route_m: Floats
     length_m: Floats
     a_transceiver: Ints
-    """-1 where the cable has its own plug."""
+    """It is -1 where the cable has its own plug, as a DAC or AOC does."""
     b_transceiver: Ints
     fec: NDArray[np.object_]
     """What each link's `a` and `b` end are to run, in two columns."""
@@ -35,8 +35,9 @@ class Cables(ColumnTable):
         return np.concatenate([self.a_transceiver, self.b_transceiver])
 
     def direct_copper(self) -> Bools:
-        """The links with no retimer or optics between their ends."""
-        return np.array([getattr(part, "kind", "") in ("DAC", "ACC") for part in self.cable_parts], bool)[self.part]
+        """Mark the links with no retimer or optics between their ends."""
+        is_copper = [getattr(part, "kind", "") in ("DAC", "ACC") for part in self.cable_parts]
+        return np.array(is_copper, bool)[self.part]
 
     def transceiver(self, index: int) -> Transceiver | None:
         return self.transceivers[index] if index >= 0 else None
@@ -44,7 +45,7 @@ class Cables(ColumnTable):
 
 @dataclass(frozen=True)
 class MediaChoice:
-    """What the solver found and proved, for modules and cables on this floor plan with these ports."""
+    """What the solver found and proved, for transceivers and cables on this floor plan with these ports."""
 
     objective: str
     cost: float
@@ -52,17 +53,24 @@ class MediaChoice:
     """No choice costs less; where power is the objective, none that draws as little."""
     power_w: float
     bound_w: float | None = None
-    """Where power is the objective: no choice draws less."""
+    """No choice draws less. It is None unless power is the objective."""
     savings: Mapping[str, float | None] = field(default_factory=dict)
-    """In the objective's unit: against `greedy` and `single_mode`, or None where that can't keep to the intent's
-    limits; and by `placement`, against switches left where a rule of thumb put them."""
+    """What is saved, in the objective's unit: against a `greedy` and a `single_mode` choice, or None where that can't
+    keep to the intent's limits; and by `placement`, against switches left where a rule of thumb put them."""
 
     @property
     def gap(self) -> float:
         """The share of the objective that is not proven necessary."""
-        found, bound = (self.cost, self.bound) if self.bound_w is None else (self.power_w, self.bound_w)
-        return (found - bound) / found if found else 0.0
+        if self.bound_w is None:
+            return _share_above(self.cost, self.bound)
+        return _share_above(self.power_w, self.bound_w)
 
     @property
     def status(self) -> str:
-        return "optimal" if self.cost == self.bound and self.bound_w in (None, self.power_w) else "feasible"
+        """It is `optimal` only where the choice meets its proven bounds, and otherwise `feasible`."""
+        meets_bounds = self.cost == self.bound and self.bound_w in (None, self.power_w)
+        return "optimal" if meets_bounds else "feasible"
+
+
+def _share_above(found: float, bound: float) -> float:
+    return (found - bound) / found if found else 0.0

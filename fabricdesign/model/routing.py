@@ -12,47 +12,53 @@ VXLAN_OVERHEAD_BYTES = 50
 
 
 def ip_text(address: int) -> str:
+    """Write an IPv4 address in dotted form."""
     return f"{address >> 24}.{address >> 16 & 255}.{address >> 8 & 255}.{address & 255}"
 
 
 @dataclass(frozen=True)
 class TenantVrf:
+    """A tenant as EVPN carries it."""
+
     name: str
     vrf: str
     vni: int
     vlan: int
-    """Carries the VNI, on systems that need one."""
+    """The VLAN that carries the VNI, on systems that need one."""
     route_target: str
     servers: tuple[tuple[int, int], ...]
+    """Its servers, as inclusive ranges of numbers from 1."""
 
 
 @dataclass(frozen=True, eq=False)
 class Routers(ColumnTable):
-    """A row for each device; 0 where it does not apply."""
+    """A row for each device. Addresses are integers, and a value is 0 where it does not apply."""
 
     loopback: Ints
-    """Also a front-end host's own address, which is routed over all its links."""
+    """A switch's loopback, or the address of a front-end host, which is routed over all its links."""
     asn: Ints
     max_paths: Ints
     tenant: Ints
-    """A server's, as an index; -1 for a switch."""
+    """A server's tenant, as an index; -1 for a switch."""
 
 
 @dataclass(frozen=True, eq=False)
 class LinkAddresses(ColumnTable):
-    """A row for each link."""
+    """A row for each link, with the address and MTU of each end."""
 
     a_ip: Ints
-    """0 on an unnumbered link."""
+    """It is 0 on an unnumbered link."""
     b_ip: Ints
     a_mtu: Ints
     b_mtu: Ints
     prefix_length: Ints
-    """31, except where the hosts of a management leaf share a subnet, with `b_ip` as their gateway."""
+    """It is 31, except where the hosts of a management leaf share a subnet, with `b_ip` as their gateway."""
 
 
 @dataclass(frozen=True, eq=False)
 class RoutingPlan:
+    """All that an Ethernet network needs to route."""
+
     routers: Routers
     links: LinkAddresses
     tenants: tuple[TenantVrf, ...]

@@ -14,21 +14,25 @@ Texts = NDArray[np.object_]
 
 
 def pick(values: Sequence[str], index: Ints) -> Texts:
+    """Look up the text for each index."""
     return np.array(values, object)[index]
 
 
 def numerals(values: NDArray[Any]) -> Texts:
+    """Write each number as text, without trailing zeros."""
     distinct, index = np.unique(values, return_inverse=True)
     return pick([f"{value:.10g}" for value in distinct.tolist()], index).reshape(values.shape)
 
 
 def cells(*columns: Texts | str) -> Texts:
-    """The pieces of each line, side by side. A plain string is the same in every line."""
-    table = np.empty((max(len(column) for column in columns if not isinstance(column, str)), len(columns)), object)
+    """Set the pieces of many lines side by side. A plain string is the same in every line."""
+    lines = max(len(column) for column in columns if not isinstance(column, str))
+    table = np.empty((lines, len(columns)), object)
     for index, column in enumerate(columns):
         table[:, index] = np.array(column, object) if isinstance(column, str) else column
     return table
 
 
 def joined(table: Texts) -> str:
+    """Join a table of pieces into one text, row after row."""
     return "".join(table.ravel().tolist())

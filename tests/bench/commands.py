@@ -15,7 +15,7 @@ from typing import NamedTuple
 from media import INTENT, LIBRARIES
 
 ROOT = Path(__file__).parents[2]
-BASELINE = ROOT / os.environ.get("FABRICDESIGN_REFERENCE_DATA", "../shared") / "tools/avd_baseline.py"
+BASELINE = ROOT / "tests/tools/avd_baseline.py"
 
 
 class Cost(NamedTuple):
@@ -68,15 +68,12 @@ def main(folder):
     tenth, large = (show(f"`build`, {gpus:,} GPUs", build(gpus, folder)) for gpus in (13_104, 131_072))
     if "--largest" in sys.argv:
         show("`review`, 524,288 GPUs", command("review", {"gpus": 524_288}, folder))
-    baseline = show("pyavd, 8,192 GPUs", measured(BASELINE, 128, 64, 1, 64)) if BASELINE.exists() else None
+    baseline = show("pyavd, 8,192 GPUs", measured(BASELINE, 128, 64, 1, 64))
     print("\n| Ratio | Goal | Time | CPU time | Memory |\n|---|---|---|---|---|")
     ratio("`review` of the demo to importing", "at most 2", review, libraries)
     ratio("`build` of 131,072 to 13,104", "at most 12", large, tenth)
-    if baseline:
-        ratio("pyavd to `build` of 8,192", "at least 15", baseline, small)
-        ratio("`build` of 131,072 to pyavd", "at most 0.5", large, baseline)
-    else:
-        print("\nThe pyavd baseline is absent: set FABRICDESIGN_REFERENCE_DATA.")
+    ratio("pyavd to `build` of 8,192", "at least 18", baseline, small)
+    ratio("`build` of 131,072 to pyavd", "at most 0.5", large, baseline)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,216 @@
+- header:
+    nvue-api-version: nvue_v1
+    rev-id: 1.0
+    version: Cumulus Linux 5.16.0
+- set:
+    system:
+      hostname: "spine001"
+      forwarding:
+        hash-seed: 23
+        ecmp-hash:
+          ip-protocol: enabled
+          source-ip: enabled
+          destination-ip: enabled
+          source-port: enabled
+          destination-port: enabled
+      gnmi-server:
+        state: enabled
+        port: 9339
+        listening-address: {"10.8.0.4": {}}
+      lldp: {state: enabled}
+    interface:
+      eth0:
+        type: eth
+        vrf: mgmt
+        ipv4:
+          dhcp-client: {state: disabled, set-hostname: disabled}
+          address: {"10.8.0.4/26": {}}
+          gateway: {"10.8.0.1": {}}
+      lo:
+        type: loopback
+        ipv4:
+          address: {"10.2.0.0/32": {}}
+      swp1:
+        type: swp
+        link: {breakout: {2x: {lanes-per-port: "4"}}}
+      swp1s0:
+        type: swp
+        description: "leaf001:swp63s0"
+        link:
+          speed: 400G
+          auto-negotiate: enabled
+          fec: rs
+          mtu: 9216
+          state: {up: {}}
+        ipv4:
+          address: {"10.64.0.248/31": {}}
+        qos:
+          pfc: {profile: roce_1m}
+          pfc-watchdog: {state: enable}
+          congestion-control: {profile: roce_400g}
+      swp1s1:
+        type: swp
+        description: "leaf001:swp63s1"
+        link:
+          speed: 400G
+          auto-negotiate: enabled
+          fec: rs
+          mtu: 9216
+          state: {up: {}}
+        ipv4:
+          address: {"10.64.0.250/31": {}}
+        qos:
+          pfc: {profile: roce_1m}
+          pfc-watchdog: {state: enable}
+          congestion-control: {profile: roce_400g}
+    qos:
+      roce:
+        state: enabled
+        mode: lossless
+      mapping:
+        default-global:
+          trust: l3
+          dscp:
+            "0": {switch-priority: 0}
+            "1": {switch-priority: 0}
+            "2": {switch-priority: 0}
+            "3": {switch-priority: 0}
+            "4": {switch-priority: 0}
+            "5": {switch-priority: 0}
+            "6": {switch-priority: 0}
+            "7": {switch-priority: 0}
+            "8": {switch-priority: 0}
+            "9": {switch-priority: 0}
+            "10": {switch-priority: 0}
+            "11": {switch-priority: 0}
+            "12": {switch-priority: 0}
+            "13": {switch-priority: 0}
+            "14": {switch-priority: 0}
+            "15": {switch-priority: 0}
+            "16": {switch-priority: 0}
+            "17": {switch-priority: 0}
+            "18": {switch-priority: 0}
+            "19": {switch-priority: 0}
+            "20": {switch-priority: 0}
+            "21": {switch-priority: 0}
+            "22": {switch-priority: 0}
+            "23": {switch-priority: 0}
+            "24": {switch-priority: 0}
+            "25": {switch-priority: 0}
+            "26": {switch-priority: 3}
+            "27": {switch-priority: 0}
+            "28": {switch-priority: 0}
+            "29": {switch-priority: 0}
+            "30": {switch-priority: 0}
+            "31": {switch-priority: 0}
+            "32": {switch-priority: 0}
+            "33": {switch-priority: 0}
+            "34": {switch-priority: 0}
+            "35": {switch-priority: 0}
+            "36": {switch-priority: 0}
+            "37": {switch-priority: 0}
+            "38": {switch-priority: 0}
+            "39": {switch-priority: 0}
+            "40": {switch-priority: 0}
+            "41": {switch-priority: 0}
+            "42": {switch-priority: 0}
+            "43": {switch-priority: 0}
+            "44": {switch-priority: 0}
+            "45": {switch-priority: 0}
+            "46": {switch-priority: 0}
+            "47": {switch-priority: 0}
+            "48": {switch-priority: 6}
+            "49": {switch-priority: 0}
+            "50": {switch-priority: 0}
+            "51": {switch-priority: 0}
+            "52": {switch-priority: 0}
+            "53": {switch-priority: 0}
+            "54": {switch-priority: 0}
+            "55": {switch-priority: 0}
+            "56": {switch-priority: 7}
+            "57": {switch-priority: 0}
+            "58": {switch-priority: 0}
+            "59": {switch-priority: 0}
+            "60": {switch-priority: 0}
+            "61": {switch-priority: 0}
+            "62": {switch-priority: 0}
+            "63": {switch-priority: 0}
+      egress-queue-mapping:
+        default-global:
+          switch-priority:
+            "0": {traffic-class: 0}
+            "1": {traffic-class: 0}
+            "2": {traffic-class: 0}
+            "3": {traffic-class: 3}
+            "4": {traffic-class: 0}
+            "5": {traffic-class: 0}
+            "6": {traffic-class: 6}
+            "7": {traffic-class: 7}
+      egress-scheduler:
+        default-global:
+          traffic-class:
+            "0": {mode: dwrr, bw-percent: 10}
+            "3": {mode: dwrr, bw-percent: 90}
+            "6": {mode: strict}
+            "7": {mode: strict}
+      pfc:
+        default-global:
+          switch-priority: {"3": {}}
+        roce_1m:
+          switch-priority: {"3": {}}
+          cable-length: 1
+          tx: enable
+          rx: enable
+      pfc-watchdog:
+        polling-interval: 200
+        robustness: 2
+      congestion-control:
+        roce_400g:
+          traffic-class:
+            "3":
+              ecn: enable
+              red: disable
+              min-threshold: 150000
+              max-threshold: 1500000
+              probability: 100
+    router:
+      bgp:
+        state: enabled
+        autonomous-system: 4200000000
+        router-id: 10.2.0.0
+    vrf:
+      default:
+        router:
+          bgp:
+            state: enabled
+            path-selection:
+              multipath:
+                aspath-ignore: enabled
+            address-family:
+              ipv4-unicast:
+                state: enabled
+                multipaths: {ebgp: 4}
+                network:
+                  "10.2.0.0/32": {}
+              l2vpn-evpn:
+                state: enabled
+            peer-group:
+              FABRIC:
+                timers: {keepalive: 3, hold: 9, connection-retry: 10}
+                address-family:
+                  ipv4-unicast:
+                    state: enabled
+                  l2vpn-evpn:
+                    state: enabled
+                    attribute-mod: {nexthop: disabled}
+            neighbor:
+              10.64.0.249:
+                type: numbered
+                remote-as: 4200000001
+                peer-group: FABRIC
+                description: "leaf001:swp63s0"
+              10.64.0.251:
+                type: numbered
+                remote-as: 4200000001
+                peer-group: FABRIC
+                description: "leaf001:swp63s1"

@@ -1,0 +1,4 @@
+version: 99
+gpus: 256
+oversubscription: 1:1
+link_speed: 400G
