@@ -1,6 +1,8 @@
 import pytest
 from support.golden import BAD_INTENTS, CONFIG_INTENTS, printed_error, rendered_configs, stored_configs
 
+from fabricdesign.nos import configured_nos_names
+
 RENEW = "if the change is meant, run `make golden` and review the diff"
 
 
