@@ -40,6 +40,12 @@ class FailureDomains:
         """List the links that go down when these parts fail."""
         return np.unique(self.row[np.isin(self.part, parts)])
 
+    def devices(self, part: int) -> list[int]:
+        """List the devices that go down when this part fails."""
+        if self.part_of_device is None:
+            return []
+        return [int(device) for device in np.flatnonzero(self.part_of_device == part)]
+
 
 def _rows_of_ends(fabric: Fabric, ends: Ints) -> Ints:
     return ends % max(1, len(fabric.links))
@@ -120,7 +126,7 @@ def parts_by_tier(fabric: Fabric, floor: Floor | None) -> Iterator[FailureDomain
 
 
 @dataclass(frozen=True, kw_only=True)
-class FailureImpact:
+class AfterFailure:
     """What is left of a fabric after a failure."""
 
     gpus_cut_off: int
@@ -130,11 +136,11 @@ class FailureImpact:
     """The fewest paths between two leaves of a plane that both still have servers."""
 
 
-def failure_impact(damaged: Fabric) -> FailureImpact:
+def after_failure(damaged: Fabric) -> AfterFailure:
     """Analyze a fabric from which the failed links have been taken out."""
     bounds = bisection(damaged)
     has_server_links = (damaged.link_tier == SERVER).any()
-    return FailureImpact(
+    return AfterFailure(
         gpus_cut_off=gpus_cut_off(damaged),
         bisection_lower_gbps=bounds.lower_gbps,
         bisection_upper_gbps=bounds.upper_gbps,

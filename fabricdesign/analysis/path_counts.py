@@ -30,6 +30,8 @@ class PathCounts:
     """The links on the longest path from GPU to GPU."""
     unreachable_pairs: int
     unreachable_example: tuple[str, str] | None
+    unreachable_leaves: tuple[str, ...]
+    """Every leaf that is in an unreachable pair."""
 
 
 class _ClassPaths(NamedTuple):
@@ -47,6 +49,7 @@ def path_counts(fabric: Fabric) -> PathCounts:
     most_hops = _HOPS_OVER_LEAF
     unreachable_pairs = 0
     unreachable_example = None
+    unreachable_leaves: list[int] = []
     for in_plane in rows_by(fabric.plane[leaves], fabric.total_planes):
         classes = equivalent_leaves(leaves[in_plane], uplinks)
         leaf_pairs = _leaf_pairs(classes)
@@ -58,6 +61,8 @@ def path_counts(fabric: Fabric) -> PathCounts:
         most_hops = max(most_hops, int(hops[has_pairs].max()))
         unreachable = has_pairs & (paths == 0)
         unreachable_pairs += int(leaf_pairs[unreachable].sum())
+        for leaf_class in np.flatnonzero(unreachable.any(axis=0) | unreachable.any(axis=1)):
+            unreachable_leaves += classes[leaf_class]
         if unreachable_example is None and unreachable.any():
             one, other = np.argwhere(unreachable)[0]
             unreachable_example = (fabric.names[classes[one][0]], fabric.names[classes[other][-1]])
@@ -67,6 +72,7 @@ def path_counts(fabric: Fabric) -> PathCounts:
         most_hops=most_hops,
         unreachable_pairs=unreachable_pairs,
         unreachable_example=unreachable_example,
+        unreachable_leaves=tuple(fabric.names[leaf] for leaf in sorted(unreachable_leaves)),
     )
 
 

@@ -7,19 +7,21 @@ Looking alike proves nothing; what holds for all parts is the intact lower bound
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from fabricdesign.analysis.failures import (
+    AfterFailure,
     FailureDomains,
-    FailureImpact,
-    failure_impact,
+    after_failure,
     gpu_numbers,
     most_capacity_gbps,
     parts_by_tier,
 )
 from fabricdesign.model import SERVER, Fabric, Floor, Ints
 from fabricdesign.model.columns import distinct_rows, totals
+from fabricdesign.output.json_text import Json
 
 _LINKS_ANALYZED = 200_000
 """The budget for each kind of part, as the fabric's links times the parts tried."""
@@ -51,6 +53,12 @@ class WorstFailure:
     """The lowest bisection bandwidth that was found after one of the parts tried had failed."""
     paths: int
     """The fewest paths left between two leaves."""
+    category: Annotated[str, Json.HIDDEN]
+    """The kind without its tier, as `requirements.failures` spells it."""
+    example_devices: Annotated[tuple[str, ...], Json.HIDDEN]
+    """The devices that go down with the example."""
+    example_rows: Annotated[tuple[int, ...], Json.HIDDEN]
+    """The rows of the links that go down with the example."""
 
 
 def worst_failures(fabric: Fabric, floor: Floor | None, intact_lower_gbps: int) -> tuple[WorstFailure, ...]:
@@ -63,10 +71,10 @@ def worst_failures(fabric: Fabric, floor: Floor | None, intact_lower_gbps: int) 
 def _worst_of_kind(fabric: Fabric, parts: FailureDomains, link_colors: Ints, intact_lower_gbps: int) -> WorstFailure:
     carried_gbps = most_capacity_gbps(fabric, parts)
     proven_gbps = np.maximum(0, intact_lower_gbps - carried_gbps)
-    impacts: dict[int, FailureImpact] = {}
+    impacts: dict[int, AfterFailure] = {}
 
     def try_part(part: int) -> None:
-        impacts[part] = failure_impact(fabric.without(parts.rows(part)))
+        impacts[part] = after_failure(fabric.without(parts.rows(part)))
         proven_gbps[part] = max(proven_gbps[part], impacts[part].bisection_lower_gbps)
 
     def worst_first(part: int) -> tuple[int, int, int]:
@@ -93,6 +101,9 @@ def _worst_of_kind(fabric: Fabric, parts: FailureDomains, link_colors: Ints, int
         bisection_lower_gbps=int(proven_gbps.min()),
         bisection_upper_gbps=min(impact.bisection_upper_gbps for impact in impacts.values()),
         paths=min(impact.paths for impact in impacts.values()),
+        category=parts.category,
+        example_devices=tuple(fabric.names[device] for device in parts.devices(worst_part)),
+        example_rows=tuple(parts.rows(worst_part).tolist()),
     )
 
 

@@ -7,86 +7,114 @@ from fractions import Fraction
 
 import numpy as np
 
-from fabricdesign.checks.rule import FabricContext, RuleContext, Violation, fabric_rule, not_management, rule
+from fabricdesign.checks.rule import FabricContext, RuleContext, Subject, Violation, fabric_rule, not_management, rule
+from fabricdesign.checks.subject import FabricLinks
 from fabricdesign.enums import NetworkName
-from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Severity
-from fabricdesign.model.columns import totals
+from fabricdesign.model import CORE, LEAF, ROLES, SPINE, Fabric, Ints, Severity
+from fabricdesign.model.columns import repeated, totals
 from fabricdesign.units import counted, ratio_text
 
 _RESTORE = "restore the missing links"
+_TRAFFIC_CARRIED = {LEAF: "of its network", SPINE: "out of the leaves under it", CORE: "between pods"}
 
 
 @rule("oversubscription", Severity.ERROR)
 def oversubscription(context: RuleContext) -> Iterator[Violation]:
     """A leaf or spine takes in more traffic than the intent's ratio lets its uplinks carry."""
-    fabric, links = context.fabric, context.fabric.links
-    down_gbps, up_gbps = (totals(end, links.speed_gbps, len(fabric.devices)) for end in (links.b, links.a))
+    fabric = context.fabric
+    downlink_gbps = totals(fabric.links.b, fabric.links.speed_gbps, len(fabric.devices))
+    uplink_gbps = totals(fabric.links.a, fabric.links.speed_gbps, len(fabric.devices))
     for tier, ceiling in ((LEAF, context.spec.leaf.ratio), (SPINE, context.spec.spine.ratio)):
         if not (fabric.tier > tier).any():
+            continue  # The top tier has no uplinks.
+        missing_gbps = {}
+        for switch in np.flatnonzero(fabric.tier == tier).tolist():
+            needed_gbps = int(downlink_gbps[switch]) / ceiling
+            if needed_gbps > int(uplink_gbps[switch]):
+                missing_gbps[switch] = needed_gbps - int(uplink_gbps[switch])
+        if not missing_gbps:
             continue
-        switches = np.flatnonzero(fabric.tier == tier)
-        short = {i: gbps for i in switches.tolist() if (gbps := int(down_gbps[i]) / ceiling - int(up_gbps[i])) > 0}
-        if short:
-            worst = max(short, key=short.__getitem__)
-            yield Violation(
-                context.devices(np.array(list(short))),
-                f"{fabric.names[worst]} has {down_gbps[worst]:,}G down and {up_gbps[worst]:,}G up, "
-                f"past the {ROLES[tier]} ceiling of {ratio_text(ceiling)}",
-                f"add {float(short[worst]):,.0f}G of uplinks there"
-                + ", or allow a higher ratio" * bool(context.setting("oversubscription")),
-                ("oversubscription",),
-            )
+        worst = max(missing_gbps, key=missing_gbps.__getitem__)
+        message = (
+            f"{fabric.names[worst]} has {downlink_gbps[worst]:,}G down and {uplink_gbps[worst]:,}G up, "
+            f"past the {ROLES[tier]} ceiling of {ratio_text(ceiling)}"
+        )
+        fix = f"add {float(missing_gbps[worst]):,.0f}G of uplinks there"
+        if context.setting("oversubscription"):
+            fix += ", or allow a higher ratio"
+        yield Violation(context.devices(np.array(list(missing_gbps))), message, fix, ("oversubscription",))
 
 
 @rule("bisection", Severity.ERROR)
 def bisection(context: RuleContext) -> Iterator[Violation]:
     """Some half of the GPUs can't send to the other half at the rate that the intent's ratios promise. Where only
     the lower bound falls short, this is a warning."""
-    spec, found = context.spec, context.bisection
-    spine_ratio = spec.spine.ratio if (context.fabric.tier == CORE).any() else Fraction(1)
-    promised_gbps = context.full_bisection_gbps / max(Fraction(1), spec.leaf.ratio, spec.leaf.ratio * spine_ratio)
+    bounds = context.bisection
+    promised_gbps = context.full_bisection_gbps / _worst_promised_ratio(context)
     promise = f"the {float(promised_gbps):,.0f} Gb/s that the intent promises"
-    subject = "fabric" if spec.network == NetworkName.GPU else spec.network
-    if found.upper_gbps < promised_gbps:
-        message = (
-            f"one halving gets {found.upper_gbps:,} Gb/s over {counted(len(found.cut), 'link')}, short of {promise}"
-        )
-        yield Violation(subject, message, _RESTORE, ("oversubscription",))
-    elif found.lower_gbps < promised_gbps:
-        message = f"only {found.lower_gbps:,} Gb/s is proven, short of {promise}; no halving that bad was found"
-        yield Violation(subject, message, _RESTORE, ("oversubscription",), Severity.WARNING)
+    name = "fabric" if context.network_name == NetworkName.GPU else context.network_name
+    key = ("oversubscription",)
+    if bounds.upper_gbps < promised_gbps:
+        cut = FabricLinks(context.fabric, bounds.cut)
+        message = f"one halving gets {bounds.upper_gbps:,} Gb/s over {counted(len(cut), 'link')}, short of {promise}"
+        yield Violation(Subject(name, links=cut), message, _RESTORE, key)
+    elif bounds.lower_gbps < promised_gbps:
+        message = f"only {bounds.lower_gbps:,} Gb/s is proven, short of {promise}; no halving that bad was found"
+        yield Violation(name, message, _RESTORE, key, severity=Severity.WARNING)
+
+
+def _worst_promised_ratio(context: RuleContext) -> Fraction:
+    """Return the oversubscription that the intent allows at the tightest tier: server links, leaves or spines."""
+    spec = context.spec
+    ratios = [Fraction(1), spec.leaf.ratio]
+    if (context.fabric.tier == CORE).any():
+        ratios.append(spec.leaf.ratio * spec.spine.ratio)
+    return max(ratios)
 
 
 @fabric_rule("reachability", Severity.ERROR)
 def reachability(context: FabricContext) -> Iterator[Violation]:
     """A GPU has no link in some plane, or two leaves of one plane have no path that BGP would install."""
-    fabric, paths = context.fabric, context.paths
+    fabric = context.fabric
     unlinked = ~np.isin(np.arange(len(fabric.endpoints.server)), fabric.links.endpoint)
     if unlinked.any():
-        message = (
-            f"{counted(int(unlinked.sum()), 'GPU port' if context.network_name == 'gpu' else 'port')} with no link"
-        )
+        noun = "GPU port" if context.network_name == NetworkName.GPU else "port"
+        message = f"{counted(int(unlinked.sum()), noun)} with no link"
         yield Violation(context.devices(fabric.endpoints.server[unlinked]), message, _RESTORE)
+
+    paths = context.paths
     if paths.unreachable_example:
+        leaves = tuple(dict.fromkeys([*paths.unreachable_example, *paths.unreachable_leaves]))
+        subject = Subject(" and ".join(paths.unreachable_example), devices=leaves)
         message = f"no path up and then down, for {counted(paths.unreachable_pairs, 'pair')} of leaves"
-        yield Violation(" and ".join(paths.unreachable_example), message, _RESTORE)
+        yield Violation(subject, message, _RESTORE)
 
 
 @fabric_rule("single-switch", Severity.WARNING, not_management)
 def single_switch(context: FabricContext) -> Iterator[Violation]:
     """One switch carries all traffic of its plane, or all that leaves a leaf or a pod, so its failure stops every job
     that spans it."""
-    fabric, links = context.fabric, context.fabric.links
-    for tier, carried in ((SERVER, "of its network"), (LEAF, "out of the leaves under it"), (SPINE, "between pods")):
-        upper = np.unique(links.b[fabric.link_tier == tier])
-        layer = fabric.plane[upper] * len(fabric.devices) + (fabric.pod[upper] if tier == LEAF else 0)
-        _, kind, sizes = np.unique(layer, return_inverse=True, return_counts=True)
-        if len(alone := upper[sizes[kind] == 1]):
-            fix = "set topology.min_spines: 2" if tier > SERVER else "accept it, or use smaller switches or more planes"
-            fix = context.fix(
-                fix if context.network_name == NetworkName.GPU else _RESTORE, "accept it, or add a second"
-            )
-            message = f"a single {ROLES[tier + 1]} carries all traffic {carried}"
-            yield Violation(
-                context.devices(alone), message, fix, ("topology", "min_spines") if tier > SERVER else ("gpus",)
-            )
+    for tier, traffic in _TRAFFIC_CARRIED.items():
+        switches = _switches_without_peer(context.fabric, tier)
+        if not len(switches):
+            continue
+        key: tuple[str, ...]
+        if tier == LEAF:
+            intent_fix = "accept it, or use smaller switches or more planes"
+            key = ("gpus",)
+        else:
+            intent_fix = "set topology.min_spines: 2"
+            key = ("topology", "min_spines")
+        if context.network_name != NetworkName.GPU:
+            intent_fix = _RESTORE
+        fix = context.fix(in_intent=intent_fix, in_cabling="accept it, or add a second")
+        yield Violation(context.devices(switches), f"a single {ROLES[tier]} carries all traffic {traffic}", fix, key)
+
+
+def _switches_without_peer(fabric: Fabric, tier: int) -> Ints:
+    """Find the switches that are the only ones of their tier with downlinks in their plane, or for spines their pod."""
+    switches = np.unique(fabric.links.b[fabric.link_tier == tier - 1])
+    layer = [fabric.plane[switches]]
+    if tier == SPINE:
+        layer.append(fabric.pod[switches])
+    return switches[~repeated(*layer)]

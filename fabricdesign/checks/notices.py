@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from fabricdesign.checks.rule import RuleContext, Violation, names_text, once, rule
+from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
 from fabricdesign.errors import key_text
 from fabricdesign.intent.tenants import UNASSIGNED
 from fabricdesign.model import Severity
@@ -15,19 +15,31 @@ from fabricdesign.units import counted, ranges_text
 def tenant_coverage(context: RuleContext) -> Iterator[Violation]:
     """Some servers are in no tenant. They get a VRF or partition of their own, and reach no other."""
     spec = context.design.spec
+    stated_tenants = spec.intent.tenants
+    # Where the stated tenants leave servers out, one more tenant was added for them, as the last.
+    if not stated_tenants or len(spec.tenants) <= len(stated_tenants):
+        return
+    # Servers that only `grow_to` brings don't count yet.
     ranges = [(first, min(last, spec.servers)) for first, last in spec.tenants[-1].servers if first <= spec.servers]
-    if ranges and len(spec.tenants) > len(spec.intent.tenants) > 0:
-        message = f"are in no tenant, so they are kept apart as '{UNASSIGNED}'"
-        yield Violation(f"servers {ranges_text(ranges)}", message, "add them to a tenant", ("tenants",))
+    if not ranges:
+        return
+    fabric = context.fabric
+    names = [fabric.names[server] for first, last in ranges for server in fabric.gpu_servers[first - 1 : last]]
+    subject = Subject(f"servers {ranges_text(ranges)}", devices=names)
+    message = f"are in no tenant, so they are kept apart as '{UNASSIGNED}'"
+    yield Violation(subject, message, "add them to a tenant", ("tenants",))
 
 
 @rule("new-racks", Severity.WARNING, once)
 def new_racks(context: RuleContext) -> Iterator[Violation]:
     """The racks that the intent lists have too little space or power, so the design adds new ones."""
     listed = {rack.name for rack in context.design.spec.site.racks}
-    if listed and (added := [rack.name for rack in context.design.floor.racks if rack.name not in listed]):
+    if not listed:
+        return
+    added = [index for index, rack in enumerate(context.design.floor.racks) if rack.name not in listed]
+    if added:
         message = f"the listed racks are full, so {counted(len(added), 'new one')} must be set up"
-        yield Violation(names_text(added), message, "list more racks, or free more units or kW", ("site", "racks"))
+        yield Violation(context.racks(added), message, "list more racks, or free more units or kW", ("site", "racks"))
 
 
 @rule("assumption", Severity.NOTE, once)

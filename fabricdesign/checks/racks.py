@@ -1,4 +1,4 @@
-"""Rules on racks."""
+"""Rules on the power and space in racks."""
 
 from __future__ import annotations
 
@@ -6,27 +6,45 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fabricdesign.checks.rule import RuleContext, Violation, names_text, once, rule
-from fabricdesign.model import Severity
+from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
+from fabricdesign.model import Design, Severity
+
+_ROUNDING_W = 0.5
 
 
 @rule("rack-capacity", Severity.ERROR, once)
 def rack_capacity(context: RuleContext) -> Iterator[Violation]:
     """A rack holds more than its power or its height allows, or two devices take the same rack unit."""
     design = context.design
-    racks, power_w = design.floor.racks, design.rack_power_w()
-    if len(over := np.flatnonzero(power_w > np.array([rack.power_kw for rack in racks]) * 1000 + 0.5)):
-        message = f"{racks[over[0]].name} draws {power_w[over[0]] / 1000:.1f} kW of {racks[over[0]].power_kw:g}"
-        yield Violation(names_text([racks[i].name for i in over]), message, "move a device out", ("site", "rack_kw"))
-    heights = {d.name: d.model.rack_units for network in design.networks.values() for d in network.fabric.devices}
+    racks = design.floor.racks
+    power_w = design.rack_power_w()
+    limit_w = np.array([rack.power_kw for rack in racks]) * 1000
+    overloaded = np.flatnonzero(power_w > limit_w + _ROUNDING_W).tolist()
+    if overloaded:
+        first = overloaded[0]
+        message = f"{racks[first].name} draws {power_w[first] / 1000:.1f} kW of {racks[first].power_kw:g}"
+        yield Violation(context.racks(overloaded), message, "move a device out", ("site", "rack_kw"))
+
+    misplaced = list(_misplaced_devices(design))
+    if misplaced:
+        message = "overlaps another device or the end of its rack"
+        yield Violation(Subject.of_devices(misplaced), message, "move it to free units", ("site",))
+
+
+def _misplaced_devices(design: Design) -> Iterator[str]:
+    """Walk up each rack, and name the devices that overlap a lower one or lie outside the rack's free units."""
+    height_units = {
+        device.name: device.model.rack_units
+        for network in design.networks.values()
+        for device in network.fabric.devices
+    }
     free_units = {rack.name: rack.free_units for rack in design.spec.site.racks}
-    clashing, top = [], (-1, 0)
-    for (rack, unit), name in sorted((place, name) for name, place in design.floor.places.items()):
-        lowest, highest = free_units.get(racks[rack].name) or (1, racks[rack].units)
-        if (rack, unit) <= top or unit < lowest or unit + heights[name] - 1 > highest:
-            clashing.append(name)
-        top = max(top, (rack, unit + heights[name] - 1))
-    if clashing:
-        yield Violation(
-            names_text(clashing), "overlaps another device or the end of its rack", "move it to free units", ("site",)
-        )
+    highest_taken: dict[int, int] = {}
+    for (rack_index, bottom_unit), name in sorted((place, name) for name, place in design.floor.places.items()):
+        rack = design.floor.racks[rack_index]
+        lowest_free, highest_free = free_units.get(rack.name) or (1, rack.units)
+        top_unit = bottom_unit + height_units[name] - 1
+        taken_unit = highest_taken.get(rack_index, 0)
+        if bottom_unit <= taken_unit or bottom_unit < lowest_free or top_unit > highest_free:
+            yield name
+        highest_taken[rack_index] = max(taken_unit, top_unit)

@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.catalog import Switch
 from fabricdesign.checks.rule import RuleContext, Violation, routed, rule
-from fabricdesign.configs import PLATFORMS
+from fabricdesign.enums import NetworkName
 from fabricdesign.intent.schema import Frontend, Management
-from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Severity, ip_text
+from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Severity, ip_text
 from fabricdesign.model.columns import distinct_rows, repeated
 from fabricdesign.model.routing import VXLAN_OVERHEAD_BYTES
+from fabricdesign.nos import switch_nos
 from fabricdesign.units import counted
 
 _PRIVATE_ASNS = ((64_512, 65_534), (4_200_000_000, 4_294_967_294))  # RFC 6996.
-_PRIVATE_STARTS = {"gpu": 4_200_000_000, "frontend": Frontend().asn_start, "management": Management().asn_start}
+_DEFAULT_ASN_START = {
+    NetworkName.GPU: 4_200_000_000,
+    NetworkName.FRONTEND: Frontend().asn_start,
+    NetworkName.MANAGEMENT: Management().asn_start,
+}
+_POINT_TO_POINT_PREFIX = 31
 _USUAL_ECMP_WIDTH = 64
 _FULL_ROCE_MTU = 4200  # A 4,096-byte payload with its headers.
 
@@ -24,117 +31,153 @@ _FULL_ROCE_MTU = 4200  # A 4,096-byte payload with its headers.
 @rule("address-unique", Severity.ERROR, routed)
 def address_unique(context: RuleContext) -> Iterator[Violation]:
     """An address is used twice, or the two ends of a link are not in one subnet."""
-    fabric, routing = context.fabric, context.routing
-    routers = np.flatnonzero(routing.routers.loopback)
-    # The hosts of one subnet all name their leaf's one gateway address.
-    upper = np.flatnonzero(routing.links.prefix_length == 31)
-    shared = np.flatnonzero(routing.links.prefix_length < 31)
-    upper = np.concatenate([upper, shared[distinct_rows(fabric.links.b[shared], routing.links.b_ip[shared])[0]]])
-    owner = np.concatenate([fabric.links.a, fabric.links.b[upper], routers])
-    address = np.concatenate([routing.links.a_ip, routing.links.b_ip[upper], routing.routers.loopback[routers]])
-    if (twice := repeated(address) & (address != 0)).any():
-        clashes = np.unique(address[twice])
-        message = f"{counted(len(clashes), 'address', 'addresses')} used twice, such as {ip_text(int(clashes[0]))}"
-        yield Violation(context.devices(owner[twice]), message, "give each interface its own", ("addressing",))
-    if (apart := (routing.links.a_ip ^ routing.links.b_ip) >> (32 - routing.links.prefix_length) != 0).any():
-        yield Violation(
-            context.links(apart), "its ends are in different subnets", "number both from one", ("addressing",)
-        )
+    links = context.fabric.links
+    addresses = context.routing.links
+    loopback = context.routing.routers.loopback
+    key = ("addressing",)
+
+    # The hosts of a shared subnet all name their leaf's one gateway address, which must count only once.
+    point_to_point = np.flatnonzero(addresses.prefix_length == _POINT_TO_POINT_PREFIX)
+    shared = np.flatnonzero(addresses.prefix_length < _POINT_TO_POINT_PREFIX)
+    gateways = shared[distinct_rows(links.b[shared], addresses.b_ip[shared])[0]]
+    upper_rows = np.concatenate([point_to_point, gateways])
+    routers = np.flatnonzero(loopback)
+    device = np.concatenate([links.a, links.b[upper_rows], routers])
+    address = np.concatenate([addresses.a_ip, addresses.b_ip[upper_rows], loopback[routers]])
+
+    # The ends of an unnumbered link have address 0.
+    duplicated = repeated(address) & (address != 0)
+    if duplicated.any():
+        duplicates = np.unique(address[duplicated])
+        example = ip_text(int(duplicates[0]))
+        message = f"{counted(len(duplicates), 'address', 'addresses')} used twice, such as {example}"
+        yield Violation(context.devices(device[duplicated]), message, "give each interface its own", key)
+
+    host_bits = 32 - addresses.prefix_length
+    subnets_differ = (addresses.a_ip >> host_bits) != (addresses.b_ip >> host_bits)
+    if subnets_differ.any():
+        yield Violation(context.links(subnets_differ), "its ends are in different subnets", "number both from one", key)
 
 
 @rule("asn-plan", Severity.ERROR, routed)
 def asn_plan(context: RuleContext) -> Iterator[Violation]:
     """AS numbers depart from RFC 7938: one for each leaf, one for each pod's spines and one for the cores. Sharing more
     makes BGP drop good routes; sharing less lets in paths that turn back up. A public ASN is a warning."""
-    fabric, key = context.fabric, ("routing", "asn_start")
+    fabric = context.fabric
+    key = ("routing", "asn_start")
     switches = np.flatnonzero(fabric.tier != SERVER)
-    tier, asn, island = fabric.tier[switches], context.routing.routers.asn[switches], fabric.plane[switches]
-    group = distinct_rows(
-        tier, np.select([tier == LEAF, tier == SPINE, tier == CORE], [switches, fabric.pod[switches], 0])
-    )[1]
-    first, kind = distinct_rows(group, asn)
-    if (shared := repeated(asn[first])[kind]).any():
-        message = f"share ASN {asn[shared][0]}, so each drops the other's routes"
-        yield Violation(
-            context.devices(switches[shared]), message, "give each leaf, each pod and the cores their own", key
-        )
-    first, kind = distinct_rows(island, group, asn)
-    if (split := repeated(island[first], group[first])[kind]).any():
+    tier = fabric.tier[switches]
+    plane = fabric.plane[switches]
+    asn = context.routing.routers.asn[switches]
+    # A group is the switches that should share an ASN: a leaf alone, a pod's spines, or all cores.
+    group_in_tier = np.select([tier == LEAF, tier == SPINE], [switches, fabric.pod[switches]], default=0)
+    group = distinct_rows(tier, group_in_tier)[1]
+
+    first, combination = distinct_rows(group, asn)
+    asn_in_several_groups = repeated(asn[first])[combination]
+    if asn_in_several_groups.any():
+        message = f"share ASN {asn[asn_in_several_groups][0]}, so each drops the other's routes"
+        fix = "give each leaf, each pod and the cores their own"
+        yield Violation(context.devices(switches[asn_in_several_groups]), message, fix, key)
+
+    first, combination = distinct_rows(plane, group, asn)
+    group_has_several_asns = repeated(plane[first], group[first])[combination]
+    if group_has_several_asns.any():
         message = "are one layer with several ASNs, so BGP may route down and up again"
-        yield Violation(context.devices(switches[split]), message, "give them one ASN", key)
-    if (public := ~np.any([(asn >= low) & (asn <= high) for low, high in _PRIVATE_ASNS], axis=0)).any():
-        message = f"ASN {asn[public][0]} is not a private one"
-        start = _PRIVATE_STARTS[context.spec.network]
-        yield Violation(
-            context.devices(switches[public]),
-            message,
-            f"start at {start}, unless you own them",
-            key,
-            Severity.WARNING,
-        )
+        yield Violation(context.devices(switches[group_has_several_asns]), message, "give them one ASN", key)
+
+    is_public = ~np.any([(asn >= lowest) & (asn <= highest) for lowest, highest in _PRIVATE_ASNS], axis=0)
+    if is_public.any():
+        message = f"ASN {asn[is_public][0]} is not a private one"
+        fix = f"start at {_DEFAULT_ASN_START[context.network_name]}, unless you own them"
+        yield Violation(context.devices(switches[is_public]), message, fix, key, severity=Severity.WARNING)
 
 
 @rule("ecmp-width", Severity.ERROR, routed)
 def ecmp_width(context: RuleContext) -> Iterator[Violation]:
     """A switch is configured for fewer equal-cost paths than it has links for, so some of them carry nothing."""
-    needed, configured = context.next_hop_widths, context.routing.routers.max_paths
-    if (narrow := configured < needed).any():
-        yield Violation(
-            context.devices(narrow),
-            f"max_paths is {configured[narrow].min()}, but a route has up to {needed[narrow].max()} next hops",
-            f"set routing.max_paths to auto, or to {needed.max()} or more"
-            if context.setting("routing", "max_paths")
-            else f"configure {needed.max()} or more",
-            ("routing", "max_paths"),
-        )
+    max_paths = context.routing.routers.max_paths
+    needed = context.next_hop_widths
+    too_narrow = max_paths < needed
+    if not too_narrow.any():
+        return
+    message = f"max_paths is {max_paths[too_narrow].min()}, but a route has up to {needed[too_narrow].max()} next hops"
+    if context.setting("routing", "max_paths"):
+        fix = f"set routing.max_paths to auto, or to {needed.max()} or more"
+    else:
+        fix = f"configure {needed.max()} or more"
+    yield Violation(context.devices(too_narrow), message, fix, ("routing", "max_paths"))
+
+
+class _EcmpLimit(NamedTuple):
+    """The widest ECMP that a switch model or an OS allows."""
+
+    paths: int
+    set_by: str
+
+
+def _ecmp_limit(model: Switch, nos: str) -> _EcmpLimit | None:
+    """Return the tighter of the model's limit and the OS's, or None if neither is known."""
+    limits = []
+    if model.max_ecmp:
+        limits.append(_EcmpLimit(model.max_ecmp, model.id))
+    configs = switch_nos(model, nos).configs
+    if configs:
+        limits.append(_EcmpLimit(configs.max_ecmp_paths, nos))
+    return min(limits, default=None)
 
 
 @rule("ecmp-limit", Severity.ERROR, routed)
 def ecmp_limit(context: RuleContext) -> Iterator[Violation]:
     """ECMP is wider than the switch or its OS allows. Where the switch's limit is not known, a width above 64 is a
     warning."""
-    fabric, needed = context.fabric, context.next_hop_widths
+    for device, of_model in context.devices_by_model():
+        if device.tier != SERVER and isinstance(device.model, Switch):
+            yield from _ecmp_too_wide(context, device.model, device.nos, of_model)
+
+
+def _ecmp_too_wide(context: RuleContext, model: Switch, nos: str, of_model: Bools) -> Iterator[Violation]:
+    needed = context.next_hop_widths
     width = np.maximum(needed, context.routing.routers.max_paths)
-    for first in distinct_rows(fabric.model_number)[0]:
-        device, alike = fabric.devices[first], fabric.model_number == fabric.model_number[first]
-        if not isinstance(device.model, Switch):
-            continue
-        limits = [
-            (device.model.max_ecmp, device.model.id),
-            (device.nos in PLATFORMS and PLATFORMS[device.nos].max_paths, device.nos),
-        ]
-        limit, owner = min(((limit, owner) for limit, owner in limits if limit), default=(np.inf, ""))
-        speed = context.setting("topology", "uplink_speed")
-        fewer = (f"raise {speed}" if speed else "use faster switches") + ", so that fewer links carry the same traffic"
-        if (over := alike & (width > limit)).any():
-            too_many_links = needed[alike].max() > limit or not context.setting("routing", "max_paths")
-            fix, key = (fewer, "switch") if too_many_links else (f"set routing.max_paths: {limit} or less", "routing")
-            yield Violation(
-                context.devices(over), f"ECMP is {width[over].max()} wide; {owner} allows {limit}", fix, (key,)
-            )
-        elif not device.model.max_ecmp and (wide := alike & (needed > _USUAL_ECMP_WIDTH)).any():
-            message = f"ECMP is {needed[wide].max()} wide, and the limit of {device.model.id} is not known"
-            yield Violation(
-                context.devices(wide),
-                message,
-                f"confirm it with the vendor, or {fewer}",
-                ("switch",),
-                Severity.WARNING,
-            )
+    speed_setting = context.setting("topology", "uplink_speed")
+    go_faster = f"raise {speed_setting}" if speed_setting else "use faster switches"
+    use_fewer_links = f"{go_faster}, so that fewer links carry the same traffic"
+
+    limit = _ecmp_limit(model, nos)
+    if limit and width[of_model].max() > limit.paths:
+        subject = context.devices(of_model & (width > limit.paths))
+        message = f"ECMP is {width[of_model].max()} wide; {limit.set_by} allows {limit.paths}"
+        if needed[of_model].max() <= limit.paths and context.setting("routing", "max_paths"):
+            yield Violation(subject, message, f"set routing.max_paths: {limit.paths} or less", ("routing",))
+        else:
+            yield Violation(subject, message, use_fewer_links, ("switch",))
+    elif not model.max_ecmp and needed[of_model].max() > _USUAL_ECMP_WIDTH:
+        subject = context.devices(of_model & (needed > _USUAL_ECMP_WIDTH))
+        message = f"ECMP is {needed[of_model].max()} wide, and the limit of {model.id} is not known"
+        fix = f"confirm it with the vendor, or {use_fewer_links}"
+        yield Violation(subject, message, fix, ("switch",), severity=Severity.WARNING)
 
 
 @rule("mtu", Severity.ERROR, routed)
 def mtu(context: RuleContext) -> Iterator[Violation]:
     """The ends of a link differ in MTU, or a server's largest packet does not fit the fabric once VXLAN wraps it.
     An MTU too small for RoCE's 4,096-byte packets is a warning."""
-    links, to_server, key = context.routing.links, context.fabric.link_tier == SERVER, ("routing", "mtu")
-    if (differ := links.a_mtu != links.b_mtu).any():
-        message = f"MTU is {links.a_mtu[differ][0]} at one end and {links.b_mtu[differ][0]} at the other"
-        yield Violation(context.links(differ), message, "make them equal", key)
-    smaller, host_mtu = np.minimum(links.a_mtu, links.b_mtu), int(links.a_mtu[to_server].max(initial=0))
-    if context.routing.tenants and (tight := ~to_server & (smaller < host_mtu + VXLAN_OVERHEAD_BYTES)).any():
-        message = f"MTU {smaller[tight][0]} leaves no room for VXLAN around a server's {host_mtu} bytes"
-        yield Violation(context.links(tight), message, f"use at least {host_mtu + VXLAN_OVERHEAD_BYTES}", key)
-    if context.network.lossless and 0 < host_mtu < _FULL_ROCE_MTU:
-        message = f"their MTU is {host_mtu}, so RoCE can't use 4,096-byte packets and loses more to headers"
-        yield Violation("servers", message, "leave routing.mtu out", key, Severity.WARNING)
+    links = context.routing.links
+    key = ("routing", "mtu")
+    differs = links.a_mtu != links.b_mtu
+    if differs.any():
+        message = f"MTU is {links.a_mtu[differs][0]} at one end and {links.b_mtu[differs][0]} at the other"
+        yield Violation(context.links(differs), message, "make them equal", key)
+
+    is_server_link = context.fabric.link_tier == SERVER
+    server_mtu = int(links.a_mtu[is_server_link].max(initial=0))
+    link_mtu = np.minimum(links.a_mtu, links.b_mtu)
+    wrapped_bytes = server_mtu + VXLAN_OVERHEAD_BYTES
+    too_small = ~is_server_link & (link_mtu < wrapped_bytes)
+    if context.routing.tenants and too_small.any():
+        message = f"MTU {link_mtu[too_small][0]} leaves no room for VXLAN around a server's {server_mtu} bytes"
+        yield Violation(context.links(too_small), message, f"use at least {wrapped_bytes}", key)
+
+    if context.network.lossless and 0 < server_mtu < _FULL_ROCE_MTU:
+        message = f"their MTU is {server_mtu}, so RoCE can't use 4,096-byte packets and loses more to headers"
+        yield Violation(context.servers("servers"), message, "leave routing.mtu out", key, severity=Severity.WARNING)

@@ -1,4 +1,4 @@
-"""Findings that the intent accepts."""
+"""Applies the intent's waivers, which accept a rule's findings, and checks that each is still needed."""
 
 from __future__ import annotations
 
@@ -26,6 +26,9 @@ def stale_waiver(context: RuleContext) -> Iterator[Violation]:
 
 
 def waived(finding: Finding, intent: Intent) -> Finding:
-    if not (reasons := dict.fromkeys(waiver.reason for waiver in intent.waivers if waiver.rule == finding.rule)):
+    """Turn a finding into a note if the intent waives its rule, and otherwise return it as it is."""
+    reasons = dict.fromkeys(waiver.reason for waiver in intent.waivers if waiver.rule == finding.rule)
+    if not reasons:
         return finding
-    return replace(finding, severity=Severity.NOTE, waiver=Waived("; ".join(reasons), finding.severity))
+    waiver = Waived(reason="; ".join(reasons), severity=finding.severity)
+    return replace(finding, severity=Severity.NOTE, waiver=waiver)

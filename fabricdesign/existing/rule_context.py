@@ -1,26 +1,37 @@
-"""What rules are given where there is cabling but no intent."""
+"""What rules are given where there is discovered cabling, but no intent."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.checks.rule import FabricContext
+from fabricdesign.checks.context import FabricContext, LinkMove
+from fabricdesign.checks.subject import Subject
+from fabricdesign.enums import NetworkName
 from fabricdesign.errors import Key
 from fabricdesign.existing.inference import Inferred
 from fabricdesign.existing.inference.gaps import ServerGap, UplinkGap, server_gaps, uplink_gaps
-from fabricdesign.model import Fabric, Ints
+from fabricdesign.model import Fabric, Ints, Link
+from fabricdesign.model.discovered import Interface
 from fabricdesign.units import counted
 
 
+class LeafPortNames(NamedTuple):
+    """An example of each of the two kinds of port on the leaves."""
+
+    to_server: str
+    uplink: str
+
+
 class DiscoveredContext(FabricContext):
+    """A GPU network that was inferred from its cabling. `fabric` is the inferred one, less what `--fail` names."""
+
     def __init__(self, inferred: Inferred, fabric: Fabric) -> None:
-        """`fabric` is the inferred one, less what `--fail` names."""
-        super().__init__(fabric, "gpu")
+        super().__init__(fabric, NetworkName.GPU)
         self.inferred = inferred
 
     @property
@@ -36,37 +47,40 @@ class DiscoveredContext(FabricContext):
     def capacity_text(self, least_gbps: int, most_gbps: int) -> str:
         if self.inferred.has_speeds:
             return super().capacity_text(least_gbps, most_gbps)
+        # Without speeds, each link counts as 1 Gb/s.
         return f"from {least_gbps:,} to {counted(most_gbps, 'link')}"
 
-    @cached_property
-    def unlike_ports(self) -> tuple[str, str] | None:
-        """A leaf's port to a server and its uplink, where no speeds are known and just one is part of a split cage."""
-        inferred = self.inferred
-        down = [link.b for own in inferred.servers.slots.values() for link in own if link]
-        leaves = {end.device for end in down}
-        up = [link.a for link in inferred.uplinks if link.a.device in leaves]
-        if inferred.has_speeds or not up:
-            return None
-        below, above = ({len(re.findall(r"\d+", end.port)) for end in ends} for ends in (down, up))
-        return None if below & above or 0 in below | above else (down[0].port, up[0].port)
-
-    def moves(self, rows: Ints) -> Iterator[tuple[str, str]]:
-        """A server at a time, since each is a visit to a rack."""
-        fabric, rails, by_server = self.fabric, self.inferred.rails, defaultdict(list)
+    def moves(self, rows: Ints) -> Iterator[LinkMove]:
+        """Say how to move these server links a server at a time, since each server is a visit to a rack."""
+        fabric = self.fabric
+        rails = self.inferred.rails
+        rows_by_server: dict[str, list[int]] = {}
         for row in rows.tolist():
-            by_server[fabric.link(row).a_device].append(row)
-        for server, own in by_server.items():
-            links = [fabric.link(row) for row in own]
-            homes = [rails.homes[server][fabric.links.endpoint[row] % len(rails.rail)] for row in own]
-            if len(links) == 2 and homes == [links[1].b_device, links[0].b_device]:
-                fix = f"swap the cables in {links[0].a_port} and {links[1].a_port} of {server}"
-            else:
-                goals = (
-                    home if home not in ("", link.b_device) else "a leaf of its rail"
-                    for link, home in zip(links, homes, strict=True)
-                )
-                fix = "move " + ", ".join(f"{link.a_port} to {goal}" for link, goal in zip(links, goals, strict=True))
-            yield ", ".join(map(str, links)), fix
+            rows_by_server.setdefault(fabric.names[fabric.links.a[row]], []).append(row)
+        for server, server_rows in rows_by_server.items():
+            links = [fabric.link(row) for row in server_rows]
+            slots = fabric.links.endpoint[server_rows] % len(rails.rail)
+            expected_leaves = [rails.homes[server][slot] for slot in slots]
+            subject = Subject(", ".join(map(str, links)), links=links)
+            yield LinkMove(subject, _recabling_fix(links, expected_leaves))
+
+    @cached_property
+    def unlike_ports(self) -> LeafPortNames | None:
+        """Two port names that hint at unequal speeds where none are given: just one of them is part of a breakout."""
+        inferred = self.inferred
+        if inferred.has_speeds:
+            return None
+        server_ports = [link.b for links in inferred.servers.slots.values() for link in links if link]
+        leaves = {port.device for port in server_ports}
+        uplink_ports = [link.a for link in inferred.uplinks if link.a.device in leaves]
+        if not uplink_ports:
+            return None
+        server_depths = _name_depths(server_ports)
+        uplink_depths = _name_depths(uplink_ports)
+        some_name_has_no_number = 0 in server_depths | uplink_depths
+        if some_name_has_no_number or server_depths & uplink_depths:
+            return None
+        return LeafPortNames(to_server=server_ports[0].port, uplink=uplink_ports[0].port)
 
     @cached_property
     def uplink_gaps(self) -> list[UplinkGap]:
@@ -78,9 +92,30 @@ class DiscoveredContext(FabricContext):
 
     @cached_property
     def not_collected(self) -> list[str]:
+        """The switches that are known only as the neighbors of others."""
         return [switch.name for switch in self.fabric.switches if switch.name not in self.inferred.survey.collected]
 
     @cached_property
     def has_blind_spots(self) -> bool:
-        """Whether some link that seems absent may only be unseen."""
-        return not (all(gap.sure for gap in self.uplink_gaps) and all(gap.sure for gap in self.server_gaps))
+        """Whether some link that seems absent may only have gone unobserved."""
+        return any(not gap.sure for gap in self.uplink_gaps) or any(not gap.sure for gap in self.server_gaps)
+
+
+def _name_depths(interfaces: Iterable[Interface]) -> set[int]:
+    """Count the numbers in these ports' names. A breakout adds one, as `swp1s0` does to `swp1`."""
+    return {len(re.findall(r"\d+", interface.port)) for interface in interfaces}
+
+
+def _recabling_fix(links: list[Link], expected_leaves: list[str]) -> str:
+    """Say where one server's misplaced links belong. An expected leaf is empty where it is not known."""
+    if len(links) == 2:
+        first, second = links
+        if expected_leaves == [second.b_device, first.b_device]:
+            return f"swap the cables in {first.a_port} and {second.a_port} of {first.a_device}"
+    moves = []
+    for link, leaf in zip(links, expected_leaves, strict=True):
+        if leaf and leaf != link.b_device:
+            moves.append(f"{link.a_port} to {leaf}")
+        else:
+            moves.append(f"{link.a_port} to a leaf of its rail")
+    return f"move {', '.join(moves)}"

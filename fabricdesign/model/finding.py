@@ -1,14 +1,18 @@
-"""What a rule reports."""
+"""What a rule reports: a finding, its severity, and the devices and links that it concerns."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 
 from fabricdesign.errors import Key
+from fabricdesign.model.fabric import Link
 
 
 class Severity(StrEnum):
+    """How serious a finding is, worst first."""
+
     ERROR = "error"
     WARNING = "warning"
     NOTE = "note"
@@ -16,32 +20,47 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True)
 class Waived:
+    """The intent's acceptance of a finding."""
+
     reason: str
+    """Why the intent accepts the finding."""
     severity: Severity
-    """What the finding's would otherwise be."""
+    """The severity that the finding would have without the waiver."""
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One cause, however many parts it touches."""
+    """One cause that a rule found, however many parts it touches."""
 
     rule: str
     severity: Severity
     subject: str
+    """What it concerns, in words. This is for display, and may name only the first few of `devices` or `links`."""
     message: str
     fix: str
     key: Key = ()
     """The intent key to change, where there is one."""
     waiver: Waived | None = None
-    """Where the intent accepts it, which makes it a note."""
+    """The waiver, where the intent accepts the finding, which makes it a note."""
+    _: KW_ONLY
+    devices: Sequence[str] = field(default=(), compare=False, repr=False)
+    """The names of all the devices that it concerns, apart from those that are only an end of one of `links`."""
+    links: Sequence[Link] = field(default=(), compare=False, repr=False)
+    """All the links that it concerns. A discovered link whose speed is not known may have a speed of 0."""
+    input_place: str = field(default="", compare=False, repr=False)
+    """For a finding about a row of an input file, that row as `file:line`."""
 
     @property
     def label(self) -> str:
+        """The word that is printed before the finding."""
         return "waived" if self.waiver else self.severity
 
     @property
     def advice(self) -> str:
-        return f"reason: {self.waiver.reason}" if self.waiver else f"fix: {self.fix}"
+        """The line that is printed after the finding: its fix, or the reason why it is waived."""
+        if self.waiver:
+            return f"reason: {self.waiver.reason}"
+        return f"fix: {self.fix}"
 
     def __str__(self) -> str:
         return f"{self.label} {self.rule}: {self.subject}: {self.message}\n  {self.advice}"

@@ -22,7 +22,7 @@ from fabricdesign.simulation.traffic import Pairs
 class LoadBalancer:
     """How the servers split traffic into flows, and how the switches spread those over paths."""
 
-    mode: LoadBalancing | str
+    mode: LoadBalancing
     """This is never `ADAPTIVE`, which has been resolved to flowlets or spraying."""
     queue_pairs: int
     rail_local: bool = False
@@ -118,7 +118,7 @@ class FlowSimulator:
             link_of_hop = np.arange(len(capacity_gbps))
             first_link = np.repeat(routed.first_link, flows_per_plane)
             last_link = np.repeat(routed.last_link, flows_per_plane)
-            paths = forward(self.routes, first_link, last_link, LoadBalancing(load_balancer.mode), random)
+            paths = forward(self.routes, first_link, last_link, load_balancer.mode, random)
         flow_gbps = _flow_rates(capacity_gbps, paths, pair_of_flow, pairs)
 
         ideal_gbps = self.ideal_gbps(pairs)

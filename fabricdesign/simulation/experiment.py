@@ -168,7 +168,7 @@ class Experiment:
         else:
             yield from self._listed_trials()
 
-    def even_slowest(self, mode: LoadBalancing | str) -> float:
+    def even_slowest(self, mode: LoadBalancing) -> float:
         """Return the slowest flow's efficiency in this mode, were there countless flows. Stranded pairs don't count."""
         balancer = replace(self.load_balancer, mode=mode)
         if self.aggregated:

@@ -27,7 +27,7 @@ class Scenario:
     matrix: Path | None = None
     """The file that holds the traffic, where the pattern is `matrix`."""
     _: KW_ONLY
-    load_balancing: LoadBalancing | str | None = None
+    load_balancing: LoadBalancing | None = None
     queue_pairs: int | None = None
     rail_local: bool | None = None
     scattered: bool = False

@@ -12,20 +12,21 @@ from fabricdesign.analysis import bisection
 from fabricdesign.compiler.topology import wire
 
 
-def least_halving_gbps(fabric, island):
-    """Every halving against every cut: by max-flow min-cut, the least of these is the least max-flow."""
-    links, switches = fabric.links, np.flatnonzero(fabric.plane == island)
+def brute_force_bisection_gbps(fabric, plane):
+    """Try every bisection against every cut: by max-flow min-cut, the least of these is the least max-flow."""
+    links = fabric.links
+    switches = np.flatnonzero(fabric.plane == plane)
     sides = np.zeros((2 ** len(switches), len(fabric.devices)), bool)
     sides[:, switches] = np.arange(len(sides))[:, None] >> np.arange(len(switches)) & 1
     rows = np.isin(links.a, switches)
     cut_gbps = (sides[:, links.a[rows]] != sides[:, links.b[rows]]) @ links.speed_gbps[rows]
-    gpus = np.flatnonzero(fabric.endpoints.plane == island).tolist()
+    gpus = np.flatnonzero(fabric.endpoints.plane == plane).tolist()
     leaf_of = dict(zip(links.endpoint.tolist(), links.b.tolist(), strict=True))
-    # GPUs on one leaf are alike, so a halving is how many each leaf gives to the first half.
+    # GPUs on one leaf are alike, so a bisection is how many each leaf gives to the first half.
     held = Counter(leaf_of.get(gpu) for gpu in gpus)
-    halvings = np.array([h for h in product(*(range(n + 1) for n in held.values())) if sum(h) == len(gpus) // 2])
-    host_links = np.zeros((len(halvings), len(sides)), np.int64)
-    for given, (leaf, count) in zip(halvings.T[:, :, None], held.items(), strict=True):
+    bisections = np.array([h for h in product(*(range(n + 1) for n in held.values())) if sum(h) == len(gpus) // 2])
+    host_links = np.zeros((len(bisections), len(sides)), np.int64)
+    for given, (leaf, count) in zip(bisections.T[:, :, None], held.items(), strict=True):
         if leaf is not None:
             host_links += np.where(sides[:, leaf], count - given, given)
     return int((400 * host_links + cut_gbps).min())
@@ -38,7 +39,7 @@ def tiny_fabric(random, tiers):
             return fabric
 
 
-def check_witness(fabric, result):
+def check_minimum_cut(fabric, result):
     links = fabric.links
     assert links.speed_gbps[result.cut].sum() == result.upper_gbps
     graph = nx.Graph()
@@ -47,8 +48,8 @@ def check_witness(fabric, result):
         graph.add_edge(("gpu", links.endpoint[row]) if links.endpoint[row] >= 0 else links.a[row], links.b[row])
     for part in nx.connected_components(graph):
         assert len({result.first_half[node[1]] for node in part if isinstance(node, tuple)}) <= 1
-    for island in range(fabric.total_planes):
-        halves = result.first_half[fabric.endpoints.plane == island]
+    for plane in range(fabric.total_planes):
+        halves = result.first_half[fabric.endpoints.plane == plane]
         assert halves.sum() == len(halves) // 2
 
 
@@ -60,10 +61,10 @@ def test_the_bounds_enclose_brute_force(tiers, fabrics=4 * EFFORT):
         faulty = [damaged(healthy, random) for _ in range(3)]
         for fabric in (healthy, *faulty, miscabled(healthy, random), damaged(miscabled(healthy, random), random)):
             result = bisection(fabric)
-            truth = sum(least_halving_gbps(fabric, island) for island in range(fabric.total_planes))
+            truth = sum(brute_force_bisection_gbps(fabric, plane) for plane in range(fabric.total_planes))
             assert 0 <= result.lower_gbps <= truth <= result.upper_gbps
             assert result.exact or fabric is not healthy
-            check_witness(fabric, result)
+            check_minimum_cut(fabric, result)
 
 
 def test_the_bounds_meet_on_healthy_fabrics(fabrics=60):
@@ -72,7 +73,7 @@ def test_the_bounds_meet_on_healthy_fabrics(fabrics=60):
         fabric = small_fabric(random, 300, range(5, 17))
         result = bisection(fabric)
         assert result.lower_gbps == result.upper_gbps > 0
-        check_witness(fabric, result)
+        check_minimum_cut(fabric, result)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ class Enumeration:
     """Lists paths one by one, as the rows of their links."""
 
     def __init__(self, fabric):
-        self.fabric, self.upward = fabric, nx.MultiDiGraph()
+        self.fabric = fabric
+        self.upward = nx.MultiDiGraph()
         self.upward.add_nodes_from(range(len(fabric.devices)))
         for row in np.flatnonzero(fabric.link_tier != SERVER).tolist():
             self.upward.add_edge(int(fabric.links.a[row]), int(fabric.links.b[row]), row)
@@ -46,6 +47,7 @@ class Enumeration:
 
 
 def fabrics(seed):
+    """Return one fabric healthy, damaged, badly damaged, also miscabled, and badly damaged on InfiniBand."""
     random = Random(seed)
     healthy = small_fabric(random, 24, range(4, 7), tiers=2 + (seed % 3 > 0))
     worn = damaged(damaged(damaged(healthy, random), random), random) if len(healthy.links) > 40 else healthy
@@ -56,20 +58,23 @@ def fabrics(seed):
 @pytest.mark.parametrize("seed", range(4 * EFFORT))
 def test_paths_between_switches_equal_enumeration(seed):
     for fabric in fabrics(seed):
-        listed, random = Enumeration(fabric), Random(seed)
+        listed = Enumeration(fabric)
+        random = Random(seed)
         for _ in range(40):
             first, last = random.sample(list(listed.climbs), 2)
-            expected, result = listed.paths(first, last), paths_between(fabric, fabric.names[first], fabric.names[last])
+            expected = listed.paths(first, last)
+            result = paths_between(fabric, fabric.names[first], fabric.names[last])
             assert result.count == len(expected)
-            for island in result.planes:
-                assert island.hops == len(expected[0])
-                assert {hop.row: hop.paths for hop in island.next_hops} == Counter(path[0] for path in expected)
+            for plane in result.planes:
+                assert plane.hops == len(expected[0])
+                assert {hop.row: hop.paths for hop in plane.next_hops} == Counter(path[0] for path in expected)
 
 
 @pytest.mark.parametrize("seed", range(2 * EFFORT))
 def test_no_route_to_a_leaf_is_wider_than_its_switch_expects(seed):
     for fabric in fabrics(seed)[:3]:
-        listed, widths = Enumeration(fabric), next_hop_widths(fabric)
+        listed = Enumeration(fabric)
+        widths = next_hop_widths(fabric)
         for switch, leaf in product(listed.climbs, fabric.leaves):
             assert len({path[0] for path in listed.paths(switch, fabric.index(leaf.name)) if path}) <= widths[switch]
 
@@ -77,12 +82,17 @@ def test_no_route_to_a_leaf_is_wider_than_its_switch_expects(seed):
 @pytest.mark.parametrize("seed", range(4 * EFFORT))
 def test_counts_over_all_leaves_equal_enumeration(seed):
     for fabric in fabrics(seed):
-        listed, leaves = Enumeration(fabric), sorted(set(fabric.links.b[fabric.link_tier == SERVER].tolist()))
-        found = [listed.paths(a, b) for a, b in combinations(leaves, 2) if fabric.plane[a] == fabric.plane[b]]
-        counts, result = [len(paths) for paths in found], path_counts(fabric)
+        listed = Enumeration(fabric)
+        leaves = sorted(set(fabric.links.b[fabric.link_tier == SERVER].tolist()))
+        pairs = [(a, b) for a, b in combinations(leaves, 2) if fabric.plane[a] == fabric.plane[b]]
+        found = [listed.paths(a, b) for a, b in pairs]
+        counts = [len(paths) for paths in found]
+        result = path_counts(fabric)
         assert (result.least, result.most) == (min(counts, default=1), max(counts, default=1))
         assert result.most_hops == 2 + max((len(paths[0]) for paths in found if paths), default=0)
         assert result.unreachable_pairs == counts.count(0)
+        cut_off = {fabric.names[leaf] for pair, paths in zip(pairs, found, strict=True) if not paths for leaf in pair}
+        assert set(result.unreachable_leaves) == cut_off
         if 0 in counts:
             assert listed.paths(*map(fabric.index, result.unreachable_example)) == []
 
@@ -107,8 +117,8 @@ def test_only_infiniband_leaves_a_pod_and_comes_back():
     fabric = replace(fabric, links=replace(fabric.links, b=upper))
     fabric = fabric.without([rows["leaf001", "spine002"], rows["leaf002", "spine001"]])
     assert paths_between(fabric, "leaf001", "leaf002").count == 0
-    (island,) = paths_between(replace(fabric, protocol="infiniband"), "leaf001", "leaf002").planes
-    assert island.example == ("leaf001", "spine001", "core001", "spine002", "leaf002")
+    (plane,) = paths_between(replace(fabric, protocol="infiniband"), "leaf001", "leaf002").planes
+    assert plane.example == ("leaf001", "spine001", "core001", "spine002", "leaf002")
 
 
 @pytest.mark.parametrize(
@@ -124,7 +134,7 @@ def test_only_infiniband_leaves_a_pod_and_comes_back():
 )
 def test_paths_between_gpus(keys, source, destination, count, hops):
     paths = paths_between(wire(sized(**keys)), source, destination)
-    assert (paths.count, [island.hops for island in paths.planes]) == (count, hops)
+    assert (paths.count, [plane.hops for plane in paths.planes]) == (count, hops)
 
 
 @pytest.mark.parametrize(

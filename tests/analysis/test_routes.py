@@ -26,7 +26,7 @@ def leaves_of(routes):
 
 
 def listed_paths(routes, first, last):
-    """As switches, with one entry for each choice of parallel links."""
+    """List the tables' paths as switches, with one entry for each choice of parallel links."""
     table = routes.table(routes.class_of[last])
 
     def onward(switch):
@@ -52,12 +52,13 @@ def test_with_an_asn_each_the_paths_are_networkxs_shortest_and_a_cycle_is_found_
     outcomes = set()
     for seed in range(40):
         fabric = worn(seed)
-        routes, waits = Routes(fabric, np.arange(len(fabric.devices)) + 1), nx.DiGraph()
+        routes = Routes(fabric, np.arange(len(fabric.devices)) + 1)
+        waits = nx.DiGraph()
         graph = nx.Graph(fabric.to_networkx().subgraph(switch.name for switch in fabric.switches))
         for first, last in permutations(leaves_of(routes), 2):
             ends = fabric.names[first], fabric.names[last]
             expected = set(map(tuple, nx.all_shortest_paths(graph, *ends))) if nx.has_path(graph, *ends) else set()
-            assert {tuple(fabric.names[own] for own in path) for path in listed_paths(routes, first, last)} == expected
+            assert {tuple(fabric.names[at] for at in path) for path in listed_paths(routes, first, last)} == expected
             waits.add_edges_from(edge for path in expected for edge in pairwise(pairwise(path)))
         cycle = deadlock_cycle(routes)
         assert bool(cycle) != nx.is_directed_acyclic_graph(waits)

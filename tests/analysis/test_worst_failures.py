@@ -5,16 +5,18 @@ from support import EFFORT, design
 from support.fabrics import damaged, generic, small_fabric
 
 from fabricdesign.analysis import bisection, with_failures, worst_failures
-from fabricdesign.analysis.failures import failure_impact, gpus_cut_off, parts_by_tier
+from fabricdesign.analysis.failures import after_failure, gpus_cut_off, parts_by_tier
 
 
 def against_every_part(fabric, floor=None):
+    """Yield, for each kind of part, the worst figures that were found and those of failing every part in turn."""
     found = worst_failures(fabric, floor, bisection(fabric).lower_gbps)
     for worst, parts in zip(found, parts_by_tier(fabric, floor), strict=True):
-        every = [failure_impact(fabric.without(parts.rows(part))) for part in range(parts.count)]
-        least_gbps = min(own.bisection_upper_gbps for own in every)
+        every = [after_failure(fabric.without(parts.rows(part))) for part in range(parts.count)]
+        least_gbps = min(impact.bisection_upper_gbps for impact in every)
         assert worst.bisection_lower_gbps <= least_gbps <= worst.bisection_upper_gbps, worst
-        cut_off, paths = max(own.gpus_cut_off for own in every), min(own.paths for own in every)
+        cut_off = max(impact.gpus_cut_off for impact in every)
+        paths = min(impact.paths for impact in every)
         yield (worst.gpus_cut_off, worst.bisection_upper_gbps, worst.paths), (cut_off, least_gbps, paths)
 
 
@@ -34,7 +36,9 @@ def test_in_a_damaged_fabric_the_bounds_hold_and_no_cut_off_gpu_is_missed(seed):
 def test_each_example_can_be_failed_by_its_name():
     built = design(gpus=48, switch=generic(16))
     for worst in worst_failures(built.fabric, built.floor, bisection(built.fabric).lower_gbps):
-        assert gpus_cut_off(with_failures(built, [worst.example]).fabric) == worst.gpus_cut_off
+        failed = with_failures(built, [worst.example]).fabric
+        assert gpus_cut_off(failed) == worst.gpus_cut_off
+        assert list(failed.iter_links()) == list(built.fabric.without(worst.example_rows).iter_links())
 
 
 def test_a_second_plane_keeps_a_gpu_in_reach():

@@ -40,8 +40,8 @@ def test_a_real_nic_without_a_script_is_a_warning():
 
 def test_a_front_end_nic_without_a_driver_is_a_warning():
     cage = {"form": "QSFP112", "lanes": 4, "lane_gbps": 100}
-    own = {"id": "own", "cage": cage, "modes": [{"links": 2, "gbps": 200, "cages": 2}]}
-    (finding,) = findings("host-qos", catalog={"nics": [own]}, frontend={"nic": "own"})
+    nic = {"id": "own", "cage": cage, "modes": [{"links": 2, "gbps": 200, "cages": 2}]}
+    (finding,) = findings("host-qos", catalog={"nics": [nic]}, frontend={"nic": "own"})
     assert (finding.severity, finding.subject, finding.key) == ("warning", "own", ("frontend", "nic"))
     assert "names no driver" in finding.message and "hosts/qos-frontend.txt" in finding.fix
 

@@ -30,7 +30,8 @@ def test_a_breakout_with_more_ends_than_legs():
 
 def test_a_breakout_whose_legs_end_far_apart():
     built = design(gpus=8, server={"gpus": 1}, nic="cx7-osfp", switch="sn5600")
-    cables, links = built.gpu_network.cables, built.fabric.links
+    cables = built.gpu_network.cables
+    links = built.fabric.links
     legs = next(rows for cable in cables.cable if len(rows := np.flatnonzero(cables.cable == cable)) == 2)
     first, second = (built.fabric.names[device] for device in links.a[legs])
 

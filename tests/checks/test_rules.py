@@ -46,7 +46,7 @@ def part(table, name):
 
 
 def fires(rule, severity, text, build):
-    """`text` is a pattern for `subject: message`."""
+    """Add a case in which `build` makes a design that gives one finding, whose `subject: message` matches `text`."""
     CAUSES.append(pytest.param(rule, severity, text, build, id=f"{rule}-{len(CAUSES)}"))
 
 
@@ -483,6 +483,17 @@ def test_a_cause_gives_one_finding(rule, severity, text, build):
     matching = [finding for finding in findings if re.match(text, f"{finding.subject}: {finding.message}")]
     assert [finding.severity for finding in matching] == [severity], findings
     assert matching[0].fix
+    if rule not in ("configs", "unsupported-feature"):
+        assert_subject_names_only_what_the_finding_refers_to(matching[0])
+
+
+def assert_subject_names_only_what_the_finding_refers_to(finding):
+    referred_to = {*finding.devices, *(name for link in finding.links for name in (link.a_device, link.b_device))}
+    assert set(re.findall(r"(?:server|leaf|spine|core)\d+(?:-p\d+)?", finding.subject)) <= referred_to
+    if more := re.search(r" and (\d+) more links?$", finding.subject):
+        assert len(finding.links) == 1 + int(more[1])
+    elif more := re.search(r"^(?:leaf|spine|core|server).* and (\d+) more$", finding.subject):
+        assert len(finding.devices) == 2 + int(more[1])
 
 
 def test_a_bisection_that_is_only_unproven_is_a_warning():

@@ -6,15 +6,39 @@ import numpy as np
 import pytest
 from support import design, intent_file, run
 from support.fabrics import generic
-from support.flows import generator, simulator
+from support.flows import generator, simulator_for
 
 from fabricdesign.analysis.latency import path_latencies
 from fabricdesign.analysis.paths import paths_between
+from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import LEAF, SERVER, SPINE, Device, Endpoints, Fabric, Links
 from fabricdesign.simulation import Experiment, Scenario
 from fabricdesign.simulation.delivery import LoadBalancer
 from fabricdesign.simulation.goodput import Collective, goodput
 from fabricdesign.simulation.traffic import Pairs
+
+
+def two_leaves(servers_per_leaf, spines):
+    """Give two leaves one link to each spine, so that a flow's way down is as crowded as its way up.
+
+    The speeds make the fabric exactly non-blocking.
+    """
+    servers = 2 * servers_per_leaf
+    first_leaf = servers
+    first_spine = first_leaf + 2
+    rows = [(server, first_leaf + server // servers_per_leaf, spines, server) for server in range(servers)]
+    for leaf in range(2):
+        rows += [(first_leaf + leaf, first_spine + spine, servers_per_leaf, -1) for spine in range(spines)]
+    lower, upper, gbps, endpoint = np.array(rows).T
+    tiers = [SERVER] * servers + [LEAF] * 2 + [SPINE] * spines
+    devices = [Device(name=str(n), tier=tier, model=None, position=n, plane=0) for n, tier in enumerate(tiers)]
+    return Fabric(
+        protocol="ethernet",
+        devices=tuple(devices),
+        ports=(),
+        endpoints=Endpoints(server=np.arange(servers), rail=np.zeros(servers, int), plane=np.zeros(servers, int)),
+        links=Links(a=lower, a_port=lower, b=upper, b_port=upper, speed_gbps=gbps, endpoint=endpoint),
+    )
 
 
 @pytest.mark.parametrize(
@@ -30,17 +54,13 @@ from fabricdesign.simulation.traffic import Pairs
     ],
 )
 def test_balls_in_bins(flows, links, busiest, slowest, aggregate):
-    # Two leaves with one link to each spine, so that a flow's way down is as crowded as its way up.
-    ends = [(n, 2 * flows + n // flows, links, n) for n in range(2 * flows)]
-    ends += [(2 * flows + leaf, 2 * flows + 2 + spine, flows, -1) for leaf in range(2) for spine in range(links)]
-    (a, b, gbps, endpoint), zeros = np.array(ends).T, np.zeros(2 * flows, int)
-    tiers = [SERVER] * 2 * flows + [LEAF] * 2 + [SPINE] * links
-    devices = tuple(Device(str(n), tier, None, n, plane=0) for n, tier in enumerate(tiers))
-    endpoints = Endpoints(np.arange(2 * flows), zeros, zeros)
-    fabric = Fabric("ethernet", devices, (), endpoints, Links(a, a, b, b, gbps, endpoint))
-    own, random = simulator(fabric), generator()
+    simulator = simulator_for(two_leaves(servers_per_leaf=flows, spines=links))
+    random = generator()
     pairs = Pairs(np.arange(flows), np.arange(flows) + flows)
-    trials = [own.deliver(pairs, LoadBalancer("ecmp", 1), random) for _ in range(1200 if flows < 100 else 300)]
+    trials = [
+        simulator.deliver(pairs, LoadBalancer(LoadBalancing.ECMP, 1), random)
+        for _ in range(1200 if flows < 100 else 300)
+    ]
     found = np.mean([(trial.offered.max(), trial.slowest, trial.mean) for trial in trials], axis=0)
     assert found == pytest.approx([busiest, slowest, aggregate], rel=0.02)
 

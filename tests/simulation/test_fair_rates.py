@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from support import ROOT
 from support.fabrics import generic, sized
-from support.flows import generator, simulator
+from support.flows import generator, simulator_for
 
 from fabricdesign.compiler.topology import wire
+from fabricdesign.enums import LoadBalancing
 from fabricdesign.simulation.fair_rates import UNUSED, fair_rates
 from fabricdesign.simulation.forwarding import forward
 
@@ -41,10 +42,12 @@ def test_random_flows_get_simgrids_rates(seed):
 
 
 def test_hashed_flows_in_three_tiers_get_simgrids_rates():
-    own = simulator(wire(sized(gpus=96, server={"gpus": 1}, switch=generic(8), oversubscription="3:1")))
-    first, last = own.gpus.link[generator().permutation(np.arange(96).repeat(4)).reshape(2, -1), 0]
-    paths = forward(own.routes, first, last, "ecmp", generator())
-    assert fair_rates(own.routes.gbps, paths) == pytest.approx(simgrid_rates(own.routes.gbps, paths), rel=1e-5)
+    simulator = simulator_for(wire(sized(gpus=96, server={"gpus": 1}, switch=generic(8), oversubscription="3:1")))
+    first, last = simulator.gpus.link[generator().permutation(np.arange(96).repeat(4)).reshape(2, -1), 0]
+    paths = forward(simulator.routes, first, last, LoadBalancing.ECMP, generator())
+    assert fair_rates(simulator.routes.gbps, paths) == pytest.approx(
+        simgrid_rates(simulator.routes.gbps, paths), rel=1e-5
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -53,11 +56,13 @@ def test_each_flow_is_the_fastest_on_some_full_link(seed):
     rates = fair_rates(capacity, paths)
     on = np.array([(paths == link).any(axis=0) for link in range(len(capacity))])
     assert (on @ rates <= capacity + 1e-6).all()
-    full, fastest = on @ rates > capacity - 1e-6, (on * rates).max(axis=1)
+    full = on @ rates > capacity - 1e-6
+    fastest = (on * rates).max(axis=1)
     assert (on & full[:, None] & (rates > fastest[:, None] - 1e-6)).any(axis=0).all()
 
 
 def test_copies_of_a_flow_are_as_good_as_listing_them():
-    (capacity, paths), copies = random_problem(0, 40), generator().integers(1, 5, 40)
+    capacity, paths = random_problem(0, 40)
+    copies = generator().integers(1, 5, 40)
     listed = fair_rates(capacity, paths.repeat(copies, axis=1))
     assert fair_rates(capacity, paths, copies.astype(float)).repeat(copies) == pytest.approx(listed)

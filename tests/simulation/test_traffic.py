@@ -25,13 +25,14 @@ def rails():
 def test_a_ring_keeps_to_its_rail_and_visits_each_server_once():
     gpus = FlowSimulator.of(rails()).gpus
     members = np.arange(512).reshape(-1, 8)[generator().permutation(64)].ravel()
-    pairs = rings(gpus, members, 0 * members)
+    pairs = rings(gpus, members, np.zeros_like(members))
     following = dict(zip(pairs.source.tolist(), pairs.destination.tolist(), strict=True))
     assert following == dict(zip(members.tolist(), np.roll(members, -8).tolist(), strict=True))
 
 
 def test_scattering_a_job_takes_its_rings_over_the_spines():
-    packed, scattered = (simulated(rails(), "all-reduce", gpus=128, scattered=own) for own in (False, True))
+    packed = simulated(rails(), "all-reduce", gpus=128)
+    scattered = simulated(rails(), "all-reduce", gpus=128, scattered=True)
     assert packed.slowest == 1 > scattered.slowest
     assert packed.collective.bus_gb_per_s > scattered.collective.bus_gb_per_s
 
@@ -54,7 +55,8 @@ def test_an_nvl72_rack_keeps_its_traffic_off_the_network():
 
 def test_rail_local_forwarding_spares_the_spines():
     built = design(gpus=128, switch=generic(32), oversubscription="3:1")
-    local, direct = (simulated(built, "all-to-all", rail_local=own, load_balancing="spray") for own in (None, False))
+    local = simulated(built, "all-to-all", load_balancing="spray")
+    direct = simulated(built, "all-to-all", rail_local=False, load_balancing="spray")
     # All sixteen servers share each rail's leaf; without forwarding, seven pairs in eight need its uplinks.
     uplinks = len(rows_between(built, "leaf001", "spine"))
     assert (local.slowest, direct.slowest) == pytest.approx((1, uplinks / (16 * 7 / 8)))
@@ -83,7 +85,8 @@ def test_a_narrow_max_paths_leaves_uplinks_idle():
 def all_to_all_case(name):
     thin = {"gpus": 192, "switch": generic(16), "oversubscription": "3:1"}
     if name == "failed uplink":
-        return (built := all_to_all_case("tor")).without(rows_between(built, "leaf001", "spine")[:1])
+        built = all_to_all_case("tor")
+        return built.without(rows_between(built, "leaf001", "spine")[:1])
     if name == "dead leaf":
         return all_to_all_case("two planes").without(devices=["leaf001-p1"])
     if name == "dead server":

@@ -13,16 +13,19 @@ from support import BASE
 
 
 def sized(**keys):
+    """Size the GPU fabric of the base intent, with these keys changed."""
     return size_gpu_fabric(load_spec(BASE | keys))
 
 
 def generic(ports, speed="400G"):
+    """Describe a generic switch, as an intent does."""
     return {"ports": ports, "speed": speed}
 
 
 def small_intent(random, most_gpus, ports):
-    """On switches with one of these numbers of cages. It may be impossible."""
-    planes, rails = random.choice([1, 1, 2]), random.choice([1, 1, 2, 3, 4])
+    """Draw an intent whose switches each have one of these numbers of cages. It may be impossible."""
+    planes = random.choice([1, 1, 2])
+    rails = random.choice([1, 1, 2, 3, 4])
     uplink, speed = random.choice([("400G", "400G"), ("400G", "400G"), ("400G", "800G"), ("800G", "800G")])
     topology = {
         "style": random.choice(["rail-optimized", "tor", "rail-only"]),
@@ -45,6 +48,7 @@ def small_intent(random, most_gpus, ports):
 
 
 def small_sizing(random, most_gpus, ports, tiers=None):
+    """Draw intents until one can be sized, with this many tiers if that is given."""
     while True:
         try:
             sizing = sized(**small_intent(random, most_gpus, ports))
@@ -59,15 +63,19 @@ def small_fabric(random, most_gpus, ports, tiers=None):
 
 
 def damaged(fabric, random):
-    """With up to four failed links, and now and then a dead switch."""
+    """Fail up to four links, and now and then a switch."""
     rows = random.sample(range(len(fabric.links)), random.randint(1, min(4, len(fabric.links))))
-    return fabric.without(rows, [random.choice(fabric.switches).name] if random.random() < 0.3 else [])
+    dead_switches = []
+    if random.random() < 0.3:
+        dead_switches.append(random.choice(fabric.switches).name)
+    return fabric.without(rows, dead_switches)
 
 
 def miscabled(fabric, random):
-    """With one link's upper end moved to any switch of the same tier and island."""
+    """Move one link's upper end to any switch of the same tier and plane."""
     between = np.flatnonzero(fabric.link_tier != SERVER).tolist()
-    row, upper = random.choice(between or range(len(fabric.links))), fabric.links.b.copy()
+    row = random.choice(between or range(len(fabric.links)))
+    upper = fabric.links.b.copy()
     peers = (fabric.tier == fabric.tier[upper[row]]) & (fabric.plane == fabric.plane[upper[row]])
     upper[row] = random.choice(np.flatnonzero(peers).tolist())
     return replace(fabric, links=replace(fabric.links, b=upper))

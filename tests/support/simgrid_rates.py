@@ -18,7 +18,9 @@ zone.seal()
 
 
 def measure():
-    transfers, samples = [simgrid.Comm.sendto_async(*ends, 10**11) for ends in hosts], []
+    """Start transfers too long to finish, and print how far each gets in its second second."""
+    transfers = [simgrid.Comm.sendto_async(*ends, 10**11) for ends in hosts]
+    samples = []
     for _ in range(2):
         simgrid.this_actor.sleep_for(1)
         samples.append([transfer.remaining for transfer in transfers])
