@@ -175,7 +175,8 @@ def test_only_the_roce_dscp_is_lossless(name, dscp, priority, strict):
 
 def test_each_port_has_the_marking_of_its_speed_and_the_length_of_its_cable():
     view, files = switches("fast-uplinks")["gpu leaf"]
-    tree, interfaces = settings(files), read(files).interfaces
+    tree = settings(files)
+    interfaces = read(files).interfaces
     markings = {m.gbps: (m.min_bytes, m.max_bytes, m.probability_percent) for m in view.qos.markings}
     assert set(markings) == {400, 800}
     for port in view.ports:
@@ -229,7 +230,8 @@ def test_spraying_is_on_for_every_link_between_switches():
 @pytest.mark.parametrize(("version", "ip", "lldp"), [("5.14", "ip", "service"), ("5.16", "ipv4", "system")])
 def test_management_address_gnmi_and_lldp(version, ip, lldp):
     view, tree = config("others", version=version)
-    eth0, server = tree["interface"]["eth0"][ip], at(tree, "system.gnmi-server")
+    eth0 = tree["interface"]["eth0"][ip]
+    server = at(tree, "system.gnmi-server")
     assert ([*eth0["address"]], [*eth0["gateway"]]) == ([view.management.address], [view.management.gateway])
     assert (server["state"], server["port"]) == ("enabled", gnmi_facts("cumulus").port)
     assert list(server["listening-address"]) == [view.management.address.partition("/")[0]]
@@ -278,8 +280,11 @@ def test_a_hostname_loses_its_dots():
     assert 'hostname: "leaf1-example"' in next(render_configs(built))[2]
 
 
-VERSION, BALANCING = ("configs", "cumulus_version"), ("routing", "load_balancing")
-OLD, NEW, SPRAY = {"cumulus_version": "5.14"}, {"cumulus_version": "5.18"}, {"load_balancing": "spray"}
+VERSION = ("configs", "cumulus_version")
+BALANCING = ("routing", "load_balancing")
+OLD = {"cumulus_version": "5.14"}
+NEW = {"cumulus_version": "5.18"}
+SPRAY = {"load_balancing": "spray"}
 
 
 @pytest.mark.parametrize(

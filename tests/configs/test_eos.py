@@ -137,7 +137,8 @@ def test_pyavd_catches_a_wrong_line(right, wrong):
 @pytest.mark.parametrize("name", CASES)
 def test_a_config_reads_back_as_the_design(name):
     for view, text in switches(name):
-        found, loopback = reading(text), f"{view.loopback}/32"
+        found = reading(text)
+        loopback = f"{view.loopback}/32"
         assert (found.hostname, found.asn, found.loopback) == (view.hostname, view.asn, loopback)
         assert (found.max_paths, found.load_balancing) == (view.max_paths, view.load_balancing)
         assert found.networks == [loopback, *(() if view.overlay else view.summaries)]

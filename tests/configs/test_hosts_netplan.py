@@ -31,15 +31,16 @@ def built(name):
 
 
 def planned(made):
-    """By host and port: its network, address, gateway, MTU and island."""
+    """By host and port: its network, address, gateway, MTU and plane."""
     hosts = {}
     for network in made.networks.values():
         fabric = network.fabric
         for row, link in enumerate(fabric.iter_links() if network.routing and network.name != "management" else ()):
             if fabric.devices[fabric.links.a[row]].role in ("server", "storage"):
-                links, island = network.routing.links, fabric.plane[fabric.links.b[row]]
+                links = network.routing.links
+                plane = fabric.plane[fabric.links.b[row]]
                 ends = ip_text(links.a_ip[row]), ip_text(links.b_ip[row])
-                hosts.setdefault(link.a_device, {})[link.a_port] = (network.name, *ends, links.b_mtu[row], island)
+                hosts.setdefault(link.a_device, {})[link.a_port] = (network.name, *ends, links.b_mtu[row], plane)
     return hosts
 
 
@@ -72,8 +73,8 @@ def test_every_port_matches_its_leaf_and_has_a_table_of_its_own(name):
         read = yaml.safe_load(files[f"netplan/{host}.yaml"])["network"]["ethernets"]
         assert read.keys() - {"lo"} == ports.keys()
         if frontend := made.networks.get("frontend"):
-            own = ip_text(frontend.routing.routers.loopback[frontend.fabric.index(host)])
-            assert read["lo"]["addresses"] == [f"{own}/32"]
+            loopback = ip_text(frontend.routing.routers.loopback[frontend.fabric.index(host)])
+            assert read["lo"]["addresses"] == [f"{loopback}/32"]
         tables = []
         for port, (network, address, gateway, mtu, _) in ports.items():
             assert (read[port]["addresses"], read[port]["mtu"]) == ([f"{address}/31"], mtu)
@@ -136,22 +137,24 @@ def ask_the_kernel(folder, files, host, ports, questions):
 
 def test_the_kernel_keeps_traffic_to_its_port_or_else_its_plane(tmp_path):
     made, files = built("planes")
-    hosts, frontend = planned(made), made.networks["frontend"]
-    own, far = hosts["server0001"], hosts["server0002"]
-    own_address, far_address = (
+    hosts = planned(made)
+    frontend = made.networks["frontend"]
+    near = hosts["server0001"]
+    far = hosts["server0002"]
+    near_address, far_address = (
         ip_text(frontend.routing.routers.loopback[frontend.fabric.index(host)]) for host in ("server0001", "server0002")
     )
     expected = {f"cat /proc/sys/net/ipv4/conf/{port}/rp_filter": "2" for port in ("rail7p2", "fe1")}
-    for port, (network, address, gateway, _, island) in own.items():
+    for port, (network, address, gateway, _, plane) in near.items():
         expected[f"ip route get {far[port][1]} from {address}"] = f"via {gateway} dev {port} "
         if network == "gpu":
-            expected[f"ip route get {far[port][1]}"] = f"dev rail0p{island + 1} "
-    expected[f"ip route get {far_address}"] = expected["ip route get 192.0.2.1"] = f"dev fe1 src {own_address} "
-    expected[f"ip link set fe1 down; ip route get {far_address}"] = f"dev fe2 src {own_address} "
+            expected[f"ip route get {far[port][1]}"] = f"dev rail0p{plane + 1} "
+    expected[f"ip route get {far_address}"] = expected["ip route get 192.0.2.1"] = f"dev fe1 src {near_address} "
+    expected[f"ip link set fe1 down; ip route get {far_address}"] = f"dev fe2 src {near_address} "
     expected[f"ip link set rail0p2 down; ip route get {far['rail5p2'][1]}"] = "dev rail1p2 "
     # An address of the pool that no leaf holds must not leak to the front end's default route.
     expected[f"ip route get {made.spec.pools['host_links'][-2]}"] = "unreachable"
-    answers = ask_the_kernel(tmp_path, files, "server0001", own, list(expected))
+    answers = ask_the_kernel(tmp_path, files, "server0001", near, list(expected))
     assert {question: answer for question, answer in answers.items() if expected[question] not in answer} == {}
 
 

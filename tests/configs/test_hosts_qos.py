@@ -148,7 +148,8 @@ def test_bad_ports_are_named_and_the_rest_are_set(tmp_path):
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_a_missing_or_failing_tool_fails_the_script(driver, tmp_path):
-    server, script = Server(tmp_path, driver), built(driver, POLICIES[0])[1]["qos-gpu.sh"]
+    server = Server(tmp_path, driver)
+    script = built(driver, POLICIES[0])[1]["qos-gpu.sh"]
     assert server.run(script, "rail0", fail="rdma1").returncode == 0
     assert server.run(script, "rail1", fail="rdma1").returncode == 1
     for tool in TOOLS:
@@ -158,7 +159,8 @@ def test_a_missing_or_failing_tool_fails_the_script(driver, tmp_path):
 
 
 def test_nccl_is_given_exactly_the_fabric_nics(tmp_path):
-    server, script = Server(tmp_path, "mlx5_core"), built()[1]["nccl-devices.sh"]
+    server = Server(tmp_path, "mlx5_core")
+    script = built()[1]["nccl-devices.sh"]
     assert server.run(script).stdout == f"NCCL_IB_HCA=={','.join(f'rdma{number}' for number in range(8))}\n"
     result = server.run(script, "rail0", "rail9")
     assert (result.returncode, result.stdout) == (1, "")

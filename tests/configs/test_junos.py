@@ -17,7 +17,7 @@ _SMALL = {"switch": _SWITCH, "server": {"gpus": 1}, "gpus": 24, "catalog": {"swi
 _TENANTS = [{"name": "red", "servers": "1-2, 5"}, {"name": "a-long.name", "servers": "3", "vni": 16_777_214}]
 _THREE = {"topology": {"tiers": 3}, "gpus": 136}
 _COPPER = {
-    "switches": [*_SMALL["catalog"]["switches"], *({"id": own, "nos": ["junos"]} for own in ("sn2201", "sn4700"))]
+    "switches": [*_SMALL["catalog"]["switches"], *({"id": model, "nos": ["junos"]} for model in ("sn2201", "sn4700"))]
 }
 CASES = {
     "one-tier": {"gpus": 6},
@@ -114,9 +114,11 @@ def test_the_text_says_what_the_design_does(name):
 )
 def test_every_port_is_lossless(name, dscp, priority, strict):
     for view, text in switches(name):
-        ports, markings = read({"junos.set": text}).interfaces.values(), {m.gbps: m for m in view.qos.markings}
+        ports = read({"junos.set": text}).interfaces.values()
+        markings = {m.gbps: m for m in view.qos.markings}
         for port in ports:
-            qos, marking = port.qos, markings[port.gbps]
+            qos = port.qos
+            marking = markings[port.gbps]
             assert (qos.lossless_dscps, qos.pfc_priorities, qos.strict_dscps) == ({dscp}, {priority}, strict)
             assert qos.ecn == (*marking.fill_percent, 20 if name == "flowlet" else 100)
             assert qos.watchdog

@@ -25,10 +25,12 @@ SAMPLES = [
 
 def links(name, network, to_hosts):
     """Each with the address that the design gives its lower end."""
-    own = case(name).networks[network]
+    chosen = case(name).networks[network]
     return [
         (link, ip_text(int(ip)))
-        for link, ip, tier in zip(own.fabric.iter_links(), own.routing.links.a_ip, own.fabric.link_tier, strict=True)
+        for link, ip, tier in zip(
+            chosen.fabric.iter_links(), chosen.routing.links.a_ip, chosen.fabric.link_tier, strict=True
+        )
         if (tier == 0) == to_hosts
     ]
 
@@ -50,8 +52,10 @@ def test_switches_peer_over_every_link_and_no_other(name, network, mtu):
     read = routers(name)
     neighbors = {switch.name: {} for switch in case(name).networks[network].fabric.switches}
     for link, _ in links(name, network, to_hosts=False):
-        a, b = read[link.a_device].interfaces[link.a_port], read[link.b_device].interfaces[link.b_port]
-        near, far = ip_interface(a.address), ip_interface(b.address)
+        a = read[link.a_device].interfaces[link.a_port]
+        b = read[link.b_device].interfaces[link.b_port]
+        near = ip_interface(a.address)
+        far = ip_interface(b.address)
         assert near != far and near.network == far.network
         assert (a.mtu, a.vrf) == (b.mtu, b.vrf) == (mtu, "")
         neighbors[link.a_device][str(far.ip)] = read[link.b_device].asn
@@ -71,8 +75,8 @@ def test_a_front_end_leaf_routes_each_hosts_address_over_its_port_and_peers_with
         if link.a_device.startswith("border"):
             peers[link.b_device].add(address)
         else:
-            own = ip_text(int(network.routing.routers.loopback[network.fabric.index(link.a_device)]))
-            routes[link.b_device].add((f"{own}/32", address, link.b_port))
+            loopback = ip_text(int(network.routing.routers.loopback[network.fabric.index(link.a_device)]))
+            routes[link.b_device].add((f"{loopback}/32", address, link.b_port))
     assert sum(map(len, peers.values())) == 4
     for leaf in routes:
         frr = configs(name)[leaf]["frr.conf"]
@@ -111,11 +115,13 @@ def management_address(name, switch):
 def test_a_management_leaf_announces_one_subnet_that_holds_all_its_hosts(name):
     for leaf in ("oob-leaf001", "oob-leaf002"):
         gateway, members = subnet_of_leaf(name, leaf)
-        own = [(link, address) for link, address in links(name, "management", to_hosts=True) if link.b_device == leaf]
-        assert members == {link.b_port for link, _ in own}
-        assert {address for _, address in own} <= set(map(str, gateway.network.hosts())) - {str(gateway.ip)}
+        host_links = [
+            (link, address) for link, address in links(name, "management", to_hosts=True) if link.b_device == leaf
+        ]
+        assert members == {link.b_port for link, _ in host_links}
+        assert {address for _, address in host_links} <= set(map(str, gateway.network.hosts())) - {str(gateway.ip)}
         assert gateway.network in map(ip_network, routers(name)[leaf].networks)
-        for link, address in own:
+        for link, address in host_links:
             if link.a_port == "eth0":
                 assert management_address(name, link.a_device) == (f"{address}/26", str(gateway.ip))
 

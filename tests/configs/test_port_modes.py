@@ -10,7 +10,8 @@ import fabricdesign
 
 
 def fec_by_end(network):
-    fabric, found = network.fabric, {}
+    fabric = network.fabric
+    found = {}
     for device, port, fec in zip(fabric.end_device, fabric.end_port, network.fec(), strict=True):
         found[fabric.names[device], fabric.ports[port].name] = fec
     return found
@@ -28,7 +29,7 @@ def fec_by_end(network):
 )
 def test_fec_between_switches_follows_the_lane_rate(keys, fec):
     ends = fec_by_end(design(gpus=256, **keys).gpu_network)
-    assert {own for (device, _), own in ends.items() if device.startswith("spine")} == {fec}
+    assert {end_fec for (device, _), end_fec in ends.items() if device.startswith("spine")} == {fec}
 
 
 @pytest.mark.parametrize("fiber", ["any", "single-mode"])
@@ -36,7 +37,7 @@ def test_each_sonic_port_runs_the_fec_of_its_link_end(fiber):
     built = design(gpus=512, management=True, cabling={"fiber": fiber, "copper": fiber == "any"})
     network = built.networks["management"]
     files = rendered(built, only={switch.name for switch in network.fabric.switches})
-    ports = {switch: strict_json(own["config_db.json"])["PORT"] for switch, own in files.items()}
+    ports = {switch: strict_json(texts["config_db.json"])["PORT"] for switch, texts in files.items()}
     seen = {
         (ports[device][port]["speed"], fec, ports[device][port]["fec"])
         for (device, port), fec in fec_by_end(network).items()

@@ -29,18 +29,25 @@ def test_switches_peer_over_every_link_and_no_other(name):
     }
     neighbors, loopbacks = ({switch: {} for switch in read} for _ in range(2))
     for link in switch_links(name):
-        a, b = read[link.a_device].interfaces[link.a_port], read[link.b_device].interfaces[link.b_port]
+        a = read[link.a_device].interfaces[link.a_port]
+        b = read[link.b_device].interfaces[link.b_port]
         if case(name).intent.routing.unnumbered:
             assert a.address == b.address == ""
-            seen_by_a, seen_by_b = link.a_port, link.b_port
+            neighbor_of_a = link.a_port
+            neighbor_of_b = link.b_port
         else:
-            near, far = ip_interface(a.address), ip_interface(b.address)
+            near = ip_interface(a.address)
+            far = ip_interface(b.address)
             assert near != far and near.network == far.network and near.network.prefixlen == 31
-            seen_by_a, seen_by_b = str(far.ip), str(near.ip)
+            neighbor_of_a = str(far.ip)
+            neighbor_of_b = str(near.ip)
         assert (a.mtu, a.vrf) == (b.mtu, b.vrf) == (case(name).intent.routing.mtu, "")
         assert read[link.a_device].asn != read[link.b_device].asn
-        for own, seen, other in ((link.a_device, seen_by_a, link.b_device), (link.b_device, seen_by_b, link.a_device)):
-            neighbors[own][seen] = loopbacks[own][read[other].router_id] = read[other].asn
+        for switch, neighbor, other in (
+            (link.a_device, neighbor_of_a, link.b_device),
+            (link.b_device, neighbor_of_b, link.a_device),
+        ):
+            neighbors[switch][neighbor] = loopbacks[switch][read[other].router_id] = read[other].asn
     assert {switch: router.neighbors for switch, router in read.items()} == neighbors
     evpn = {switch: router.evpn_neighbors for switch, router in read.items()}
     assert evpn in (neighbors, loopbacks) if has_overlay(name) else not any(evpn.values())
@@ -48,7 +55,8 @@ def test_switches_peer_over_every_link_and_no_other(name):
 
 @every_case
 def test_each_switch_announces_its_own_loopback_and_can_use_all_its_uplinks(name):
-    read, uplinks = routers(name), [link.a_device for link in switch_links(name)]
+    read = routers(name)
+    uplinks = [link.a_device for link in switch_links(name)]
     assert len({router.loopback for router in read.values()}) == len(read)
     for switch, router in read.items():
         assert router.networks[: None if has_overlay(name) else 1] == [router.loopback] == [f"{router.router_id}/32"]
@@ -60,7 +68,8 @@ def test_each_switch_announces_its_own_loopback_and_can_use_all_its_uplinks(name
 
 @every_case
 def test_a_server_port_is_in_its_tenants_vrf_and_under_its_leafs_summary(name):
-    read, tenants = routers(name), case(name).spec.tenants
+    read = routers(name)
+    tenants = case(name).spec.tenants
     vni_of = {n: tenant.vni for tenant in tenants for first, last in tenant.servers for n in range(first, last + 1)}
     used = {switch: set() for switch in read}
     for link in server_links(name):
@@ -82,8 +91,10 @@ def test_a_server_port_is_in_its_tenants_vrf_and_under_its_leafs_summary(name):
 
 @pytest.mark.parametrize("name", SONIC | EVERY_SYSTEM)
 def test_both_ends_of_every_link_have_its_speed_and_fec_and_the_one_lossless_policy(name):
-    read, built = routers(name), case(name)
-    stated, up = built.intent.lossless, set()
+    read = routers(name)
+    built = case(name)
+    stated = built.intent.lossless
+    up = set()
     cables = built.gpu_network.cables
     for row, link in enumerate(built.fabric.iter_links()):
         # A module with its own FEC, or an AEC that changes the lane rate, ends its host's.
@@ -95,7 +106,8 @@ def test_both_ends_of_every_link_have_its_speed_and_fec_and_the_one_lossless_pol
             if switch not in read:
                 continue
             up.add((switch, port))
-            nos, end = built.fabric.devices[built.fabric.index(switch)].nos, read[switch].interfaces[port]
+            nos = built.fabric.devices[built.fabric.index(switch)].nos
+            end = read[switch].interfaces[port]
             if nos == "frr":
                 continue
             # Junos has no word for RS(544), without which PAM4 lanes don't run.
@@ -131,11 +143,14 @@ def test_sonic_gives_roce_alone_a_lossless_buffer(name):
     ends += [(link.a_device, link.a_port, link.speed_gbps) for link in switch_links(name)]
     for switch, port, gbps in ends:
         db = config_db(name, switch)
-        row, maps = db["PORT"][port], db["PORT_QOS_MAP"][port]
+        row = db["PORT"][port]
+        maps = db["PORT_QOS_MAP"][port]
         assert (row["speed"], row["fec"], row["admin_status"]) == (f"{gbps}000", "rs", "up")
-        classes, queues = db["DSCP_TO_TC_MAP"][maps["dscp_to_tc_map"]], db["TC_TO_QUEUE_MAP"][maps["tc_to_queue_map"]]
+        classes = db["DSCP_TO_TC_MAP"][maps["dscp_to_tc_map"]]
+        queues = db["TC_TO_QUEUE_MAP"][maps["tc_to_queue_map"]]
         groups = db["TC_TO_PRIORITY_GROUP_MAP"][maps["tc_to_pg_map"]]
-        roce, cnp = classes[str(stated.dscp)], classes[str(stated.cnp_dscp)]
+        roce = classes[str(stated.dscp)]
+        cnp = classes[str(stated.cnp_dscp)]
         assert len(classes) == 64
         assert db["PORT_QOS_MAP"]["global"] == {"dscp_to_tc_map": maps["dscp_to_tc_map"]}
         assert queues[roce] == groups[roce] == maps["pfc_enable"] == maps["pfcwd_sw_enable"] == priority
@@ -163,7 +178,8 @@ def test_a_linux_leaf_looks_in_its_vrfs_before_its_local_table():
 
 @pytest.mark.parametrize("name", SONIC | EVERY_SYSTEM | CABLED)
 def test_both_ends_of_a_link_negotiate_or_neither_does_and_copper_always_does(name):
-    read, built = routers(name), case(name)
+    read = routers(name)
+    built = case(name)
     copper = built.gpu_network.cables.direct_copper()
     for link, is_copper in zip(built.fabric.iter_links(), copper, strict=True):
         ends = (link.a_device, link.a_port), (link.b_device, link.b_port)

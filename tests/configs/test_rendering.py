@@ -24,7 +24,8 @@ def built():
 @pytest.mark.parametrize("nos", configured_nos_names())
 def test_the_sandbox_prints_our_templates_the_same(nos, monkeypatch):
     made = design(gpus=136, server={"gpus": 1}, switch=SWITCHES.get(nos, "sn5600"), nos=nos)
-    ours, sandbox = list(render_configs(made)), TemplateSandbox({})
+    ours = list(render_configs(made))
+    sandbox = TemplateSandbox({})
     monkeypatch.setattr(switch_files, "config_environment", lambda: sandbox)
     assert ours
     assert list(render_configs(made)) == ours

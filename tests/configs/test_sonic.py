@@ -80,11 +80,14 @@ def test_ports_are_those_of_the_platform_file(name):
     for db in each_role(name):
         path = reference(f"nos/sonic/data/platforms/{db['DEVICE_METADATA']['localhost']['platform']}/platform.json")
         assert (path.parent / db["DEVICE_METADATA"]["localhost"]["hwsku"]).is_dir()
-        expected, cages = {}, json.loads(path.read_text())["interfaces"]
+        expected = {}
+        cages = json.loads(path.read_text())["interfaces"]
         for parent, cage in cages.items():
-            modes, lanes = cage["breakout_modes"], cage["lanes"].split(",")
+            modes = cage["breakout_modes"]
+            lanes = cage["lanes"].split(",")
             mode = db["BREAKOUT_CFG"][parent]["brkout_mode"] if len(lanes) > 1 else next(iter(modes))
-            width, gbps = len(lanes) // len(modes[mode]), mode.partition("x")[2].partition("G")[0]
+            width = len(lanes) // len(modes[mode])
+            gbps = mode.partition("x")[2].partition("G")[0]
             for slot, alias in enumerate(modes[mode]):
                 expected[f"Ethernet{int(parent.removeprefix('Ethernet')) + slot * width}"] = {
                     "alias": alias,
@@ -110,8 +113,8 @@ def test_each_queue_of_a_live_port_has_one_buffer_profile_of_its_direction(name)
         live = [port for port, row in db["PORT"].items() if row["admin_status"] == "up"]
         queues = {port: [] for port in live}
         for key in db["BUFFER_QUEUE"]:
-            port, span = key.split("|")
-            queues[port] += range(int(span[0]), int(span[-1]) + 1)
+            port, numbers = key.split("|")
+            queues[port] += range(int(numbers[0]), int(numbers[-1]) + 1)
         assert all(sorted(numbers) == list(range(8)) for numbers in queues.values())
         assert list(db["CABLE_LENGTH"]["AZURE"]) == live
         for table, direction in (("BUFFER_PG", "ingress"), ("BUFFER_QUEUE", "egress")):
@@ -122,7 +125,8 @@ def test_each_queue_of_a_live_port_has_one_buffer_profile_of_its_direction(name)
 @every_case
 def test_the_two_files_agree_and_every_vni_has_its_vlan(name):
     for switch in first_of_each_role(name):
-        db, router = config_db(name, switch), read(configs(name)[switch])
+        db = config_db(name, switch)
+        router = read(configs(name)[switch])
         assert db["DEVICE_METADATA"]["localhost"]["bgp_asn"] == str(router.asn)
         assert db["DEVICE_METADATA"]["localhost"]["docker_routing_config_mode"] == "split-unified"
         vnis = {vrf: str(settings.vni) for vrf, settings in router.vrfs.items()}
@@ -196,12 +200,15 @@ def test_a_switch_with_no_links_still_gets_valid_json(name):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_every_variant_fits_the_yang_models_and_reads_back_as_designed(name):
     built, files = variant(name)
-    for switch, own in files.items():
+    for switch, texts in files.items():
         if name == "unnumbered-weighted" or switch.startswith({"micas": "spine", "managed": "oob"}.get(name, "leaf")):
-            assert yang_errors(strict_json(own["config_db.json"])) == [], switch
-        reading, lossless = read(own), built.intent.lossless
+            assert yang_errors(strict_json(texts["config_db.json"])) == [], switch
+        reading = read(texts)
+        lossless = built.intent.lossless
         assert reading.interfaces
-        for port in reading.interfaces.values() if switch in built.fabric.names else ():
+        if switch not in built.fabric.names:
+            continue
+        for port in reading.interfaces.values():
             assert (port.qos.lossless_dscps, port.qos.pfc_priorities) == ({lossless.dscp}, {lossless.priority})
             assert lossless.cnp_dscp in port.qos.strict_dscps
             assert port.qos.watchdog
@@ -228,12 +235,12 @@ def test_the_reader_misses_a_table_that_is_referred_to(table):
 def test_unnumbered_links_are_link_local_and_carry_the_sessions(tmp_path):
     files = variant("unnumbered-weighted")[1]
     assert len(files) == 3
-    for switch, own in files.items():
+    for switch, texts in files.items():
         rows = db_of("unnumbered-weighted", switch)["INTERFACE"]
         link_local = {port for port, row in rows.items() if row == {"ipv6_use_link_local_only": "enable"}}
-        assert link_local == read(own).neighbors.keys() != set()
+        assert link_local == read(texts).neighbors.keys() != set()
         assert not link_local & {key.partition("|")[0] for key in rows if "|" in key}
-        assert dry_run(own["frr.conf"], tmp_path) == (0, "")
+        assert dry_run(texts["frr.conf"], tmp_path) == (0, "")
     assert read(files["leaf001"]).load_balancing == "weighted"
 
 
@@ -245,7 +252,8 @@ def test_only_a_management_leafs_host_ports_are_bridged():
 
 
 def test_the_management_port_is_up_and_has_an_address_only_with_a_management_network():
-    alone, managed = db_of("no-overlay", "leaf001"), db_of("managed", "leaf001")
+    alone = db_of("no-overlay", "leaf001")
+    managed = db_of("managed", "leaf001")
     assert alone["MGMT_PORT"]["eth0"]["admin_status"] == managed["MGMT_PORT"]["eth0"]["admin_status"] == "up"
     assert ("MGMT_INTERFACE" in alone, "MGMT_INTERFACE" in managed) == (False, True)
 
@@ -263,7 +271,9 @@ def test_a_tenants_vlan_passes_what_its_servers_send():
 def test_each_port_marks_at_the_thresholds_of_its_speed():
     built, files = variant("two-speeds")
     markings = built.gpu_network.lossless.policies["leaf001"].markings
-    expected = {(own.gbps, (own.min_bytes, own.max_bytes, own.probability_percent)) for own in markings}
+    expected = {
+        (marking.gbps, (marking.min_bytes, marking.max_bytes, marking.probability_percent)) for marking in markings
+    }
     assert {(port.gbps, port.qos.ecn) for port in read(files["leaf001"]).interfaces.values()} == expected
     assert len({ecn for _, ecn in expected}) == 2
 
@@ -289,7 +299,8 @@ def test_a_second_sku_serves_the_breakout_that_the_first_lacks():
     assert db["DEVICE_METADATA"]["localhost"]["hwsku"] == "Arista-7060X6-64PE-256x200G"
     cages = json.loads(reference("nos/sonic/data/platforms/x86_64-arista_7060x6_64pe/platform.json").read_text())
     for parent, row in db["BREAKOUT_CFG"].items():
-        cage, first = cages["interfaces"][parent], int(parent.removeprefix("Ethernet"))
+        cage = cages["interfaces"][parent]
+        first = int(parent.removeprefix("Ethernet"))
         ports = [db["PORT"][f"Ethernet{first + lane}"] for lane in range(0, 8, 2)]
         assert [port["alias"] for port in ports] == cage["breakout_modes"][row["brkout_mode"]]
         assert ",".join(port["lanes"] for port in ports) == cage["lanes"]
@@ -320,7 +331,8 @@ def test_aliases_and_modules_are_numbered_in_the_platforms_way(name, switch, por
 
 
 def test_a_sku_keeps_its_own_pool_modes_and_thresholds():
-    micas, spectrum = db_of("micas", "spine001"), db_of("sn6810", "leaf001")
+    micas = db_of("micas", "spine001")
+    spectrum = db_of("sn6810", "leaf001")
     assert micas["BUFFER_POOL"]["egress_lossless_pool"]["mode"] == "static"
     assert {row["dynamic_th"] for row in micas["BUFFER_PROFILE"].values() if "xoff" in row} == {"-2"}
     names = spectrum["BUFFER_PORT_INGRESS_PROFILE_LIST"]["Ethernet0"]["profile_list"].split(",")
@@ -361,19 +373,19 @@ def test_a_lossy_network_needs_no_buffer_settings():
     assert {port.qos for port in read(rendered(built, only=[spine])[spine]).interfaces.values()} == {None}
 
 
-def own_switch(**changes):
+def user_switch(**changes):
     """The intent in the docs, with these keys of its `sonic` changed."""
     keys = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ROOT / "docs/configs/sonic.md").read_text(), re.S)[1])
     keys["catalog"]["switches"][0]["sonic"] |= changes
     return keys
 
 
-def own_pool(**changes):
-    return {"shared_pool": own_switch()["catalog"]["switches"][0]["sonic"]["shared_pool"] | changes}
+def user_pool(**changes):
+    return {"shared_pool": user_switch()["catalog"]["switches"][0]["sonic"]["shared_pool"] | changes}
 
 
 def test_the_lane_map_in_the_docs_gives_configs():
-    built = fabricdesign.load(own_switch())
+    built = fabricdesign.load(user_switch())
     assert refusals(built, built.gpu_network) == {}
     db = strict_json(rendered(built, only=["leaf001"])["leaf001"]["config_db.json"])
     assert (db["PORT"]["Ethernet4"]["lanes"], db["PORT"]["Ethernet8"]["lanes"]) == ("13,14,15,16", "1,2,3,4")
@@ -382,14 +394,14 @@ def test_the_lane_map_in_the_docs_gives_configs():
 
 
 def test_a_known_switch_keeps_its_lanes_when_given_buffer_settings():
-    catalog = {"switches": [{"id": "7060dx5-64s", "sonic": own_pool()}]}
+    catalog = {"switches": [{"id": "7060dx5-64s", "sonic": user_pool()}]}
     files = rendered(design(**SMALL, switch="7060dx5-64s", catalog=catalog), only=["leaf001"])["leaf001"]
     assert strict_json(files["config_db.json"])["PORT"]["Ethernet8"]["lanes"] == "9,10,11,12,13,14,15,16"
     assert {port.qos.watchdog for port in read(files).interfaces.values()} == {True}
 
 
 def test_a_mode_that_names_fewer_lanes_takes_only_those():
-    keys = own_switch(breakouts=["1x400G(4)"])
+    keys = user_switch(breakouts=["1x400G(4)"])
     keys["catalog"]["switches"][0] |= {"modes": ["1x400G"]}
     files = rendered(fabricdesign.load(keys), only=["leaf001"])["leaf001"]
     assert strict_json(files["config_db.json"])["PORT"]["Ethernet0"]["lanes"] == "9,10,11,12"
@@ -414,20 +426,20 @@ def service(name, lane):
         ({"breakouts": ["2x200G(4)+1x400G(4)"]}, "is not a breakout mode"),
         ({"breakouts": ["8x100G(4)"]}, "needs more lanes"),
         ({"other_skus": [{"hwsku": "B", "breakouts": ["2x200G(4)"]}]}, r"other_skus.*splits part of a cage"),
-        (own_pool(headroom_bytes=10**9), "is not less than pool_bytes"),
-        (own_pool(egress_lossy={"size_bytes": 1}), "needs one threshold"),
-        (own_pool(egress_lossy={"dynamic_th": 8}), "dynamic_th"),
-        (own_pool(headroom=[[400, 5, 1, 0, 1, 0, 0]] * 2), "400G over 5 m is listed twice"),
-        (own_pool(headroom=[[400, 5, 1, 0]]), "has 4 figures"),
+        (user_pool(headroom_bytes=10**9), "is not less than pool_bytes"),
+        (user_pool(egress_lossy={"size_bytes": 1}), "needs one threshold"),
+        (user_pool(egress_lossy={"dynamic_th": 8}), "dynamic_th"),
+        (user_pool(headroom=[[400, 5, 1, 0, 1, 0, 0]] * 2), "400G over 5 m is listed twice"),
+        (user_pool(headroom=[[400, 5, 1, 0]]), "has 4 figures"),
     ],
 )
 def test_a_bad_lane_map_is_an_input_error(changes, message):
     with pytest.raises(InputError, match=message):
-        fabricdesign.load(own_switch(**changes))
+        fabricdesign.load(user_switch(**changes))
 
 
 def test_the_error_gives_the_line_of_the_lane(tmp_path):
-    path = intent_file(tmp_path, **own_switch(first_lanes=[9, 1, 25, 27]))
+    path = intent_file(tmp_path, **user_switch(first_lanes=[9, 1, 25, 27]))
     line = [text.strip() for text in path.read_text().splitlines()].index("- 27") + 1
     result = run("review", path)
     assert result.exit_code

@@ -109,7 +109,8 @@ SONIC_TABLES = {
     ("STATE_DB", "TRANSCEIVER_DOM_THRESHOLD"): {"m1": {"rxpowerlowwarning": "limit", "rxpowerlowalarm": "last_limit"}},
 }
 
-MINUTES, FAULT_MINUTE = 90, 66
+MINUTES = 90
+FAULT_MINUTE = 66
 
 
 def healthy(minute):
@@ -130,7 +131,8 @@ def becoming(first_minute, **readings):
     return lambda minute: readings if minute >= first_minute else {}
 
 
-AT_PORT, AT_LANE = {"port": "p1"}, {"module": "m1", "lane": "2"}
+AT_PORT = {"port": "p1"}
+AT_LANE = {"module": "m1", "lane": "2"}
 # Each alert, the signal that it needs, a fault that sets off it alone, and where it must point.
 FAULTS = {
     "FabricPfcPausesReceived": ("PFC", growing("pauses_in", 9_000), AT_PORT),
@@ -170,7 +172,8 @@ class Event:
 @cache
 def processor(name):
     """The Starlark is written so as to be Python too."""
-    config, scope = gnmic(name), {"Event": Event}
+    config = gnmic(name)
+    scope = {"Event": Event}
     (used,) = config["outputs"]["prometheus"]["event-processors"]
     exec(config["processors"][used]["event-starlark"]["source"], scope)
     return scope["apply"]
@@ -184,8 +187,8 @@ def elements(path):
 @cache
 def covers(wanted, leaf):
     return len(elements(wanted)) <= len(elements(leaf)) and all(
-        name == own and all(value in ("*", own_keys[key]) for key, value in keys.items())
-        for (name, keys), (own, own_keys) in zip(elements(wanted), elements(leaf), strict=False)
+        name == leaf_name and all(value in ("*", leaf_keys[key]) for key, value in keys.items())
+        for (name, keys), (leaf_name, leaf_keys) in zip(elements(wanted), elements(leaf), strict=False)
     )
 
 
@@ -209,7 +212,11 @@ def answers(name, subscription, readings):
 def to_event(name, tags, path, value):
     """As gnmic's ResponseToEventMsgs does it."""
     bare = "".join(f"/{element}" for element, _ in elements(path))
-    keys = {f"{element.split(':')[-1]}_{key}": text for element, own in elements(path) for key, text in own.items()}
+    keys = {
+        f"{element.split(':')[-1]}_{key}": text
+        for element, element_keys in elements(path)
+        for key, text in element_keys.items()
+    }
     if not isinstance(value, dict):
         return Event(name, 0, tags | keys, {bare: value})
     return Event(name, 0, tags, {f"{bare}/{row}/{key}": text for row in value for key, text in value[row].items()})
@@ -326,10 +333,11 @@ def test_every_metric_and_label_in_a_rule_comes_from_a_subscription(name):
     assert metrics - {"fabric_switch_reporting"} == {
         leaf.metric for group in gnmi_facts(CASES[name]["nos"]).groups for leaf in group.metrics
     }
-    absent = tuple(signal for signal, own in SIGNALS.items() if metrics.isdisjoint(own))
+    absent = tuple(signal for signal, signal_metrics in SIGNALS.items() if metrics.isdisjoint(signal_metrics))
     assert absent == missing_signals(CASES[name]["nos"])
     for generated in files(name).values():
-        assert re.findall(r"^# Missing on .*: (.*)\.$", generated, re.M) == [", ".join(absent)] * bool(absent)
+        expected = [", ".join(absent)] if absent else []
+        assert re.findall(r"^# Missing on .*: (.*)\.$", generated, re.M) == expected
 
 
 def test_origins_and_module_names_do_not_hide_a_leaf():
@@ -349,7 +357,8 @@ def test_a_mixed_fleet(tmp_path):
     assert set(config["targets"]) == set(configured)
     assert {target["event-tags"]["nos"] for target in config["targets"].values()} == {"eos", "cumulus", "sonic"}
     for switch, target in config["targets"].items():
-        nos, (host, port) = target["event-tags"]["nos"], target["address"].split(":")
+        nos = target["event-tags"]["nos"]
+        (host, port) = target["address"].split(":")
         managed = target["event-tags"]["network"] != "management"
         assert f"{host}/" in configured[switch] if managed else host == switch
         assert int(port) == gnmi_facts(nos).port

@@ -33,7 +33,7 @@ def leaf(nos, templates=None):
 def test_extra_lines_follow_ours_and_change_none(nos, file):
     plain = leaf(nos)[file].splitlines()
     lines = leaf(nos, {f"{nos}/extra.j2": "banner {{ switch.hostname }}"})[file].splitlines()
-    closing = ["end"] * (plain[-1] == "end")
+    closing = ["end"] if plain[-1] == "end" else []
     assert lines == [*plain[: len(plain) - len(closing)], "banner leaf001", *closing]
 
 
@@ -186,9 +186,9 @@ def test_a_broken_template_is_an_input_error_with_its_file_and_line(tmp_path, na
 
 
 def test_a_fault_on_a_later_switch_leaves_no_bundle(tmp_path):
-    own = {"frr/extra.j2": "{{ absent if switch.hostname == 'leaf002' }}"}
+    templates = {"frr/extra.j2": "{{ absent if switch.hostname == 'leaf002' }}"}
     result = run(
-        "build", intent_file(tmp_path, gpus=256, nos="frr", configs={"templates": own}), "-o", tmp_path / "out"
+        "build", intent_file(tmp_path, gpus=256, nos="frr", configs={"templates": templates}), "-o", tmp_path / "out"
     )
     assert result.exit_code == 2 and "intent.yaml:" in result.stderr and "line 1: for leaf002" in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["intent.yaml"]

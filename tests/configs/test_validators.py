@@ -10,7 +10,11 @@ from support.validators import dry_run, yang_errors
 
 @pytest.mark.parametrize("name", SONIC | LARGE_SONIC | FRR)
 def test_each_case_has_the_tiers_that_its_name_says(name):
-    tiers = 1 if "one-tier" in name else 3 if "three-tier" in name else 2
+    tiers = 2
+    if "one-tier" in name:
+        tiers = 1
+    elif "three-tier" in name:
+        tiers = 3
     assert len(first_of_each_role(name)) == case(name).gpu_network.sizing.shape.tiers == tiers
 
 

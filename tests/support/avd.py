@@ -55,8 +55,10 @@ def structured_config(switch):
 def _speed(mode):
     if mode.cage.form == "RJ45":
         return f"auto {mode.gbps}gfull"
-    lanes = mode.gbps // mode.cage.lane_gbps if mode.gbps * mode.ports == mode.cage.lanes * mode.cage.lane_gbps else 4
-    return f"{'1.6t' if mode.gbps == 1600 else f'{mode.gbps}g'}-{lanes}"
+    fills_the_cage = mode.gbps * mode.ports == mode.cage.lanes * mode.cage.lane_gbps
+    lanes = mode.gbps // mode.cage.lane_gbps if fills_the_cage else 4
+    rate = "1.6t" if mode.gbps == 1600 else f"{mode.gbps}g"
+    return f"{rate}-{lanes}"
 
 
 def _queues(switch):
@@ -66,7 +68,8 @@ def _queues(switch):
 def _port(switch, port):
     row = {"name": port.name, "description": port.description, "shutdown": False, "speed": _speed(port.place.mode)}
     if port.place.mode.cage.form != "RJ45":
-        row["speed"] = "auto " * port.copper + row["speed"]
+        if port.copper:
+            row["speed"] = f"auto {row['speed']}"
         row["error_correction_encoding"] = {"enabled": False} if port.fec == "none" else {"reed_solomon": True}
     if port.bridged:
         return row | {"switchport": _ON | {"access_vlan": _VLAN}, "spanning_tree_portfast": "edge"}
@@ -93,9 +96,11 @@ def _idle_ports(switch):
 def _static_routes(switch):
     if switch.management:
         yield {"vrf": "MGMT", "prefix": "0.0.0.0/0", "next_hop": switch.management.gateway}
-    for vrf in [tenant.vrf for tenant in switch.tenants] if switch.overlay else ["default"]:
-        for prefix in switch.summaries if not switch.gateway else ():
-            yield {"vrf": vrf, "prefix": prefix, "interface": "Null0"}
+    vrfs = [tenant.vrf for tenant in switch.tenants] if switch.overlay else ["default"]
+    for vrf in vrfs:
+        if not switch.gateway:
+            for prefix in switch.summaries:
+                yield {"vrf": vrf, "prefix": prefix, "interface": "Null0"}
         for address, port in switch.host_routes:
             yield {"vrf": vrf, "prefix": f"{address}/32", "interface": port.name, "next_hop": port.peer_address}
 
@@ -108,10 +113,11 @@ def _vxlan(switch):
 
 
 def _qos(switch):
-    qos, dscps = switch.qos, {}
+    qos = switch.qos
+    dscps = {}
     for dscp, number in enumerate(qos.class_by_dscp):
         dscps.setdefault(number, []).append(str(dscp))
-    maps = {"dscp": [f"{' '.join(own)} to traffic-class {number}" for number, own in dscps.items()]}
+    maps = {"dscp": [f"{' '.join(values)} to traffic-class {number}" for number, values in dscps.items()]}
     if qos.priority == 1:
         maps["cos"] = [f"{number} to traffic-class {number}" for number in (0, 1)]
         maps["traffic_class"] = [f"{number} to cos {number}" for number in (0, 1)]
@@ -150,7 +156,11 @@ def _profile(switch, marking):
 
 def _bgp(switch):
     session = {"timers": "3 9", "send_community": "all", "maximum_routes": 0}
-    groups, ipv4, evpn, neighbors, interfaces = [], [], [], [], []
+    groups = []
+    ipv4 = []
+    evpn = []
+    neighbors = []
+    interfaces = []
     if switch.peers:
         groups.append({"name": "FABRIC"} | session)
         next_hop = {"next_hop": {"address_family_ipv6": _ON | {"originate": True}}} if switch.unnumbered else {}

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from importlib import import_module
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Qos:
     """What one port does, with every reference followed."""
 
     lossless_dscps: set
-    """Those that reach a queue that is paused rather than dropped from."""
+    """The code points that reach a queue that is paused rather than dropped from."""
     pfc_priorities: set
     strict_dscps: set
     ecn: tuple
@@ -20,10 +20,12 @@ class Qos:
     watchdog: bool
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Interface:
+    """One front-panel port."""
+
     address: str
-    """With its length; empty where it has none."""
+    """The address and prefix length, or empty where the port has none."""
     mtu: int
     """The largest IP packet, whatever the OS counts."""
     vrf: str
@@ -35,8 +37,10 @@ class Interface:
     negotiates: bool | None = None
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Vrf:
+    """One tenant's VRF."""
+
     vni: int
     networks: list
     imports: list
@@ -44,22 +48,24 @@ class Vrf:
     exports: list
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Reading:
+    """What a switch would do with its config."""
+
     hostname: str
     asn: int
     router_id: str
     loopback: str
-    """With its /32."""
+    """The loopback address, with its /32."""
     networks: list
-    """Announced in the underlay, the loopback first."""
+    """The prefixes announced in the underlay, the loopback first."""
     max_paths: int
     neighbors: dict
     """The ASN of each underlay peer, by its address, or by our port where the link is unnumbered."""
     evpn_neighbors: dict
-    """The same for the sessions that carry EVPN."""
+    """The ASN of each peer whose session carries EVPN."""
     vrfs: dict
-    """Tenants only."""
+    """The tenants' VRFs, by name."""
     load_balancing: str
     """`ecmp`, `weighted`, `flowlet` or `spray`."""
     interfaces: dict = field(default_factory=dict)

@@ -54,11 +54,11 @@ def _qos(qos, port):
     marking = _defined(profile["traffic-class"], str(queue))
     assert marking["ecn"] == "enable", "ECN is off"
     return Qos(
-        {dscp for dscp, priority in enumerate(priorities) if priority in paused},
-        paused,
-        {dscp for dscp, priority in enumerate(priorities) if priority in strict},
-        (marking["min-threshold"], marking["max-threshold"], marking["probability"]),
-        at(port, "pfc-watchdog.state") == "enable",
+        lossless_dscps={dscp for dscp, priority in enumerate(priorities) if priority in paused},
+        pfc_priorities=paused,
+        strict_dscps={dscp for dscp, priority in enumerate(priorities) if priority in strict},
+        ecn=(marking["min-threshold"], marking["max-threshold"], marking["probability"]),
+        watchdog=at(port, "pfc-watchdog.state") == "enable",
     )
 
 
@@ -72,7 +72,8 @@ def _check_breakout(interfaces, name):
 
 
 def _interfaces(config):
-    found, profiles = {}, {}
+    found = {}
+    profiles = {}
     for name, port in config["interface"].items():
         if port["type"] != "swp" or "up" not in at(port, "link.state"):
             continue
@@ -84,18 +85,24 @@ def _interfaces(config):
         if (kind := str(port.get("qos"))) not in profiles:
             profiles[kind] = _qos(config["qos"], port["qos"]) if "qos" in port else None
         link = port["link"]
-        fec = {"rs": "rs", "off": "none", None: None}[link.get("fec")]
-        address = next(iter(_addresses(port)), "")
-        gbps, negotiates = int(link["speed"].removesuffix("G")), link["auto-negotiate"] in ("on", "enabled")
-        found[name] = Interface(address, link["mtu"], vrf, gbps, fec, profiles[kind], negotiates)
+        found[name] = Interface(
+            address=next(iter(_addresses(port)), ""),
+            mtu=link["mtu"],
+            vrf=vrf,
+            gbps=int(link["speed"].removesuffix("G")),
+            fec={"rs": "rs", "off": "none", None: None}[link.get("fec")],
+            qos=profiles[kind],
+            negotiates=link["auto-negotiate"] in ("on", "enabled"),
+        )
     return found
 
 
 def _networks(config, vrf):
     """BGP announces a network only if the VRF has a route of that very prefix."""
-    router, name = config["vrf"][vrf]["router"], "" if vrf == "default" else vrf
-    own = (port for port in config["interface"].values() if _vrf(port) == name)
-    routes = {str(ip_interface(address).network) for port in own for address in _addresses(port)}
+    router = config["vrf"][vrf]["router"]
+    name = "" if vrf == "default" else vrf
+    members = [port for port in config["interface"].values() if _vrf(port) == name]
+    routes = {str(ip_interface(address).network) for port in members for address in _addresses(port)}
     networks = list(at(router, "bgp.address-family.ipv4-unicast.network"))
     for network in networks:
         assert network in routes or network in at(router, "static"), f"{network} is in no routing table"
@@ -122,8 +129,12 @@ def _tenant(config, name):
     needed = [at(config, "evpn"), at(config, "nve.vxlan"), vrf["evpn"], bgp]
     assert all(map(_on, [*needed, at(bgp, "address-family.ipv4-unicast.route-export.to-evpn")])), f"{name} has no EVPN"
     (vni,) = vrf["evpn"]["vni"]
-    targets = (list(at(bgp, f"{way}.route-target")) for way in ("route-import.from-evpn", "route-export.to-evpn"))
-    return Vrf(int(vni), _networks(config, name), *targets)
+    return Vrf(
+        vni=int(vni),
+        networks=_networks(config, name),
+        imports=list(at(bgp, "route-import.from-evpn.route-target")),
+        exports=list(at(bgp, "route-export.to-evpn.route-target")),
+    )
 
 
 def _load_balancing(config, bgp):
@@ -137,7 +148,9 @@ def _load_balancing(config, bgp):
 
 def read(files):
     config = settings(files)
-    router, bgp, interfaces = at(config, "router.bgp"), at(config, "vrf.default.router.bgp"), _interfaces(config)
+    router = at(config, "router.bgp")
+    bgp = at(config, "vrf.default.router.bgp")
+    interfaces = _interfaces(config)
     assert _on(router) and _on(bgp), "BGP is off"
     (loopback,) = _addresses(config["interface"]["lo"])
     return Reading(

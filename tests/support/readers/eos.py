@@ -53,13 +53,13 @@ def _qos(config, profile):
     last_shared = max((number for number, queue in queues.items() if "no priority" in queue), default=-1)
     marking = "".join(_one(queues.get(number, {}), "random-detect ecn minimum-threshold", "") for number in paused)
     ecn = re.fullmatch(r"(\d+) bytes maximum-threshold (\d+) bytes max-mark-probability (\d+)(?: weight 0)?", marking)
+    has_watchdog_timeout = bool(_after(config, "priority-flow-control pause watchdog default timeout"))
     return Qos(
-        {dscp for dscp, number in by_dscp.items() if number in paused},
-        priorities,
-        {dscp for dscp, number in by_dscp.items() if number > last_shared},
-        tuple(map(int, ecn.groups())) if ecn else (),
-        "priority-flow-control pause watchdog" in profile
-        and bool(_after(config, "priority-flow-control pause watchdog default timeout")),
+        lossless_dscps={dscp for dscp, number in by_dscp.items() if number in paused},
+        pfc_priorities=priorities,
+        strict_dscps={dscp for dscp, number in by_dscp.items() if number > last_shared},
+        ecn=tuple(map(int, ecn.groups())) if ecn else (),
+        watchdog=has_watchdog_timeout and "priority-flow-control pause watchdog" in profile,
     )
 
 
@@ -76,37 +76,54 @@ def _interfaces(config):
         if vlan := _one(block, "switchport access vlan", ""):
             assert f"vlan {vlan}" in config, f"VLAN {vlan} is not defined"
             assert f"Vlan{vlan}" in blocks, f"VLAN {vlan} has no gateway"
+            routed_block = blocks[f"Vlan{vlan}"]
         else:
             assert "no switchport" in block, f"{name} is not routed"
+            routed_block = block
         assert not vrf or f"ip routing vrf {vrf}" in config, f"VRF {vrf} does not route"
         profile = _one(block, "service-profile", "")
         assert not profile or profile in profiles, f"profile {profile} is not defined"
-        auto, number, unit = re.match(r"(auto )?([\d.]+)([gt])", _one(block, "speed")).groups()
-        no_fec = (auto and float(number) <= 10 and unit == "g") or "no error-correction encoding" in block
-        yield (
-            name,
-            Interface(
-                _one(block, "ip address", ""),
-                int(_one(blocks[f"Vlan{vlan}"] if vlan else block, "mtu", 1500)),
-                vrf,
-                round(float(number) * (1000 if unit == "t" else 1)),
-                "rs" if "error-correction encoding reed-solomon" in block else "none" if no_fec else None,
-                profiles.get(profile),
-                bool(auto),
-            ),
+        gbps, negotiates = _speed(block)
+        interface = Interface(
+            address=_one(block, "ip address", ""),
+            mtu=int(_one(routed_block, "mtu", 1500)),
+            vrf=vrf,
+            gbps=gbps,
+            fec=_fec(block, gbps, negotiates),
+            qos=profiles.get(profile),
+            negotiates=negotiates,
         )
+        yield name, interface
+
+
+def _speed(block):
+    """Read a port's speed in Gb/s, and whether it auto-negotiates."""
+    auto, number, unit = re.match(r"(auto )?([\d.]+)([gt])", _one(block, "speed")).groups()
+    gbps_per_unit = {"g": 1, "t": 1000}[unit]
+    return round(float(number) * gbps_per_unit), auto is not None
+
+
+def _fec(block, gbps, negotiates):
+    if "error-correction encoding reed-solomon" in block:
+        return "rs"
+    is_twisted_pair = negotiates and gbps <= 10
+    if is_twisted_pair or "no error-correction encoding" in block:
+        return "none"
+    return None
 
 
 def _sessions(config, bgp):
     """The group and AS of each neighbor."""
-    groups, asns = {}, {}
+    groups = {}
+    asns = {}
     for line in _after(bgp, "neighbor"):
         match line.split():
             case ["interface", port, "peer-group", group, "remote-as", asn]:
                 assert "ipv6 enable" in config.get(f"interface {port}", {}), f"{port} has no link-local address"
                 assert {"ipv6 unicast-routing", "ip routing ipv6 interfaces"} <= config.keys(), "no IPv6 next hops"
                 assert f"neighbor {group} next-hop address-family ipv6 originate" in bgp["address-family ipv4"]
-                groups[port], asns[port] = group, int(asn)
+                groups[port] = group
+                asns[port] = int(asn)
             case [address, "peer", "group", group]:
                 groups[address] = group
             case [address, "remote-as", asn]:
@@ -147,8 +164,13 @@ def _vrfs(config, bgp):
             _, _, group, _, peer_filter = line.split()
             assert f"neighbor {group} peer group" in bgp, f"group {group} is not defined"
             assert f"peer-filter {peer_filter}" in config, f"filter {peer_filter} is not defined"
-        targets = (list(_after(block, f"route-target {way} evpn")) for way in ("import", "export"))
-        yield name, Vrf(int(vnis[name]), _networks(config, block, name), *targets)
+        vrf = Vrf(
+            vni=int(vnis[name]),
+            networks=_networks(config, block, name),
+            imports=list(_after(block, "route-target import evpn")),
+            exports=list(_after(block, "route-target export evpn")),
+        )
+        yield name, vrf
 
 
 def read(files):

@@ -23,7 +23,17 @@ def _sessions(router, family):
     return {peer: int(asn) for peer, asn in asns.items() if groups[peer] in active}
 
 
+def _vrf(vni, router):
+    return Vrf(
+        vni=vni,
+        networks=_lines(r"network (\S+)", router),
+        imports=_lines(r"route-target import (\S+)", router),
+        exports=_lines(r"route-target export (\S+)", router),
+    )
+
+
 def read_routing(text):
+    """Read all that frr.conf says about BGP, which leaves the loopback and the interfaces to the caller."""
     asn, router = re.search(r"^router bgp (\d+)\n(.*?)^exit$", text, re.M | re.S).groups()
     vnis = dict(re.findall(r"^vrf (\S+)\n vni (\d+)", text, re.M))
     bodies = dict(re.findall(rf"^router bgp {asn} vrf (\S+)\n(.*?)^exit$", text, re.M | re.S))
@@ -32,7 +42,6 @@ def read_routing(text):
     assert all("advertise ipv4 unicast" in _family(body, "l2vpn evpn") for body in bodies.values())
     maps = dict(re.findall(r"^route-map (\S+) permit \d+\n(.*?)^exit$", text, re.M | re.S))
     applied = [maps[name] for name in _lines(r"neighbor \S+ route-map (\S+) out", router)]
-    lines = "network", "route-target import", "route-target export"
     return Reading(
         hostname=_lines(r"hostname (\S+)", text)[0],
         asn=int(asn),
@@ -42,16 +51,14 @@ def read_routing(text):
         max_paths=int(_lines(r"maximum-paths (\d+)", router)[0]),
         neighbors=_sessions(router, "ipv4 unicast"),
         evpn_neighbors=_sessions(router, "l2vpn evpn"),
-        vrfs={
-            name: Vrf(int(vnis[name]), *(_lines(rf"{line} (\S+)", body) for line in lines))
-            for name, body in bodies.items()
-        },
+        vrfs={name: _vrf(int(vnis[name]), body) for name, body in bodies.items()},
         load_balancing="weighted" if any("extcommunity bandwidth" in body for body in applied) else "ecmp",
     )
 
 
 def read(files):
-    text, script = files["frr.conf"], files["interfaces.sh"]
+    text = files["frr.conf"]
+    script = files["interfaces.sh"]
     reading = read_routing(text)
     reading.loopback = re.search(r"^interface lo\n ip address (\S+)", text, re.M)[1]
     addresses = dict(re.findall(r"^interface (\S+).*\n description .*\n ip address (\S+)", text, re.M))
@@ -59,6 +66,7 @@ def read(files):
     assert reading.vrfs.keys() | {f"vni{vrf.vni}" for vrf in reading.vrfs.values()} <= made
     for port, mtu, master in _lines(r"ip link set (\S+) mtu (\d+)(?: master (\S+))? up", script):
         assert master in {"", *made}
-        reading.interfaces[port] = Interface(addresses.get(port, ""), int(mtu), master * (master in reading.vrfs))
+        vrf = master if master in reading.vrfs else ""
+        reading.interfaces[port] = Interface(address=addresses.get(port, ""), mtu=int(mtu), vrf=vrf)
     assert addresses.keys() <= reading.interfaces.keys()
     return reading

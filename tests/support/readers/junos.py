@@ -57,7 +57,8 @@ def read(files):
     }
     assert {unit.removesuffix(".0") for unit in vrf_of} <= set(interfaces), "a VRF's port is not defined"
     assert set(root.at("class-of-service interfaces")) <= set(interfaces), "a port with QoS is not defined"
-    neighbors, evpn_neighbors = {}, {}
+    neighbors = {}
+    evpn_neighbors = {}
     groups = root.at("protocols bgp group")
     for group in groups.values():
         if "evpn" in group["family"]:
@@ -112,7 +113,11 @@ def _load_balancing(root, groups):
     if any("aggregate-bandwidth" in _policy(root, name).at("then") for name in exports):
         assert not dynamic
         return "weighted"
-    return "flowlet" if "flowlet" in dynamic else "spray" if "per-packet" in dynamic else "ecmp"
+    if "flowlet" in dynamic:
+        return "flowlet"
+    if "per-packet" in dynamic:
+        return "spray"
+    return "ecmp"
 
 
 def _vrf(root, vrf):
@@ -124,14 +129,18 @@ def _vrf(root, vrf):
         _neighbors(root, group)
     target = vrf.one("vrf-target").removeprefix("target:")
     summaries = [prefix for prefix, route in vrf["routing-options static route"].items() if "discard" in route]
-    return Vrf(int(routes.one("vni")), summaries, [target], [target])
+    return Vrf(vni=int(routes.one("vni")), networks=summaries, imports=[target], exports=[target])
 
 
 def _interface(root, name, vrf):
-    port, (parent, _, slot) = root["interfaces"][name], name.partition(":")
+    port = root["interfaces"][name]
+    (parent, _, slot) = name.partition(":")
     cage = root["interfaces"][parent]
     assert "unused" not in cage
-    assert int(slot) < int(cage.one("number-of-sub-ports")) if slot else "number-of-sub-ports" not in cage
+    if slot:
+        assert int(slot) < int(cage.one("number-of-sub-ports"))
+    else:
+        assert "number-of-sub-ports" not in cage
     for vlan in port.at("unit 0 family ethernet-switching vlan members"):
         unit = root["vlans"][vlan].one("l3-interface").removeprefix("irb.")
         assert root[f"interfaces irb unit {unit} family inet address"]
@@ -147,18 +156,22 @@ def _interface(root, name, vrf):
 
 
 def _qos(cos, name):
-    port, classes = cos["interfaces"][name], cos["forwarding-classes class"]
+    port = cos["interfaces"][name]
+    classes = cos["forwarding-classes class"]
     profile = cos["congestion-notification-profile"][port.one("congestion-notification-profile")]
     mapped = cos["scheduler-maps"][port.one("scheduler-map")]["forwarding-class"]
     classifier = cos["classifiers dscp"][port.one("unit 0 classifiers dscp")]["forwarding-class"]
     pausing = {int(bits, 2) for bits, point in profile["input dscp code-point"].items() if "pfc" in point}
-    qos = Qos(set(), set(), set(), (), "pfc-watchdog" in profile)
-    for own, entry in classifier.items():
+    qos = Qos(
+        lossless_dscps=set(), pfc_priorities=set(), strict_dscps=set(), ecn=(), watchdog="pfc-watchdog" in profile
+    )
+    for class_name, entry in classifier.items():
         dscps = {int(bits, 2) for bits in entry["loss-priority low code-points"]}
-        queue, scheduler = classes[own].one("queue-num"), cos["schedulers"][mapped[own].one("scheduler")]
+        queue = classes[class_name].one("queue-num")
+        scheduler = cos["schedulers"][mapped[class_name].one("scheduler")]
         if "strict-high" in scheduler.at("priority"):
             qos.strict_dscps |= dscps
-        if no_loss := classes[own].at(f"queue-num {queue} no-loss"):
+        if no_loss := classes[class_name].at(f"queue-num {queue} no-loss"):
             priority = int(no_loss.one("pfc-priority"))
             assert profile.one(f"output ieee-802.1 code-point {priority:03b} flow-control-queue") == queue
             assert "explicit-congestion-notification" in scheduler

@@ -14,9 +14,9 @@ def _by_port(db, table):
     """The rows of a table keyed `Ethernet0|0-2`, for each port and number."""
     found = {}
     for key, row in db.get(table, {}).items():
-        port, span = key.split("|")
+        port, numbers = key.split("|")
         _row(db, "PORT", port)
-        for number in range(int(span[0]), int(span[-1]) + 1):
+        for number in range(int(numbers[0]), int(numbers[-1]) + 1):
             assert str(number) not in found.setdefault(port, {}), f"{table} sets {port}|{number} twice"
             found[port][str(number)] = row
     return found
@@ -29,19 +29,23 @@ def _qos(db, port, queues, groups):
     group_of = _row(db, "TC_TO_PRIORITY_GROUP_MAP", bound["tc_to_pg_map"])
     assert classes.keys() == set(map(str, range(64)))
     priorities = bound["pfc_enable"].split(",")
-    paused = {_row(db, "MAP_PFC_PRIORITY_TO_QUEUE", bound["pfc_to_queue_map"])[own] for own in priorities}
+    paused = {_row(db, "MAP_PFC_PRIORITY_TO_QUEUE", bound["pfc_to_queue_map"])[priority] for priority in priorities}
     guarded = {group for group, row in groups.items() if int(_row(db, "BUFFER_PROFILE", row["profile"]).get("xoff", 0))}
     if "pfc_to_pg_map" in bound:
-        guarded &= {_row(db, "PFC_PRIORITY_TO_PRIORITY_GROUP_MAP", bound["pfc_to_pg_map"])[own] for own in priorities}
+        guarded &= {
+            _row(db, "PFC_PRIORITY_TO_PRIORITY_GROUP_MAP", bound["pfc_to_pg_map"])[priority] for priority in priorities
+        }
     strict = {queue for queue, row in queues.items() if _row(db, "SCHEDULER", row["scheduler"])["type"] == "STRICT"}
     (wred,) = (_row(db, "WRED_PROFILE", queues[queue]["wred_profile"]) for queue in paused)
     assert (wred["ecn"], wred["wred_green_enable"]) == ("ecn_all", "true")
     return Qos(
-        {int(dscp) for dscp, own in classes.items() if queue_of[own] in paused and group_of[own] in guarded},
-        set(map(int, priorities)),
-        {int(dscp) for dscp, own in classes.items() if queue_of[own] in strict},
-        tuple(int(wred[f"green_{key}"]) for key in ("min_threshold", "max_threshold", "drop_probability")),
-        port in db["PFC_WD"] and bound["pfcwd_sw_enable"] == bound["pfc_enable"],
+        lossless_dscps={
+            int(dscp) for dscp, tc in classes.items() if queue_of[tc] in paused and group_of[tc] in guarded
+        },
+        pfc_priorities=set(map(int, priorities)),
+        strict_dscps={int(dscp) for dscp, tc in classes.items() if queue_of[tc] in strict},
+        ecn=tuple(int(wred[f"green_{key}"]) for key in ("min_threshold", "max_threshold", "drop_probability")),
+        watchdog=port in db["PFC_WD"] and bound["pfcwd_sw_enable"] == bound["pfc_enable"],
     )
 
 
@@ -68,7 +72,8 @@ def _check_tenants(db, reading):
 
 
 def read(files):
-    db, reading = strict_json(files["config_db.json"]), read_routing(files["frr.conf"])
+    db = strict_json(files["config_db.json"])
+    reading = read_routing(files["frr.conf"])
     metadata = db["DEVICE_METADATA"]["localhost"]
     assert (metadata["hostname"], metadata["bgp_asn"]) == (reading.hostname, str(reading.asn))
     (reading.loopback,) = (key.partition("|")[2] for key in db["LOOPBACK_INTERFACE"] if "|" in key)
@@ -76,7 +81,8 @@ def read(files):
     _check_tenants(db, reading)
     addresses = dict(key.split("|") for key in db["INTERFACE"] if "|" in key)
     vlans = {port: vlan for vlan, port in (key.split("|") for key in db.get("VLAN_MEMBER", {}))}
-    queues, groups = _by_port(db, "QUEUE"), _by_port(db, "BUFFER_PG")
+    queues = _by_port(db, "QUEUE")
+    groups = _by_port(db, "BUFFER_PG")
     for port, row in db["PORT"].items():
         if row["admin_status"] != "up":
             continue
@@ -89,13 +95,13 @@ def read(files):
             assert port in addresses or routed.get("ipv6_use_link_local_only") == "enable", f"{port} has no address"
         assert routed.get("vrf_name", "") in {"", *reading.vrfs}
         reading.interfaces[port] = Interface(
-            addresses.get(port, ""),
-            int(row["mtu"]),
-            routed.get("vrf_name", ""),
-            int(row["speed"]) // 1000,
-            row["fec"],
-            _qos(db, port, queues[port], groups[port]) if port in db.get("PORT_QOS_MAP", {}) else None,
-            row["autoneg"] == "on",
+            address=addresses.get(port, ""),
+            mtu=int(row["mtu"]),
+            vrf=routed.get("vrf_name", ""),
+            gbps=int(row["speed"]) // 1000,
+            fec=row["fec"],
+            qos=_qos(db, port, queues[port], groups[port]) if port in db.get("PORT_QOS_MAP", {}) else None,
+            negotiates=row["autoneg"] == "on",
         )
         if row["autoneg"] == "on" and int(row["speed"]) > 10_000:
             assert row["adv_speeds"] == row["speed"], f"{port} may negotiate another speed"
