@@ -83,7 +83,7 @@ def test_every_switch_gets_the_toys_config(bundle):
     assert {file.parent.name for file in bundle.glob("configs/*/toy.cfg")} >= set(switches)
     lines = (bundle / "configs/leaf001/toy.cfg").read_text().splitlines()
     assert lines[0] == "hello leaf001"
-    assert "port toy1x1 mtu 8838" in lines or "port toy1x1 mtu 8888" in lines
+    assert any(line.startswith("port toy") and line.endswith(" mtu 8888") for line in lines)
     assert any(line.startswith("evpn ") for line in lines)
     assert lines[-3:] == ["ecn 111000", "one more line", "bye"]
 

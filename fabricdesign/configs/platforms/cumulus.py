@@ -164,13 +164,10 @@ def _port_row(port: PortView, syntax: Syntax, sprays: bool) -> CumulusPort:
         fec = '"off"'
     else:
         fec = "rs"
-    return CumulusPort(
-        port=port,
-        fec=fec,
-        auto_negotiate=syntax.on if port.negotiates else syntax.off,
-        cable_m=max(1, math.ceil(port.length_m)),
-        adaptive=sprays and port.peer_asn != 0,
-    )
+    auto_negotiate = syntax.on if port.negotiates else syntax.off
+    cable_m = max(1, math.ceil(port.length_m))
+    adaptive = sprays and port.peer_asn != 0
+    return CumulusPort(port, fec, auto_negotiate, cable_m, adaptive)
 
 
 def _queue_by_priority(qos: QosPolicy) -> list[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ def sonic_buffers(switch: SwitchView, qos: QosPolicy, platform: SonicFacts, sku:
         other_profiles = _shared_pool_rows(sku.shared_pool)
         port_profile_lists = {}
     else:
-        spectrum = platform.spectrum_profiles or SonicSpectrumProfiles()
+        spectrum = platform.spectrum_profiles or _stock_spectrum_profiles()
         other_profiles = _spectrum_rows(spectrum)
         port_profile_lists = _spectrum_port_profile_lists(spectrum)
 
@@ -116,6 +117,11 @@ def _shared_pool_rows(pool: SonicSharedPool) -> list[ProfileRow]:
         _profile_row("egress_lossless", "egress_lossless", pool.egress_lossless),
         _profile_row("q_lossy", "egress_lossless", pool.egress_lossy),
     ]
+
+
+@cache
+def _stock_spectrum_profiles() -> SonicSpectrumProfiles:
+    return SonicSpectrumProfiles()
 
 
 def _spectrum_rows(spectrum: SonicSpectrumProfiles) -> list[ProfileRow]:

@@ -147,19 +147,12 @@ def _idle_rows(
 
 
 def _used_row(idle: SonicPort, port: PortView) -> SonicPort:
-    # This runs for every port, and `_replace` would take several times as long.
+    fec = "none" if port.fec == "none" else "rs"
+    autoneg = "on" if port.negotiates else "off"
+    # This runs for every port, where keywords or `_replace` would take twice as long.
+    name, alias, transceiver, lanes, speed_mbps, subport, *_ = idle
     return SonicPort(
-        name=idle.name,
-        alias=idle.alias,
-        module=idle.module,
-        lanes=idle.lanes,
-        speed_mbps=idle.speed_mbps,
-        subport=idle.subport,
-        fec="none" if port.fec == "none" else "rs",
-        autoneg="on" if port.negotiates else "off",
-        mtu=port.mtu,
-        admin_status="up",
-        description=port.description,
+        name, alias, transceiver, lanes, speed_mbps, subport, fec, autoneg, port.mtu, "up", port.description
     )
 
 
