@@ -25,12 +25,7 @@ generic_nic_cages:
 # Systems that route less than 9216 bytes. Junos counts 14 bytes of Ethernet header in its 9216.
 max_ip_mtu: {eos: 9214, junos: 9202}
 
-# A switch takes the first that fits it. docs/lossless.md gives the sources.
+# The profile of NVIDIA's Spectrum chips. Each OS's own are in fabricdesign/nos/data. docs/lossless.md gives the sources.
 buffer_profiles:
-- {nos: junos, asic: Tomahawk 5, lossless_share: 0.66, headroom_share: 0.24, ecn_fill_percent: [55, 90]}
-- {nos: junos, ecn_fill_percent: [55, 90]}
 # The reserve is two lossy groups, mirroring and a queue. Lossless and lossy traffic get half of the rest each.
 - {spectrum: true, port_reserve_bytes: 58368, lossless_share: 0.5, ecn_bytes: [150000, 1500000]}
-- {nos: eos, ecn_bytes: [256000, 512000]}
-- {nos: sonic, ecn_bytes: [1048576, 2097152], ecn_probability_percent: 5}
-- {ecn_bytes: [150000, 1500000]}
