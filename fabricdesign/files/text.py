@@ -8,7 +8,10 @@ from pathlib import Path
 
 from fabricdesign.errors import InputError
 
-_ENCODINGS = ("utf_8", "utf_16", "cp1252")
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_UNMARKED_UTF_16 = {(True, False): ["utf_16_be"], (False, True): ["utf_16_le"]}
+"""The byte order of UTF-16 without a mark, by which of its first two bytes is zero. Offered as candidates for every
+file, these two would win some Windows-1252 text, and be read as Chinese without a word."""
 
 
 def read_bytes(path: Path, limit: int, expected: str = "a file that can be read") -> bytes:
@@ -26,14 +29,15 @@ def read_bytes(path: Path, limit: int, expected: str = "a file that can be read"
 
 
 def decode(raw: bytes) -> str | None:
-    """Turn UTF-8, UTF-16 with a byte order mark, or Windows-1252 into text. Return None for bytes that are none."""
+    """Turn UTF-8, UTF-16 or Windows-1252 into text. Return None for bytes that are none."""
     from charset_normalizer import from_bytes
 
+    encodings = _UNMARKED_UTF_16.get((raw[:1] == b"\0", raw[1:2] == b"\0"), _ENCODINGS)
     # The library scores samples of a text by how much they look like prose, and tables of symbols and numbers don't:
     # it would refuse some, and take others in UTF-8 for Windows-1252. With one sample of one byte and no threshold,
     # only the byte order mark counts, and which encodings can decode the whole file.
     match = from_bytes(
-        raw, cp_isolation=list(_ENCODINGS), steps=1, chunk_size=1, threshold=math.inf, preemptive_behaviour=False
+        raw, cp_isolation=encodings, steps=1, chunk_size=1, threshold=math.inf, preemptive_behaviour=False
     ).best()
     return None if match is None else str(match)
 

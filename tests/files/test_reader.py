@@ -16,7 +16,7 @@ def refusal(text):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 def test_encodings_and_line_ends_change_neither_values_nor_lines(tmp_path, encoding, newline):
     (tmp_path / "a.yaml").write_bytes(TEXT.replace("\n", newline).encode(encoding))
     document = read_file(tmp_path / "a.yaml")

@@ -41,6 +41,13 @@ def test_text_reads_back(name, mark, encoding):
     assert decode(mark + WESTERN_TEXTS[name].encode(encoding)) == WESTERN_TEXTS[name]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("name", WESTERN_TEXTS)
+def test_utf_16_needs_no_mark(name, encoding):
+    text = f"# {WESTERN_TEXTS[name]}"
+    assert decode(text.encode(encoding)) == text
+
+
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")), st.sampled_from(UNICODE_FORMS))
 def test_any_unicode_reads_back(text, form):
     mark, encoding = form
@@ -48,8 +55,7 @@ def test_any_unicode_reads_back(text, form):
 
 
 @pytest.mark.parametrize("read", [read_file, read_plain_text, read_sheets])
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32", "cp850"])
-def test_utf_16_without_a_mark_and_other_encodings_are_refused(tmp_path, read, encoding):
-    (tmp_path / "file").write_bytes("# Halle Süd\ngpus: 1024\n".encode(encoding))
+def test_another_encoding_is_refused(tmp_path, read):
+    (tmp_path / "file").write_bytes("# Halle Süd\ngpus: 1024\n".encode("cp850"))
     with pytest.raises(InputError, match="save"):
         read(tmp_path / "file")
