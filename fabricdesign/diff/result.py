@@ -242,7 +242,7 @@ class AddressChangeKind(StrEnum):
     ADDED = "added"
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@dataclass(frozen=True, kw_only=True)
 class AddressChange:
     """An ASN, loopback or link address that differs."""
 

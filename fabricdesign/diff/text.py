@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from fabricdesign.diff.cable_text import LabeledRows, cable_rows, tally
 from fabricdesign.diff.config_files import FOLDERS
@@ -56,7 +57,12 @@ _MORE_HINT = "--format json lists everything, --csv FILE writes the cable work, 
 
 def print_diff_json(diff: DesignDiff) -> None:
     """Print a line for each row of a list, which suits grep, and is many times faster than indenting the rows too."""
-    print(_json_with_a_line_per_row(json_data(diff)))
+    # The two longest lists hold only plain values, so their rows skip the general conversion, which takes seconds.
+    without_long_lists = replace(diff, cables=replace(diff.cables, rows=()), addresses=replace(diff.addresses, rows=()))
+    data = json_data(without_long_lists)
+    data["cables"]["rows"] = [vars(row) for row in diff.cables.rows]
+    data["addresses"]["rows"] = [vars(row) for row in diff.addresses.rows]
+    print(_json_with_a_line_per_row(data))
 
 
 def _json_with_a_line_per_row(value: object, indent: str = "") -> str:

@@ -27,7 +27,7 @@ class CableAction(StrEnum):
     """It shares no end with a link of the old design."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@dataclass(frozen=True)
 class CableWorkRow:
     """One link that differs. A field that does not apply is null, as all `old_` fields are for an added link.
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,9 @@ _ColumnsByName = dict[str, NDArray[Any]]
 def work_rows(work: CableWork, most_of_each_action: int | None = None) -> list[CableWorkRow]:
     """List the links that differ, action by action."""
     columns = _work_columns(work, most_of_each_action)
-    return [CableWorkRow(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+    # Passing this many fields by keyword would cost a second for a large fabric.
+    in_field_order = [columns[field.name] for field in fields(CableWorkRow)]
+    return [CableWorkRow(*cells) for cells in zip(*in_field_order, strict=True)]
 
 
 def write_work_csv(path: Path, work: CableWork) -> None:
