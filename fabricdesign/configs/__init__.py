@@ -4,7 +4,7 @@ A switch's config is made in three steps. `support` decides whether its OS can d
 what the switch must be told, in no vendor's terms. `switch_files` prints that with the OS's Jinja templates.
 """
 
-from fabricdesign.configs.support import PLATFORMS, platform_support, refusals
+from fabricdesign.configs.support import platform_support, refusals
 from fabricdesign.configs.switch_files import render_configs
 
-__all__ = ["PLATFORMS", "platform_support", "refusals", "render_configs"]
+__all__ = ["platform_support", "refusals", "render_configs"]

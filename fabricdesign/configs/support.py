@@ -156,9 +156,7 @@ def _port_kinds(network: Network, group_of_device: Ints) -> dict[int, list[PortK
     return kinds_by_group
 
 
-# Former names, kept until nothing imports them.
-Verdict = PlatformSupport
-verdicts = platform_support
+# A former name, kept until nothing imports it.
 PLATFORMS = {
     nos: SimpleNamespace(
         title=load_nos(nos).title,

@@ -23,6 +23,17 @@ from fabricdesign.resources import template_environment
 _JINJA_TAG = r"\{[{%#].*?[}%#]\}"
 # Jinja writes 'fabricdesign.configs.views.PortView object', which a user knows as a port.
 _PYTHON_OBJECT = r"'[\w.]+\.(\w+?)(?:View)? object'"
+_WORDS_FOR_CLASSES = {
+    "TenantVrf": "tenant",
+    "EosQos": "qos",
+    "JunosCage": "cage",
+    "BgpGroup": "group",
+    "CumulusBreakout": "breakout",
+    "CumulusPort": "portrow",
+    "SonicPort": "portrow",
+    "SonicBuffers": "buffers",
+}
+"""What messages call these classes. Any other is called by its name in lower case."""
 
 
 @cache
@@ -184,8 +195,13 @@ def _explain(error: Exception) -> tuple[str, str]:
     return f"the template fails: {error}", "correct this line"
 
 
+def _plain_name(python_object: re.Match[str]) -> str:
+    class_name = python_object[1]
+    return f"a {_WORDS_FOR_CLASSES.get(class_name, class_name.lower())}"
+
+
 def _explain_undefined(error: UndefinedError) -> tuple[str, str]:
-    message = re.sub(_PYTHON_OBJECT, lambda found: f"a {found[1].lower()}", str(error))
+    message = re.sub(_PYTHON_OBJECT, _plain_name, str(error))
     general_fix = f"use `qos`, or a field of `switch`: {', '.join(SwitchView._fields)}"
     quoted_names = re.findall(r"'(\w+)'", message)
     if not (quoted_names and message.startswith("a ")):

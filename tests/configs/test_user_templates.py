@@ -198,3 +198,13 @@ def test_a_fault_on_a_later_switch_leaves_no_bundle(tmp_path):
 def test_a_folder_without_templates_is_refused(tmp_path, files, words):
     result = run("review", with_folder(tmp_path, "frr", files))
     assert result.exit_code == 2 and "configs.templates" in result.stderr and words in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("nos", "record", "word"),
+    [("eos", "switch.tenants[0]", "tenant"), ("eos", "eos.qos", "qos"), ("junos", "junos.cages[0]", "cage")],
+)
+def test_a_mistyped_attribute_names_its_record_in_a_plain_word(nos, record, word):
+    templates = {f"{nos}/extra.j2": "{{ " + record + ".typo }}"}
+    with pytest.raises(fabricdesign.IntentError, match=f"a {word} has no attribute 'typo'"):
+        design(gpus=8, switch=SYSTEMS[nos], configs={"templates": templates})
