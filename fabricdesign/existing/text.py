@@ -15,7 +15,7 @@ from fabricdesign.existing.result import (
     discovered_review_result,
 )
 from fabricdesign.existing.review import DiscoveredReview
-from fabricdesign.output.json_text import json_data
+from fabricdesign.output.json_text import json_data, json_text
 from fabricdesign.output.terminal import Printer
 from fabricdesign.report.bisection import BisectionResult, capacity_text
 from fabricdesign.report.failures import failed_text
@@ -132,16 +132,14 @@ def _throughput_text(throughput: Throughput) -> str:
 
 
 # Only tests/existing/test_inferring.py uses what follows, until it reads the typed result.
-class _DataWithResult(dict[str, object]):
-    result: DiscoveredReviewResult
+_RESULTS_BY_JSON: dict[str, DiscoveredReviewResult] = {}
 
 
-def survey_data(review: DiscoveredReview, _files: object) -> _DataWithResult:
+def survey_data(review: DiscoveredReview, _files: object) -> object:
     result = discovered_review_result(review)
-    data = _DataWithResult(json_data(result))
-    data.result = result
-    return data
+    _RESULTS_BY_JSON[json_text(result)] = result
+    return json_data(result)
 
 
-def figures(data: _DataWithResult) -> Iterator[FigureRow]:
-    return discovered_figures(data.result)
+def figures(data: object) -> Iterator[FigureRow]:
+    return discovered_figures(_RESULTS_BY_JSON[json_text(data)])

@@ -54,8 +54,13 @@ def records(sheet):
     ],
 )
 def test_a_sheet_has_its_csv_files_rows_with_numbers_as_numbers(files, sheet, sources, numbers):
+    def cell_value(heading, text):
+        if not text:
+            return None
+        return float(text) if heading in numbers.split() else text
+
     wanted = [
-        {key: None if not text else float(text) if key in numbers.split() else text for key, text in row.items()}
+        {key: cell_value(key, text) for key, text in row.items()}
         for source in sources
         for row in csv.DictReader(io.StringIO(files[f"{source}.csv"]))
     ]

@@ -12,9 +12,11 @@ def as_json(*arguments):
 
 
 def test_every_part_is_listed_and_marked_unless_confirmed():
-    parts, words = as_json()["parts"], run("catalog").stdout.split()
+    parts = as_json()["parts"]
+    words = run("catalog").stdout.split()
     assert [part["id"] for part in parts] == [id_ for kind in KINDS for id_ in builtin_catalog().parts(kind)]
-    assert [part["id"] for part in parts if part["id"] + "*" * (not part["confirmed"]) not in words] == []
+    labels = [part["id"] if part["confirmed"] else f"{part['id']}*" for part in parts]
+    assert [label for label in labels if label not in words] == []
     assert {part["confirmed"] for part in parts} == {True, False}
 
 

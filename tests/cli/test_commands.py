@@ -95,7 +95,8 @@ def test_quick_commands_load_no_solver(tmp_path, arguments):
 def test_a_closed_pipe_ends_quietly():
     reader, writer = os.pipe()
     os.close(reader)
-    command, buffered = [sys.executable, "-m", "fabricdesign", "init", "-"], os.environ | {"PYTHONUNBUFFERED": ""}
+    command = [sys.executable, "-m", "fabricdesign", "init", "-"]
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
     result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, env=buffered)
     os.close(writer)
     assert (result.returncode, result.stderr) == (141, b"")

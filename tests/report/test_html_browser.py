@@ -22,7 +22,8 @@ LAYOUT = """page => {
         ].map(text => text.textContent),
     };
 }"""
-LAPTOP, PHONE = (1280, 720), (390, 800)
+LAPTOP = (1280, 720)
+PHONE = (390, 800)
 
 
 @pytest.fixture(scope="module")
