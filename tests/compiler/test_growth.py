@@ -86,7 +86,8 @@ def test_each_build_is_a_part_of_the_next(plan):
 def test_a_smaller_build_is_sound_and_as_large_as_it_says(plan):
     keys, gpus, _, grow_to = plan
     review = fabricdesign.review(small := built(keys, gpus, grow_to))
-    fabric, totals = small.fabric, small.gpu_network.sizing.totals()
+    fabric = small.fabric
+    totals = small.gpu_network.sizing.totals()
     assert [str(error) for error in review.errors] == []
     assert 0 < review.bisection.lower_gbps == review.bisection.upper_gbps
     assert 0 <= totals["gpus"] - gpus < small.spec.fabric.rails
@@ -98,7 +99,8 @@ def test_a_smaller_build_is_sound_and_as_large_as_it_says(plan):
 
 @pytest.mark.parametrize("plan", CORNERS)
 def test_a_smaller_bundle_passes_the_outside_checker(plan):
-    checker, (keys, gpus, _, grow_to) = check_bundle, plan
+    checker = check_bundle
+    keys, gpus, _, grow_to = plan
     review = fabricdesign.review(built(keys, gpus, grow_to))
     with tempfile.TemporaryDirectory() as folder:
         write_bundle(Path(folder) / "bundle", manifest_head(review.design), bundle_files(review))
@@ -109,7 +111,8 @@ def test_what_is_bought_early(tmp_path):
     # 256 GPUs on 32-port switches are 16 leaves and 8 spines. Half of them need 8 and 4, and 16 GPUs one switch.
     keys = {"switch": generic(32), "topology": {"grow_to": 256}}
     for gpus, switches, links in (128, 4, 0), (16, 15, 128):
-        grown, plain = design(gpus=gpus, **keys), design(gpus=gpus, switch=generic(32))
+        grown = design(gpus=gpus, **keys)
+        plain = design(gpus=gpus, switch=generic(32))
         costs = [sum(line.quantity * line.unit_price for line in one.bom) for one in (grown, plain)]
         assert (grown.growth.gpus, grown.growth.early_switches, grown.growth.early_links) == (256, switches, links)
         assert grown.growth.early_cost == pytest.approx(costs[0] - costs[1])
@@ -126,7 +129,8 @@ def test_without_it_a_link_that_stays_keeps_its_addresses():
         rows = csv.DictReader(io.StringIO(tables.links_csv(design(gpus=gpus, **THREE_TIERS).gpu_network)))
         return {(r["a_device"], r["a_port"], r["b_device"], r["b_port"]): (r["a_ip"], r["b_ip"]) for r in rows}
 
-    seen, stayed = {}, 0
+    seen = {}
+    stayed = 0
     for gpus in (8, 12, 18, 32, 34, 64):
         for link, ips in addresses(gpus).items():
             stayed += link in seen

@@ -66,7 +66,8 @@ def test_a_factory_rack_has_management_links_for_its_own_switches_and_shelves():
 
 def test_the_front_end_survives_the_loss_of_any_switch():
     fabric = case("h100").networks["frontend"].fabric
-    graph, switches = fabric.to_networkx(), {switch.name for switch in fabric.switches}
+    graph = fabric.to_networkx()
+    switches = {switch.name for switch in fabric.switches}
     assert len(fabric.leaves) > 2
     for lost in switches:
         assert nx.is_connected(graph.subgraph(switches - {lost}))
@@ -83,11 +84,13 @@ def test_a_host_with_many_links_stays_on_one_pair(links):
     assert {len(leaves) for leaves in frontend_leaves(built).values()} == {2}
 
 
-@pytest.mark.parametrize(("gpu_ratio", "own_ratio"), [(1, 3), (3, 1)])
-def test_each_network_keeps_its_own_ratio(gpu_ratio, own_ratio):
-    built = design(oversubscription=gpu_ratio, frontend={"switch": "sn4700", "oversubscription": own_ratio})
-    for network, ratio in (("gpu", gpu_ratio), ("frontend", own_ratio)):
-        down, up, fabric = Counter(), Counter(), built.networks[network].fabric
+@pytest.mark.parametrize(("gpu_ratio", "frontend_ratio"), [(1, 3), (3, 1)])
+def test_each_network_keeps_its_own_ratio(gpu_ratio, frontend_ratio):
+    built = design(oversubscription=gpu_ratio, frontend={"switch": "sn4700", "oversubscription": frontend_ratio})
+    for network, ratio in (("gpu", gpu_ratio), ("frontend", frontend_ratio)):
+        down = Counter()
+        up = Counter()
+        fabric = built.networks[network].fabric
         for link in fabric.iter_links():
             down[link.b_device] += link.speed_gbps
             up[link.a_device] += link.speed_gbps
@@ -109,14 +112,18 @@ def test_adding_networks_renumbers_nothing_in_the_gpu_fabric(addressing):
 
 @every_case
 def test_the_bom_is_a_recount_of_each_networks_files(name):
-    built, counted, listed = case(name), Counter(), Counter()
-    for own, network in built.networks.items():
+    built = case(name)
+    counted = Counter()
+    listed = Counter()
+    for network_name, network in built.networks.items():
         devices = rows(tables.devices_csv(built, network))
-        counted.update((own, row["model"], "") for row in devices if row["role"] in ("leaf", "spine", "core"))
+        counted.update((network_name, row["model"], "") for row in devices if row["role"] in ("leaf", "spine", "core"))
         cables = rows(tables.cables_csv(network, built.floor))
-        counted.update((own, *part) for _, *part in {(r["cable"], r["cable_part"], r["length_m"]) for r in cables})
+        counted.update(
+            (network_name, *part) for _, *part in {(r["cable"], r["cable_part"], r["length_m"]) for r in cables}
+        )
         cages = {(r[f"{end}_device"], r[f"{end}_cage"], r[f"{end}_module"]) for r in cables for end in "ab"}
-        counted.update((own, module, "") for *_, module in cages if module)
+        counted.update((network_name, module, "") for *_, module in cages if module)
     for row in rows(tables.bom_csv(built)):
         listed[row["network"], row["part"], row["length_m"]] += int(row["quantity"])
     assert listed == counted
@@ -130,8 +137,8 @@ def test_rack_power_counts_each_device_once(name):
     switches_w = sum(line.quantity * line.unit_power_w for line in built.bom if line.kind == "switch")
     plugs_w = sum(line.quantity * line.unit_power_w for line in built.bom if line.kind != "switch")
     assert hosts_w + switches_w < built.rack_power_w().sum() < hosts_w + switches_w + plugs_w
-    own_w = sum(network.power_w().sum() for network in built.networks.values())
-    assert built.rack_power_w().sum() == pytest.approx(hosts_w + own_w)
+    networks_w = sum(network.power_w().sum() for network in built.networks.values())
+    assert built.rack_power_w().sum() == pytest.approx(hosts_w + networks_w)
 
 
 @pytest.mark.parametrize(

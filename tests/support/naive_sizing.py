@@ -1,27 +1,29 @@
-"""The sizing rule by brute force: list every evenly striped fabric, and take the first in order of preference."""
+"""The sizing rule by brute force: list every evenly striped fabric of one plane, and take the one it prefers."""
 
+from dataclasses import dataclass
+from fractions import Fraction
 from itertools import product
 from math import ceil
 from typing import NamedTuple
 
 
-class Box(NamedTuple):
-    """A switch: its cages, and the ports that one cage gives in each direction."""
+class NaiveSwitch(NamedTuple):
+    """A switch's cages, and the ports that one cage gives in each direction."""
 
     cages: int
     down_per_cage: int
     up_per_cage: int
 
-    def holds(self, down, up):
-        return ceil(down / self.down_per_cage) + ceil(up / self.up_per_cage) <= self.cages
+    def holds(self, downlinks, uplinks):
+        return ceil(downlinks / self.down_per_cage) + ceil(uplinks / self.up_per_cage) <= self.cages
 
     @property
     def uplink_counts(self):
         return range(1, self.cages * self.up_per_cage + 1)
 
 
-class Fixed(NamedTuple):
-    """What the intent fixes, for one island."""
+class FixedCounts(NamedTuple):
+    """What the intent fixes, for one plane."""
 
     tiers: int | None = None
     servers_per_leaf: int | None = None
@@ -32,85 +34,215 @@ class Fixed(NamedTuple):
     spines: int | None = None
     cores: int | None = None
     rack_servers: int = 1
-    """Of a rack-scale system."""
+    """The servers of one rack-scale system, which a leaf takes all together."""
 
 
-FREE = Fixed()
+NOTHING_FIXED = FixedCounts()
 
 
-def _unit_sizes(servers, leaves_per_rail_group, repeats, fixed):
-    if fixed.servers_per_leaf:
-        return [fixed.servers_per_leaf] if repeats else []
-    step = fixed.rack_servers
-    if fixed.leaves:
-        even_share = ceil(servers * leaves_per_rail_group / fixed.leaves / step) * step
-        return [even_share] if repeats or even_share == servers else []
-    return range(step, max(servers, fixed.pod_servers or 0) + 1, step) if repeats else [servers]
+class NaiveShape(NamedTuple):
+    """The figures by which the search and brute force are compared."""
+
+    tiers: int
+    leaves: int
+    pods: int
+    switches: int
+    leaf_downlinks: int
+    """Those of the fullest leaf."""
+    links: int
+    rail_groups_per_pod: int
+    cores_per_group: int
+
+    def two_tier_rank(self):
+        return self.switches, -self.leaf_downlinks, self.links, self
+
+    def three_tier_rank(self):
+        larger_first = (-self.rail_groups_per_pod, -self.cores_per_group)
+        return self.leaves, self.pods, self.switches, -self.leaf_downlinks, self.links, larger_first
 
 
-def _leaf_layers(servers, rails, tor, leaf, down_per_up, min_spines, fixed):
-    for rails_per_leaf in [rails] if tor else [count for count in (1, 2, 4, 8) if rails % count == 0]:
-        leaves_per_rail_group, repeats = rails // rails_per_leaf, tor or rails_per_leaf == 1
-        for per_unit, up in product(_unit_sizes(servers, leaves_per_rail_group, repeats, fixed), leaf.uplink_counts):
-            down, units = per_unit * rails_per_leaf, ceil(servers / per_unit)
-            wanted = fixed.uplinks_per_leaf in (None, up) and fixed.leaves in (None, units * leaves_per_rail_group)
-            # No leaf is left part empty just to make work for a fixed number of spines.
-            if fixed.spines and repeats and not (fixed.servers_per_leaf or fixed.leaves or fixed.pod_servers):
-                more = down + rails_per_leaf * fixed.rack_servers
-                wanted &= per_unit == servers or not (leaf.holds(more, up) and more <= up * down_per_up)
-            if wanted and leaf.holds(down, up) and down <= up * down_per_up:
-                for spines in range(min_spines, up + 1):
-                    if up % spines == 0:
-                        fullest = min(servers, per_unit) * rails_per_leaf
-                        yield units, leaves_per_rail_group, fullest, spines, up // spines, repeats and per_unit
+class _LeafLayer(NamedTuple):
+    """One way to put the servers on leaves and to stripe each leaf."""
+
+    rail_groups: int
+    leaves_per_rail_group: int
+    servers_per_rail_group: int
+    may_form_pods: bool
+    leaf_downlinks: int
+    spines: int
+    links_per_spine: int
+
+    @property
+    def leaves(self):
+        return self.rail_groups * self.leaves_per_rail_group
+
+    @property
+    def links(self):
+        return self.leaves * self.spines * self.links_per_spine
 
 
-def _core_layers(pods, spines, down, spine, core, spine_ratio, min_spines):
-    for up in spine.uplink_counts:
-        if spine.holds(down, up) and down <= up * spine_ratio:
-            for groups, per_group in product(range(1, spines + 1), range(1, up + 1)):
-                even = spines % groups == 0 and up % per_group == 0
-                core_down = pods * (spines // groups) * (up // per_group)
-                if even and groups * per_group >= min_spines and core.holds(core_down, 0):
-                    yield up, groups, per_group
+@dataclass(frozen=True, kw_only=True)
+class NaiveSizing:
+    """What one plane must connect, and with which switches."""
 
+    servers: int
+    rails: int
+    leaf: NaiveSwitch
+    spine: NaiveSwitch
+    core: NaiveSwitch
+    top_of_rack: bool = False
+    leaf_downlinks_per_uplink: Fraction | int = 1
+    """The leaves' oversubscription ceiling, in ports."""
+    spine_ratio: Fraction | int = 1
+    stated_min_spines: int | None = None
+    fixed: FixedCounts = NOTHING_FIXED
 
-def _two_tiers(layers, spine, fixed):
-    for units, per_unit, down, spines, stripe, _ in layers:
-        leaves = units * per_unit
-        if spine.holds(leaves * stripe, 0) and fixed.spines in (None, spines):
-            links = leaves * spines * stripe
-            yield (leaves + spines, -down, links), (2, leaves, 1, leaves + spines, down, links, units, 0)
+    def best(self):
+        """Give the preferred shape, or None if there is none."""
+        if self._fits_one_switch():
+            return NaiveShape(
+                tiers=1,
+                leaves=1,
+                pods=1,
+                switches=1,
+                leaf_downlinks=self.servers * self.rails,
+                links=0,
+                rail_groups_per_pod=1,
+                cores_per_group=0,
+            )
+        layers = list(self._leaf_layers())
+        two_tiers_allowed = self._may_omit_cores and self.fixed.tiers in (None, 2)
+        if two_tiers_allowed and (shapes := list(self._two_tier_shapes(layers))):
+            return min(shapes, key=NaiveShape.two_tier_rank)
+        if self.fixed.tiers in (None, 3):
+            return min(self._three_tier_shapes(layers), key=NaiveShape.three_tier_rank, default=None)
+        return None
 
+    @property
+    def _min_spines(self):
+        if self.stated_min_spines:
+            return self.stated_min_spines
+        return 1 if 1 in (self.fixed.spines, self.fixed.cores) else 2
 
-def _three_tiers(layers, spine, core, spine_ratio, min_spines, fixed):
-    for units, per_unit, down, spines, stripe, unit_servers in (layer for layer in layers if layer[-1]):
-        abreast, leaves, pod_units = per_unit if fixed.rail_pods else 1, units * per_unit, range(1, units + 1)
-        if fixed.pod_servers:
-            pod_units = [] if fixed.pod_servers % unit_servers else [fixed.pod_servers // unit_servers]
-        for per_pod in pod_units:
-            pods, spine_down = ceil(units / per_pod) * abreast, per_pod * per_unit // abreast * stripe
-            for up, groups, cores in _core_layers(pods, spines, spine_down, spine, core, spine_ratio, min_spines):
-                if fixed.spines in (None, pods * spines) and fixed.cores in (None, groups * cores):
-                    switches, links = leaves + pods * spines + groups * cores, (leaves * stripe + pods * up) * spines
-                    rank = leaves, pods, switches, -down, links, -min(per_pod, units), -cores
-                    yield rank, (3, leaves, pods, switches, down, links, min(per_pod, units), cores)
+    @property
+    def _may_omit_cores(self):
+        fixed = self.fixed
+        return not (fixed.cores or fixed.rail_pods) and self.servers <= (fixed.pod_servers or self.servers)
 
+    def _fits_one_switch(self):
+        fixed = self.fixed
+        if not self._may_omit_cores or self.stated_min_spines or fixed.spines or fixed.uplinks_per_leaf:
+            return False
+        if fixed.tiers not in (None, 1) or fixed.leaves not in (None, 1):
+            return False
+        rails_may_share = self.top_of_rack or self.rails == 1 or not fixed.servers_per_leaf
+        leaf_servers = fixed.servers_per_leaf or self.servers
+        return rails_may_share and self.servers <= leaf_servers and self.leaf.holds(leaf_servers * self.rails, 0)
 
-def naive_size(servers, rails, tor, boxes, down_per_up, spine_ratio, stated_min_spines, fixed=FREE):
-    """For one island: tiers, leaves, pods, switches, a full leaf's downlinks, links, units in a pod, cores in a group.
+    def _leaf_carries(self, downlinks, uplinks):
+        return self.leaf.holds(downlinks, uplinks) and downlinks <= uplinks * self.leaf_downlinks_per_uplink
 
-    `down_per_up` is the leaves' ceiling, in ports.
-    """
-    (leaf, spine, core), min_spines = boxes, stated_min_spines or (1 if 1 in (fixed.spines, fixed.cores) else 2)
-    no_cores = not (fixed.cores or fixed.rail_pods) and servers <= (fixed.pod_servers or servers)
-    no_spines = no_cores and not (stated_min_spines or fixed.spines or fixed.uplinks_per_leaf)
-    if no_spines and fixed.tiers in (None, 1) and fixed.leaves in (None, 1):
-        held = fixed.servers_per_leaf or servers
-        if servers <= held and leaf.holds(held * rails, 0) and (tor or rails == 1 or not fixed.servers_per_leaf):
-            return 1, 1, 1, 1, servers * rails, 0, 1, 0
-    layers = list(_leaf_layers(servers, rails, tor, leaf, down_per_up, min_spines, fixed))
-    found = list(_two_tiers(layers, spine, fixed)) if no_cores and fixed.tiers in (None, 2) else []
-    if not found and fixed.tiers in (None, 3):
-        found = list(_three_tiers(layers, spine, core, spine_ratio, min_spines, fixed))
-    return min(found)[1] if found else None
+    def _rails_per_leaf_options(self):
+        if self.top_of_rack:
+            return [self.rails]
+        return [count for count in (1, 2, 4, 8) if self.rails % count == 0]
+
+    def _rail_group_sizes(self, leaves_per_rail_group, may_repeat):
+        """List the numbers of servers that a rail group may take. Where rails share a leaf, there is only one group."""
+        fixed = self.fixed
+        step = fixed.rack_servers
+        if fixed.servers_per_leaf:
+            return [fixed.servers_per_leaf] if may_repeat else []
+        if fixed.leaves:
+            even_share = ceil(self.servers * leaves_per_rail_group / fixed.leaves / step) * step
+            return [even_share] if may_repeat or even_share == self.servers else []
+        if may_repeat:
+            return range(step, max(self.servers, fixed.pod_servers or 0) + 1, step)
+        return [self.servers]
+
+    def _leaf_layers(self):
+        fixed = self.fixed
+        # No leaf is left part empty just to make work for a fixed number of spines.
+        must_fill_leaves = fixed.spines and not (fixed.servers_per_leaf or fixed.leaves or fixed.pod_servers)
+        for rails_per_leaf in self._rails_per_leaf_options():
+            leaves_per_rail_group = self.rails // rails_per_leaf
+            may_repeat = self.top_of_rack or rails_per_leaf == 1
+            sizes = self._rail_group_sizes(leaves_per_rail_group, may_repeat)
+            for group_servers, uplinks in product(sizes, self.leaf.uplink_counts):
+                rail_groups = ceil(self.servers / group_servers)
+                if fixed.uplinks_per_leaf not in (None, uplinks):
+                    continue
+                if fixed.leaves not in (None, rail_groups * leaves_per_rail_group):
+                    continue
+                if not self._leaf_carries(group_servers * rails_per_leaf, uplinks):
+                    continue
+                has_room_for_more = self._leaf_carries((group_servers + fixed.rack_servers) * rails_per_leaf, uplinks)
+                if must_fill_leaves and may_repeat and group_servers != self.servers and has_room_for_more:
+                    continue
+                for spines in range(self._min_spines, uplinks + 1):
+                    if uplinks % spines == 0:
+                        yield _LeafLayer(
+                            rail_groups=rail_groups,
+                            leaves_per_rail_group=leaves_per_rail_group,
+                            servers_per_rail_group=group_servers,
+                            may_form_pods=may_repeat,
+                            leaf_downlinks=min(self.servers, group_servers) * rails_per_leaf,
+                            spines=spines,
+                            links_per_spine=uplinks // spines,
+                        )
+
+    def _two_tier_shapes(self, layers):
+        for layer in layers:
+            if self.spine.holds(layer.leaves * layer.links_per_spine, 0) and self.fixed.spines in (None, layer.spines):
+                yield NaiveShape(
+                    tiers=2,
+                    leaves=layer.leaves,
+                    pods=1,
+                    switches=layer.leaves + layer.spines,
+                    leaf_downlinks=layer.leaf_downlinks,
+                    links=layer.links,
+                    rail_groups_per_pod=layer.rail_groups,
+                    cores_per_group=0,
+                )
+
+    def _pod_sizes(self, layer):
+        """List the numbers of rail groups that a pod may have."""
+        if not layer.may_form_pods:
+            return []
+        if not self.fixed.pod_servers:
+            return range(1, layer.rail_groups + 1)
+        rail_groups, servers_left_over = divmod(self.fixed.pod_servers, layer.servers_per_rail_group)
+        return [] if servers_left_over else [rail_groups]
+
+    def _core_layers(self, pods, spines_per_pod, spine_downlinks):
+        """List each way to join these pods, as a spine's uplinks, the core groups and the cores in a group."""
+        for uplinks in self.spine.uplink_counts:
+            if not self.spine.holds(spine_downlinks, uplinks) or spine_downlinks > uplinks * self.spine_ratio:
+                continue
+            for groups, cores_per_group in product(range(1, spines_per_pod + 1), range(1, uplinks + 1)):
+                is_even = spines_per_pod % groups == 0 and uplinks % cores_per_group == 0
+                core_downlinks = pods * (spines_per_pod // groups) * (uplinks // cores_per_group)
+                if is_even and groups * cores_per_group >= self._min_spines and self.core.holds(core_downlinks, 0):
+                    yield uplinks, groups, cores_per_group
+
+    def _three_tier_shapes(self, layers):
+        for layer in layers:
+            pods_abreast = layer.leaves_per_rail_group if self.fixed.rail_pods else 1
+            for rail_groups_per_pod in self._pod_sizes(layer):
+                pods = ceil(layer.rail_groups / rail_groups_per_pod) * pods_abreast
+                spines = pods * layer.spines
+                leaves_per_pod = rail_groups_per_pod * layer.leaves_per_rail_group // pods_abreast
+                core_layers = self._core_layers(pods, layer.spines, leaves_per_pod * layer.links_per_spine)
+                for spine_uplinks, groups, cores_per_group in core_layers:
+                    cores = groups * cores_per_group
+                    if self.fixed.spines in (None, spines) and self.fixed.cores in (None, cores):
+                        yield NaiveShape(
+                            tiers=3,
+                            leaves=layer.leaves,
+                            pods=pods,
+                            switches=layer.leaves + spines + cores,
+                            leaf_downlinks=layer.leaf_downlinks,
+                            links=layer.links + spines * spine_uplinks,
+                            rail_groups_per_pod=min(rail_groups_per_pod, layer.rail_groups),
+                            cores_per_group=cores_per_group,
+                        )

@@ -13,12 +13,14 @@ NOT_LISTED = "not in our BOM"
 
 
 class Published(NamedTuple):
+    """One published fabric."""
+
     source: str
     keys: dict
-    """Beyond the three-line intent."""
+    """What its intent adds to the three-line one."""
     figures: dict
     ours: object = None
-    """Gives the figures that need more than the sizing."""
+    """A function of `keys` that gives the figures for which the sizing is not enough."""
 
 
 def _sized(keys):
@@ -26,17 +28,22 @@ def _sized(keys):
 
 
 def _h100_parts(keys):
-    design, counts = fabricdesign.load(ROOT / "designs" / "h100-1016-infiniband.yaml"), Counter()
+    """Count the parts of our H100 SuperPOD design as the source lists them."""
+    design = fabricdesign.load(ROOT / "designs" / "h100-1016-infiniband.yaml")
+    counts = Counter()
     for line in design.bom:
         if line.kind == "module":
             in_a_switch = design.spec.catalog.modules[line.part].plug.heatsink == "finned"
             counts["switch_transceivers" if in_a_switch else "server_transceivers"] += line.quantity
+        elif line.kind == "switch":
+            counts["switches"] += line.quantity
         else:
-            counts["switches" if line.kind == "switch" else "cables_400g"] += line.quantity
+            counts["cables_400g"] += line.quantity
     return {**counts, "cables_ufm_200g": NOT_LISTED, "ufm_transceivers": NOT_LISTED}
 
 
 def _juniper_ratios(keys):
+    """Work out the leaves' oversubscription at each uplink speed that the source lists."""
     ratios = {}
     for gbps in (200, 400, 800):
         sizing = _sized(keys | {"oversubscription": "2:1", "topology": keys["topology"] | {"uplink_speed": gbps}})
@@ -45,19 +52,24 @@ def _juniper_ratios(keys):
     return {"oversubscription_by_uplink_gbps": ratios}
 
 
-def _switches_and_optics_per_gpu(sizing):
-    """Optics go by capacity, as the source counts them: eight 100G links are one 800G module at each end."""
-    totals, links = sizing.totals(), ("host_links", "leaf_spine_links", "spine_core_links")
-    gbps = sum(totals[key] * tier.down.gbps for key, tier in zip(links, sizing.spec.tiers, strict=True))
-    return (totals["leaves"] + totals["spines"] + totals["cores"]) / totals["gpus"], gbps / totals["gpus"]
+def _switches_per_gpu(sizing):
+    return sum(sizing.switches_by_tier) / sizing.totals()["gpus"]
+
+
+def _optics_gbps_per_gpu(sizing):
+    """Count optics by capacity, as the source does: eight 100G links are one 800G transceiver at each end."""
+    gbps = sum(links * tier.down.gbps for links, tier in zip(sizing.downlinks_by_tier, sizing.spec.tiers, strict=True))
+    return gbps / sizing.totals()["gpus"]
 
 
 def _mrc_ratios(keys):
-    # The largest three-tier fabric of the same switch with whole 800G ports.
+    """Compare eight planes of two tiers with the largest three-tier fabric of the same switch at 800G."""
+    two_tiers = _sized(keys)
     three_tiers = _sized(keys | {"gpus": 65_536, "topology": {"planes": 1}})
-    pairs = zip(*map(_switches_and_optics_per_gpu, (_sized(keys), three_tiers)), strict=True)
-    switches, optics = (round(two / three, 3) for two, three in pairs)
-    return {"switch_ratio_vs_3tier": switches, "optics_ratio_vs_3tier": optics}
+    return {
+        "switch_ratio_vs_3tier": round(_switches_per_gpu(two_tiers) / _switches_per_gpu(three_tiers), 3),
+        "optics_ratio_vs_3tier": round(_optics_gbps_per_gpu(two_tiers) / _optics_gbps_per_gpu(three_tiers), 3),
+    }
 
 
 _LLAMA = {
@@ -144,8 +156,11 @@ PUBLISHED = {
 
 
 def our_figures(row):
+    """Work out our value of each figure that a published fabric gives."""
     sizing = _sized(row.keys)
-    spec, shape, totals = sizing.spec, sizing.shape, sizing.totals()
+    spec = sizing.spec
+    shape = sizing.shape
+    totals = sizing.totals()
     down, up = sizing.ports_used()[0]
     figures = totals | {
         "uplinks_per_leaf": up,
@@ -157,5 +172,6 @@ def our_figures(row):
         "up_ports_per_switch": up // spec.leaf.up.ports,
         "max_endpoints": explain(sizing).max_gpus,
     }
-    figures |= row.ours(row.keys) if row.ours else {}
+    if row.ours:
+        figures |= row.ours(row.keys)
     return {key: figures[key] for key in row.figures}

@@ -35,7 +35,8 @@ def planned(**keys):
 
 
 def check_addresses(spec, fabric, routing):
-    pools, found = {name: ip_network(str(pool)) for name, pool in spec.pools.items()}, []
+    pools = {name: ip_network(str(pool)) for name, pool in spec.pools.items()}
+    found = []
     for switch in fabric.switches:
         found.append(ip_address(int(routing.routers.loopback[fabric.index(switch.name)])))
         assert pools["loopbacks"][0] < found[-1] < pools["loopbacks"][-1]
@@ -75,7 +76,8 @@ def test_96_gpus_fit_a_slash_20(speed):
 @pytest.mark.parametrize("keys", SHAPES)
 def test_as_numbers_follow_rfc_7938(keys):
     _, fabric, routing = planned(**keys)
-    holders, numbers = defaultdict(set), defaultdict(set)
+    holders = defaultdict(set)
+    numbers = defaultdict(set)
     for switch in fabric.switches:
         holder = {"leaf": switch.name, "spine": switch.pod, "core": "cores"}[switch.role]
         asn = int(routing.routers.asn[fabric.index(switch.name)])
@@ -86,20 +88,21 @@ def test_as_numbers_follow_rfc_7938(keys):
 
 
 @pytest.mark.parametrize(
-    ("keys", "start", "fault"),
+    ("keys", "start", "message"),
     [
         ({}, 65530, "65535 is reserved"),
         ({}, 23450, "23456 is reserved"),
         ({}, 4_294_967_290, "they end at 4294967294"),
     ],
 )
-def test_as_numbers_stay_in_their_range(keys, start, fault):
-    with pytest.raises(IntentError, match=fault):
+def test_as_numbers_stay_in_their_range(keys, start, message):
+    with pytest.raises(IntentError, match=message):
         planned(**keys, routing={"asn_start": start})
 
 
 def test_a_link_that_stays_keeps_its_addresses():
-    random, compared = Random(5), 0
+    random = Random(5)
+    compared = 0
     for _ in range(60):
         intent = small_intent(random, 100, range(6, 12))
         try:

@@ -16,7 +16,9 @@ CASES = {
 
 
 def check_against_the_search(built):
-    exhaustive, media, by_power = Exhaustive(built), built.media, built.media.objective == "power"
+    exhaustive = Exhaustive(built)
+    media = built.media
+    by_power = built.media.objective == "power"
     best = exhaustive.best()
     assert media.bound <= media.cost == pytest.approx(best[0])
     assert not by_power or media.power_w == pytest.approx(best[1])
@@ -41,7 +43,7 @@ def test_savings_without_limits(name, objective):
         ("breakouts", {"max_part_numbers": 1}),
         ("breakouts", {"max_part_numbers": 2}),
         ("two tiers", {"max_part_numbers": 3}),
-        # Its cheapest modules make 182 W, and its most frugal 162 W.
+        # Its cheapest transceivers make 182 W, and its lowest-power ones 162 W.
         ("two tiers", {"max_kw": 0.17}),
         ("two tiers", {"max_kw": 0.17, "max_part_numbers": 3}),
         ("long rows", {"max_part_numbers": 3}),
@@ -54,7 +56,7 @@ def test_a_limited_choice_equals_exhaustive_search(name, limits, objective):
     check_against_the_search(built)
 
 
-def test_a_module_coded_for_two_makers_is_two_part_numbers():
+def test_a_transceiver_coded_for_two_vendors_is_two_part_numbers():
     switches = {"leaf": "7060x6-64pe", "spine": "sn5600"}
     mixed = {"gpus": 256, "server": "mi300x-8gpu-generic", "nic": "thor2-p1400gd", "switch": switches}
     with pytest.raises(IntentError, match="max_part_numbers: 4"):

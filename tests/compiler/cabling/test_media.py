@@ -39,7 +39,9 @@ def test_the_choice_equals_exhaustive_search(keys, cabling):
 
 def media_by_route(built, form):
     """The routes that each kind of medium serves, among links with that form of cage at both ends."""
-    fabric, cables, routes_m = built.fabric, built.gpu_network.cables, {}
+    fabric = built.fabric
+    cables = built.gpu_network.cables
+    routes_m = {}
     for row, ports in enumerate(zip(fabric.links.a_port, fabric.links.b_port, strict=True)):
         if all(fabric.ports[port].mode.cage.shell.endswith(form) for port in ports):
             part = cables.cable_parts[cables.part[row]]
@@ -70,7 +72,7 @@ def test_each_medium_wins_where_the_cheaper_ones_end(form, keys, reach_m):
         assert least_m < min(routes_m[medium]) <= max(routes_m[medium]) <= most_m
 
 
-def test_a_twin_port_module_is_counted_once():
+def test_a_twin_port_transceiver_is_counted_once():
     # 1,024 server links and 1,024 uplinks have 4,096 ends, two to a cage; a quarter of the cages are in servers.
     built = design(cabling={"copper": False})
     quantities = Counter()

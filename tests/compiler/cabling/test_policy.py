@@ -45,8 +45,8 @@ def test_linear_optics_go_only_in_the_switches_that_are_listed():
     policy = {"fiber": "single-mode", "copper": False}
     assert LINEAR not in parts(design(**keys, cabling=policy))
     built = design(**keys, cabling=policy | {"linear_optics": ["7060x6-64pe"]})
-    ends = [end for link in cabled_links(built) for end in zip(link.devices, link.modules, strict=True)]
-    assert all(module.linear == (device.role == "spine") for device, module in ends)
+    ends = [end for link in cabled_links(built) for end in zip(link.devices, link.transceivers, strict=True)]
+    assert all(transceiver.linear == (device.role == "spine") for device, transceiver in ends)
 
 
 @pytest.mark.parametrize(
@@ -63,6 +63,6 @@ def test_a_module_is_ordered_for_its_host(switch, part_number, note):
     assert lines["osfp-800g-2vr4-rhs"].part_number == "MMA4Z00-NS-FLT"
 
 
-def test_a_cable_between_two_makers_is_coded_for_both():
+def test_a_cable_between_two_vendors_is_coded_for_both():
     (line,) = design(gpus=8, server="hgx-8gpu-hopper-generic", switch="7060x6-64pe").bom[1:]
     assert (line.part_number, line.note) == ("", "order by specification, coded for Arista and NVIDIA")

@@ -24,15 +24,16 @@ def applied(keys, fix):
     keys = deepcopy(keys)
     for step in re.split(", and ", fix.replace("use low-loss panels, and ", "")):
         section, key = re.search(r"(site|cabling)\.(\w+)", step).groups()
-        own, parts = keys.setdefault(section, {}), re.match(r"(?:(?:add|take) (.+?) (?:to|out) )?", step)[1]
+        stated = keys.setdefault(section, {})
+        parts = re.match(r"(?:(?:add|take) (.+?) (?:to|out) )?", step)[1]
         if step.startswith("set "):
-            own[key] = yaml.safe_load(step.partition(": ")[2])
+            stated[key] = yaml.safe_load(step.partition(": ")[2])
         elif step.startswith("add "):
-            own[key] = [*own.get(key, ()), *parts.split(" and ")]
+            stated[key] = [*stated.get(key, ()), *parts.split(" and ")]
         elif step.startswith("take "):
-            own[key] = [part for part in own[key] if part not in parts.split(" and ")]
-        elif key in own:
-            del own[key]
+            stated[key] = [part for part in stated[key] if part not in parts.split(" and ")]
+        elif key in stated:
+            del stated[key]
     return keys
 
 
@@ -97,7 +98,7 @@ def test_twisted_pair_between_distant_halls_is_told_the_distance_that_works():
 @pytest.mark.parametrize(
     ("cabling", "fix"),
     [
-        # Two kinds of module and one cord; eight modules of 17 W.
+        # Two kinds of transceiver and one patch cable; eight transceivers of 17 W.
         ({"max_part_numbers": 2}, "set cabling.max_part_numbers: 3"),
         ({"max_kw": 0.1}, "set cabling.max_kw: 0.14"),
     ],

@@ -26,10 +26,10 @@ def bought(built, *kinds):
     return dict(+quantities)
 
 
-def test_a_link_takes_a_trunk_two_patch_cords_and_two_adapters():
+def test_a_link_takes_a_trunk_two_patch_cables_and_two_adapters():
     built = structured(**ONE_SERVER)
     assert bought(built, "cable", "accessory") == {"mpo12-trunk-mm": 8, "patch-mpo12-mm": 16, "adapter-mpo12": 16}
-    # Eight modules, and for each link 10 m of trunk, two cords and two adapters.
+    # Eight transceivers, and for each link 10 m of trunk, two patch cables and two adapters.
     assert built.media.cost == 8 * 600 + 8 * (60 + 2 * 10 + 2 * 50 + 2 * 10)
 
 
@@ -46,8 +46,8 @@ def test_an_800g_link_takes_two_of_each():
     ("slack_m", "length_m", "trunk"),
     [(35, 40, "mpo12-trunk-mm"), (36, 45, "mpo12-trunk")],
 )
-def test_reach_counts_the_ordered_length_and_the_patch_cords(slack_m, length_m, trunk):
-    # A route of 40.4 m is ordered as 45 m, and 6 m of patch cords take that past multi-mode's 50 m.
+def test_reach_counts_the_ordered_length_and_the_patch_cables(slack_m, length_m, trunk):
+    # A route of 40.4 m is ordered as 45 m, and 6 m of patch cables take that past multi-mode's 50 m.
     built = structured(gpus=8, site={"rack_kw": 11, "slack_m": slack_m})
     assert {(link.cable.id, link.length_m) for link in cabled_links(built)} == {(trunk, length_m)}
 
@@ -80,10 +80,10 @@ def test_management_keeps_twisted_pair_and_its_uplinks_take_modules_that_have_a_
     links = [link for link in cabled_links(built) if link.network == "management" and link.racks[0] != link.racks[1]]
     assert {link.cable.id for link in links if link.tiers == "server-leaf"} == {"cat6a"}
     uplinks = [link for link in links if link.tiers == "leaf-spine"]
-    assert {link.modules[0].id for link in uplinks} == {"qsfp28-100g-dr"}
+    assert {link.transceivers[0].id for link in uplinks} == {"qsfp28-100g-dr"}
 
 
-def test_a_module_without_a_trunk_gives_way_to_one_that_has():
+def test_a_transceiver_without_a_trunk_gives_way_to_one_that_has():
     keys = {"gpus": 40, "server": {"gpus": 1}, "nic": "thor2-p1400gd", "switch": "sn4700"}
     keys["site"] = {"rack_kw": 2}
     assert "qsfpdd-400g-sr8" in bought(design(**keys, cabling={"allowed_parts": SR8_OR_DR4}), "module")

@@ -3,7 +3,7 @@ import copy
 import pytest
 import yaml
 from support import ROOT, design
-from support.whole_design import boxes, check_management_links, check_nothing_is_used_twice, check_racks
+from support.whole_design import all_devices, check_management_links, check_nothing_is_used_twice, check_racks
 
 import fabricdesign
 from fabricdesign import IntentError
@@ -57,7 +57,7 @@ def test_pins_of_every_network_are_honored_in_any_letter_case():
 
 def test_room_kept_for_a_pinned_management_switch_goes_to_no_other():
     built = in_racks({"free_units": 1, "devices": ["oob-spine002"]}, gpus=512, management=True)
-    assert [name for name in boxes(built) if racks_of(built, name) == ["A"]] == ["oob-spine002"]
+    assert [name for name in all_devices(built) if racks_of(built, name) == ["A"]] == ["oob-spine002"]
 
 
 def test_what_does_not_fit_goes_in_new_racks_with_a_warning():

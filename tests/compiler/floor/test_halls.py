@@ -73,7 +73,8 @@ def test_growth_fills_the_first_hall_first_and_moves_nothing():
     def grown(gpus):
         return design(gpus=gpus, **SMALL_UNITS, topology={"grow_to": 64}, site={"halls": 2})
 
-    half, full = grown(32), grown(64)
+    half = grown(32)
+    full = grown(64)
     assert {half.floor.rack_of(server.name).hall for server in half.fabric.servers} == {0}
     assert all(half.floor.rack_of(name) == full.floor.rack_of(name) for name in half.fabric.names)
 

@@ -47,11 +47,13 @@ def test_a_route_between_racks(racks_per_row, route_m):
 )
 def test_racks_stay_within_space_and_power(keys):
     fabric, floor = laid_out(**keys)
-    units, power_w = Counter(), Counter()
+    units = Counter()
+    power_w = Counter()
     for device in fabric.devices:
-        (rack, lowest), model = floor.places[device.name], device.model
+        rack, lowest = floor.places[device.name]
+        model = device.model
         units.update((rack, unit) for unit in range(lowest, lowest + model.rack_units))
-        # Every module for these switches draws 8 W or more.
+        # Every transceiver for these switches draws 8 W or more.
         power_w[rack] += model.power_kw * 1000 if device.role == "server" else model.power_w + 8 * model.cages
     assert max(units.values()) == 1
     assert all(1 <= unit <= floor.racks[rack].units for rack, unit in units)
@@ -105,7 +107,7 @@ def test_a_liquid_cooled_server_is_refused_in_an_air_cooled_room():
 
 
 def test_a_weak_rack_is_told_what_would_do():
-    # 64 modules of 17 W beside the switch's own 940 W.
+    # 64 transceivers of 17 W beside the switch's own 940 W.
     with pytest.raises(IntentError, match=r"allow at least 2\.1 kW and 2U"):
         laid_out(gpus=8, server={"gpus": 1}, site={"rack_kw": 2})
     assert laid_out(gpus=8, server={"gpus": 1}, site={"rack_kw": 2.1})[1].rack_of("leaf001").power_kw == 2.1

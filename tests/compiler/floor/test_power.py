@@ -11,7 +11,8 @@ from fabricdesign.catalog import builtin_catalog
 
 def test_power_and_energy_follow_from_the_tables(tmp_path):
     keys = {"gpus": 256, "frontend": True, "management": True, "site": {"pue": 1.2, "energy_price": 0.25}}
-    bundle, catalog = tmp_path / "bundle", builtin_catalog()
+    bundle = tmp_path / "bundle"
+    catalog = builtin_catalog()
     assert run("build", intent_file(tmp_path, **keys), "-o", bundle).exit_code == 0
     devices = {
         row["name"]: row for path in bundle.glob("*devices.csv") for row in table(path) if row["role"] != "switch"
@@ -24,7 +25,8 @@ def test_power_and_energy_follow_from_the_tables(tmp_path):
         for row in table(path)
         for end in "ab"
     }
-    rack_w, switches_w = Counter(), 0
+    rack_w = Counter()
+    switches_w = 0
     for row in devices.values():
         switch = catalog.switches.get(row["model"])
         rack_w[row["rack"]] += switch.power_w if switch else 10_200

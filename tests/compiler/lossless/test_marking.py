@@ -51,10 +51,14 @@ def test_the_pause_threshold_gives_the_dcqcn_papers_bound():
 @pytest.mark.parametrize("senders", [2, 16, 60])
 def test_the_incast_figures_match_a_switch_filled_step_by_step(senders):
     network = design(gpus=64).gpu_network
-    figures, step_s = buffers(network, senders), 1e-8
-    held, now_s, marked_s, peak = [0.0] * senders, 0, None, None
+    figures = buffers(network, senders)
+    step_s = 1e-8
+    held = [0.0] * senders
+    now_s = 0
+    marked_s = None
+    peak = None
     while held[0] < figures.pool_bytes[0] - sum(held):
-        held = [own + 50e9 * step_s * (1 - 1 / senders) for own in held]
+        held = [held_bytes + 50e9 * step_s * (1 - 1 / senders) for held_bytes in held]
         now_s += step_s
         marked_s = marked_s or (now_s if sum(held) >= 1_500_000 else None)
         peak = peak or (sum(held) if marked_s and now_s >= marked_s + round_trip_s(network) else None)

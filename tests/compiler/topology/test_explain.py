@@ -32,7 +32,9 @@ def numbers(pattern, text):
 
 def test_max_gpus_is_the_last_size_before_another_tier(sizings):
     for sizing in sizings:
-        spec, tiers, explanation = sizing.spec, sizing.shape.tiers, explain(sizing)
+        spec = sizing.spec
+        tiers = sizing.shape.tiers
+        explanation = explain(sizing)
         assert tiers_for(spec, explanation.max_gpus) == tiers
         beyond = tiers_for(spec, explanation.max_gpus + spec.rails)
         assert beyond is None or beyond > tiers
@@ -42,9 +44,12 @@ def test_max_gpus_is_the_last_size_before_another_tier(sizings):
 
 def test_the_sentences_describe_the_wired_fabric(sizings):
     for sizing in sizings:
-        fabric, explanation = wire(sizing), explain(sizing)
-        reasons, links = explanation.reasons, list(fabric.iter_links())
-        down, up = Counter(link.b_device for link in links), Counter(link.a_device for link in links)
+        fabric = wire(sizing)
+        explanation = explain(sizing)
+        reasons = explanation.reasons
+        links = list(fabric.iter_links())
+        down = Counter(link.b_device for link in links)
+        up = Counter(link.a_device for link in links)
         pairs = Counter((link.a_device, link.b_device) for link in links)
         for use in explanation.tiers:
             names = [switch.name for switch in fabric.switches if switch.role == use.role]

@@ -58,8 +58,12 @@ def sizings(outcomes):
 
 def test_the_wired_fabric_has_the_fixed_counts(sizings):
     for intent, sizing in sizings:
-        fabric, stated, rails = wire(sizing), intent["topology"], intent["server"]["gpus"]
-        links, pods, servers = fabric.links, {}, {}
+        fabric = wire(sizing)
+        stated = intent["topology"]
+        rails = intent["server"]["gpus"]
+        links = fabric.links
+        pods = {}
+        servers = {}
         for link in (link for link in fabric.iter_links() if link.a_device.startswith("server")):
             leaf = fabric.devices[fabric.index(link.b_device)]
             servers.setdefault(leaf.name, set()).add(link.a_device)
@@ -132,7 +136,8 @@ def test_counts_are_totals_over_the_planes():
 @pytest.mark.parametrize(("switch", "racks_per_leaf"), [("qm9700", 1), (generic(128), 3)])
 def test_nvl72_is_rounded_to_racks_and_leaves_serve_whole_ones(switch, racks_per_leaf):
     sizing = sized(**NVL72, gpus=500, switch=switch)
-    fabric, served = wire(sizing), {}
+    fabric = wire(sizing)
+    served = {}
     for row in range(sizing.totals()["host_links"]):
         served.setdefault(fabric.links.b[row], []).append((fabric.links.a[row] // 18, fabric.endpoints.rail[row]))
     assert (sizing.totals()["gpus"], len(fabric.servers), sizing.spec.host.server.scale_up_gpus) == (504, 126, 72)

@@ -32,7 +32,8 @@ def changed(intent, fix):
 
 
 def test_every_proposed_fix_works():
-    random, keys = Random(2), set()
+    random = Random(2)
+    keys = set()
     for _ in range(200):
         intent = small_intent(random, random.choice([8, 40, 150]), range(2, 8))
         try:

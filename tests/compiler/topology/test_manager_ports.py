@@ -22,9 +22,11 @@ def warnings(**keys):
 
 
 def test_stated_ports_are_there_and_free_at_every_size():
-    random, checked = Random(6), 0
+    random = Random(6)
+    checked = 0
     for _ in range(150):
-        intent, wanted = small_intent(random, 40, range(6, 14)), random.randint(1, 5)
+        intent = small_intent(random, 40, range(6, 14))
+        wanted = random.randint(1, 5)
         intent["topology"] |= {"grow_to": intent["gpus"]} if random.random() < 0.5 else {}
         try:
             full = sized(**intent, **IB, infiniband={"manager_ports": wanted})
@@ -35,8 +37,8 @@ def test_stated_ports_are_there_and_free_at_every_size():
         taken = {(fabric.names[d], fabric.ports[p]) for d, p in zip(fabric.end_device, fabric.end_port, strict=True)}
         ups = zip(fabric.links.a, fabric.links.a_port, strict=True)
         facing_up = {(fabric.names[device], fabric.ports[port].cage) for device, port in ups}
-        islands = [fabric.plane[fabric.index(leaf)] for leaf, _ in set(ports)]
-        assert sorted(islands) == sorted(list(range(fabric.total_planes)) * wanted)
+        planes = [fabric.plane[fabric.index(leaf)] for leaf, _ in set(ports)]
+        assert sorted(planes) == sorted(list(range(fabric.total_planes)) * wanted)
         assert taken.isdisjoint(ports)
         assert facing_up.isdisjoint((leaf, port.cage) for leaf, port in ports)
         assert all(1 <= port.cage <= full.spec.leaf.switch.cages for _, port in ports)

@@ -14,7 +14,8 @@ def test_our_counts_are_the_published_ones(name):
 
 @pytest.mark.parametrize("row", data_cases("published/shapes.yaml"))
 def test_our_table_holds_the_reference_figures_and_hardware(row):
-    ours, given = PUBLISHED[row["id"]], row["given"]
+    ours = PUBLISHED[row["id"]]
+    given = row["given"]
     spec = load_spec(BASE | ours.keys)
     leaf = spec.fabric.leaf
     assert ours.figures == row["published"]

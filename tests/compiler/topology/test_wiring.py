@@ -11,8 +11,10 @@ from fabricdesign.compiler.topology import wire
 @pytest.mark.parametrize("seed", range(30))
 def test_the_links_form_an_evenly_striped_fabric_within_its_ceilings(seed):
     sizing = small_sizing(Random(seed), 100, range(3, 11), tiers=1 + seed % 3)
-    fabric, spec = wire(sizing), sizing.spec
-    links, devices = list(fabric.iter_links()), {device.name: device for device in fabric.devices}
+    fabric = wire(sizing)
+    spec = sizing.spec
+    links = list(fabric.iter_links())
+    devices = {device.name: device for device in fabric.devices}
     ends = [end for link in links for end in ((link.a_device, link.a_port), (link.b_device, link.b_port))]
     assert len(set(ends)) == len(ends)
 
@@ -23,7 +25,9 @@ def test_the_links_form_an_evenly_striped_fabric_within_its_ceilings(seed):
     assert not up_cages & down_cages
     assert all(1 <= cage <= getattr(fabric.devices[d].model, "cages", cage) for d, cage in up_cages | down_cages)
 
-    above, down_gbps, up_gbps = defaultdict(Counter), Counter(), Counter()
+    above = defaultdict(Counter)
+    down_gbps = Counter()
+    up_gbps = Counter()
     for link in links:
         above[link.a_device][link.b_device] += 1
         up_gbps[link.a_device] += link.speed_gbps

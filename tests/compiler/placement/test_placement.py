@@ -40,7 +40,8 @@ def unplaced(monkeypatch):
     ids=str,
 )
 def test_the_saving_is_what_the_order_really_falls_by(keys, unplaced):
-    placed, before = design(**keys), unplaced(**keys).media
+    placed = design(**keys)
+    before = unplaced(**keys).media
     saved = before.power_w - placed.media.power_w if before.objective == "power" else before.cost - placed.media.cost
     assert placed.media.savings["placement"] == pytest.approx(saved)
     assert saved >= 0 if "max_part_numbers" in keys.get("cabling", ()) else saved > 0
@@ -76,7 +77,8 @@ def test_pins_hold_and_pinned_management_switches_keep_their_room(unplaced):
 
 def test_one_leaf_takes_the_best_of_all_free_places(unplaced):
     keys = {"gpus": 15, **QSFP_DD, "site": {"servers_per_rack": 3, "rack_units": 6}}
-    before, costs = unplaced(**keys), []
+    before = unplaced(**keys)
+    costs = []
     floor = before.floor
     for index, rack in enumerate(floor.racks):
         for unit in rack.spare_units:
