@@ -1,4 +1,8 @@
-"""Reads cabling as it was found: neighbor tables, subnet dumps and cable lists."""
+"""Reads cabling as it was found, from LLDP neighbor tables, subnet dumps and cable lists, into a discovered topology.
+
+`files` tells each file's format and hands it to that format's reader. Each reader gives the links of its file, in the
+file's own spellings (`file_links`), and `merge` makes one topology of them all.
+"""
 
 from fabricdesign.importers.files import read_discovered_topology
 from fabricdesign.importers.names import device_key, is_management_port, port_key

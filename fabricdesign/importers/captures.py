@@ -1,93 +1,153 @@
-"""Neighbor tables as people capture them: under prompts, several to a file, or named only by the file."""
+"""Reads neighbor tables as people capture them: under prompts, several to a file, or named only by the file."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from fabricdesign.errors import InputError
 from fabricdesign.importers.file_links import Reading, problem_at
-from fabricdesign.importers.lldp_data import data_table
-from fabricdesign.importers.lldp_text import text_table
+from fabricdesign.importers.lldp_data import parse_data_table
+from fabricdesign.importers.lldp_text import parse_text_table
 from fabricdesign.importers.names import device_key, is_default_name
-from fabricdesign.importers.neighbors import table_reading
+from fabricdesign.importers.neighbors import NeighborTable, links_of_table
 
 _PROMPT = re.compile(
-    r"^ {0,8}(?:\[[\w.-]+@(?P<bracketed>[\w.-]+) [^\]\n]*\][#$]"
-    r"|(?P<ansible>[\w.-]+) \| (?:CHANGED|SUCCESS) \| rc=0 >>"
-    r"|[\w.-]+@(?P<login>[\w.-]+)(?::[^\s#$>]*)?[#$>%]"
-    r"|(?P<switch>[A-Za-z][\w.-]*)(?:\([\w-]+\))?[#>](?= *(?:$|(?i:sh|term|exit|en|conf))))"
+    r"^ {0,8}(?:\[[\w.-]+@(?P<bracketed>[\w.-]+) [^\]\n]*\][#$]"  # [root@leaf1 ~]#
+    r"|(?P<ansible>[\w.-]+) \| (?:CHANGED|SUCCESS) \| rc=0 >>"  # leaf1 | CHANGED | rc=0 >>
+    r"|[\w.-]+@(?P<login>[\w.-]+)(?::[^\s#$>]*)?[#$>%]"  # admin@leaf1:~$
+    r"|(?P<switch>[A-Za-z][\w.-]*)(?:\([\w-]+\))?[#>](?= *(?:$|(?i:sh|term|exit|en|conf))))"  # leaf1(config)#
     r" *(?P<command>.*)",
     re.MULTILINE,
 )
+_MAX_COMMAND_LENGTH = 300
 # Every table has one of these. Looking for them first spares a long cable list the patterns of each format.
-_SIGNS = ("lldp", "neighbor device", "local intf", "chassis id", "localport", "table_nbor", "neigh_count")
-_SSH = re.compile(r"\bssh +(?:-[ilopFJ] +\S+ +|-\S+ +)*(?:\S+@)?([\w.-]+) ")
+_TABLE_WORDS = ("lldp", "neighbor device", "local intf", "chassis id", "localport", "table_nbor", "neigh_count")
+_SSH = re.compile(r"\bssh +(?:-[ilopFJ] +\S+ +|-\S+ +)*(?:\S+@)?(?P<host>[\w.-]+) ")
+_SHOWS_A_FILE = re.compile(r"(cat|less|more|jq)\b")
+# A command shows only part of a table if it pipes it through a filter, or names a port.
 _FILTER = re.compile(r"\| *(?:grep|egrep|i|inc\w*|ex\w*|match|head|tail|b|beg\w*) |\b(?:int\w*|ports?) +\S|\d[/\d]* *$")
-_COMMAND_WORDS = (
+# What people put in a file's name beside the device: the command, the format and the date.
+_FILLER_WORDS = (
     "show|sh|get|lldp(?:d|ctl|cli)?|neighbou?rs?|nei|details?|information|table|json0?|keyvalue|xml|txt|text|log|out"
     r"|output|raw|dump|20\d\d-?\d\d-?\d\d(?:[T_-]\d{4,6})?"
 )
+_TRAILING_FILLER = re.compile(rf"(?i)(?:[ ._-]+(?:{_FILLER_WORDS}))+$")
+_LEADING_FILLER = re.compile(rf"(?i)^(?:(?:{_FILLER_WORDS})(?:[ ._-]+|$))+")
+_NAME_THE_DEVICE = "give --device FILE=NAME"
 
 
-class _Output(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class _CommandOutput:
+    """The text from one prompt to the next. That above the first prompt has no device and no command."""
+
     device: str
     command: str
     line: int
     text: str
 
 
-def read_capture(text: str, path: Path, device: str) -> list[Reading]:
-    """A reading for each table, or none if the text has no table. `device` is what the user says."""
-    if not any(map(text.lower().__contains__, _SIGNS)):
+def read_capture(text: str, path: Path, stated_device: str) -> list[Reading]:
+    """Read each neighbor table in a text, which may have none.
+
+    A table's device is the one that the user states, or else the one in its prompt, or else that in the file's name.
+    """
+    lowered = text.lower()
+    if not any(word in lowered for word in _TABLE_WORDS):
         return []
-    file, readings, others = str(path), [], []
-    outputs = list(_outputs(text))
-    # An idle prompt below a table is the same terminal's.
-    below = next((later.device for later in outputs[1:2] if not later.command and not later.text.strip()), "")
+    outputs = list(_split_at_prompts(text))
+    readings = []
+    without_table = []
     for output in outputs:
-        table = data_table(output.text, output.line, file) or text_table(output.text, output.line, file)
+        table = _parse_table(output, str(path))
         if table is None:
-            others.append(output)
-            continue
-        if _FILTER.search(output.command.partition("lldp")[2].partition(">")[0].replace("json0", "")):
-            table.unread.append((output.line, f"'{output.command:.60}' shows only part of the table"))
-        prompted = output.device or (below if output is outputs[0] else "")
-        name = device or prompted or _device_of_file(path)
-        reading = table_reading(table, name, file)
-        if not device and not prompted:
-            reading.named_after_file = name
-        elif not device and is_default_name(name):
-            reading.note(output.line, f"other devices may also be called {name}", "give --device FILE=NAME")
-        readings.append(reading)
-    if device and readings and len({device_key(output.device) for output in outputs if output.device}) > 1:
-        raise InputError.at((), "has the prompts of several devices", "leave out --device for this file", file)
-    for output in others if readings else ():
-        if output.text.strip() or "lldp" in output.command:
-            message = f"left out: no neighbor table follows '{output.command:.60}'" if output.command else "left out"
-            readings[0].note(output.line, message, "if a neighbor table belongs here, collect it again")
+            without_table.append(output)
+        elif stated_device:
+            readings.append(links_of_table(table, stated_device, str(path)))
+        else:
+            prompt_device = _idle_prompt_device(outputs) if output is outputs[0] else output.device
+            readings.append(_read_for_prompt_or_file(table, prompt_device, path, output.line))
+    if not readings:
+        return []
+    if stated_device and len({device_key(output.device) for output in outputs if output.device}) > 1:
+        raise InputError.at((), "has the prompts of several devices", "leave out --device for this file", str(path))
+    for output in without_table:
+        _note_left_out(output, readings[0])
     return readings
 
 
-def _outputs(text: str) -> Iterator[_Output]:
-    device, command, start, line = "", "", 0, 1
+def _split_at_prompts(text: str) -> Iterator[_CommandOutput]:
+    device = ""
+    command = ""
+    start = 0
+    line = 1
     for prompt in _PROMPT.finditer(text):
-        yield _Output(device, command, line, text[start : prompt.start()])
+        yield _CommandOutput(device=device, command=command, line=line, text=text[start : prompt.start()])
         line += text.count("\n", start, prompt.start())
-        command, start = prompt["command"].strip()[:300], prompt.end()
-        remote = _SSH.search(command)
-        device = remote[1] if remote else next(filter(None, prompt.group("bracketed", "ansible", "login", "switch")))
-        if not remote and re.match(r"(cat|less|more|jq)\b", command):
-            device = ""  # A saved table may be any device's.
-    yield _Output(device, command, line, text[start:])
+        start = prompt.end()
+        command = prompt["command"].strip()[:_MAX_COMMAND_LENGTH]
+        device = _answering_device(prompt, command)
+    yield _CommandOutput(device=device, command=command, line=line, text=text[start:])
 
 
-def _device_of_file(path: Path) -> str:
-    """`leaf001-show-lldp-neighbors.json`, `lldp_leaf001.txt` and `leaf001/lldp.json` are all leaf001's."""
+def _answering_device(prompt: re.Match[str], command: str) -> str:
+    """Name the device whose output follows a prompt, or return an empty string if the prompt does not show it."""
+    if remote := _SSH.search(command):
+        return remote["host"]
+    if _SHOWS_A_FILE.match(command):
+        return ""  # A saved table may be any device's.
+    return prompt["bracketed"] or prompt["ansible"] or prompt["login"] or prompt["switch"]
+
+
+def _idle_prompt_device(outputs: Sequence[_CommandOutput]) -> str:
+    """Name the device of a table with no prompt above it by an idle prompt below it, which is the same terminal's."""
+    if len(outputs) > 1 and not outputs[1].command and not outputs[1].text.strip():
+        return outputs[1].device
+    return ""
+
+
+def _parse_table(output: _CommandOutput, file: str) -> NeighborTable | None:
+    table = parse_data_table(output.text, output.line, file) or parse_text_table(output.text, output.line, file)
+    if table and _is_filtered(output.command):
+        table.mark_incomplete(output.line, f"'{output.command:.60}' shows only part of the table")
+    return table
+
+
+def _is_filtered(command: str) -> bool:
+    arguments = command.partition("lldp")[2]
+    before_redirection = arguments.partition(">")[0]
+    # The digit in lldpd's format `json0` would be taken for a port's number.
+    return bool(_FILTER.search(before_redirection.replace("json0", "")))
+
+
+def _read_for_prompt_or_file(table: NeighborTable, prompt_device: str, path: Path, line: int) -> Reading:
+    """Read a table whose device the user has not stated."""
+    device = prompt_device or _device_in_file_name(path)
+    reading = links_of_table(table, device, str(path))
+    if not prompt_device:
+        reading.named_after_file = device
+    elif is_default_name(device):
+        reading.note(line, f"other devices may also be called {device}", _NAME_THE_DEVICE)
+    return reading
+
+
+def _note_left_out(output: _CommandOutput, reading: Reading) -> None:
+    """Say that an output holds no table, unless it is empty and no table was asked for."""
+    if not output.text.strip() and "lldp" not in output.command:
+        return
+    message = "left out"
+    if output.command:
+        message += f": no neighbor table follows '{output.command:.60}'"
+    reading.note(output.line, message, "if a neighbor table belongs here, collect it again")
+
+
+def _device_in_file_name(path: Path) -> str:
+    """Find `leaf001` in `leaf001-show-lldp-neighbors.json`, `lldp_leaf001.txt` or `leaf001/lldp.json`."""
     for name in (path.name, path.absolute().parent.name):
-        name = re.sub(rf"(?i)(?:[ ._-]+(?:{_COMMAND_WORDS}))+$", "", f".{name}").lstrip(".")
-        if name := re.sub(rf"(?i)^(?:(?:{_COMMAND_WORDS})(?:[ ._-]+|$))+", "", name):
-            return name
-    raise InputError(problem_at(str(path), 1, "nothing says whose neighbor table this is", "give --device FILE=NAME"))
+        # The added dot lets the first word count as trailing too.
+        name = _TRAILING_FILLER.sub("", f".{name}").lstrip(".")
+        if device := _LEADING_FILLER.sub("", name):
+            return device
+    raise InputError(problem_at(str(path), 1, "nothing says whose neighbor table this is", _NAME_THE_DEVICE))

@@ -1,10 +1,10 @@
-"""Finds the files, tells each one's format by its content, and reads them into one survey."""
+"""Finds the files, tells each one's format by its content, and reads them all into one discovered topology."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,97 +23,143 @@ from fabricdesign.model.discovered import DiscoveredTopology
 from fabricdesign.units import some
 
 MAX_FILE_BYTES = 200_000_000
-_HEAD_CHARACTERS = 1_000_000
+_CHARACTERS_TO_TELL_FORMAT = 1_000_000
+_MAX_NAMES_LISTED = 5
+# A saved terminal session holds color codes, pagers' prompts, backspaces and zero-width characters.
 _TERMINAL_MARKS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|--More--|---\(more[ \d%]*\)---|[\x08\u200b\ufeff]")
-_FORMATS = "give LLDP neighbor tables, ibnetdiscover output, a topology.dot, or a cable list in CSV or xlsx"
+_NO_BREAK_SPACE = "\u00a0"
+_KNOWN_FORMATS_FIX = "give LLDP neighbor tables, ibnetdiscover output, a topology.dot, or a cable list in CSV or xlsx"
+_NO_OPTIONS = ImportOptions()
 
 
-def read_discovered_topology(files: Sequence[Path], options: ImportOptions = ImportOptions()) -> DiscoveredTopology:  # noqa: B008 (frozen)
-    """Raises `InputError` with the problems of all files."""
+def read_discovered_topology(files: Sequence[Path], options: ImportOptions = _NO_OPTIONS) -> DiscoveredTopology:
+    """Read files, and all the files in folders. An `InputError` has the problems of all of them together."""
     check_fields(options.columns)
     readings: list[Reading] = []
     problems: list[Problem] = []
     skipped: list[Problem] = []
-    paths = _paths(files, problems)
-    for path, is_named in paths.items():
+    paths = _all_paths(files, problems)
+    given_by_name = set(files)
+    for path in paths:
         try:
-            readings += _read(path, options)
+            readings += _read_file(path, options)
         except UnknownFormatError as error:
-            if is_named:
+            if path in given_by_name:
                 problems += error.problems
             else:
-                skipped += [replace(found, message=f"left out: {found.message}") for found in error.problems]
+                skipped += [replace(problem, message=f"left out: {problem.message}") for problem in error.problems]
         except InputError as error:
             problems += error.problems
-    problems += _unused_devices(options, list(paths), readings)
-    if not problems and not readings:
-        problems = skipped or [Problem((), "there is no file to read", _FORMATS, ", ".join(map(str, files)))]
+    problems += _device_option_problems(options, paths, readings)
     if problems:
         raise InputError(*problems)
-    return merge(readings, [*skipped, *_guessed_devices(readings)])
+    if not readings and skipped:
+        raise InputError(*skipped)
+    if not readings:
+        raise InputError.at((), "there is no file to read", _KNOWN_FORMATS_FIX, ", ".join(map(str, files)))
+    return merge(readings, [*skipped, *_guessed_device_note(readings)])
 
 
-def _paths(files: Sequence[Path], problems: list[Problem]) -> dict[Path, bool]:
-    """Each file once, and whether it was asked for by name."""
-    found: dict[Path, bool] = {}
+def _all_paths(files: Sequence[Path], problems: list[Problem]) -> list[Path]:
+    """List each file once, with a folder's files in its place. A folder that can't be read adds to `problems`."""
+    paths: list[Path] = []
     for path in files:
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-            found |= {inner: found.get(inner, False) for inner in _walk(path, problems)}
+            paths += _files_in(path, problems)
         else:
-            found[path] = True
-    return found
+            paths.append(path)
+    return list(dict.fromkeys(paths))
 
 
-def _walk(folder: Path, problems: list[Problem]) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
+def _files_in(folder: Path, problems: list[Problem]) -> Iterator[Path]:
+    """Walk a folder in a fixed order, skipping hidden files and what macOS and Office leave behind."""
+
+    def report(error: OSError) -> None:
         problems.append(Problem((), f"can't be read: {error.strerror}", "check its permissions", error.filename))
 
-    for parent, folders, names in os.walk(folder, onerror=refuse):
+    for parent, folders, names in os.walk(folder, onerror=report):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        paths = (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))
-        yield from (path for path in paths if not path.is_fifo())
+        for name in sorted(names):
+            path = Path(parent, name)
+            # Reading a pipe that nobody writes to would never end.
+            if not name.startswith((".", "~$")) and not path.is_fifo():
+                yield path
 
 
-def _read(path: Path, options: ImportOptions) -> list[Reading]:
-    file, raw = str(path), read_bytes(path, MAX_FILE_BYTES)
-    if is_workbook(raw):
-        return read_workbook(workbook_sheets(raw, file), file, options)
-    try:
-        text = _TERMINAL_MARKS.sub("", plain_text(raw, file)).replace("\u00a0", " ")
-    except InputError as error:
-        raise UnknownFormatError(*(replace(found, fix=_FORMATS) for found in error.problems)) from None
+def _read_file(path: Path, options: ImportOptions) -> list[Reading]:
+    """Read a file of any format. A workbook or a terminal session may hold several tables."""
+    file = str(path)
+    content = read_bytes(path, MAX_FILE_BYTES)
+    if is_workbook(content):
+        return read_workbook(workbook_sheets(content, file), file, options)
+    text = _clean_text(content, file)
     if not text.strip():
-        reading = Reading(file)
-        message = "is empty: its device has no neighbors, or collecting them failed, so it counts as not collected"
-        reading.note(1, message, "collect it again; lldpcli -f json0 show neighbors tells the two apart")
-        return [reading]
-    if is_ibnetdiscover(text[:_HEAD_CHARACTERS]):
+        return [_empty_file(file)]
+    head = text[:_CHARACTERS_TO_TELL_FORMAT]
+    if is_ibnetdiscover(head):
         return [read_ibnetdiscover(text, file)]
-    if is_dot(text[:_HEAD_CHARACTERS]):
+    if is_dot(head):
         return [read_dot(text, file)]
-    device = next((name for key, name in options.devices.items() if _is_file(key, path)), options.devices.get("", ""))
-    return read_capture(text, path, device) or [read_delimited(text, file, options)]
+    if neighbor_tables := read_capture(text, path, _stated_device(path, options)):
+        return neighbor_tables
+    return [read_delimited(text, file, options)]
 
 
-def _is_file(key: str, path: Path) -> bool:
-    parts = Path(key).parts
+def _clean_text(content: bytes, file: str) -> str:
+    try:
+        text = plain_text(content, file)
+    except InputError as error:
+        raise UnknownFormatError(*(replace(problem, fix=_KNOWN_FORMATS_FIX) for problem in error.problems)) from None
+    return _TERMINAL_MARKS.sub("", text).replace(_NO_BREAK_SPACE, " ")
+
+
+def _empty_file(file: str) -> Reading:
+    reading = Reading(file)
+    message = "is empty: its device has no neighbors, or collecting them failed, so it counts as not collected"
+    reading.note(1, message, "collect it again; lldpcli -f json0 show neighbors tells the two apart")
+    return reading
+
+
+def _stated_device(path: Path, options: ImportOptions) -> str:
+    """Return the device that `--device` names for a file, or an empty string."""
+    for file, device in options.devices.items():
+        if _path_ends_with(path, file):
+            return device
+    return options.devices.get("", "")
+
+
+def _path_ends_with(path: Path, ending: str) -> bool:
+    parts = Path(ending).parts
     return bool(parts) and path.absolute().parts[-len(parts) :] == parts
 
 
-def _unused_devices(options: ImportOptions, paths: list[Path], readings: list[Reading]) -> Iterator[Problem]:
+def _device_option_problems(
+    options: ImportOptions, paths: Collection[Path], readings: Sequence[Reading]
+) -> Iterator[Problem]:
+    """Refuse a `--device` that fits no file, or that would give one device several neighbor tables."""
     fix = "write --device FILE=NAME for each file that needs it"
-    for key in options.devices:
-        if key and not any(_is_file(key, path) for path in paths):
-            yield Problem(("--device",), f"{key} is not among the files", fix)
-    if name := options.devices.get(""):
-        files = sorted({r.file for r in readings if r.protocol == "ethernet" and name in r.roles.keys() | r.collected})
-        if len(files) > 1:
-            yield Problem(("--device",), f"{name} would be the device of {len(files)} tables: {some(files, 5)}", fix)
+    for file in options.devices:
+        if file and not any(_path_ends_with(path, file) for path in paths):
+            yield Problem(("--device",), f"{file} is not among the files", fix)
+    device = options.devices.get("")
+    if not device:
+        return
+    neighbor_tables = [reading for reading in readings if reading.protocol == "ethernet"]
+    files = sorted({table.file for table in neighbor_tables if device in table.roles or device in table.collected})
+    if len(files) > 1:
+        message = f"{device} would be the device of {len(files)} tables: {some(files, _MAX_NAMES_LISTED)}"
+        yield Problem(("--device",), message, fix)
 
 
-def _guessed_devices(readings: list[Reading]) -> Iterator[Problem]:
-    if guessed := [reading for reading in readings if reading.named_after_file]:
-        names = some([reading.named_after_file for reading in guessed], 5)
-        which = "this table does not name its" if len(guessed) == 1 else f"{len(guessed):,} tables do not name their"
-        message = f"{which} own device, which is taken from the file's name: {names}"
-        yield Problem((), message, "if that is wrong, rename the file or give --device FILE=NAME", guessed[0].file)
+def _guessed_device_note(readings: Sequence[Reading]) -> Iterator[Problem]:
+    """Say, once for all files, which devices are known only by the names of their files."""
+    guessed = [reading for reading in readings if reading.named_after_file]
+    if not guessed:
+        return
+    if len(guessed) == 1:
+        subject = "this table does not name its own device"
+    else:
+        subject = f"{len(guessed):,} tables do not name their own device"
+    names = some([reading.named_after_file for reading in guessed], _MAX_NAMES_LISTED)
+    fix = "if that is wrong, rename the file or give --device FILE=NAME"
+    yield Problem((), f"{subject}, which is taken from the file's name: {names}", fix, guessed[0].file)

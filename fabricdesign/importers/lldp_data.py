@@ -1,4 +1,4 @@
-"""Neighbor tables as JSON or XML: lldpd, EOS, Junos and NX-OS."""
+"""Parses neighbor tables in JSON or XML, as lldpd, EOS, Junos and NX-OS print them."""
 
 from __future__ import annotations
 
@@ -11,176 +11,247 @@ from xml.etree import ElementTree
 
 from fabricdesign.errors import InputError
 from fabricdesign.importers.file_links import problem_at
-from fabricdesign.importers.neighbors import Neighbor, NeighborTable, junos_detail
+from fabricdesign.importers.neighbors import LldpNeighbor, NeighborTable
 
-_MARK = re.compile(r'"lldp" *:|<lldp[ >/]|lldpNeighbors|lldp-neighbors-information|TABLE_nbor|neigh_count')
-_AGAIN = "collect it again, and save the whole output unchanged"
+_Record = dict[str, Any]
+"""A JSON object or an XML element from a user's file, whose shape can't be trusted."""
+
+_TABLE_KEY = re.compile(r'"lldp" *:|<lldp[ >/]|lldpNeighbors|lldp-neighbors-information|TABLE_nbor|neigh_count')
+_DOCUMENT_START = re.compile(r'(?m)^[ \t]{0,20}(?:\{\s*"|\[\s*\{|<[?!A-Za-z])')
+_SPACE_BEFORE_JSON = re.compile(r'\s*(?=\{\s*"|\[\s*\{)')
+_XML_DECLARATION_OR_NETCONF_END = re.compile(r"<\?xml[^<>]*>|\]\]>\]\]>")
+_XML_NAMESPACE = re.compile(r' xmlns\S{0,40}="[^"]*"')
+_XML_PREFIX = re.compile(r"(</?| )[\w-]{1,40}:(?=[\w-]{1,80}(?:=\"|/?>| xmlns))")
+# A local port's name is the key of an object, or the value of one of these fields.
+_LOCAL_PORT_MENTION = re.compile(
+    r'"([^"\n]{1,64})" *: *\{'
+    r'|(?:"(?:name|port|l_port_id|data)" *: *"| name="|l_port_id>|local-[a-z-]{1,9}>)([^"<\n]+)'
+)
+_LLDPD_TABLE_FIELDS = {"interface", "label", "value"}
+_LLDPD_CHASSIS_FIELDS = {"id", "name", "descr", "ttl", "mgmt-ip", "mgmt-iface", "capability"}
+_NXOS_TABLE_FIELDS = {"TABLE_nbor", "TABLE_nbor_detail", "neigh_count"}
+_COLLECT_AGAIN = "collect it again, and save the whole output unchanged"
 
 
-def data_table(text: str, first_line: int, file: str) -> NeighborTable | None:
-    start = re.search(r'(?m)^[ \t]{0,20}(?:\{\s*"|\[\s*\{|<[?!A-Za-z])', text)
-    if not start or not _MARK.search(text):
+def parse_data_table(text: str, first_line: int, file: str) -> NeighborTable | None:
+    """Parse the one JSON or XML neighbor table in a text that starts at `first_line` of its file, if it has one."""
+    start = _DOCUMENT_START.search(text)
+    if not start or not _TABLE_KEY.search(text):
         return None
     line = first_line + text.count("\n", 0, start.start())
     text = text[start.start() :].lstrip()
+    parse = _parse_xml if text.startswith("<") else _parse_json
     try:
-        tables = list(_tables(_xml(text, line, file) if text.startswith("<") else _json(text, line, file)))
+        tables = list(_find_tables(parse(text, line, file)))
     except RecursionError:
-        raise InputError(problem_at(file, line, "is nested too deeply to be a neighbor table", _AGAIN)) from None
+        message = "is nested too deeply to be a neighbor table"
+        raise InputError(problem_at(file, line, message, _COLLECT_AGAIN)) from None
+    if not tables:
+        return None
     if len(tables) > 1:
         message = f"has {len(tables)} neighbor tables, and does not say whose each is"
         raise InputError(problem_at(file, line, message, "save each in a file named after its device"))
-    return replace(tables[0], neighbors=list(_placed(tables[0].neighbors, text, line))) if tables else None
+    return replace(tables[0], neighbors=list(_with_line_numbers(tables[0].neighbors, text, line)))
 
 
-def _json(text: str, line: int, file: str) -> list[Any]:
-    documents, end = [], 0
-    # Older lldpd repeats a key for each neighbor on a port.
-    decoder = json.JSONDecoder(strict=False, object_pairs_hook=_keep_repeats, parse_int=str, parse_float=str)
-    following = re.compile(r'\s*(?=\{\s*"|\[\s*\{)')
+def _parse_json(text: str, line: int, file: str) -> object:
+    """Parse the JSON documents that follow each other at the start of a text. Numbers stay strings."""
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=_keep_repeated_keys, parse_int=str, parse_float=str)
+    documents = []
+    end = 0
     try:
-        while gap := following.match(text, end):
-            document, end = decoder.raw_decode(text, gap.end())
+        while space := _SPACE_BEFORE_JSON.match(text, end):
+            document, end = decoder.raw_decode(text, space.end())
             documents.append(document)
     except json.JSONDecodeError as error:
         message = f"is not valid JSON: {error.msg.lower()}"
-        raise InputError(problem_at(file, line + error.lineno - 1, message, _AGAIN, error.colno)) from None
-    if _MARK.search(text, end):
+        raise InputError(problem_at(file, line + error.lineno - 1, message, _COLLECT_AGAIN, error.colno)) from None
+    if _TABLE_KEY.search(text, end):
         message = "another table follows here, and nothing says whose it is"
         raise InputError(problem_at(file, line + text.count("\n", 0, end), message, "save one table in each file"))
     return documents
 
 
-def _keep_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, list[Any]] = {}
+def _keep_repeated_keys(pairs: list[tuple[str, Any]]) -> _Record:
+    """Gather the values of a repeated key in a list. Older lldpd repeats a port's key for each neighbor on it."""
+    values_by_key: dict[str, list[Any]] = {}
     for key, value in pairs:
-        found.setdefault(key, []).append(value)
-    return {key: values[0] if len(values) == 1 else values for key, values in found.items()}
+        values_by_key.setdefault(key, []).append(value)
+    return {key: values[0] if len(values) == 1 else values for key, values in values_by_key.items()}
 
 
-def _xml(text: str, line: int, file: str) -> Any:
+def _parse_xml(text: str, line: int, file: str) -> object:
     if re.search(r"<!(DOCTYPE|ENTITY)", text):  # Entities can expand without bound, and no switch prints them.
-        raise InputError(problem_at(file, line, "declares a document type or entities", _AGAIN))
-    body = re.sub(r"<\?xml[^<>]*>|\]\]>\]\]>", "", text[: text.rfind(">") + 1])
-    # Output cut from an RPC reply uses prefixes that it no longer declares.
-    body = re.sub(
-        r"(</?| )[\w-]{1,40}:(?=[\w-]{1,80}(?:=\"|/?>| xmlns))", r"\1", re.sub(r' xmlns\S{0,40}="[^"]*"', "", body)
-    )
+        raise InputError(problem_at(file, line, "declares a document type or entities", _COLLECT_AGAIN))
+    body = text[: text.rfind(">") + 1]
+    body = _XML_DECLARATION_OR_NETCONF_END.sub("", body)
+    # Output cut from an RPC reply uses prefixes that it no longer declares, so namespaces and prefixes both go.
+    body = _XML_NAMESPACE.sub("", body)
+    body = _XML_PREFIX.sub(r"\1", body)
     try:
-        return _as_data(ElementTree.fromstring(f"<all>{body}</all>"))
+        return _element_record(ElementTree.fromstring(f"<all>{body}</all>"))
     except ElementTree.ParseError as error:
-        message = f"is not valid XML: {str(error).partition(':')[0]}"
-        raise InputError(problem_at(file, line + error.position[0] - 1, message, _AGAIN)) from None
+        reason = str(error).partition(":")[0]
+        error_line, _column = error.position
+        problem = problem_at(file, line + error_line - 1, f"is not valid XML: {reason}", _COLLECT_AGAIN)
+        raise InputError(problem) from None
 
 
-def _as_data(element: ElementTree.Element) -> dict[str, Any]:
-    """In the shape of lldpd's json0."""
-    children: dict[str, list[Any]] = {}
+def _element_record(element: ElementTree.Element) -> _Record:
+    """Give an XML element the shape of lldpd's json0, so that one reader serves JSON and XML."""
+    children: dict[str, list[_Record]] = {}
     for child in element:
-        children.setdefault(child.tag.rpartition("}")[2], []).append(_as_data(child))
+        tag = child.tag.rpartition("}")[2]
+        children.setdefault(tag, []).append(_element_record(child))
     return {**element.attrib, "value": (element.text or "").strip(), **children}
 
 
-def _objects(value: Any) -> list[dict[str, Any]]:
-    """These formats write one object where a list would have only one."""
+def _records(value: object) -> list[_Record]:
+    """List the objects in a value. These formats write one object in place of a list that would have only one."""
     if isinstance(value, list):
-        return [found for item in value for found in _objects(item)]
-    return [value] if isinstance(value, dict) else []
+        return [record for item in value for record in _records(item)]
+    if isinstance(value, dict):
+        return [value]
+    return []
 
 
-def _first(value: Any) -> dict[str, Any]:
-    return next(iter(_objects(value)), {})
+def _first_record(value: object) -> _Record:
+    return next(iter(_records(value)), {})
 
 
-def _text(record: dict[str, Any], *keys: str) -> str:
+def _field(record: _Record, *keys: str) -> str:
+    """Return the text under the first of these keys that has any, however the format wraps it."""
     for key in keys:
         value = record.get(key)
-        value = value[0] if isinstance(value, list) and value else value
-        value = value.get("value", value.get("data")) if isinstance(value, dict) else value
+        if isinstance(value, list) and value:
+            value = value[0]
+        if isinstance(value, dict):
+            value = value.get("value", value.get("data"))
         if isinstance(value, str) and value:
             return value
     return ""
 
 
-def _tables(data: Any) -> Iterator[NeighborTable]:
-    """Wherever an API's reply has wrapped them."""
-    for record in _objects(data):
-        if "lldp" in record and all(
-            found.keys() <= {"interface", "label", "value"} for found in _objects(record["lldp"])
-        ):
-            yield from (NeighborTable(list(_lldpd(found)), on_switch=False) for found in _objects(record["lldp"]))
-        elif isinstance(record.get("lldpNeighbors"), list | dict):
-            yield NeighborTable(list(_eos(record["lldpNeighbors"])))
+def _find_tables(data: object) -> Iterator[NeighborTable]:
+    """Find the neighbor tables in parsed data, wherever an API's reply has wrapped them."""
+    for record in _records(data):
+        if _holds_lldpd_tables(record):
+            for table in _records(record["lldp"]):
+                yield NeighborTable(list(_lldpd_neighbors(table)), is_from_switch=False)
+        elif isinstance(record.get("lldpNeighbors"), list):
+            yield NeighborTable(list(_eos_brief_neighbors(record["lldpNeighbors"])))
+        elif isinstance(record.get("lldpNeighbors"), dict):
+            yield NeighborTable(list(_eos_detail_neighbors(record["lldpNeighbors"])))
         elif "lldp-neighbors-information" in record:
-            for found in _objects(record["lldp-neighbors-information"]):
-                table, attributes = NeighborTable(list(_junos(found))), found | _first(found.get("attributes"))
-                yield junos_detail(table) if _text(attributes, "style", "junos:style") == "detail" else table
-        elif record.keys() & {"TABLE_nbor", "TABLE_nbor_detail", "neigh_count"}:
-            yield NeighborTable(list(_nxos(record)))
+            for table in _records(record["lldp-neighbors-information"]):
+                yield _junos_table(table)
+        elif record.keys() & _NXOS_TABLE_FIELDS:
+            yield NeighborTable(list(_nxos_neighbors(record)))
         else:
-            yield from _tables(list(record.values()))
+            yield from _find_tables(list(record.values()))
 
 
-def _lldpd(table: dict[str, Any]) -> Iterator[Neighbor]:
-    for group in _objects(table.get("interface")):
-        is_json0 = isinstance(group.get("name"), str)
-        for local, entries in [(group["name"], group)] if is_json0 else group.items():
-            for entry in _objects(entries) or [{}]:
-                chassis, port = _first(entry.get("chassis")), _first(entry.get("port"))
-                name = _text(chassis, "name")
-                if _is_keyed_by_name(chassis):
-                    ((name, named),) = chassis.items()
-                    chassis = _first(named)
-                yield Neighbor(0, local, name, _text(port, "id"), _text(port, "descr"), _text(chassis, "id"))
+def _holds_lldpd_tables(record: _Record) -> bool:
+    return "lldp" in record and all(table.keys() <= _LLDPD_TABLE_FIELDS for table in _records(record["lldp"]))
 
 
-def _is_keyed_by_name(chassis: dict[str, Any]) -> bool:
-    """lldpd's `json` puts a chassis under its name, where it has one. A host may be called `id` or `name`."""
+def _lldpd_neighbors(table: _Record) -> Iterator[LldpNeighbor]:
+    for interface in _records(table.get("interface")):
+        if isinstance(interface.get("name"), str):  # In json0 and XML, an entry has its port's name in a field.
+            yield _lldpd_neighbor(interface["name"], interface)
+            continue
+        for local_port, entries in interface.items():
+            for entry in _records(entries) or [{}]:
+                yield _lldpd_neighbor(local_port, entry)
+
+
+def _lldpd_neighbor(local_port: str, entry: _Record) -> LldpNeighbor:
+    chassis = _first_record(entry.get("chassis"))
+    port = _first_record(entry.get("port"))
+    name = _field(chassis, "name")
+    if _is_keyed_by_name(chassis):
+        (name,) = chassis
+        chassis = _first_record(chassis[name])
+    return LldpNeighbor(
+        local_port=local_port,
+        name=name,
+        port_id=_field(port, "id"),
+        port_description=_field(port, "descr"),
+        chassis_id=_field(chassis, "id"),
+    )
+
+
+def _is_keyed_by_name(chassis: _Record) -> bool:
+    """Tell whether the chassis' fields are under its name, as lldpd's `json` has them wherever there is a name."""
     if len(chassis) != 1:
         return False
     ((key, body),) = chassis.items()
-    is_field = key in ("id", "name", "descr", "ttl", "mgmt-ip", "mgmt-iface", "capability")
-    return bool(_text(_first(body), "id")) or (isinstance(body, dict) and not is_field)
+    if _field(_first_record(body), "id"):  # This also finds a host that is called `id` or `name`.
+        return True
+    return isinstance(body, dict) and key not in _LLDPD_CHASSIS_FIELDS
 
 
-def _eos(neighbors: Any) -> Iterator[Neighbor]:
-    if isinstance(neighbors, list):
-        for row in map(_first, neighbors):
-            yield Neighbor(0, _text(row, "port"), _text(row, "neighborDevice"), _text(row, "neighborPort"))
-        return
-    for local, found in neighbors.items():
-        for row in _objects(_first(found).get("lldpNeighborInfo", {})):
-            port = _first(row.get("neighborInterfaceInfo"))
-            ids = _text(port, "interfaceId_v2", "interfaceId"), _text(port, "interfaceDescription")
-            yield Neighbor(0, local, _text(row, "systemName"), *ids, _text(row, "chassisId"))
+def _eos_brief_neighbors(entries: list[Any]) -> Iterator[LldpNeighbor]:
+    for entry in entries:
+        row = _first_record(entry)
+        yield LldpNeighbor(
+            local_port=_field(row, "port"), name=_field(row, "neighborDevice"), port_id=_field(row, "neighborPort")
+        )
 
 
-def _junos(table: dict[str, Any]) -> Iterator[Neighbor]:
-    for row in _objects(table.get("lldp-neighbor-information")):
-        remote = (_text(row, f"lldp-remote-{key}") for key in ("system-name", "port-id", "port-description"))
-        name, port, description = remote
-        # In the detailed table, the local port id is an SNMP index.
-        local = _text(row, "lldp-local-interface", "lldp-local-port-id")
-        yield Neighbor(0, local, name, port, description, _text(row, "lldp-remote-chassis-id"))
+def _eos_detail_neighbors(ports: _Record) -> Iterator[LldpNeighbor]:
+    for local_port, entries in ports.items():
+        for row in _records(_first_record(entries).get("lldpNeighborInfo", {})):
+            port = _first_record(row.get("neighborInterfaceInfo"))
+            yield LldpNeighbor(
+                local_port=local_port,
+                name=_field(row, "systemName"),
+                port_id=_field(port, "interfaceId_v2", "interfaceId"),
+                port_description=_field(port, "interfaceDescription"),
+                chassis_id=_field(row, "chassisId"),
+            )
 
 
-def _nxos(reply: dict[str, Any]) -> Iterator[Neighbor]:
-    for kind in ("nbor", "nbor_detail"):
-        for row in _objects([table.get(f"ROW_{kind}") for table in _objects(reply.get(f"TABLE_{kind}"))]):
-            # The brief table has the name where the chassis id should be.
-            name = _text(row, "sys_name", "chassis_id" if kind == "nbor" else "sys_name")
-            chassis = _text(row, "chassis_id")
-            yield Neighbor(0, _text(row, "l_port_id"), name, _text(row, "port_id"), _text(row, "port_desc"), chassis)
+def _junos_table(reply: _Record) -> NeighborTable:
+    table = NeighborTable()
+    for row in _records(reply.get("lldp-neighbor-information")):
+        neighbor = LldpNeighbor(
+            # In the detailed table, the local port ID is an SNMP index.
+            local_port=_field(row, "lldp-local-interface", "lldp-local-port-id"),
+            name=_field(row, "lldp-remote-system-name"),
+            port_id=_field(row, "lldp-remote-port-id"),
+            port_description=_field(row, "lldp-remote-port-description"),
+            chassis_id=_field(row, "lldp-remote-chassis-id"),
+        )
+        table.neighbors.append(neighbor)
+    attributes = reply | _first_record(reply.get("attributes"))
+    if _field(attributes, "style", "junos:style") == "detail":
+        table.doubt_single_interface()
+    return table
 
 
-def _placed(neighbors: list[Neighbor], text: str, line: int) -> Iterator[Neighbor]:
-    """The parsers keep no lines, so each entry gets that of the next mention of its port as a local one."""
-    mention = re.compile(
-        r'"([^"\n]{1,64})" *: *\{'
-        r'|(?:"(?:name|port|l_port_id|data)" *: *"| name="|l_port_id>|local-[a-z-]{1,9}>)([^"<\n]+)'
-    )
-    mentions, start = mention.finditer(text), 0
+def _nxos_neighbors(reply: _Record) -> Iterator[LldpNeighbor]:
+    # The brief table has the name where the chassis ID should be.
+    for kind, name_keys in (("nbor", ["sys_name", "chassis_id"]), ("nbor_detail", ["sys_name"])):
+        for table in _records(reply.get(f"TABLE_{kind}")):
+            for row in _records(table.get(f"ROW_{kind}")):
+                yield LldpNeighbor(
+                    local_port=_field(row, "l_port_id"),
+                    name=_field(row, *name_keys),
+                    port_id=_field(row, "port_id"),
+                    port_description=_field(row, "port_desc"),
+                    chassis_id=_field(row, "chassis_id"),
+                )
+
+
+def _with_line_numbers(neighbors: list[LldpNeighbor], text: str, line: int) -> Iterator[LldpNeighbor]:
+    """Give each entry the line of the next mention of its local port, since the parsers keep no lines."""
+    mentions = _LOCAL_PORT_MENTION.finditer(text)
+    position = 0
     for neighbor in neighbors:
-        if found := next((match for match in mentions if neighbor.local_port in match.groups()), None):
-            line, start = line + text.count("\n", start, found.start()), found.start()
+        for mention in mentions:  # Each search goes on where the last one stopped.
+            if neighbor.local_port in mention.groups():
+                line += text.count("\n", position, mention.start())
+                position = mention.start()
+                break
         yield replace(neighbor, line=line)

@@ -1,27 +1,46 @@
-"""Neighbor tables as text: EOS, Junos, NX-OS, SONiC and lldpd."""
+"""Parses neighbor tables in plain text, as EOS, Junos, NX-OS, SONiC and lldpd print them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby, islice
+from typing import NamedTuple
 
 from fabricdesign.errors import InputError
 from fabricdesign.importers.file_links import problem_at
 from fabricdesign.importers.names import is_interface, is_mac
-from fabricdesign.importers.neighbors import Neighbor, NeighborTable, junos_detail
+from fabricdesign.importers.neighbors import LldpNeighbor, NeighborTable
 
-Lines = list[tuple[int, str]]
-_MAX_LINE = 500
+_MAX_LINE_LENGTH = 500
+# These are rules, Junos's `{master:0}`, Markdown's fences and NX-OS's last line.
 _NOT_A_ROW = re.compile(r"[-=\s]*|\{\w+(:\w+)?\}|```\w*|Total entries displayed.*")
-_HEADER = re.compile(r"Neighbor Device ID|Port info +System Name|Local Intf +Hold-time|LocalPort +RemoteDevice")
+_COLUMN_HEADINGS = re.compile(
+    r"Neighbor Device ID|Port info +System Name|Local Intf +Hold-time|LocalPort +RemoteDevice"
+)
+_STATED_TOTAL = re.compile(r"Total entries displayed: *(\d{1,9})")
+
+_EOS_ROW = re.compile(r" *(?P<local>[A-Za-z]+\d\S*) +(?P<neighbor>\S(?:.*\S)?) +\d+")
+_EOS_PORT_HEADING = re.compile(r" *Interface (?P<port>\S+) detected (?P<count>\d{1,6}) LLDP")
+_EOS_NEIGHBOR_HEADING = re.compile(r" *Neighbor .*, age ")
+_EOS_COLUMN_SLACK = 4
+"""How far to the left of its heading a cell may start."""
+_SONIC_ROW = re.compile(
+    r" *(?P<local>[A-Za-z]+\d\S*) +(?P<name>\S+) +(?P<port>\S+)(?: +[A-Z]{1,4}(?= |$))?(?P<description>.*)"
+)
 _NXOS_ROW = re.compile(
     r"(?P<name>.*?) *(?P<local>(?:Eth|Ethernet|mgmt|Gi|Te|Fa|Fo|Hu|Twe|Po)\d[\d/.]*) +\d+ +"
     r"(?:[RBTCWPSO][RBTCWPSO,]* +)?(?P<port>\S.*)"
 )
 _NXOS_NAME_WIDTH = 20
-_LABELS = {
+_LLDPD_ID_SUBTYPES = ("mac", "ifname", "ifalias", "local", "ip")
+_LLDPD_SUBTYPE_BEFORE_ID = re.compile(rf"^( *(?:ChassisID|PortID): +)(?:{'|'.join(_LLDPD_ID_SUBTYPES)}) ")
+_LLDPD_KEY_VALUE = re.compile(
+    r"lldp\.(?P<port>.+?)\.(?P<group>via|rid|age|chassis|port|vlan|ppvid|pi|lldp-med|unknown-tlvs)\b"
+    r"\.?(?P<key>[^=]*)=(?P<value>.*)"
+)
+_FIELD_BY_LABEL = {
     "chassis id": "chassis_id",
     "chassisid": "chassis_id",
     "port id": "port_id",
@@ -34,172 +53,273 @@ _LABELS = {
     "local interface": "local_port",
     "interface": "local_port",
 }
-_KEYVALUE = re.compile(r"lldp\.(.+?)\.(via|rid|age|chassis|port|vlan|ppvid|pi|lldp-med|unknown-tlvs)\b\.?([^=]*)=(.*)")
 
 
-def text_table(text: str, first_line: int, file: str) -> NeighborTable | None:
-    for mark, read in _FORMATS:
-        if found := re.search(rf"(?mi)^[ \t]{{0,20}}(?:{mark})", text):
-            line = first_line + text.count("\n", 0, found.start())
-            rows = text[found.start() :].split("\n")
-            table = read([(number, row[:_MAX_LINE].expandtabs().rstrip()) for number, row in enumerate(rows, line)])
-            _refuse_second_table(text, first_line, table, file)
-            stated = re.search(r"Total entries displayed: *(\d{1,9})", text)
-            if stated and int(stated[1]) != len(table.neighbors):
-                table.unread.append((line, f"the table says {stated[1]} entries, and {len(table.neighbors)} were read"))
-            return table
+class _TextLine(NamedTuple):
+    """A line of a table, with its number in the file."""
+
+    number: int
+    text: str
+
+
+class _DetailEntry(NamedTuple):
+    """A neighbor in a detailed table, whose fields are gathered line by line."""
+
+    line: int
+    fields: dict[str, str]
+    """The values so far, by the names of `LldpNeighbor`'s fields. The first value for each is kept."""
+
+    def neighbor(self) -> LldpNeighbor:
+        return LldpNeighbor(
+            line=self.line,
+            local_port=self.fields.get("local_port", ""),
+            name=self.fields.get("name", ""),
+            port_id=self.fields.get("port_id", ""),
+            port_description=self.fields.get("port_description", ""),
+            chassis_id=self.fields.get("chassis_id", ""),
+        )
+
+
+def parse_text_table(text: str, first_line: int, file: str) -> NeighborTable | None:
+    """Parse the one plain-text neighbor table in a text that starts at `first_line` of its file, if it has one."""
+    for opening, parse in _PARSER_BY_OPENING.items():
+        start = re.search(rf"(?mi)^[ \t]{{0,20}}(?:{opening})", text)
+        if not start:
+            continue
+        table_line = first_line + text.count("\n", 0, start.start())
+        rows = enumerate(text[start.start() :].split("\n"), table_line)
+        table = parse([_TextLine(number, row[:_MAX_LINE_LENGTH].expandtabs().rstrip()) for number, row in rows])
+        _refuse_second_table(text, first_line, table, file)
+        stated = _STATED_TOTAL.search(text)
+        if stated and int(stated[1]) != len(table.neighbors):
+            reason = f"the table says {stated[1]} entries, and {len(table.neighbors)} were read"
+            table.mark_incomplete(table_line, reason)
+        return table
     return None
 
 
 def _refuse_second_table(text: str, first_line: int, table: NeighborTable, file: str) -> None:
-    """Tables joined without prompts would give one device the links of all."""
-    starts = [first_line + text.count("\n", 0, match.start()) for match in islice(_HEADER.finditer(text), 1, 2)]
-    if not table.on_switch:  # lldpd may print no header, but lists a port's neighbors together.
-        runs: dict[str, int] = {}
-        for port, run in groupby(table.neighbors, lambda neighbor: neighbor.local_port):
-            if runs.setdefault(port, line := next(run).line) != line:
-                starts.append(line)
-    if starts:
+    """Refuse tables that are joined without prompts, which would give one device the links of all."""
+    restarts = []
+    if second_headings := next(islice(_COLUMN_HEADINGS.finditer(text), 1, None), None):
+        restarts.append(first_line + text.count("\n", 0, second_headings.start()))
+    if not table.is_from_switch:  # lldpd may print no headings, but lists a port's neighbors together.
+        restarts += _lines_where_a_port_returns(table)
+    if restarts:
+        message = "another table starts here, and nothing says whose it is"
         fix = "keep the prompt above each table, or save each in a file named after its device"
-        raise InputError(problem_at(file, min(starts), "another table starts here, and nothing says whose it is", fix))
+        raise InputError(problem_at(file, min(restarts), message, fix))
 
 
-def _rows(lines: Lines, read_row: Callable[[int, str, str], Neighbor | None]) -> NeighborTable:
-    table, header = NeighborTable(), lines[0][1]
-    for number, row in lines[1:]:
-        if _NOT_A_ROW.fullmatch(row.strip()):
+def _lines_where_a_port_returns(table: NeighborTable) -> Iterator[int]:
+    earlier_ports = set()
+    for port, neighbors in groupby(table.neighbors, lambda neighbor: neighbor.local_port):
+        if port in earlier_ports:
+            yield next(neighbors).line
+        earlier_ports.add(port)
+
+
+def _brief_table(rows: list[_TextLine], parse_row: Callable[[_TextLine], LldpNeighbor | None]) -> NeighborTable:
+    """Parse the rows under a table's headings, each of which has one neighbor."""
+    table = NeighborTable()
+    for row in rows:
+        if _NOT_A_ROW.fullmatch(row.text.strip()):
             continue
-        if neighbor := read_row(number, row, header):
+        if neighbor := parse_row(row):
             table.neighbors.append(neighbor)
         else:
-            table.unread.append((number, f"'{row.strip():.80}' is not understood"))
+            table.mark_incomplete(row.number, f"'{row.text.strip():.80}' is not understood")
     return table
 
 
-def _eos_row(number: int, row: str, header: str) -> Neighbor | None:
-    match = re.fullmatch(r" *([A-Za-z]+\d\S*) +(\S(?:.*\S)?) +\d+", row)
+def _detailed_table(lines: list[_TextLine], opening_label: str) -> NeighborTable:
+    """Parse lines of `label: value`, in which each neighbor starts at `opening_label`."""
+    entries = []
+    for line in lines:
+        label, _, value = line.text.partition(":")
+        label = " ".join(label.lower().split()).removeprefix("- ")
+        if label == opening_label:
+            entries.append(_DetailEntry(line.number, {}))
+        if entries and label in _FIELD_BY_LABEL:
+            entries[-1].fields.setdefault(_FIELD_BY_LABEL[label], value.strip())
+    return NeighborTable([entry.neighbor() for entry in entries])
+
+
+def _eos_brief(lines: list[_TextLine]) -> NeighborTable:
+    headings, *rows = lines
+    port_column = headings.text.lower().find("neighbor port")
+    return _brief_table(rows, lambda row: _eos_row(row, port_column))
+
+
+def _eos_row(row: _TextLine, port_column: int) -> LldpNeighbor | None:
+    match = _EOS_ROW.fullmatch(row.text)
     if not match:
         return None
-    cells = re.split(r" {2,}", match[2])
-    if len(cells) == 1 and match.start(2) >= header.lower().find("neighbor port") - 4:
-        return Neighbor(number, match[1], "", match[2])
-    cells = cells if len(cells) == 2 else match[2].split()
-    return Neighbor(number, match[1], cells[0], cells[1]) if len(cells) == 2 else None
+    cells = re.split(r" {2,}", match["neighbor"])
+    has_only_a_port = len(cells) == 1 and match.start("neighbor") >= port_column - _EOS_COLUMN_SLACK
+    if has_only_a_port:
+        return LldpNeighbor(line=row.number, local_port=match["local"], port_id=match["neighbor"])
+    if len(cells) != 2:  # A long name may leave only one space before the port.
+        cells = match["neighbor"].split()
+    if len(cells) != 2:
+        return None
+    name, port = cells
+    return LldpNeighbor(line=row.number, local_port=match["local"], name=name, port_id=port)
 
 
-def _junos_row(number: int, row: str, header: str) -> Neighbor | None:
-    parent = r"\S+ +" if "parent" in header.lower() else ""
-    match = re.fullmatch(rf" *([a-z]\S*\d) +{parent}(\S+) +(\S.*)", row)
+def _eos_detail(lines: list[_TextLine]) -> NeighborTable:
+    """Parse EOS's detailed table, which names each local port once, above all the neighbors on it."""
+    port = ""
+    stated_count = 0
+    labeled = []
+    for line in lines:
+        if heading := _EOS_PORT_HEADING.match(line.text):
+            port = heading["port"]
+            stated_count += int(heading["count"])
+        elif _EOS_NEIGHBOR_HEADING.match(line.text):
+            labeled.append(_TextLine(line.number, f"Local interface: {port}"))
+        else:
+            labeled.append(line)
+    table = _detailed_table(labeled, "local interface")
+    if stated_count != len(table.neighbors):
+        reason = f"the table says {stated_count} entries, and {len(table.neighbors)} were read"
+        table.mark_incomplete(lines[0].number, reason)
+    return table
+
+
+def _junos_brief(lines: list[_TextLine]) -> NeighborTable:
+    headings, *rows = lines
+    return _brief_table(rows, lambda row: _junos_row(row, headings.text.lower()))
+
+
+def _junos_row(row: _TextLine, headings: str) -> LldpNeighbor | None:
+    parent_cell = r"\S+ +" if "parent" in headings else ""
+    match = re.fullmatch(rf" *(?P<local>[a-z]\S*\d) +{parent_cell}(?P<chassis>\S+) +(?P<rest>\S.*)", row.text)
     if not match:
         return None
-    info, _, name = match[3].rpartition(" ")
-    is_aligned = len(row) - len(name) >= header.lower().find("system name") - 1
-    if not is_aligned and not is_interface(info.strip()):
-        info, name = match[3], ""
-    # "Port info" is the neighbor's description of its port, if it sends one.
-    return Neighbor(number, match[1], name, port_description=info, chassis_id=match[2])
+    # "Port info" may be a description with spaces in it, and the name after it may be absent.
+    port_info, _, name = match["rest"].rpartition(" ")
+    is_under_name_heading = len(row.text) - len(name) >= headings.find("system name") - 1
+    if not is_under_name_heading and not is_interface(port_info.strip()):
+        port_info = match["rest"]
+        name = ""
+    return LldpNeighbor(
+        line=row.number, local_port=match["local"], name=name, port_description=port_info, chassis_id=match["chassis"]
+    )
 
 
-def _sonic_row(number: int, row: str, _header: str) -> Neighbor | None:
-    match = re.fullmatch(r" *([A-Za-z]+\d\S*) +(\S+) +(\S+)(?: +[A-Z]{1,4}(?= |$))?(.*)", row)
-    if not match or is_mac(match[2]):
+def _junos_detail(lines: list[_TextLine]) -> NeighborTable:
+    table = _detailed_table(lines, "local interface")
+    table.doubt_single_interface()
+    return table
+
+
+def _sonic(lines: list[_TextLine]) -> NeighborTable:
+    return _brief_table(lines[1:], _sonic_row)
+
+
+def _sonic_row(row: _TextLine) -> LldpNeighbor | None:
+    match = _SONIC_ROW.fullmatch(row.text)
+    # A MAC address in the name's place is the port ID of a neighbor with no name, and all later cells have shifted.
+    if not match or is_mac(match["name"]):
         return None
-    return Neighbor(number, match[1], match[2], match[3], match[4])
+    return LldpNeighbor(
+        line=row.number,
+        local_port=match["local"],
+        name=match["name"],
+        port_id=match["port"],
+        port_description=match["description"],
+    )
 
 
-def _nxos_row(number: int, row: str, _header: str) -> Neighbor | None:
-    match = _NXOS_ROW.fullmatch(" ".join(row.split()))
+def _nxos(lines: list[_TextLine]) -> NeighborTable:
+    """Parse either of NX-OS's tables, since the detailed one may start with the headings of the brief one."""
+    if any(line.text.lstrip().lower().startswith("chassis id:") for line in lines):
+        return _nxos_detail(lines)
+    headings, *rest = lines
+    printed = [line for line in rest if line.text]
+    rows = _join_wrapped_nxos_rows(printed)
+    table = _brief_table(rows, _nxos_row)
+    if len(rows) < len(printed):  # A release that wraps names does not truncate them.
+        table.neighbors = [replace(neighbor, name_may_be_truncated=False) for neighbor in table.neighbors]
+    if not any("Total entries" in line.text for line in lines):
+        last = rows[-1] if rows else headings
+        table.mark_incomplete(last.number, "the table ends before its line 'Total entries displayed'")
+    return table
+
+
+def _join_wrapped_nxos_rows(lines: list[_TextLine]) -> list[_TextLine]:
+    """Join each long name, which has a line to itself, with the rest of its row."""
+    rows: list[_TextLine] = []
+    for line in lines:
+        match = _match_nxos_row(line)
+        lacks_name = match and not match["name"]
+        if lacks_name and rows and not _nxos_row(rows[-1]):
+            rows[-1] = _TextLine(rows[-1].number, f"{rows[-1].text} {line.text}")
+        else:
+            rows.append(line)
+    return rows
+
+
+def _match_nxos_row(row: _TextLine) -> re.Match[str] | None:
+    return _NXOS_ROW.fullmatch(" ".join(row.text.split()))
+
+
+def _nxos_row(row: _TextLine) -> LldpNeighbor | None:
+    match = _match_nxos_row(row)
     if not match or not match["name"]:
         return None
-    is_full = len(match["name"]) == _NXOS_NAME_WIDTH
-    return Neighbor(number, match["local"], match["name"], match["port"], may_be_cut=is_full)
+    return LldpNeighbor(
+        line=row.number,
+        local_port=match["local"],
+        name=match["name"],
+        port_id=match["port"],
+        name_may_be_truncated=len(match["name"]) == _NXOS_NAME_WIDTH,
+    )
 
 
-def _nxos(lines: Lines) -> NeighborTable:
-    if any(row.lstrip().lower().startswith("chassis id:") for _, row in lines):
-        return _labeled(lines, "chassis id")
-    joined: Lines = lines[:1]
-    wrapped = set()
-    for number, row in lines[1:]:
-        above_number, above = joined[-1]
-        continues = (match := _NXOS_ROW.fullmatch(" ".join(row.split()))) and not match["name"]
-        if continues and len(joined) > 1 and not _nxos_row(above_number, above, ""):
-            joined[-1] = above_number, f"{above} {row}"
-            wrapped.add(above_number)
-        elif row:
-            joined.append((number, row))
-    table = _rows(joined, _nxos_row)
-    if wrapped:  # A release that wraps names does not cut them.
-        table.neighbors = [replace(neighbor, may_be_cut=False) for neighbor in table.neighbors]
-    if not any("Total entries" in row for _, row in lines):
-        table.unread.append((joined[-1][0], "the table ends before its line 'Total entries displayed'"))
-    return table
+def _nxos_detail(lines: list[_TextLine]) -> NeighborTable:
+    return _detailed_table(lines, "chassis id")
 
 
-def _labeled(lines: Lines, opener: str) -> NeighborTable:
-    """Detailed tables: an entry starts at the label `opener`."""
-    entries: list[tuple[int, dict[str, str]]] = []
-    for number, row in lines:
-        label, value = _label(row)
-        if label == opener:
-            entries.append((number, {}))
-        if entries and label in _LABELS:
-            entries[-1][1].setdefault(_LABELS[label], value)
-    return NeighborTable([_neighbor(number, fields) for number, fields in entries])
+def _lldpd_plain(lines: list[_TextLine]) -> NeighborTable:
+    labeled = []
+    for line in lines:
+        text = line.text.partition(", via:")[0]
+        labeled.append(_TextLine(line.number, _LLDPD_SUBTYPE_BEFORE_ID.sub(r"\1", text)))
+    return replace(_detailed_table(labeled, "interface"), is_from_switch=False)
 
 
-def _label(row: str) -> tuple[str, str]:
-    label, _, value = row.partition(":")
-    return " ".join(label.lower().split()).removeprefix("- "), value.strip()
-
-
-def _neighbor(number: int, fields: dict[str, str]) -> Neighbor:
-    get = fields.get
-    ids = get("port_id", ""), get("port_description", ""), get("chassis_id", "")
-    return Neighbor(number, get("local_port", ""), get("name", ""), *ids)
-
-
-def _eos_detail(lines: Lines) -> NeighborTable:
-    port, stated, relabeled = "", 0, []
-    for number, row in lines:
-        if heading := re.match(r" *Interface (\S+) detected (\d{1,6}) LLDP", row):
-            port, stated = heading[1], stated + int(heading[2])
-        else:
-            relabeled.append((number, f"Local interface: {port}" if re.match(r" *Neighbor .*, age ", row) else row))
-    table = _labeled(relabeled, "local interface")
-    if stated != len(table.neighbors):
-        table.unread.append((lines[0][0], f"the table says {stated} entries, and {len(table.neighbors)} were read"))
-    return table
-
-
-def _lldpd_plain(lines: Lines) -> NeighborTable:
-    subtype = re.compile(r"^( *(?:ChassisID|PortID): +)(?:mac|ifname|ifalias|local|ip) ")
-    table = _labeled([(n, subtype.sub(r"\1", row.partition(", via:")[0])) for n, row in lines], "interface")
-    return replace(table, on_switch=False)
-
-
-def _lldpd_keyvalue(lines: Lines) -> NeighborTable:
-    entries: list[tuple[int, dict[str, str]]] = []
-    for number, row in lines:
-        if not (match := _KEYVALUE.match(row.strip())):
+def _lldpd_key_value(lines: list[_TextLine]) -> NeighborTable:
+    """Parse lines such as `lldp.swp1.chassis.name=spine1`."""
+    entries: list[_DetailEntry] = []
+    for line in lines:
+        match = _LLDPD_KEY_VALUE.match(line.text.strip())
+        if not match:
             continue  # A description may run over several lines.
-        port, group, key, value = match.groups()
-        if not entries or group == "via" or entries[-1][1]["local_port"] != port:
-            entries.append((number, {"local_port": port}))
-        is_id = key in ("mac", "ifname", "ifalias", "local", "ip")
-        field = {"chassis.name": "name", "port.descr": "port_description"}.get(f"{group}.{key}")
-        entries[-1][1].setdefault(field or (f"{group}_id" if is_id else ""), value)
-    return NeighborTable([_neighbor(number, fields) for number, fields in entries], on_switch=False)
+        if not entries or match["group"] == "via" or entries[-1].fields["local_port"] != match["port"]:
+            entries.append(_DetailEntry(line.number, {"local_port": match["port"]}))
+        if field := _lldpd_field(match["group"], match["key"]):
+            entries[-1].fields.setdefault(field, match["value"])
+    return NeighborTable([entry.neighbor() for entry in entries], is_from_switch=False)
 
 
-_FORMATS: list[tuple[str, Callable[[Lines], NeighborTable]]] = [
-    (r"lldp\.\S{1,64}\.(?:via|rid|chassis\.\w+)=", _lldpd_keyvalue),
-    (r"LLDP neighbors: *\n *-{20}|Interface: +\S+, via: ", _lldpd_plain),
-    (r"Interface \S+ detected \d+ LLDP neighbors", _eos_detail),
-    (r"Port[ \t]+Neighbor Device ID[ \t]+Neighbor Port ID[ \t]+TTL", lambda lines: _rows(lines, _eos_row)),
-    (r"Local Interface +(?:Parent Interface +)?Chassis Id +Port info", lambda lines: _rows(lines, _junos_row)),
-    (r"LLDP Neighbor Information:", lambda lines: junos_detail(_labeled(lines, "local interface"))),
-    (r"Device ID[ \t]+Local Intf[ \t]+Hold-time", _nxos),
-    (r"Chassis id: .*\n *Port id: ", lambda lines: _labeled(lines, "chassis id")),
-    (r"LocalPort +RemoteDevice +RemotePortID", lambda lines: _rows(lines, _sonic_row)),
-]
+def _lldpd_field(group: str, key: str) -> str | None:
+    """Name the field of `LldpNeighbor` that one of lldpd's keys fills, if any. An ID is keyed by its subtype."""
+    if group in ("chassis", "port") and key in _LLDPD_ID_SUBTYPES:
+        return f"{group}_id"
+    return {"chassis.name": "name", "port.descr": "port_description"}.get(f"{group}.{key}")
+
+
+# The first pattern that is found at the start of a line decides the format, and the table is read from there on.
+_PARSER_BY_OPENING: dict[str, Callable[[list[_TextLine]], NeighborTable]] = {
+    r"lldp\.\S{1,64}\.(?:via|rid|chassis\.\w+)=": _lldpd_key_value,
+    r"LLDP neighbors: *\n *-{20}|Interface: +\S+, via: ": _lldpd_plain,
+    r"Interface \S+ detected \d+ LLDP neighbors": _eos_detail,
+    r"Port[ \t]+Neighbor Device ID[ \t]+Neighbor Port ID[ \t]+TTL": _eos_brief,
+    r"Local Interface +(?:Parent Interface +)?Chassis Id +Port info": _junos_brief,
+    r"LLDP Neighbor Information:": _junos_detail,
+    r"Device ID[ \t]+Local Intf[ \t]+Hold-time": _nxos,
+    r"Chassis id: .*\n *Port id: ": _nxos_detail,
+    r"LocalPort +RemoteDevice +RemotePortID": _sonic,
+}

@@ -1,163 +1,244 @@
-"""Makes one survey of all that the files say: each link once, and what they disagree on kept."""
+"""Makes one discovered topology of all that the files report: each link once, and what they disagree on kept."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from fabricdesign.errors import Problem
-from fabricdesign.importers.file_links import Reading, Sighting, problem_at
+from fabricdesign.importers.file_links import Reading, Sighting
 from fabricdesign.importers.names import device_key, port_key
-from fabricdesign.importers.spellings import device_spellings, with_whole_names
+from fabricdesign.importers.spellings import device_spellings, links_with_whole_names
 from fabricdesign.model.discovered import DiscoveredTopology, Interface, ObservedLink
 
+_CHECK_WHICH = "check which is right, and up to date"
 
-def merge(readings: list[Reading], notes: list[Problem]) -> DiscoveredTopology:
-    notes = [*notes, *(note for reading in readings for note in reading.notes)]
-    sightings = with_whole_names(readings, notes)
-    # A device's own spellings come before its neighbors'.
-    names = [link.a_device for link in sightings] + [link.b_device for link in sightings]
-    names += [name for reading in readings for name in (*sorted(reading.collected), *reading.roles)]
-    devices = device_spellings(dict.fromkeys(names), notes)
-    ends: dict[tuple[str, str], Interface] = {}
 
-    def end(name: str, port: str) -> Interface:
-        key = devices[name], port_key(port)
-        return ends.get(key) or ends.setdefault(key, Interface(key[0], port if key[1] else ""))
+class _LinkMention(NamedTuple):
+    """A link as one line of one file reports it, with its ends in the topology's spellings."""
 
-    a_ends = [end(link.a_device, link.a_port) for link in sightings]
-    links = _Links(notes)
-    partial = []
-    for a, link in zip(a_ends, sightings, strict=True):
-        b = end(link.b_device, link.b_port)
-        if a.port and b.port:
-            links.add(a, b, link)
-        else:
-            partial.append((a, b, link))
-    links.add_partial(partial)
-    protocols = {reading.protocol for reading in readings} - {""}
-    incomplete = {_host(name) for reading in readings for name in reading.incomplete}
-    collected = {name for reading in readings for name in reading.listed if _host(name) not in incomplete}
-    collected |= {name for reading in readings for name in reading.collected}
+    a: Interface
+    b: Interface
+    source: Sighting
+
+    @property
+    def known_end(self) -> Interface:
+        """The end that has a port, in a mention that names only one."""
+        return self.a if self.a.port else self.b
+
+    @property
+    def portless_end(self) -> Interface:
+        return self.b if self.a.port else self.a
+
+    def with_portless_end(self, end: Interface) -> _LinkMention:
+        """Fill in the end that had no port."""
+        return self._replace(b=end) if self.a.port else self._replace(a=end)
+
+
+def merge(readings: Sequence[Reading], earlier_notes: Iterable[Problem]) -> DiscoveredTopology:
+    """Give each device and port one spelling, and count each link once however often it is reported."""
+    notes = list(earlier_notes)
+    for reading in readings:
+        notes += reading.notes
+    reported = links_with_whole_names(readings, notes)
+    spelling = device_spellings(_device_names(readings, reported), notes)
+    links = _LinkMerger(notes).merge(_mentions(reported, spelling))
+    protocols = {reading.protocol for reading in readings if reading.protocol}
+    unnamed = {name for reading in readings for name in reading.unnamed}
     return DiscoveredTopology(
-        links=tuple(links.found),
-        collected=frozenset(devices[name] for name in collected),
-        roles={devices[name]: role for reading in readings for name, role in reading.roles.items()},
+        links=links,
+        collected=frozenset(spelling[name] for name in _collected_devices(readings)),
+        roles={spelling[name]: role for reading in readings for name, role in reading.roles.items()},
         protocol=protocols.pop() if len(protocols) == 1 else "",
         notes=tuple(notes),
-        unnamed=frozenset(devices[name] for reading in readings for name in reading.unnamed if name in devices),
+        unnamed=frozenset(spelling[name] for name in unnamed if name in spelling),
     )
 
 
-def _host(name: str) -> str:
+def _device_names(readings: Sequence[Reading], links: Sequence[Sighting]) -> list[str]:
+    """List every spelling of every device once. A device's own spellings come before its neighbors'."""
+    names = [link.a_device for link in links]
+    names += [link.b_device for link in links]
+    for reading in readings:
+        names += sorted(reading.collected)
+        names += reading.roles
+    return list(dict.fromkeys(names))
+
+
+def _mentions(links: Sequence[Sighting], spelling: Mapping[str, str]) -> list[_LinkMention]:
+    """Respell the ends of all links. A port keeps its first spelling, and its own device's comes first."""
+    interfaces: dict[tuple[str, str], Interface] = {}
+
+    def interface(name: str, port: str) -> Interface:
+        device = spelling[name]
+        key = port_key(port)
+        if (device, key) not in interfaces:
+            interfaces[device, key] = Interface(device, port if key else "")
+        return interfaces[device, key]
+
+    a_ends = [interface(link.a_device, link.a_port) for link in links]
+    b_ends = [interface(link.b_device, link.b_port) for link in links]
+    return [_LinkMention(a, b, link) for a, b, link in zip(a_ends, b_ends, links, strict=True)]
+
+
+def _collected_devices(readings: Sequence[Reading]) -> set[str]:
+    """Find the devices whose links were all read, from their own tables or from lists that lost no row of theirs."""
+    incomplete = {_bare_host(name) for reading in readings for name in reading.incomplete}
+    collected = set()
+    for reading in readings:
+        collected |= reading.collected
+        collected |= {name for name in reading.listed if _bare_host(name) not in incomplete}
+    return collected
+
+
+def _bare_host(name: str) -> str:
     return device_key(name).partition(".")[0]
 
 
-def _text(end: Interface) -> str:
+def _end_text(end: Interface) -> str:
     return f"{end.device} {end.port}".strip()
 
 
-class _Links:
+class _LinkMerger:
+    """Builds the list of distinct links, and adds to `notes` what is doubtful about them."""
+
     def __init__(self, notes: list[Problem]) -> None:
-        self.found: list[ObservedLink] = []
-        self.notes = notes
-        self.by_ends: dict[tuple[Interface, Interface], int] = {}
-        self.by_port: dict[Interface, int] = {}
-        """The first link on each port."""
+        self._notes = notes
+        self._links: list[ObservedLink] = []
+        self._index_by_ends: dict[tuple[Interface, Interface], int] = {}
+        self._first_index_by_port: dict[Interface, int] = {}
 
-    def add(self, a: Interface, b: Interface, seen: Sighting) -> None:
-        index = self.by_ends.get((a, b))
-        if index is not None and (place := self.found[index].place).rpartition(":")[0] == seen.file:
-            message = f"{_text(a)} to {_text(b)} is also listed at {place}, and counts once"
-            self.notes.append(seen.problem(message, "if they are two links, give each its own ports"))
-        index = self.by_ends.get((b, a)) if index is None else index
-        if index is None:
-            self.by_ends[a, b] = len(self.found)
-            self._append(a, b, seen)
-        else:
-            self._confirm(index, seen)
-
-    def add_partial(self, partial: list[tuple[Interface, Interface, Sighting]]) -> None:
-        """Links that lack a port: one that may be a link already found is not counted again."""
-        groups: dict[tuple[str, str], list[tuple[Interface, Interface, Sighting]]] = defaultdict(list)
-        portless = []
-        for a, b, seen in partial:
-            known, other = (a, b) if a.port else (b, a)
-            if not known.port:
-                portless.append((a, b, seen))
-            elif (index := self._link_to(known, other.device)) is not None:
-                self._confirm(index, seen)
+    def merge(self, mentions: Iterable[_LinkMention]) -> tuple[ObservedLink, ...]:
+        """Add the links that name both ports first, since one that lacks a port may be any of those again."""
+        with_one_port = []
+        with_no_port = []
+        for mention in mentions:
+            if mention.a.port and mention.b.port:
+                self._add_with_both_ports(mention)
+            elif mention.a.port or mention.b.port:
+                with_one_port.append(mention)
             else:
-                groups[known.device, other.device].append((a, b, seen))
-        for (near, far), group in groups.items():
-            self._add_facing(group, groups.get((far, near), []) if near != far else [], near < far)
-        self._add_portless(portless)
+                with_no_port.append(mention)
+        self._add_with_one_port(with_one_port)
+        self._add_with_no_port(with_no_port)
+        return tuple(self._links)
 
-    def _link_to(self, end: Interface, device: str) -> int | None:
-        index = self.by_port.get(end)
-        return index if index is not None and self._far(index, end).device == device else None
+    def _add_with_both_ports(self, mention: _LinkMention) -> None:
+        a, b, source = mention
+        if (a, b) in self._index_by_ends:
+            index = self._index_by_ends[a, b]
+            place = self._links[index].place
+            if place.rpartition(":")[0] == source.file:
+                message = f"{_end_text(a)} to {_end_text(b)} is also listed at {place}, and counts once"
+                self._notes.append(source.problem(message, "if they are two links, give each its own ports"))
+            self._confirm(index, source)
+        elif (b, a) in self._index_by_ends:
+            self._confirm(self._index_by_ends[b, a], source)
+        else:
+            self._index_by_ends[a, b] = len(self._links)
+            self._append(mention)
 
-    def _far(self, index: int, end: Interface) -> Interface:
-        link = self.found[index]
-        return link.b if link.a == end else link.a
+    def _add_with_one_port(self, mentions: Iterable[_LinkMention]) -> None:
+        by_devices: defaultdict[tuple[str, str], list[_LinkMention]] = defaultdict(list)
+        for mention in mentions:
+            if not self._confirm_if_known(mention):
+                by_devices[mention.known_end.device, mention.portless_end.device].append(mention)
+        for (near, far), from_near in by_devices.items():
+            from_far = by_devices.get((far, near), []) if near != far else []
+            self._add_one_side(from_near, from_far, wins_tie=near < far)
 
-    def _add_facing(
-        self,
-        group: list[tuple[Interface, Interface, Sighting]],
-        facing: list[tuple[Interface, Interface, Sighting]],
-        wins_tie: bool,
-    ) -> None:
-        """Two devices that each know only their own ports have as many links as the one that lists more."""
-        ports, far_ports = ({a if a.port else b for a, b, _ in links} for links in (group, facing))
-        is_kept = len(ports) > len(far_ports) or (len(ports) == len(far_ports) and wins_tie)
-        is_certain = len(ports) == len(far_ports) == 1
-        for a, b, seen in group:
-            known, other = (a, b) if a.port else (b, a)
-            if not is_kept and not is_certain:
-                message = f"{_text(known)} is taken for an end of one of the links that {other.device} lists to it"
-                self.notes.append(seen.problem(message, "name both ports of each link"))
-            elif is_kept and (index := self._link_to(known, other.device)) is not None:
-                self._confirm(index, seen)
-            elif is_kept:
-                other = next(iter(far_ports)) if is_certain else other
-                self._append(*((known, other) if a.port else (other, known)), seen)
+    def _add_one_side(self, from_near: list[_LinkMention], from_far: list[_LinkMention], wins_tie: bool) -> None:
+        """Add the links that one device lists to another, unless the other's list of them is the one to keep.
 
-    def _add_portless(self, portless: list[tuple[Interface, Interface, Sighting]]) -> None:
-        if not portless:
+        Two devices that each know only their own ports have as many links as the one that lists more.
+        """
+        near_ports = {mention.known_end for mention in from_near}
+        far_ports = {mention.known_end for mention in from_far}
+        is_single_link = len(near_ports) == len(far_ports) == 1
+        is_tie = len(near_ports) == len(far_ports)
+        if len(near_ports) > len(far_ports) or (is_tie and wins_tie):
+            for mention in from_near:
+                if self._confirm_if_known(mention):
+                    continue
+                if is_single_link:  # The far device's one port must be this link's.
+                    mention = mention.with_portless_end(from_far[0].known_end)
+                self._append(mention)
+        elif not is_single_link:
+            for mention in from_near:
+                message = (
+                    f"{_end_text(mention.known_end)} is taken for an end of one of the links that "
+                    f"{mention.portless_end.device} lists to it"
+                )
+                self._notes.append(mention.source.problem(message, "name both ports of each link"))
+
+    def _add_with_no_port(self, mentions: Sequence[_LinkMention]) -> None:
+        """Count rows in one file and direction as parallel links. Other files and the way back may repeat them."""
+        if not mentions:
             return
-        # Rows in one file and direction are parallel links; other files and the way back may repeat them.
-        have = Counter(frozenset((link.a.device, link.b.device)) for link in self.found)
-        listed: Counter[tuple[str, Interface, Interface]] = Counter()
-        for a, b, seen in portless:
+        links_between = Counter(frozenset((link.a.device, link.b.device)) for link in self._links)
+        rows_so_far: Counter[tuple[str, Interface, Interface]] = Counter()
+        for mention in mentions:
+            a, b, source = mention
             pair = frozenset((a.device, b.device))
-            listed[seen.file, a, b] += 1
-            if listed[seen.file, a, b] > have[pair]:
-                have[pair] += 1
-                self._append(a, b, seen)
+            rows_so_far[source.file, a, b] += 1
+            if rows_so_far[source.file, a, b] > links_between[pair]:
+                links_between[pair] += 1
+                self._append(mention)
             else:
                 message = f"{a.device} to {b.device} has no ports, and is taken for a link that is listed elsewhere"
-                self.notes.append(seen.problem(message, "if it is another link, name its ports"))
+                self._notes.append(source.problem(message, "if it is another link, name its ports"))
 
-    def _append(self, a: Interface, b: Interface, seen: Sighting) -> None:
-        index = len(self.found)
-        self.found.append(ObservedLink(a, b, seen.speed_gbps, f"{seen.file}:{seen.line}", seen.label, seen.network))
+    def _confirm_if_known(self, mention: _LinkMention) -> bool:
+        """Take a mention with one port for the link already on that port, if that leads to the same device."""
+        index = self._first_index_by_port.get(mention.known_end)
+        if index is None or self._far_end(index, mention.known_end).device != mention.portless_end.device:
+            return False
+        self._confirm(index, mention.source)
+        return True
+
+    def _far_end(self, index: int, near: Interface) -> Interface:
+        link = self._links[index]
+        return link.b if link.a == near else link.a
+
+    def _append(self, mention: _LinkMention) -> None:
+        """Add a new link, with a note if one of its ports already has another."""
+        a, b, source = mention
+        index = len(self._links)
+        link = ObservedLink(
+            a=a,
+            b=b,
+            speed_gbps=source.speed_gbps,
+            place=f"{source.file}:{source.line}",
+            label=source.label,
+            network=source.network,
+        )
+        self._links.append(link)
         if a == b:
-            self.notes.append(seen.problem(f"{_text(a)} is linked to itself", "check for a loopback plug or a typo"))
+            message = f"{_end_text(a)} is linked to itself"
+            self._notes.append(source.problem(message, "check for a loopback plug or a typo"))
         for near, far in ((a, b), (b, a)):
-            if near.port and (first := self.by_port.setdefault(near, index)) != index:
-                earlier = f"{_text(self._far(first, near))} at {self.found[first].place}"
-                message = f"{_text(near)} goes to {_text(far)} here, and to {earlier}; both are kept"
-                self.notes.append(problem_at(seen.file, seen.line, message, "check which is right, and up to date"))
+            if not near.port:
+                continue
+            first = self._first_index_by_port.setdefault(near, index)
+            if first != index:
+                earlier = f"{_end_text(self._far_end(first, near))} at {self._links[first].place}"
+                message = f"{_end_text(near)} goes to {_end_text(far)} here, and to {earlier}; both are kept"
+                self._notes.append(source.problem(message, _CHECK_WHICH))
 
-    def _confirm(self, index: int, seen: Sighting) -> None:
-        link = self.found[index]
-        speeds = {link.speed_gbps or 0, seen.speed_gbps or 0} - {0}
-        if len(speeds) > 1:
+    def _confirm(self, index: int, source: Sighting) -> None:
+        """Fill in what a further mention adds to a link. Of two speeds, the lower is kept."""
+        link = self._links[index]
+        speeds_gbps = {gbps for gbps in (link.speed_gbps, source.speed_gbps) if gbps}
+        if len(speeds_gbps) > 1:
             message = (
-                f"{_text(link.a)} to {_text(link.b)} is {seen.speed_gbps}G here, and {link.speed_gbps}G at "
+                f"{_end_text(link.a)} to {_end_text(link.b)} is {source.speed_gbps}G here, and {link.speed_gbps}G at "
                 f"{link.place}; the lower is kept"
             )
-            self.notes.append(seen.problem(message, "check which is right, and up to date"))
-        speed, label, network = min(speeds, default=None), link.label or seen.label, link.network or seen.network
-        if (speed, label, network) != (link.speed_gbps, link.label, link.network):
-            self.found[index] = replace(link, speed_gbps=speed, label=label, network=network)
+            self._notes.append(source.problem(message, _CHECK_WHICH))
+        speed_gbps = min(speeds_gbps, default=None)
+        label = link.label or source.label
+        network = link.network or source.network
+        if (speed_gbps, label, network) != (link.speed_gbps, link.label, link.network):
+            self._links[index] = replace(link, speed_gbps=speed_gbps, label=label, network=network)

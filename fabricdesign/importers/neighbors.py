@@ -4,94 +4,150 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from fabricdesign.importers.file_links import Reading, Sighting
 from fabricdesign.importers.names import is_default_name, is_interface, is_mac, plain_device
 
-_NOTHING = {"", "-", "null", "not advertised", "n/a", "not received"}
+_WORDS_FOR_NOTHING = {"", "-", "null", "not advertised", "n/a", "not received"}
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x1f\x7f\ud800-\udfff]")
+# Linux takes an interface name of up to 15 characters. One that starts with `to-` is a person's description.
+_LINUX_INTERFACE = re.compile(r"(?i)(?!to[-_])[a-z][\w/.-]{0,14}")
 _SEND_NAMES = "have it send port names (lldpcli configure lldp portidsubtype ifname), or collect the detailed table"
 
 
-@dataclass(frozen=True)
-class Neighbor:
-    line: int
-    local_port: str
+@dataclass(frozen=True, kw_only=True)
+class LldpNeighbor:
+    """One entry of a neighbor table, with each field as it was printed."""
+
+    line: int = 0
+    """The entry's line in its file, or 0 until that is known."""
+    local_port: str = ""
     name: str = ""
     port_id: str = ""
     port_description: str = ""
     chassis_id: str = ""
-    may_be_cut: bool = False
+    name_may_be_truncated: bool = False
+
+
+class TableDefect(NamedTuple):
+    """A reason why a neighbor table may lack entries."""
+
+    line: int
+    reason: str
 
 
 @dataclass
 class NeighborTable:
-    neighbors: list[Neighbor] = field(default_factory=list)
-    on_switch: bool = True
-    unread: list[tuple[int, str]] = field(default_factory=list)
-    """Lines, and what is wrong with each, that make the table incomplete."""
+    """The LLDP neighbors of one device."""
+
+    neighbors: list[LldpNeighbor] = field(default_factory=list)
+    is_from_switch: bool = True
+    """Whether only a switch prints this format. lldpd's formats also come from servers."""
+    defects: list[TableDefect] = field(default_factory=list)
+
+    def mark_incomplete(self, line: int, reason: str) -> None:
+        self.defects.append(TableDefect(line, reason))
+
+    def doubt_single_interface(self) -> None:
+        """Mark a detailed Junos table of one port as incomplete: `show lldp neighbors interface X` prints the same."""
+        if len({neighbor.local_port for neighbor in self.neighbors}) == 1:
+            self.mark_incomplete(self.neighbors[0].line or 1, "this may be the output for only one interface")
 
 
-def junos_detail(table: NeighborTable) -> NeighborTable:
-    """`show lldp neighbors interface X` prints the same as the whole detailed table."""
-    if len({neighbor.local_port for neighbor in table.neighbors}) == 1:
-        table.unread.append((table.neighbors[0].line or 1, "this may be the output for only one interface"))
-    return table
-
-
-def table_reading(table: NeighborTable, device: str, file: str) -> Reading:
-    reading = Reading(file, protocol="ethernet", roles={device: "switch"} if table.on_switch else {})
-    names: dict[str, set[str]] = defaultdict(set)
+def links_of_table(table: NeighborTable, device: str, file: str) -> Reading:
+    """Turn a device's neighbor table into links. The device counts as collected only if the table is complete."""
+    reading = Reading(file, protocol="ethernet")
+    if table.is_from_switch:
+        reading.roles[device] = "switch"
+    chassis_names = _names_by_chassis(table.neighbors)
+    defects = list(table.defects)
     for neighbor in table.neighbors:
-        if _value(neighbor.name) and _value(neighbor.chassis_id):
-            names[neighbor.chassis_id].add(_value(neighbor.name))
-    unread = list(table.unread)
-    for neighbor in table.neighbors:
-        local = _value(neighbor.local_port)
-        if not local or not any(map(_value, (neighbor.name, neighbor.chassis_id, neighbor.port_id))):
-            unread.append((neighbor.line, "this entry lacks its own port, or everything about the neighbor"))
+        local_port = _clean(neighbor.local_port)
+        is_known = _clean(neighbor.name) or _clean(neighbor.chassis_id) or _clean(neighbor.port_id)
+        if not local_port or not is_known:
+            reason = "this entry lacks its own port, or everything about the neighbor"
+            defects.append(TableDefect(neighbor.line, reason))
             continue
-        name, port = _name(neighbor, names[neighbor.chassis_id], device, reading), _port(neighbor)
+        name = _neighbor_name(neighbor, chassis_names[neighbor.chassis_id], device, reading)
+        port = _neighbor_port(neighbor)
         if not port:
-            given = _value(neighbor.port_id) or _value(neighbor.port_description)
-            message = f"the port of {name} that faces {device} {local} is unknown: '{given:.60}' is not a port's name"
+            sent = _clean(neighbor.port_id) or _clean(neighbor.port_description)
+            message = (
+                f"the port of {name} that faces {device} {local_port} is unknown: '{sent:.60}' is not a port's name"
+            )
             reading.note(neighbor.line, message, _SEND_NAMES)
-        if neighbor.may_be_cut:
-            reading.cut_names.add(name)
-        reading.sightings.append(Sighting(device, local, name, port, file, neighbor.line))
-    for line, why in unread:
-        reading.note(line, f"{why}, so {device} counts as not collected", "collect the whole table again, best as JSON")
-    if not unread:
+        if neighbor.name_may_be_truncated:
+            reading.truncated_names.add(name)
+        link = Sighting(a_device=device, a_port=local_port, b_device=name, b_port=port, file=file, line=neighbor.line)
+        reading.sightings.append(link)
+    for defect in defects:
+        message = f"{defect.reason}, so {device} counts as not collected"
+        reading.note(defect.line, message, "collect the whole table again, best as JSON")
+    if not defects:
         reading.collected.add(device)
     return reading
 
 
-def _value(text: str) -> str:
-    text = re.sub(r"\x1b\[[\d;]*m|[\0-\x1f\x7f\ud800-\udfff]", "", text).strip().strip('"').strip()
-    return "" if text.lower() in _NOTHING else text
+def _clean(field_text: str) -> str:
+    """Strip a field of control characters and quotes. One that only says that there is no value becomes empty."""
+    text = _UNPRINTABLE.sub("", field_text).strip().strip('"').strip()
+    if text.lower() in _WORDS_FOR_NOTHING:
+        return ""
+    return text
 
 
-def _name(neighbor: Neighbor, names_of_chassis: set[str], device: str, reading: Reading) -> str:
-    name, chassis = _value(neighbor.name), plain_device(_value(neighbor.chassis_id))
+def _names_by_chassis(neighbors: Iterable[LldpNeighbor]) -> defaultdict[str, set[str]]:
+    """Collect the names that each chassis sends, since it may send its name on only some of its ports."""
+    names: defaultdict[str, set[str]] = defaultdict(set)
+    for neighbor in neighbors:
+        name = _clean(neighbor.name)
+        if name and _clean(neighbor.chassis_id):
+            names[neighbor.chassis_id].add(name)
+    return names
+
+
+def _neighbor_name(neighbor: LldpNeighbor, names_of_chassis: set[str], device: str, reading: Reading) -> str:
+    """Return a neighbor's name. One with no name of its own goes by its chassis ID, and is noted in `reading`."""
+    name = _clean(neighbor.name)
     if not name and len(names_of_chassis) == 1:
         (name,) = names_of_chassis
     if name and not is_mac(name) and not is_default_name(name):
         return name
-    known_as = chassis or (plain_device(name) if is_mac(name) else f"unnamed@{device}:{_value(neighbor.local_port)}")
-    said = f"calls itself {name}, as other devices may" if is_default_name(name) else "sends no name"
-    message = f"the neighbor on {_value(neighbor.local_port)} {said}; it is listed as {known_as}"
+
+    local_port = _clean(neighbor.local_port)
+    if chassis := plain_device(_clean(neighbor.chassis_id)):
+        known_as = chassis
+    elif is_mac(name):
+        known_as = plain_device(name)
+    else:
+        known_as = f"unnamed@{device}:{local_port}"
+    trouble = f"calls itself {name}, as other devices may" if is_default_name(name) else "sends no name"
+    message = f"the neighbor on {local_port} {trouble}; it is listed as {known_as}"
     reading.note(neighbor.line, message, "give it a host name, and have it run lldpd")
     reading.unnamed.add(known_as)
     return known_as
 
 
-def _port(neighbor: Neighbor) -> str:
-    port, description = _value(neighbor.port_id), _value(neighbor.port_description)
-    if port.isdecimal() and re.match(r"(et|xe|ge)-", description) and is_interface(description):
+def _neighbor_port(neighbor: LldpNeighbor) -> str:
+    """Return the name of a neighbor's port, from its port ID or else its description, or an empty string."""
+    port_id = _clean(neighbor.port_id)
+    description = _clean(neighbor.port_description)
+    if port_id.isdecimal() and description.startswith(("et-", "xe-", "ge-")) and is_interface(description):
         return description  # Junos sends an SNMP index unless told otherwise.
-    if port and not is_mac(port):
-        return port
-    description = re.sub(r"^Interface +\d+ as ", "", description)  # As lldpad writes it.
+    if port_id and not is_mac(port_id):
+        return port_id
+    description = re.sub(r"^Interface +\d+ as ", "", description)  # That is how lldpad writes it.
+    if is_interface(description):
+        return description
     # Beside a MAC address lldpd puts the interface's name, whatever it is; others put what a person typed.
-    is_word = re.fullmatch(r"(?i)(?!to[-_])[a-z][\w/.-]{0,14}", description) and re.search(r"\d", description)
-    return description if is_interface(description) or (port and is_word and not is_mac(description)) else ""
+    if port_id and _could_be_linux_interface(description):
+        return description
+    return ""
+
+
+def _could_be_linux_interface(text: str) -> bool:
+    has_digit = re.search(r"\d", text)
+    return bool(has_digit and _LINUX_INTERFACE.fullmatch(text) and not is_mac(text))

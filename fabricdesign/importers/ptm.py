@@ -1,108 +1,159 @@
-"""A Graphviz graph whose edges are cables, as PTM's topology.dot is."""
+"""Reads a Graphviz graph whose edges are cables, such as the topology.dot of Cumulus Linux's PTM."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from fabricdesign.errors import InputError
 from fabricdesign.importers.file_links import Reading, Sighting, problem_at
 from fabricdesign.importers.speeds import listed_gbps
+from fabricdesign.model.discovered import Interface
 
-_GRAPH = re.compile(r'(?mi)^[ \t]{0,20}(?:strict\s+)?(?:di)?graph\b\s*(?:(?:"[^"\n]*"|[\w.-]+)\s*)?\{')
+_GRAPH_START = re.compile(r'(?mi)^[ \t]{0,20}(?:strict\s+)?(?:di)?graph\b\s*(?:(?:"[^"\n]*"|[\w.-]+)\s*)?\{')
 _TOKEN = re.compile(
-    r'(?:\s+|#.*|//.*|/\*[\s\S]*?\*/)|"(?P<quoted>(?:[^"\\]|\\[\s\S])*+)"|(?P<mark>--|->|[{}\[\]:;,=])'
-    r"|(?P<word>(?:[\w.]|/(?![/*])|-(?![->]))++)|(?P<other>.)"
+    r"(?:\s+|#.*|//.*|/\*[\s\S]*?\*/)"  # Spaces and comments are in no group.
+    r'|"(?P<quoted>(?:[^"\\]|\\[\s\S])*+)"'
+    r"|(?P<symbol>--|->|[{}\[\]:;,=])"
+    r"|(?P<word>(?:[\w.]|/(?![/*])|-(?![->]))++)"
+    r"|(?P<other>.)"
 )
-_FIX = 'write each cable like "leaf1":"swp1" -- "spine1":"swp2"'
-_ROLES = {"host": "host", "server": "host", "leaf": "switch", "spine": "switch", "superspine": "switch"}
+_COMPASS_POINT = re.compile(r"[ns][ew]?|[ewc_]")
+_END = "end"
+_EDGE_FIX = 'write each cable like "leaf1":"swp1" -- "spine1":"swp2"'
+_ROLE_BY_FUNCTION = {"host": "host", "server": "host", "leaf": "switch", "spine": "switch", "superspine": "switch"}
 
 
-class _Token(NamedTuple):
-    mark: str
-    """Empty for a name."""
+class _DotToken(NamedTuple):
+    """A name or a symbol of the DOT language."""
+
+    symbol: str
+    """The punctuation itself, `_END` after the last token, or empty for a name."""
     text: str
     line: int
 
 
 def is_dot(text: str) -> bool:
-    return bool(_GRAPH.search(text))
+    return bool(_GRAPH_START.search(text))
 
 
 def read_dot(text: str, file: str) -> Reading:
-    reading, tokens = Reading(file), _tokens(text, file)
-    depth, token = 0, next(tokens)
-    while token.mark != "end":
-        if token.mark in ("{", "}", ";", ","):
-            depth += {"{": 1, "}": -1}.get(token.mark, 0)
-            token = next(tokens)
-        else:
-            token = _statement(token, tokens, reading)
-    if depth:
-        raise InputError(problem_at(file, token.line, "the graph's braces do not match", "check that it is whole"))
+    reading = _DotParser(text, file).parse()
     reading.list_devices()
     if not reading.sightings:
-        reading.note(1, "the graph has no edge", _FIX)
+        reading.note(1, "the graph has no edge", _EDGE_FIX)
     return reading
 
 
-def _tokens(text: str, file: str) -> Iterator[_Token]:
-    graph = _GRAPH.search(text)
+def _tokens(text: str, file: str) -> Iterator[_DotToken]:
+    """Split the text into tokens from the start of its graph. After the last one, `_END` comes forever."""
+    graph = _GRAPH_START.search(text)
     start = graph.start() if graph else 0
     line = text.count("\n", 0, start) + 1
     for match in _TOKEN.finditer(text, start):
-        kind = match.lastgroup
-        if kind == "other":
-            raise InputError(problem_at(file, line, f"{match[0]!r} is not understood here", _FIX))
-        if kind:
-            yield _Token(match[0] if kind == "mark" else "", match[kind], line)
+        group = match.lastgroup
+        if group == "other":
+            raise InputError(problem_at(file, line, f"{match[0]!r} is not understood here", _EDGE_FIX))
+        if group == "symbol":
+            yield _DotToken(match[0], match[0], line)
+        elif group:
+            yield _DotToken("", match[group], line)
         line += match[0].count("\n")
     while True:
-        yield _Token("end", "the end of the file", line)
+        yield _DotToken(_END, "the end of the file", line)
 
 
-def _name(token: _Token, file: str) -> str:
-    if token.mark:
-        raise InputError(problem_at(file, token.line, f"expected a name, not {token.text}", _FIX))
-    return token.text.strip()
+class _DotParser:
+    """Reads a graph's statements in order. Keywords such as `subgraph` pass for nodes, which add no link."""
 
+    def __init__(self, text: str, file: str) -> None:
+        self._file = file
+        self._reading = Reading(file)
+        self._tokens = _tokens(text, file)
+        self._token = next(self._tokens)
 
-def _statement(token: _Token, tokens: Iterator[_Token], reading: Reading) -> _Token:
-    """Reads one statement, and returns the token after it."""
-    file, line, ends = reading.file, token.line, []
-    while True:
-        parts = [_name(token, file)]
-        while (token := next(tokens)).mark == ":":
-            parts.append(_name(next(tokens), file))
-        if len(parts) == 3 and re.fullmatch(r"[ns][ew]?|[ewc_]", parts[2]):
-            parts.pop()  # A compass point, which is for drawing.
+    def parse(self) -> Reading:
+        open_braces = 0
+        while self._token.symbol != _END:
+            if self._skip("{"):
+                open_braces += 1
+            elif self._skip("}"):
+                open_braces -= 1
+            elif not self._skip(";", ","):
+                self._statement()
+        if open_braces:
+            message = "the graph's braces do not match"
+            raise InputError(problem_at(self._file, self._token.line, message, "check that it is whole"))
+        return self._reading
+
+    def _skip(self, *symbols: str) -> bool:
+        """Move past the next token if it is one of these symbols, and tell whether it was."""
+        if self._token.symbol not in symbols:
+            return False
+        self._token = next(self._tokens)
+        return True
+
+    def _name(self) -> str:
+        token = self._token
+        if token.symbol:
+            raise InputError(problem_at(self._file, token.line, f"expected a name, not {token.text}", _EDGE_FIX))
+        self._token = next(self._tokens)
+        return token.text.strip()
+
+    def _statement(self) -> None:
+        """Read a node, a chain of edges, or a setting of the graph."""
+        line = self._token.line
+        ends = [self._end()]
+        while self._skip("--", "->"):
+            ends.append(self._end())
+        if self._skip("="):
+            self._name()
+            return
+        attributes = self._attributes()
+        if len(ends) > 1:
+            self._add_edges(ends, attributes, line)
+        elif role := _ROLE_BY_FUNCTION.get(attributes.get("function", "")):
+            self._reading.roles[ends[0].device] = role
+
+    def _end(self) -> Interface:
+        """Read `device:port`, which may be quoted in parts or as a whole."""
+        parts = [self._name()]
+        while self._skip(":"):
+            parts.append(self._name())
+        if len(parts) == 3 and _COMPASS_POINT.fullmatch(parts[2]):
+            parts.pop()  # It only says where to draw the edge.
         device, _, port = ":".join(parts).partition(":")
-        ends.append((device, port))
-        if token.mark not in ("--", "->"):
-            break
-        token = next(tokens)
-    if token.mark == "=":
-        _name(next(tokens), file)
-        return next(tokens)
-    attributes = {}
-    while token.mark == "[":
-        key = ""
-        while (token := next(tokens)).mark != "]":
-            if token.mark == "=":
-                attributes[key] = _name(next(tokens), file)
-            elif token.mark not in (",", ";"):
-                key = _name(token, file)
-        token = next(tokens)
-    if len(ends) == 1 and (role := _ROLES.get(attributes.get("function", ""))):
-        reading.roles[ends[0][0]] = role
-    speed = listed_gbps(attributes["speed"], "") if "speed" in attributes else None
-    for (a, a_port), (b, b_port) in pairwise(ends):
-        if not a or not b:
-            raise InputError(problem_at(file, line, "this edge has a device with no name", _FIX))
-        ports = a_port or attributes.get("tailport", ""), b_port or attributes.get("headport", "")
-        if not all(ports):
-            reading.note(line, f"the edge from {a} to {b} does not name both ports", _FIX)
-        reading.sightings.append(Sighting(a, ports[0], b, ports[1], file, line, speed))
-    return token
+        return Interface(device, port)
+
+    def _attributes(self) -> dict[str, str]:
+        """Read any number of lists like `[key=value, key=value]`."""
+        attributes = {}
+        while self._skip("["):
+            key = ""
+            while not self._skip("]"):
+                if self._skip("="):
+                    attributes[key] = self._name()
+                elif not self._skip(",", ";"):
+                    key = self._name()
+        return attributes
+
+    def _add_edges(self, ends: Sequence[Interface], attributes: Mapping[str, str], line: int) -> None:
+        speed_gbps = listed_gbps(attributes["speed"], "") if "speed" in attributes else None
+        for tail, head in pairwise(ends):
+            if not tail.device or not head.device:
+                raise InputError(problem_at(self._file, line, "this edge has a device with no name", _EDGE_FIX))
+            link = Sighting(
+                a_device=tail.device,
+                a_port=tail.port or attributes.get("tailport", ""),
+                b_device=head.device,
+                b_port=head.port or attributes.get("headport", ""),
+                file=self._file,
+                line=line,
+                speed_gbps=speed_gbps,
+            )
+            if not link.a_port or not link.b_port:
+                message = f"the edge from {tail.device} to {head.device} does not name both ports"
+                self._reading.note(line, message, _EDGE_FIX)
+            self._reading.sightings.append(link)

@@ -1,84 +1,137 @@
-"""Chooses one spelling for each device, which takes all the names of a survey together."""
+"""Chooses one spelling for each device, which takes the names in all the files together."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from fabricdesign.errors import Problem
 from fabricdesign.importers.file_links import Reading, Sighting
 from fabricdesign.importers.names import device_key, is_domain, plain_device, port_key, split_suffix
 from fabricdesign.units import some
 
-_DETAIL = "collect show lldp neighbors detail, which has whole names"
+_COLLECT_DETAIL = "collect show lldp neighbors detail, which has whole names"
+_MAX_NAMES_LISTED = 5
+
+
+@dataclass
+class _HostName:
+    """The part of a name before its first dot, and all that follows it anywhere in the files."""
+
+    spelling: str
+    suffixes: set[str] = field(default_factory=set)
+    """It includes the empty string if the name also appears alone."""
+
+    @cached_property
+    def full_suffixes(self) -> set[str]:
+        """The suffixes that start no other: `dc1` is only `dc1.example.com` as a shorter search path gives it."""
+        starts = {""}
+        for suffix in self.suffixes:
+            starts.update(suffix[:index] for index, character in enumerate(suffix) if character == ".")
+        return self.suffixes - starts
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether several devices have this name, and differ only in their suffixes."""
+        return len(self.full_suffixes) > 1
+
+    def completed(self, suffix: str) -> str:
+        """Extend a suffix to the full one that it starts, if there is just one such."""
+        if not suffix or suffix in self.full_suffixes:
+            return suffix
+        candidates = [full for full in self.full_suffixes if full.startswith(f"{suffix}.")]
+        return candidates[0] if len(candidates) == 1 else suffix
 
 
 def device_spellings(names: Iterable[str], notes: list[Problem]) -> dict[str, str]:
-    """Domains go, unless they are all that tells two devices apart."""
-    parts = {name: split_suffix(plain_device(name) or name) for name in names}
-    hosts: dict[str, str] = {}
-    suffixes: dict[str, set[str]] = defaultdict(set)
-    for host, suffix in parts.values():
-        hosts.setdefault(host.casefold(), host)
-        suffixes[host.casefold()].add(suffix)
-    # `leaf1.dc1` is `leaf1.dc1.example.com` as a shorter search path gives it.
-    whole = {key: _longest(found - {""}) for key, found in suffixes.items()}
-    telling = {suffix for found in whole.values() if len(found) > 1 for suffix in found}
+    """Map each name to its device's one spelling. Domains go, unless they are all that tells two devices apart."""
+    split_names = {name: split_suffix(plain_device(name) or name) for name in names}
+    hosts: dict[str, _HostName] = {}
+    for spelling, suffix in split_names.values():
+        hosts.setdefault(spelling.casefold(), _HostName(spelling)).suffixes.add(suffix)
+    distinguishing = {suffix for host in hosts.values() if host.is_shared for suffix in host.full_suffixes}
+
     spellings = {}
-    for name, (host, suffix) in parts.items():
-        key = host.casefold()
-        is_start = suffix and suffix not in whole[key]
-        fitting = [full for full in whole[key] if full.startswith(f"{suffix}.")] if is_start else []
-        suffix = fitting[0] if len(fitting) == 1 else suffix
-        is_needed = len(whole[key]) > 1 or (suffix in telling and not is_domain(suffix) and "" not in suffixes[key])
-        # `device_key` would take a domain off again, so it is joined with an @.
-        spellings[name] = hosts[key] + (f"{'@' if is_domain(suffix) else '.'}{suffix}" if is_needed and suffix else "")
-    for key, found in whole.items():
-        if len(found) > 1 and ("" in suffixes[key] or any(map(is_domain, found))):
-            listed = some([f"{hosts[key]}.{suffix}".rstrip(".") for suffix in sorted(suffixes[key])], 5)
-            notes.append(
-                Problem((), f"these are read as different devices: {listed}", "if they are one, spell it one way")
-            )
+    for name, (spelling, suffix) in split_names.items():
+        host = hosts[spelling.casefold()]
+        suffix = host.completed(suffix)
+        # Beside `rack1.leaf1` and `rack1.leaf2`, the `leaf1` of `rack2.leaf1` is surely a part of its name too.
+        is_part_of_name = suffix in distinguishing and not is_domain(suffix) and "" not in host.suffixes
+        if suffix and (host.is_shared or is_part_of_name):
+            spellings[name] = _with_suffix(host.spelling, suffix)
+        else:
+            spellings[name] = host.spelling
+    notes += [_different_devices_note(host) for host in hosts.values() if _may_be_one_device(host)]
     return spellings
 
 
-def _longest(suffixes: set[str]) -> set[str]:
-    starts = {suffix[:index] for suffix in suffixes for index, char in enumerate(suffix) if char == "."}
-    return suffixes - starts
+def _with_suffix(host: str, suffix: str) -> str:
+    # `device_key` would take a domain off again, so it is joined with an @.
+    separator = "@" if is_domain(suffix) else "."
+    return f"{host}{separator}{suffix}"
 
 
-def with_whole_names(readings: list[Reading], notes: list[Problem]) -> list[Sighting]:
-    """All sightings, with each name that a narrow column cut completed from the other files, where they can tell."""
-    sightings = [link for reading in readings for link in reading.sightings]
-    cut = {name for reading in readings for name in reading.cut_names}
-    if not cut:
-        return sightings
-    facing: dict[tuple[str, str], set[str]] = defaultdict(set)
-    known = {name for reading in readings for name in reading.collected | reading.listed}
-    for link in sightings:
-        known.add(link.a_device)
-        facing[device_key(link.b_device), port_key(link.b_port)].add(link.a_device)
-        if link.b_device not in cut:
-            known.add(link.b_device)
-            facing[device_key(link.a_device), port_key(link.a_port)].add(link.b_device)
-    longer = {name: sorted(other for other in known if other.casefold().startswith(name.casefold())) for name in cut}
-    for index, link in enumerate(sightings):
-        if (name := link.b_device) not in cut:
-            continue
-        peers = facing[device_key(link.a_device), port_key(link.a_port)]
-        fitting = [other for other in longer[name] if other in peers] or longer[name]
-        if len({device_key(other) for other in fitting}) == 1:
-            sightings[index] = link._replace(b_device=fitting[0])
-            if device_key(fitting[0]) != device_key(name) and fitting[0] not in peers:
-                notes.append(link.problem(f"{name} fills its column, and is read as {fitting[0]}", _DETAIL))
-        elif "." in name:
-            sightings[index] = link._replace(b_device=name if _is_whole(name) else name.rpartition(".")[0])
-        else:
-            maybe = f": it could be {some(fitting, 5)}" if fitting else ""
-            notes.append(link.problem(f"{name} fills its column, and may be cut short{maybe}", _DETAIL))
-    return sightings
+def _may_be_one_device(host: _HostName) -> bool:
+    """Tell whether names that are read as several devices could be spellings of one."""
+    return host.is_shared and ("" in host.suffixes or any(is_domain(suffix) for suffix in host.full_suffixes))
 
 
-def _is_whole(name: str) -> bool:
-    """Whether nothing would be gained by dropping its last label, as it has no domain to cut."""
-    return not split_suffix(name.rstrip("."))[1] and not name.endswith(".")
+def _different_devices_note(host: _HostName) -> Problem:
+    names = [f"{host.spelling}.{suffix}".rstrip(".") for suffix in sorted(host.suffixes)]
+    message = f"these are read as different devices: {some(names, _MAX_NAMES_LISTED)}"
+    return Problem((), message, "if they are one, spell it one way")
+
+
+def links_with_whole_names(readings: Sequence[Reading], notes: list[Problem]) -> list[Sighting]:
+    """List all files' links, completing each name that a narrow column truncated where the other files tell how."""
+    links = [link for reading in readings for link in reading.sightings]
+    truncated = {name for reading in readings for name in reading.truncated_names}
+    if not truncated:
+        return links
+
+    whole_names = {name for reading in readings for name in reading.collected | reading.listed}
+    devices_facing: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for link in links:
+        whole_names.add(link.a_device)
+        devices_facing[device_key(link.b_device), port_key(link.b_port)].add(link.a_device)
+        if link.b_device not in truncated:
+            whole_names.add(link.b_device)
+            devices_facing[device_key(link.a_device), port_key(link.a_port)].add(link.b_device)
+    completions = {name: _names_that_start_with(name, whole_names) for name in truncated}
+
+    for index, link in enumerate(links):
+        if link.b_device in truncated:
+            facing = devices_facing[device_key(link.a_device), port_key(link.a_port)]
+            links[index] = link._replace(b_device=_whole_name(link, completions[link.b_device], facing, notes))
+    return links
+
+
+def _names_that_start_with(start: str, names: Iterable[str]) -> list[str]:
+    return sorted(name for name in names if name.casefold().startswith(start.casefold()))
+
+
+def _whole_name(link: Sighting, completions: list[str], facing: set[str], notes: list[Problem]) -> str:
+    """Complete the name of a link's neighbor, preferring the devices that other entries show as `facing` its port."""
+    name = link.b_device
+    candidates = [whole for whole in completions if whole in facing] or completions
+    if len({device_key(candidate) for candidate in candidates}) == 1:
+        whole = candidates[0]
+        if device_key(whole) != device_key(name) and whole not in facing:
+            notes.append(link.problem(f"{name} fills its column, and is read as {whole}", _COLLECT_DETAIL))
+        return whole
+    if "." in name:
+        return _without_truncated_label(name)
+    message = f"{name} fills its column, and may be cut short"
+    if candidates:
+        message += f": it could be {some(candidates, _MAX_NAMES_LISTED)}"
+    notes.append(link.problem(message, _COLLECT_DETAIL))
+    return name
+
+
+def _without_truncated_label(name: str) -> str:
+    """Drop the last label of a name that was truncated within its domain. An address has no domain, and stays."""
+    if name.endswith(".") or split_suffix(name).suffix:
+        return name.rpartition(".")[0]
+    return name

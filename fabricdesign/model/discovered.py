@@ -1,4 +1,4 @@
-"""Cabling as it was found: by LLDP, by a subnet manager, or in someone's list."""
+"""A discovered topology: cabling as LLDP, a subnet manager or someone's cable list reports it."""
 
 from __future__ import annotations
 
@@ -10,15 +10,17 @@ from fabricdesign.errors import Problem
 
 
 class Interface(NamedTuple):
+    """One end of an observed link."""
+
     device: str
-    """One spelling for each device in a survey, without its domain."""
+    """The device's name without its domain. A discovered topology has one spelling for each device."""
     port: str
-    """One spelling for each port of a device; empty where the source gives none."""
+    """The port's name, in one spelling for each port of a device. It is empty where the source gives none."""
 
 
 @dataclass(frozen=True)
 class ObservedLink:
-    """Once, however many files list it, and from whichever ends."""
+    """A link, held once however many files list it, and from whichever of its ends."""
 
     a: Interface
     b: Interface
@@ -26,19 +28,22 @@ class ObservedLink:
     place: str
     """Where it was first read, as `file:line`."""
     label: str = ""
+    """The cable's label, if the source gives one."""
     network: str = ""
-    """What the source calls its network, if anything."""
+    """What the source calls the link's network, if anything."""
 
 
 @dataclass(frozen=True)
 class DiscoveredTopology:
+    """All the links that a set of files reports, and how far those files can be trusted to be complete."""
+
     links: tuple[ObservedLink, ...]
     collected: frozenset[str]
     """Devices whose links the sources list in full, so that a link that is absent is really missing."""
     roles: Mapping[str, str] = field(default_factory=dict)
-    """Where a source says: `host` or `switch`."""
+    """`host` or `switch`, for each device of which a source says so."""
     protocol: str = ""
-    """`ethernet` or `infiniband`, where a source shows which."""
+    """`ethernet` or `infiniband`, where the sources show which."""
     notes: tuple[Problem, ...] = ()
     """Every row that was left out or could be read only in part, with its place."""
     unnamed: frozenset[str] = frozenset()
