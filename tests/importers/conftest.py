@@ -4,8 +4,8 @@ from fabricdesign.importers import ImportOptions, read_discovered_topology
 
 
 @pytest.fixture
-def survey(tmp_path):
-    """Reads one text as leaf1.txt, or several by file name."""
+def discover(tmp_path):
+    """Give a function that reads one text as leaf1.txt, or several by file name, into a discovered topology."""
 
     def read(files, **options):
         files = {"leaf1.txt": files} if isinstance(files, str) else files
@@ -15,3 +15,8 @@ def survey(tmp_path):
         return read_discovered_topology([tmp_path / name for name in files], ImportOptions(**options))
 
     return read
+
+
+@pytest.fixture
+def survey(discover):
+    return discover

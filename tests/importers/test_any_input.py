@@ -14,7 +14,7 @@ EDITS = st.lists(st.tuples(st.integers(0, 2000), st.integers(0, 30), PIECES), mi
 @pytest.mark.parametrize("name", SAMPLES)
 @settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(edits=EDITS)
-def test_a_damaged_file_gives_a_survey_or_an_input_error(tmp_path_factory, name, edits):
+def test_a_damaged_file_gives_a_topology_or_an_input_error(tmp_path_factory, name, edits):
     text = SAMPLES[name]
     for start, length, piece in edits:
         start %= len(text) + 1
@@ -40,9 +40,9 @@ def test_a_damaged_file_gives_a_survey_or_an_input_error(tmp_path_factory, name,
     ],
     ids=range(5),
 )
-def test_data_that_is_refused(survey, text, message):
+def test_data_that_is_refused(discover, text, message):
     with pytest.raises(InputError, match=message):
-        survey(text)
+        discover(text)
 
 
 def test_all_files_faults_come_in_one_run(tmp_path):

@@ -45,13 +45,13 @@ def test_keys_are_equal_only_for_spellings_of_one_name(key, groups):
         (["leaf1.dc1", "LEAF1", "leaf1.dc1.example.com"], 1),
     ],
 )
-def test_a_suffix_stays_where_it_tells_devices_apart(survey, names, count):
-    found = survey("from,to\n" + "".join(f"{name}:swp{n},s:swp{n}\n" for n, name in enumerate(names)))
+def test_a_suffix_stays_where_it_tells_devices_apart(discover, names, count):
+    found = discover("from,to\n" + "".join(f"{name}:swp{n},s:swp{n}\n" for n, name in enumerate(names)))
     assert len({device_key(link.a.device) for link in found.links}) == count
 
 
-def test_one_name_in_two_domains_is_noted(survey):
-    found = survey("from,to\nl.a.example.com:swp1,l.b.example.com:swp1\n")
+def test_one_name_in_two_domains_is_noted(discover):
+    found = discover("from,to\nl.a.example.com:swp1,l.b.example.com:swp1\n")
     assert cables(found) == ["l@a.example.com:swp1 l@b.example.com:swp1"]
     assert "different devices" in notes(found)
 

@@ -16,9 +16,13 @@ def _neighbors(links):
 
 
 def sn5600_alias(end):
-    """With every cage split in two."""
-    lane = re.fullmatch(r"Ethernet(\d+)", end[1])
-    return f"etp{int(lane[1]) // 8 + 1}{'ab'[int(lane[1]) % 8 // 4]}" if lane else end[1]
+    """Give the alias that SONiC has for a port of an SN5600 whose cages are all split in two."""
+    _, port = end
+    match = re.fullmatch(r"Ethernet(\d+)", port)
+    if not match:
+        return port
+    cage_index, lane = divmod(int(match[1]), 8)
+    return f"etp{cage_index + 1}{'ab'[lane // 4]}"
 
 
 def cable_list(folder, links):
@@ -27,10 +31,11 @@ def cable_list(folder, links):
 
 
 def lldpd(folder, links, devices, sent=lambda end: end[1]):
-    """A file for each device, as JSON or as keys and values. `sent` is what a port calls itself, or None."""
+    """Write a file for each device, as JSON or as keys and values. `sent` gives what a port calls itself, or None."""
     neighbors = _neighbors(links)
     for number, device in enumerate(devices):
-        entries, lines = [], []
+        entries = []
+        lines = []
         for port, far, _ in neighbors[device]:
             name = f"{far[0]}.dc1.example.com"
             kind, value = ("ifname", sent(far)) if sent(far) else ("mac", "02:00:00:00:00:01")
@@ -50,7 +55,7 @@ def lldpd(folder, links, devices, sent=lambda end: end[1]):
 
 
 def ibnetdiscover(folder, links):
-    """Of switches with two ports to a cage."""
+    """Write a subnet dump of switches that have two ports to a cage."""
 
     def node(end):
         if cage := re.fullmatch(r"IB1/(\d+)/(\d)", end[1]):

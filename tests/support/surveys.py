@@ -8,18 +8,20 @@ NEIGHBORS = [("Ethernet1/1", "spine1.example.com", "Ethernet2/1"), ("Ethernet1/2
 MAC = "02:00:00:00:00:0a"
 
 
-def cables(survey):
+def cables(topology):
+    """Write each link in a form that no spelling or direction changes."""
     return sorted(
         " ".join(sorted(f"{device_key(end.device)}:{port_key(end.port)}" for end in (link.a, link.b)))
-        for link in survey.links
+        for link in topology.links
     )
 
 
-def notes(survey):
-    return "\n".join(map(str, survey.notes))
+def notes(topology):
+    return "\n".join(map(str, topology.notes))
 
 
 def each(row):
+    """Fill in a template for each neighbor, with its local port, name and port as fields 0 to 2."""
     return "".join(row.format(*neighbor, mac=MAC) for neighbor in NEIGHBORS)
 
 

@@ -1,4 +1,9 @@
-"""Works out from cabling alone what a fabric is: its hosts, networks, tiers, planes and rails."""
+"""Works out from cabling alone what a fabric is.
+
+`infer` takes these steps, each in its module: which devices are hosts (`roles`), each switch's tier and pod (`tiers`),
+which switches form the GPU network (`networks`), which hosts are GPU servers (`servers`), their rails and planes
+(`rails`), and the `Fabric` that analysis reads (`fabric`). `gaps` then finds the links that the pattern calls for.
+"""
 
 from fabricdesign.existing.inference.inferred import Inferred, infer
 

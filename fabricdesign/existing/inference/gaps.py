@@ -1,89 +1,127 @@
-"""Links that a fabric's own pattern calls for, and that are not there."""
+"""Finds the links that a fabric's own pattern calls for, and that are not there."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from fabricdesign.existing.inference.graph import commonest, natural, parts
+from fabricdesign.existing.inference.graph import commonest, connected_components, natural
 from fabricdesign.existing.inference.inferred import Inferred
 from fabricdesign.model import LEAF, SPINE
+from fabricdesign.model.discovered import ObservedLink
+
+_UplinkCounts = Mapping[str, Counter[str]]
+"""For each leaf of a pod, or each spine of a core group, its number of links to each switch above it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class UplinkGap:
+    """A switch with fewer links to one above it than is usual, or with more."""
+
     lower: str
     upper: str
-    """Empty where links are spread unevenly by design, so that only their total can be compared."""
+    """It is empty where only the total of the lower switch's uplinks can be compared."""
     found: int
     usual: int
     sure: bool
-    """Whether a source lists all the links of either end."""
+    """Whether the difference is real, because a source lists all the links of either end."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ServerGap:
+    """A link that a GPU server lacks."""
+
     server: str
     slot: int
     leaf: str
-    """Where its neighbors have that link; empty if they have none either."""
+    """The leaf on which the servers beside it have that link. It is empty if they lack it too."""
     sure: bool
+    """Whether the link is really absent, because a source lists all the links of either end."""
 
 
 def uplink_gaps(inferred: Inferred) -> list[UplinkGap]:
-    """Also pairs with more links than usual."""
-    tier = {device.name: device.tier for device in inferred.fabric.switches}
-    down, gaps = Counter(link.b.device for link in inferred.links), list[UplinkGap]()
-    down.update(link.b.device for link in inferred.other_hosts)
+    """Compare each leaf's and spine's uplinks with those of its peers, in the order of their tiers and names."""
+    tier = {switch.name: switch.tier for switch in inferred.fabric.switches}
+    downlinks = Counter(link.b.device for link in (*inferred.links, *inferred.other_hosts))
+    gaps: list[UplinkGap] = []
     for lower_tier in (LEAF, SPINE):
-        pairs = Counter((own.a.device, own.b.device) for own in inferred.uplinks if tier[own.a.device] == lower_tier)
-        part = parts((), pairs)
-        layers: defaultdict[int, defaultdict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-        for (lower, upper), count in pairs.items():
-            layers[part[lower]][lower][upper] = count
-        for layer in layers.values():
-            gaps += _layer_gaps(layer, down, inferred.survey.collected)
-        gaps += _without_uplinks(inferred, lower_tier, Counter(lower for lower, _ in pairs.elements()))
+        uplinks = [link for link in inferred.uplinks if tier[link.a.device] == lower_tier]
+        for peers in _peer_groups(uplinks):
+            gaps += _gaps_among_peers(peers, downlinks, inferred.survey.collected)
+        gaps += _switches_without_uplinks(inferred, lower_tier, Counter(link.a.device for link in uplinks))
     return sorted(gaps, key=lambda gap: (tier[gap.lower], natural(gap.lower), natural(gap.upper)))
 
 
-def _layer_gaps(layer: Mapping[str, Counter[str]], down: Counter[str], seen: frozenset[str]) -> Iterator[UplinkGap]:
-    """For the leaves of a pod, or the spines of a core group."""
-    uppers = {upper for own in layer.values() for upper in own}
-    usual = commonest(count for own in layer.values() for count in own.values())
-    total = commonest(own.total() for own in layer.values())
-    # Where links don't divide evenly among the spines, most leaves are uneven alike.
-    alike = sum(own.total() == total and len(own) == len(uppers) for own in layer.values())
-    uneven_by_design = total % len(uppers) and 2 * alike > len(layer)
-    most_down = max(down[lower] for lower in layer)
-    for lower, own in layer.items():
-        even = len(own) == len(uppers) and len(set(own.values())) == 1
-        if even and own.total() * most_down >= total * down[lower]:
-            continue  # Fewer uplinks for fewer hosts.
-        if uneven_by_design:
-            if own.total() < total:
-                yield UplinkGap(lower, "", own.total(), total, lower in seen or uppers <= seen)
+def _peer_groups(uplinks: Sequence[ObservedLink]) -> list[_UplinkCounts]:
+    """Split the uplinks of one tier by pod or core group."""
+    pair_links = Counter((link.a.device, link.b.device) for link in uplinks)
+    component = connected_components((), pair_links)
+    groups: defaultdict[int, dict[str, Counter[str]]] = defaultdict(dict)
+    for (lower, upper), count in pair_links.items():
+        groups[component[lower]].setdefault(lower, Counter())[upper] = count
+    return list(groups.values())
+
+
+def _gaps_among_peers(peers: _UplinkCounts, downlinks: Counter[str], collected: frozenset[str]) -> Iterator[UplinkGap]:
+    uppers = {upper for links_to in peers.values() for upper in links_to}
+    usual_per_upper = commonest(count for links_to in peers.values() for count in links_to.values())
+    usual_total = commonest(links_to.total() for links_to in peers.values())
+    is_uneven_by_design = _is_uneven_by_design(peers, usual_total, len(uppers))
+    most_downlinks = max(downlinks[lower] for lower in peers)
+
+    for lower, links_to in peers.items():
+        total = links_to.total()
+        is_evenly_striped = len(links_to) == len(uppers) and len(set(links_to.values())) == 1
+        # A switch with fewer hosts may have fewer uplinks, in proportion.
+        has_enough_for_its_load = total * most_downlinks >= usual_total * downlinks[lower]
+        if is_evenly_striped and has_enough_for_its_load:
+            continue
+        if is_uneven_by_design:
+            if total < usual_total:
+                sure = lower in collected or uppers <= collected
+                yield UplinkGap(lower=lower, upper="", found=total, usual=usual_total, sure=sure)
             continue
         for upper in uppers:
-            if own[upper] != usual:
-                yield UplinkGap(lower, upper, own[upper], usual, own[upper] > usual or lower in seen or upper in seen)
+            found = links_to[upper]
+            if found != usual_per_upper:
+                sure = found > usual_per_upper or lower in collected or upper in collected
+                yield UplinkGap(lower=lower, upper=upper, found=found, usual=usual_per_upper, sure=sure)
 
 
-def _without_uplinks(inferred: Inferred, tier: int, totals: Counter[str]) -> Iterator[UplinkGap]:
-    switches, seen = inferred.fabric.switches, inferred.survey.collected
-    for device in (own for own in switches if own.tier == tier and own.name not in totals):
-        island = [own for own in switches if own.plane == device.plane]
-        if peers := [totals[own.name] for own in island if own.name in totals]:
-            sure = device.name in seen or all(own.name in seen for own in island if own.tier == tier + 1)
-            yield UplinkGap(device.name, "", 0, commonest(peers), sure)
+def _is_uneven_by_design(peers: _UplinkCounts, usual_total: int, upper_count: int) -> bool:
+    """Tell whether the uplinks don't divide evenly among the switches above, and most peers have them all anyway."""
+    if usual_total % upper_count == 0:
+        return False
+    complete = sum(links_to.total() == usual_total and len(links_to) == upper_count for links_to in peers.values())
+    return 2 * complete > len(peers)
+
+
+def _switches_without_uplinks(inferred: Inferred, tier: int, uplink_counts: Counter[str]) -> Iterator[UplinkGap]:
+    """Find the switches of a tier that have no uplink at all, though others in their plane have."""
+    switches = inferred.fabric.switches
+    collected = inferred.survey.collected
+    for switch in switches:
+        if switch.tier != tier or switch.name in uplink_counts:
+            continue
+        in_plane = [other for other in switches if other.plane == switch.plane]
+        peer_counts = [uplink_counts[peer.name] for peer in in_plane if peer.name in uplink_counts]
+        if not peer_counts:
+            continue
+        uppers = {other.name for other in in_plane if other.tier == tier + 1}
+        sure = switch.name in collected or uppers <= collected
+        yield UplinkGap(lower=switch.name, upper="", found=0, usual=commonest(peer_counts), sure=sure)
 
 
 def server_gaps(inferred: Inferred) -> list[ServerGap]:
-    seen, gaps = inferred.survey.collected, []
-    all_seen = all(switch.name in seen for switch in inferred.fabric.switches)
+    """List the empty slots of all GPU servers."""
+    collected = inferred.survey.collected
+    has_every_switch = all(switch.name in collected for switch in inferred.fabric.switches)
+    gaps = []
     for server, links in inferred.servers.slots.items():
-        for slot, (link, leaf) in enumerate(zip(links, inferred.rails.homes[server], strict=True)):
+        for slot, link in enumerate(links):
             if link is None:
-                gaps.append(ServerGap(server, slot, leaf, server in seen or leaf in seen or all_seen))
+                leaf = inferred.rails.homes[server][slot]
+                sure = server in collected or leaf in collected or has_every_switch
+                gaps.append(ServerGap(server=server, slot=slot, leaf=leaf, sure=sure))
     return gaps

@@ -1,4 +1,4 @@
-"""Counting and grouping, in an order that the order of the rows can't change."""
+"""Sorts, counts and groups devices, with results that the order of the input's rows can't change."""
 
 from __future__ import annotations
 
@@ -12,18 +12,28 @@ from fabricdesign.model.discovered import ObservedLink
 
 T = TypeVar("T", int, str)
 Neighbors = Mapping[str, Counter[str]]
-"""For each device, its links to each other one."""
+"""For each device, how many links it has to each other one."""
+NameOrder = tuple[tuple[str, ...], str]
+_PADDED_DIGITS = 20
 
 
 @lru_cache(maxsize=2**16)
-def natural(name: str) -> tuple[tuple[str, ...], str]:
-    """Sorts port 2 before port 10."""
-    return tuple(part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())), name
+def natural(name: str) -> NameOrder:
+    """Return a sort key that puts port 2 before port 10."""
+    pieces = re.split(r"(\d+)", name.lower())
+    padded = tuple(piece.zfill(_PADDED_DIGITS) if piece.isdigit() else piece for piece in pieces)
+    return padded, name
+
+
+def link_order(link: ObservedLink) -> tuple[NameOrder, ...]:
+    """Return a sort key that orders links by the names at end `a`, and then by those at end `b`."""
+    return natural(link.a.device), natural(link.a.port), natural(link.b.device), natural(link.b.port)
 
 
 def commonest(values: Iterable[T]) -> T:
-    """The greatest, in a tie: links go missing more often than they appear."""
-    return max((count, value) for value, count in Counter(values).items())[1]
+    """Return the most frequent value. The greatest wins a tie, since links go missing more often than they appear."""
+    _, value = max((count, value) for value, count in Counter(values).items())
+    return value
 
 
 def neighbors_of(links: Iterable[ObservedLink]) -> defaultdict[str, Counter[str]]:
@@ -34,11 +44,11 @@ def neighbors_of(links: Iterable[ObservedLink]) -> defaultdict[str, Counter[str]
     return neighbors
 
 
-def parts(devices: Iterable[str], pairs: Iterable[tuple[str, str]]) -> dict[str, int]:
-    """Numbers the connected parts, by their first names."""
+def connected_components(devices: Iterable[str], pairs: Iterable[tuple[str, str]]) -> dict[str, int]:
+    """Give each device the number of its connected component. Those of `devices` are numbered by their first names."""
     import networkx as nx
 
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from(sorted(devices, key=natural))
     graph.add_edges_from(pairs)
-    return {device: number for number, part in enumerate(nx.connected_components(graph)) for device in part}
+    return {device: number for number, members in enumerate(nx.connected_components(graph)) for device in members}

@@ -1,16 +1,16 @@
-"""From a survey to a fabric, with an account of every link that the fabric does not hold."""
+"""Goes from a discovered topology to a fabric, with an account of every link that the fabric does not hold."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from fabricdesign.existing.inference.fabric import assemble
+from fabricdesign.existing.inference.fabric import assemble_fabric
 from fabricdesign.existing.inference.graph import Neighbors, neighbors_of
-from fabricdesign.existing.inference.networks import FoundNetwork, choose, find_networks
+from fabricdesign.existing.inference.networks import FoundNetwork, choose_network, find_networks
 from fabricdesign.existing.inference.rails import Rails, find_rails
-from fabricdesign.existing.inference.roles import find_hosts, management_ends
+from fabricdesign.existing.inference.roles import find_hosts, management_ports
 from fabricdesign.existing.inference.servers import Servers, find_servers
 from fabricdesign.existing.inference.tiers import Tiers, find_tiers
 from fabricdesign.model import CORE, LEAF, ROLES, Fabric
@@ -19,123 +19,195 @@ from fabricdesign.model.discovered import DiscoveredTopology, ObservedLink
 
 @dataclass(frozen=True)
 class LeftOutLink:
+    """A link that has no place among servers, leaves, spines and cores."""
+
     link: ObservedLink
     why: str
-    """What it does, as in `joins two leaves`."""
+    """What the link does, as in `joins two leaves`."""
     stray: bool = False
     """Whether it is surely a mistake, and not just a design that three tiers can't describe."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Inferred:
+    """A GPU fabric that was worked out from its cabling, and what else the cabling holds."""
+
     survey: DiscoveredTopology
     networks: tuple[FoundNetwork, ...]
     chosen: FoundNetwork
+    """The network that is taken for the GPU fabric."""
     why: str
+    """The reason for choosing that network."""
     fabric: Fabric
     has_speeds: bool
+    """Whether every link of the fabric has a speed. If not, its capacities are numbers of links."""
     servers: Servers
     rails: Rails
     uplinks: tuple[ObservedLink, ...]
-    """The fabric's links between switches, lower end first."""
+    """The fabric's links between switches, each with the lower one as its end `a`."""
     other_hosts: tuple[ObservedLink, ...]
-    """The links of its hosts that are no GPU servers."""
+    """The links of the fabric's hosts that are no GPU servers."""
     misfits: tuple[LeftOutLink, ...]
 
     @property
     def links(self) -> list[ObservedLink]:
-        return [link for own in self.servers.slots.values() for link in own if link] + list(self.uplinks)
+        """The links that the fabric holds, with the servers' first."""
+        return _fabric_links(self.servers, self.uplinks)
 
 
-def infer(survey: DiscoveredTopology, network: str | None = None, host_patterns: Sequence[str] = ()) -> Inferred:
-    """`network` is any switch of the one to review."""
-    hosts = find_hosts(survey, host_patterns)
-    management = management_ends(survey.links, hosts)
-    host_links, between, managed, misfits = [], [], [], []
-    for link in survey.links:
-        link = _turned(link) if link.b.device in hosts or link.b in management else link
-        if link.a.device == link.b.device:
-            misfits.append(LeftOutLink(link, "joins a device to itself", stray=True))
-        elif link.b.device in hosts:
-            misfits.append(LeftOutLink(link, "joins two hosts"))
-        elif link.a.device in hosts:
-            host_links.append(link)
-        elif link.a in management:
-            managed.append(link.b.device)
-        else:
-            between.append(link)
-    linked, served = neighbors_of(between), Counter([*(link.b.device for link in host_links), *managed])
-    tiers = find_tiers({switch: linked[switch] for switch in sorted({*linked, *served})}, served)
-    networks = find_networks(tiers, host_links, managed)
-    chosen, why = choose(networks, network)
-    island_of = {switch: number for number, island in enumerate(chosen.islands) for switch in island.switches}
+@dataclass
+class _LinksByKind:
+    """All links of a topology, sorted by what they join."""
 
-    uplinks = []
-    for link in (own for own in between if own.a.device in island_of or own.b.device in island_of):
-        link = _turned(link) if tiers.tier[link.a.device] > tiers.tier[link.b.device] else link
-        if misfit := _misfit(link, tiers, island_of):
-            misfits.append(misfit)
-        else:
-            uplinks.append(link)
+    to_hosts: list[ObservedLink] = field(default_factory=list)
+    """Each has the host as its end `a`."""
+    between_switches: list[ObservedLink] = field(default_factory=list)
+    managing_switches: list[str] = field(default_factory=list)
+    """For each link from a switch's management port, the switch at its far end."""
+    left_out: list[LeftOutLink] = field(default_factory=list)
+
+
+def infer(topology: DiscoveredTopology, network: str | None = None, host_patterns: Sequence[str] = ()) -> Inferred:
+    """Work out the GPU fabric, or else the network that has the switch or label `network`."""
+    links = _sort_links(topology.links, find_hosts(topology, host_patterns))
+    switch_neighbors = neighbors_of(links.between_switches)
+    tiers = _place_switches(links, switch_neighbors)
+    networks = find_networks(tiers, links.to_hosts, links.managing_switches)
+    chosen, reason = choose_network(networks, network)
+    plane_of = {switch: number for number, plane in enumerate(chosen.planes) for switch in plane.switches}
+
+    uplinks, irregular = _find_uplinks(links.between_switches, tiers, plane_of)
+    left_out = links.left_out + irregular
     on_leaves = [link for link in chosen.whole.host_links if tiers.tier[link.b.device] == LEAF]
-    below = _below_leaves(linked, tiers, uplinks)
-    if any(link.b.device not in below for link in on_leaves):
-        why_not = "ends on a switch that hangs below the leaves"
-        misfits += [LeftOutLink(link, why_not) for link in on_leaves if link.b.device in below]
-        on_leaves = [link for link in on_leaves if link.b.device not in below]
-        island_of = {switch: number for switch, number in island_of.items() if switch not in below}
-    servers = find_servers(on_leaves, island_of)
-    other_hosts = [link for links in servers.others.values() for link in links]
-    for link in (own for own in chosen.whole.host_links if tiers.tier[own.b.device] != LEAF):
+    above_leaves = [link for link in chosen.whole.host_links if tiers.tier[link.b.device] != LEAF]
+
+    access_switches = _access_switches(switch_neighbors, tiers, uplinks)
+    # Where all hosts are on such switches, those are the leaves after all.
+    if on_real_leaves := [link for link in on_leaves if link.b.device not in access_switches]:
+        on_access = [link for link in on_leaves if link.b.device in access_switches]
+        left_out += [LeftOutLink(link, "ends on a switch that hangs below the leaves") for link in on_access]
+        on_leaves = on_real_leaves
+        plane_of = {switch: plane for switch, plane in plane_of.items() if switch not in access_switches}
+
+    servers = find_servers(on_leaves, plane_of)
+    other_host_links = list(servers.other_host_links)
+    for link in above_leaves:
         if link.a.device in servers.slots:
-            misfits.append(LeftOutLink(link, "joins a GPU server to a switch above the leaves", stray=True))
+            left_out.append(LeftOutLink(link, "joins a GPU server to a switch above the leaves", stray=True))
         else:
-            other_hosts.append(link)
-    misfits += [LeftOutLink(link, "is one more than the other GPU servers have") for link in servers.surplus]
-    rails = find_rails(servers, island_of)
-    infiniband = survey.protocol == "infiniband"
-    fabric, has_speeds = assemble("infiniband" if infiniband else "ethernet", servers, rails, tiers, island_of, uplinks)
+            other_host_links.append(link)
+    left_out += [LeftOutLink(link, "is one more than the other GPU servers have") for link in servers.surplus]
+
+    rails = find_rails(servers, plane_of)
+    has_speeds = all(link.speed_gbps for link in _fabric_links(servers, uplinks))
+    fabric = assemble_fabric(
+        protocol="infiniband" if topology.protocol == "infiniband" else "ethernet",
+        servers=servers,
+        rails=rails,
+        tiers=tiers,
+        plane_of=plane_of,
+        uplinks=uplinks,
+        has_speeds=has_speeds,
+    )
     return Inferred(
-        survey,
-        tuple(networks),
-        chosen,
-        why,
-        fabric,
-        has_speeds,
-        servers,
-        rails,
-        tuple(uplinks),
-        tuple(other_hosts),
-        tuple(misfits),
+        survey=topology,
+        networks=tuple(networks),
+        chosen=chosen,
+        why=reason,
+        fabric=fabric,
+        has_speeds=has_speeds,
+        servers=servers,
+        rails=rails,
+        uplinks=tuple(uplinks),
+        other_hosts=tuple(other_host_links),
+        misfits=tuple(left_out),
     )
 
 
-def _below_leaves(linked: Neighbors, tiers: Tiers, uplinks: Sequence[ObservedLink]) -> set[str]:
-    """Access switches: they have hosts, and go up to several leaves instead of to spines."""
-    leaves = {link.a.device for link in uplinks if tiers.tier[link.a.device] == LEAF}
-    rest = (switch for switch, tier in tiers.tier.items() if tier == LEAF and switch not in leaves)
-    return {switch for switch in rest if len(linked[switch]) > 1 and leaves.issuperset(linked[switch])}
+def _sort_links(links: Sequence[ObservedLink], hosts: frozenset[str]) -> _LinksByKind:
+    management = management_ports(links, hosts)
+    by_kind = _LinksByKind()
+    for link in links:
+        if link.b.device in hosts or link.b in management:
+            link = _reversed(link)
+        if link.a.device == link.b.device:
+            by_kind.left_out.append(LeftOutLink(link, "joins a device to itself", stray=True))
+        elif link.b.device in hosts:
+            by_kind.left_out.append(LeftOutLink(link, "joins two hosts"))
+        elif link.a.device in hosts:
+            by_kind.to_hosts.append(link)
+        elif link.a in management:
+            by_kind.managing_switches.append(link.b.device)
+        else:
+            by_kind.between_switches.append(link)
+    return by_kind
 
 
-def _turned(link: ObservedLink) -> ObservedLink:
-    return replace(link, a=link.b, b=link.a)
+def _place_switches(links: _LinksByKind, switch_neighbors: Neighbors) -> Tiers:
+    """Find the tiers. To a management network, the switches that it manages are hosts."""
+    host_links = Counter(link.b.device for link in links.to_hosts)
+    host_links.update(links.managing_switches)
+    switches = sorted({*switch_neighbors, *host_links})
+    return find_tiers({switch: switch_neighbors.get(switch, Counter()) for switch in switches}, host_links)
 
 
-def _misfit(link: ObservedLink, tiers: Tiers, island_of: dict[str, int]) -> LeftOutLink | None:
-    a, b = link.a.device, link.b.device
-    lower, upper = tiers.tier[a], tiers.tier[b]
-    if a not in island_of or b not in island_of:
-        return LeftOutLink(link, "joins this network to another", stray=(a, b) in tiers.strays)
-    if island_of[a] != island_of[b]:
+def _find_uplinks(
+    switch_links: Iterable[ObservedLink], tiers: Tiers, plane_of: Mapping[str, int]
+) -> tuple[list[ObservedLink], list[LeftOutLink]]:
+    """Split the links that touch the chosen network into regular uplinks and the rest, with lower ends first."""
+    uplinks = []
+    left_out = []
+    for link in switch_links:
+        if link.a.device not in plane_of and link.b.device not in plane_of:
+            continue
+        if tiers.tier[link.a.device] > tiers.tier[link.b.device]:
+            link = _reversed(link)
+        if irregular := _irregularity(link, tiers, plane_of):
+            left_out.append(irregular)
+        else:
+            uplinks.append(link)
+    return uplinks, left_out
+
+
+def _irregularity(link: ObservedLink, tiers: Tiers, plane_of: Mapping[str, int]) -> LeftOutLink | None:
+    """Say why a link between switches is no regular uplink, or return None if it is one."""
+    lower = link.a.device
+    upper = link.b.device
+    lower_tier = tiers.tier[lower]
+    upper_tier = tiers.tier[upper]
+    is_stray = (lower, upper) in tiers.strays
+    if lower not in plane_of or upper not in plane_of:
+        return LeftOutLink(link, "joins this network to another", stray=is_stray)
+    if plane_of[lower] != plane_of[upper]:
         return LeftOutLink(link, "joins two planes or rail networks", stray=True)
-    if upper > CORE:
+    if upper_tier > CORE:
         return LeftOutLink(link, "leads to a fourth tier, or to a pod with no hosts")
-    if lower == upper:
-        return LeftOutLink(link, f"joins two {'leaves' if lower == LEAF else ROLES[lower] + 's'}")
-    if upper > lower + 1:
+    if lower_tier == upper_tier:
+        switches = "leaves" if lower_tier == LEAF else f"{ROLES[lower_tier]}s"
+        return LeftOutLink(link, f"joins two {switches}")
+    if upper_tier > lower_tier + 1:
         return LeftOutLink(link, "joins a leaf to a core", stray=True)
-    if (a, b) in tiers.strays:
-        return LeftOutLink(
-            link, f"leads to a {ROLES[upper]} of another {'pod' if lower == LEAF else 'group'}", stray=True
-        )
+    if is_stray:
+        domain = "pod" if lower_tier == LEAF else "group"
+        return LeftOutLink(link, f"leads to a {ROLES[upper_tier]} of another {domain}", stray=True)
     return None
+
+
+def _access_switches(switch_neighbors: Neighbors, tiers: Tiers, uplinks: Sequence[ObservedLink]) -> set[str]:
+    """Find the switches that have hosts, but go up to several leaves instead of to spines."""
+    real_leaves = {link.a.device for link in uplinks if tiers.tier[link.a.device] == LEAF}
+    access = set()
+    for switch, neighbors in switch_neighbors.items():
+        has_hosts_but_no_uplinks = tiers.tier[switch] == LEAF and switch not in real_leaves
+        if has_hosts_but_no_uplinks and len(neighbors) > 1 and real_leaves.issuperset(neighbors):
+            access.add(switch)
+    return access
+
+
+def _fabric_links(servers: Servers, uplinks: Sequence[ObservedLink]) -> list[ObservedLink]:
+    server_links = [link for slots in servers.slots.values() for link in slots if link]
+    return [*server_links, *uplinks]
+
+
+def _reversed(link: ObservedLink) -> ObservedLink:
+    return replace(link, a=link.b, b=link.a)

@@ -1,4 +1,4 @@
-"""Groups the parts of the switch graph into networks, and picks the GPU fabric."""
+"""Groups the switches into planes and the planes into networks, and picks the GPU fabric."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from fabricdesign.errors import InputError, suggest
 from fabricdesign.existing.inference.graph import commonest, natural
@@ -15,171 +16,247 @@ from fabricdesign.model import LEAF
 from fabricdesign.model.discovered import ObservedLink
 from fabricdesign.units import counted, speed_text
 
-_MANAGEMENT_GBPS = 10
-_USUAL_RAILS = (1, 2, 4, 8, 16)
+_MAX_MANAGEMENT_GBPS = 10
+_USUAL_RAIL_COUNTS = (1, 2, 4, 8, 16)
+_RARE_PORT_RATIO = 4
+"""A port's name is rare if the commonest one is over this many times as frequent."""
+_MAX_NETWORKS_LISTED = 8
 
 
-@dataclass(eq=False)
-class Island:
-    """Switches that reach each other without passing a host."""
+@dataclass(eq=False, kw_only=True)
+class SwitchGroup:
+    """Some switches with the links of their hosts: one plane or rail network, or all those of a network together."""
 
     switches: list[str] = field(default_factory=list)
     host_links: list[ObservedLink] = field(default_factory=list)
-    """With the host as `a`."""
-    managed: int = 0
-    """Other switches' management ports on it."""
-    tiers: int = 0
+    """Each has the host as its end `a`."""
+    managed_switches: int = 0
+    """How many other switches' management ports are linked to it."""
+    top_tier: int = 0
 
     @property
     def hosts(self) -> Counter[str]:
+        """How many links each host has."""
         return Counter(link.a.device for link in self.host_links)
 
     @property
     def gbps(self) -> int:
-        """0 where not known."""
-        return commonest([link.speed_gbps or 0 for link in self.host_links] or [0])
+        """The usual speed of the hosts' links, or 0 where that is not known."""
+        if not self.host_links:
+            return 0
+        return commonest(link.speed_gbps or 0 for link in self.host_links)
 
     @property
     def links_per_host(self) -> int:
-        """Each link has a vote, so that many hosts with one link don't outvote the servers."""
+        """The usual number. Each link has a vote, so that many hosts with one link don't outvote the servers."""
+        if not self.host_links:
+            return 0
         hosts = self.hosts
-        return commonest([hosts[link.a.device] for link in self.host_links] or [0])
+        return commonest(hosts[link.a.device] for link in self.host_links)
 
     @property
     def ports(self) -> set[str]:
-        """The hosts' port names, but for rare ones."""
+        """The names of the hosts' ports, leaving out rare ones."""
         counts = Counter(link.a.port for link in self.host_links if link.a.port)
-        most = max(counts.values(), default=0)
-        return {port for port, count in counts.items() if 4 * count >= most}
+        highest = max(counts.values(), default=0)
+        return {port for port, count in counts.items() if _RARE_PORT_RATIO * count >= highest}
 
     @property
     def port_family(self) -> str:
-        return commonest([re.sub(r"[^a-z].*", "", link.a.port.lower())[:2] for link in self.host_links] or [""])
+        """The first two letters of most of the hosts' port names, such as `en` or `ml`."""
+        if not self.host_links:
+            return ""
+        return commonest(re.sub(r"[^a-z].*", "", link.a.port.lower())[:2] for link in self.host_links)
 
-    def add(self, other: Island) -> Island:
+    @property
+    def manages_switches(self) -> bool:
+        """Whether several switches have their management ports on it. One alone may be a mistake."""
+        return self.managed_switches > 1
+
+    def absorb(self, other: SwitchGroup) -> None:
         self.switches += other.switches
         self.host_links += other.host_links
-        self.managed, self.tiers = self.managed + other.managed, max(self.tiers, other.tiers)
-        return self
+        self.managed_switches += other.managed_switches
+        self.top_tier = max(self.top_tier, other.top_tier)
 
 
 @dataclass(frozen=True, eq=False)
 class FoundNetwork:
-    islands: tuple[Island, ...]
+    """One network in the cabling, such as the GPU fabric or the front end."""
+
+    planes: tuple[SwitchGroup, ...]
+    """Its planes or rail networks. The switches of each reach each other without passing a host."""
 
     @cached_property
-    def whole(self) -> Island:
-        whole = Island()
-        for island in self.islands:
-            whole.add(island)
+    def whole(self) -> SwitchGroup:
+        whole = SwitchGroup()
+        for plane in self.planes:
+            whole.absorb(plane)
         return whole
 
     @cached_property
     def name(self) -> str:
-        """Its first switch, which `--network` takes."""
+        """The name of its first switch, which `--network` takes."""
         return min(self.whole.switches, key=natural)
 
     @cached_property
     def label(self) -> str:
-        return commonest([link.network for link in self.whole.host_links] or [""])
+        """What the sources call it, if anything."""
+        if not self.whole.host_links:
+            return ""
+        return commonest(link.network for link in self.whole.host_links)
 
     @cached_property
     def manages(self) -> bool:
-        return self.whole.managed > 1 or 0 < self.whole.gbps <= _MANAGEMENT_GBPS
+        """Whether it is a management network."""
+        return self.whole.manages_switches or 0 < self.whole.gbps <= _MAX_MANAGEMENT_GBPS
 
 
-def find_networks(tiers: Tiers, host_links: Iterable[ObservedLink], managed: Iterable[str]) -> list[FoundNetwork]:
-    """`managed` has the far switch of each switch's management link."""
-    islands: defaultdict[int, Island] = defaultdict(Island)
-    for switch in sorted(tiers.part, key=natural):
-        islands[tiers.part[switch]].add(Island([switch], tiers=tiers.tier[switch]))
-    for link in host_links:
-        islands[tiers.part[link.b.device]].host_links.append(link)
-    for switch in managed:
-        islands[tiers.part[switch]].managed += 1
-    groups: list[list[Island]] = []
-    for island in _with_cut_off_leaves(list(islands.values())):
-        if group := next((group for group in groups if _parallel(group[0], island)), None):
-            group.append(island)
+class NetworkChoice(NamedTuple):
+    """The network that is taken for the GPU fabric."""
+
+    network: FoundNetwork
+    reason: str
+
+
+def find_networks(
+    tiers: Tiers, host_links: Iterable[ObservedLink], managing_switches: Iterable[str]
+) -> list[FoundNetwork]:
+    """Group all switches into networks. `managing_switches` has the far end of each switch's management link."""
+    planes = _rejoin_cut_off_leaves(_planes(tiers, host_links, managing_switches))
+    groups: list[list[SwitchGroup]] = []
+    for plane in planes:
+        for group in groups:
+            if _are_parallel(group[0], plane):
+                group.append(plane)
+                break
         else:
-            groups.append([island])
-    return [FoundNetwork(tuple(own)) for group in groups for own in _by_port_family(group)]
+            groups.append([plane])
+    return [FoundNetwork(tuple(family)) for group in groups for family in _split_by_port_family(group)]
 
 
-def _with_cut_off_leaves(islands: list[Island]) -> list[Island]:
-    """A leaf that has lost every uplink is still its fabric's: its hosts use that fabric's ports."""
-    kept = [island for island in islands if island.tiers != LEAF]
-    tiered = [island for island in kept if island.tiers > LEAF]
-    for leaf in (island for island in islands if island.tiers == LEAF):
-        ports, gbps = leaf.ports, leaf.gbps
-        alike = [island for island in tiered if island.gbps == gbps and bool(island.managed) == bool(leaf.managed)]
-        homes = [island for island in alike if ports and ports <= island.ports]
-        if homes := homes or [island for island in alike if _completes(island, leaf)]:
-            homes[0].add(leaf)
+def _planes(tiers: Tiers, host_links: Iterable[ObservedLink], managing_switches: Iterable[str]) -> list[SwitchGroup]:
+    """Make a group of each connected component, in the order of their first switches' names."""
+    planes: defaultdict[int, SwitchGroup] = defaultdict(SwitchGroup)
+    for switch in sorted(tiers.component, key=natural):
+        planes[tiers.component[switch]].absorb(SwitchGroup(switches=[switch], top_tier=tiers.tier[switch]))
+    for link in host_links:
+        planes[tiers.component[link.b.device]].host_links.append(link)
+    for switch in managing_switches:
+        planes[tiers.component[switch]].managed_switches += 1
+    return list(planes.values())
+
+
+def _rejoin_cut_off_leaves(planes: Sequence[SwitchGroup]) -> list[SwitchGroup]:
+    """Put each leaf that has lost all its uplinks back into its plane. Other lone leaves go last."""
+    lone_leaves = [plane for plane in planes if plane.top_tier == LEAF]
+    with_spines = [plane for plane in planes if plane.top_tier > LEAF]
+    kept = [plane for plane in planes if plane.top_tier != LEAF]
+    for leaf in lone_leaves:
+        if plane := _plane_of_cut_off_leaf(leaf, with_spines):
+            plane.absorb(leaf)
         else:
             kept.append(leaf)
     return kept
 
 
-def _completes(island: Island, leaf: Island) -> bool:
-    """Whether it is a rail's only leaf, as the eighth of a fabric with seven."""
-    rails = island.links_per_host
-    whole = rails not in _USUAL_RAILS and rails + leaf.links_per_host in _USUAL_RAILS
-    return whole and leaf.port_family == island.port_family and leaf.hosts.keys() <= island.hosts.keys()
+def _plane_of_cut_off_leaf(leaf: SwitchGroup, planes: Sequence[SwitchGroup]) -> SwitchGroup | None:
+    """Find the first plane of a leaf's speed whose hosts use the same ports, or else one that lacks just that leaf."""
+    ports = leaf.ports
+    gbps = leaf.gbps
+    is_managing = bool(leaf.managed_switches)
+    alike = [plane for plane in planes if plane.gbps == gbps and bool(plane.managed_switches) == is_managing]
+    for plane in alike:
+        if ports and ports <= plane.ports:
+            return plane
+    return next((plane for plane in alike if _is_missing_rail(leaf, plane)), None)
 
 
-def _parallel(one: Island, other: Island) -> bool:
-    """Planes, and the networks of a rail-only fabric, have one shape and speed, and serve the same hosts."""
-    hosts, others = one.hosts.keys(), other.hosts.keys()
+def _is_missing_rail(leaf: SwitchGroup, plane: SwitchGroup) -> bool:
+    """Tell whether a leaf is the only one of its rail, such as the eighth of a fabric that has seven without it."""
+    rails = plane.links_per_host
+    if rails in _USUAL_RAIL_COUNTS or rails + leaf.links_per_host not in _USUAL_RAIL_COUNTS:
+        return False
+    return leaf.port_family == plane.port_family and leaf.hosts.keys() <= plane.hosts.keys()
 
-    def near(a: int, b: int) -> bool:
-        return 3 * min(a, b) >= 2 * max(a, b)
 
+def _are_parallel(one: SwitchGroup, other: SwitchGroup) -> bool:
+    """Tell whether two groups are planes or rails of one network: of one shape and speed, and with the same hosts."""
+    hosts = one.hosts.keys()
+    other_hosts = other.hosts.keys()
     return (
-        2 * len(hosts & others) >= max(len(hosts), len(others), 1)
-        and (one.gbps, one.managed > 1) == (other.gbps, other.managed > 1)
-        and near(one.links_per_host, other.links_per_host)
-        and near(len(one.switches), len(other.switches))
+        2 * len(hosts & other_hosts) >= max(len(hosts), len(other_hosts), 1)
+        and one.gbps == other.gbps
+        and one.manages_switches == other.manages_switches
+        and _within_a_third(one.links_per_host, other.links_per_host)
+        and _within_a_third(len(one.switches), len(other.switches))
     )
 
 
-def _by_port_family(group: list[Island]) -> list[list[Island]]:
-    """Breaks a tie: a front end may have just the shape of one rail."""
-    families: defaultdict[str, list[Island]] = defaultdict(list)
-    for island in group:
-        families[island.port_family].append(island)
-    return list(families.values()) if len(families) < len(group) else [group]
+def _within_a_third(a: int, b: int) -> bool:
+    return 3 * min(a, b) >= 2 * max(a, b)
 
 
-def choose(networks: Sequence[FoundNetwork], typed: str | None) -> tuple[FoundNetwork, str]:
-    """The GPU fabric, and why."""
-    if typed is not None:
-        return _named(networks, typed), "--network names it"
-    if not (served := [network for network in networks if network.whole.host_links]):
+def _split_by_port_family(planes: list[SwitchGroup]) -> list[list[SwitchGroup]]:
+    """Set apart, by its hosts' port names, a front end that has just the shape of one rail."""
+    families: defaultdict[str, list[SwitchGroup]] = defaultdict(list)
+    for plane in planes:
+        families[plane.port_family].append(plane)
+    if len(families) == len(planes):  # Where no two are alike, the names say nothing.
+        return [planes]
+    return list(families.values())
+
+
+def choose_network(networks: Sequence[FoundNetwork], requested: str | None) -> NetworkChoice:
+    """Pick the GPU fabric: the one that the user asks for, or else the largest that is not for management."""
+    if requested is not None:
+        return NetworkChoice(_network_named(networks, requested), "--network names it")
+    with_hosts = [network for network in networks if network.whole.host_links]
+    if not with_hosts:
         fix = "add the servers' links, or name the servers with --hosts 'PATTERN'"
         raise InputError.at(("--cables",), "no host is linked to a switch, so there are no GPUs to review", fix)
-    if len(served) == 1:
-        return served[0], "it is the only network with hosts"
-    if len(rivals := [network for network in served if not network.manages] or served) == 1:
-        return rivals[0], "the others with hosts are for management"
-    known = all(network.whole.gbps for network in rivals)
-    size = {own: len(own.whole.host_links) * (own.whole.gbps if known else 1) for own in rivals}
-    first, second = sorted(rivals, key=lambda own: (-size[own], -own.whole.links_per_host, natural(own.name)))[:2]
-    figures = (
-        counted(len(own.whole.host_links), "link") + f" of {speed_text(own.whole.gbps)}" * known
-        for own in (first, second)
+    if len(with_hosts) == 1:
+        return NetworkChoice(with_hosts[0], "it is the only network with hosts")
+    candidates = [network for network in with_hosts if not network.manages] or with_hosts
+    if len(candidates) == 1:
+        return NetworkChoice(candidates[0], "the others with hosts are for management")
+    return _largest_network(candidates)
+
+
+def _largest_network(networks: Sequence[FoundNetwork]) -> NetworkChoice:
+    """Pick the network with the most capacity to hosts or, where a speed is not known, the most links to them."""
+    has_speeds = all(network.whole.gbps for network in networks)
+
+    def size(network: FoundNetwork) -> int:
+        links = len(network.whole.host_links)
+        return links * network.whole.gbps if has_speeds else links
+
+    def size_text(network: FoundNetwork) -> str:
+        links = counted(len(network.whole.host_links), "link")
+        return f"{links} of {speed_text(network.whole.gbps)}" if has_speeds else links
+
+    ranked = sorted(
+        networks, key=lambda network: (-size(network), -network.whole.links_per_host, natural(network.name))
     )
-    rank = "it ties for" if size[first] == size[second] else "it has"
-    return first, "{} the most {} to hosts: {}, against {}".format(rank, "capacity" if known else "links", *figures)
+    first, second, *_ = ranked
+    verb = "ties for" if size(first) == size(second) else "has"
+    measure = "capacity" if has_speeds else "links"
+    reason = f"it {verb} the most {measure} to hosts: {size_text(first)}, against {size_text(second)}"
+    return NetworkChoice(first, reason)
 
 
-def _named(networks: Sequence[FoundNetwork], typed: str) -> FoundNetwork:
-    found = [own for own in networks if typed.lower() in map(str.lower, own.whole.switches)]
-    found = found or [own for own in networks if own.label and own.label.lower() == typed.lower()]
-    if len(found) != 1:
-        names = [own.name for own in found or networks]
-        message = f"'{typed}' names {'several networks' if found else 'no switch or network'}"
-        raise InputError.at(("--network",), message, suggest(typed, names, f"name a switch: {', '.join(names[:8])}"))
-    if not found[0].whole.host_links:
-        raise InputError.at(("--network",), f"the network of {typed} has no hosts", "name a switch of another")
-    return found[0]
+def _network_named(networks: Sequence[FoundNetwork], requested: str) -> FoundNetwork:
+    """Find a network by any of its switches, or else by what the sources call it."""
+    wanted = requested.lower()
+    matches = [network for network in networks if wanted in map(str.lower, network.whole.switches)]
+    if not matches:
+        matches = [network for network in networks if network.label and network.label.lower() == wanted]
+    if len(matches) != 1:
+        message = f"'{requested}' names {'several networks' if matches else 'no switch or network'}"
+        names = [network.name for network in matches or networks]
+        fix = suggest(requested, names, f"name a switch: {', '.join(names[:_MAX_NETWORKS_LISTED])}")
+        raise InputError.at(("--network",), message, fix)
+    (network,) = matches
+    if not network.whole.host_links:
+        raise InputError.at(("--network",), f"the network of {requested} has no hosts", "name a switch of another")
+    return network

@@ -1,97 +1,161 @@
-"""Reads rails, planes and the style of a fabric from where each slot of its servers is cabled."""
+"""Reads the rails, the planes and the style of a fabric from where each slot of its servers is cabled."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from fabricdesign.existing.inference.graph import commonest, parts
-from fabricdesign.existing.inference.servers import Servers
+from fabricdesign.existing.inference.graph import commonest, connected_components
+from fabricdesign.existing.inference.servers import Servers, Slots
 
-Leaves = tuple[str, ...]
-"""A server's leaf in each slot; empty where it has no link."""
-_MOST_GPUS = 8
-_PLANE_SUFFIX = re.compile(r"(.*\d.*?)(?:p|port|plane)\d+", re.IGNORECASE)
+LeafPattern = tuple[str, ...]
+"""A server's leaf in each slot, with an empty name where it has no link."""
+_MAX_GPUS_PER_SERVER = 8
+# The ports of one NIC differ only in their last part, as do `rail0p1` and `rail0p2`.
+_NIC_AND_PORT = re.compile(r"(?P<nic>.*\d.*?)(?:p|port|plane)\d+", re.IGNORECASE)
+_RARE_PATTERN_RATIO = 3
+"""A pattern is taken for a miscabled form of one that is at least this many times as common."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rails:
-    """Each tuple has an entry for each slot."""
+    """What each slot of a GPU server is for. Each tuple has an entry for each slot."""
 
     rail: tuple[int, ...]
-    island: tuple[int, ...]
+    plane: tuple[int, ...]
+    """The plane or rail network that the slot is cabled to."""
     group: tuple[int, ...]
-    """Equal for slots that share their leaves."""
+    """It is equal for slots that share their leaves."""
     planes: int
+    """How many links each GPU has."""
     style: str
     """`rail-optimized`, `rail-only`, `tor`, or `unaligned` where ports follow no pattern."""
-    homes: Mapping[str, Leaves]
-    """For each server, the leaves of the servers that are cabled most like it."""
+    homes: Mapping[str, LeafPattern]
+    """The leaves that each server should be on, which are those of the servers that are cabled most like it."""
 
 
-def find_rails(servers: Servers, island_of: Mapping[str, int]) -> Rails:
-    leaves = {host: tuple(link.b.device if link else "" for link in own) for host, own in servers.slots.items()}
-    slots, ways = range(len(servers.port_names)), Counter(leaves.values())
-    island = [commonest([island_of[own[slot]] for own in leaves.values() if own[slot]] or [0]) for slot in slots]
-    sizes = Counter(island)
-    if len(set(sizes.values())) == 1 and len(sizes) < len(slots):
-        rail, planes = [island[:slot].count(island[slot]) for slot in slots], len(sizes)
+def find_rails(servers: Servers, plane_of: Mapping[str, int]) -> Rails:
+    """Work out each slot's rail and plane. `plane_of` has the plane or rail network of each leaf."""
+    pattern_of = {server: _leaf_pattern(slots) for server, slots in servers.slots.items()}
+    patterns = Counter(pattern_of.values())
+    slot_count = len(servers.port_names)
+    plane_of_slot = [_usual_plane(slot, pattern_of.values(), plane_of) for slot in range(slot_count)]
+    rail, planes = _number_rails(plane_of_slot, servers.port_names)
+
+    group = _slots_sharing_leaves(patterns, slot_count)
+    if _is_aligned(patterns, group):
+        style = _style(plane_of_slot, group, planes)
+        intended = _intended_patterns(patterns)
+        homes = {server: intended[pattern] for server, pattern in pattern_of.items()}
     else:
-        planes = _planes_by_name(servers.port_names) if len(sizes) == len(slots) else 1
-        rail = [slot // planes for slot in slots]
-    group = _sharing_leaves(ways, len(slots))
-    style = (
-        "rail-only" if len(sizes) > planes else "tor" if len(set(group)) == planes < len(slots) else "rail-optimized"
+        style = "unaligned"
+        group = plane_of_slot
+        homes = pattern_of
+    return Rails(
+        rail=tuple(rail), plane=tuple(plane_of_slot), group=tuple(group), planes=planes, style=style, homes=homes
     )
-    if not _aligned(ways, group):
-        group, style = island, "unaligned"
-    homes = _homes(ways) if style != "unaligned" else {own: own for own in ways}
-    return Rails(tuple(rail), tuple(island), tuple(group), planes, style, {h: homes[own] for h, own in leaves.items()})
 
 
-def _planes_by_name(ports: Sequence[str]) -> int:
-    """With a network for each link, only names tell 8 rails from 4 in 2 planes."""
-    nics = Counter(match[1] if (match := _PLANE_SUFFIX.fullmatch(port)) else slot for slot, port in enumerate(ports))
-    if len(counts := set(nics.values())) == 1 and len(nics) < len(ports):
-        return counts.pop()
-    return len(ports) // _MOST_GPUS if len(ports) % _MOST_GPUS == 0 else 1
+def _leaf_pattern(slots: Slots) -> LeafPattern:
+    return tuple(link.b.device if link else "" for link in slots)
 
 
-def _sharing_leaves(ways: Counter[Leaves], slots: int) -> list[int]:
-    def mostly_together(a: int, b: int) -> bool:
-        return sum(count if own[a] == own[b] else -count for own, count in ways.items() if own[a] and own[b]) > 0
-
-    pairs = ((str(a), str(b)) for a, b in combinations(range(slots), 2) if mostly_together(a, b))
-    part = parts(map(str, range(slots)), pairs)
-    return [part[str(slot)] for slot in range(slots)]
+def _usual_plane(slot: int, patterns: Collection[LeafPattern], plane_of: Mapping[str, int]) -> int:
+    planes = [plane_of[pattern[slot]] for pattern in patterns if pattern[slot]]
+    return commonest(planes) if planes else 0
 
 
-def _aligned(ways: Counter[Leaves], group: Sequence[int]) -> bool:
-    """Whether two thirds of the links are on a leaf that mostly serves their rail."""
-    by_leaf: defaultdict[str, Counter[int]] = defaultdict(Counter)
-    for own, count in ways.items():
-        for leaf, number in zip(own, group, strict=True):
-            by_leaf[leaf][number] += count * bool(leaf)
-    return 3 * sum(max(own.values()) for own in by_leaf.values()) >= 2 * sum(own.total() for own in by_leaf.values())
+def _number_rails(plane_of_slot: Sequence[int], port_names: Sequence[str]) -> tuple[list[int], int]:
+    """Return each slot's rail, and the number of planes."""
+    slots = range(len(plane_of_slot))
+    slots_in_plane = Counter(plane_of_slot)
+    if len(slots_in_plane) == len(slots):
+        planes = _planes_by_port_names(port_names)
+    elif len(set(slots_in_plane.values())) == 1:
+        # Each plane has equally many slots, and its first is rail 0, its second rail 1, and so on.
+        rail = [plane_of_slot[:slot].count(plane_of_slot[slot]) for slot in slots]
+        return rail, len(slots_in_plane)
+    else:
+        planes = 1
+    return [slot // planes for slot in slots], planes
 
 
-def _homes(ways: Counter[Leaves]) -> dict[Leaves, Leaves]:
-    using: defaultdict[tuple[int, str], list[Leaves]] = defaultdict(list)
-    homes = {}
-    for own in sorted(ways, key=lambda own: (-ways[own], own.count(""), own)):
-        places = [(slot, leaf) for slot, leaf in enumerate(own) if leaf]
-        agreeing = Counter(other for place in places for other in using[place])
-        # Two groups of servers may share leaves by design, so only a rare way gives in to a common one.
-        kin = (
-            other
-            for other, count in agreeing.most_common()
-            if count == len(places) or (2 * count >= len(places) and ways[other] >= 3 * ways[own])
-        )
-        homes[own] = next(kin, own)
-        if homes[own] == own:
-            for place in places:
-                using[place].append(own)
-    return homes
+def _planes_by_port_names(ports: Sequence[str]) -> int:
+    """Count the planes of a fabric with a network for each slot, where only names tell 8 rails from 4 in 2 planes."""
+    ports_of_nic: Counter[str | int] = Counter()
+    for slot, port in enumerate(ports):
+        match = _NIC_AND_PORT.fullmatch(port)
+        ports_of_nic[match["nic"] if match else slot] += 1
+    ports_per_nic = set(ports_of_nic.values())
+    if len(ports_per_nic) == 1 and len(ports_of_nic) < len(ports):
+        return ports_per_nic.pop()
+    if len(ports) % _MAX_GPUS_PER_SERVER == 0:
+        return len(ports) // _MAX_GPUS_PER_SERVER
+    return 1
+
+
+def _style(plane_of_slot: Sequence[int], group: Sequence[int], planes: int) -> str:
+    if len(set(plane_of_slot)) > planes:
+        return "rail-only"
+    has_one_leaf_per_plane = len(set(group)) == planes
+    has_several_rails = planes < len(plane_of_slot)
+    if has_one_leaf_per_plane and has_several_rails:
+        return "tor"
+    return "rail-optimized"
+
+
+def _slots_sharing_leaves(patterns: Counter[LeafPattern], slot_count: int) -> list[int]:
+    """Number the groups of slots that most servers have on one leaf, and return each slot's group."""
+    pairs = [(str(a), str(b)) for a, b in combinations(range(slot_count), 2) if _mostly_share_a_leaf(a, b, patterns)]
+    slot_names = [str(slot) for slot in range(slot_count)]
+    group = connected_components(slot_names, pairs)
+    return [group[name] for name in slot_names]
+
+
+def _mostly_share_a_leaf(slot: int, other_slot: int, patterns: Counter[LeafPattern]) -> bool:
+    together = 0
+    apart = 0
+    for pattern, servers in patterns.items():
+        if not pattern[slot] or not pattern[other_slot]:
+            continue
+        if pattern[slot] == pattern[other_slot]:
+            together += servers
+        else:
+            apart += servers
+    return together > apart
+
+
+def _is_aligned(patterns: Counter[LeafPattern], group_of_slot: Sequence[int]) -> bool:
+    """Tell whether two thirds of the links are on a leaf that mostly serves their rail."""
+    groups_on_leaf: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for pattern, servers in patterns.items():
+        for leaf, group in zip(pattern, group_of_slot, strict=True):
+            if leaf:
+                groups_on_leaf[leaf][group] += servers
+    aligned_links = sum(max(links.values()) for links in groups_on_leaf.values())
+    all_links = sum(links.total() for links in groups_on_leaf.values())
+    return 3 * aligned_links >= 2 * all_links
+
+
+def _intended_patterns(patterns: Counter[LeafPattern]) -> dict[LeafPattern, LeafPattern]:
+    """Map each pattern to the one that was probably meant: itself, or a commoner or more complete one like it."""
+    accepted_with_link: defaultdict[tuple[int, str], list[LeafPattern]] = defaultdict(list)
+    intended = {}
+    for pattern in sorted(patterns, key=lambda pattern: (-patterns[pattern], pattern.count(""), pattern)):
+        links = [(slot, leaf) for slot, leaf in enumerate(pattern) if leaf]
+        links_in_common = Counter(accepted for link in links for accepted in accepted_with_link[link])
+        for accepted, common in links_in_common.most_common():
+            only_lacks_links = common == len(links)
+            # Two groups of servers may share leaves by design, so only a rare pattern gives in to a common one.
+            is_miscabled = 2 * common >= len(links) and patterns[accepted] >= _RARE_PATTERN_RATIO * patterns[pattern]
+            if only_lacks_links or is_miscabled:
+                intended[pattern] = accepted
+                break
+        else:
+            intended[pattern] = pattern
+            for link in links:
+                accepted_with_link[link].append(pattern)
+    return intended
