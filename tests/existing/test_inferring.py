@@ -1,3 +1,5 @@
+"""Inferring a fabric from its cabling: a design comes back from its links, and damage to them is found."""
+
 import json
 import random
 from dataclasses import replace
@@ -12,9 +14,11 @@ from fabricdesign.analysis import bisection, path_counts
 from fabricdesign.compiler.topology import wire
 from fabricdesign.errors import InputError
 from fabricdesign.existing.inference import infer
+from fabricdesign.existing.result import discovered_review_result
 from fabricdesign.existing.review import review_discovered
-from fabricdesign.existing.text import figures, survey_data
+from fabricdesign.existing.text import discovered_figures
 from fabricdesign.model.discovered import DiscoveredTopology, Interface, ObservedLink
+from fabricdesign.output.json_text import json_data
 
 
 def links_of(*fabrics):
@@ -30,10 +34,22 @@ def devices(links):
 
 
 def scrambled(links, rng):
+    """Give the devices meaningless names, and shuffle the links and the ends of each."""
     names = sorted(devices(links))
-    new = dict(zip(names, (f"d{n}" for n in rng.sample(range(10**6), len(names))), strict=True))
-    ends = [rng.sample([end._replace(device=new[end.device]) for end in (own.a, own.b)], 2) for own in links]
-    return rng.sample([replace(own, a=a, b=b) for own, (a, b) in zip(links, ends, strict=True)], len(links))
+    new_name = dict(zip(names, (f"d{n}" for n in rng.sample(range(10**6), len(names))), strict=True))
+    renamed = []
+    for link in links:
+        a, b = rng.sample([end._replace(device=new_name[end.device]) for end in (link.a, link.b)], 2)
+        renamed.append(replace(link, a=a, b=b))
+    return rng.sample(renamed, len(renamed))
+
+
+def json_of(review):
+    return json_data(discovered_review_result(review))
+
+
+def figures(review):
+    return dict(discovered_figures(discovered_review_result(review)))
 
 
 def reviewed(links, unseen=()):
@@ -41,32 +57,35 @@ def reviewed(links, unseen=()):
 
 
 def found(review, rule):
-    return [f"{own.subject}: {own.message}" for own in review.findings if own.rule == rule]
+    return [f"{finding.subject}: {finding.message}" for finding in review.findings if finding.rule == rule]
 
 
 def assert_same(review, sizing, fabric):
-    data, planned, paths = survey_data(review, ["f"]), bisection(fabric), path_counts(fabric)
+    data = json_of(review)
+    planned = bisection(fabric)
     assert data["size"] == sizing.totals() | {"pods": sizing.shape.pods, "rails": sizing.spec.rails}
     assert (data["bisection"]["lower_gbps"], data["bisection"]["upper_gbps"]) == (
         planned.lower_gbps,
         planned.upper_gbps,
     )
-    assert review.context.paths == paths
-    assert [str(own) for own in review.findings if own.rule != "single-switch"] == []
+    assert review.context.paths == path_counts(fabric)
+    assert [str(finding) for finding in review.findings if finding.rule != "single-switch"] == []
 
 
 @pytest.mark.parametrize("seed", range(5 * EFFORT + 1))
 def test_a_design_comes_back_from_its_links(seed):
-    sizing = small_sizing(rng := random.Random(seed), 96, [8, 12, 16])
-    assert_same(reviewed(scrambled(links_of(fabric := wire(sizing)), rng)), sizing, fabric)
+    rng = random.Random(seed)
+    sizing = small_sizing(rng, 96, [8, 12, 16])
+    fabric = wire(sizing)
+    assert_same(reviewed(scrambled(links_of(fabric), rng)), sizing, fabric)
 
 
 @pytest.mark.parametrize("style", ["rail-optimized", "rail-only", "tor"])
 def test_other_networks_are_set_apart(style):
     made = design(gpus=136, topology={"style": style}, frontend={"storage": {"nodes": 2, "links": 4}}, management=True)
-    review = reviewed(scrambled(links_of(*(own.fabric for own in made.networks.values())), random.Random(0)))
+    review = reviewed(scrambled(links_of(*(network.fabric for network in made.networks.values())), random.Random(0)))
     assert_same(review, made.gpu_network.sizing, made.fabric)
-    assert sorted(own["kind"] for own in survey_data(review, ["f"])["networks"]) == ["gpu", "management", "other"]
+    assert sorted(network["kind"] for network in json_of(review)["networks"]) == ["gpu", "management", "other"]
 
 
 def test_servers_with_more_links_than_most_switches():
@@ -83,17 +102,17 @@ def test_numbered_ports_and_no_speeds():
     links = [
         [Interface(e.device, str(numbers.setdefault(e.port, len(numbers)))) for e in (x.a, x.b)] for x in two_tiers()
     ]
-    data = survey_data(
-        reviewed(scrambled([ObservedLink(a, b, None, "f:1") for a, b in links], random.Random(0))), ["f"]
-    )
+    review = reviewed(scrambled([ObservedLink(a, b, None, "f:1") for a, b in links], random.Random(0)))
+    data = json_of(review)
     assert [data["size"][key] for key in ("gpus", "leaves", "spines")] == [128, 16, 8]
     assert (data["bisection"]["upper_gbps"], data["bisection"]["upper_links"]) == (None, 64)
-    assert "Gb/s" not in str(list(figures(data)))
+    assert "Gb/s" not in str(figures(review))
 
 
 def test_a_missing_cable_is_told_from_one_that_was_not_seen():
     *links, gone = two_tiers()
-    leaf, spine = gone.a.device, gone.b.device
+    leaf = gone.a.device
+    spine = gone.b.device
     assert found(reviewed(links, [leaf]), "missing-uplinks") == [f"{leaf}: lacks 1 uplink: 1 of 1 to {spine}"]
     blind = reviewed(links, [leaf, spine])
     assert blind.passed
@@ -102,17 +121,19 @@ def test_a_missing_cable_is_told_from_one_that_was_not_seen():
 
 def test_damage_to_servers():
     links = two_tiers()
-    links[0], links[1] = replace(links[0], b=links[1].b), replace(links[1], b=links[0].b)
+    first, second = links[:2]
+    links[0] = replace(first, b=second.b)
+    links[1] = replace(second, b=first.b)
     links[20] = replace(links[20], speed_gbps=200)
     gone = links.pop(50)
     review = reviewed(links)
-    assert {own.rule: own.subject.split(":")[0] for own in review.findings} == {
+    assert {finding.rule: finding.subject.split(":")[0] for finding in review.findings} == {
         "rail-alignment": links[0].a.device,
         "link-speed": links[20].a.device,
         "missing-server-links": gone.a.device,
         "reachability": gone.a.device,
     }
-    assert [own.fix.split()[0] for own in review.findings if own.rule == "rail-alignment"] == ["swap"]
+    assert [finding.fix.split()[0] for finding in review.findings if finding.rule == "rail-alignment"] == ["swap"]
 
 
 def test_a_cable_to_the_wrong_spine_is_a_surplus_and_a_gap():
@@ -125,22 +146,23 @@ def test_a_cable_to_the_wrong_spine_is_a_surplus_and_a_gap():
 
 def test_a_link_on_the_right_rail_of_other_servers_is_misplaced():
     links = two_tiers()
-    own, far = links[0], next(x for x in links if x.a.port == links[0].a.port and x.b.device != links[0].b.device)
-    (finding,) = reviewed([replace(own, b=Interface(far.b.device, "swp99")), *links[1:]]).findings
-    assert (finding.rule, finding.fix) == ("server-placement", f"move it to {own.b.device}")
+    moved = links[0]
+    far = next(link for link in links if link.a.port == moved.a.port and link.b.device != moved.b.device)
+    (finding,) = reviewed([replace(moved, b=Interface(far.b.device, "swp99")), *links[1:]]).findings
+    assert (finding.rule, finding.fix) == ("server-placement", f"move it to {moved.b.device}")
 
 
 def test_a_second_fabric_of_like_servers_is_pointed_out():
     def renamed(end):
         return end._replace(device=f"x{end.device}")
 
-    other = [replace(own, a=renamed(own.a), b=renamed(own.b)) for own in two_tiers(gpus=64)]
+    other = [replace(link, a=renamed(link.a), b=renamed(link.b)) for link in two_tiers(gpus=64)]
     (said,) = found(reviewed(two_tiers() + other), "separate-fabric")
     assert "16 hosts on the GPU servers' ports" in said
 
 
 def test_deadlock_is_not_checked_and_every_rule_that_runs_is_explained():
-    data = survey_data(reviewed(two_tiers()), ["f"])
+    data = json_of(reviewed(two_tiers()))
     assert "pfc-deadlock" in set(data["rules"]["need_intent"]) - set(data["rules"]["run"])
     assert "deadlock_cycle" not in data
     explained = {row["rule"] for row in json.loads(run("rules", "--format", "json").stdout)["rules"]}
@@ -173,7 +195,8 @@ def test_a_leaf_with_no_uplinks_stays_in_its_fabric():
 def test_a_link_that_fits_no_tier_is_the_only_finding(keys, a, b, why):
     links = two_tiers(**keys)
     if a == 0:
-        a, b = links[0].b.device, links[-1].b.device
+        a = links[0].b.device
+        b = links[-1].b.device
     (finding,) = reviewed([*links, ObservedLink(Interface(a, "swp99"), Interface(b, "swp99"), 400, "f:2")]).findings
     assert (finding.rule, finding.message[: len(why)]) == ("untiered-link", why)
 
@@ -186,15 +209,15 @@ LINKS = st.lists(st.builds(ObservedLink, ENDS, ENDS, st.sampled_from([None, 1, 4
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(LINKS, st.frozensets(st.sampled_from("abcdef")), st.sampled_from(["", "infiniband"]))
-def test_any_survey_gives_a_review_or_an_input_error(links, collected, protocol):
+def test_any_topology_gives_a_review_or_an_input_error(links, collected, protocol):
     try:
         review = review_discovered(infer(DiscoveredTopology(tuple(links), collected, protocol=protocol)))
     except InputError as error:
         assert "no host" in str(error)
         return
-    data = json.loads(json.dumps(survey_data(review, ["f"]), allow_nan=False))
+    data = json.loads(json.dumps(json_of(review), allow_nan=False))
     assert data["size"]["gpus"] > 0
-    assert "Bisection" in dict(figures(data))
+    assert "Bisection" in figures(review)
 
 
 def test_a_real_infiniband_cluster():
@@ -202,7 +225,7 @@ def test_a_real_infiniband_cluster():
     data = json.loads(result.stdout)
     assert [data["size"][key] for key in ("leaves", "spines", "leaf_spine_links", "rails")] == [31, 9, 532, 4]
     assert sum(gap["missing"] for gap in data["missing_uplinks"]) == 31 * 9 * 2 - 532
-    crossed = [own["subject"].split(":")[0] for own in data["findings"] if own["rule"] == "rail-alignment"]
+    crossed = [finding["subject"].split(":")[0] for finding in data["findings"] if finding["rule"] == "rail-alignment"]
     assert (crossed, result.exit_code) == (["b08-p1-dgx-08-c01"], 1)
 
 
@@ -216,8 +239,8 @@ def test_the_ocp_map_has_two_networks():
 def test_several_files_in_each_format(form, tmp_path):
     rows = [",".join((*link.a, *link.b, "400")) for link in two_tiers(gpus=32)]
     files = [tmp_path / "a.csv", tmp_path / "b.csv"]
-    for file, own in zip(files, (rows[::2], rows[1::2]), strict=True):
-        file.write_text("\n".join(["a_device,a_port,b_device,b_port,speed_gbps", *own]))
+    for file, half in zip(files, (rows[::2], rows[1::2]), strict=True):
+        file.write_text("\n".join(["a_device,a_port,b_device,b_port,speed_gbps", *half]))
     command = "review", "--cables", *files, "--format", form
     assert run(*command, "--strict").exit_code == 0
     failed = run(*command, "--fail", "leaf001")
@@ -226,7 +249,7 @@ def test_several_files_in_each_format(form, tmp_path):
 
 
 def test_without_speeds_findings_count_links():
-    *links, _ = (replace(own, speed_gbps=None) for own in two_tiers(gpus=64))
+    *links, _ = (replace(link, speed_gbps=None) for link in two_tiers(gpus=64))
     review = reviewed(links)
     assert "has from 1 to 2 links to each spine" in found(review, "even-striping")[0]
     assert "split differently" not in str(found(review, "survey-input"))
@@ -235,5 +258,5 @@ def test_without_speeds_findings_count_links():
 def test_split_ports_below_and_whole_ones_above_put_counted_links_in_doubt():
     path = reference("field-files/ocp/opg-256-rail.connectivity-map.csv")
     findings = json.loads(run("review", "--cables", path, "--format", "json").stdout)["findings"]
-    (warning,) = (own["message"] for own in findings if own["severity"] == "warning")
+    (warning,) = (finding["message"] for finding in findings if finding["severity"] == "warning")
     assert "(E1/1/1) and their uplinks (E1/33) are split differently" in warning

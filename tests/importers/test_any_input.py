@@ -45,7 +45,7 @@ def test_data_that_is_refused(discover, text, message):
         discover(text)
 
 
-def test_all_files_faults_come_in_one_run(tmp_path):
+def test_all_files_problems_come_in_one_run(tmp_path):
     (tmp_path / "notes.txt").write_text("hello")
     with pytest.raises(InputError) as raised:
         read_discovered_topology([tmp_path / "notes.txt", tmp_path / "absent.csv"])

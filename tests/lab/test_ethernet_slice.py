@@ -32,7 +32,7 @@ def test_a_slice_has_the_designs_roles_and_one_leafs_width_if_its_spines_fit(pat
 
 
 @pytest.mark.parametrize("max_switches", range(9, 25, 3))
-def test_three_tiers_keep_two_pods_with_two_ways_between_all_leaves(max_switches):
+def test_three_tiers_keep_two_pods_with_two_paths_between_all_leaves(max_switches):
     booted = slice_network(design(**THREE_TIERS).gpu_network, max_switches).fabric
     assert len(booted.switches) <= max_switches
     assert len(booted.cores) >= 2 and len({leaf.pod for leaf in booted.leaves}) >= 2
