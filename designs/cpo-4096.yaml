@@ -1,4 +1,4 @@
-# Spines with co-packaged optics take no modules, but fix the leaves' uplinks as FR4.
+# Spines with co-packaged optics take no transceivers, but fix the leaves' uplinks as FR4.
 name: cpo-4096
 gpus: 4096
 oversubscription: 1:1

@@ -1,4 +1,4 @@
-# 16 GB300 NVL72 racks on InfiniBand XDR with 1.6T modules, with front-end and management networks.
+# 16 GB300 NVL72 racks on InfiniBand XDR with 1.6T transceivers, with front-end and management networks.
 name: gb300-1152
 gpus: 1152
 oversubscription: 1:1

@@ -15,7 +15,7 @@ from support.docs import PAGES, refreshed
 from support.package_copy import PackageCopy
 
 import fabricdesign
-from fabricdesign.checks import review
+from fabricdesign.checks import design_review
 from fabricdesign.cli import app
 from fabricdesign.configs import render_configs
 
@@ -159,7 +159,7 @@ def test_the_added_switch_gets_configs(tmp_path):
 
 
 def test_the_added_rule_fires(monkeypatch):
-    monkeypatch.setattr(review, "_ON_DESIGN", [added(0, "long_cable")])
+    monkeypatch.setattr(design_review, "_ON_DESIGN", [added(0, "long_cable")])
     built = design(gpus=256)
     assert not fabricdesign.review(built).findings
     (finding,) = fabricdesign.review(with_cells(built, "cables.length_m", 0, 60)).findings
