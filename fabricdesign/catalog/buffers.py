@@ -9,11 +9,8 @@ _USUAL_BUFFER_BYTES = 100_000_000
 
 
 class BufferProfile(Section):
-    """The buffer and ECN settings of the switches that match whichever of `spectrum`, `asic` and `nos` it states."""
+    """The buffer and ECN settings of one kind of switch."""
 
-    spectrum: bool | None = None
-    asic: str = ""
-    nos: str | None = None
     port_reserve_bytes: int = 0
     """This much is set aside for each port, besides its headroom."""
     lossless_share: float = 1.0
@@ -27,14 +24,6 @@ class BufferProfile(Section):
     ecn_fill_percent: tuple[int, int] | None = None
     """These replace `ecn_bytes` where the OS counts in percent of what a queue may hold."""
     ecn_probability_percent: int = 100
-
-    def fits(self, switch: Switch, nos: str) -> bool:
-        """Tell whether this profile is for that switch under that OS."""
-        return (
-            self.spectrum in (None, bool(switch.spectrum_generation))
-            and switch.asic.startswith(self.asic)
-            and self.nos in (None, nos)
-        )
 
     def queue_limit_bytes(self, switch: Switch) -> int:
         """Estimate what one lossless queue may hold while the others are empty."""

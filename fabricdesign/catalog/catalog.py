@@ -49,8 +49,7 @@ class Defaults(Section):
     generic_switch_cages: dict[int, Cage]
     generic_split_cages: dict[int, Cage]
     generic_nic_cages: tuple[Cage, ...]
-    max_ip_mtu: dict[str, int]
-    buffer_profiles: tuple[BufferProfile, ...]
+    spectrum_buffer_profile: BufferProfile
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -75,7 +74,7 @@ class Catalog:
         return parts
 
 
-def _shipped(name: str) -> Any:
+def read_shipped_data(name: str) -> Any:
     """Read one of our data files. Every command does, so libyaml is used. As in `read_file`, scalars stay text."""
     text = (files("fabricdesign.catalog") / "data" / f"{name}.yaml").read_text(encoding="utf-8")
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -87,8 +86,8 @@ def builtin_catalog() -> Catalog:
     """Load the catalog that we ship, once."""
     parts_by_kind: dict[str, Any] = {}
     for kind, model in KINDS.items():
-        entries = _shipped(kind)[kind]
+        entries = read_shipped_data(kind)[kind]
         parts_by_kind[kind] = {entry["id"]: model.model_validate(entry) for entry in entries}
-    sources = _shipped("sources")["sources"]
-    defaults = Defaults.model_validate(_shipped("defaults"))
+    sources = read_shipped_data("sources")["sources"]
+    defaults = Defaults.model_validate(read_shipped_data("defaults"))
     return Catalog(**parts_by_kind, sources=sources, defaults=defaults)

@@ -45,7 +45,7 @@ class CatalogFile(Section):
                 yield kind, index, entry
 
 
-def extended(catalog: Catalog, document: Document, above: Key = ()) -> Catalog:
+def with_user_parts(catalog: Catalog, document: Document, above: Key = ()) -> Catalog:
     """Return the catalog with the document's parts added or changed, or raise every problem that they have.
 
     `above` is the key under which the parts stand in their file, if they are not the whole of it.

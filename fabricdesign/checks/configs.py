@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from fabricdesign.checks.rule import RuleContext, Violation, names_text, once, routed, rule
+from fabricdesign.checks.rule import RuleContext, Subject, Violation, names_text, once, routed, rule
 from fabricdesign.configs.user_templates import replaceable_names
 from fabricdesign.errors import Problem
 from fabricdesign.model import Severity
@@ -12,7 +12,7 @@ from fabricdesign.model import Severity
 
 def _switches_by_refusal(context: RuleContext) -> dict[Problem, list[str]]:
     switches: dict[Problem, list[str]] = {}
-    for support in context.config_verdicts:
+    for support in context.platform_support:
         for refusal in support.refusals:
             switches.setdefault(refusal, []).extend(support.switches)
     return switches
@@ -20,7 +20,7 @@ def _switches_by_refusal(context: RuleContext) -> dict[Problem, list[str]]:
 
 def _switches_by_caveat(context: RuleContext) -> dict[Problem, list[str]]:
     switches: dict[Problem, list[str]] = {}
-    for support in context.config_verdicts:
+    for support in context.platform_support:
         for caveat in support.caveats:
             switches.setdefault(caveat, []).extend(support.switches)
     return switches
@@ -31,7 +31,9 @@ def unsupported_feature(context: RuleContext) -> Iterator[Violation]:
     """The intent asks for something that a switch's OS or chip can't do, so the switch gets no config."""
     for refusal, switches in _switches_by_refusal(context).items():
         if refusal.key:
-            yield Violation(subject=names_text(switches), message=refusal.message, fix=refusal.fix, key=refusal.key)
+            yield Violation(
+                subject=Subject.of_devices(switches), message=refusal.message, fix=refusal.fix, key=refusal.key
+            )
 
 
 @rule("configs", Severity.WARNING, routed)
@@ -43,14 +45,14 @@ def configs(context: RuleContext) -> Iterator[Violation]:
     for refusal, switches in _switches_by_refusal(context).items():
         if not refusal.key:
             yield Violation(
-                subject=names_text(switches),
+                subject=Subject.of_devices(switches),
                 message=f"no configs: {refusal.message}",
                 fix=refusal.fix or configure_by_hand,
                 key=("nos",),
             )
     for caveat, switches in _switches_by_caveat(context).items():
         yield Violation(
-            subject=names_text(switches),
+            subject=Subject.of_devices(switches),
             message=caveat.message,
             fix=caveat.fix,
             key=caveat.key or ("nos",),

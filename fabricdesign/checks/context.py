@@ -155,7 +155,7 @@ class RuleContext(FabricContext):
         return analysis.buffers(self.network, self.design.intent.lossless.incast)
 
     @cached_property
-    def config_verdicts(self) -> list[PlatformSupport]:
+    def platform_support(self) -> list[PlatformSupport]:
         """What the config renderers refuse or leave to the user, for each kind of switch."""
         return list(platform_support(self.design, self.network))
 

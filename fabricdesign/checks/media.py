@@ -108,8 +108,8 @@ def _incompatible_parts(context: RuleContext) -> Iterator[Violation]:
         return (
             fit.hosts_mismatch(getattr(a_model, "protocol", protocol), getattr(b_model, "protocol", protocol))
             or fit.link_mismatch(link.a, link.b, link.cable, protocol)
-            or fit.linear_mismatch(link.a.module, a_model.id, qualified_for_linear)
-            or fit.linear_mismatch(link.b.module, b_model.id, qualified_for_linear)
+            or fit.linear_mismatch(link.a.transceiver, a_model.id, qualified_for_linear)
+            or fit.linear_mismatch(link.b.transceiver, b_model.id, qualified_for_linear)
             or fit.fec_mismatch(link.a, link.cable, protocol, fec[link.row, 0])
             or fit.fec_mismatch(link.b, link.cable, protocol, fec[link.row, 1])
         )

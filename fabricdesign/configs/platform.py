@@ -104,7 +104,3 @@ def gnmi_facts(nos: str) -> GnmiFacts:
     if gnmi is None:
         raise NosDataError(f"{nos}.yaml: gnmi: is null, but this OS's configs turn a gNMI server on")
     return gnmi
-
-
-# A former name, kept until nothing imports it.
-FEATURES = ("Breakout, FEC", "Hashing", "DSCP and ECN through VXLAN", "Headroom", "ECN unit", "Telemetry", "Checked by")

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from types import SimpleNamespace
 
 import numpy as np
 
 from fabricdesign.catalog import Switch
 from fabricdesign.configs.platform import (
-    FEATURES,
     LOAD_BALANCING_KEY,
     PortKind,
     SwitchRequirements,
@@ -21,7 +19,7 @@ from fabricdesign.enums import LoadBalancing, NetworkName
 from fabricdesign.errors import Problem
 from fabricdesign.model import SERVER, Design, Ints, Network
 from fabricdesign.model.columns import distinct_rows, greatest
-from fabricdesign.nos import configured_nos_names, load_nos
+from fabricdesign.nos import configured_nos_names
 
 _MODES_OF_EVERY_CHIP = (LoadBalancing.ECMP, LoadBalancing.WEIGHTED)
 _MODE_TITLES = {
@@ -154,16 +152,3 @@ def _port_kinds(network: Network, group_of_device: Ints) -> dict[int, list[PortK
         )
         kinds_by_group.setdefault(int(group[end]), []).append(port_kind)
     return kinds_by_group
-
-
-# A former name, kept until nothing imports it.
-PLATFORMS = {
-    nos: SimpleNamespace(
-        title=load_nos(nos).title,
-        files=config_support(nos).files,
-        max_paths=config_support(nos).max_ecmp_paths,
-        load_balancing=config_support(nos).load_balancing,
-        features=dict(zip(FEATURES, dict(config_support(nos).support_table).values(), strict=True)),
-    )
-    for nos in configured_nos_names()
-}

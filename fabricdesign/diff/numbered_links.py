@@ -160,8 +160,8 @@ def _cable_sku_ids(network: Network, numbering: _IdNumbering) -> Ints:
     for link in first_links[samples].tolist():
         part = cables.cable_parts[cables.part[link]]
         length_m = float(cables.length_m[link])
-        part_number, note = cable_ordering(part, length_m, {vendors[device] for device in end_devices[link]})
-        skus.append((part.id, length_m, order_key(part_number, note)))
+        ordered_as = cable_ordering(part, length_m, {vendors[device] for device in end_devices[link]})
+        skus.append((part.id, length_m, order_key(ordered_as.part_number, ordered_as.note)))
     return numbering.ids(skus)[sample_of_cable][cable_of_link]
 
 
@@ -179,6 +179,6 @@ def _transceiver_sku_ids(network: Network, numbering: _IdNumbering) -> Ints:
         if part is None or part.built_in:
             skus.append(None)
         else:
-            part_number, note = plug_ordering(part, part.part_number, {vendors[end_device[end]]})
-            skus.append((part.id, order_key(part_number, note)))
+            ordered_as = plug_ordering(part, part.part_number, {vendors[end_device[end]]})
+            skus.append((part.id, order_key(ordered_as.part_number, ordered_as.note)))
     return numbering.ids(skus)[sample_of_end].reshape(-1, 2)

@@ -89,8 +89,6 @@ def parts_list(bom: Bom, currency: str) -> PartsList:
 
 
 def _parts_line(line: BomLine) -> PartsLine:
-    # A BOM line names the vendors that its plugs are coded for only in its note.
-    _, _, coded_for = line.note.partition(", coded for ")
     return PartsLine(
         kind=line.kind,
         part=line.part,
@@ -103,5 +101,5 @@ def _parts_line(line: BomLine) -> PartsLine:
         unit_price=line.unit_price,
         price_basis=line.price_basis,
         cost=line.cost,
-        coded_for=coded_for,
+        coded_for=line.coded_for,
     )

@@ -13,8 +13,8 @@ import numpy as np
 
 from fabricdesign.analysis.failures import gpus_cut_off
 from fabricdesign.enums import LoadBalancing
-from fabricdesign.existing.inference import Inferred, infer
-from fabricdesign.existing.inference.graph import natural
+from fabricdesign.existing.inference import InferredFabric, infer
+from fabricdesign.existing.inference.graph import natural_order
 from fabricdesign.existing.inference.networks import FoundNetwork
 from fabricdesign.existing.review import RULES_NEEDING_INTENT, DiscoveredReview, review_discovered
 from fabricdesign.importers import ImportOptions, read_discovered_topology
@@ -195,7 +195,7 @@ def discovered_review_result(review: DiscoveredReview) -> DiscoveredReviewResult
     )
 
 
-def _size(inferred: Inferred) -> DiscoveredSize:
+def _size(inferred: InferredFabric) -> DiscoveredSize:
     fabric = inferred.fabric
     devices_by_tier = np.bincount(fabric.tier, minlength=CORE + 1).tolist()
     links_by_lower_tier = np.bincount(fabric.link_tier, minlength=CORE).tolist()
@@ -224,14 +224,14 @@ def _inference_summary(review: DiscoveredReview) -> InferenceSummary:
     rails_by_leaf_group = Counter(inferred.rails.group)
     return InferenceSummary(
         why=inferred.why,
-        protocol=inferred.survey.protocol or None,
+        protocol=inferred.topology.protocol or None,
         style=inferred.rails.style,
         rails_per_leaf=max(rails_by_leaf_group.values()),
         server_ports=tuple(inferred.servers.port_names),
         speeds_gbps=_link_speeds(fabric) if inferred.has_speeds else None,
         oversubscription=_highest_oversubscription(fabric),
         devices={role: [device.name for device in fabric.devices if device.role == role] for role in ROLES},
-        other_hosts=sorted({link.a.device for link in inferred.other_hosts}, key=natural),
+        other_hosts=sorted({link.a.device for link in inferred.other_hosts}, key=natural_order),
         not_collected=review.context.not_collected,
     )
 
@@ -259,11 +259,11 @@ def _highest_oversubscription(fabric: Fabric) -> dict[str, float]:
     return ratios
 
 
-def _network_summary(network: FoundNetwork, inferred: Inferred) -> DiscoveredNetworkSummary:
+def _network_summary(network: FoundNetwork, inferred: InferredFabric) -> DiscoveredNetworkSummary:
     kind: Literal["gpu", "management", "other"]
     if network is inferred.chosen:
         kind = "gpu"
-    elif network.manages:
+    elif network.is_management:
         kind = "management"
     else:
         kind = "other"
@@ -287,7 +287,7 @@ def _missing_uplinks(review: DiscoveredReview) -> tuple[MissingUplinks, ...]:
     )
 
 
-def _untiered_links(inferred: Inferred) -> tuple[UntieredLink, ...]:
+def _untiered_links(inferred: InferredFabric) -> tuple[UntieredLink, ...]:
     return tuple(
         UntieredLink(
             a=UntieredLinkEnd(device=left_out.link.a.device, port=left_out.link.a.port),
@@ -295,7 +295,7 @@ def _untiered_links(inferred: Inferred) -> tuple[UntieredLink, ...]:
             why=left_out.why,
             place=left_out.link.place,
         )
-        for left_out in inferred.misfits
+        for left_out in inferred.left_out_links
     )
 
 

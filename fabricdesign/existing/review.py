@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -19,7 +18,7 @@ from fabricdesign.checks.tables import pfc_deadlock
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import Position
 from fabricdesign.existing import rules
-from fabricdesign.existing.inference import Inferred
+from fabricdesign.existing.inference import InferredFabric
 from fabricdesign.existing.inference.graph import commonest
 from fabricdesign.existing.rule_context import DiscoveredContext
 from fabricdesign.model import SERVER, Failed, Finding, Severity
@@ -74,7 +73,7 @@ class DiscoveredReview(FabricReview):
     def failures(self) -> tuple[WorstFailure, ...]:
         """The worst single failures, leaving out transceivers, since cabling does not show which ports share one."""
         failures = worst_failures(self.context.fabric, None, self.bisection.lower_gbps)
-        return tuple(failure for failure in failures if not failure.kind.endswith("module"))
+        return tuple(failure for failure in failures if failure.category != "module")
 
     @property
     def load_balancer(self) -> LoadBalancer:
@@ -116,15 +115,20 @@ class DiscoveredReview(FabricReview):
 
     def place(self, finding: Finding) -> str:
         """Say where a finding's first link or device was read, as `file:line`, or return an empty string."""
-        if finding.rule == rules.survey_input.name:
-            return finding.subject if ":" in finding.subject else ""
-        return self._first_places.get(re.split(r", | to | and ", finding.subject)[0], "")
+        if finding.rule == rules.cabling_input.name:
+            return finding.input_place
+        if finding.links:
+            link = finding.links[0]
+            return self._first_places.get(f"{link.a_device}:{link.a_port}", "")
+        if finding.devices:
+            return self._first_places.get(finding.devices[0], "")
+        return ""
 
     @cached_property
     def _first_places(self) -> dict[str, str]:
         """Where each device, and each `device:port`, was first read."""
         places: dict[str, str] = {}
-        for link in self.inferred.survey.links:
+        for link in self.inferred.topology.links:
             for end in (link.a, link.b):
                 places.setdefault(end.device, link.place)
                 places.setdefault(f"{end.device}:{end.port}", link.place)
@@ -132,7 +136,7 @@ class DiscoveredReview(FabricReview):
 
 
 def review_discovered(
-    inferred: Inferred, fail: Iterable[str] = (), *, files: Sequence[Path] = (), strict: bool = False
+    inferred: InferredFabric, fail: Iterable[str] = (), *, files: Sequence[Path] = (), strict: bool = False
 ) -> DiscoveredReview:
     """Take out the parts that `fail` names, and run every rule that needs no intent. `files` name the review."""
     fabric, failed = fabric_with_failures(inferred.fabric, fail)

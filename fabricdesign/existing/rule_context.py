@@ -13,7 +13,7 @@ from fabricdesign.checks.context import FabricContext, LinkMove
 from fabricdesign.checks.subject import Subject
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import Key
-from fabricdesign.existing.inference import Inferred
+from fabricdesign.existing.inference import InferredFabric
 from fabricdesign.existing.inference.gaps import ServerGap, UplinkGap, server_gaps, uplink_gaps
 from fabricdesign.model import Fabric, Ints, Link
 from fabricdesign.model.discovered import Interface
@@ -30,7 +30,7 @@ class LeafPortNames(NamedTuple):
 class DiscoveredContext(FabricContext):
     """A GPU network that was inferred from its cabling. `fabric` is the inferred one, less what `--fail` names."""
 
-    def __init__(self, inferred: Inferred, fabric: Fabric) -> None:
+    def __init__(self, inferred: InferredFabric, fabric: Fabric) -> None:
         super().__init__(fabric, NetworkName.GPU)
         self.inferred = inferred
 
@@ -60,7 +60,7 @@ class DiscoveredContext(FabricContext):
         for server, server_rows in rows_by_server.items():
             links = [fabric.link(row) for row in server_rows]
             slots = fabric.links.endpoint[server_rows] % len(rails.rail)
-            expected_leaves = [rails.homes[server][slot] for slot in slots]
+            expected_leaves = [rails.intended_leaves[server][slot] for slot in slots]
             subject = Subject(", ".join(map(str, links)), links=links)
             yield LinkMove(subject, _recabling_fix(links, expected_leaves))
 
@@ -93,7 +93,7 @@ class DiscoveredContext(FabricContext):
     @cached_property
     def not_collected(self) -> list[str]:
         """The switches that are known only as the neighbors of others."""
-        return [switch.name for switch in self.fabric.switches if switch.name not in self.inferred.survey.collected]
+        return [switch.name for switch in self.fabric.switches if switch.name not in self.inferred.topology.collected]
 
     @cached_property
     def has_blind_spots(self) -> bool:

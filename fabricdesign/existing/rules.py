@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign.checks.rule import Subject, Violation, fabric_rule, names_text
-from fabricdesign.existing.inference import Inferred
+from fabricdesign.existing.inference import InferredFabric
 from fabricdesign.existing.inference.gaps import UplinkGap
-from fabricdesign.existing.inference.graph import commonest, natural
+from fabricdesign.existing.inference.graph import commonest, natural_order
 from fabricdesign.existing.rule_context import DiscoveredContext
 from fabricdesign.model import LEAF, SERVER, SPINE, Link, Severity
 from fabricdesign.model.discovered import Interface, ObservedLink
@@ -89,7 +89,7 @@ def missing_server_links(context: DiscoveredContext) -> Iterator[Violation]:
     servers_by_cause: dict[_MissingLink, list[str]] = {}
     for gap in context.server_gaps:
         if gap.sure:
-            nearby_leaf = "" if gap.leaf else max(inferred.rails.homes[gap.server])
+            nearby_leaf = "" if gap.leaf else max(inferred.rails.intended_leaves[gap.server])
             servers_by_cause.setdefault(_MissingLink(gap.slot, gap.leaf, nearby_leaf), []).append(gap.server)
 
     for missing, servers in servers_by_cause.items():
@@ -112,11 +112,11 @@ def server_placement(context: DiscoveredContext) -> Iterator[Violation]:
     """A server's link is on a leaf of the right rail, but not on the one that its neighbors use."""
     rails = context.inferred.rails
     leaf_serves_rail_set: set[tuple[str, int]] = set()
-    for leaves in set(rails.homes.values()):
+    for leaves in set(rails.intended_leaves.values()):
         leaf_serves_rail_set.update(zip(leaves, rails.group, strict=True))
 
     for server, links in context.inferred.servers.slots.items():
-        for link, expected_leaf, rail_set in zip(links, rails.homes[server], rails.group, strict=True):
+        for link, expected_leaf, rail_set in zip(links, rails.intended_leaves[server], rails.group, strict=True):
             if link is None or link.b.device == expected_leaf:
                 continue
             # A link to a leaf of another rail is for `rail-alignment` to report.
@@ -157,7 +157,7 @@ def untiered_link(context: DiscoveredContext) -> Iterator[Violation]:
     """A link has no place among leaves, spines and cores, and is left out of the figures. One that may be meant, such
     as between two leaves, is a warning."""
     perhaps_meant: dict[str, list[ObservedLink]] = {}
-    for left_out in context.inferred.misfits:
+    for left_out in context.inferred.left_out_links:
         message = f"{left_out.why}; the figures leave it out"
         if left_out.stray:
             yield Violation(_links_subject([left_out.link]), message, "move or remove it")
@@ -185,16 +185,18 @@ def other_hosts(context: DiscoveredContext) -> Iterator[Violation]:
             f"no host name, the figures leave out about {counted(hidden_servers, 'more server')}, and their load"
         )
         fix = "have each server name its NICs (on InfiniBand, run rdma-ndd), and collect again"
-        yield Violation(Subject.of_devices(sorted(possible_nics, key=natural)), message, fix, severity=Severity.WARNING)
+        yield Violation(
+            Subject.of_devices(sorted(possible_nics, key=natural_order)), message, fix, severity=Severity.WARNING
+        )
 
     if hosts:
         their_links = counted(links_per_server, "link")
         message = f"not cabled as the GPU servers are, with their {their_links}, so not in the figures"
         fix = "if one is a GPU server, restore its links"
-        yield Violation(Subject.of_devices(sorted(hosts, key=natural)), message, fix)
+        yield Violation(Subject.of_devices(sorted(hosts, key=natural_order)), message, fix)
 
 
-def _hosts_with_one_link_to_gpu_leaves(inferred: Inferred) -> set[str]:
+def _hosts_with_one_link_to_gpu_leaves(inferred: InferredFabric) -> set[str]:
     fabric = inferred.fabric
     gpu_leaves = {fabric.names[leaf] for leaf in np.unique(fabric.links.b[fabric.link_tier == SERVER])}
     links_of_host = Counter(link.a.device for link in inferred.other_hosts)
@@ -214,7 +216,7 @@ def separate_fabric(context: DiscoveredContext) -> Iterator[Violation]:
         if other is reviewed:
             continue
         if other.gbps == reviewed.gbps and other.ports & reviewed.ports and other.links_per_host > 1:
-            subject = Subject(network.name, devices=(*sorted(other.switches, key=natural), *other.hosts))
+            subject = Subject(network.name, devices=(*sorted(other.switches, key=natural_order), *other.hosts))
             hosts = counted(len(other.hosts), "host")
             message = f"its network has {hosts} on the GPU servers' ports, and is not joined"
             yield Violation(subject, message, f"restore its links, or review it with --network {network.name}")
@@ -235,11 +237,11 @@ def not_collected(context: DiscoveredContext) -> Iterator[Violation]:
 
 
 @fabric_rule("survey-input", Severity.NOTE)
-def survey_input(context: DiscoveredContext) -> Iterator[Violation]:
+def cabling_input(context: DiscoveredContext) -> Iterator[Violation]:
     """A row was left out or read only in part, links have no speed, or the servers' ports show no rails. It is a
     warning where port names suggest that links with no speed are not equal."""
     inferred = context.inferred
-    for note in inferred.survey.notes:
+    for note in inferred.topology.notes:
         if note.position:
             place = f"{note.file}:{note.position.line}"
             yield Violation(Subject(place, input_place=place), note.message, note.fix)

@@ -12,10 +12,7 @@ from fabricdesign.existing.result import (
     DiscoveredOverview,
     DiscoveredReviewResult,
     InferenceSummary,
-    discovered_review_result,
 )
-from fabricdesign.existing.review import DiscoveredReview
-from fabricdesign.output.json_text import json_data, json_text
 from fabricdesign.output.terminal import Printer
 from fabricdesign.report.bisection import BisectionResult, capacity_text
 from fabricdesign.report.failures import failed_text
@@ -129,17 +126,3 @@ def _throughput_text(throughput: Throughput) -> str:
     if throughput.load_balancing == LoadBalancing.SPRAY:
         text += " (an upper bound where links are missing)"
     return text
-
-
-# Only tests/existing/test_inferring.py uses what follows, until it reads the typed result.
-_RESULTS_BY_JSON: dict[str, DiscoveredReviewResult] = {}
-
-
-def survey_data(review: DiscoveredReview, _files: object) -> object:
-    result = discovered_review_result(review)
-    _RESULTS_BY_JSON[json_text(result)] = result
-    return json_data(result)
-
-
-def figures(data: object) -> Iterator[FigureRow]:
-    return discovered_figures(_RESULTS_BY_JSON[json_text(data)])

@@ -102,7 +102,8 @@ def read_plain_text(path: Path) -> str:
 def _file_text(path: Path, expected: str) -> str:
     text = decode(read_bytes(path, MAX_FILE_BYTES, expected))
     if text is None:
-        raise InputError.at((), "is not text in UTF-8, UTF-16 or Windows-1252", _SAVE_AS_UTF_8, str(path))
+        message = "is not text in UTF-8, UTF-16 or Windows-1252"
+        raise InputError(Problem((), message, _SAVE_AS_UTF_8, str(path), Position(1, 1)))
     return text
 
 

@@ -13,8 +13,7 @@ from typing import Any
 
 from fabricdesign.errors import InputError, Position, Problem
 from fabricdesign.files.table_limits import is_workbook, refuse_oversized
-from fabricdesign.files.text import decode, with_unix_line_ends
-from fabricdesign.files.text import read_bytes as read_bytes
+from fabricdesign.files.text import decode, read_bytes, with_unix_line_ends
 
 MAX_FILE_BYTES = 50_000_000
 _MAX_SHEET_ROWS = 1_048_576

@@ -9,14 +9,14 @@ from fabricdesign.files.sheets import RawRow, Row, Sheet, filled, possible_delim
 from fabricdesign.files.tables import MAX_TITLE_ROWS, find_tables, row_text, top_rows
 from fabricdesign.importers.cable_columns import FIELDS, CableListHeader, find_columns, has_data, under_groups
 from fabricdesign.importers.cable_rows import read_rows
-from fabricdesign.importers.file_links import Reading, UnknownFormatError, problem_at
+from fabricdesign.importers.file_links import FileLinks, UnknownFormatError, problem_at
 from fabricdesign.importers.options import ImportOptions
 
 _MAX_COLUMNS = 200
 _HEAD_CHARACTERS = 200_000
 
 
-def read_delimited(text: str, file: str, options: ImportOptions) -> Reading:
+def read_delimited(text: str, file: str, options: ImportOptions) -> FileLinks:
     """Read a cable list in delimited text. It may be very long, so only its head is split at every delimiter."""
     text, delimiters = possible_delimiters(text)
     heads = [text_sheet(text[:_HEAD_CHARACTERS], delimiter, file, MAX_TITLE_ROWS) for delimiter in delimiters]
@@ -26,7 +26,7 @@ def read_delimited(text: str, file: str, options: ImportOptions) -> Reading:
     return read_rows(split_rows(text, delimiter, file), table.header, file, options, delimiter)
 
 
-def read_workbook(sheets: list[Sheet], file: str, options: ImportOptions) -> list[Reading]:
+def read_workbook(sheets: list[Sheet], file: str, options: ImportOptions) -> list[FileLinks]:
     """Read the sheets that the user names, or else the one that lists cables, with a note for each other sheet."""
     tables = find_tables(sheets, _CableHeaderSearch(options), file, options.sheets)
     readings = []

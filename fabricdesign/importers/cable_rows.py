@@ -12,7 +12,7 @@ from fabricdesign.errors import BadValueError, InputError, Problem
 from fabricdesign.files.sheets import RawRow, tidy
 from fabricdesign.files.tables import long_row_text
 from fabricdesign.importers.cable_columns import END_FIELDS, CableListHeader, find_columns
-from fabricdesign.importers.file_links import Reading, Sighting, UnknownFormatError, problem_at
+from fabricdesign.importers.file_links import FileLinks, ReportedLink, UnknownFormatError, problem_at
 from fabricdesign.importers.names import is_interface, is_mac
 from fabricdesign.importers.options import ImportOptions
 from fabricdesign.importers.speeds import listed_gbps
@@ -46,7 +46,7 @@ _GAP_BEFORE_PORT = re.compile(r" ?[>|(\[] ?| - |[ /]")
 
 def read_rows(
     rows: Iterable[RawRow], header: CableListHeader, file: str, options: ImportOptions, delimiter: str = ""
-) -> Reading:
+) -> FileLinks:
     """Read all the rows of a sheet or file, or raise the problems of the first few that have any."""
     reader = _CableRowReader(header, file, options, delimiter)
     problems: list[Problem] = []
@@ -73,8 +73,8 @@ class _CableRowReader:
         self._header = header
         self._options = options
         self._delimiter = delimiter
-        self._reading = Reading(file)
-        self._planned_links: list[Sighting] = []
+        self._reading = FileLinks(file=file)
+        self._planned_links: list[ReportedLink] = []
         self._device_above = {"a": "", "b": ""}
 
         self._end_cells = self._cell_picker(*END_FIELDS)
@@ -111,7 +111,7 @@ class _CableRowReader:
         a_device, a_port, b_device, b_port = ends
         speed, label, network, status = map(self._clean, self._detail_cells(cells))
         gbps = listed_gbps(speed, self._speed_heading) if speed else None
-        link = Sighting(a_device, a_port, b_device, b_port, self._reading.file, line, gbps, label, network)
+        link = ReportedLink(a_device, a_port, b_device, b_port, self._reading.file, line, gbps, label, network)
         roles = self._roles(self._role_cells(cells))
         if self._leave_out(link, status.lower(), roles):
             return
@@ -128,13 +128,13 @@ class _CableRowReader:
         if status and _PLANNED.fullmatch(status.lower()):
             self._planned_links.append(link)
         else:
-            self._reading.sightings.append(link)
+            self._reading.links.append(link)
 
-    def finish(self) -> Reading:
+    def finish(self) -> FileLinks:
         """Settle what depends on all the rows, and return what was read."""
         self._settle_planned_links()
         reading = self._reading
-        links = reading.sightings
+        links = reading.links
         if not links and reading.notes:
             first = reading.notes[0]
             raise UnknownFormatError(replace(first, message=f"no row gives a cable; this one is {first.message}"))
@@ -149,8 +149,8 @@ class _CableRowReader:
     def _settle_planned_links(self) -> None:
         """Read planned cables where the whole list is a plan, and leave them out where others are installed."""
         reading = self._reading
-        if self._planned_links and not reading.sightings:
-            reading.sightings = self._planned_links
+        if self._planned_links and not reading.links:
+            reading.links = self._planned_links
             message = "every cable is only planned, and all are read"
             reading.note(self._header.line, message, "nothing to do, for a plan")
         else:
@@ -227,7 +227,7 @@ class _CableRowReader:
             device = device_above
         return device, port
 
-    def _leave_out(self, link: Sighting, status: str, roles: tuple[str, ...]) -> bool:
+    def _leave_out(self, link: ReportedLink, status: str, roles: tuple[str, ...]) -> bool:
         """Note a row that is not one installed network link from end to end, and tell whether this is such a row."""
         if status and _ABSENT.fullmatch(status):
             self._note_left_out(link, f"is {status}", _READ_ANYWAY)
@@ -247,11 +247,11 @@ class _CableRowReader:
             return False
         return True
 
-    def _note_left_out(self, link: Sighting, why: str, fix: str) -> None:
+    def _note_left_out(self, link: ReportedLink, why: str, fix: str) -> None:
         message = f"left out: {link.a_device} {link.a_port} to {link.b_device} {link.b_port} {why}"
         self._reading.note(link.line, message, fix)
 
-    def _note_missing_port(self, link: Sighting) -> None:
+    def _note_missing_port(self, link: ReportedLink) -> None:
         columns = self._header.columns
         if ("a_port" in columns and not link.a_port) or ("b_port" in columns and not link.b_port):
             self._reading.note(link.line, "this cable does not name both its ports", "fill them in")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.errors import InputError
-from fabricdesign.importers.file_links import Reading, problem_at
+from fabricdesign.importers.file_links import FileLinks, problem_at
 from fabricdesign.importers.lldp_data import parse_data_table
 from fabricdesign.importers.lldp_text import parse_text_table
 from fabricdesign.importers.names import device_key, is_default_name
@@ -49,7 +49,7 @@ class _CommandOutput:
     text: str
 
 
-def read_capture(text: str, path: Path, stated_device: str) -> list[Reading]:
+def read_capture(text: str, path: Path, stated_device: str) -> list[FileLinks]:
     """Read each neighbor table in a text, which may have none.
 
     A table's device is the one that the user states, or else the one in its prompt, or else that in the file's name.
@@ -122,7 +122,7 @@ def _is_filtered(command: str) -> bool:
     return bool(_FILTER.search(before_redirection.replace("json0", "")))
 
 
-def _read_for_prompt_or_file(table: NeighborTable, prompt_device: str, path: Path, line: int) -> Reading:
+def _read_for_prompt_or_file(table: NeighborTable, prompt_device: str, path: Path, line: int) -> FileLinks:
     """Read a table whose device the user has not stated."""
     device = prompt_device or _device_in_file_name(path)
     reading = links_of_table(table, device, str(path))
@@ -133,7 +133,7 @@ def _read_for_prompt_or_file(table: NeighborTable, prompt_device: str, path: Pat
     return reading
 
 
-def _note_left_out(output: _CommandOutput, reading: Reading) -> None:
+def _note_left_out(output: _CommandOutput, reading: FileLinks) -> None:
     """Say that an output holds no table, unless it is empty and no table was asked for."""
     if not output.text.strip() and "lldp" not in output.command:
         return

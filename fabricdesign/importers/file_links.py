@@ -13,7 +13,7 @@ class UnknownFormatError(InputError):
     """The file is of no kind that we read. That is an error in a file given by name, and only a note in a folder."""
 
 
-class Sighting(NamedTuple):
+class ReportedLink(NamedTuple):
     """One mention of a link: an LLDP neighbor, a port of a subnet dump, or a row of a cable list.
 
     In a neighbor table or a dump, `a` is the device that reports the link. A port is empty where none is given.
@@ -33,12 +33,12 @@ class Sighting(NamedTuple):
         return problem_at(self.file, self.line, message, fix)
 
 
-@dataclass
-class Reading:
+@dataclass(kw_only=True)
+class FileLinks:
     """All that one neighbor table, dump, graph or sheet reports. Its reader fills it in."""
 
     file: str
-    sightings: list[Sighting] = field(default_factory=list)
+    links: list[ReportedLink] = field(default_factory=list)
     collected: set[str] = field(default_factory=set)
     """Devices whose own neighbor table or entry in a dump was read in full."""
     listed: set[str] = field(default_factory=set)
@@ -58,7 +58,7 @@ class Reading:
 
     def list_devices(self) -> None:
         """Mark the devices of all links as listed. A management cable says nothing of a device's other ports."""
-        for link in self.sightings:
+        for link in self.links:
             if not is_management_port(link.a_port):
                 self.listed.add(link.a_device)
             if not is_management_port(link.b_port):

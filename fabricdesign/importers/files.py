@@ -9,12 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from fabricdesign.errors import InputError, Problem
-from fabricdesign.files.sheets import plain_text, read_bytes, workbook_sheets
+from fabricdesign.files.sheets import plain_text, workbook_sheets
 from fabricdesign.files.table_limits import is_workbook
+from fabricdesign.files.text import read_bytes
 from fabricdesign.importers.cable_columns import check_fields
 from fabricdesign.importers.cable_list import read_delimited, read_workbook
 from fabricdesign.importers.captures import read_capture
-from fabricdesign.importers.file_links import Reading, UnknownFormatError
+from fabricdesign.importers.file_links import FileLinks, UnknownFormatError
 from fabricdesign.importers.ibnetdiscover import is_ibnetdiscover, read_ibnetdiscover
 from fabricdesign.importers.merge import merge
 from fabricdesign.importers.options import ImportOptions
@@ -35,7 +36,7 @@ _NO_OPTIONS = ImportOptions()
 def read_discovered_topology(files: Sequence[Path], options: ImportOptions = _NO_OPTIONS) -> DiscoveredTopology:
     """Read files, and all the files in folders. An `InputError` has the problems of all of them together."""
     check_fields(options.columns)
-    readings: list[Reading] = []
+    readings: list[FileLinks] = []
     problems: list[Problem] = []
     skipped: list[Problem] = []
     paths = _all_paths(files, problems)
@@ -86,7 +87,7 @@ def _files_in(folder: Path, problems: list[Problem]) -> Iterator[Path]:
                 yield path
 
 
-def _read_file(path: Path, options: ImportOptions) -> list[Reading]:
+def _read_file(path: Path, options: ImportOptions) -> list[FileLinks]:
     """Read a file of any format. A workbook or a terminal session may hold several tables."""
     file = str(path)
     content = read_bytes(path, MAX_FILE_BYTES)
@@ -113,8 +114,8 @@ def _clean_text(content: bytes, file: str) -> str:
     return _TERMINAL_MARKS.sub("", text).replace(_NO_BREAK_SPACE, " ")
 
 
-def _empty_file(file: str) -> Reading:
-    reading = Reading(file)
+def _empty_file(file: str) -> FileLinks:
+    reading = FileLinks(file=file)
     message = "is empty: its device has no neighbors, or collecting them failed, so it counts as not collected"
     reading.note(1, message, "collect it again; lldpcli -f json0 show neighbors tells the two apart")
     return reading
@@ -134,7 +135,7 @@ def _path_ends_with(path: Path, ending: str) -> bool:
 
 
 def _device_option_problems(
-    options: ImportOptions, paths: Collection[Path], readings: Sequence[Reading]
+    options: ImportOptions, paths: Collection[Path], readings: Sequence[FileLinks]
 ) -> Iterator[Problem]:
     """Refuse a `--device` that fits no file, or that would give one device several neighbor tables."""
     fix = "write --device FILE=NAME for each file that needs it"
@@ -151,7 +152,7 @@ def _device_option_problems(
         yield Problem(("--device",), message, fix)
 
 
-def _guessed_device_note(readings: Sequence[Reading]) -> Iterator[Problem]:
+def _guessed_device_note(readings: Sequence[FileLinks]) -> Iterator[Problem]:
     """Say, once for all files, which devices are known only by the names of their files."""
     guessed = [reading for reading in readings if reading.named_after_file]
     if not guessed:

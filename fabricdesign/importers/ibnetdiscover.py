@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-from fabricdesign.importers.file_links import Reading, Sighting
+from fabricdesign.importers.file_links import FileLinks, ReportedLink
 from fabricdesign.importers.names import device_key, is_default_name, plain_device
 from fabricdesign.importers.speeds import infiniband_gbps
 from fabricdesign.units import some
@@ -108,9 +108,9 @@ def is_ibnetdiscover(text: str) -> bool:
     return bool(_SIGNATURE.search(text))
 
 
-def read_ibnetdiscover(text: str, file: str) -> Reading:
+def read_ibnetdiscover(text: str, file: str) -> FileLinks:
     """Read a dump's links, naming each node by its description where that identifies it."""
-    reading = Reading(file, protocol="infiniband")
+    reading = FileLinks(file=file, protocol="infiniband")
     dump = _parse(text, reading)
     all_nodes = dump.peers | dump.nodes
     nodes = _without_aggregation_nodes(all_nodes, reading)
@@ -133,7 +133,7 @@ def read_ibnetdiscover(text: str, file: str) -> Reading:
     return reading
 
 
-def _parse(text: str, reading: Reading) -> _SubnetDump:
+def _parse(text: str, reading: FileLinks) -> _SubnetDump:
     """Parse a dump in either form, and note in `reading` each line that is not understood."""
     dump = _SubnetDump()
     current_guid = ""
@@ -212,7 +212,7 @@ def _mark_cut_entries(dump: _SubnetDump, last_guid: str) -> None:
         dump.incomplete.add(last_guid)
 
 
-def _without_aggregation_nodes(nodes: Mapping[str, _DumpNode], reading: Reading) -> dict[str, _DumpNode]:
+def _without_aggregation_nodes(nodes: Mapping[str, _DumpNode], reading: FileLinks) -> dict[str, _DumpNode]:
     sharp = {guid for guid, node in nodes.items() if "aggregation node" in node.description.lower()}
     if sharp:
         message = f"left out: {len(sharp)} SHARP aggregation nodes, which are inside switches and have no cable"
@@ -220,7 +220,7 @@ def _without_aggregation_nodes(nodes: Mapping[str, _DumpNode], reading: Reading)
     return {guid: node for guid, node in nodes.items() if guid not in sharp}
 
 
-def _name_nodes(nodes: Mapping[str, _DumpNode], reading: Reading) -> dict[str, _NodeName]:
+def _name_nodes(nodes: Mapping[str, _DumpNode], reading: FileLinks) -> dict[str, _NodeName]:
     """Name each node. One whose description does not tell it from others goes by its GUID, and is noted."""
     described = {guid: _name_in_description(node) for guid, node in nodes.items()}
     ambiguous = _ambiguous_devices(nodes, described)
@@ -266,12 +266,12 @@ def _name_in_description(node: _DumpNode) -> _NodeName:
 
 
 def _add_link(
-    link: _DumpLink, nodes: Mapping[str, _DumpNode], names: Mapping[str, _NodeName], reading: Reading
+    link: _DumpLink, nodes: Mapping[str, _DumpNode], names: Mapping[str, _NodeName], reading: FileLinks
 ) -> None:
     speed_gbps = infiniband_gbps(link.rate)
     if link.rate and not speed_gbps:
         reading.note(link.line, f"the speed '{link.rate}' is not known", "use a newer ibnetdiscover")
-    reported = Sighting(
+    reported = ReportedLink(
         a_device=names[link.guid].device,
         a_port=_port_name(nodes[link.guid], names[link.guid], link.port),
         b_device=names[link.peer_guid].device,
@@ -280,7 +280,7 @@ def _add_link(
         line=link.line,
         speed_gbps=speed_gbps,
     )
-    reading.sightings.append(reported)
+    reading.links.append(reported)
 
 
 def _port_name(node: _DumpNode, name: _NodeName, port: int) -> str:

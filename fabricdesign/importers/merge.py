@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fabricdesign.errors import Problem
-from fabricdesign.importers.file_links import Reading, Sighting
+from fabricdesign.importers.file_links import FileLinks, ReportedLink
 from fabricdesign.importers.names import device_key, port_key
 from fabricdesign.importers.spellings import device_spellings, links_with_whole_names
 from fabricdesign.model.discovered import DiscoveredTopology, Interface, ObservedLink
@@ -21,7 +21,7 @@ class _LinkMention(NamedTuple):
 
     a: Interface
     b: Interface
-    source: Sighting
+    source: ReportedLink
 
     @property
     def known_end(self) -> Interface:
@@ -37,7 +37,7 @@ class _LinkMention(NamedTuple):
         return self._replace(b=end) if self.a.port else self._replace(a=end)
 
 
-def merge(readings: Sequence[Reading], earlier_notes: Iterable[Problem]) -> DiscoveredTopology:
+def merge(readings: Sequence[FileLinks], earlier_notes: Iterable[Problem]) -> DiscoveredTopology:
     """Give each device and port one spelling, and count each link once however often it is reported."""
     notes = list(earlier_notes)
     for reading in readings:
@@ -57,7 +57,7 @@ def merge(readings: Sequence[Reading], earlier_notes: Iterable[Problem]) -> Disc
     )
 
 
-def _device_names(readings: Sequence[Reading], links: Sequence[Sighting]) -> list[str]:
+def _device_names(readings: Sequence[FileLinks], links: Sequence[ReportedLink]) -> list[str]:
     """List every spelling of every device once. A device's own spellings come before its neighbors'."""
     names = [link.a_device for link in links]
     names += [link.b_device for link in links]
@@ -67,7 +67,7 @@ def _device_names(readings: Sequence[Reading], links: Sequence[Sighting]) -> lis
     return list(dict.fromkeys(names))
 
 
-def _mentions(links: Sequence[Sighting], spelling: Mapping[str, str]) -> list[_LinkMention]:
+def _mentions(links: Sequence[ReportedLink], spelling: Mapping[str, str]) -> list[_LinkMention]:
     """Respell the ends of all links. A port keeps its first spelling, and its own device's comes first."""
     interfaces: dict[tuple[str, str], Interface] = {}
 
@@ -83,7 +83,7 @@ def _mentions(links: Sequence[Sighting], spelling: Mapping[str, str]) -> list[_L
     return [_LinkMention(a, b, link) for a, b, link in zip(a_ends, b_ends, links, strict=True)]
 
 
-def _collected_devices(readings: Sequence[Reading]) -> set[str]:
+def _collected_devices(readings: Sequence[FileLinks]) -> set[str]:
     """Find the devices whose links were all read, from their own tables or from lists that lost no row of theirs."""
     incomplete = {_bare_host(name) for reading in readings for name in reading.incomplete}
     collected = set()
@@ -227,7 +227,7 @@ class _LinkMerger:
                 message = f"{_end_text(near)} goes to {_end_text(far)} here, and to {earlier}; both are kept"
                 self._notes.append(source.problem(message, _CHECK_WHICH))
 
-    def _confirm(self, index: int, source: Sighting) -> None:
+    def _confirm(self, index: int, source: ReportedLink) -> None:
         """Fill in what a further mention adds to a link. Of two speeds, the lower is kept."""
         link = self._links[index]
         speeds_gbps = {gbps for gbps in (link.speed_gbps, source.speed_gbps) if gbps}

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fabricdesign.importers.file_links import Reading, Sighting
+from fabricdesign.importers.file_links import FileLinks, ReportedLink
 from fabricdesign.importers.names import is_default_name, is_interface, is_mac, plain_device
 
 _WORDS_FOR_NOTHING = {"", "-", "null", "not advertised", "n/a", "not received"}
@@ -57,9 +57,9 @@ class NeighborTable:
             self.mark_incomplete(self.neighbors[0].line or 1, "this may be the output for only one interface")
 
 
-def links_of_table(table: NeighborTable, device: str, file: str) -> Reading:
+def links_of_table(table: NeighborTable, device: str, file: str) -> FileLinks:
     """Turn a device's neighbor table into links. The device counts as collected only if the table is complete."""
-    reading = Reading(file, protocol="ethernet")
+    reading = FileLinks(file=file, protocol="ethernet")
     if table.is_from_switch:
         reading.roles[device] = "switch"
     chassis_names = _names_by_chassis(table.neighbors)
@@ -81,8 +81,10 @@ def links_of_table(table: NeighborTable, device: str, file: str) -> Reading:
             reading.note(neighbor.line, message, _SEND_NAMES)
         if neighbor.name_may_be_truncated:
             reading.truncated_names.add(name)
-        link = Sighting(a_device=device, a_port=local_port, b_device=name, b_port=port, file=file, line=neighbor.line)
-        reading.sightings.append(link)
+        link = ReportedLink(
+            a_device=device, a_port=local_port, b_device=name, b_port=port, file=file, line=neighbor.line
+        )
+        reading.links.append(link)
     for defect in defects:
         message = f"{defect.reason}, so {device} counts as not collected"
         reading.note(defect.line, message, "collect the whole table again, best as JSON")
@@ -109,7 +111,7 @@ def _names_by_chassis(neighbors: Iterable[LldpNeighbor]) -> defaultdict[str, set
     return names
 
 
-def _neighbor_name(neighbor: LldpNeighbor, names_of_chassis: set[str], device: str, reading: Reading) -> str:
+def _neighbor_name(neighbor: LldpNeighbor, names_of_chassis: set[str], device: str, reading: FileLinks) -> str:
     """Return a neighbor's name. One with no name of its own goes by its chassis ID, and is noted in `reading`."""
     name = _clean(neighbor.name)
     if not name and len(names_of_chassis) == 1:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fabricdesign.errors import InputError
-from fabricdesign.importers.file_links import Reading, Sighting, problem_at
+from fabricdesign.importers.file_links import FileLinks, ReportedLink, problem_at
 from fabricdesign.importers.speeds import listed_gbps
 from fabricdesign.model.discovered import Interface
 
@@ -39,10 +39,10 @@ def is_dot(text: str) -> bool:
     return bool(_GRAPH_START.search(text))
 
 
-def read_dot(text: str, file: str) -> Reading:
+def read_dot(text: str, file: str) -> FileLinks:
     reading = _DotParser(text, file).parse()
     reading.list_devices()
-    if not reading.sightings:
+    if not reading.links:
         reading.note(1, "the graph has no edge", _EDGE_FIX)
     return reading
 
@@ -70,11 +70,11 @@ class _DotParser:
 
     def __init__(self, text: str, file: str) -> None:
         self._file = file
-        self._reading = Reading(file)
+        self._reading = FileLinks(file=file)
         self._tokens = _tokens(text, file)
         self._token = next(self._tokens)
 
-    def parse(self) -> Reading:
+    def parse(self) -> FileLinks:
         open_braces = 0
         while self._token.symbol != _END:
             if self._skip("{"):
@@ -144,7 +144,7 @@ class _DotParser:
         for tail, head in pairwise(ends):
             if not tail.device or not head.device:
                 raise InputError(problem_at(self._file, line, "this edge has a device with no name", _EDGE_FIX))
-            link = Sighting(
+            link = ReportedLink(
                 a_device=tail.device,
                 a_port=tail.port or attributes.get("tailport", ""),
                 b_device=head.device,
@@ -156,4 +156,4 @@ class _DotParser:
             if not link.a_port or not link.b_port:
                 message = f"the edge from {tail.device} to {head.device} does not name both ports"
                 self._reading.note(line, message, _EDGE_FIX)
-            self._reading.sightings.append(link)
+            self._reading.links.append(link)

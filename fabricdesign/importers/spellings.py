@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from fabricdesign.errors import Problem
-from fabricdesign.importers.file_links import Reading, Sighting
+from fabricdesign.importers.file_links import FileLinks, ReportedLink
 from fabricdesign.importers.names import device_key, is_domain, plain_device, port_key, split_suffix
 from fabricdesign.units import some
 
@@ -84,9 +84,9 @@ def _different_devices_note(host: _HostName) -> Problem:
     return Problem((), message, "if they are one, spell it one way")
 
 
-def links_with_whole_names(readings: Sequence[Reading], notes: list[Problem]) -> list[Sighting]:
+def links_with_whole_names(readings: Sequence[FileLinks], notes: list[Problem]) -> list[ReportedLink]:
     """List all files' links, completing each name that a narrow column truncated where the other files tell how."""
-    links = [link for reading in readings for link in reading.sightings]
+    links = [link for reading in readings for link in reading.links]
     truncated = {name for reading in readings for name in reading.truncated_names}
     if not truncated:
         return links
@@ -112,7 +112,7 @@ def _names_that_start_with(start: str, names: Iterable[str]) -> list[str]:
     return sorted(name for name in names if name.casefold().startswith(start.casefold()))
 
 
-def _whole_name(link: Sighting, completions: list[str], facing: set[str], notes: list[Problem]) -> str:
+def _whole_name(link: ReportedLink, completions: list[str], facing: set[str], notes: list[Problem]) -> str:
     """Complete the name of a link's neighbor, preferring the devices that other entries show as `facing` its port."""
     name = link.b_device
     candidates = [whole for whole in completions if whole in facing] or completions

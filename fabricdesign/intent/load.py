@@ -13,10 +13,10 @@ from fabricdesign.errors import InputError, IntentError, Problem
 from fabricdesign.files import Document, Source, read_file, validate
 from fabricdesign.files.documents import plain_key
 from fabricdesign.files.validation import is_missing_top_key
-from fabricdesign.intent.keys import keys_by_name
 from fabricdesign.intent.names import refuse_too_many_names
 from fabricdesign.intent.resolve import resolve
 from fabricdesign.intent.schema import Intent
+from fabricdesign.intent.schema.keys import keys_by_name
 from fabricdesign.intent.spec import Spec
 
 IntentInput = str | os.PathLike[str] | Mapping[str, Any]

@@ -99,10 +99,10 @@ def name_source(*fields: str) -> ParsedBy:
         if isinstance(value, Mapping):
             raise BadValueError("a pattern that starts with { reads as a group of keys", "put it in quotes")
         if isinstance(value, list | tuple):
-            return _name_list(value)
+            return parse_name_list(value)
         text = typed_text(value, "leaf{n:02}")
         if "{" not in text:
-            return _name_list(value)
+            return parse_name_list(value)
         _check_pattern(text, ("n", *fields))
         return text
 
@@ -135,7 +135,7 @@ def _as_typed(source: str | tuple[str, ...]) -> str | list[str]:
     return list(source)
 
 
-def _name_list(value: Any) -> tuple[str, ...]:
+def parse_name_list(value: Any) -> tuple[str, ...]:
     """Read a list of names, and expand its ranges."""
     if isinstance(value, _ExpandedNames):
         return value
@@ -153,7 +153,7 @@ def _name_list(value: Any) -> tuple[str, ...]:
     return names
 
 
-NameList = Annotated[tuple[str, ...], ParsedBy(_name_list, _JSON_SCHEMA, list)]
+NameList = Annotated[tuple[str, ...], ParsedBy(parse_name_list, _JSON_SCHEMA, list)]
 
 
 def _entries(value: Any) -> list[str]:

@@ -12,12 +12,12 @@ from fabricdesign.catalog.parts import Priced
 from fabricdesign.errors import MAX_PROBLEMS, BadValueError, IntentError, Problem
 from fabricdesign.files import Source
 from fabricdesign.intent.schema.prices import ListedPrice, PriceKeys
-from fabricdesign.prices.columns import ListOptions
+from fabricdesign.prices.columns import PriceListOptions
 from fabricdesign.prices.price_list import PriceList, read_price_list
-from fabricdesign.prices.prices import Item, Prices
+from fabricdesign.prices.prices import PricedItem, Prices
 
 _DEFAULT_CURRENCY = "USD"
-_LIST_OPTIONS = [field.name for field in fields(ListOptions)]
+_LIST_OPTIONS = [field.name for field in fields(PriceListOptions)]
 _FILE_ONLY_OPTIONS = [name for name in _LIST_OPTIONS if name not in ("currency", "per_usd")]
 
 
@@ -65,7 +65,7 @@ def _prices_in_file(keys: PriceKeys, file: str, source: Source, catalog: Catalog
         # The path may be written as the value of `prices` itself.
         key = ("prices", "file") if ("prices", "file") in source.keys else ("prices",)
         raise IntentError.at(key, f"there is no file {path}", "give its path from the intent's folder")
-    options = ListOptions(**{name: getattr(keys, name) for name in _LIST_OPTIONS})
+    options = PriceListOptions(**{name: getattr(keys, name) for name in _LIST_OPTIONS})
     return read_price_list(path, catalog, options)
 
 
@@ -76,7 +76,7 @@ def _prices_in_intent(keys: PriceKeys, catalog: Catalog) -> PriceList:
         if getattr(keys, name):
             problems.append(Problem(("prices", name), "is for reading a file, and none is given", "add prices.file"))
     parts = PartIndex(catalog)
-    listed: dict[Item, float] = {}
+    listed: dict[PricedItem, float] = {}
     for index, row in enumerate(keys.listed):
         if len(problems) > MAX_PROBLEMS:
             break

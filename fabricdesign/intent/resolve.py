@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from fabricdesign.catalog import Catalog, builtin_catalog
-from fabricdesign.catalog.user_parts import extended
+from fabricdesign.catalog.user_parts import with_user_parts
 from fabricdesign.errors import InputError, IntentError, Key, Problem
 from fabricdesign.files import Document, Source, read_file
 from fabricdesign.intent.assumptions import with_assumptions
@@ -135,13 +135,13 @@ def _load_catalog(intent: Intent, source: Source) -> _LoadedCatalog:
         key: Key = ("catalog", index) if ("catalog", index) in source.keys else ("catalog",)
         if isinstance(item, Mapping):
             document = Document(item, source)
-            catalog = extended(catalog, document, above=key)
+            catalog = with_user_parts(catalog, document, above=key)
         else:
             path = source.beside(item)
             if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
                 raise IntentError.at(key, f"there is no file {path}", "give its path from the intent's folder")
             document = read_file(path)
-            catalog = extended(catalog, document)
+            catalog = with_user_parts(catalog, document)
         user_files.append(document.data)
     return _LoadedCatalog(catalog, tuple(user_files))
 

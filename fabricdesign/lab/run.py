@@ -9,6 +9,7 @@ from pathlib import Path
 from fabricdesign import compiler
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import InputError
+from fabricdesign.files.text import decode, read_bytes, with_unix_line_ends
 from fabricdesign.intent import load_spec
 from fabricdesign.lab import ethernet, infiniband
 from fabricdesign.lab.outcome import LabOutcome, Progress
@@ -18,6 +19,8 @@ from fabricdesign.model import SERVER, Design
 from fabricdesign.nos import switch_nos
 
 _BUILD_AGAIN = "build it again from this intent, or leave the option out"
+
+_LARGEST_CONFIG_BYTES = 100_000_000
 
 
 def run_lab(
@@ -73,10 +76,10 @@ def _read_files(folder: Path, names: Sequence[str]) -> dict[str, str]:
     texts = {}
     for name in names:
         for path in folder.rglob(name):
-            try:
-                texts[str(path.relative_to(folder))] = path.read_text(encoding="utf-8-sig")
-            except (OSError, UnicodeError) as error:
-                raise InputError.at((), f"can't be read: {error}", "save it as UTF-8 text", str(path)) from None
+            text = decode(read_bytes(path, _LARGEST_CONFIG_BYTES))
+            if text is None:
+                raise InputError.at((), "is not text", "save it as UTF-8 text", str(path))
+            texts[str(path.relative_to(folder))] = with_unix_line_ends(text)
     if not texts:
         message = f"{folder} holds no {' or '.join(names)}"
         raise InputError.at(("--bundle",), message, "name this design's bundle, or leave the option out")

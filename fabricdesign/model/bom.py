@@ -27,6 +27,8 @@ class BomLine:
     unit_price: float
     unit_power_w: float
     note: str = ""
+    coded_for: str = ""
+    """The vendors whose hosts a plug must be coded for, where no part number says so."""
     price_basis: PriceBasis = PriceBasis.ESTIMATE
 
     @property

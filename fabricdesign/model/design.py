@@ -21,7 +21,7 @@ from fabricdesign.model.routing import RoutingPlan
 from fabricdesign.model.sizing import Sizing
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Network:
     """One of the cluster's networks, with the result of every stage."""
 
@@ -122,7 +122,7 @@ class Failed:
     """How many links fail with them."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Design:
     """A whole cluster: its networks, its floor, and what to buy."""
 

@@ -18,7 +18,7 @@ class Interface(NamedTuple):
     """The port's name, in one spelling for each port of a device. It is empty where the source gives none."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ObservedLink:
     """A link, held once however many files list it, and from whichever of its ends."""
 
@@ -33,7 +33,7 @@ class ObservedLink:
     """What the source calls the link's network, if anything."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class DiscoveredTopology:
     """All the links that a set of files reports, and how far those files can be trusted to be complete."""
 

@@ -70,7 +70,7 @@ class Endpoints(ColumnTable):
     plane: Ints
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Links(ColumnTable):
     """A row for each link, whose `a` end is in the lower tier. Devices and ports are indexes into the fabric's."""
 
@@ -106,7 +106,7 @@ def _numbered(values: Iterable[Hashable]) -> Ints:
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Fabric:
     """The devices and links of one network. The cached arrays hold the devices' and ports' fields as columns."""
 

@@ -28,7 +28,7 @@ class Waived:
     """The severity that the finding would have without the waiver."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Finding:
     """One cause that a rule found, however many parts it touches."""
 

@@ -21,7 +21,7 @@ def middle_height_m(lowest_unit: Ints, units: Ints | int) -> Floats:
     return RACK_UNIT_M * (lowest_unit - 1 + units / 2)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Rack:
     """A rack with its place on the floor and its limits."""
 
@@ -41,7 +41,7 @@ class Rack:
     hall: int = 0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Floor:
     """The racks, the place of every device, and what decides the length of a route."""
 

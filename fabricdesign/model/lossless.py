@@ -9,7 +9,7 @@ from fabricdesign.catalog.buffers import BufferProfile
 from fabricdesign.model.columns import ColumnTable, Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Marking:
     """The ECN thresholds of the RoCE queue on ports of one speed."""
 
@@ -25,7 +25,7 @@ class Marking:
     """The two depths where the OS counts in percent of what a queue may hold. The bytes are then an estimate."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class QosPolicy:
     """One switch's QoS settings. A traffic class uses the queue and the PFC priority of the same number."""
 

@@ -12,7 +12,7 @@ from fabricdesign.catalog import Cable, Transceiver
 from fabricdesign.model.columns import Bools, ColumnTable, Floats, Ints
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Cables(ColumnTable):
     """A row for each link. Parts and transceivers are indexes into `cable_parts` and `transceivers`."""
 
@@ -43,7 +43,7 @@ class Cables(ColumnTable):
         return self.transceivers[index] if index >= 0 else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class MediaChoice:
     """What the solver found and proved, for transceivers and cables on this floor plan with these ports."""
 

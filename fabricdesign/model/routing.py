@@ -16,7 +16,7 @@ def ip_text(address: int) -> str:
     return f"{address >> 24}.{address >> 16 & 255}.{address >> 8 & 255}.{address & 255}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TenantVrf:
     """A tenant as EVPN carries it."""
 
@@ -42,7 +42,7 @@ class Routers(ColumnTable):
     """A server's tenant, as an index; -1 for a switch."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class LinkAddresses(ColumnTable):
     """A row for each link, with the address and MTU of each end."""
 
@@ -55,7 +55,7 @@ class LinkAddresses(ColumnTable):
     """It is 31, except where the hosts of a management leaf share a subnet, with `b_ip` as their gateway."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class RoutingPlan:
     """All that an Ethernet network needs to route."""
 

@@ -211,6 +211,6 @@ class NosFacts(_Facts):
     def buffer_profile(self, switch: Switch) -> BufferProfile:
         """Choose how a switch with this OS shares out its buffer and marks ECN."""
         if self.uses_chip_buffer_profile and switch.spectrum_generation:
-            return next(profile for profile in builtin_catalog().defaults.buffer_profiles if profile.spectrum)
+            return builtin_catalog().defaults.spectrum_buffer_profile
         facts = next(facts for facts in self.buffer_profiles if switch.asic.startswith(facts.asic))
-        return BufferProfile.model_validate(facts.model_dump())
+        return BufferProfile.model_validate(facts.model_dump(exclude={"asic"}))

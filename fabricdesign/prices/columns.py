@@ -39,7 +39,7 @@ _KINDS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class ListOptions:
+class PriceListOptions:
     """The settings that settle a list with two readings. Each is named as its key under `prices` in the intent."""
 
     sheet: str | None = None
@@ -62,14 +62,14 @@ class ListOptions:
         return {kind: heading for kind, heading in headings.items() if heading}
 
 
-def price_table(path: Path, options: ListOptions) -> Table:
+def price_table(path: Path, options: PriceListOptions) -> Table:
     """Read the table of a price list. A material number names the part only where no other column does."""
     refuse_oversized(read_bytes(path, MAX_LIST_BYTES), str(path), LIST_LIMITS)
     usual = _layout(options, part_kinds=(ColumnKind.PART, ColumnKind.ID))
     return read_table(path, usual, _layout(options, PART_KINDS), sheet_name=options.sheet)
 
 
-def _layout(options: ListOptions, part_kinds: Collection[ColumnKind]) -> TableLayout:
+def _layout(options: PriceListOptions, part_kinds: Collection[ColumnKind]) -> TableLayout:
     named = options.named_columns
 
     def kind_of(heading: str) -> ColumnKind | None:

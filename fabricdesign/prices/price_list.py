@@ -16,9 +16,9 @@ from fabricdesign.files.documents import in_file_order
 from fabricdesign.files.headings import ColumnKind, words
 from fabricdesign.files.sheets import Cell, Row, filled
 from fabricdesign.files.tables import Table, is_total, under
-from fabricdesign.prices.columns import PRICE_KINDS, ListOptions, column_problems, price_table
+from fabricdesign.prices.columns import PRICE_KINDS, PriceListOptions, column_problems, price_table
 from fabricdesign.prices.currency import list_currency
-from fabricdesign.prices.prices import MAX_PRICE, Item, Prices
+from fabricdesign.prices.prices import MAX_PRICE, PricedItem, Prices
 from fabricdesign.units import counted, some
 from fabricdesign.units.numbers import DECIMAL_MARKS, column_mark, read_number
 
@@ -32,13 +32,13 @@ _OR_SKIP = "set prices.unknown_parts to skip to pass over such rows"
 class PriceList(NamedTuple):
     """The prices that a list gives, and notes on the rows that gave none."""
 
-    listed: dict[Item, float]
+    listed: dict[PricedItem, float]
     currency: str | None
     """None where nothing says which it is."""
     notes: tuple[str, ...]
 
 
-def read_price_list(path: Path, catalog: Catalog, options: ListOptions) -> PriceList:
+def read_price_list(path: Path, catalog: Catalog, options: PriceListOptions) -> PriceList:
     """Read a price list, or raise every problem of the file at once."""
     reader = _PriceRowReader(price_table(path, options), PartIndex(catalog), options)
     price_list = reader.read()
@@ -72,7 +72,7 @@ class _ListedPrice(NamedTuple):
 class _PriceRowReader:
     """Reads the rows of one price list, and gathers their problems and notes."""
 
-    def __init__(self, table: Table, index: PartIndex, options: ListOptions) -> None:
+    def __init__(self, table: Table, index: PartIndex, options: PriceListOptions) -> None:
         self._table = table
         self._index = index
         self._options = options
@@ -88,8 +88,8 @@ class _PriceRowReader:
         self._price_mark = stated_mark or self._column_mark(price_heading, self._without_currency)
         self._length_mark = self._column_mark(self._length_heading, _without_length_unit) or stated_mark
 
-        self._listed: dict[Item, _ListedPrice] = {}
-        self._implied: dict[Item, float] = {}
+        self._listed: dict[PricedItem, _ListedPrice] = {}
+        self._implied: dict[PricedItem, float] = {}
         self._cells_by_note: dict[str, list[Cell]] = {}
 
     def read(self) -> PriceList:

@@ -9,7 +9,7 @@ from fabricdesign.catalog.parts import Cable, Priced
 from fabricdesign.enums import PriceBasis
 
 MAX_PRICE = 10_000_000_000
-Item = tuple[str, float | None]
+PricedItem = tuple[str, float | None]
 """What has a price: a part's id, and for a cable its length in meters."""
 
 
@@ -20,7 +20,7 @@ class Prices:
     currency: str = "USD"
     per_usd: float | None = None
     """The rate that turns our estimates into the currency. Without it they count at par."""
-    listed: Mapping[Item, float] = field(default_factory=dict)
+    listed: Mapping[PricedItem, float] = field(default_factory=dict)
     """The user's prices."""
 
     def of(self, part: Priced, length_m: float | None = None) -> float:

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from fabricdesign.catalog import Catalog, Part, Switch, builtin_catalog
 from fabricdesign.catalog.catalog import KINDS
-from fabricdesign.catalog.user_parts import extended
+from fabricdesign.catalog.user_parts import with_user_parts
 from fabricdesign.errors import InputError, suggest
 from fabricdesign.files import read_file
 from fabricdesign.intent.lookup import find_part
@@ -60,7 +60,7 @@ def look_up_parts(name: str | None = None, *, user_files: Iterable[Path] = ()) -
     """List all parts, or those of the kind that `name` names, or else find the part that has that id."""
     catalog = builtin_catalog()
     for file in user_files:
-        catalog = extended(catalog, read_file(file))
+        catalog = with_user_parts(catalog, read_file(file))
 
     if not name:
         return CatalogResult(parts=_entries(catalog, KINDS))

@@ -18,7 +18,7 @@ _MODE_OF_SUBNET_MANAGER = {"nvidia": LoadBalancing.SPRAY, "opensm": LoadBalancin
 _HASHED_MODES = (LoadBalancing.ECMP, LoadBalancing.WEIGHTED)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scenario:
     """The options of `simulate`. One that is None is taken from the design."""
 

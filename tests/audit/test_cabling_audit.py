@@ -10,7 +10,7 @@ from fabricdesign.analysis import bisection
 from fabricdesign.audit.cabling.command import cabling_audit_result
 from fabricdesign.audit.cabling.comparison import compare_cabling
 from fabricdesign.audit.cabling.planned_links import CablingPlan
-from fabricdesign.configs.sonic import sonic_view
+from fabricdesign.configs.platforms.sonic import sonic_view
 from fabricdesign.configs.views import switch_views
 from fabricdesign.errors import InputError
 from fabricdesign.importers import read_discovered_topology
@@ -47,9 +47,13 @@ def report(cluster, discovered, **options):
 def audit_of(kind, links, collected=None, unnamed=(), **options):
     cluster = planned(kind)[0]
     switches = {switch.name for network in cluster.networks.values() for switch in network.fabric.switches}
-    observed = tuple(ObservedLink(Interface(*a), Interface(*b), gbps, "list:1") for a, b, gbps in links)
+    observed = tuple(
+        ObservedLink(a=Interface(*a), b=Interface(*b), speed_gbps=gbps, place="list:1") for a, b, gbps in links
+    )
     collected = frozenset(switches if collected is None else collected)
-    return report(cluster, DiscoveredTopology(observed, collected, unnamed=frozenset(unnamed)), **options)
+    return report(
+        cluster, DiscoveredTopology(links=observed, collected=collected, unnamed=frozenset(unnamed)), **options
+    )
 
 
 def end(data):

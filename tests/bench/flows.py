@@ -16,7 +16,7 @@ def main():
     print(f"| One trial at {gpus:,} GPUs, 4 queue pairs | Seconds | Ratio to import |\n|---|---|---|")
     for traffic in ("permutation", "all-to-all"):
         start = time.perf_counter()
-        Experiment(design, Scenario(traffic, queue_pairs=4, trials=1)).run()
+        Experiment(design, Scenario(traffic=traffic, queue_pairs=4, trials=1)).run()
         seconds = time.perf_counter() - start
         print(f"| {traffic} | {seconds:.2f} | {seconds / import_time_s:.1f} |")
 

@@ -7,7 +7,7 @@ import yaml
 from support import REFERENCE, ROOT, reference
 
 from fabricdesign.catalog import builtin_catalog
-from fabricdesign.catalog.catalog import _shipped
+from fabricdesign.catalog.catalog import read_shipped_data
 from fabricdesign.files import read_file
 
 CATALOG = builtin_catalog()
@@ -76,4 +76,4 @@ def test_no_model_name_appears_in_code():
 )
 def test_the_fast_parser_reads_our_files_as_a_users_are_read(path):
     document = read_file(path)
-    assert (document.data, document.problems) == (_shipped(path.stem), ())
+    assert (document.data, document.problems) == (read_shipped_data(path.stem), ())

@@ -59,7 +59,7 @@ def cell(path, row, value):
 
 
 def marking(min_bytes, max_bytes):
-    return {"markings": (Marking(400, min_bytes, max_bytes, 100),)}
+    return {"markings": (Marking(gbps=400, min_bytes=min_bytes, max_bytes=max_bytes, probability_percent=100),)}
 
 
 def policy(**fields):
@@ -483,8 +483,7 @@ def test_a_cause_gives_one_finding(rule, severity, text, build):
     matching = [finding for finding in findings if re.match(text, f"{finding.subject}: {finding.message}")]
     assert [finding.severity for finding in matching] == [severity], findings
     assert matching[0].fix
-    if rule not in ("configs", "unsupported-feature"):
-        assert_subject_names_only_what_the_finding_refers_to(matching[0])
+    assert_subject_names_only_what_the_finding_refers_to(matching[0])
 
 
 def assert_subject_names_only_what_the_finding_refers_to(finding):

@@ -24,7 +24,9 @@ from fabricdesign.output.json_text import json_data
 def links_of(*fabrics):
     links = (link for fabric in fabrics for link in fabric.iter_links())
     return [
-        ObservedLink(Interface(x.a_device, x.a_port), Interface(x.b_device, x.b_port), x.speed_gbps, "f:1")
+        ObservedLink(
+            a=Interface(x.a_device, x.a_port), b=Interface(x.b_device, x.b_port), speed_gbps=x.speed_gbps, place="f:1"
+        )
         for x in links
     ]
 
@@ -53,7 +55,9 @@ def figures(review):
 
 
 def reviewed(links, unseen=()):
-    return review_discovered(infer(DiscoveredTopology(tuple(links), frozenset(devices(links) - set(unseen)))))
+    return review_discovered(
+        infer(DiscoveredTopology(links=tuple(links), collected=frozenset(devices(links) - set(unseen))))
+    )
 
 
 def found(review, rule):
@@ -102,7 +106,9 @@ def test_numbered_ports_and_no_speeds():
     links = [
         [Interface(e.device, str(numbers.setdefault(e.port, len(numbers)))) for e in (x.a, x.b)] for x in two_tiers()
     ]
-    review = reviewed(scrambled([ObservedLink(a, b, None, "f:1") for a, b in links], random.Random(0)))
+    review = reviewed(
+        scrambled([ObservedLink(a=a, b=b, speed_gbps=None, place="f:1") for a, b in links], random.Random(0))
+    )
     data = json_of(review)
     assert [data["size"][key] for key in ("gpus", "leaves", "spines")] == [128, 16, 8]
     assert (data["bisection"]["upper_gbps"], data["bisection"]["upper_links"]) == (None, 64)
@@ -197,7 +203,9 @@ def test_a_link_that_fits_no_tier_is_the_only_finding(keys, a, b, why):
     if a == 0:
         a = links[0].b.device
         b = links[-1].b.device
-    (finding,) = reviewed([*links, ObservedLink(Interface(a, "swp99"), Interface(b, "swp99"), 400, "f:2")]).findings
+    (finding,) = reviewed(
+        [*links, ObservedLink(a=Interface(a, "swp99"), b=Interface(b, "swp99"), speed_gbps=400, place="f:2")]
+    ).findings
     assert (finding.rule, finding.message[: len(why)]) == ("untiered-link", why)
 
 
@@ -211,7 +219,9 @@ LINKS = st.lists(st.builds(ObservedLink, ENDS, ENDS, st.sampled_from([None, 1, 4
 @given(LINKS, st.frozensets(st.sampled_from("abcdef")), st.sampled_from(["", "infiniband"]))
 def test_any_topology_gives_a_review_or_an_input_error(links, collected, protocol):
     try:
-        review = review_discovered(infer(DiscoveredTopology(tuple(links), collected, protocol=protocol)))
+        review = review_discovered(
+            infer(DiscoveredTopology(links=tuple(links), collected=collected, protocol=protocol))
+        )
     except InputError as error:
         assert "no host" in str(error)
         return

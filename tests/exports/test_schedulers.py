@@ -13,7 +13,7 @@ from support.exported import KINDS, NVL72, export, exported
 from support.labs import needs_lab
 
 from fabricdesign.exports.slurm import hostlist
-from fabricdesign.intent.names import _name_list as expanded
+from fabricdesign.intent.names import parse_name_list as expanded
 from fabricdesign.lab.sandbox import FOLDER, poll, sandbox
 
 SLURM_CONF = f"""ClusterName=trial

@@ -9,7 +9,7 @@ from fabricdesign.audit.quote.columns import QuoteOptions, quote_table
 from fabricdesign.audit.quote.lines import read_quote
 from fabricdesign.catalog import builtin_catalog
 from fabricdesign.files.headings import PART_KINDS, PATTERNS, ColumnKind, column_kind
-from fabricdesign.prices.columns import ListOptions, price_table
+from fabricdesign.prices.columns import PriceListOptions, price_table
 from fabricdesign.prices.price_list import read_price_list
 
 
@@ -56,7 +56,7 @@ def test_a_quote_and_a_price_list_take_the_same_headings(table_file, kind):
     others = {ColumnKind.PART: "qty", ColumnKind.LENGTH: "part,qty"}.get(read_as, "part")
     for heading in spellings(PATTERNS[kind]):
         path = table_file(f"{heading},unit price,{others}\n1,1\n")
-        for table in (quote_table(path, QuoteOptions()), price_table(path, ListOptions())):
+        for table in (quote_table(path, QuoteOptions()), price_table(path, PriceListOptions())):
             assert table.heading(read_as).column == 1, heading
 
 
@@ -66,7 +66,7 @@ def test_one_file_serves_as_quote_and_price_list(table_file, heading, descriptio
     path = table_file(f"{heading},{description},Qty,Unit price\nsn5600,Spine,2,100\n")
     (line,) = read_quote(path, builtin_catalog(), QuoteOptions())
     assert (line.part, line.quantity) == ("sn5600", 2)
-    assert read_price_list(path, builtin_catalog(), ListOptions()).listed == {("sn5600", None): 100}
+    assert read_price_list(path, builtin_catalog(), PriceListOptions()).listed == {("sn5600", None): 100}
 
 
 def test_an_id_that_numbers_a_quotes_rows_is_no_part_number(table_file):
@@ -77,7 +77,7 @@ def test_an_id_that_numbers_a_quotes_rows_is_no_part_number(table_file):
 
 def test_a_material_beside_a_price_lists_part_is_not_read(table_file):
     path = table_file("Material,Part,Unit price\nqm9700,sn5600,100\n")
-    assert read_price_list(path, builtin_catalog(), ListOptions()).listed == {("sn5600", None): 100}
+    assert read_price_list(path, builtin_catalog(), PriceListOptions()).listed == {("sn5600", None): 100}
 
 
 @pytest.mark.parametrize("heading", ["Unit_Price", "UNIT-PRICE", "Unit price:", "UnitPrice", "Stückpreis"])

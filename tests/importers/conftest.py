@@ -15,8 +15,3 @@ def discover(tmp_path):
         return read_discovered_topology([tmp_path / name for name in files], ImportOptions(**options))
 
     return read
-
-
-@pytest.fixture
-def survey(discover):
-    return discover

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.surveys import BOTH, DOT, JUNOS, LIST, SUBNET, TABLES, cables, notes
+from support.cabling_samples import BOTH, DOT, JUNOS, LIST, SUBNET, TABLES, cables, notes
 
 from fabricdesign.errors import InputError
 from fabricdesign.importers import read_discovered_topology

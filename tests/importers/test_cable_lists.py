@@ -1,7 +1,7 @@
 import pytest
 from openpyxl import Workbook
 from support import reference
-from support.surveys import BOTH, LIST, cables, each, notes
+from support.cabling_samples import BOTH, LIST, cables, each, notes
 
 from fabricdesign.cli.import_options import import_options
 from fabricdesign.errors import InputError
@@ -29,8 +29,8 @@ HEADINGS = "a_device,a_port,b_device,b_port"
         "Hall 2 cabling\n\nRevision 3,,,\n" + HEADINGS,
     ],
 )
-def test_headings(survey, headings):
-    found = survey(f"{headings}\n{ROWS}")
+def test_headings(discover, headings):
+    found = discover(f"{headings}\n{ROWS}")
     assert (cables(found), found.collected, found.notes) == (BOTH, {"leaf1", "spine1"}, ())
 
 
@@ -45,8 +45,8 @@ def test_headings(survey, headings):
         "Switch,Server,Server port,Switch port\n" + each("leaf1,{1},{2},{0}\n"),
     ],
 )
-def test_layouts(survey, text):
-    found = survey(text)
+def test_layouts(discover, text):
+    found = discover(text)
     assert (cables(found), found.notes) == (BOTH, ())
 
 
@@ -63,8 +63,8 @@ def test_layouts(survey, text):
         ("speed", "fast", None),
     ],
 )
-def test_speeds(survey, heading, cell, gbps):
-    found = survey(f"{HEADINGS},{heading}\na,1,b,1,{cell}\n")
+def test_speeds(discover, heading, cell, gbps):
+    found = discover(f"{HEADINGS},{heading}\na,1,b,1,{cell}\n")
     assert (found.links[0].speed_gbps, len(found.notes)) == (gbps, gbps is None)
 
 
@@ -80,8 +80,8 @@ def test_speeds(survey, heading, cell, gbps):
         ("leaf1,Et1/2,gpu1,eth0", "counts once"),
     ],
 )
-def test_a_row_that_adds_no_cable_is_noted(survey, row, why):
-    found = survey(f"{HEADINGS},status,type\n{ROWS}{row}\n")
+def test_a_row_that_adds_no_cable_is_noted(discover, row, why):
+    found = discover(f"{HEADINGS},status,type\n{ROWS}{row}\n")
     assert cables(found) == BOTH
     assert [(note.position.line, why in note.message) for note in found.notes] == [(4, True)]
 
@@ -101,25 +101,25 @@ def test_a_row_that_adds_no_cable_is_noted(survey, row, why):
         (f"W,X,Y,Q\n{ROWS}", "--column a_device=HEADING"),
     ],
 )
-def test_an_ambiguous_list_is_refused(survey, text, message):
+def test_an_ambiguous_list_is_refused(discover, text, message):
     with pytest.raises(InputError, match=message):
-        survey(text)
+        discover(text)
 
 
-def test_options_settle_it(survey):
+def test_options_settle_it(discover):
     columns = import_options(column=["a_device=w", "a_port=X", "b_device=3", "b_port=Q"]).columns
-    assert cables(survey(f"W,X,Y,Q\n{ROWS}", columns=columns)) == BOTH
-    assert cables(survey(LIST.replace("leaf1,Ethernet1/2", ",Ethernet1/2"), fill_down=True)) == BOTH
+    assert cables(discover(f"W,X,Y,Q\n{ROWS}", columns=columns)) == BOTH
+    assert cables(discover(LIST.replace("leaf1,Ethernet1/2", ",Ethernet1/2"), fill_down=True)) == BOTH
 
 
-def test_rows_without_ports_are_parallel_links(survey):
-    found = survey("from,to\nl,s\nl,s\ns,l\n")
+def test_rows_without_ports_are_parallel_links(discover):
+    found = discover("from,to\nl,s\nl,s\ns,l\n")
     assert len(found.links) == 2
     assert "listed elsewhere" in notes(found)
 
 
-def test_the_lower_of_two_speeds_is_kept(survey):
-    found = survey(f"{HEADINGS},speed\na,1,b,1,400G\nb,1,a,1,200G\n")
+def test_the_lower_of_two_speeds_is_kept(discover):
+    found = discover(f"{HEADINGS},speed\na,1,b,1,400G\nb,1,a,1,200G\n")
     assert [link.speed_gbps for link in found.links] == [200]
     assert "the lower is kept" in notes(found)
 
@@ -147,12 +147,12 @@ def test_real_lists(file, count):
     assert found.roles.keys() == found.collected
 
 
-def test_a_row_left_out_of_one_list_holds_for_all(survey):
+def test_a_row_left_out_of_one_list_holds_for_all(discover):
     head = "a_device,a_port,b_device,b_port\n"
-    found = survey({"a.csv": head + "gpu1,p1,leaf1,swp1", "b.csv": head + "LEAF1,swp2 swp3,s1,swp1\ns1,swp5,l2,swp5"})
+    found = discover({"a.csv": head + "gpu1,p1,leaf1,swp1", "b.csv": head + "LEAF1,swp2 swp3,s1,swp1\ns1,swp5,l2,swp5"})
     assert found.collected == {"gpu1", "l2"}
 
 
-def test_a_list_of_interfaces_is_no_cable_list(survey):
+def test_a_list_of_interfaces_is_no_cable_list(discover):
     with pytest.raises(InputError, match="no row has headings"):
-        survey("device,name,type,speed,label\nleaf1,swp1,400gbase-x-osfp,400000000,cage 1")
+        discover("device,name,type,speed,label\nleaf1,swp1,400gbase-x-osfp,400000000,cage 1")

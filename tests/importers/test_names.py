@@ -1,5 +1,5 @@
 import pytest
-from support.surveys import cables, notes
+from support.cabling_samples import cables, notes
 
 from fabricdesign.importers import device_key, is_management_port, port_key
 

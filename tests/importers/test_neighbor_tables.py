@@ -1,6 +1,6 @@
 import pytest
 from support import reference
-from support.surveys import BOTH, EOS, JUNOS, MAC, NXOS, TABLES, cables, notes
+from support.cabling_samples import BOTH, EOS, JUNOS, MAC, NXOS, TABLES, cables, notes
 
 from fabricdesign.cli.import_options import import_options
 from fabricdesign.errors import InputError

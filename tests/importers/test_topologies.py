@@ -1,6 +1,6 @@
 import pytest
 from support import reference
-from support.surveys import BOTH, DOT, SUBNET, cables, notes
+from support.cabling_samples import BOTH, DOT, SUBNET, cables, notes
 
 from fabricdesign.errors import InputError
 from fabricdesign.importers import read_discovered_topology

@@ -12,7 +12,7 @@ from fabricdesign.catalog import builtin_catalog
 from fabricdesign.catalog.catalog import KINDS
 from fabricdesign.checks import RULES
 from fabricdesign.intent import load_spec
-from fabricdesign.intent.keys import described_keys
+from fabricdesign.intent.schema.keys import described_keys
 
 CATALOG = builtin_catalog()
 KEYS = [key for key, _ in described_keys()]

@@ -9,7 +9,7 @@ from openpyxl import Workbook
 
 from fabricdesign.catalog import builtin_catalog
 from fabricdesign.errors import InputError
-from fabricdesign.prices.columns import ListOptions
+from fabricdesign.prices.columns import PriceListOptions
 from fabricdesign.prices.price_list import read_price_list
 
 SWITCH = ("sn5600", None)
@@ -24,7 +24,7 @@ def read(tmp_path_factory):
             content.save(path)
         else:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_price_list(path, builtin_catalog(), ListOptions(**options))
+        return read_price_list(path, builtin_catalog(), PriceListOptions(**options))
 
     return read
 

@@ -96,7 +96,9 @@ def test_nccl_tests_rows(ranks, time_us, algbw, busbw):
 
 def test_a_clean_all_reduce_moves_every_nics_goodput():
     built = design(gpus=256, routing={"overlay": "none"})
-    assert Experiment(built, Scenario("all-reduce")).run().collective.bus_gb_per_s == pytest.approx(8 * 49.02, rel=1e-4)
+    assert Experiment(built, Scenario(traffic="all-reduce")).run().collective.bus_gb_per_s == pytest.approx(
+        8 * 49.02, rel=1e-4
+    )
 
 
 @pytest.mark.parametrize(("transport", "same_leaf_us", "across_us"), [("roce", 3.6, 5.6), ("infiniband", 2.8, 3.7)])

@@ -60,5 +60,5 @@ def test_a_fault_has_its_place(tmp_path, text, message):
 
 def test_a_pair_gets_what_it_wants_and_the_rest_is_shared(tmp_path):
     (tmp_path / "m.csv").write_text("source,destination,gbps\n8,0,50\n16,0,400\n24,0,400\n32,40,30\n")
-    result = Experiment(built(), Scenario("matrix", tmp_path / "m.csv")).run()
+    result = Experiment(built(), Scenario(traffic="matrix", matrix=tmp_path / "m.csv")).run()
     assert (result.gbps, result.mean) == pytest.approx((430, 1))

@@ -14,7 +14,7 @@ MODES = ("ecmp", "weighted", "flowlet", "spray", "destination")
 
 
 def simulated(built, traffic="permutation", **options):
-    return Experiment(built, Scenario(traffic, **options)).run()
+    return Experiment(built, Scenario(traffic=traffic, **options)).run()
 
 
 @cache

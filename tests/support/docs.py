@@ -4,11 +4,11 @@ import re
 
 from fabricdesign.catalog import builtin_catalog
 from fabricdesign.checks import RULES
-from fabricdesign.configs.platform import FEATURES
-from fabricdesign.configs.support import PLATFORMS
 from fabricdesign.errors import key_text
-from fabricdesign.intent.keys import described_keys
+from fabricdesign.intent.schema.keys import described_keys
+from fabricdesign.nos import configured_nos_names, load_nos
 from support import ROOT, run
+from support.json_reference import command_fields
 from support.llama import llama_rows
 from support.published import PUBLISHED, our_figures
 
@@ -29,21 +29,38 @@ def rules():
     return markdown_table(("Rule", "Severity", "Fires when"), rows)
 
 
-def targets():
-    switches = builtin_catalog().switches.values()
+def platforms():
+    systems = [load_nos(name) for name in configured_nos_names()]
     rows = {
-        "`nos`": lambda nos, _: f"`{nos}`",
-        "Files": lambda _, target: ", ".join(f"`{name}`" for name in target.files),
-        "Switches": lambda nos, _: (
-            "Any" if nos == "frr" else ", ".join(s.id for s in switches if nos in s.nos and (nos != "sonic" or s.sonic))
-        ),
-        "Largest IP MTU": lambda nos, _: builtin_catalog().defaults.max_ip_mtu.get(nos, 9216),
-        "Widest ECMP": lambda _, target: target.max_paths,
-        "Load balancing": lambda _, target: ", ".join(target.load_balancing),
-        **{feature: lambda _, target, feature=feature: target.features[feature] for feature in FEATURES},
+        "`nos`": lambda nos: f"`{nos.name}`",
+        "Files": lambda nos: ", ".join(f"`{name}`" for name in nos.configs.files),
+        "Switches": switches_with_configs,
+        "Largest IP MTU": lambda nos: nos.max_ip_mtu,
+        "Widest ECMP": lambda nos: nos.configs.max_ecmp_paths,
+        "Load balancing": lambda nos: ", ".join(nos.configs.load_balancing),
+        "Breakout, FEC": lambda nos: nos.configs.support_table.breakout_and_fec,
+        "Hashing": lambda nos: nos.configs.support_table.hashing,
+        "DSCP and ECN through VXLAN": lambda nos: nos.configs.support_table.qos_through_vxlan,
+        "Headroom": lambda nos: nos.configs.support_table.headroom,
+        "ECN unit": lambda nos: nos.configs.support_table.ecn_unit,
+        "Telemetry": lambda nos: nos.configs.support_table.telemetry,
+        "Checked by": lambda nos: nos.configs.support_table.checked_by,
     }
-    header = ("", *(target.title for target in PLATFORMS.values()))
-    return markdown_table(header, [(name, *(cell(*item) for item in PLATFORMS.items())) for name, cell in rows.items()])
+    header = ("", *(nos.title for nos in systems))
+    return markdown_table(header, [(title, *map(cell, systems)) for title, cell in rows.items()])
+
+
+def switches_with_configs(nos):
+    if nos.runs_on_any_ethernet_switch:
+        return "Any"
+    switches = [switch for switch in builtin_catalog().switches.values() if nos.name in switch.nos]
+    if nos.name == "sonic":
+        switches = [switch for switch in switches if switch.sonic]
+    return ", ".join(switch.id for switch in switches)
+
+
+def json_fields(command):
+    return markdown_table(("Field", "Type", "Meaning"), list(command_fields(command)))
 
 
 def _flow(value):
@@ -75,8 +92,15 @@ def output(command, intent, *options):
     return f"```text\n{figures.rstrip()}\n```"
 
 
-GENERATORS = {"keys": keys, "rules": rules, "output": output, "published": published, "targets": targets}
-GENERATORS["llama"] = lambda: markdown_table(("Figure", "Meta", "Our estimate"), llama_rows())
+GENERATORS = {
+    "json": json_fields,
+    "keys": keys,
+    "llama": lambda: markdown_table(("Figure", "Meta", "Our estimate"), llama_rows()),
+    "output": output,
+    "published": published,
+    "rules": rules,
+    "targets": platforms,
+}
 
 
 def refreshed(text):

@@ -11,8 +11,39 @@ from itertools import pairwise
 from types import NoneType, UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin
 
+from fabricdesign.audit.cabling.result import CablingAudit
+from fabricdesign.audit.quote.result import QuoteAudit
+from fabricdesign.bundle.build import BuildResult
+from fabricdesign.diff.result import DesignDiff
+from fabricdesign.existing.result import DiscoveredReviewResult
+from fabricdesign.explore.result import ExploreResult, PickResult
+from fabricdesign.lab.result import LabResult
+from fabricdesign.output.error_result import ErrorResult
 from fabricdesign.output.json_text import Json, json_fields
+from fabricdesign.queries.catalog import CatalogResult
+from fabricdesign.queries.paths import PathsResult
+from fabricdesign.queries.rules import RulesResult
+from fabricdesign.report.design_result import DesignReviewResult
+from fabricdesign.report.size import SizeResult
+from fabricdesign.simulate.result import SimulateResult
 
+RESULT_TYPES = {
+    "size": SizeResult,
+    "review": DesignReviewResult,
+    "review-cables": DiscoveredReviewResult,
+    "build": BuildResult,
+    "paths": PathsResult,
+    "simulate": SimulateResult,
+    "explore": ExploreResult,
+    "explore-pick": PickResult,
+    "diff": DesignDiff,
+    "audit": CablingAudit,
+    "audit-bom": QuoteAudit,
+    "lab": LabResult,
+    "catalog": CatalogResult,
+    "rules": RulesResult,
+    "errors": ErrorResult,
+}
 SCALARS = {bool: "boolean", int: "integer", float: "number", str: "text", NoneType: "null"}
 
 
@@ -49,7 +80,7 @@ def type_text(annotation):
         return ", ".join(f"`{value}`" for value in get_args(annotation))
     if is_a(annotation, Enum):
         return ", ".join(f"`{member.value}`" for member in annotation)
-    if is_dataclass(annotation) or is_a(annotation, Mapping):
+    if is_dataclass(get_origin(annotation) or annotation) or is_a(annotation, Mapping):
         return "object"
     if is_a(annotation, Sequence):
         return "list"
@@ -59,7 +90,7 @@ def type_text(annotation):
 def nested_results(annotation, path):
     """Find the result types inside a field, each with the path that leads to its fields."""
     for each in alternatives(annotation):
-        if is_dataclass(each):
+        if is_dataclass(get_origin(each) or each):
             yield each, f"{path}."
         elif is_a(each, Mapping) and get_args(each):
             yield from nested_results(get_args(each)[1], f"{path}.*")
@@ -67,27 +98,45 @@ def nested_results(annotation, path):
             yield from nested_results(get_args(each)[0], f"{path}[]")
 
 
-def field_rows(result_type, prefix="", described=None):
-    """Give the path, type and meaning of every field. A type that comes again points to its first place."""
-    described = {} if described is None else described
-    for field in json_fields(result_type):
+def field_rows(result_type, prefix, described):
+    """Give the path, type and meaning of every field. A type that is in `described` already points to its place."""
+    owner = get_origin(result_type) or result_type
+    type_arguments = dict(zip(getattr(owner, "__parameters__", ()), get_args(result_type), strict=False))
+    for field in json_fields(owner):
+        field_types = [type_arguments.get(each, each) for each in alternatives(field.annotation)]
+        path = prefix + field.name
+        inner_results = [found for each in field_types for found in nested_results(each, path)]
         if Json.INLINE in field.markers:
-            for inner_type, _ in nested_results(field.annotation, ""):
+            for inner_type, _ in inner_results:
                 yield from field_rows(inner_type, prefix, described)
             continue
-        path = prefix + field.name
-        meaning = field_docstrings(result_type).get(field.attribute)
-        assert meaning, f"{result_type.__name__}.{field.attribute} is in JSON, and needs a docstring"
-        types = [type_text(each) for each in alternatives(field.annotation)]
+        meaning = field_docstrings(owner).get(field.attribute)
+        assert meaning, f"{owner.__name__}.{field.attribute} is in JSON, and needs a docstring"
+        type_names = dict.fromkeys(type_text(each) for each in field_types)
         if Json.OPTIONAL in field.markers:
-            types = ["absent" if text == "null" else text for text in types]
-        new_types = []
-        for inner_type, inner_prefix in nested_results(field.annotation, path):
+            type_names = ["absent" if name == "null" else name for name in type_names]
+        rows_below = []
+        for inner_type, inner_prefix in inner_results:
             if inner_type in described:
-                meaning += f" Its fields are as in `{described[inner_type]}`."
+                meaning += f" Its fields are as in {described[inner_type]}."
             else:
-                described[inner_type] = inner_prefix.removesuffix(".")
-                new_types.append((inner_type, inner_prefix))
-        yield f"`{path}`", " or ".join(types), meaning
-        for inner_type, inner_prefix in new_types:
-            yield from field_rows(inner_type, inner_prefix, described)
+                described[inner_type] = f"`{inner_prefix.removesuffix('.')}`"
+                rows_below += field_rows(inner_type, inner_prefix, described)
+        yield f"`{path}`", " or ".join(type_names), meaning
+        yield from rows_below
+
+
+def command_fields(command):
+    """Give the rows of one command's table. What `size` and `review` describe is not described again after them."""
+    described = {}
+    for earlier in ("size", "review"):
+        if earlier == command:
+            break
+        known = dict(described)
+        earlier_rows = list(field_rows(RESULT_TYPES[earlier], "", described))
+        described = {result: f"{place} of [`{earlier}`](#{earlier})" for result, place in described.items()} | known
+    command_rows = list(field_rows(RESULT_TYPES[command], "", described))
+    if command == "build":
+        review_paths = {path for path, _, _ in earlier_rows}
+        return [row for row in command_rows if row[0] not in review_paths]
+    return command_rows

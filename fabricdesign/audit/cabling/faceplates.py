@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from fabricdesign.catalog import PortMode, Switch
-from fabricdesign.configs.sonic.skus import breakout_for
+from fabricdesign.configs.platforms.sonic.skus import breakout_for
 from fabricdesign.exports.subnets import port_number
 from fabricdesign.importers import port_key
 from fabricdesign.model import Device, Port

@@ -112,7 +112,7 @@ class SubstituteCheck:
                 a_end = fit.LinkEnd(a_cage.mode, self._catalog.modules.get(a_transceiver))
                 b_end = fit.LinkEnd(b_cage.mode, self._catalog.modules.get(b_transceiver))
                 if mismatch := fit.link_mismatch(a_end, b_end, cable, requirement.protocol):
-                    if "plugs; the modules" in mismatch.reason:
+                    if mismatch.is_wrong_connector:
                         return f"wrong connector: {mismatch}"
                     return str(mismatch)
                 if reason := _reach_mismatch(a_end, b_end, cable, length_m):

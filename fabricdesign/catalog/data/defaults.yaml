@@ -22,10 +22,6 @@ generic_nic_cages:
 - {form: QSFP112, lanes: 4, lane_gbps: 100}
 - {form: OSFP, heatsink: flat-top, lanes: 8, lane_gbps: 200}
 
-# Systems that route less than 9216 bytes. Junos counts 14 bytes of Ethernet header in its 9216.
-max_ip_mtu: {eos: 9214, junos: 9202}
-
 # The profile of NVIDIA's Spectrum chips. Each OS's own are in fabricdesign/nos/data. docs/lossless.md gives the sources.
-buffer_profiles:
 # The reserve is two lossy groups, mirroring and a queue. Lossless and lossy traffic get half of the rest each.
-- {spectrum: true, port_reserve_bytes: 58368, lossless_share: 0.5, ecn_bytes: [150000, 1500000]}
+spectrum_buffer_profile: {port_reserve_bytes: 58368, lossless_share: 0.5, ecn_bytes: [150000, 1500000]}

@@ -49,7 +49,7 @@ def _panel_loss_db(cable: PatchCable) -> float:
 def length_mismatch(a: LinkEnd, b: LinkEnd, cable: Cable, length_m: float) -> Mismatch | None:
     """Check that both transceivers reach this far, and that the cable is sold in this length."""
     if isinstance(cable, PatchCable):
-        for transceiver in (a.module, b.module):
+        for transceiver in (a.transceiver, b.transceiver):
             if transceiver and length_m > reach_m(transceiver, cable):
                 return Mismatch(Failure.OUT_OF_SPEC, _why_out_of_reach(transceiver, cable, length_m))
     if cable.discontinued:

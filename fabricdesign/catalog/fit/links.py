@@ -70,7 +70,7 @@ def _direct_attach_ends_mismatch(
     a: LinkEnd, b: LinkEnd, cable: DirectAttachCable, protocol: Protocol
 ) -> Mismatch | None:
     """Check a DAC or AOC both ways round: it is enough that it works with its head at one of the ends."""
-    if a.module or b.module:
+    if a.transceiver or b.transceiver:
         return Mismatch(Failure.MECHANICAL, f"{cable.id} has its own plugs, and takes no module")
     with_head_at_a = direct_attach_mismatch(cable, a.mode, b.mode, protocol)
     with_head_at_b = direct_attach_mismatch(cable, b.mode, a.mode, protocol)
@@ -106,13 +106,13 @@ def direct_attach_mismatch(
 
 def _optical_ends_mismatch(a: LinkEnd, b: LinkEnd, cable: Cable, protocol: Protocol) -> Mismatch | None:
     """Check that each end has a transceiver that works in its cage, and that the two link to each other."""
-    if not a.module or not b.module:
+    if not a.transceiver or not b.transceiver:
         return Mismatch(Failure.MECHANICAL, f"{cable.id} needs a module at each end")
-    if mismatch := transceiver_mismatch(a.module, a.mode, protocol):
+    if mismatch := transceiver_mismatch(a.transceiver, a.mode, protocol):
         return mismatch
-    if mismatch := transceiver_mismatch(b.module, b.mode, protocol):
+    if mismatch := transceiver_mismatch(b.transceiver, b.mode, protocol):
         return mismatch
-    return pair_mismatch(a.module, b.module)
+    return pair_mismatch(a.transceiver, b.transceiver)
 
 
 def pair_mismatch(a: Transceiver, b: Transceiver) -> Mismatch | None:
@@ -134,22 +134,24 @@ def links_per_connector(transceiver: Transceiver, mode: PortMode) -> int:
 
 def patch_cable_mismatch(cable: PatchCable, a: LinkEnd, b: LinkEnd) -> Mismatch | None:
     """Check that a patch cable suits the transceivers at its two ends, at any length."""
-    assert a.module and b.module
-    if cable.fiber != a.module.fiber:
-        return Mismatch(Failure.NO_LINK, f"{cable.id} is {cable.fiber} fiber, but {a.module.id} is {a.module.fiber}")
-    a_links = links_per_connector(a.module, a.mode)
-    b_links = links_per_connector(b.module, b.mode)
+    assert a.transceiver and b.transceiver
+    if cable.fiber != a.transceiver.fiber:
+        return Mismatch(
+            Failure.NO_LINK, f"{cable.id} is {cable.fiber} fiber, but {a.transceiver.id} is {a.transceiver.fiber}"
+        )
+    a_links = links_per_connector(a.transceiver, a.mode)
+    b_links = links_per_connector(b.transceiver, b.mode)
     if cable.shuffle:
         if a_links == b_links == 1:
             return Mismatch(Failure.TOPOLOGY, f"{cable.id} is for connectors with several links")
         return None
     # A splitter's head goes into the connector that carries more links.
     if a_links >= b_links:
-        at_head = a.module
-        at_leg = b.module
+        at_head = a.transceiver
+        at_leg = b.transceiver
     else:
-        at_head = b.module
-        at_leg = a.module
+        at_head = b.transceiver
+        at_leg = a.transceiver
     if mismatch := _connector_mismatch(cable, at_head.connector, at_leg.connector):
         return mismatch
     if mismatch := _leg_count_mismatch(cable, a_links, b_links):
@@ -172,8 +174,8 @@ def _connector_mismatch(cable: PatchCable, at_head: str, at_leg: str) -> Mismatc
     reason = f"{cable.id} has {cable.head} and {cable.leg} plugs; the modules take {at_head} and {at_leg}"
     if _differ_only_in_polish(at_head, cable.head) and _differ_only_in_polish(at_leg, cable.leg):
         # Another polish goes in, but leaves an air gap and scratches both faces.
-        return Mismatch(Failure.NO_LINK, reason)
-    return Mismatch(Failure.MECHANICAL, reason)
+        return Mismatch(Failure.NO_LINK, reason, is_wrong_connector=True)
+    return Mismatch(Failure.MECHANICAL, reason, is_wrong_connector=True)
 
 
 def _differ_only_in_polish(connector: str, plug: str | None) -> bool:
@@ -213,7 +215,7 @@ def fec(end: LinkEnd, cable: Cable, protocol: Protocol) -> str:
     """Name the FEC that the host at this end must run, which follows from its lanes' rate. InfiniBand negotiates it."""
     if protocol == "infiniband":
         return "auto"
-    if end.module and end.module.own_fec:
+    if end.transceiver and end.transceiver.own_fec:
         return "none"
     lane_gbps = _plug_at(end, cable).lane_gbps
     if lane_gbps < _NRZ_LANE_GBPS:
@@ -225,8 +227,8 @@ def fec(end: LinkEnd, cable: Cable, protocol: Protocol) -> str:
 
 def _plug_at(end: LinkEnd, cable: Cable) -> Plug:
     """Find what is plugged into the cage at this end: a transceiver, or the head or a leg of a DAC or AOC."""
-    if end.module:
-        return end.module.plug
+    if end.transceiver:
+        return end.transceiver.plug
     assert isinstance(cable, DirectAttachCable)
     if cable.legs > 1 and end.mode.ports == 1:
         return cable.leg

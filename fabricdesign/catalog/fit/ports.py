@@ -39,6 +39,8 @@ class Mismatch:
 
     failure: Failure
     reason: str
+    is_wrong_connector: bool = False
+    """Whether a patch cable's plugs are not those that the transceivers take."""
 
     def __str__(self) -> str:
         return self.reason
@@ -49,7 +51,7 @@ class LinkEnd:
     """One end of a link: how its cage is configured, and the transceiver in it. A DAC or AOC needs none."""
 
     mode: PortMode
-    module: Transceiver | None
+    transceiver: Transceiver | None
 
 
 def mode_mismatch(host: str, mode: PortMode, supported: Iterable[PortMode]) -> Mismatch | None:

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from fabricdesign.catalog.parts.base import Priced, Protocol, Text, Word
 from fabricdesign.catalog.parts.cages import Cage, PortMode, Split
-from fabricdesign.catalog.sonic import SonicPlatform
+from fabricdesign.catalog.parts.sonic import SonicPlatform
 from fabricdesign.errors import BadValueError
 from fabricdesign.files import Section
 from fabricdesign.units import speed_text

@@ -68,6 +68,7 @@ def bill_of_materials(spec: Spec, network: Network) -> Iterator[BomLine]:
             unit_price=spec.prices.of(part, counted.length_m),
             unit_power_w=counted.unit_power_w,
             note=counted.ordered_as.note,
+            coded_for=counted.ordered_as.coded_for,
             price_basis=spec.prices.basis(part, counted.length_m),
         )
 
@@ -84,7 +85,7 @@ def _transceivers(network: Network, vendors: _HostVendors) -> Iterator[_CountedP
     """Count the cages by their transceiver and their host's vendor. Built-in optics are not bought."""
     fabric = network.fabric
     cables = network.cables
-    end_transceiver = np.concatenate([cables.a_transceiver, cables.b_transceiver])
+    end_transceiver = cables.end_transceiver
     # One link end stands for each cage, and cages without a transceiver are dropped.
     cage_ends, _ = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])
     cage_ends = cage_ends[end_transceiver[cage_ends] >= 0]

@@ -16,6 +16,8 @@ class OrderedAs(NamedTuple):
     part_number: str
     """This is empty where the part is to be quoted from its specification."""
     note: str
+    coded_for: str = ""
+    """The vendors whose hosts a plug must be coded for, where no part number says so."""
 
 
 def host_vendor(device: Device, sizing: Sizing) -> str:
@@ -46,7 +48,8 @@ def plug_ordering(part: Part, part_number: str | None, host_vendors: set[str]) -
         if host_vendors_number:
             return OrderedAs(host_vendors_number, "")
     if known_vendors := sorted(host_vendors - {""}):
-        return OrderedAs("", f"{BY_SPECIFICATION}, coded for {' and '.join(known_vendors)}")
+        coded_for = " and ".join(known_vendors)
+        return OrderedAs("", f"{BY_SPECIFICATION}, coded for {coded_for}", coded_for)
     return OrderedAs("", BY_SPECIFICATION)
 
 

@@ -5,6 +5,6 @@ which switches form the GPU network (`networks`), which hosts are GPU servers (`
 (`rails`), and the `Fabric` that analysis reads (`fabric`). `gaps` then finds the links that the pattern calls for.
 """
 
-from fabricdesign.existing.inference.inferred import Inferred, infer
+from fabricdesign.existing.inference.inferred import InferredFabric, infer
 
-__all__ = ["Inferred", "infer"]
+__all__ = ["InferredFabric", "infer"]

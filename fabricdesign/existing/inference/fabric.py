@@ -10,7 +10,7 @@ import numpy as np
 
 from fabricdesign.catalog import PortMode, Server, Switch
 from fabricdesign.catalog.parts import Cage, Protocol
-from fabricdesign.existing.inference.graph import link_order, natural
+from fabricdesign.existing.inference.graph import link_order, natural_order
 from fabricdesign.existing.inference.rails import Rails
 from fabricdesign.existing.inference.servers import Servers
 from fabricdesign.existing.inference.tiers import Tiers
@@ -80,7 +80,7 @@ def _switches(tiers: Tiers, plane_of: Mapping[str, int]) -> list[Device]:
     pod_numbers_by_plane: defaultdict[int, dict[int, int]] = defaultdict(dict)
     switches = []
     for tier in (LEAF, SPINE, CORE):
-        names = sorted((switch for switch in plane_of if tiers.tier[switch] == tier), key=natural)
+        names = sorted((switch for switch in plane_of if tiers.tier[switch] == tier), key=natural_order)
         for position, name in enumerate(names):
             plane = plane_of[name]
             if tier == CORE:

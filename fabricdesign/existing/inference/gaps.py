@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from fabricdesign.existing.inference.graph import commonest, connected_components, natural
-from fabricdesign.existing.inference.inferred import Inferred
+from fabricdesign.existing.inference.graph import commonest, connected_components, natural_order
+from fabricdesign.existing.inference.inferred import InferredFabric
 from fabricdesign.model import LEAF, SPINE
 from fabricdesign.model.discovered import ObservedLink
 
@@ -40,7 +40,7 @@ class ServerGap:
     """Whether the link is really absent, because a source lists all the links of either end."""
 
 
-def uplink_gaps(inferred: Inferred) -> list[UplinkGap]:
+def uplink_gaps(inferred: InferredFabric) -> list[UplinkGap]:
     """Compare each leaf's and spine's uplinks with those of its peers, in the order of their tiers and names."""
     tier = {switch.name: switch.tier for switch in inferred.fabric.switches}
     downlinks = Counter(link.b.device for link in (*inferred.links, *inferred.other_hosts))
@@ -48,9 +48,9 @@ def uplink_gaps(inferred: Inferred) -> list[UplinkGap]:
     for lower_tier in (LEAF, SPINE):
         uplinks = [link for link in inferred.uplinks if tier[link.a.device] == lower_tier]
         for peers in _peer_groups(uplinks):
-            gaps += _gaps_among_peers(peers, downlinks, inferred.survey.collected)
+            gaps += _gaps_among_peers(peers, downlinks, inferred.topology.collected)
         gaps += _switches_without_uplinks(inferred, lower_tier, Counter(link.a.device for link in uplinks))
-    return sorted(gaps, key=lambda gap: (tier[gap.lower], natural(gap.lower), natural(gap.upper)))
+    return sorted(gaps, key=lambda gap: (tier[gap.lower], natural_order(gap.lower), natural_order(gap.upper)))
 
 
 def _peer_groups(uplinks: Sequence[ObservedLink]) -> list[_UplinkCounts]:
@@ -97,10 +97,10 @@ def _is_uneven_by_design(peers: _UplinkCounts, usual_total: int, upper_count: in
     return 2 * complete > len(peers)
 
 
-def _switches_without_uplinks(inferred: Inferred, tier: int, uplink_counts: Counter[str]) -> Iterator[UplinkGap]:
+def _switches_without_uplinks(inferred: InferredFabric, tier: int, uplink_counts: Counter[str]) -> Iterator[UplinkGap]:
     """Find the switches of a tier that have no uplink at all, though others in their plane have."""
     switches = inferred.fabric.switches
-    collected = inferred.survey.collected
+    collected = inferred.topology.collected
     for switch in switches:
         if switch.tier != tier or switch.name in uplink_counts:
             continue
@@ -113,15 +113,15 @@ def _switches_without_uplinks(inferred: Inferred, tier: int, uplink_counts: Coun
         yield UplinkGap(lower=switch.name, upper="", found=0, usual=commonest(peer_counts), sure=sure)
 
 
-def server_gaps(inferred: Inferred) -> list[ServerGap]:
+def server_gaps(inferred: InferredFabric) -> list[ServerGap]:
     """List the empty slots of all GPU servers."""
-    collected = inferred.survey.collected
+    collected = inferred.topology.collected
     has_every_switch = all(switch.name in collected for switch in inferred.fabric.switches)
     gaps = []
     for server, links in inferred.servers.slots.items():
         for slot, link in enumerate(links):
             if link is None:
-                leaf = inferred.rails.homes[server][slot]
+                leaf = inferred.rails.intended_leaves[server][slot]
                 sure = server in collected or leaf in collected or has_every_switch
                 gaps.append(ServerGap(server=server, slot=slot, leaf=leaf, sure=sure))
     return gaps

@@ -18,7 +18,7 @@ _PADDED_DIGITS = 20
 
 
 @lru_cache(maxsize=2**16)
-def natural(name: str) -> NameOrder:
+def natural_order(name: str) -> NameOrder:
     """Return a sort key that puts port 2 before port 10."""
     pieces = re.split(r"(\d+)", name.lower())
     padded = tuple(piece.zfill(_PADDED_DIGITS) if piece.isdigit() else piece for piece in pieces)
@@ -27,7 +27,12 @@ def natural(name: str) -> NameOrder:
 
 def link_order(link: ObservedLink) -> tuple[NameOrder, ...]:
     """Return a sort key that orders links by the names at end `a`, and then by those at end `b`."""
-    return natural(link.a.device), natural(link.a.port), natural(link.b.device), natural(link.b.port)
+    return (
+        natural_order(link.a.device),
+        natural_order(link.a.port),
+        natural_order(link.b.device),
+        natural_order(link.b.port),
+    )
 
 
 def commonest(values: Iterable[T]) -> T:
@@ -49,6 +54,6 @@ def connected_components(devices: Iterable[str], pairs: Iterable[tuple[str, str]
     import networkx as nx
 
     graph: nx.Graph[str] = nx.Graph()
-    graph.add_nodes_from(sorted(devices, key=natural))
+    graph.add_nodes_from(sorted(devices, key=natural_order))
     graph.add_edges_from(pairs)
     return {device: number for number, members in enumerate(nx.connected_components(graph)) for device in members}

@@ -29,10 +29,10 @@ class LeftOutLink:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Inferred:
+class InferredFabric:
     """A GPU fabric that was worked out from its cabling, and what else the cabling holds."""
 
-    survey: DiscoveredTopology
+    topology: DiscoveredTopology
     networks: tuple[FoundNetwork, ...]
     chosen: FoundNetwork
     """The network that is taken for the GPU fabric."""
@@ -47,7 +47,7 @@ class Inferred:
     """The fabric's links between switches, each with the lower one as its end `a`."""
     other_hosts: tuple[ObservedLink, ...]
     """The links of the fabric's hosts that are no GPU servers."""
-    misfits: tuple[LeftOutLink, ...]
+    left_out_links: tuple[LeftOutLink, ...]
 
     @property
     def links(self) -> list[ObservedLink]:
@@ -67,7 +67,9 @@ class _LinksByKind:
     left_out: list[LeftOutLink] = field(default_factory=list)
 
 
-def infer(topology: DiscoveredTopology, network: str | None = None, host_patterns: Sequence[str] = ()) -> Inferred:
+def infer(
+    topology: DiscoveredTopology, network: str | None = None, host_patterns: Sequence[str] = ()
+) -> InferredFabric:
     """Work out the GPU fabric, or else the network that has the switch or label `network`."""
     links = _sort_links(topology.links, find_hosts(topology, host_patterns))
     switch_neighbors = neighbors_of(links.between_switches)
@@ -109,8 +111,8 @@ def infer(topology: DiscoveredTopology, network: str | None = None, host_pattern
         uplinks=uplinks,
         has_speeds=has_speeds,
     )
-    return Inferred(
-        survey=topology,
+    return InferredFabric(
+        topology=topology,
         networks=tuple(networks),
         chosen=chosen,
         why=reason,
@@ -120,7 +122,7 @@ def infer(topology: DiscoveredTopology, network: str | None = None, host_pattern
         rails=rails,
         uplinks=tuple(uplinks),
         other_hosts=tuple(other_host_links),
-        misfits=tuple(left_out),
+        left_out_links=tuple(left_out),
     )
 
 

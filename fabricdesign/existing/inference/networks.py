@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fabricdesign.errors import InputError, suggest
-from fabricdesign.existing.inference.graph import commonest, natural
+from fabricdesign.existing.inference.graph import commonest, natural_order
 from fabricdesign.existing.inference.tiers import Tiers
 from fabricdesign.model import LEAF
 from fabricdesign.model.discovered import ObservedLink
@@ -97,7 +97,7 @@ class FoundNetwork:
     @cached_property
     def name(self) -> str:
         """The name of its first switch, which `--network` takes."""
-        return min(self.whole.switches, key=natural)
+        return min(self.whole.switches, key=natural_order)
 
     @cached_property
     def label(self) -> str:
@@ -107,7 +107,7 @@ class FoundNetwork:
         return commonest(link.network for link in self.whole.host_links)
 
     @cached_property
-    def manages(self) -> bool:
+    def is_management(self) -> bool:
         """Whether it is a management network."""
         return self.whole.manages_switches or 0 < self.whole.gbps <= _MAX_MANAGEMENT_GBPS
 
@@ -138,7 +138,7 @@ def find_networks(
 def _planes(tiers: Tiers, host_links: Iterable[ObservedLink], managing_switches: Iterable[str]) -> list[SwitchGroup]:
     """Make a group of each connected component, in the order of their first switches' names."""
     planes: defaultdict[int, SwitchGroup] = defaultdict(SwitchGroup)
-    for switch in sorted(tiers.component, key=natural):
+    for switch in sorted(tiers.component, key=natural_order):
         planes[tiers.component[switch]].absorb(SwitchGroup(switches=[switch], top_tier=tiers.tier[switch]))
     for link in host_links:
         planes[tiers.component[link.b.device]].host_links.append(link)
@@ -217,7 +217,7 @@ def choose_network(networks: Sequence[FoundNetwork], requested: str | None) -> N
         raise InputError.at(("--cables",), "no host is linked to a switch, so there are no GPUs to review", fix)
     if len(with_hosts) == 1:
         return NetworkChoice(with_hosts[0], "it is the only network with hosts")
-    candidates = [network for network in with_hosts if not network.manages] or with_hosts
+    candidates = [network for network in with_hosts if not network.is_management] or with_hosts
     if len(candidates) == 1:
         return NetworkChoice(candidates[0], "the others with hosts are for management")
     return _largest_network(candidates)
@@ -236,7 +236,7 @@ def _largest_network(networks: Sequence[FoundNetwork]) -> NetworkChoice:
         return f"{links} of {speed_text(network.whole.gbps)}" if has_speeds else links
 
     ranked = sorted(
-        networks, key=lambda network: (-size(network), -network.whole.links_per_host, natural(network.name))
+        networks, key=lambda network: (-size(network), -network.whole.links_per_host, natural_order(network.name))
     )
     first, second, *_ = ranked
     verb = "ties for" if size(first) == size(second) else "has"

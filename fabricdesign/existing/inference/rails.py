@@ -33,7 +33,7 @@ class Rails:
     """How many links each GPU has."""
     style: str
     """`rail-optimized`, `rail-only`, `tor`, or `unaligned` where ports follow no pattern."""
-    homes: Mapping[str, LeafPattern]
+    intended_leaves: Mapping[str, LeafPattern]
     """The leaves that each server should be on, which are those of the servers that are cabled most like it."""
 
 
@@ -49,13 +49,18 @@ def find_rails(servers: Servers, plane_of: Mapping[str, int]) -> Rails:
     if _is_aligned(patterns, group):
         style = _style(plane_of_slot, group, planes)
         intended = _intended_patterns(patterns)
-        homes = {server: intended[pattern] for server, pattern in pattern_of.items()}
+        intended_leaves = {server: intended[pattern] for server, pattern in pattern_of.items()}
     else:
         style = "unaligned"
         group = plane_of_slot
-        homes = pattern_of
+        intended_leaves = pattern_of
     return Rails(
-        rail=tuple(rail), plane=tuple(plane_of_slot), group=tuple(group), planes=planes, style=style, homes=homes
+        rail=tuple(rail),
+        plane=tuple(plane_of_slot),
+        group=tuple(group),
+        planes=planes,
+        style=style,
+        intended_leaves=intended_leaves,
     )
 
 

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from statistics import median_high
 
 from fabricdesign.errors import InputError
-from fabricdesign.existing.inference.graph import Neighbors, commonest, natural, neighbors_of
+from fabricdesign.existing.inference.graph import Neighbors, commonest, natural_order, neighbors_of
 from fabricdesign.importers import is_management_port
 from fabricdesign.model.discovered import DiscoveredTopology, Interface, ObservedLink
 
@@ -76,7 +76,7 @@ class _HostFinder:
     def decide_the_rest(self) -> frozenset[str]:
         """Decide the smallest devices first, since the hosts among them are the measure for the others."""
         undecided = self._neighbors.keys() - self._hosts - self._switches
-        for device in sorted(undecided, key=lambda device: (self._link_count[device], natural(device))):
+        for device in sorted(undecided, key=lambda device: (self._link_count[device], natural_order(device))):
             if self._looks_like_a_host(device) or self._is_cabled_like_other_hosts(device):
                 self._hosts.add(device)
         if not self._hosts:

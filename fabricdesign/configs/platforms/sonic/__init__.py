@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from fabricdesign.catalog.sonic import SonicFacts, SonicSku
+from fabricdesign.catalog.parts.sonic import SonicFacts, SonicSku
 from fabricdesign.configs.platform import Platform, gnmi_facts
 from fabricdesign.configs.platforms.sonic.buffers import SonicBuffers, sonic_buffers
 from fabricdesign.configs.platforms.sonic.ports import SonicPort, breakout_names, cage_modes, port_rows

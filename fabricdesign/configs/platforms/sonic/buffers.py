@@ -7,7 +7,7 @@ from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from fabricdesign.catalog.sonic import SonicFacts, SonicProfile, SonicSharedPool, SonicSku, SonicSpectrumProfiles
+from fabricdesign.catalog.parts.sonic import SonicFacts, SonicProfile, SonicSharedPool, SonicSku, SonicSpectrumProfiles
 from fabricdesign.configs.platforms.sonic.skus import stock_headroom
 from fabricdesign.configs.views import PortView, SwitchView
 from fabricdesign.model import QosPolicy

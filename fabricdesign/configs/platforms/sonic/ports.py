@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from fabricdesign.catalog import PortMode
-from fabricdesign.catalog.sonic import SonicFacts, SonicSku, parse_breakout
+from fabricdesign.catalog.parts.sonic import SonicFacts, SonicSku, parse_breakout
 from fabricdesign.configs.platforms.sonic.skus import breakout_for
 from fabricdesign.configs.views import PortView, SwitchView, used_cages
 from fabricdesign.nos import load_nos

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from fabricdesign.catalog import Switch
-from fabricdesign.catalog.sonic import Breakout, SonicHeadroom, SonicSharedPool, SonicSku, parse_breakout
+from fabricdesign.catalog.parts.sonic import Breakout, SonicHeadroom, SonicSharedPool, SonicSku, parse_breakout
 from fabricdesign.configs.platform import SwitchRequirements
 from fabricdesign.configs.views import SwitchView
 from fabricdesign.errors import Problem
