@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +14,6 @@ from fabricdesign.checks.rule import RuleContext, Violation, rule
 from fabricdesign.model import Fabric, Ints, Network, Severity
 from fabricdesign.model.columns import distinct_rows, greatest, least, repeated
 
-_FIGURES_OF_ONE_CABLE = re.compile(r"^[\d.]+ m|in [\d.]+ m|lose [\d.]+ dB")
 _SEPARATE_CABLES = "use a cable for each"
 
 
@@ -69,7 +67,7 @@ def _mismatches(
     for number, row in enumerate(first_rows.tolist()):
         if mismatch := check(_cabled_link(context.network, row)):
             # Cables that fail alike in several lengths have one cause.
-            cause = _FIGURES_OF_ONE_CABLE.sub("", mismatch.reason)
+            cause = mismatch.cause or mismatch.reason
             reasons_by_cause.setdefault(cause, {})[number] = mismatch.reason
     for reason_by_class in reasons_by_cause.values():
         rows = np.flatnonzero(np.isin(link_class, list(reason_by_class)))

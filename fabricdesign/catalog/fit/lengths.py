@@ -30,7 +30,7 @@ def route_mismatch(cable: Cable, length_m: float, longest_route_m: float) -> Mis
     reason = f"{length_m:g} m of cable on a route of {longest_route_m:g} m"
     if cable.legs > 1:
         reason += ": all legs of a breakout have one length"
-    return Mismatch(Failure.OUT_OF_SPEC, reason)
+    return Mismatch(Failure.OUT_OF_SPEC, reason, cause="short breakout" if cable.legs > 1 else "short cable")
 
 
 def reach_m(transceiver: Transceiver, cable: PatchCable) -> float:
@@ -51,18 +51,18 @@ def length_mismatch(a: LinkEnd, b: LinkEnd, cable: Cable, length_m: float) -> Mi
     if isinstance(cable, PatchCable):
         for transceiver in (a.transceiver, b.transceiver):
             if transceiver and length_m > reach_m(transceiver, cable):
-                return Mismatch(Failure.OUT_OF_SPEC, _why_out_of_reach(transceiver, cable, length_m))
+                return _out_of_reach(transceiver, cable, length_m)
     if cable.discontinued:
         return Mismatch(Failure.NOT_ORDERABLE, f"{cable.id} is discontinued")
     made_to_m = cable.made_to_m or 0
     if length_m not in cable.lengths_m and length_m > made_to_m:
         longest_m = max([*cable.lengths_m, made_to_m])
         reason = f"{cable.id} is not sold in {length_m:g} m; the longest is {longest_m:g} m"
-        return Mismatch(Failure.NOT_ORDERABLE, reason)
+        return Mismatch(Failure.NOT_ORDERABLE, reason, cause=f"lengths of {cable.id}")
     return None
 
 
-def _why_out_of_reach(transceiver: Transceiver, cable: PatchCable, length_m: float) -> str:
+def _out_of_reach(transceiver: Transceiver, cable: PatchCable, length_m: float) -> Mismatch:
     """Say which limit a cable that is too long breaks: the rated reach, or else the loss budget."""
     path_m = length_m + cable.patch_m
     rated_m = transceiver.reach_m.get(cable.grade, 0)
@@ -70,9 +70,11 @@ def _why_out_of_reach(transceiver: Transceiver, cable: PatchCable, length_m: flo
         path = f"{length_m:g} m"
         if cable.patch_m:
             path += f" with {cable.patch_m:g} m of patch cords"
-        return f"{path} is past the {rated_m:g} m that {transceiver.id} reaches on {cable.grade}"
+        reason = f"{path} is past the {rated_m:g} m that {transceiver.id} reaches on {cable.grade}"
+        return Mismatch(Failure.OUT_OF_SPEC, reason, cause=f"reach of {transceiver.id} on {cable.grade}")
     loss_db = path_m / 1000 * _FIBER_DB_PER_KM[cable.fiber] + _panel_loss_db(cable)
-    return (
+    reason = (
         f"{length_m:g} m and {cable.panel_connections} panel connections lose {loss_db:.2f} dB; "
         f"{transceiver.id} allows {transceiver.loss_db[cable.grade]:g} dB"
     )
+    return Mismatch(Failure.OUT_OF_SPEC, reason, cause=f"loss budget of {transceiver.id} on {cable.grade}")

@@ -41,6 +41,8 @@ class Mismatch:
     reason: str
     is_wrong_connector: bool = False
     """Whether a patch cable's plugs are not those that the transceivers take."""
+    cause: str = ""
+    """Where the reason gives one cable's length or loss, this is equal for cables that fail alike at any length."""
 
     def __str__(self) -> str:
         return self.reason
