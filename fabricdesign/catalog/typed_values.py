@@ -45,9 +45,15 @@ class _ValueReader:
         self.problems: list[Problem] = []
 
     def read(self, annotation: Any, value: Any, key: Key, field: str) -> Any:
-        """Read the value that stands at `key`. `field` names the model's field that it is in, or is an item of."""
+        """Read the value that stands at `key`. `field` names the model's field that it is in, or is an item of.
+
+        An unknown key has None for its annotation, and its value stays as it is.
+        """
         kind = _bare_type(annotation)
         origin = get_origin(kind)
+        if value is None and kind is not None:
+            self.problems.append(Problem(key, "has no value", "give it one, or remove it"))
+            return None
         if kind in (int, float):
             return self._read_number(value, key, field, whole=kind is int)
         if kind is str and isinstance(value, str):

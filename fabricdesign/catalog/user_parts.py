@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from fabricdesign.catalog.catalog import KINDS, Catalog
+from fabricdesign.catalog.examples import example_value
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.catalog.parts import Part, Server, Switch
+from fabricdesign.catalog.parts.base import MAX_WORD_LENGTH
 from fabricdesign.catalog.typed_values import read_entry
 from fabricdesign.errors import MAX_PROBLEMS, InputError, Key, Problem, suggest
 from fabricdesign.files import Document, Section, validate
-from fabricdesign.files.validation import UNKNOWN_KEY, is_missing_top_key
+from fabricdesign.files.validation import UNKNOWN_KEY, is_missing_top_key, value_text
 
 _Entry = dict[str, Any]
 """One part as the user wrote it, not yet validated."""
@@ -23,7 +26,6 @@ _Entry = dict[str, Any]
 _NOT_INHERITED = ("description", "vendor", "part_number", "part_numbers", "sonic", "sources", "note")
 # These fields of a cage or plug no longer hold once its form is changed.
 _GOES_WITH_THE_FORM = ("heatsink", "optics", "max_module_w")
-_LONGEST_ID = 63
 
 
 class CatalogFile(Section):
@@ -112,6 +114,8 @@ def _moved_under(above: Key, problem: Problem, document: Document) -> Problem:
 def _read_part(kind: str, typed_entry: _Entry, known: Mapping[str, Part]) -> tuple[Part | None, list[Problem]]:
     """Make a part from one entry, on top of the known part that its `like` or its id names, and list its problems."""
     entry, unreadable = read_entry(KINDS[kind], typed_entry)
+    if not_ids := list(_not_an_id_problems(entry, known)):
+        return None, [*unreadable, *not_ids]
     id_ = str(entry.get("id", "")).lower()
     like = entry.pop("like", None)
     if like is None:
@@ -125,7 +129,10 @@ def _read_part(kind: str, typed_entry: _Entry, known: Mapping[str, Part]) -> tup
     fields = _inherit(base, id_, entry) if base else entry
     if id_:
         fields = {"description": id_} | fields
-    part, problems = validate(KINDS[kind], Document(fields))
+    part, problems = validate(KINDS[kind], Document(fields), examples=partial(example_value, kind, base))
+    if "description" not in entry:
+        # The description is then the id, whose problem is reported once.
+        problems = [problem for problem in problems if problem.key != ("description",)]
     if id_ and not base:
         problems = _with_missing_fields_merged(id_, problems, known)
     if not unreadable:
@@ -135,12 +142,20 @@ def _read_part(kind: str, typed_entry: _Entry, known: Mapping[str, Part]) -> tup
     return None, unreadable + [problem for problem in problems if problem.key not in unreadable_keys]
 
 
+def _not_an_id_problems(entry: _Entry, known: Mapping[str, Part]) -> Iterator[Problem]:
+    """Refuse a list or a group of keys as `id` or `like`, since it leaves open which part the entry is about."""
+    for name in ("id", "like"):
+        if isinstance(entry.get(name), list | tuple | Mapping):
+            message = f"expected one id, not {value_text(entry[name])}"
+            yield Problem((name,), message, f"write it like {next(iter(known))}")
+
+
 def _with_missing_fields_merged(id_: str, problems: list[Problem], known: Mapping[str, Part]) -> list[Problem]:
     """Report all the fields that a new part lacks as one problem, since its id may be a misspelling of a known one."""
     missing = [str(problem.key[0]) for problem in problems if is_missing_top_key(problem)]
     if not missing:
         return problems
-    similar = max(known, key=lambda other: SequenceMatcher(None, id_[:_LONGEST_ID], other).ratio())
+    similar = max(known, key=lambda other: SequenceMatcher(None, id_[:MAX_WORD_LENGTH], other).ratio())
     message = f"{id_} is a new part, and lacks {', '.join(missing)}"
     fix = f"add them, or start from a similar part with `like: {similar}`, or change that part with `id: {similar}`"
     others = [problem for problem in problems if not is_missing_top_key(problem)]

@@ -1,12 +1,16 @@
-"""Checks a document against a pydantic model, and turns pydantic's errors into problems with a key and a fix."""
+"""Checks a document against a pydantic model, and turns pydantic's errors into problems with a key and a fix.
+
+None of pydantic's text is passed on, since it speaks of Python's types. A pattern can't be explained from its regex
+either, so the models check text with validators that raise `BadValueError`, never with `pattern=`.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -15,11 +19,16 @@ from fabricdesign.errors import MAX_PROBLEMS, BadValueError, Key, Problem, key_t
 from fabricdesign.files.documents import Document, plain_key
 
 Model = TypeVar("Model", bound=BaseModel)
+Examples = Callable[[Key], str | None]
+"""This gives a value that works for a key, as YAML on one line, or None where it knows of none."""
 
 UNKNOWN_KEY = "is not a known key"
 _MISSING = "is missing"
 _UNION_TAG_MARK = "~"
 """The tags of a union's branches start with this. pydantic puts them in an error's key, but the user wrote none."""
+_BAD_KEY_MARK = "[key]"
+"""pydantic ends an error's key with this where a mapping's key is wrong, and not its value."""
+_MAX_SHOWN_LENGTH = 60
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,11 @@ class _UnknownKey:
 
     typed: str
     known: list[str]
+
+
+class _Wording(NamedTuple):
+    message: str
+    fix: str
 
 
 class Section(BaseModel):
@@ -56,17 +70,22 @@ class Section(BaseModel):
         return plain_data
 
 
+def _no_example(key: Key) -> None:
+    return None
+
+
 def validate(
-    model: type[Model], document: Document, homes: Mapping[str, Key] | None = None, context: Any = None
+    model: type[Model], document: Document, homes: Mapping[str, Key] | None = None, examples: Examples = _no_example
 ) -> tuple[Model | None, list[Problem]]:
     """Return the document as a model, or None if it does not fit, together with every problem that it has.
 
-    `homes` gives the full key for a key's name, so that a misplaced key can be told where it belongs.
+    `homes` gives the full key for a key's name, so that a misplaced key can be told where it belongs. `examples`
+    supplies the values that fixes name.
     """
     try:
-        return model.model_validate(document.data, context=context), list(document.problems)
+        return model.model_validate(document.data), list(document.problems)
     except ValidationError as error:
-        problems = _problems(error.errors(), document, homes or {})
+        problems = (_problem(details, document, homes or {}, examples) for details in _root_errors(error))
         return None, [*document.problems, *islice(problems, MAX_PROBLEMS + 1)]
 
 
@@ -75,18 +94,47 @@ def is_missing_top_key(problem: Problem) -> bool:
     return problem.message == _MISSING and len(problem.key) == 1
 
 
-def _problems(errors: list[ErrorDetails], document: Document, homes: Mapping[str, Key]) -> Iterator[Problem]:
-    with_errors_inside = {error["loc"][:depth] for error in errors for depth in range(len(error["loc"]))}
-    for error in errors:
+def value_text(value: object) -> str:
+    """Show a value in a message as its writer would know it. A list or a group of keys is only called that."""
+    if value is None:
+        return "an empty value"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return _shortened(str(value).removesuffix(".0"))
+    if isinstance(value, str):
+        return f"'{encodable(_shortened(value))}'"
+    if isinstance(value, Mapping):
+        return "a group of keys"
+    if isinstance(value, list | tuple):
+        return "a list"
+    return "this kind of value"
+
+
+def encodable(text: str) -> str:
+    """Escape the lone surrogates in a text. pydantic fails on a validator's error whose message is no valid UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _shortened(text: str) -> str:
+    if len(text) > _MAX_SHOWN_LENGTH:
+        return f"{text[:_MAX_SHOWN_LENGTH]}..."
+    return text
+
+
+def _root_errors(error: ValidationError) -> Iterator[ErrorDetails]:
+    """Yield the errors that do not merely follow from others."""
+    errors = error.errors()
+    with_errors_inside = {details["loc"][:depth] for details in errors for depth in range(len(details["loc"]))}
+    for details in errors:
         # pydantic counts only the valid items, so a list whose items are all bad is also called too short.
-        if error["type"] == "too_short" and error["loc"] in with_errors_inside:
-            continue
-        yield _problem(error, document, homes)
+        if details["type"] != "too_short" or details["loc"] not in with_errors_inside:
+            yield details
 
 
-def _problem(error: ErrorDetails, document: Document, homes: Mapping[str, Key]) -> Problem:
+def _problem(error: ErrorDetails, document: Document, homes: Mapping[str, Key], examples: Examples) -> Problem:
     """Put one of pydantic's errors in the user's terms."""
-    key = tuple(part for part in error["loc"] if not str(part).startswith(_UNION_TAG_MARK))
+    key = _user_key(error["loc"])
     cause = error.get("ctx", {}).get("error")
     value = error["input"]
     if isinstance(cause, BadValueError):
@@ -94,13 +142,74 @@ def _problem(error: ErrorDetails, document: Document, homes: Mapping[str, Key]) 
     if isinstance(value, _UnknownKey):
         return Problem(key, UNKNOWN_KEY, _unknown_key_fix(value, homes), position=document.source.keys.get(key))
     if error["type"] == "missing":
-        return Problem(key, _MISSING, f"add `{key[-1]}:` with its value")
-    if error["type"] in ("model_type", "dict_type"):
-        return Problem(key, "expected keys with values", "write `key: value`, with a space after the colon")
-    if error["type"] in ("tuple_type", "list_type"):
-        return Problem(key, "expected a list", "start each item with `- `, or write [a, b]")
-    fix = error["msg"][0].lower() + error["msg"][1:]
-    return Problem(key, f"{value!r:.60} is not valid here", fix)
+        return Problem(key, _MISSING, _missing_key_fix(str(key[-1]), examples(key)))
+    wording = _limit_wording(error, key, examples) or _wrong_kind_wording(error["type"], value, examples(key))
+    return Problem(key, wording.message, wording.fix)
+
+
+def _user_key(location: tuple[str | int, ...]) -> Key:
+    """Turn pydantic's location of an error into the key under which a `Source` knows its position."""
+    key: list[str | int] = []
+    for part in location:
+        if isinstance(part, int):
+            key.append(part)
+        elif part != _BAD_KEY_MARK and not part.startswith(_UNION_TAG_MARK):
+            key.append(plain_key(part))
+    return tuple(key)
+
+
+def _missing_key_fix(name: str, example: str | None) -> str:
+    if example:
+        return f"add a line such as `{name}: {example}`"
+    return f"add `{name}:` with its value"
+
+
+def _limit_wording(error: ErrorDetails, key: Key, examples: Examples) -> _Wording | None:
+    """Word an error about a value that is of the right kind, but beyond a limit or not among the choices."""
+    limits = error.get("ctx", {})
+    shown = value_text(error["input"])
+    number = shown.strip("'")  # A number may still be the text that was typed.
+    out_of_range = f"{number} is out of range"
+    match error["type"]:
+        case "greater_than":
+            example = examples(key) or value_text(limits["gt"] + 1)
+            return _Wording(out_of_range, f"use a number above {limits['gt']:g}, such as {example}")
+        case "greater_than_equal":
+            return _Wording(out_of_range, f"use at least {limits['ge']:,g}")
+        case "less_than_equal":
+            return _Wording(out_of_range, f"use at most {limits['le']:,g}")
+        case "too_short":
+            return _Wording("is empty", f"list at least one item, such as {examples(key) or '[a]'}")
+        case "too_long":
+            return _Wording(f"has more than {limits['max_length']:,} items", f"list at most {limits['max_length']:,}")
+        case "literal_error":
+            # pydantic gives the choices only as text: 'a', 'b' or 'c'.
+            choices = re.findall(r"'([^']*)'", limits["expected"])
+            return _Wording(f"{shown} is not supported", f"use one of: {', '.join(choices)}")
+    return None
+
+
+def _wrong_kind_wording(error_type: str, value: object, example: str | None) -> _Wording:
+    """Word an error about a value of the wrong kind. The fix shows the example, if there is one."""
+    shown = value_text(value)
+    match error_type:
+        case "model_type" | "dict_type":
+            wording = _Wording("expected keys with values", "write `key: value`, with a space after the colon")
+        case "tuple_type" | "list_type":
+            wording = _Wording("expected a list", "start each item with `- `, or write [a, b]")
+        case "string_type" | "string_unicode":
+            wording = _Wording(f"expected text, not {shown}", "write one piece of text in quotes, such as 'a'")
+        case "bool_type" | "bool_parsing":
+            return _Wording(f"{shown} is neither true nor false", "write true or false")
+        case "int_type" | "int_parsing" | "int_parsing_size" | "int_from_float" | "finite_number":
+            wording = _Wording(f"{shown} is not a whole number", "write it like 1")
+        case "float_type" | "float_parsing":
+            wording = _Wording(f"{shown} is not a number", "write it like 1.5")
+        case _:
+            wording = _Wording(f"{shown} is not valid here", "correct it, or leave it out")
+    if example:
+        return _Wording(wording.message, f"write it like {example}")
+    return wording
 
 
 def _unknown_key_fix(unknown: _UnknownKey, homes: Mapping[str, Key]) -> str:

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fabricdesign.errors import InputError, IntentError, Problem
 from fabricdesign.files import Document, Source, read_file, validate
 from fabricdesign.files.documents import plain_key
-from fabricdesign.files.validation import is_missing_top_key
+from fabricdesign.intent.examples import SMALLEST_INTENT, example_value
 from fabricdesign.intent.names import refuse_too_many_names
 from fabricdesign.intent.resolve import resolve
 from fabricdesign.intent.schema import Intent
@@ -20,8 +19,6 @@ from fabricdesign.intent.schema.keys import keys_by_name
 from fabricdesign.intent.spec import Spec
 
 IntentInput = str | os.PathLike[str] | Mapping[str, Any]
-_SMALLEST_INTENT = {"gpus": "1024", "oversubscription": "1:1", "link_speed": "400G"}
-"""These are the required keys, each with an example of its value."""
 
 
 @contextmanager
@@ -41,31 +38,23 @@ def load_spec(intent: IntentInput) -> Spec:
         if not isinstance(document.data, Mapping):
             raise _no_keys_error(document)
         refuse_too_many_names(document.data)
-        valid_intent, problems = validate(Intent, document, keys_by_name())
+        valid_intent, problems = validate(Intent, document, keys_by_name(), example_value)
         if valid_intent and not problems:
             return resolve(valid_intent, document.source)
-        raise IntentError(*map(_with_example, problems), *_further_problems(document, problems))
+        raise IntentError(*problems, *_further_problems(document, problems))
 
 
 def _no_keys_error(document: Document) -> IntentError:
     message = "is empty" if document.data is None else "holds no keys"
-    examples = ", ".join(f"`{key}: {value}`" for key, value in _SMALLEST_INTENT.items())
+    examples = ", ".join(f"`{key}: {value}`" for key, value in SMALLEST_INTENT.items())
     return IntentError.at((), message, f"write one key to a line, with a space after the colon: {examples}")
-
-
-def _with_example(problem: Problem) -> Problem:
-    """Show a whole line as the fix for a required key that is missing."""
-    if not is_missing_top_key(problem):
-        return problem
-    name = str(problem.key[0])
-    return replace(problem, fix=f"add a line such as `{name}: {_SMALLEST_INTENT[name]}`")
 
 
 def _further_problems(document: Document, known: list[Problem]) -> tuple[Problem, ...]:
     """Find what is wrong with the keys that did validate, so that the user need not run twice to hear of it."""
     invalid_keys = frozenset(problem.key[0] for problem in known if problem.key)
     valid_data = {plain_key(key): value for key, value in document.data.items() if plain_key(key) not in invalid_keys}
-    partial_intent, _ = validate(Intent, Document(_SMALLEST_INTENT | valid_data))
+    partial_intent, _ = validate(Intent, Document(SMALLEST_INTENT | valid_data))
     if not partial_intent:
         return ()
     try:

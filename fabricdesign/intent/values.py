@@ -16,6 +16,7 @@ from pydantic_core import CoreSchema, core_schema
 from fabricdesign import units
 from fabricdesign.catalog.generic import LINK_SPEEDS_GBPS
 from fabricdesign.errors import BadValueError, suggest
+from fabricdesign.files.validation import encodable, value_text
 
 NUMBER_OR_TEXT = {"type": ["number", "string"]}
 MAX_NAME_LENGTH = 63
@@ -45,9 +46,19 @@ class ParsedBy:
         self.json_schema = json_schema
         self.write = write
 
+    def _validate(self, value: Any) -> Any:
+        if value is None:
+            raise BadValueError("has no value", "give it one, or remove it")
+        if isinstance(value, list | tuple) and any(item is None for item in value):
+            raise BadValueError("has an item with no value", "give it one, or remove it")
+        try:
+            return self.parse(value)
+        except BadValueError as error:
+            raise BadValueError(encodable(error.message), error.fix, error.key) from None
+
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         writer = core_schema.plain_serializer_function_ser_schema(self.write)
-        return core_schema.no_info_plain_validator_function(self.parse, serialization=writer)
+        return core_schema.no_info_plain_validator_function(self._validate, serialization=writer)
 
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         return dict(self.json_schema)
@@ -162,7 +173,7 @@ def parse_flag(value: Any) -> bool:
         return True
     if text.lower() in _FALSE_WORDS:
         return False
-    raise BadValueError(f"'{text}' is neither true nor false", "write true or false")
+    raise BadValueError(f"{value_text(text)} is neither true nor false", "write true or false")
 
 
 def parse_percent(value: Any) -> int:
@@ -257,7 +268,12 @@ def _parse_part_ids(value: Any) -> tuple[str, ...]:
 
 def _parse_catalog_files(value: Any) -> tuple[Any, ...]:
     """Read a list of paths. A file's contents may stand in place of its path, as they do in a manifest."""
-    return tuple(item if isinstance(item, Mapping) else str(item) for item in as_items(value))
+    files: list[Any] = []
+    for item in as_items(value):
+        if isinstance(item, list | tuple):
+            raise BadValueError("expected a file's path, not a list", "write it like [parts.yaml, more-parts.yaml]")
+        files.append(item if isinstance(item, Mapping) else str(item))
+    return tuple(files)
 
 
 Speed = Annotated[int, ParsedBy(_parse_link_speed, {**NUMBER_OR_TEXT, "examples": ["400G", "1.6T"]}, units.speed_text)]

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, PlainSerializer, PositiveFloat, PositiveIn
 
 from fabricdesign.errors import BadValueError
 from fabricdesign.files import Section
+from fabricdesign.files.validation import encodable, value_text
 from fabricdesign.units import parse_speed_gbps, speed_text, typed_text
 
 Form = Literal["OSFP", "QSFP-DD", "QSFP112", "QSFP56", "QSFP28", "CPO", "RJ45"]
@@ -18,9 +19,11 @@ Heatsink = Literal["finned", "flat-top"]
 
 def _parse_split(value: object) -> tuple[int, int]:
     """Read `2x400G` as 2 ports of 400 Gb/s."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) and len(value) == 2:
         return value
-    text = typed_text(value, "2x400G")
+    if not isinstance(value, str):
+        raise BadValueError(f"{value_text(value)} is not a port mode", "write it like 2x400G")
+    text = typed_text(encodable(value), "2x400G")
     split = re.fullmatch(r"(?P<ports>[1-9]\d?) ?[xX] ?(?P<speed>.+)", text)
     if not split:
         raise BadValueError(f"'{text}' is not a port mode", "write it like 2x400G")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from itertools import pairwise
 from typing import Annotated, Literal, NamedTuple, NewType, Self
@@ -17,11 +18,13 @@ from pydantic import (
     model_validator,
 )
 
-from fabricdesign.catalog.parts.base import Text
+from fabricdesign.catalog.parts.base import Text, plain_name
 from fabricdesign.errors import BadValueError, Key
 from fabricdesign.files import Section
+from fabricdesign.files.validation import value_text
+from fabricdesign.units import counted
 
-_Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")]
+_Name = Annotated[str, plain_name(100, "Acme-1")]
 # An exponent is not typed as int, because `typed_values` would then read it as a count.
 _Exponent = NewType("_Exponent", int)
 _Alpha = Annotated[_Exponent, Field(ge=-8, le=7)]
@@ -48,7 +51,7 @@ def parse_breakout(name: str) -> Breakout:
     found = re.fullmatch(_BREAKOUT, name)
     if not found:
         fix = "copy one from platform.json, such as '2x400G[200G]', in quotes; mixed modes with + are not supported"
-        raise BadValueError(f"'{name}' is not a breakout mode", fix)
+        raise BadValueError(f"{value_text(name)} is not a breakout mode", fix)
     return Breakout(
         name=name,
         ports=int(found["ports"]),
@@ -80,9 +83,20 @@ class SonicHeadroom(NamedTuple):
     xon_offset: NonNegativeInt
 
 
-def _checked_row_length(row: object) -> object:
-    if isinstance(row, list | tuple) and len(row) != len(SonicHeadroom._fields):
-        raise BadValueError(f"has {len(row)} figures", f"give [{', '.join(SonicHeadroom._fields)}]")
+def _checked_row(row: object) -> object:
+    """Check that a row has one figure for each column, in order or by name."""
+    columns = SonicHeadroom._fields
+    fix = f"give [{', '.join(columns)}], such as [400, 5, 1248, 2288, 307848, 0, 2288]"
+    if isinstance(row, Mapping):
+        if unknown := [name for name in row if name not in columns]:
+            raise BadValueError(f"has no column {value_text(unknown[0])}", fix)
+        if missing := [name for name in columns if name not in row]:
+            raise BadValueError(f"lacks {', '.join(missing)}", fix)
+        return row
+    if not isinstance(row, list | tuple):
+        raise BadValueError(f"expected a row of figures, not {value_text(row)}", fix)
+    if len(row) != len(columns):
+        raise BadValueError(f"has {counted(len(row), 'figure')}", fix)
     return row
 
 
@@ -111,7 +125,7 @@ class SonicSharedPool(Section):
     ingress_lossy: SonicProfile
     egress_lossless: SonicProfile
     egress_lossy: SonicProfile
-    headroom: tuple[Annotated[SonicHeadroom, BeforeValidator(_checked_row_length)], ...] = Field(min_length=1)
+    headroom: tuple[Annotated[SonicHeadroom, BeforeValidator(_checked_row)], ...] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _headroom_is_consistent(self) -> Self:
@@ -138,10 +152,16 @@ class SonicSpectrumProfiles(Section):
     q_lossy: SonicProfile = Field(default_factory=lambda: SonicProfile(dynamic_th=_Exponent(3)))
 
 
+def _checked_port_name(name: str) -> str:
+    if not re.fullmatch(r"Ethernet(0|[1-9]\d{0,4})", name):
+        raise BadValueError(f"{value_text(name)} is not the name of a SONiC port", "write it like Ethernet512")
+    return name
+
+
 class SonicServicePort(Section):
     """A one-lane port beside the cages. It stays down."""
 
-    name: str = Field(pattern=r"^Ethernet(0|[1-9]\d{0,4})$")
+    name: Annotated[str, AfterValidator(_checked_port_name)]
     lane: NonNegativeInt
     gbps: PositiveInt
     alias: _Name | None = None

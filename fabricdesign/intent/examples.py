@@ -1,0 +1,46 @@
+"""Values that work, for the fix of a key that is missing, or that lacks the list or the keys that belong there."""
+
+from __future__ import annotations
+
+from fabricdesign.catalog import builtin_catalog
+from fabricdesign.errors import Key
+
+SMALLEST_INTENT = {"gpus": "1024", "oversubscription": "1:1", "link_speed": "400G"}
+"""These are the keys that every intent needs, each with an example of its value."""
+# These are the required keys of a section, or of each item of a list, by the name of the key that holds it.
+_REQUIRED_KEYS = {
+    "server": {"gpus": "8"},
+    "storage": {"nodes": "4"},
+    "workload": {"parameters": "70B", "tokens_per_step": "4M", "gpu_tflops": "500"},
+    "tenants": {"name": "team-a"},
+    "racks": {"name": "A1"},
+    "waivers": {"rule": "single-switch", "reason": "a test bed"},
+}
+_GENERIC_SWITCH = {"ports": "64", "speed": "400G"}
+_LISTS = ("tenants", "racks", "waivers", "pins", "listed")
+
+
+def example_value(key: Key) -> str | None:
+    """Give a value for a required key, for a section that has required keys, or for a list of such sections."""
+    names = [part for part in key if isinstance(part, str)]
+    if not names:
+        return None
+    if required := _required_keys(names):
+        section = "{" + ", ".join(f"{name}: {value}" for name, value in required.items()) + "}"
+        is_whole_list = key[-1] in _LISTS
+        return f"[{section}]" if is_whole_list else section
+    return _required_keys(names[:-1]).get(names[-1])
+
+
+def _required_keys(section: list[str]) -> dict[str, str]:
+    """Give the keys that a section needs, with a value for each. The section is named by the keys that lead to it."""
+    match section:
+        case []:
+            return SMALLEST_INTENT
+        case [*_, "switch"] | [*_, "switch", "leaf" | "spine" | "core"]:
+            return _GENERIC_SWITCH
+        case ["cabling", "pins"]:
+            return {"part": next(iter(builtin_catalog().cords))}
+        case ["prices", "listed"]:
+            return {"part": builtin_catalog().defaults.default_switches[0], "price": "30000"}
+    return _REQUIRED_KEYS.get(section[-1], {})
