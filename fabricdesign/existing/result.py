@@ -189,7 +189,6 @@ def discovered_review_result(review: DiscoveredReview) -> DiscoveredReviewResult
         result,
         gpus_cut_off=gpus_cut_off(review.context.fabric),
         delivered=_throughput(review),
-        failures=tuple(replace(failure, early_paths=failure.paths) for failure in result.failures),
         findings=tuple(FindingResult.of(finding, review.place(finding)) for finding in review.findings),
         rules=RuleCoverage(run=tuple(review.rules), need_intent=RULES_NEEDING_INTENT),
     )

@@ -30,8 +30,6 @@ class FailureResult:
     """A part that does the worst."""
     gpus_cut_off: int
     """How many GPUs lose their way into the fabric."""
-    early_paths: Annotated[int | None, JsonName("paths"), Json.OPTIONAL] = None
-    """The same as `paths` below, which `review --cables` lists at this place."""
     bisection_lower_gbps: int | None
     """The bisection that is proven to be left; null unless every link has a speed."""
     bisection_upper_gbps: int | None

@@ -54,5 +54,3 @@ def _print_assumed(out: Printer, result: DesignReviewResult, verbose: bool) -> N
     out.rows([[Text(", ".join(first_line), "dim")]])
     if verbose and sections:
         out.rows([Text(section, "dim"), Text(text, "dim")] for section, text in sections.items())
-    else:
-        out.line()
