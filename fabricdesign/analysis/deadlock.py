@@ -59,10 +59,10 @@ def _dependencies(routes: Routes, table: NextHops) -> Iterator[Ints]:
     reaches_last_spine = table.distance[receiver] == 1
 
     # Up to the last spine, the leaves of a class share their routes, so the first stands for all.
-    first_leaf = int(table.leaves[0])
+    first_leaf = int(table.destinations[0])
     yield np.array([turn_node(first_leaf, sender), links])
     yield np.array([links[~reaches_last_spine], turn_node(first_leaf, receiver[~reaches_last_spine])])
-    for leaf in table.leaves.tolist():
+    for leaf in table.destinations.tolist():
         # A leaf sends nothing to itself; counting that would make a U-turn of every uplink.
         arriving = reaches_last_spine & (sender != leaf)
         spines = np.unique(receiver[arriving])

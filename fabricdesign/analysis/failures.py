@@ -12,6 +12,7 @@ from fabricdesign.analysis.parallel_links import parallel_links
 from fabricdesign.analysis.path_counts import path_counts
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Fabric, Floor, Ints
 from fabricdesign.model.columns import components, distinct_rows, greatest, rows_by
+from fabricdesign.model.routing import Routers
 
 _NO_PART = -1
 
@@ -136,7 +137,7 @@ class AfterFailure:
     """The fewest paths between two leaves of a plane that both still have servers."""
 
 
-def after_failure(damaged: Fabric) -> AfterFailure:
+def after_failure(damaged: Fabric, routers: Routers | None = None) -> AfterFailure:
     """Analyze a fabric from which the failed links have been taken out."""
     bounds = bisection(damaged)
     has_server_links = (damaged.link_tier == SERVER).any()
@@ -144,7 +145,7 @@ def after_failure(damaged: Fabric) -> AfterFailure:
         gpus_cut_off=gpus_cut_off(damaged),
         bisection_lower_gbps=bounds.lower_gbps,
         bisection_upper_gbps=bounds.upper_gbps,
-        paths=path_counts(damaged).least if has_server_links else 0,
+        paths=path_counts(damaged, routers).least if has_server_links else 0,
     )
 
 

@@ -2,6 +2,7 @@
 
 Leaves with identical uplinks form an equivalence class, and one stands for all. With A the links from each class to
 each spine, and C the paths from it to each core, two leaves have A·Aᵀ paths if that is positive, and otherwise C·Cᵀ.
+Where `max_paths` keeps a switch from installing all its next hops, the paths are counted in its tables instead.
 """
 
 from __future__ import annotations
@@ -12,8 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign.analysis.parallel_links import equivalent_leaves, leaves_with_servers, parallel_links
+from fabricdesign.analysis.routes import Routes
 from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Floats, Ints, take
 from fabricdesign.model.columns import distinct_rows, greatest, rows_by
+from fabricdesign.model.routing import Routers
 
 _HOPS_OVER_LEAF = 2
 _HOPS_OVER_SPINE = 4
@@ -41,8 +44,11 @@ class _ClassPaths(NamedTuple):
     hops: Ints
 
 
-def path_counts(fabric: Fabric) -> PathCounts:
-    """Find the fewest and the most paths between two leaves, and the pairs of leaves that have none."""
+def path_counts(fabric: Fabric, routers: Routers | None = None) -> PathCounts:
+    """Find the fewest and the most paths between two leaves, and the pairs of leaves that have none.
+
+    With `routers`, only the paths that fit each switch's `max_paths` count.
+    """
     uplinks = parallel_links(fabric, LEAF)
     leaves = leaves_with_servers(fabric)
     extremes: list[int] = []
@@ -66,6 +72,9 @@ def path_counts(fabric: Fabric) -> PathCounts:
         if unreachable_example is None and unreachable.any():
             one, other = np.argwhere(unreachable)[0]
             unreachable_example = (fabric.names[classes[one][0]], fabric.names[classes[other][-1]])
+    # A limit on ECMP takes paths away, but never the last one, and makes none longer.
+    if routers and (next_hop_widths(fabric) > routers.max_paths).any():
+        extremes = _installed_extremes(Routes.with_routers(fabric, routers))
     return PathCounts(
         least=min(extremes, default=1),
         most=max(extremes, default=1),
@@ -74,6 +83,20 @@ def path_counts(fabric: Fabric) -> PathCounts:
         unreachable_example=unreachable_example,
         unreachable_leaves=tuple(fabric.names[leaf] for leaf in sorted(unreachable_leaves)),
     )
+
+
+def _installed_extremes(routes: Routes) -> list[int]:
+    """List, for each class of leaves, the fewest and the most installed paths to it from another leaf of its plane."""
+    plane = routes.fabric.plane
+    leaves = leaves_with_servers(routes.fabric)
+    extremes = []
+    for table in routes:
+        destination = table.destinations[0]
+        sources = leaves[(plane[leaves] == plane[destination]) & (leaves != destination)]
+        if len(sources):
+            paths = routes.paths_onward(table)[sources]
+            extremes += [int(paths.min()), int(paths.max())]
+    return extremes
 
 
 def _leaf_pairs(classes: list[list[int]]) -> Ints:

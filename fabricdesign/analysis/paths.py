@@ -1,16 +1,17 @@
-"""Finds the equal-cost paths between two GPUs or switches: shortest, up and then down, never through a server."""
+"""Finds the equal-cost paths between two GPUs or switches, by following the next hops that the switches install."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from fabricdesign.analysis.routes import NO_ROUTE, Routes
 from fabricdesign.errors import InputError
-from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Bools, Fabric, Ints
-from fabricdesign.model.columns import totals
+from fabricdesign.model import SERVER, Fabric, Ints
+from fabricdesign.model.routing import Routers
 
 # A spreadsheet may save GPU 12 as `12.0`.
 _GPU_IN_CLUSTER = re.compile(r"(?:gpu|rank)? ?(\d{1,12})(?:\.0+)?", re.IGNORECASE | re.ASCII)
@@ -74,15 +75,19 @@ class _PathEnd:
     by_plane: dict[int, _Attachment]
 
 
-def paths_between(fabric: Fabric, source: str, destination: str) -> Paths:
-    """Find the paths between two places: a switch's name, a GPU as `server0001:3`, or a GPU's number, from 0."""
+def paths_between(fabric: Fabric, source: str, destination: str, routers: Routers | None = None) -> Paths:
+    """Find the paths between two places: a switch's name, a GPU as `server0001:3`, or a GPU's number, from 0.
+
+    With `routers`, these are the paths that are installed. Without, they are all that could be, however wide.
+    """
     start = _path_end(fabric, source)
     end = _path_end(fabric, destination)
     if start.name == end.name:
         raise InputError.at((), f"both ends are {start.name}", "name two different GPUs or switches")
+    routes = Routes.with_routers(fabric, routers)
     planes = []
     for plane in sorted(start.by_plane.keys() & end.by_plane.keys()):
-        if paths := _paths_in_plane(fabric, start.by_plane[plane], end.by_plane[plane]):
+        if paths := _paths_in_plane(routes, start.by_plane[plane], end.by_plane[plane]):
             planes.append(paths)
     return Paths(source=start.name, destination=end.name, planes=tuple(planes), same_server=start.device == end.device)
 
@@ -129,80 +134,31 @@ def _path_end(fabric: Fabric, text: str) -> _PathEnd:
     return _PathEnd(name, server, by_plane)
 
 
-def _upward_counts(fabric: Fabric, switch: int, barred: Bools | None = None) -> Ints:
-    """Count the paths from a switch straight up to each other switch, without passing a barred one."""
-    counts = np.zeros(len(fabric.devices), np.int64)
-    counts[switch] = 1
-    for tier in range(fabric.tier[switch], CORE):
-        if barred is not None:
-            counts[barred] = 0
-        rows = fabric.link_tier == tier
-        counts += totals(fabric.links.b[rows], counts[fabric.links.a[rows]], len(counts))
-    return counts
-
-
-def _paths_in_plane(fabric: Fabric, start: _Attachment, end: _Attachment) -> PlanePaths | None:
-    above_start = _upward_counts(fabric, start.switch)
-    above_end = _upward_counts(fabric, end.switch)
-    meet_below_cores = (above_start * above_end)[fabric.tier < CORE].any()
-    if fabric.protocol != "ethernet" or meet_below_cores or fabric.tier[start.switch] == CORE:
-        return _up_down_paths(fabric, start, end, above_start, above_end)
-
-    # A pod's spines share an ASN, so BGP refuses a path that leaves a pod and comes back.
-    # A miscabled leaf may leave by several pods.
-    is_spine = fabric.tier == SPINE
-    by_pod = []
-    for pod in np.unique(fabric.pod[is_spine & (above_start > 0)]):
-        leaving = _upward_counts(fabric, start.switch, barred=is_spine & (fabric.pod != pod))
-        arriving = _upward_counts(fabric, end.switch, barred=is_spine & (fabric.pod == pod))
-        if paths := _up_down_paths(fabric, start, end, leaving, arriving):
-            by_pod.append(paths)
-    if not by_pod:
+def _paths_in_plane(routes: Routes, start: _Attachment, end: _Attachment) -> PlanePaths | None:
+    """Follow the next-hop tables from one end's switch to the other's."""
+    fabric = routes.fabric
+    if start.switch == end.switch:
+        return _with_server_links(fabric, start, end, paths=1, steps=[], next_hops=[])
+    table = routes.table_toward(end.switch)
+    if table.distance[start.switch] == NO_ROUTE:
         return None
-    steps_by_pod = zip(*(paths.steps for paths in by_pod), strict=True)
-    return replace(
-        by_pod[0],
-        paths=sum(paths.paths for paths in by_pod),
-        next_hops=tuple(hop for paths in by_pod for hop in paths.next_hops),
-        steps=tuple(np.concatenate(step) for step in steps_by_pod),
-    )
 
-
-def _up_down_paths(
-    fabric: Fabric, start: _Attachment, end: _Attachment, above_start: Ints, above_end: Ints
-) -> PlanePaths | None:
-    """Find the paths that turn at the lowest tier to which both ends climb, given the upward counts from each."""
-    meeting = above_start * above_end > 0
-    if not meeting.any():
-        return None
-    top_tier = int(fabric.tier[meeting].min())
-    lower = fabric.links.a
-    upper = fabric.links.b
-    link_count = len(fabric.links)
-
-    # Count, for each switch on the way up, its paths onward to the destination.
-    onward = np.where(fabric.tier == top_tier, above_end, 0)
-    for tier in range(top_tier - 1, LEAF - 1, -1):
-        in_tier = fabric.link_tier == tier
-        onward += totals(lower[in_tier], onward[upper[in_tier]], len(onward)) * (above_start > 0)
-
+    installed = np.sort(np.concatenate([table.hop, routes.last_hops(table)]))
     steps = []
-    for tier in range(fabric.tier[start.switch], top_tier):
-        steps.append(np.flatnonzero((fabric.link_tier == tier) & (above_start[lower] > 0) & (onward[upper] > 0)))
-    reached = np.flatnonzero(meeting & (fabric.tier == top_tier))
-    for _ in range(fabric.tier[end.switch], top_tier):
-        rows = np.flatnonzero(np.isin(upper, reached) & (above_end[lower] > 0))
-        steps.append(rows + link_count)
-        reached = lower[rows]
+    reached = np.array([start.switch])
+    for _ in range(table.distance[start.switch]):
+        step = installed[np.isin(routes.sender[installed], reached)]
+        steps.append(step)
+        reached = routes.receiver[step]
 
-    next_hops = []
-    if steps:
-        for hop in steps[0].tolist():
-            row = hop % link_count
-            upward = hop < link_count
-            paths = onward[upper[row]] if upward else above_end[lower[row]]
-            next_hops.append(NextHop(row, upward, int(paths)))
-    return _with_server_links(fabric, start, end, int(onward[start.switch]), steps, next_hops)
+    paths_onward = routes.paths_onward(table)
+    paths_onward[end.switch] = 1
+    link_count = len(fabric.links)
+    next_hops = [
+        NextHop(row=hop % link_count, upward=hop < link_count, paths=int(paths_onward[routes.receiver[hop]]))
+        for hop in steps[0].tolist()
+    ]
+    return _with_server_links(fabric, start, end, int(paths_onward[start.switch]), steps, next_hops)
 
 
 def _with_server_links(

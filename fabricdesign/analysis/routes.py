@@ -1,4 +1,4 @@
-"""Works out every switch's next hops toward every leaf.
+"""Works out every switch's next hops, for the path queries, the review and the simulator alike.
 
 With AS numbers these are BGP's: the shortest paths that hold no ASN twice, whether or not they go up and then down.
 Without, they are the shortest that go up and then down, as an InfiniBand subnet manager's do.
@@ -6,6 +6,9 @@ Without, they are the shortest that go up and then down, as an InfiniBand subnet
 A hop is a link in one direction, numbered as the link end that sends: the link's row going up, and its row plus the
 number of links going down. Leaves with identical uplinks form an equivalence class, and share one table up to the last
 hop.
+
+A switch that has more equal next hops than its `max_paths` keeps those to its lowest-numbered neighbors. A real one may
+keep others, which gives the same counts where the fabric is evenly striped.
 """
 
 from __future__ import annotations
@@ -20,19 +23,20 @@ from numpy.typing import NDArray
 
 from fabricdesign.analysis.parallel_links import equivalent_leaves, leaves_with_servers, parallel_links
 from fabricdesign.model import LEAF, SERVER, Bools, Fabric, Ints, Network
-from fabricdesign.model.columns import ColumnTable, ranges, repeated
+from fabricdesign.model.columns import ColumnTable, distinct_rows, ranges, repeated, totals
+from fabricdesign.model.routing import Routers
 
 NO_ROUTE = -1
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NextHops(ColumnTable):
-    """Every switch's next hops toward one equivalence class of leaves."""
+    """Every switch's next hops toward one equivalence class of leaves, or toward one switch."""
 
-    leaves: Ints
+    destinations: Ints
     distance: Ints
-    """For each device, the links from it to such a leaf, or `NO_ROUTE`. The leaves of the class are 2 from each other.
-    A switch at 1 has no hops in this table, because they depend on the leaf: see `Routes.last_hops`."""
+    """For each device, the links from it to a destination, or `NO_ROUTE`. The leaves of a class are 2 from each other.
+    A switch at 1 has no hops in this table, because they depend on the destination: see `Routes.last_hops`."""
     hop: Ints
     """The next hops of all switches, sorted by sender."""
     start: Ints
@@ -55,6 +59,12 @@ class _Flooded(NamedTuple):
     distance: NDArray[np.int8]
     is_next_hop: NDArray[np.uint8]
     """A bit for each position."""
+
+
+def rfc7938_asns(fabric: Fabric) -> Ints:
+    """Number the devices from 1 as RFC 7938 does: an ASN for each leaf, each pod's spines and each plane's cores."""
+    device_or_pod = np.where(fabric.tier <= LEAF, np.arange(len(fabric.devices)), fabric.pod)
+    return distinct_rows(fabric.tier, fabric.plane, device_or_pod)[1] + 1
 
 
 class Routes:
@@ -104,10 +114,16 @@ class Routes:
     @classmethod
     def of(cls, network: Network) -> Routes:
         """Route a network as it is configured."""
-        if network.routing is None:
-            return cls(network.fabric)
-        routers = network.routing.routers
-        return cls(network.fabric, routers.asn, routers.max_paths)
+        return cls.with_routers(network.fabric, network.routing.routers if network.routing else None)
+
+    @classmethod
+    def with_routers(cls, fabric: Fabric, routers: Routers | None) -> Routes:
+        """Route a fabric by its routers' settings. Without any, ECMP has no limit, and ASNs follow RFC 7938."""
+        if routers:
+            return cls(fabric, routers.asn, routers.max_paths)
+        if fabric.protocol == "ethernet":
+            return cls(fabric, rfc7938_asns(fabric))
+        return cls(fabric)
 
     def pair_number(self, sender: Ints, receiver: Ints | int) -> Ints:
         """Give each ordered pair of devices one number, which sorts by sender and then by receiver."""
@@ -130,11 +146,27 @@ class Routes:
 
     def distance(self, leaf_class: int) -> Ints:
         """Return just the distances of a class's table, which is quicker than unpacking its hops."""
-        return self._flooded_from(leaf_class).distance.astype(np.int64)
+        return self._flooded_from(int(self.leaf_classes[leaf_class][0])).distance.astype(np.int64)
 
     def table(self, leaf_class: int) -> NextHops:
-        """Return the next hops toward a class of leaves. A switch with more than its `max_paths` keeps the first."""
-        return self._installed(self._flooded_from(leaf_class), self.leaf_classes[leaf_class])
+        """Return the next hops toward a class of leaves."""
+        return self._installed(self.leaf_classes[leaf_class])
+
+    def table_toward(self, switch: int) -> NextHops:
+        """Return the next hops toward one switch of any tier."""
+        return self._installed(np.array([switch]))
+
+    def paths_onward(self, table: NextHops) -> Ints:
+        """Count each device's paths to one of the table's destinations, with parallel links counted apart."""
+        sender = self.sender[table.hop]
+        receiver = self.receiver[table.hop]
+        paths = np.zeros(self.device_count, np.int64)
+        neighbors = np.flatnonzero(table.distance == 1)
+        paths[neighbors] = self.parallel_hops(neighbors, np.full(len(neighbors), table.destinations[0])).width
+        for distance in range(2, int(table.distance.max()) + 1):
+            rows = table.distance[sender] == distance
+            paths += totals(sender[rows], paths[receiver[rows]], self.device_count)
+        return paths
 
     def parallel_hops(self, sender: Ints, receiver: Ints) -> ParallelHops:
         """Find the hops between these neighbors that a route may use, within the sender's `max_paths`."""
@@ -144,14 +176,15 @@ class Routes:
         return ParallelHops(start, np.minimum(end - start, self.max_paths[sender]))
 
     def last_hops(self, table: NextHops) -> Ints:
-        """List the hops into each of the table's leaves, by leaf and then by sender."""
-        positions = self._reverse_position[self._positions_leaving(table.leaves)]
+        """List the hops into each of the table's destinations, by destination and then by sender."""
+        positions = self._reverse_position[self._positions_leaving(table.destinations)]
         positions = positions[table.distance[self._sender_at[positions]] == 1]
         ordinal_among_parallel = positions - np.searchsorted(self._pair_at, self._pair_at[positions])
         installed = ordinal_among_parallel < self.max_paths[self._sender_at[positions]]
         return np.asarray(self.hop_at[positions[installed]])
 
-    def _installed(self, flooded: _Flooded, leaves: Ints) -> NextHops:
+    def _installed(self, destinations: Ints) -> NextHops:
+        flooded = self._flooded_from(int(destinations[0]))
         positions = np.flatnonzero(np.unpackbits(flooded.is_next_hop, count=len(self.hop_at)).view(bool))
         bounds = np.searchsorted(positions, self._first_position)
         start = bounds[:-1]
@@ -161,19 +194,21 @@ class Routes:
             positions = positions[ranges(start, count)]
             start = np.cumsum(count) - count
         distance = flooded.distance.astype(np.int64)
-        return NextHops(leaves=leaves, distance=distance, hop=self.hop_at[positions], start=start, count=count)
+        return NextHops(
+            destinations=destinations, distance=distance, hop=self.hop_at[positions], start=start, count=count
+        )
 
     def _positions_leaving(self, switches: Ints) -> Ints:
         start = self._first_position[switches]
         return ranges(start, self._first_position[switches + 1] - start)
 
-    def _flooded_from(self, leaf_class: int) -> _Flooded:
-        if leaf_class not in self._flooded:
-            self._flooded[leaf_class] = self._flood(int(self.leaf_classes[leaf_class][0]))
-        return self._flooded[leaf_class]
+    def _flooded_from(self, origin: int) -> _Flooded:
+        if origin not in self._flooded:
+            self._flooded[origin] = self._flood(origin)
+        return self._flooded[origin]
 
     def _flood(self, origin: int) -> _Flooded:
-        """Spread a leaf's route outward a link at a time, as its advertisement would."""
+        """Spread a switch's route outward a link at a time, as its advertisement would."""
         asn = self._asn
         tier = self.fabric.tier
         distance = np.full(self.device_count, NO_ROUTE)
@@ -186,7 +221,7 @@ class Routes:
         distance[frontier] = links_out
         # A switch passes on its best path: under BGP the ASNs, a column for each link; else whether it only descends.
         as_path = [np.full(self.device_count, self._shared_asn[origin])]
-        only_descends = distance == 1
+        only_descends = (distance == 1) & (tier > tier[origin])
 
         while len(frontier):
             adverts = self._positions_leaving(frontier)

@@ -21,6 +21,7 @@ from fabricdesign.analysis.failures import (
 )
 from fabricdesign.model import SERVER, Fabric, Floor, Ints
 from fabricdesign.model.columns import distinct_rows, totals
+from fabricdesign.model.routing import Routers
 from fabricdesign.output.json_text import Json
 
 _LINKS_ANALYZED = 200_000
@@ -61,20 +62,27 @@ class WorstFailure:
     """The rows of the links that go down with the example."""
 
 
-def worst_failures(fabric: Fabric, floor: Floor | None, intact_lower_gbps: int) -> tuple[WorstFailure, ...]:
-    """Find the worst failure of each kind. Racks are left out where there is no floor plan."""
+def worst_failures(
+    fabric: Fabric, floor: Floor | None, intact_lower_gbps: int, routers: Routers | None = None
+) -> tuple[WorstFailure, ...]:
+    """Find the worst failure of each kind. Racks are left out where there is no floor plan.
+
+    With `routers`, only the paths that fit each switch's `max_paths` count.
+    """
     link_colors = _link_colors(fabric)
     kinds = (parts for parts in parts_by_tier(fabric, floor) if parts.count)
-    return tuple(_worst_of_kind(fabric, parts, link_colors, intact_lower_gbps) for parts in kinds)
+    return tuple(_worst_of_kind(fabric, parts, link_colors, intact_lower_gbps, routers) for parts in kinds)
 
 
-def _worst_of_kind(fabric: Fabric, parts: FailureDomains, link_colors: Ints, intact_lower_gbps: int) -> WorstFailure:
+def _worst_of_kind(
+    fabric: Fabric, parts: FailureDomains, link_colors: Ints, intact_lower_gbps: int, routers: Routers | None
+) -> WorstFailure:
     carried_gbps = most_capacity_gbps(fabric, parts)
     proven_gbps = np.maximum(0, intact_lower_gbps - carried_gbps)
     impacts: dict[int, AfterFailure] = {}
 
     def try_part(part: int) -> None:
-        impacts[part] = after_failure(fabric.without(parts.rows(part)))
+        impacts[part] = after_failure(fabric.without(parts.rows(part)), routers)
         proven_gbps[part] = max(proven_gbps[part], impacts[part].bisection_lower_gbps)
 
     def worst_first(part: int) -> tuple[int, int, int]:

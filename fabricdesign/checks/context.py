@@ -16,6 +16,7 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.errors import Key, key_text
 from fabricdesign.model import Bools, Design, Device, Fabric, Ints, LosslessPlan, Network, RoutingPlan
 from fabricdesign.model.columns import distinct_rows
+from fabricdesign.model.routing import Routers
 from fabricdesign.simulation import Experiment, FlowSimulator, Scenario, Simulation
 
 _SHARED_SECTIONS = ("cabling", "configs", "lossless", "site")
@@ -134,13 +135,21 @@ class RuleContext(FabricContext):
     def routes(self) -> analysis.Routes:
         return analysis.Routes.of(self.network)
 
+    @property
+    def _routers(self) -> Routers | None:
+        return self.network.routing.routers if self.network.routing else None
+
+    @cached_property
+    def paths(self) -> analysis.PathCounts:
+        return analysis.path_counts(self.fabric, self._routers)
+
     @cached_property
     def scale(self) -> analysis.Scale:
         return analysis.route_scale(self.network, self.routes)
 
     @cached_property
     def failures(self) -> tuple[analysis.WorstFailure, ...]:
-        return analysis.worst_failures(self.fabric, self.design.floor, self.bisection.lower_gbps)
+        return analysis.worst_failures(self.fabric, self.design.floor, self.bisection.lower_gbps, self._routers)
 
     @cached_property
     def delivered(self) -> Simulation | None:

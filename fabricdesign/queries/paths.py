@@ -74,7 +74,8 @@ def find_paths(intent: Path, source: str, destination: str, *, fail: Iterable[st
     """Design the fabric, take out the parts that `fail` names, and find the paths that are left."""
     design = analysis.with_failures(compiler.load(intent), fail)
     network = design.gpu_network
-    paths = analysis.paths_between(design.fabric, source, destination)
+    routers = network.routing.routers if network.routing else None
+    paths = analysis.paths_between(design.fabric, source, destination, routers)
     return PathsResult(
         source=paths.source,
         destination=paths.destination,

@@ -30,15 +30,7 @@ def leaf_distance(routes: Routes, source_leaf: Ints, last_leaf: Ints) -> Ints:
 
 def hop_weights(routes: Routes, table: NextHops) -> Floats:
     """Count the paths onward from each of the table's hops, which is what cumulative link bandwidth tells BGP."""
-    sender = routes.sender[table.hop]
-    receiver = routes.receiver[table.hop]
-    paths_onward = np.zeros(routes.device_count)
-    last_spines = np.flatnonzero(table.distance == 1)
-    paths_onward[last_spines] = routes.parallel_hops(last_spines, np.full(len(last_spines), table.leaves[0])).width
-    for distance in range(2, int(table.distance.max()) + 1):
-        rows = table.distance[sender] == distance
-        paths_onward += np.bincount(sender[rows], paths_onward[receiver[rows]], routes.device_count)
-    return paths_onward[receiver]
+    return routes.paths_onward(table)[routes.receiver[table.hop]].astype(float)
 
 
 def forward(

@@ -1,49 +1,22 @@
+import json
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from random import Random
 
-import networkx as nx
 import numpy as np
 import pytest
-from support import EFFORT
+from support import EFFORT, design, intent_file, run
 from support.fabrics import damaged, generic, miscabled, sized, small_fabric
+from support.flows import planned_asns
+from support.listed_paths import Enumeration, PathVector
 
+import fabricdesign
 from fabricdesign.analysis import next_hop_widths, path_counts, paths_between
 from fabricdesign.compiler.topology import wire
 from fabricdesign.errors import InputError
 from fabricdesign.model import SERVER
-
-
-class Enumeration:
-    """Lists paths one by one, as the rows of their links."""
-
-    def __init__(self, fabric):
-        self.fabric = fabric
-        self.upward = nx.MultiDiGraph()
-        self.upward.add_nodes_from(range(len(fabric.devices)))
-        for row in np.flatnonzero(fabric.link_tier != SERVER).tolist():
-            self.upward.add_edge(int(fabric.links.a[row]), int(fabric.links.b[row]), row)
-        self.climbs = {
-            switch: [
-                (top, path)
-                for top in nx.descendants(self.upward, switch)
-                for path in nx.all_simple_edge_paths(self.upward, switch, top)
-            ]
-            + [(switch, [])]
-            for switch in np.flatnonzero(fabric.tier != SERVER).tolist()
-        }
-
-    def paths(self, first, last):
-        found = []
-        for top, up in self.climbs[first]:
-            for down in (path for other, path in self.climbs[last] if other == top):
-                route = [*(edge[0] for edge in up), top, *(edge[0] for edge in reversed(down))]
-                pods = [self.fabric.pod[switch] for switch in route if self.fabric.devices[switch].role == "spine"]
-                # BGP drops a route that holds its own AS number, and a pod's spines share one.
-                if self.fabric.protocol != "ethernet" or len(set(pods)) == len(pods):
-                    found.append([edge[2] for edge in (*up, *reversed(down))])
-        return [path for path in found if len(path) == min(map(len, found))]
+from fabricdesign.model.routing import Routers
 
 
 def fabrics(seed):
@@ -57,17 +30,57 @@ def fabrics(seed):
 
 @pytest.mark.parametrize("seed", range(4 * EFFORT))
 def test_paths_between_switches_equal_enumeration(seed):
-    for fabric in fabrics(seed):
-        listed = Enumeration(fabric)
-        random = Random(seed)
-        for _ in range(40):
-            first, last = random.sample(list(listed.climbs), 2)
-            expected = listed.paths(first, last)
-            result = paths_between(fabric, fabric.names[first], fabric.names[last])
-            assert result.count == len(expected)
-            for plane in result.planes:
-                assert plane.hops == len(expected[0])
-                assert {hop.row: hop.paths for hop in plane.next_hops} == Counter(path[0] for path in expected)
+    healthy, dented, worn, crossed, infiniband = fabrics(seed)
+    for fabric in (healthy, dented, worn, infiniband):
+        assert_paths_between_switches(fabric, Enumeration(fabric), Random(seed))
+    # A leaf that is cabled into two pods joins them, so BGP also takes paths that go down and up again.
+    assert_paths_between_switches(crossed, PathVector(crossed, planned_asns(crossed)), Random(seed))
+
+
+def assert_paths_between_switches(fabric, listed, random, routers=None):
+    switches = np.flatnonzero(fabric.tier != SERVER).tolist()
+    for _ in range(40):
+        first, last = random.sample(switches, 2)
+        expected = listed.paths(first, last)
+        result = paths_between(fabric, fabric.names[first], fabric.names[last], routers)
+        assert result.count == len(expected)
+        for plane in result.planes:
+            assert plane.hops == len(expected[0])
+            assert {hop.row: hop.paths for hop in plane.next_hops} == Counter(path[0] for path in expected)
+            rows_by_step = [set(rows) for rows in zip(*expected, strict=True)]
+            assert [set(step % len(fabric.links)) for step in plane.steps] == rows_by_step
+
+
+@pytest.mark.parametrize("seed", range(4 * EFFORT))
+def test_paths_and_their_counts_keep_to_each_switchs_max_paths(seed):
+    random = Random(seed)
+    for fabric in fabrics(seed)[:3]:
+        max_paths = np.array([random.randint(1, 3) for _ in fabric.devices])
+        unused = np.zeros(len(fabric.devices), int)
+        routers = Routers(loopback=unused, asn=planned_asns(fabric), max_paths=max_paths, tenant=unused)
+        listed = PathVector(fabric, routers.asn, max_paths)
+        assert_paths_between_switches(fabric, listed, random, routers)
+
+        leaves = set(fabric.links.b[fabric.link_tier == SERVER].tolist())
+        counts = [len(listed.paths(a, b)) for a, b in permutations(leaves, 2) if fabric.plane[a] == fabric.plane[b]]
+        result = path_counts(fabric, routers)
+        assert (result.least, result.most) == (min(counts, default=1), max(counts, default=1))
+        assert 2 * result.unreachable_pairs == counts.count(0)
+
+
+def test_the_paths_command_shows_only_the_installed_next_hops(tmp_path):
+    intent = intent_file(tmp_path, routing={"max_paths": 8})
+    result = json.loads(run("paths", intent, "leaf001", "leaf002", "--format", "json").stdout)
+    # A leaf uses 8 of its 64 uplinks, and a spine all its 8 links down.
+    assert [hop["paths"] for hop in result["next_hops"]] == [8] * 8
+    assert result["paths"] == 64
+
+
+def test_the_review_counts_only_the_installed_paths():
+    review = fabricdesign.review(design(gpus=256, routing={"max_paths": 4}))
+    # Each leaf has 32 links to each of two spines, so no single failure leaves a switch fewer than 4 next hops.
+    assert (review.paths.least, review.paths.most) == (4 * 4, 4 * 4)
+    assert {failure.paths for failure in review.failures if failure.category != "rack"} == {4 * 4}
 
 
 @pytest.mark.parametrize("seed", range(2 * EFFORT))

@@ -9,8 +9,9 @@ import pytest
 from support import EFFORT, design
 from support.fabrics import damaged, generic, small_fabric
 from support.flows import planned_asns
+from support.listed_paths import Enumeration
 
-from fabricdesign.analysis import Routes, deadlock_cycle, paths_between, route_scale
+from fabricdesign.analysis import Routes, deadlock_cycle, route_scale
 from fabricdesign.model import SERVER
 
 
@@ -42,9 +43,9 @@ def listed_paths(routes, first, last):
 def test_with_planned_asns_the_tables_hold_the_up_down_paths_and_no_cycle(seed):
     fabric = worn(seed)
     routes = Routes(fabric, planned_asns(fabric))
+    up_down = Enumeration(fabric)
     for first, last in list(permutations(leaves_of(routes), 2))[::3]:
-        expected = paths_between(fabric, fabric.names[first], fabric.names[last]).count
-        assert len(listed_paths(routes, first, last)) == expected
+        assert len(listed_paths(routes, first, last)) == len(up_down.paths(first, last))
     assert deadlock_cycle(routes) == deadlock_cycle(Routes(fabric)) == ()
 
 
