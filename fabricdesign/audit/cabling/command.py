@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from fabricdesign import compiler
 from fabricdesign.analysis import bisection, path_counts
+from fabricdesign.model.routing import Routers
 from fabricdesign.audit import chosen_networks
 from fabricdesign.audit.cabling import tasks
 from fabricdesign.audit.cabling.as_built import as_built_fabric
@@ -104,18 +105,19 @@ def _audited_network(comparison: CablingComparison, network: Network) -> Audited
     # Management has no bandwidth to plan, and figures that rest on nothing observed would pass for a result.
     if network.name == NetworkName.MANAGEMENT or not any(state.is_checked for state in states):
         return AuditedNetwork(name=network.name, links=links, planned=None, as_built=None)
+    routers = network.routing.routers if network.routing else None
     built = as_built_fabric(comparison, network)
     as_built = AsBuiltFigures(
-        figures=_figures(built.fabric),
+        figures=_figures(built.fabric, routers),
         assumed_links=built.assumed_links,
         left_out=_set_aside_results(comparison.plan, built.left_out),
     )
-    return AuditedNetwork(name=network.name, links=links, planned=_figures(network.fabric), as_built=as_built)
+    return AuditedNetwork(name=network.name, links=links, planned=_figures(network.fabric, routers), as_built=as_built)
 
 
-def _figures(fabric: Fabric) -> AuditedFigures:
+def _figures(fabric: Fabric, routers: Routers | None) -> AuditedFigures:
     bounds = bisection(fabric)
-    paths = path_counts(fabric)
+    paths = path_counts(fabric, routers)
     return AuditedFigures(
         links=len(fabric.links),
         host_links=int((fabric.link_tier == SERVER).sum()),
