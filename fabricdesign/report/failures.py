@@ -8,7 +8,7 @@ from typing import Annotated
 
 from fabricdesign.analysis import WorstFailure
 from fabricdesign.model.design import Failed
-from fabricdesign.output.json_text import Json, JsonName
+from fabricdesign.output.json_text import Json
 from fabricdesign.report.bisection import CapacityBounds, capacity_text
 from fabricdesign.units import counted
 

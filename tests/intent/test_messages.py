@@ -11,7 +11,7 @@ from support import BASE
 from fabricdesign import IntentError
 from fabricdesign.catalog import builtin_catalog
 from fabricdesign.catalog.catalog import KINDS
-from fabricdesign.catalog.user_parts import CatalogFile, extended
+from fabricdesign.catalog.user_parts import CatalogFile, with_user_parts
 from fabricdesign.errors import InputError
 from fabricdesign.files import Document, validate
 from fabricdesign.intent import Intent, load_spec

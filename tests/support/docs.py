@@ -30,11 +30,9 @@ def rules():
 
 
 def platforms():
-    systems = [load_nos(name) for name in configured_nos_names()]
-    rows = {
-        "`nos`": lambda nos: f"`{nos.name}`",
-        "Files": lambda nos: ", ".join(f"`{name}`" for name in nos.configs.files),
-        "Switches": switches_with_configs,
+    names = configured_nos_names()
+    systems = [load_nos(name) for name in names]
+    cells = {
         "Largest IP MTU": lambda nos: nos.max_ip_mtu,
         "Widest ECMP": lambda nos: nos.configs.max_ecmp_paths,
         "Load balancing": lambda nos: ", ".join(nos.configs.load_balancing),
@@ -47,14 +45,20 @@ def platforms():
         "Checked by": lambda nos: nos.configs.support_table.checked_by,
     }
     header = ("", *(nos.title for nos in systems))
-    return markdown_table(header, [(title, *map(cell, systems)) for title, cell in rows.items()])
+    rows = [
+        ("`nos`", *(f"`{name}`" for name in names)),
+        ("Files", *(", ".join(f"`{file}`" for file in nos.configs.files) for nos in systems)),
+        ("Switches", *map(switches_with_configs, names)),
+        *((title, *map(cell, systems)) for title, cell in cells.items()),
+    ]
+    return markdown_table(header, rows)
 
 
-def switches_with_configs(nos):
-    if nos.runs_on_any_ethernet_switch:
+def switches_with_configs(name):
+    if load_nos(name).runs_on_any_ethernet_switch:
         return "Any"
-    switches = [switch for switch in builtin_catalog().switches.values() if nos.name in switch.nos]
-    if nos.name == "sonic":
+    switches = [switch for switch in builtin_catalog().switches.values() if name in switch.nos]
+    if name == "sonic":
         switches = [switch for switch in switches if switch.sonic]
     return ", ".join(switch.id for switch in switches)
 

@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from fabricdesign import compiler
 from fabricdesign.analysis import bisection, path_counts
-from fabricdesign.model.routing import Routers
 from fabricdesign.audit import chosen_networks
 from fabricdesign.audit.cabling import tasks
 from fabricdesign.audit.cabling.as_built import as_built_fabric
@@ -37,6 +36,7 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.errors import Problem
 from fabricdesign.importers import ImportOptions, read_discovered_topology
 from fabricdesign.model import SERVER, Fabric, Network
+from fabricdesign.model.routing import Routers
 
 _Task = TypeVar("_Task", bound=CablingTask)
 
