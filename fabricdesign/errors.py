@@ -32,7 +32,9 @@ class Position:
     """A place in a file, counted from 1."""
 
     line: int
+    """The line in the file, from 1."""
     column: int
+    """The column in that line, from 1."""
 
 
 @dataclass(frozen=True)

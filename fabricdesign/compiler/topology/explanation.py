@@ -17,11 +17,17 @@ class TierUse:
     """The port use of a tier's fullest switch, and the spare ports of the whole tier."""
 
     role: str
+    """`leaf`, `spine` or `core`."""
     model: str
+    """The switch's catalog id."""
     downlinks: int
+    """The ports that face down on the tier's fullest switch."""
     uplinks: int
+    """The ports that face up on that switch."""
     oversubscription: float | None
+    """Its downlink capacity over its uplink capacity; null in the top tier."""
     free_cages: int
+    """The cages that are left free on it."""
     free_ports_total: int
     """The free ports of all switches of the tier, counted at the speed of their downlinks."""
 
