@@ -67,7 +67,7 @@ class InputError(Exception):
     def __str__(self) -> str:
         lines = [str(problem) for problem in self.problems[:MAX_PROBLEMS]]
         if len(self.problems) > MAX_PROBLEMS:
-            lines.append("There are more errors: mend these, and run again.")
+            lines.append("There are more errors: fix these, and run again.")
         return "\n".join(lines)
 
 

@@ -97,6 +97,11 @@ def _switch_domains(fabric: Fabric, kind: str, switches: Ints) -> FailureDomains
     return _device_domains(fabric, kind, "switch", group, fabric.names)
 
 
+def failure_kind_text(kind: str) -> str:
+    """Word a kind of part for people. JSON calls a transceiver a `module`, as in `leaf-spine module`."""
+    return kind.replace("module", "transceiver")
+
+
 def parts_of(fabric: Fabric, floor: Floor | None, kind: str) -> FailureDomains:
     """List every `link`, `module`, `switch` or `rack`, of any tier; or every `uplink`, a link between switches."""
     if kind == "link":

@@ -13,7 +13,7 @@ from fabricdesign.model import Design, Fabric, Failed, Ints
 
 _FORMS = "a switch or server, DEVICE:PORT, DEVICE:cageN, LEAF:SPINE, a cable's label, or a rack"
 _LINK_KINDS = ("link", "cable")
-_CAGE_KINDS = ("module", "cage")
+_CAGE_KINDS = ("transceiver", "module", "cage")
 _KINDS = (*_LINK_KINDS, *_CAGE_KINDS, "switch", "server", "device", "rack", "leaf", "spine", "core")
 _CAGE_NUMBER = re.compile(r"(?P<prefix>cage ?)?(?P<number>\d{1,9})", re.IGNORECASE | re.ASCII)
 

@@ -52,4 +52,4 @@ def print_build(result: BuildResult, verbose: bool = False) -> None:
         print(f"\nBundle: {result.bundle} ({result.file_count:,} files)")
     else:
         obstacles = "errors" if result.review.has_errors else "warnings"
-        print(f"\nNothing was written: mend the {obstacles}, or pass --force.")
+        print(f"\nNothing was written: fix the {obstacles}, or pass --force.")

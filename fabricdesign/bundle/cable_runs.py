@@ -167,9 +167,9 @@ def _installer_note(part: Cable) -> str:
         return ""
     notes = []
     if part.cords > 1:
-        notes.append(f"one cord of a set of {part.cords}")
+        notes.append(f"one patch cable of a set of {part.cords}")
     if part.trunk:
-        accessories = " and ".join(part.accessories) or "a patch cord"
+        accessories = " and ".join(part.accessories) or "a patch cable"
         notes.append(f"panel to panel; at each end {accessories}")
     if part.shuffle:
         notes.append("one link of a shuffle")

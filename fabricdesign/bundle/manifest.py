@@ -28,20 +28,22 @@ class Manifest:
 
 
 def read_manifest(path: Path) -> Manifest | None:
-    """Of a bundle's folder or its manifest. None for any other file, which may be an intent."""
+    """Read a manifest, given it or its bundle's folder. Return None for any other file, which may be an intent."""
     file = path / MANIFEST if os.path.isdir(path) else path  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
     if file.suffix != ".json":
         return None
+    data = None
+    problem = "is not a bundle's manifest"
     try:
-        data, fault = json.loads(file.read_bytes()), "is not a bundle's manifest"
+        data = json.loads(file.read_bytes())
     except OSError as error:
-        data, fault = None, f"can't be read: {error.strerror}"
+        problem = f"can't be read: {error.strerror}"
     except (ValueError, RecursionError):
-        data, fault = None, "is not valid JSON"
+        problem = "is not valid JSON"
     if not (isinstance(data, dict) and isinstance(data.get("intent"), dict) and isinstance(data.get("files"), dict)):
         if file.name != MANIFEST:
             return None
-        raise InputError.at((), fault, "give an intent, or a folder that `fabricdesign build` wrote", str(file))
+        raise InputError.at((), problem, "give an intent, or a folder that `fabricdesign build` wrote", str(file))
     if data.get("version") != FORMAT_VERSION:
         message = f"is {data.get('version')}, and this release reads {FORMAT_VERSION}"
         raise InputError.at(("version",), message, "use the release that built the bundle", str(file))

@@ -218,7 +218,7 @@ def _built_in_optics_problems(switch: Switch, key: Key, catalog: Catalog) -> Ite
     built_in = {id_: transceiver for id_, transceiver in catalog.modules.items() if transceiver.built_in}
     is_co_packaged = switch.cage.form == "CPO"
     if is_co_packaged != bool(switch.cage.optics):
-        example = next(iter(built_in), "a module")
+        example = next(iter(built_in), "a transceiver")
         fix = f"give both, such as `optics: {example}`, or neither"
         yield Problem((*key, "cage"), "`form: CPO` and `optics` go together", fix)
     else:

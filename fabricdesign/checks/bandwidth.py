@@ -20,7 +20,7 @@ _TRAFFIC_CARRIED = {LEAF: "of its network", SPINE: "out of the leaves under it",
 
 @rule("oversubscription", Severity.ERROR)
 def oversubscription(context: RuleContext) -> Iterator[Violation]:
-    """A leaf or spine takes in more traffic than the intent's ratio lets its uplinks carry."""
+    """A leaf or spine takes in more traffic than the intent's oversubscription lets its uplinks carry."""
     fabric = context.fabric
     downlink_gbps = totals(fabric.links.b, fabric.links.speed_gbps, len(fabric.devices))
     uplink_gbps = totals(fabric.links.a, fabric.links.speed_gbps, len(fabric.devices))
@@ -41,7 +41,7 @@ def oversubscription(context: RuleContext) -> Iterator[Violation]:
         )
         fix = f"add {float(missing_gbps[worst]):,.0f}G of uplinks there"
         if context.setting("oversubscription"):
-            fix += ", or allow a higher ratio"
+            fix += ", or allow more oversubscription"
         yield Violation(context.devices(np.array(list(missing_gbps))), message, fix, ("oversubscription",))
 
 
@@ -56,10 +56,10 @@ def bisection(context: RuleContext) -> Iterator[Violation]:
     key = ("oversubscription",)
     if bounds.upper_gbps < promised_gbps:
         cut = FabricLinks(context.fabric, bounds.cut)
-        message = f"one halving gets {bounds.upper_gbps:,} Gb/s over {counted(len(cut), 'link')}, short of {promise}"
+        message = f"one bisection gets {bounds.upper_gbps:,} Gb/s over {counted(len(cut), 'link')}, short of {promise}"
         yield Violation(Subject(name, links=cut), message, _RESTORE, key)
     elif bounds.lower_gbps < promised_gbps:
-        message = f"only {bounds.lower_gbps:,} Gb/s is proven, short of {promise}; no halving that bad was found"
+        message = f"only {bounds.lower_gbps:,} Gb/s is proven, short of {promise}; no cut that small was found"
         yield Violation(name, message, _RESTORE, key, severity=Severity.WARNING)
 
 

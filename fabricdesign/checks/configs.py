@@ -68,6 +68,6 @@ def replaced_templates(context: RuleContext) -> Iterator[Violation]:
         yield Violation(
             subject=names_text(replaced),
             message="replaced by yours, whose output no rule checks",
-            fix="hold it against the design yourself",
+            fix="check it against the design yourself",
             key=("configs", "templates"),
         )

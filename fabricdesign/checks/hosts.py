@@ -39,7 +39,7 @@ def spray_reordering(context: RuleContext) -> Iterator[Violation]:
     stop_spraying = "use ecmp, weighted or flowlet"
     if nic.reorders:
         message = "can take sprayed packets out of order, but our scripts do not switch that on"
-        fix = "apply its maker's adaptive routing profile to every NIC"
+        fix = "apply its vendor's adaptive routing profile to every NIC"
         yield Violation(subject, message, fix, key, severity=Severity.NOTE)
     elif nic.reorders is None:
         message = "is not known to take RoCE packets out of order, and the switches spray them"

@@ -135,7 +135,7 @@ def _headroom_over_partition(context: RuleContext) -> Iterator[Violation]:
             f"the config's headroom partition is {_megabytes(partition_bytes)}, "
             f"{partition_bytes / buffers.buffer_bytes[worst]:.0%} of the buffer"
         )
-        fix = "shorten the cables, or agree a larger partition with the maker and set it in your own buffers template"
+        fix = "shorten the cables, or agree a larger partition with the vendor and set it in your own buffers template"
         yield Violation(context.devices(buffers.device[group.rows]), message, fix, ("site",), severity=group.severity)
 
 
@@ -247,5 +247,5 @@ def _thresholds_in_percent(context: RuleContext) -> Iterator[Violation]:
             f"ECN is set in whole percent of a queue: {min_percent}% to {max_percent}%, "
             f"an estimated {_megabytes(marking.min_bytes)} to {_megabytes(marking.max_bytes)}"
         )
-        fix = "check the queue's size on the switch, or leave lossless.ecn out for the maker's own levels"
+        fix = "check the queue's size on the switch, or leave lossless.ecn out for the vendor's own levels"
         yield Violation(Subject.of_devices(names), message, fix, ("lossless", "ecn"))

@@ -86,8 +86,8 @@ def _end_cages(fabric: Fabric) -> Ints:
 
 @rule("optics-fit", Severity.ERROR)
 def optics_fit(context: RuleContext) -> Iterator[Violation]:
-    """A module or cable does not fit its cage, its lanes, its protocol or the far end; a cage holds two plugs; or FEC
-    is not what the lanes need."""
+    """A transceiver or cable does not fit its cage, its lanes, its protocol or the far end; a cage holds two plugs; or
+    FEC is not what the lanes need."""
     yield from _incompatible_parts(context)
     yield from _crowded_cages(context)
 
@@ -132,8 +132,8 @@ def _crowded_cages(context: RuleContext) -> Iterator[Violation]:
 
 @rule("breakout", Severity.ERROR)
 def breakout(context: RuleContext) -> Iterator[Violation]:
-    """A cable has too few plugs for the places that its links join, its legs end too far apart, or a twin-port module
-    has a splitter in one port and a straight cord in the other."""
+    """A cable has too few plugs for the places that its links join, its legs end too far apart, or a twin-port
+    transceiver has a splitter in one port and a straight patch cable in the other."""
     cable_of_link = distinct_rows(context.network.cables.cable)[1]
     cage_of_end = _end_cages(context.fabric)
     yield from _too_few_plugs(context, cable_of_link, cage_of_end)
@@ -214,13 +214,13 @@ def _mixed_patch_cables(context: RuleContext, cage_of_end: Ints) -> Iterator[Vio
                 return mismatch
         return None
 
-    yield from _mismatches(context, check, "use one kind of cord in both", also_reads=[a_neighbor, b_neighbor])
+    yield from _mismatches(context, check, "use one kind of patch cable in both", also_reads=[a_neighbor, b_neighbor])
 
 
 @rule("cable-reach", Severity.ERROR)
 def cable_reach(context: RuleContext) -> Iterator[Violation]:
-    """A cable is shorter than its route, is not sold in its length, or is longer than a module's reach or loss budget
-    allows."""
+    """A cable is shorter than its route, is not sold in its length, or is longer than a transceiver's reach or loss
+    budget allows."""
     cables = context.network.cables
     route_m = context.design.floor.routes_m(context.fabric)
     too_short = np.flatnonzero(cables.length_m < route_m)

@@ -39,7 +39,9 @@ def new_racks(context: RuleContext) -> Iterator[Violation]:
     added = [index for index, rack in enumerate(context.design.floor.racks) if rack.name not in listed]
     if added:
         message = f"the listed racks are full, so {counted(len(added), 'new one')} must be set up"
-        yield Violation(context.racks(added), message, "list more racks, or free more units or kW", ("site", "racks"))
+        yield Violation(
+            context.racks(added), message, "list more racks, or free more rack units or kW", ("site", "racks")
+        )
 
 
 @rule("assumption", Severity.NOTE, once)

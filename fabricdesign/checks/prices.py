@@ -20,7 +20,7 @@ _SUSPECT_FACTOR = 30
 @rule("prices", Severity.WARNING, once)
 def prices(context: RuleContext) -> Iterator[Violation]:
     """A design with a price list still uses estimates, counts US dollars at par with another currency, or has a price
-    that is 30 times above or below our estimate. Rows of the list that were passed over are a note."""
+    that is 30 times above or below our estimate. Rows of the list that were skipped are a note."""
     design = context.design
     if design.intent.prices is None:
         return

@@ -22,13 +22,13 @@ def rack_capacity(context: RuleContext) -> Iterator[Violation]:
     overloaded = np.flatnonzero(power_w > limit_w + _ROUNDING_W).tolist()
     if overloaded:
         first = overloaded[0]
-        message = f"{racks[first].name} draws {power_w[first] / 1000:.1f} kW of {racks[first].power_kw:g}"
+        message = f"{racks[first].name} draws {power_w[first] / 1000:.1f} kW of {racks[first].power_kw:g} kW"
         yield Violation(context.racks(overloaded), message, "move a device out", ("site", "rack_kw"))
 
     misplaced = list(_misplaced_devices(design))
     if misplaced:
         message = "overlaps another device or the end of its rack"
-        yield Violation(Subject.of_devices(misplaced), message, "move it to free units", ("site",))
+        yield Violation(Subject.of_devices(misplaced), message, "move it to free rack units", ("site",))
 
 
 def _misplaced_devices(design: Design) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fabricdesign.analysis.failures import failure_kind_text
 from fabricdesign.analysis.latency import latency_bound
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
 from fabricdesign.checks.subject import FabricLinks
@@ -17,8 +18,8 @@ from fabricdesign.units import counted
 def _shortfall_text(lower_gbps: int, upper_gbps: int, required_gbps: float) -> str:
     """Say how a bisection falls short: by a cut that was found, or only in that it is not proven to be enough."""
     if upper_gbps < required_gbps:
-        return f"{upper_gbps:,} Gb/s, and {required_gbps:,.0f} is required"
-    return f"proven only to be {lower_gbps:,} Gb/s or more, and {required_gbps:,.0f} is required"
+        return f"{upper_gbps:,} Gb/s, and {required_gbps:,.0f} Gb/s is required"
+    return f"proven only to be {lower_gbps:,} Gb/s or more, and {required_gbps:,.0f} Gb/s is required"
 
 
 @rule("required-bisection", Severity.ERROR, once)
@@ -38,7 +39,7 @@ def required_bisection(context: RuleContext) -> Iterator[Violation]:
 
 @rule("required-after-failure", Severity.ERROR, once)
 def required_after_failure(context: RuleContext) -> Iterator[Violation]:
-    """After some one link, module, switch or rack fails, bisection is not proven to reach
+    """After some one link, transceiver, switch or rack fails, bisection is not proven to reach
     `requirements.min_after_failure`. GPUs that are cut off count against it."""
     requirements = context.design.intent.requirements
     if not requirements.min_after_failure:
@@ -56,7 +57,7 @@ def required_after_failure(context: RuleContext) -> Iterator[Violation]:
         lost_links = FabricLinks(context.fabric, np.array(worst.example_rows, np.int64))
         subject = Subject(worst.example, devices=worst.example_devices, links=lost_links)
         shortfall = _shortfall_text(worst.bisection_lower_gbps, worst.bisection_upper_gbps, required_gbps)
-        message = f"after the worst failure of a {worst.kind}, bisection is {shortfall}"
+        message = f"after the worst failure of a {failure_kind_text(worst.kind)}, bisection is {shortfall}"
         if category == "rack":
             fix = "spread the switches over more racks with site.racks, or leave rack out of requirements.failures"
         else:
@@ -74,7 +75,8 @@ def budget(context: RuleContext) -> Iterator[Violation]:
         return
     key = ("requirements", "budget")
     cost = round(design.bom.cost + design.bom.spares_cost, 2)
-    message = f"costs {cost:,.0f} {design.spec.prices.currency} with spares, and the budget is {limit:,}"
+    currency = design.spec.prices.currency
+    message = f"costs {cost:,.0f} {currency} with spares, and the budget is {limit:,} {currency}"
     if design.bom.estimated:
         message += "; that rests on estimated prices"
     if cost > limit:
@@ -91,7 +93,7 @@ def required_power(context: RuleContext) -> Iterator[Violation]:
         return
     power_kw = round(context.design.bom.power_w / 1000, 3)
     if power_kw > limit_kw:
-        message = f"draws {power_kw:,} kW, and {limit_kw:,} is allowed"
+        message = f"draws {power_kw:,} kW, and {limit_kw:,} kW is allowed"
         fix = "set cabling.objective: power, or run explore"
         yield Violation("network", message, fix, ("requirements", "max_power_kw"))
 
@@ -104,7 +106,7 @@ def required_latency(context: RuleContext) -> Iterator[Violation]:
         return
     latency_us = round(latency_bound(context.network, context.paths.most_hops).total_ns / 1000, 2)
     if latency_us > limit_us:
-        message = f"latency is up to {latency_us:.2f} us by our estimate, and {limit_us:g} is allowed"
+        message = f"latency is up to {latency_us:.2f} us by our estimate, and {limit_us:g} us is allowed"
         fix = "use fewer tiers, shorter cables or InfiniBand"
         yield Violation("fabric", message, fix, ("requirements", "max_latency_us"))
 

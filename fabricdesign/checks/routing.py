@@ -146,14 +146,14 @@ def _ecmp_too_wide(context: RuleContext, model: Switch, nos: str, of_model: Bool
     limit = _ecmp_limit(model, nos)
     if limit and width[of_model].max() > limit.paths:
         subject = context.devices(of_model & (width > limit.paths))
-        message = f"ECMP is {width[of_model].max()} wide; {limit.set_by} allows {limit.paths}"
+        message = f"needs {width[of_model].max()}-way ECMP; {limit.set_by} allows {limit.paths}"
         if needed[of_model].max() <= limit.paths and context.setting("routing", "max_paths"):
             yield Violation(subject, message, f"set routing.max_paths: {limit.paths} or less", ("routing",))
         else:
             yield Violation(subject, message, use_fewer_links, ("switch",))
     elif not model.max_ecmp and needed[of_model].max() > _USUAL_ECMP_WIDTH:
         subject = context.devices(of_model & (needed > _USUAL_ECMP_WIDTH))
-        message = f"ECMP is {needed[of_model].max()} wide, and the limit of {model.id} is not known"
+        message = f"needs {needed[of_model].max()}-way ECMP, and the limit of {model.id} is not known"
         fix = f"confirm it with the vendor, or {use_fewer_links}"
         yield Violation(subject, message, fix, ("switch",), severity=Severity.WARNING)
 

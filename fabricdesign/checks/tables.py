@@ -62,8 +62,8 @@ def _table_use(context: RuleContext) -> dict[str, _TableUse]:
 
 @rule("route-scale", Severity.ERROR, routed)
 def route_scale(context: RuleContext) -> Iterator[Violation]:
-    """A switch needs more routes, next-hop groups, BGP peers or remote VTEPs than its maker says that it holds. A table
-    whose limit we don't know is not checked."""
+    """A switch needs more routes, next-hop groups, BGP peers or remote VTEPs than its vendor says that it holds. A
+    table whose limit we don't know is not checked."""
     use_by_table = _table_use(context)
     for device, of_model in context.devices_by_model():
         model = device.model

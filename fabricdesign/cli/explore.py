@@ -33,7 +33,7 @@ def explore(
         typer.Option(metavar="KEY", help=f"Leave as the intent has it: {', '.join(_KEYS)}. May be repeated."),
     ] = None,
     exhaustive: Annotated[
-        bool, typer.Option("--exhaustive", help="Build every candidate, with no screen. It may take minutes.")
+        bool, typer.Option("--exhaustive", help="Build every candidate, with no pruning. It may take minutes.")
     ] = False,
     pick: Annotated[
         str | None, typer.Option(metavar="CANDIDATE", help="Do not search, but write this candidate as an intent.")

@@ -24,7 +24,7 @@ FailOption = Annotated[
     typer.Option(
         "--fail",
         metavar="PART",
-        help="Fail a switch (spine001), link (leaf001:Ethernet256), module (leaf001:cage33), cable or rack. "
+        help="Fail a switch (spine001), link (leaf001:Ethernet256), transceiver (leaf001:cage33), cable or rack. "
         "May be repeated.",
     ),
 ]

@@ -96,14 +96,14 @@ def simulate(
     fail: FailOption = None,
     fail_random: Annotated[
         str | None,
-        typer.Option(metavar="COUNT[:KIND]", help="Also fail random parts: link, uplink, module, switch or rack."),
+        typer.Option(metavar="COUNT[:KIND]", help="Also fail random parts: link, uplink, transceiver, switch or rack."),
     ] = None,
     draws: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Of random failures. Default: 100, or fewer.")
     ] = None,
     output_format: FormatOption = Format.TEXT,
 ) -> None:
-    """Estimate delivered bandwidth, collectives, failures and training time, with a flow-level model."""
+    """Estimate throughput, collectives, failures and training time, with a flow-level model."""
     with exit_status(output_format is Format.JSON):
         from fabricdesign.simulate import command, text
         from fabricdesign.simulation import Scenario

@@ -60,7 +60,7 @@ def _bought_early(design: Design) -> Growth | None:
     smallest = _compile_without_growth(design)
     if smallest is None:
         return None
-    # The design with the fewest switches may have more links or dearer cables, and then none are bought early.
+    # The design with the fewest switches may have more links or more expensive cables, and then none are bought early.
     return Growth(
         gpus=design.spec.fabric.servers * design.spec.fabric.rails,
         early_switches=max(0, _switch_count(design) - _switch_count(smallest)),

@@ -44,7 +44,7 @@ def _totals_text(totals: ActionTotals) -> str:
     if cables := _reuse_text(totals.cables):
         clauses.append(f"cables {cables}")
     if transceivers := _reuse_text(totals.transceivers):
-        clauses.append(f"modules {transceivers}")
+        clauses.append(f"transceivers {transceivers}")
     return "; ".join(clauses)
 
 

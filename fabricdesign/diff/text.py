@@ -134,7 +134,7 @@ def _figure_rows(diff: DesignDiff) -> Iterator[list[str]]:
     yield _figure_row("Spines", figures.spines, "{:,}")
     yield _figure_row("Cores", figures.cores, "{:,}")
     yield _figure_row("Bisection", figures.bisection_gbps, "{:,} Gb/s")
-    yield _share_row("Delivered (simulated)", figures.delivered_share)
+    yield _share_row("Throughput (simulated)", figures.delivered_share)
     yield _figure_row("Latency (estimate)", figures.latency_ns, "{:,.0f} ns")
     yield _figure_row("Network power", figures.network_kw, "{:,.1f} kW")
     yield _cost_row("Cost", figures.cost, diff)
@@ -171,7 +171,7 @@ def _relative_change_text(figure: FigureChange) -> str:
 
 
 def _part_rows(title: str, parts: PartsList) -> LabeledRows:
-    """Give the totals of a list of parts, and its dearest lines."""
+    """Give the totals of a list of parts, and its most expensive lines."""
     if not parts.lines:
         yield title, "nothing"
         return
@@ -179,8 +179,8 @@ def _part_rows(title: str, parts: PartsList) -> LabeledRows:
     spares_cost = amount_text(parts.spares_cost, parts.currency)
     line_count = counted(len(parts.lines), "line")
     yield title, f"{cost}, plus {spares_cost} of spares, in {line_count}; {_PRICE_BASIS_WORDS[parts.prices]}"
-    dearest = sorted(parts.lines, key=lambda line: -line.cost)[:_PARTS_SHOWN]
-    texts = [_part_text(line) for line in dearest]
+    most_expensive = sorted(parts.lines, key=lambda line: -line.cost)[:_PARTS_SHOWN]
+    texts = [_part_text(line) for line in most_expensive]
     if len(parts.lines) > _PARTS_SHOWN:
         texts.append(f"and {len(parts.lines) - _PARTS_SHOWN:,} more")
     yield "", "; ".join(texts)

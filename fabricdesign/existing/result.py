@@ -67,7 +67,7 @@ class InferenceSummary:
     speeds_gbps: LinkSpeeds | None
     """The link speeds of each tier, or null unless every link has one."""
     oversubscription: dict[str, float]
-    """The highest ratio of any leaf, and of any spine that has uplinks."""
+    """The highest oversubscription of any leaf, and of any spine that has uplinks."""
     devices: dict[str, list[str]]
     """The names of the devices of each role."""
     other_hosts: list[str]

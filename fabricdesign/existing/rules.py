@@ -60,7 +60,7 @@ def missing_uplinks(context: DiscoveredContext) -> Iterator[Violation]:
             details.append(f"{gap.usual - gap.found} of {gap.usual} {where}")
         missing = sum(gap.usual - gap.found for gap in gaps)
         message = f"lacks {counted(missing, 'uplink')}: {', '.join(details)}"
-        yield Violation(subject, message, "check the cables, modules and ports, and restore the links")
+        yield Violation(subject, message, "check the cables, transceivers and ports, and restore the links")
 
 
 @fabric_rule("surplus-uplinks", Severity.WARNING)
@@ -98,7 +98,7 @@ def missing_server_links(context: DiscoveredContext) -> Iterator[Violation]:
             message += f" (port {port} on most servers)"
         if missing.leaf:
             message += f", to {missing.leaf}"
-            fix = "check the cable, modules and NIC"
+            fix = "check the cable, transceivers and NIC"
         else:
             message += (
                 f"; no server on {missing.nearby_leaf} has one, so their leaf for that rail seems to be down or absent"
@@ -141,7 +141,7 @@ def _slow_links(links: list[ObservedLink]) -> Iterator[Violation]:
     links_at_speed = Counter(link.speed_gbps or 0 for link in links)
     usual_gbps = commonest(links_at_speed.elements())
     are_exceptions = links_at_speed[usual_gbps] >= _CLEAR_MAJORITY * len(links)
-    fix = "check the cable, the modules and the ports' settings"
+    fix = "check the cable, the transceivers and the ports' settings"
     for slow_gbps in sorted(gbps for gbps in links_at_speed if gbps < usual_gbps):
         slow_links = [link for link in links if link.speed_gbps == slow_gbps]
         message = f"runs at {speed_text(slow_gbps)}, and most of its tier at {speed_text(usual_gbps)}"
@@ -224,7 +224,7 @@ def separate_fabric(context: DiscoveredContext) -> Iterator[Violation]:
 
 @fabric_rule("not-collected", Severity.WARNING)
 def not_collected(context: DiscoveredContext) -> Iterator[Violation]:
-    """A switch is known only from its neighbors, so a link that seems absent may only be unseen."""
+    """A switch is known only from its neighbors, so a link that seems absent may only be unobserved."""
     if not context.not_collected:
         return
     unobserved_uplinks = sum(gap.usual - gap.found for gap in context.uplink_gaps if not gap.sure)
@@ -232,7 +232,7 @@ def not_collected(context: DiscoveredContext) -> Iterator[Violation]:
     unobserved = unobserved_uplinks + unobserved_server_links
     message = "known only from neighbors, so the figures may lack links and devices behind them"
     if unobserved:
-        message += f"; {counted(unobserved, 'usual link')} could not be seen, and may be there"
+        message += f"; {counted(unobserved, 'usual link')} could not be observed, and may be there"
     yield Violation(Subject.of_devices(context.not_collected), message, "add their neighbor tables")
 
 
@@ -261,7 +261,7 @@ def cabling_input(context: DiscoveredContext) -> Iterator[Violation]:
         subject = Subject("leaves", devices=[leaf.name for leaf in context.fabric.leaves])
         message = (
             f"their ports to servers ({ports.to_server}) and their uplinks ({ports.uplink}) are split differently, "
-            "so their speeds probably differ, and the ratio, the bisection and the delivered rate are then wrong"
+            "so their speeds probably differ, and oversubscription, bisection and throughput are then wrong"
         )
         yield Violation(subject, message, "list the links with a speed column", severity=Severity.WARNING)
 

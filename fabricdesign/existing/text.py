@@ -49,7 +49,7 @@ def discovered_figures(result: DiscoveredReviewResult) -> Iterator[FigureRow]:
     yield "Switches", f"{switches}; {counted(size.tiers, 'tier')}, {counted(size.pods, 'pod')}"
     yield "Links", _links_text(overview)
     if overview.inferred.oversubscription:
-        yield "Ratio", _oversubscription_text(overview.inferred)
+        yield "Oversubscription", _oversubscription_text(overview.inferred)
     yield "Bisection", _bisection_text(result.bisection)
     if size.counts.leaves > 1:
         paths = f"{path_count_text(result.paths)} between leaves, at most {result.paths.most_hops} hops"
@@ -57,7 +57,7 @@ def discovered_figures(result: DiscoveredReviewResult) -> Iterator[FigureRow]:
     if result.gpus_cut_off:
         yield "Cut off", f"{counted(result.gpus_cut_off, 'GPU')} already, counted in every figure and failure"
     if result.delivered:
-        yield "Delivered", _throughput_text(result.delivered)
+        yield "Throughput", _throughput_text(result.delivered)
 
 
 def _network_rows(overview: DiscoveredOverview) -> Iterator[FigureRow]:

@@ -37,7 +37,7 @@ CAVEATS = {
     "unconfirmed-parts": Caveat("u", "Some figures of its switches, optics or cables are unconfirmed; see `catalog`."),
     "generic": Caveat("g", "A generic switch is a what-if, which can't be ordered."),
     "spraying": Caveat(
-        "s", "Delivered is for ideal spraying, an upper bound; RoCE sprays only under routing.load_balancing."
+        "s", "Throughput is for ideal spraying, an upper bound; RoCE sprays only under routing.load_balancing."
     ),
     "rail-only": Caveat(
         "r", "No link joins two rails: the figures hold only if all traffic changes rails inside servers."

@@ -28,7 +28,7 @@ def beaten_by(scores: Mapping[Name, Score]) -> dict[Name, Name | None]:
     winners: dict[Name, Name | None] = {}
     # Whatever beats a score sorts before it.
     for name in sorted(scores, key=scores.__getitem__):
-        # The dearest winner is the nearest, and so the most telling.
+        # The most expensive winner is the nearest, and so the most telling.
         rivals = (member for member in reversed(front) if _is_nowhere_worse(scores[member], scores[name]))
         winners[name] = next(rivals, None)
         if winners[name] is None:

@@ -68,7 +68,7 @@ class CandidateResult:
     planes: int
     """The value of `topology.planes`."""
     oversubscription: str
-    """The ratio at the leaves."""
+    """The oversubscription at the leaves."""
     fiber: str
     """The value of `cabling.fiber`."""
     nic: str | None
@@ -111,7 +111,7 @@ class ComparisonSide:
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
     held: tuple[str, ...]
-    """The keys that both sides have as the intent does, lest a thin fabric be set against a full one."""
+    """The keys that both sides have as the intent does, so that like is compared with like."""
     sides: tuple[ComparisonSide, ...]
     """The two technologies."""
 
@@ -119,7 +119,7 @@ class Comparison:
 @dataclass(frozen=True, kw_only=True)
 class PrunedCandidates:
     rule: Annotated[str, JsonName("screen")]
-    """The rule of thumb that skipped them: `switch`, `tiers` or `fiber`."""
+    """The pruning rule that skipped them: `switch`, `tiers` or `fiber`."""
     reason: str
     """That rule in words."""
     candidates: tuple[str, ...]
@@ -149,7 +149,7 @@ class ExploreResult:
     candidates: tuple[RankedCandidate, ...]
     """The candidates that were tried."""
     pruned: Annotated[tuple[PrunedCandidates, ...], JsonName("screened")]
-    """The candidates that were skipped."""
+    """The candidates that were pruned."""
     caveats: dict[str, str]
     """The text of each caveat in use, by its name."""
 

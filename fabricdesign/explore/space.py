@@ -38,7 +38,7 @@ class Choice(NamedTuple):
     style: str
     planes: int
     oversubscription: Fraction
-    """The ratio at the leaves."""
+    """The oversubscription at the leaves."""
     fiber: str
 
     @property

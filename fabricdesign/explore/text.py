@@ -21,10 +21,10 @@ from fabricdesign.report.totals import amount_text
 from fabricdesign.units import counted, some, speed_text
 
 _SIDE_TITLES = {"roce": "RoCE", "infiniband": "InfiniBand", "pluggable": "Pluggable", "co-packaged": "CPO"}
-_HEADER = ("Switch/style/planes/ratio/fiber", "Cost", "kW", "Delivered", "Cut off", "Kept", "Notes")
+_HEADER = ("Switch/style/planes/ratio/fiber", "Cost", "kW", "Throughput", "Cut off", "Kept", "Notes")
 _LEGEND = (
-    "Cost and kW are of all networks' switches, optics and cables. Delivered is a random permutation's share of line "
-    "rate. After the worst failure of one link, module or switch, so many GPUs are cut off, and this share of the "
+    "Cost and kW are of all networks' switches, optics and cables. Throughput is a random permutation's share of line "
+    "rate. After the worst failure of one link, transceiver or switch, so many GPUs are cut off, and this share of the "
     "bisection is kept (in brackets, what is proven, if less)."
 )
 _WINNERS_SHOWN = 3
@@ -159,7 +159,7 @@ def _labeled_best(side: ComparisonSide) -> list[tuple[str, str]]:
         return []
     if side.cheapest == side.least_power:
         return [(title, side.cheapest)]
-    return [(f"{title}, cheapest", side.cheapest), (f"{title}, least power", side.least_power)]
+    return [(f"{title}, cheapest", side.cheapest), (f"{title}, lowest power", side.least_power)]
 
 
 def _dropped_rows(result: ExploreResult) -> Iterator[tuple[str, str]]:
@@ -169,9 +169,9 @@ def _dropped_rows(result: ExploreResult) -> Iterator[tuple[str, str]]:
     yield from _beaten_rows(result, CandidateStatus.DOMINATED, "by")
     yield from _beaten_rows(result, CandidateStatus.TIED, "with")
     for pruned in result.pruned:
-        yield f"{len(pruned.candidates):,} screened", pruned.reason
+        yield f"{len(pruned.candidates):,} pruned", pruned.reason
     if result.pruned:
-        yield "", "Screens are rules of thumb, and may miss a member of the front; --exhaustive builds them all."
+        yield "", "The pruning rules are heuristics, and may miss a member of the front; --exhaustive builds them all."
 
 
 def _failing_rows(result: ExploreResult, status: CandidateStatus, label: str) -> Iterator[tuple[str, str]]:

@@ -109,7 +109,7 @@ def tidy(text: str) -> str:
 def split_rows(text: str, delimiter: str, file: str) -> Iterator[RawRow]:
     """Split delimited text into rows, one at a time."""
     if delimiter in '" ':
-        raise InputError.at((), f"{delimiter!r} can't part cells", _SAVE_AS, file)
+        raise InputError.at((), f"{delimiter!r} can't separate cells", _SAVE_AS, file)
     # The reader is strict, as a quote left open would otherwise swallow the rows below it. So it must not see the
     # spaces that people leave after a closing quote.
     text = re.sub(rf'" +(?={re.escape(delimiter)}|\n|$)', '"', text)

@@ -59,7 +59,7 @@ def read_rows(
         except BadValueError as error:
             problems.append(problem_at(file, line, error.message, error.fix))
     if len(problems) > _MAX_PROBLEMS:
-        rest = Problem((), f"{len(problems) - _MAX_PROBLEMS:,} more rows have faults", "mend those above first", file)
+        rest = Problem((), f"{len(problems) - _MAX_PROBLEMS:,} more rows have errors", "fix those above first", file)
         raise InputError(*problems[:_MAX_PROBLEMS], rest)
     if problems:
         raise InputError(*problems)
@@ -266,7 +266,7 @@ def _clean(cell: str) -> str:
 def _checked_name(text: str) -> str:
     """Pass on a name, unless it is a spreadsheet's error such as `#REF!`."""
     if text.startswith("#") and text.endswith(("!", "?")):
-        raise BadValueError(f"{text} is a formula's error", "mend the formula")
+        raise BadValueError(f"{text} is a formula's error", "fix the formula")
     return text
 
 

@@ -154,7 +154,9 @@ def _parse(text: str, reading: FileLinks) -> _SubnetDump:
         elif row.startswith("vendid="):
             current_guid = ""  # The ports under a damaged heading must not go to the node above.
         elif not _NOT_A_LINK.match(row):
-            reading.note(line, f"left out: '{row:.100}' is not understood", "if it is a fault, run ibnetdiscover again")
+            reading.note(
+                line, f"left out: '{row:.100}' is not understood", "if the dump is damaged, run ibnetdiscover again"
+            )
             dump.incomplete.add(current_guid)
     _mark_cut_entries(dump, current_guid)
     return dump

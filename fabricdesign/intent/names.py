@@ -54,7 +54,7 @@ class Names:
         if len(longest) > self.max_length:
             raise IntentError.at(self.key, f"{longest} is longer than {self.max_length} characters", "shorten it")
         if repeated := [name for name, uses in Counter(names).items() if uses > 1]:
-            fix = "add {n}, or part the fields with a hyphen"
+            fix = "add {n}, or separate the fields with a hyphen"
             raise IntentError.at(self.key, f"gives the name {repeated[0]} twice", fix)
         return names
 

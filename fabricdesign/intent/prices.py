@@ -99,7 +99,7 @@ def _priced_part(row: ListedPrice, parts: PartIndex) -> Priced:
     part = parts.by_id(row.part)
     if not isinstance(part, Priced):
         fix = parts.suggestion(row.part) or "use an id that `fabricdesign catalog` lists"
-        raise BadValueError(f"'{row.part}' is no switch, module, cable or accessory", fix, ("part",))
+        raise BadValueError(f"'{row.part}' is no switch, transceiver, cable or accessory", fix, ("part",))
     if isinstance(part, Cable):
         if not is_sold(part, row.length_m or 0):
             fix = f"give a length that `fabricdesign catalog {part.id}` shows"

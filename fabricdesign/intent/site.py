@@ -21,7 +21,7 @@ def resolve_site(site: Site, server: Server) -> SiteSpec:
     fixed_servers = _fixed_servers_per_rack(site, server)
     if site.halls > 1 and site.racks:
         message = "listed racks in several halls are not supported"
-        raise IntentError.at(("site", "halls"), message, "leave it out, and part the racks by their row numbers")
+        raise IntentError.at(("site", "halls"), message, "leave it out, and separate the racks by their row numbers")
     needed_servers = fixed_servers or 1
     cooling = _choose_cooling(site, server, needed_servers)
     # Liquid cooling has a default, but no limit: it is built for whatever power is stated.
@@ -134,7 +134,7 @@ def _rack_problems(racks: tuple[ExistingRack, ...], rack_units: int) -> Iterator
         rack_key = ("site", "racks", index)
         _, top_unit = rack.free_units or (1, rack_units)
         if top_unit > rack_units:
-            message = f"reaches unit {top_unit}, but a rack has {counted(rack_units, 'unit')}"
+            message = f"reaches U{top_unit}, but a rack has {counted(rack_units, 'rack unit')}"
             yield Problem((*rack_key, "free_units"), message, "correct it, or set site.rack_units")
         for claim in _claims(rack):
             if other_rack := rack_by_claim.get((claim.key, claim.value)):

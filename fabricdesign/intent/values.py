@@ -242,7 +242,7 @@ def _parse_free_units(value: Any) -> tuple[int, int]:
         return 1, int(numbers)
     ranges = units.parse_ranges(numbers)
     if len(ranges) > 1:
-        raise BadValueError(f"'{value}' is more than one stretch of units", "give the one stretch to use")
+        raise BadValueError(f"'{value}' is more than one range of rack units", "give the one range to use")
     return ranges[0]
 
 

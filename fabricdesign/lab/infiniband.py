@@ -74,7 +74,9 @@ def infiniband_lab(
 
     notes = list(edit_notes(_edited_settings(design, settings), settings_paths(design, planes)))
     if _uses_adaptive_routing(design):
-        notes.append("Plain OpenSM has no adaptive routing, so its fat-tree routing stood in for NVIDIA's ar_updn.")
+        notes.append(
+            "Plain OpenSM has no adaptive routing, so its fat-tree routing was substituted for NVIDIA's ar_updn."
+        )
     host_links = [fabric.link(row) for row in np.flatnonzero(fabric.link_tier == SERVER).tolist()]
     return LabOutcome(
         software="ibsim and OpenSM",

@@ -181,7 +181,7 @@ def _next_hop_fault(route: _ComparedRoute) -> str:
 def _next_hop_summary(routes: Sequence[_ComparedRoute]) -> str:
     present = sum(1 for route in routes if route.paths)
     widest = max((route.ecmp_width for route in routes), default=0)
-    summary = f"{present:,} kernel routes, up to {widest} wide, and {len(routes) - present:,} that must be absent"
+    summary = f"{present:,} kernel routes, up to {widest}-way ECMP, and {len(routes) - present:,} that must be absent"
     if capped := sum(route.is_capped for route in routes):
         summary += f"; {capped:,} are cut to max_paths, and may use any of their paths"
     return summary

@@ -26,7 +26,7 @@ _LENGTH_UNIT = re.compile(r"(?i)(?<![a-z])(m|meters?|metres?|cm|mm|ft|feet)\W*$"
 _UNITS_PER_METER = {"cm": 100, "mm": 1000}
 _MAX_SUGGESTIONS = 20  # Each takes a search of the catalog, and a vendor's list has thousands of unknown parts.
 _EXAMPLES_PER_NOTE = 3
-_OR_SKIP = "set prices.unknown_parts to skip to pass over such rows"
+_OR_SKIP = "set prices.unknown_parts: skip to ignore such rows"
 
 
 class PriceList(NamedTuple):
@@ -97,7 +97,7 @@ class _PriceRowReader:
             self.problems.append(self._price_heading.problem("no rows follow this header", "add a row for each part"))
         for row in self._table.titles:
             if len(row) > 1 and any(self._look_up(cell) for cell in row):
-                self._note("above the header passed over", filled(row)[0])
+                self._note("above the header skipped", filled(row)[0])
         rows_in_our_currency = []
         for row in self._table.rows:
             if self._read_row(row):
@@ -133,7 +133,7 @@ class _PriceRowReader:
             return False
         part = row_part.match.part
         if not isinstance(part, Priced):
-            self._note("of servers and NICs passed over, as the bill of materials has none", row_part.name)
+            self._note("of servers and NICs skipped, as the bill of materials has none", row_part.name)
             return False
         length_m = None
         if isinstance(part, Cable):
@@ -185,9 +185,9 @@ class _PriceRowReader:
             return
         price = under(self._price_heading, row)
         if not price.text:
-            self._note("with neither a known part nor a price passed over", filled(row)[0])
+            self._note("with neither a known part nor a price skipped", filled(row)[0])
         elif self._options.unknown_parts == "skip":
-            self._note("of unknown parts passed over", names[0] if names else price)
+            self._note("of unknown parts skipped", names[0] if names else price)
         elif names:
             message = f"'{names[0].text:.80}' is no id or part number in the catalog"
             self.problems.append(names[0].problem(message, self._unknown_part_fix(names[0].text)))
@@ -202,7 +202,7 @@ class _PriceRowReader:
 
     def _report_unsold_length(self, name: Cell, cable: Cable, length_m: float) -> None:
         if self._options.unknown_parts == "skip":
-            self._note("of cables in lengths that the catalog lacks passed over", name)
+            self._note("of cables in lengths that the catalog lacks skipped", name)
             return
         sold = [f"{sold_m:g}" for sold_m in cable.lengths_m]
         if cable.made_to_m:
@@ -255,8 +255,8 @@ class _PriceRowReader:
             raise BadValueError(f"{part.id} has no price", fix)
         price = _cell_number(cell, self._without_currency(cell.text), self._price_mark)
         if not 0 <= price <= MAX_PRICE:
-            fault = "negative" if price < 0 else "too large"
-            raise BadValueError(f"the price {cell.text} is {fault}", "give the price of one, after any discount")
+            problem = "negative" if price < 0 else "too large"
+            raise BadValueError(f"the price {cell.text} is {problem}", "give the price of one, after any discount")
         return round(abs(price), 2)  # Without abs, -0 would keep its sign.
 
     def _list_price(self, row: Row, row_part: _RowPart, part: Priced, length_m: float | None, price: float) -> None:

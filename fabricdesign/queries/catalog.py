@@ -19,6 +19,13 @@ from fabricdesign.output.terminal import Printer
 
 _MOST_SUGGESTIONS = 5
 _PRICE_FIELDS = ("price_usd", "price_usd_per_m")
+_OTHER_KIND_NAMES = {"modules": ("module", "transceivers"), "assemblies": ("assembly",), "cords": ("cord",)}
+_TITLES = {
+    "modules": "Transceivers (modules)",
+    "assemblies": "DACs and AOCs (assemblies)",
+    "cords": "Patch cables (cords)",
+    "nics": "NICs",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +72,7 @@ def look_up_parts(name: str | None = None, *, user_files: Iterable[Path] = ()) -
     if not name:
         return CatalogResult(parts=_entries(catalog, KINDS))
     for category, part_type in KINDS.items():
-        if name.lower() in (category, part_type.__name__.lower()):
+        if name.lower() in (category, part_type.__name__.lower(), *_OTHER_KIND_NAMES.get(category, ())):
             return CatalogResult(parts=_entries(catalog, [category]))
     return CatalogResult(part=_entry_named(catalog, name))
 
@@ -101,7 +108,7 @@ def print_catalog(result: CatalogResult) -> None:
         out.labeled(_detail_rows(result.part))
         return
     for category, entries in groupby(result.parts or (), key=lambda entry: entry.category):
-        out.line(category.capitalize(), "bold")
+        out.line(_TITLES.get(category, category.capitalize()), "bold")
         out.rows(_list_row(entry) for entry in entries)
         out.line()
     out.line("* Some figures are unconfirmed. `fabricdesign catalog ID` shows which, and the sources.")

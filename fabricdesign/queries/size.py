@@ -10,7 +10,7 @@ from fabricdesign.intent import load_spec
 from fabricdesign.output.terminal import Printer
 from fabricdesign.report.size import OTHER_NETWORK_LABELS, SizeResult, size_rows, tier_texts
 
-_PORT_USE_HEADER = ("Fullest", "Model", "Ports down", "Ports up", "Free cages", "Free ports in the tier")
+_PORT_USE_HEADER = ("Tier", "Model", "Ports down", "Ports up", "Free cages", "Free ports in the tier")
 
 
 def size_intent(intent: Path) -> SizeResult:

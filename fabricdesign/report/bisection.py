@@ -87,10 +87,10 @@ def bisection_text(bisection: BisectionResult) -> str:
     if bisection.exact:
         text = f"{bounds.upper:,} Gb/s, exact"
     else:
-        text = f"{bounds.upper:,} Gb/s at most, {bounds.lower:,} at least"
+        text = f"{bounds.upper:,} Gb/s at most, {bounds.lower:,} Gb/s at least"
     if bisection.cut_links:
         counts = [f"{count:,} {tiers.replace('_', '-')}" for tiers, count in bisection.cut_links.items()]
-        text += f"; the worst halving cuts {' and '.join(counts)} links"
+        text += f"; the minimum cut is {' and '.join(counts)} links"
     return text
 
 

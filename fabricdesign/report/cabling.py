@@ -12,7 +12,7 @@ from fabricdesign.report.totals import CostTotals
 from fabricdesign.units import counted
 
 _SCOPE_OF_THE_BOUND = (
-    "modules and cables from the catalog, for these ports, switch places and prices, within the intent's limits"
+    "transceivers and cables from the catalog, for these ports, switch places and prices, within the intent's limits"
 )
 _SAVING_LABELS = {
     "greedy": "against a greedy choice",
@@ -86,7 +86,7 @@ def media_text(design: Design) -> str:
             label = "RJ45 cables" if cable.kind == "twisted pair" else f"{cable.kind}s"
             counts[label] += line.quantity
         elif line.kind == "module":
-            counts["modules"] += line.quantity
+            counts["transceivers"] += line.quantity
     return ", ".join(f"{count:,} {label}" for label, count in counts.items())
 
 

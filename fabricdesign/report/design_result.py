@@ -101,7 +101,7 @@ class DesignDetails:
     totals: CostTotals
     """The totals of the bill of materials."""
     simulation: Annotated[Simulation | None, Json.HIDDEN]
-    """The run behind `delivered`, which the HTML page repeats under other load-balancing modes."""
+    """The run behind the throughput figure, which the HTML page repeats under other load-balancing modes."""
 
 
 DesignReviewResult = ReviewResult[DesignOverview, DesignDetails]

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.analysis import WorstFailure
+from fabricdesign.analysis.failures import failure_kind_text
 from fabricdesign.model.design import Failed
 from fabricdesign.output.json_text import Json
 from fabricdesign.report.bisection import CapacityBounds, capacity_text
 from fabricdesign.units import counted
 
-FAILURE_HEADER = ("Worst failure", "Such as", "GPUs cut off", "Bisection left", "Paths left")
+FAILURE_HEADER = ("Worst failure", "Example", "GPUs cut off", "Bisection left", "Paths left")
 _KINDS_BY_GROUP = {"switch": ("leaf", "spine", "core"), "rack": ("rack",)}
 
 
@@ -73,7 +74,7 @@ def failure_rows(failures: Iterable[FailureResult]) -> list[list[str]]:
     """Make the rows of the table that goes under `FAILURE_HEADER`."""
     return [
         [
-            failure.kind,
+            failure_kind_text(failure.kind),
             failure.example,
             f"{failure.gpus_cut_off:,}",
             capacity_text(failure.bisection),

@@ -55,7 +55,7 @@ def _topology_rows(result: DesignReviewResult) -> Iterator[FigureRow]:
     yield from size_rows(size)
     ratios = [f"{tier.oversubscription:g}:1 at the {tier.role}" for tier in size.switches if tier.uplinks]
     if ratios:
-        yield "Ratio", ", ".join(ratios)
+        yield "Oversubscription", ", ".join(ratios)
     yield "Bisection", bisection_text(result.bisection)
     yield _paths_row(result)
 
@@ -64,21 +64,18 @@ def _paths_row(result: DesignReviewResult) -> FigureRow:
     paths = result.paths
     ecmp = paths.ecmp
     if ecmp and ecmp.max_paths and ecmp.load_balancing:
-        label = "ECMP"
-        routing = f"{ecmp.max_paths} wide{_LOAD_BALANCING_SUFFIXES[ecmp.load_balancing]}"
+        routing = f"{ecmp.max_paths}-way ECMP{_LOAD_BALANCING_SUFFIXES[ecmp.load_balancing]}"
     else:
-        label = "Paths"
         routing = _ROUTING_BY_SUBNET_MANAGER[result.overview.design.intent.infiniband.subnet_manager]
 
     if not any(tier.uplinks for tier in result.overview.size.switches):
-        return label, "none: one switch joins the GPUs, in 2 hops"
-    noun = "path" if paths.least == paths.most == 1 else "paths"
-    return label, f"{path_count_text(paths)} {noun} between leaves, at most {paths.most_hops} hops, {routing}"
+        return "Paths", "none: one switch joins the GPUs, in 2 hops"
+    return "Paths", f"{path_count_text(paths)} between leaves, at most {paths.most_hops} hops, {routing}"
 
 
 def _traffic_rows(result: DesignReviewResult) -> Iterator[FigureRow]:
     if result.delivered:
-        yield "Delivered", f"{permutation_text(result.delivered)}: {load_balancing_text(result.delivered)}"
+        yield "Throughput", f"{permutation_text(result.delivered)}: {load_balancing_text(result.delivered)}"
     if result.latency:
         yield "Latency", f"at most {latency_text(result.latency)}"
 
@@ -133,7 +130,7 @@ def _spending_rows(result: DesignReviewResult) -> Iterator[FigureRow]:
     details = result.details
     full_size = result.overview.size.sizing.full
     full_size_gpus = full_size.totals()["gpus"] if full_size else None
-    yield "Choice", choice_text(details.cabling, details.totals, full_size_gpus)
+    yield "Optics", choice_text(details.cabling, details.totals, full_size_gpus)
     savings = savings_text(details.cabling, details.totals, full_size_gpus)
     if savings:
         yield "Saving", savings

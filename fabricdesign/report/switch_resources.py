@@ -134,7 +134,7 @@ def lossless_text(tiers: Sequence[TierBuffers]) -> str:
     if tier.basis == "estimate":
         headroom += " (estimate)"
     incast = f"{tier.senders}:1 incast queues about {_megabytes_text(tier.incast_bytes)} MB"
-    return f"{headroom}; ECN at {_ecn_text(tier.ecn[0])}; {incast}, PFC at {_megabytes_text(tier.pause_bytes)}"
+    return f"{headroom}; ECN at {_ecn_text(tier.ecn[0])}; {incast}, PFC at {_megabytes_text(tier.pause_bytes)} MB"
 
 
 def _ecn_text(marking: Marking) -> str:

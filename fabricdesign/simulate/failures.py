@@ -16,7 +16,13 @@ from fabricdesign.simulate.result import FailureImpact, Imbalance, RandomFailure
 from fabricdesign.simulation.experiment import Experiment
 
 PERCENTILES = (50, 90, 99)
-_PLURAL_BY_KIND = {"link": "links", "uplink": "uplinks", "module": "modules", "switch": "switches", "rack": "racks"}
+_PLURAL_BY_KIND = {
+    "link": "links",
+    "uplink": "uplinks",
+    "transceiver": "transceivers",
+    "switch": "switches",
+    "rack": "racks",
+}
 _COUNT_AND_KIND = re.compile(r"(?P<count>\d{1,9})(?:[: ]+(?P<kind>[a-z]+))?", re.ASCII)
 _OPTION = ("--fail-random",)
 _FAILURES_STREAM = 2
@@ -83,10 +89,12 @@ def _parts_to_fail(design: Design, count_and_kind: str) -> tuple[int, FailureDom
         raise InputError.at(_OPTION, f"'{count_and_kind}' is not COUNT or COUNT:KIND", "write it like 10:uplink")
     count = int(match["count"])
     typed_kind = match["kind"] or "link"
+    if typed_kind in ("module", "modules"):
+        typed_kind = "transceiver"
     kind = next((kind for kind, plural in _PLURAL_BY_KIND.items() if typed_kind in (kind, plural)), None)
     if not kind:
         raise InputError.at(_OPTION, f"'{typed_kind}' is no kind of part", suggest(typed_kind, _PLURAL_BY_KIND))
-    parts = parts_of(design.fabric, design.floor, kind)
+    parts = parts_of(design.fabric, design.floor, "module" if kind == "transceiver" else kind)
     if not 0 < count <= parts.count:
         fix = f"use 1 to {parts.count}" if parts.count else "choose another kind"
         raise InputError.at(_OPTION, f"the GPU network has {parts.count:,} {_PLURAL_BY_KIND[kind]}", fix)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
+from fabricdesign.analysis.failures import failure_kind_text
 from fabricdesign.output.terminal import Printer
 from fabricdesign.report.failures import failed_text
 from fabricdesign.report.throughput import efficiency_text, load_balancing_text
@@ -39,7 +40,7 @@ def _summary_rows(result: SimulateResult) -> Iterator[tuple[str, str]]:
         yield "Failed", f"{failed_text(result.failed)}; {counted(impact.gpus_cut_off, 'GPU')} cut off"
     if result.stranded_pairs:
         yield "Stranded", _stranded_text(result)
-    yield "Delivered", f"{efficiency_text(result.throughput.efficiency)}; {result.aggregate_gbps:,.0f} Gb/s in all"
+    yield "Throughput", f"{efficiency_text(result.throughput.efficiency)}; {result.aggregate_gbps:,.0f} Gb/s in all"
     if impact:
         yield "Intact", efficiency_text(impact.intact_efficiency)
     yield "Trials", _trials_text(result)
@@ -84,7 +85,7 @@ def _goodput_text(result: SimulateResult) -> str:
 
 def _collective_text(collective: CollectiveResult) -> str:
     return (
-        f"busbw {collective.busbw_gb_per_s:,.1f} GB/s, algbw {collective.algbw_gb_per_s:,.1f}: "
+        f"busbw {collective.busbw_gb_per_s:,.1f} GB/s, algbw {collective.algbw_gb_per_s:,.1f} GB/s: "
         f"{collective.size_bytes:,} bytes on {collective.ranks:,} ranks "
         f"in {collective.time_s * 1000:,.2f} ms, without latency"
     )
@@ -105,7 +106,10 @@ def _print_hottest_links(printer: Printer, links: Sequence[HotLink]) -> None:
 
 
 def _print_random_failures(printer: Printer, drawn: RandomFailures) -> None:
-    printer.line(f"\nRandom failures: {drawn.count:,} x {drawn.kind}, in {counted(drawn.draws, 'draw')}", "bold")
+    printer.line(
+        f"\nRandom failures: {drawn.count:,} x {failure_kind_text(drawn.kind)}, in {counted(drawn.draws, 'draw')}",
+        "bold",
+    )
     rows = (
         [f"{percent}%", f"{mean:.1%}", f"{drawn.slowest[percent]:.1%}", f"{drawn.gpus_cut_off[percent]:,}"]
         for percent, mean in drawn.mean.items()

@@ -87,7 +87,8 @@ def _notes(design: Design, workload: Workload, step: TrainingStep) -> Iterator[s
 def _assumptions(job: TrainingJob, workload: Workload) -> Iterator[str]:
     unstated = [key for key in ("layers", "hidden_size") if getattr(workload, key) is None]
     estimated = f" ({' and '.join(unstated)} estimated)" if unstated else ""
-    yield f"The model is a dense transformer of {job.step.layers} layers, {job.step.hidden_size:,} wide{estimated}."
+    shape = f"{job.step.layers} layers and hidden size {job.step.hidden_size:,}"
+    yield f"The model is a dense transformer of {shape}{estimated}."
     yield f"A step takes 6 FLOPs for each parameter and token, at {workload.gpu_tflops:g} TFLOPs a GPU."
     yield "The pipeline bubble, recomputation, stragglers and latency are left out, and GPU memory is not checked."
     yield f"Gradients take {counted(workload.gradient_bytes, 'byte')} and are reduced once a step; activations take 2."
@@ -96,7 +97,7 @@ def _assumptions(job: TrainingJob, workload: Workload) -> Iterator[str]:
     yield "The three kinds of traffic take turns, each at the pace of its slowest pair; all-reduces are rings."
     yield f"Up to {workload.overlap_percent:g}% of communication runs while the GPUs compute."
     yield f"Parts fail independently, at constant rates ({_failure_rate_sources(workload)}); link flaps are left out."
-    yield "A failure stops the job only if it takes a server or a GPU's last path: routing mends the rest in time."
+    yield "A failure stops the job only if it takes a server or a GPU's last path: routing repairs the rest in time."
     if job.design.spec.fabric.planes > 1:
         yield "The NICs move traffic to another plane without a restart; if not, server links and leaves stop the job."
     yield (

@@ -233,8 +233,8 @@ def parse_ranges(value: object) -> tuple[tuple[int, int], ...]:
         text = typed_text(item, _RANGES_EXAMPLE)
         if any(_could_be_one_number(before, after) for before, after in pairwise(text.split(","))):
             raise BadValueError(
-                f"a comma in '{text}' could mark thousands or part two numbers",
-                "write numbers without separators, and put a space after a comma that parts them",
+                f"a comma in '{text}' could mark thousands or separate two numbers",
+                "write numbers without separators, and put a space after a comma that separates them",
             )
         ranges += [_range(part, text) for part in re.split(r"[,;]", text)]
     if not ranges:

@@ -63,7 +63,7 @@ def edited(*pairs):
 def test_a_quote_as_people_keep_it_passes_with_every_row_accounted_for(audit):
     found = audit(QUOTE)
     assert found.passed
-    assert not found.stand_ins
+    assert not found.substitutes
     assert [line.status for line in found.lines] == ["counted"] * 9 + ["passed over"] * 2
 
 
@@ -79,7 +79,7 @@ def test_our_own_bill_passes_and_one_less_of_any_line_does_not(audit, keys):
     planned = design(**keys)
     found = audit(bom_csv(planned), planned)
     assert found.passed
-    assert not found.stand_ins
+    assert not found.substitutes
     rows = list(csv.reader(io.StringIO(bom_csv(planned))))
     for row in rows[1::3]:
         less = io.StringIO()
@@ -133,7 +133,7 @@ def test_a_wrong_part_is_incompatible_and_leaves_the_right_one_short(audit, old,
 def test_equivalents_pass_and_are_named(audit, edits, substitutes):
     found = audit(edited(*edits))
     assert found.passed
-    assert counts(found.stand_ins) == substitutes
+    assert counts(found.substitutes) == substitutes
 
 
 def test_another_cable_passes_where_it_fits_both_ends(audit):
@@ -141,7 +141,7 @@ def test_another_cable_passes_where_it_fits_both_ends(audit):
     rows = (f"{line.part},{line.length_m or ''},{line.quantity}" for line in planned.bom)
     found = audit("part,length,qty\n" + "\n".join(rows).replace("dac-400g-qsfpdd", "aoc-400g-qsfpdd"), planned)
     assert found.passed
-    assert {finding.instead_of.part for finding in found.stand_ins} == {"dac-400g-qsfpdd"}
+    assert {finding.instead_of.part for finding in found.substitutes} == {"dac-400g-qsfpdd"}
 
 
 def test_other_optics_at_one_end_only_do_not_pass(audit):

@@ -30,7 +30,8 @@ def measured(*arguments):
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
-        process.returncode, wall_s = status, time.perf_counter() - start
+        process.returncode = status
+        wall_s = time.perf_counter() - start
         if status:
             log.seek(0)
             sys.exit(f"{arguments} failed:\n{log.read().decode()[-2000:]}")
@@ -63,7 +64,8 @@ def main(folder):
     print("| Command | Seconds | CPU seconds | Peak MB |\n|---|---|---|---|")
     demo = "-m", "fabricdesign", "review", ROOT / "designs/h100-1024.yaml"
     imports, reviews = zip(*((measured("-c", LIBRARIES), measured(*demo)) for _ in range(7)), strict=True)
-    libraries, review = show("Importing the libraries", min(imports)), show("`review`, 1,024 GPUs", min(reviews))
+    libraries = show("Importing the libraries", min(imports))
+    review = show("`review`, 1,024 GPUs", min(reviews))
     small = show("`build`, 8,192 GPUs", min(build(8192, folder) for _ in range(3)))
     tenth, large = (show(f"`build`, {gpus:,} GPUs", build(gpus, folder)) for gpus in (13_104, 131_072))
     if "--largest" in sys.argv:

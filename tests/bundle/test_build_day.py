@@ -25,13 +25,16 @@ INTENTS = {
 
 class Bundle:
     def __init__(self, case):
-        self.case, built = case, design(**INTENTS[case])
+        self.case = case
+        built = design(**INTENTS[case])
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(contents, "render_configs", lambda *_: ())
             self.files = dict(bundle_files(fabricdesign.review(built)))
         self.parts = {**built.spec.catalog.assemblies, **built.spec.catalog.cords}
-        self.links, self.bom = self.rows("cables.csv"), self.rows("bom.csv")
-        self.labels, self.steps = self.rows("labels/"), self.rows("pull-sheets/")
+        self.links = self.rows("cables.csv")
+        self.bom = self.rows("bom.csv")
+        self.labels = self.rows("labels/")
+        self.steps = self.rows("pull-sheets/")
         self.units = {device["name"]: device["rack_unit"] for device in self.rows("devices.csv")}
 
     def rows(self, name):
@@ -79,7 +82,9 @@ def test_what_is_bought_is_pulled_once(bundle):
 
 
 def test_each_link_is_once_on_the_sheet_of_each_of_its_racks(bundle):
-    wanted, found, keys = Counter(), Counter(), ("rack", "device", "module")
+    wanted = Counter()
+    found = Counter()
+    keys = ("rack", "device", "module")
     for link in bundle.links:
         ends = frozenset(
             (*(link[f"{end}_{key}"] for key in keys), bundle.units[link[f"{end}_device"]], link[f"{end}_port"])
@@ -119,7 +124,7 @@ def test_a_sheet_is_in_working_order(bundle):
         assert actions == sorted(actions, key=["pull", "patch", "connect"].index)
         assert all(steps[i - 1]["label"] == step["label"] for i, step in enumerate(steps) if step["action"] == "leg")
         plain = [step for step in steps if step["action"] == "pull" and not step["leg"]]
-        bundles = [[int(s["unit"]) for s in own] for _, own in groupby(plain, lambda step: step["far_rack"])]
+        bundles = [[int(s["unit"]) for s in steps] for _, steps in groupby(plain, lambda step: step["far_rack"])]
         assert len(bundles) == len({step["far_rack"] for step in plain})
         assert all(units == sorted(units, reverse=True) for units in bundles)
 
@@ -140,7 +145,8 @@ def test_labels_say_where_each_link_ends(bundle):
         labels[label["label"].partition("#")[0].partition("+")[0]].append(label)
 
     def names(text, link, end):
-        words, device = text.split(), link[f"{end}_device"]
+        words = text.split()
+        device = link[f"{end}_device"]
         return words[:3] == [link[f"{end}_rack"], f"U{bundle.units[device]}", device] and link[f"{end}_port"] in words
 
     for link in bundle.links:
@@ -170,7 +176,8 @@ def test_a_breakout_is_pulled_from_its_head():
 
 
 def test_racks_hold_every_device_once_and_the_reviews_power(bundle):
-    racks, found = bundle.rows("racks.csv"), []
+    racks = bundle.rows("racks.csv")
+    found = []
     for rack in racks:
         used = []
         for entry in rack["contents"].split(" | "):

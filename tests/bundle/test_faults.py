@@ -50,7 +50,9 @@ def killed_at(step, out):
 def test_a_kill_at_every_step_leaves_a_whole_bundle_and_the_next_build_clears_up(out, monkeypatch, exchanges):
     if not exchanges:
         monkeypatch.setattr("fabricdesign.bundle.swap._exchange", lambda *_: False)
-    old, seen, step = tree(out), [], 0
+    old = tree(out)
+    seen = []
+    step = 0
     while killed_at(step := step + 1, out):
         seen.append(tree(out))
         write_bundle(out, HEAD, files("old"))

@@ -37,7 +37,7 @@ def raising(error):
     ("mishap", "raised", "text"),
     [
         (lambda: raising(OSError(errno.ENOSPC, "No space left on device")), OSError, "No space"),
-        (lambda: raising(InputError.at(("configs",), "broken", "mend it")), InputError, "configs: broken"),
+        (lambda: raising(InputError.at(("configs",), "broken", "fix it")), InputError, "configs: broken"),
         (lambda: 1 / 0, ZeroDivisionError, "division"),
         (lambda: os.kill(os.getpid(), signal.SIGKILL), OSError, "was killed"),
     ],

@@ -45,7 +45,7 @@ def test_a_breakout_whose_legs_end_far_apart():
     assert apart(0, 2) == apart(1, 0) == "its cable's legs end in racks that are not side by side"
 
 
-def test_a_splitter_beside_a_straight_cord():
+def test_a_splitter_beside_a_straight_patch_cable():
     built = design(gpus=8, **HOPPER, link_speed="200G", switch="sn5600", site={"rack_kw": 11})
     cables = built.gpu_network.cables
     assert errors(built) == ""

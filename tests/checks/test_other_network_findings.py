@@ -48,7 +48,12 @@ def test_a_fix_applies_to_its_network(keys, rule, key, fix):
 @pytest.mark.parametrize(
     ("network", "lost", "rule", "fix"),
     [
-        ("frontend", ["fe-spine001"], "oversubscription", "add 3,200G of uplinks there, or allow a higher ratio"),
+        (
+            "frontend",
+            ["fe-spine001"],
+            "oversubscription",
+            "add 3,200G of uplinks there, or allow more oversubscription",
+        ),
         ("frontend", ["fe-spine001"], "single-switch", "restore the missing links"),
         ("management", ["oob-spine001", "oob-spine002"], "oversubscription", "add 48G of uplinks there"),
     ],

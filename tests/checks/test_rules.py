@@ -81,7 +81,7 @@ fires(
 fires(
     "bisection",
     "error",
-    "fabric: one halving gets 25,600 Gb/s over 64 links, short of the 51,200 Gb/s",
+    "fabric: one bisection gets 25,600 Gb/s over 64 links, short of the 51,200 Gb/s",
     lambda: two_tier().without(devices=["spine002"]),
 )
 fires("reachability", "error", "server0001: 8 GPU ports with no link", lambda: cut(two_tier(), "server0001", ""))
@@ -247,17 +247,17 @@ fires(
     "spine001: max_paths is 31, but a route has up to 32 next hops",
     lambda: cell("routing.routers.max_paths", index("spine001"), 31),
 )
-fires("ecmp-limit", "error", ".*ECMP is 64 wide; sn5600 allows 63", lambda: with_model(two_tier(), max_ecmp=63))
+fires("ecmp-limit", "error", ".*needs 64-way ECMP; sn5600 allows 63", lambda: with_model(two_tier(), max_ecmp=63))
 fires(
     "ecmp-limit",
     "error",
-    "leaf001: ECMP is 257 wide; sonic allows 256",
+    "leaf001: needs 257-way ECMP; sonic allows 256",
     lambda: cell("routing.routers.max_paths", index("leaf001"), 257),
 )
 fires(
     "ecmp-limit",
     "warning",
-    ".*ECMP is 128 wide, and the limit of sn5600 is not known",
+    ".*needs 128-way ECMP, and the limit of sn5600 is not known",
     lambda: design(gpus=512, link_speed="200G", server={"gpus": 8}, switch="sn5600"),
 )
 fires("mtu", "error", "leaf001:.*is 9100 at one end and 9216", lambda: cell("routing.links.a_mtu", uplink(), 9100))
@@ -287,7 +287,7 @@ fires(
     ".*mpo12-sm is single-mode fiber",
     lambda: cell("cables.part", uplink(), part("cable_parts", "mpo12-sm")),
 )
-fires("optics-fit", "error", ".*needs a module at each end", lambda: cell("cables.a_transceiver", 0, -1))
+fires("optics-fit", "error", ".*needs a transceiver at each end", lambda: cell("cables.a_transceiver", 0, -1))
 fires("optics-fit", "error", ".*one end runs at 400G and the other at 200G", lambda: with_mode(ports=4, gbps=200))
 fires(
     "optics-fit",

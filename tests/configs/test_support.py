@@ -47,7 +47,7 @@ def test_a_refused_tier_leaves_the_other_its_configs():
     assert set(rendered(built)) == {leaf.name for leaf in built.fabric.leaves}
 
 
-def test_each_platform_writes_its_own_files():
+def test_each_platform_writes_its_users_files():
     assert set(configs("sn4700-one-tier")["leaf001"]) == {"config_db.json", "frr.conf"}
     assert set(configs("frr-one-tier")["leaf001"]) == {"frr.conf", "interfaces.sh"}
 

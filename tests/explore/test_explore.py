@@ -66,7 +66,7 @@ def switches(with_user_files):
 
 
 def test_figures_are_those_of_a_review_of_the_written_intent(with_user_files, switches, tmp_path):
-    best = [side["cheapest"] for contest in switches["best"] for side in contest["sides"] if side["cheapest"]]
+    best = [side["cheapest"] for comparison in switches["best"] for side in comparison["sides"] if side["cheapest"]]
     names = dict.fromkeys([switches["as_written"], switches["front"][-1], *best])
     assert {"ours", "qm9700"} <= {switches["by_name"][name]["switch"] for name in names}
     for number, name in enumerate(names):
@@ -135,9 +135,9 @@ def test_planes_follow_the_nic(tmp_path):
 
 
 def test_every_candidate_is_tried_or_said_to_be_pruned(with_user_files, switches):
-    (screen,) = switches["screened"]
+    (pruned,) = switches["screened"]
     names = [choice.name for choice in DesignSpace.of(with_user_files).choices(("style", "oversubscription"))]
-    assert (screen["screen"], sorted([*switches["by_name"], *screen["candidates"]])) == ("fiber", sorted(names))
+    assert (pruned["screen"], sorted([*switches["by_name"], *pruned["candidates"]])) == ("fiber", sorted(names))
 
 
 def test_the_number_of_processes_changes_nothing(tmp_path):
@@ -148,7 +148,8 @@ def test_the_number_of_processes_changes_nothing(tmp_path):
 
 
 def test_a_written_intent_is_short_and_replaces_no_file(tmp_path):
-    path, name = intent_file(tmp_path, gpus=64, naming={"server": "gpu[1-8]"}), "7060x6-64pe/tor/1/2:1/single-mode"
+    path = intent_file(tmp_path, gpus=64, naming={"server": "gpu[1-8]"})
+    name = "7060x6-64pe/tor/1/2:1/single-mode"
     assert run("explore", path, "--pick", name, "-o", tmp_path / "new.yaml").exit_code == 0
     assert (tmp_path / "new.yaml").read_text().splitlines()[1:] == [
         *("gpus: 64", "oversubscription: 2:1", "link_speed: 400G", "server: dgx-h100", "switch: 7060x6-64pe"),

@@ -9,7 +9,8 @@ def test_the_front_is_what_comparing_every_pair_gives():
     chance = random.Random(0)
     for _ in range(300):
         scores = {f"c{n}": tuple(chance.randrange(4) for _ in range(4)) for n in range(chance.randrange(30))}
-        names, winners = list(scores), beaten_by(scores)
+        names = list(scores)
+        winners = beaten_by(scores)
 
         def beats(a, b, scores=scores, names=names):
             nowhere_worse = all(x <= y for x, y in zip(scores[a], scores[b], strict=True))

@@ -33,6 +33,6 @@ def test_three_tiers_are_skipped_only_where_two_pass_in_the_same_transport(tmp_p
     space = DesignSpace.of(intent_file(tmp_path, gpus=4096))
     deep = [space.named(f"{switch}/rail-optimized/1/1:1/any") for switch in ("sn4700", "qm9700")]
     assert [tiers(space, choice) for choice in (space.as_written, *deep)] == [2, 3, 3]
-    for reasons, skipped in (((), deep[:1]), ((Reason("budget", "too dear"),), [])):
+    for reasons, skipped in (((), deep[:1]), ((Reason("budget", "too expensive"),), [])):
         flat = candidate(space, "sn5600", 1, size={"tiers": 2}, reasons=reasons)
         assert list(needless_cores(space, deep, {flat.choice: flat})) == skipped

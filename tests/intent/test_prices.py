@@ -84,7 +84,7 @@ def test_a_partial_list_says_so_everywhere_and_the_manifest_needs_no_file(tmp_pa
     (tmp_path / "ours.csv").unlink()
     (tmp_path / "again.json").write_text(json.dumps(json.loads((bundle / "manifest.json").read_text())["intent"]))
     again = run("build", tmp_path / "again.json", "-o", tmp_path / "again")
-    assert "1 row of unknown parts passed over: 'kit' on line 4" in " ".join(again.output.split())
+    assert "1 row of unknown parts skipped: 'kit' on line 4" in " ".join(again.output.split())
     assert table(tmp_path / "again/bom.csv") == table(bundle / "bom.csv")
     assert totals(tmp_path / "again") == total
 

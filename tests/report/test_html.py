@@ -76,7 +76,7 @@ def test_the_tiles_hold_the_figures_of_the_json(name):
     _, data, page = case(name)
     tiles = dict(re.findall(r'"kicker">(.*?)</span><span class="value"><b>(.*?)</b>', part(page, "tiles")))
     delivered = data["delivered"]
-    assert tiles.pop("Delivered") == (f"{delivered['efficiency']['mean']:.0%}" if delivered else "n/a")
+    assert tiles.pop("Throughput") == (f"{delivered['efficiency']['mean']:.0%}" if delivered else "n/a")
     assert {label: number(value) for label, value in tiles.items()} == {
         "GPUs": data["size"]["gpus"],
         "Switches": data["size"]["leaves"] + data["size"]["spines"] + data["size"]["cores"],

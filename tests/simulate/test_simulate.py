@@ -20,8 +20,9 @@ def first_uplink(built):
     return next(f"{link.a_device}:{link.a_port}" for link in built.fabric.iter_links() if link.a_device == "leaf001")
 
 
-def test_ecmp_loses_half_when_one_of_two_parallel_links_fails_and_weights_mend_it(tmp_path):
-    intent, link = intent_file(tmp_path, **PAIRED), first_uplink(design(**PAIRED))
+def test_ecmp_loses_half_when_one_of_two_parallel_links_fails_and_weights_fix_it(tmp_path):
+    intent = intent_file(tmp_path, **PAIRED)
+    link = first_uplink(design(**PAIRED))
     (tmp_path / "m.csv").write_text("source,destination\n" + "".join(f"{8 + n},{n}\n" for n in range(8)))
     options = "--traffic", tmp_path / "m.csv", "--fail", link, "--queue-pairs", 1024
     plain = answer("simulate", intent, *options)
@@ -48,7 +49,8 @@ def test_paths_and_review_take_failures(tmp_path):
 
 
 def test_random_failures_are_seeded_and_give_percentiles(tmp_path):
-    intent, options = intent_file(tmp_path, **PAIRED), ("--fail-random", "2:switches", "--draws", 40)
+    intent = intent_file(tmp_path, **PAIRED)
+    options = ("--fail-random", "2:switches", "--draws", 40)
     first, again, other = (answer("simulate", intent, *options, "--seed", seed) for seed in (1, 1, 2))
     assert first == again != other
     drawn = first["random_failures"]
@@ -122,7 +124,8 @@ def test_no_amount_of_damage_is_a_bug(tmp_path, seed):
     random = Random(seed)
     keys = {"gpus": 20, "server": {"gpus": 2}, "switch": generic(6)}
     keys |= [{}, {"transport": "infiniband"}, {"topology": {"planes": 2}, "link_speed": "800G"}][seed % 3]
-    intent, switches = intent_file(tmp_path, **keys), [switch.name for switch in design(**keys).fabric.switches]
+    intent = intent_file(tmp_path, **keys)
+    switches = [switch.name for switch in design(**keys).fabric.switches]
     for failed in (random.sample(switches, 3), [name for name in switches if "leaf" not in name], switches):
         traffic = random.choice(["permutation", "all-reduce", "all-to-all", "incast"])
         mode = random.choice(["ecmp", "weighted", "flowlet", "spray", "destination"])

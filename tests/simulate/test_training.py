@@ -43,7 +43,8 @@ def test_a_step_worked_by_hand():
     compute_s = 6 * 64e9 * 1e6 / 256 / 500e12
     tensor_s = 2 * 7 / 8 * 4 * 80 * (1e6 / 32) * 8192 * 2 / 450e9
     data_s = 2 * 31 / 32 * 16e9 / GOODPUT_BYTES_PER_S
-    step_s, cost = compute_s + tensor_s + data_s, data["cost"]
+    step_s = compute_s + tensor_s + data_s
+    cost = data["cost"]
     assert data["step"]["time_s"] == pytest.approx(step_s, rel=1e-4)
     assert data["step"]["wait_share"] == pytest.approx(data_s / step_s, rel=1e-4)
     useful = 256 * 730 * 2 - cost["failures_per_month"]

@@ -211,7 +211,7 @@ def _one_cable_carries(links, legs, plug, lane):
 
 
 def _unbeaten(baskets):
-    """Drop each basket for which another with the same part numbers is no dearer and draws no more."""
+    """Drop each basket for which another with the same part numbers costs no more and draws no more."""
     least_deciwatts = {}
     kept = []
     for basket in sorted(set(baskets), key=lambda basket: (basket.cents, basket.deciwatts)):

@@ -5,7 +5,7 @@ Usage: check_bundle.py BUNDLE...
 
 Shares no code with the product: it recomputes what it can from the CSV files, and holds the
 parts against the reference folder's hardware/. Parts that it lacks (all, if it is absent) are counted, not judged,
-and a claimed bisection is checked only against one easy halving.
+and a claimed bisection is checked only against one easy cut.
 """
 
 from __future__ import annotations
@@ -117,7 +117,7 @@ def configs(bundle: Bundle) -> Iterator[str]:
 
 
 def bisection(bundle: Bundle) -> Iterator[str]:
-    """No halving may carry less than the claimed lower bound, and the upper bound must find this easy one."""
+    """No bisection may carry less than the claimed lower bound, and the upper bound must find this easy one."""
     graph: nx.DiGraph = nx.DiGraph()
     attached: dict[str, list[float]] = defaultdict(list)
     for link in bundle.links:
@@ -138,7 +138,7 @@ def bisection(bundle: Bundle) -> Iterator[str]:
         carried += nx.maximum_flow_value(flows, 0, 1) if len(ports) > 1 else 0
     claim = bundle.review["bisection"]
     if not 0 < claim["lower_gbps"] <= claim["upper_gbps"] <= carried + 1e-6:
-        yield f"bisection is given as {claim}, but halving the leaves in name order carries {carried:g} Gb/s"
+        yield f"bisection is given as {claim}, but bisecting the leaves in name order carries {carried:g} Gb/s"
 
 
 def media(bundle: Bundle) -> Iterator[str]:

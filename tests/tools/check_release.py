@@ -165,7 +165,7 @@ def interface(old: Path, new: Path, work: Path) -> Iterator[str]:
         yield f"Python API: {api.stderr.splitlines()[-1]}"
 
 
-def own_files(old: Path, new: Path, work: Path) -> Iterator[str]:
+def users_files(old: Path, new: Path, work: Path) -> Iterator[str]:
     """A user's catalog entries, and templates that use every field of `switch` and include ours by name."""
     uses = "".join(
         f"{{% if switch.{name} is undefined %}}{{{{ 1 // 0 }}}}{{% endif %}}" for name in SWITCH_FIELDS.split()
@@ -231,7 +231,7 @@ def main() -> int:
     if not intents:
         sys.exit("no intents: name some, or install the release as a package")
     with tempfile.TemporaryDirectory() as folder:
-        faults = [*interface(args.old, args.new, Path(folder)), *own_files(args.old, args.new, Path(folder))]
+        faults = [*interface(args.old, args.new, Path(folder)), *users_files(args.old, args.new, Path(folder))]
         for intent in intents:
             faults += (f"{intent.stem}: {f}" for f in bundles(args.old, args.new, intent, Path(folder), args.identical))
     print(*faults, f"{len(faults)} broken promises over {len(intents)} intents", sep="\n")

@@ -188,7 +188,7 @@ class _Coverage:
             if end.device in devices_with_unnamed_ports:
                 return f"an unexpected cable from an unnamed port of {end.device} may be this one"
             if end.device not in self._observed_devices:
-                return f"no link of {end.device} was seen: it may be off, or not announce itself"
+                return f"no link of {end.device} was observed: it may be off, or not announce itself"
             if far_end in self._observed_ports and end not in self._observed_ports and not self.would_show(end):
                 return f"{end.device} was not collected, so its cable may be in another port"
         return None

@@ -47,7 +47,7 @@ def _rewiring_instruction(plan: CablingPlan, rewiring: Rewiring) -> str:
 
     sentences = [_moves_sentence(plan, rewiring.kind, moves)]
     if len(moves) < len(rewiring.moves):
-        sentences.append(f"This mends {len(rewiring.moves)} links, as each plug carries several.")
+        sentences.append(f"This fixes {len(rewiring.moves)} links, as each plug carries several.")
     if any(move.changes_rack(plan) for move in moves):
         sentences.append("The racks differ: check that each cable reaches.")
     if any(move.observed.has_assumed_port for move in moves):

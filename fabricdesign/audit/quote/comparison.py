@@ -30,7 +30,7 @@ def compare_quote(
     leftovers = comparison.leftovers()
     discontinued = comparison.discontinued()
     unknown = [line for line in lines if line.status is LineStatus.UNKNOWN]
-    faults = {
+    findings_by_kind = {
         "short": short,
         "incompatible": leftovers.incompatible,
         "discontinued": discontinued,
@@ -40,23 +40,25 @@ def compare_quote(
         design=design.name,
         networks=tuple(network.name for network in networks),
         file=file,
-        passed=not unknown and not any(faults.values()),
-        verdict=_verdict(lines, faults, len(unknown)),
+        passed=not unknown and not any(findings_by_kind.values()),
+        verdict=_verdict(lines, findings_by_kind, len(unknown)),
         short=tuple(short),
         incompatible=tuple(leftovers.incompatible),
         discontinued=tuple(discontinued),
         surplus=tuple(leftovers.surplus),
-        stand_ins=tuple(comparison.substitutes()),
+        substitutes=tuple(comparison.substitutes()),
         unknown=tuple(unknown),
         parts=tuple(coverage),
         lines=tuple(lines),
     )
 
 
-def _verdict(lines: Sequence[QuoteLine], faults: Mapping[str, Sequence[QuoteFinding]], unknown_lines: int) -> str:
+def _verdict(
+    lines: Sequence[QuoteLine], findings_by_kind: Mapping[str, Sequence[QuoteFinding]], unknown_lines: int
+) -> str:
     if not any(line.status is LineStatus.COUNTED for line in lines):
         return "Nothing was checked: no line of the quote is a part that the catalog knows."
-    counts = [f"{counted(len(findings), 'part')} {fault}" for fault, findings in faults.items() if findings]
+    counts = [f"{counted(len(findings), 'part')} {kind}" for kind, findings in findings_by_kind.items() if findings]
     if unknown_lines:
         counts.append(f"{counted(unknown_lines, 'line')} unknown, and so not checked")
     if not counts:
@@ -179,7 +181,7 @@ class _QuoteComparison:
             if requirement.item == planned:
                 reasons.append("it fits both ends")
             else:
-                reasons.append("the optics change at both ends, with the cord")
+                reasons.append("the optics change at both ends, with the patch cable")
         if stock.item.length_m != planned.length_m:
             reasons.append("it covers the route, within reach")
             part = self._items.part(stock.item.part)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Annotated
 
 from fabricdesign.enums import NetworkName
-from fabricdesign.output.json_text import Json
+from fabricdesign.output.json_text import Json, JsonName
 
 
 class LineStatus(StrEnum):
@@ -63,7 +63,7 @@ class QuoteLine:
     name: str
     """The part number or description, as it was typed."""
     status: LineStatus
-    """Whether the row was counted, passed over, or is unknown."""
+    """Whether the row was counted, was skipped (`passed over`), or is unknown."""
     reason: str = ""
     """Why the row was not counted."""
     part: str | None = None
@@ -118,7 +118,7 @@ class QuoteAudit:
     """The quoted parts that are no longer sold, and so are not counted."""
     surplus: tuple[QuoteFinding, ...]
     """The quoted parts beyond what the design and its spares need."""
-    stand_ins: tuple[QuoteFinding, ...]
+    substitutes: Annotated[tuple[QuoteFinding, ...], JsonName("stand_ins")]
     """The quoted parts that were accepted as substitutes for planned ones."""
     unknown: tuple[QuoteLine, ...]
     """The rows that could not be checked."""

@@ -61,11 +61,11 @@ class SubstituteCheck:
         if reason := self._cage_mismatch(quoted, requirement.cage, requirement):
             return reason
         if quoted.fiber != planned.fiber:
-            return f"wrong fiber: {quoted.id} is {quoted.fiber}, and the cords and far ends are {planned.fiber}"
+            return f"wrong fiber: {quoted.id} is {quoted.fiber}, and the patch cables and far ends are {planned.fiber}"
         if quoted.connectors != planned.connectors or quoted.connector != planned.connector:
             return (
                 f"wrong connector: {quoted.id} has {quoted.connectors} x {quoted.connector}, "
-                f"and the cords need {planned.connectors} x {planned.connector}"
+                f"and the patch cables need {planned.connectors} x {planned.connector}"
             )
         if mismatch := fit.pair_mismatch(quoted, planned):
             return str(mismatch)
@@ -82,13 +82,13 @@ class SubstituteCheck:
     ) -> str:
         """Check a cable against the planned kind, the cages and transceivers at its ends, and its route."""
         if isinstance(quoted, PatchCable) != isinstance(planned, PatchCable):
-            media = "modules and cords" if isinstance(planned, PatchCable) else "cables with their own plugs"
+            media = "transceivers and patch cables" if isinstance(planned, PatchCable) else "DACs or AOCs"
             return f"the design has {media} there; to use {quoted.id}, put it in cabling.pins and audit again"
         if isinstance(quoted, PatchCable) and isinstance(planned, PatchCable):
             if quoted.fiber != planned.fiber:
-                return f"wrong fiber: {quoted.id} is {quoted.fiber}, and the modules are {planned.fiber}"
+                return f"wrong fiber: {quoted.id} is {quoted.fiber}, and the transceivers are {planned.fiber}"
             if quoted.trunk != planned.trunk or quoted.shuffle != planned.shuffle:
-                return "trunks, shuffles and direct cords don't stand in for each other"
+                return "trunks, shuffles and direct patch cables can't substitute for each other"
             # Pairs are counted as single cables, but a link is checked with all the cables that it takes.
             quoted = quoted.model_copy(update={"cords": quoted.cords * requirement.cables_per_link})
         if reason := self._ends_mismatch(quoted, length_m, requirement, fitted):

@@ -24,8 +24,8 @@ def print_quote_audit(audit: QuoteAudit) -> None:
         "Discontinued": [_finding_row(finding) for finding in audit.discontinued],
         "Surplus": [_finding_row(finding) for finding in audit.surplus],
         "Unknown": [_line_row(line) for line in audit.unknown],
-        "Passed over": [_line_row(line) for line in skipped],
-        "Accepted as equivalent": [_finding_row(finding) for finding in audit.stand_ins],
+        "Skipped": [_line_row(line) for line in skipped],
+        "Accepted as substitutes": [_finding_row(finding) for finding in audit.substitutes],
     }
     for title, rows in sections.items():
         if rows:

@@ -1,4 +1,4 @@
-# Cables with their own plugs. Prices are round planning estimates, not quotes.
+# DACs, AOCs and other cables with their own plugs. Prices are round planning estimates, not quotes.
 # Where only the longest length is published, that is the one listed.
 assemblies:
 - id: dac-800g-ihs-ihs
@@ -350,7 +350,7 @@ assemblies:
   price_usd: 500
   price_usd_per_m: 4
   unconfirmed: [lengths_m, power_w]
-  note: A class, not one maker's part.
+  note: A class, not one vendor's part.
 - id: cat6a
   description: Category 6A patch cable, RJ45 to RJ45
   kind: twisted pair

@@ -1,4 +1,4 @@
-# Fiber between modules. Prices are round planning estimates, not quotes. MPO cords are unpinned, polarity type B.
+# Fiber between transceivers. Prices are round planning estimates, not quotes. MPO patch cables are unpinned, polarity type B.
 cords:
 - id: mpo12-mm
   description: MPO-12/APC cord, multi-mode

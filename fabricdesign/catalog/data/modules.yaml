@@ -601,4 +601,4 @@ modules:
   power_w: 7
   price_usd: 500
   unconfirmed: [loss_db, power_w, reach_m]
-  note: The 200GBASE-FR4 class, not one maker's part.
+  note: The 200GBASE-FR4 class, not one vendor's part.

@@ -1,4 +1,4 @@
-# Prices are round planning estimates, not quotes. Where a maker publishes no power, it is estimated at 18 W per Tb/s.
+# Prices are round planning estimates, not quotes. Where a vendor publishes no power, it is estimated at 18 W per Tb/s.
 # On Tomahawk 5, two cages share a pipeline of ten ports, so an 8-way split leaves the next cage empty.
 switches:
 - id: sn5600

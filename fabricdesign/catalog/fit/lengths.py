@@ -69,7 +69,7 @@ def _out_of_reach(transceiver: Transceiver, cable: PatchCable, length_m: float) 
     if path_m > rated_m:
         path = f"{length_m:g} m"
         if cable.patch_m:
-            path += f" with {cable.patch_m:g} m of patch cords"
+            path += f" with {cable.patch_m:g} m of patch cables"
         reason = f"{path} is past the {rated_m:g} m that {transceiver.id} reaches on {cable.grade}"
         return Mismatch(Failure.OUT_OF_SPEC, reason, cause=f"reach of {transceiver.id} on {cable.grade}")
     loss_db = path_m / 1000 * _FIBER_DB_PER_KM[cable.fiber] + _panel_loss_db(cable)

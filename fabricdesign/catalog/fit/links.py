@@ -71,7 +71,7 @@ def _direct_attach_ends_mismatch(
 ) -> Mismatch | None:
     """Check a DAC or AOC both ways round: it is enough that it works with its head at one of the ends."""
     if a.transceiver or b.transceiver:
-        return Mismatch(Failure.MECHANICAL, f"{cable.id} has its own plugs, and takes no module")
+        return Mismatch(Failure.MECHANICAL, f"{cable.id} has its own plugs, and takes no transceiver")
     with_head_at_a = direct_attach_mismatch(cable, a.mode, b.mode, protocol)
     with_head_at_b = direct_attach_mismatch(cable, b.mode, a.mode, protocol)
     if not with_head_at_a or not with_head_at_b:
@@ -107,7 +107,7 @@ def direct_attach_mismatch(
 def _optical_ends_mismatch(a: LinkEnd, b: LinkEnd, cable: Cable, protocol: Protocol) -> Mismatch | None:
     """Check that each end has a transceiver that works in its cage, and that the two link to each other."""
     if not a.transceiver or not b.transceiver:
-        return Mismatch(Failure.MECHANICAL, f"{cable.id} needs a module at each end")
+        return Mismatch(Failure.MECHANICAL, f"{cable.id} needs a transceiver at each end")
     if mismatch := transceiver_mismatch(a.transceiver, a.mode, protocol):
         return mismatch
     if mismatch := transceiver_mismatch(b.transceiver, b.mode, protocol):
@@ -171,7 +171,7 @@ def _connector_mismatch(cable: PatchCable, at_head: str, at_leg: str) -> Mismatc
     is_reversible = cable.legs == 1
     if is_reversible and (at_leg, at_head) == (cable.head, cable.leg):
         return None
-    reason = f"{cable.id} has {cable.head} and {cable.leg} plugs; the modules take {at_head} and {at_leg}"
+    reason = f"{cable.id} has {cable.head} and {cable.leg} plugs; the transceivers take {at_head} and {at_leg}"
     if _differ_only_in_polish(at_head, cable.head) and _differ_only_in_polish(at_leg, cable.leg):
         # Another polish goes in, but leaves an air gap and scratches both faces.
         return Mismatch(Failure.NO_LINK, reason, is_wrong_connector=True)
@@ -195,7 +195,7 @@ def _leg_count_mismatch(cable: PatchCable, a_links: int, b_links: int) -> Mismat
 
 def _pins_or_polarity_mismatch(cable: PatchCable) -> Mismatch | None:
     if cable.pinned and not cable.panel_connections:
-        reason = f"{cable.id} has guide pins, as modules do: it needs a panel and cord at each end"
+        reason = f"{cable.id} has guide pins, as transceivers do: it needs a panel and patch cable at each end"
         return Mismatch(Failure.MECHANICAL, reason)
     if cable.polarity.count("B") % 2 == 0:
         segments = f"segments of polarity {', '.join(cable.polarity)}"
@@ -207,7 +207,7 @@ def mates_mismatch(cable: PatchCable, mate: PatchCable) -> Mismatch | None:
     """Check that two patch cables may share a twin-port transceiver. A shuffle is made to suit."""
     if cable.legs == mate.legs or cable.shuffle or mate.shuffle:
         return None
-    reason = f"a module can't take {cable.id} beside {mate.id}: both its ports split, or neither"
+    reason = f"a transceiver can't take {cable.id} beside {mate.id}: both its ports split, or neither"
     return Mismatch(Failure.UNSUPPORTED, reason)
 
 

@@ -120,7 +120,7 @@ def transceiver_mismatch(transceiver: Transceiver, mode: PortMode, protocol: Pro
     """Check that a transceiver works in a cage that runs in this mode."""
     cage = mode.cage
     if cage.optics and transceiver.id != cage.optics:
-        return Mismatch(Failure.MECHANICAL, f"this port has {cage.optics} built in, and takes no module")
+        return Mismatch(Failure.MECHANICAL, f"this port has {cage.optics} built in, and takes no transceiver")
     if mismatch := plug_mismatch(transceiver.id, transceiver.plug, transceiver.power_w, cage):
         return mismatch
     if mismatch := protocol_mismatch(transceiver, protocol):

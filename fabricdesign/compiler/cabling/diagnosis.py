@@ -199,7 +199,7 @@ def _diagnose(spec: Spec, floor: Floor, network: WiredNetwork, uncabled: _Uncabl
         return Problem(
             ("cabling", "pins"),
             f"the pinned optics are linear, and not all hosts are qualified for them on {links}",
-            f"add {' and '.join(switches)} to cabling.linear_optics once the maker has qualified it, or change the pin",
+            f"add {' and '.join(switches)} to cabling.linear_optics once the vendor qualifies it, or change the pin",
         )
     reach_m = uncabled.reach_m()
     if keys := uncabled.fewest_keys_to_give_up():

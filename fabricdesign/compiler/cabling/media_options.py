@@ -245,7 +245,7 @@ class _OptionBuilder:
         """Give each cable its requirement, which is worked out once for each part and length."""
         length_m = runs.length_m
         for pin in self.group.pins:
-            # A pinned transceiver rules out cables with their own plugs, and a pinned cable all other cables.
+            # A pinned transceiver rules out DACs or AOCs, and a pinned cable all other cables.
             if not transceivers or pin.part not in self.allowed.catalog.modules:
                 on_pinned_part = np.array([part is not None and part.id == pin.part for part in parts])[runs.part]
                 length_m = np.where(_true_throughout(on_pinned_part | ~pin.links, runs.cable), length_m, np.inf)

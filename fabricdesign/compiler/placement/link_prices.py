@@ -15,7 +15,7 @@ from fabricdesign.model import Bools, Floats, Ints
 _CENTS_PER_DECIWATT = 10_000
 """Where power is the objective, this makes it outweigh any price."""
 _UNREACHABLE_CENTS = 10**9
-"""The price of a link that nothing reaches, unless ten times the dearest that works is more in this currency."""
+"""The price of a link that nothing reaches, unless ten times the highest real price is more in this currency."""
 _LONGEST_PRICED_M = 2000
 _NO_MEDIA = -1
 

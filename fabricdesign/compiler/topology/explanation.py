@@ -152,7 +152,7 @@ def _why_not_fewer_tiers(sizing: Sizing, most_gpus_by_tiers: dict[int, int]) -> 
 def _what_more_gpus_need(tiers: int, most_gpus_by_tiers: dict[int, int], max_gpus: int) -> str:
     # Where a rail group takes all of a spine's ports, or the cores are small, a further tier holds no more.
     if max(most_gpus_by_tiers.values()) <= max_gpus:
-        return "larger switches or a higher ratio"
+        return "larger switches or more oversubscription"
     if most_gpus_by_tiers[tiers + 1] > max_gpus:
         return "another tier"
     return "three tiers"
@@ -179,7 +179,7 @@ def _rail_groups_text(sizing: Sizing) -> str:
         text = counted(shape.leaves, "leaf", "leaves")
     else:
         rails = "one leaf per rail" if sizing.rails_per_leaf == 1 else f"{sizing.rails_per_leaf} rails to a leaf"
-        text = f"{counted(shape.rail_groups, 'unit')} of {shape.leaves_per_rail_group} leaves ({rails})"
+        text = f"{counted(shape.rail_groups, 'rail group')} of {shape.leaves_per_rail_group} leaves ({rails})"
     text += f", each for {counted(shape.servers_per_rail_group, 'server')}"
     servers_per_rack = sizing.spec.layout.server_step
     if servers_per_rack > 1:

@@ -120,7 +120,7 @@ def _binding_limit(spec: FabricSpec) -> tuple[Key, str]:
     if not most_servers:
         leaves = counted(search.stripes[0].leaves_per_rail_group, "leaf", "leaves")
         spine_ports = f"a {spine.switch.id} spine has {search.spine_ports} ports"
-        return ("switch",), f"{spine_ports}, too few for a unit of {leaves} and its uplinks to cores"
+        return ("switch",), f"{spine_ports}, too few for a rail group of {leaves} and its uplinks to cores"
     gpus_per_pod = most_servers // search.core_ports * spec.rails
     limit = (
         f"a {core.switch.id} core has {search.core_ports} ports, so it joins at most {search.core_ports} pods, "

@@ -231,7 +231,7 @@ def _ecmp_width_refusals(requirements: SwitchRequirements, generation: int) -> I
     limit = _widest_ecmp(generation, release)
     if width <= limit:
         return
-    message = f"ECMP is {width} wide; Cumulus Linux {release} allows {limit} on {requirements.model.id}"
+    message = f"needs {width}-way ECMP; Cumulus Linux {release} allows {limit} on {requirements.model.id}"
     if width <= _widest_ecmp(generation, _SPECTRUM_6_RELEASE):
         yield Problem(key=_RELEASE_KEY, message=message, fix="set configs.cumulus_version to 5.15 or later")
     else:

@@ -96,7 +96,7 @@ def _device_types(models: Mapping[str, Server | Switch], vendors: Mapping[str, s
     for model_id, slug in slugs(models).items():
         model = models[model_id]
         if len(model.vendor or "") > _LONGEST_NAME:
-            yield Refusal(model_id, f"its maker's name is cut to NetBox's {_LONGEST_NAME} characters")
+            yield Refusal(model_id, f"its vendor's name is cut to NetBox's {_LONGEST_NAME} characters")
         part_number = model.part_number or ""
         if len(part_number) > _LONGEST_PART_NUMBER:
             yield Refusal(model_id, f"its part number is left out: NetBox takes {_LONGEST_PART_NUMBER} characters")

@@ -15,7 +15,7 @@ _FIBER_SPELLINGS = {"smf": "single-mode", "mmf": "multi-mode"}
 
 class Pin(Keys):
     part: PartId
-    """A module, which goes in every cage of these links that it fits; or a cable."""
+    """A transceiver, which goes in every cage of these links that it fits; or a cable."""
     links: Annotated[str, choice(*LINK_TIERS, also={"server": "server-leaf", "host": "server-leaf"})] | None = None
     """`server-leaf`, `leaf-spine` or `spine-core`. Default: all."""
     devices: NameList = ()
@@ -38,12 +38,12 @@ class Cabling(Keys):
     linear_optics: PartIds = ()
     """Ids of the switches that are qualified for linear optics. Default: none."""
     allowed_parts: PartIds = ()
-    """Only these modules and cables. Default: all."""
+    """Only these transceivers and cables. Default: all."""
     excluded_parts: PartIds = ()
     """Never these."""
     pins: tuple[Pin, ...] = ()
     """Choices that are already made."""
     max_part_numbers: Annotated[int, whole_number(1, 10_000)] | None = None
-    """Most different modules and cables, each length counting as one."""
+    """Most different transceivers and cables, each length counting as one."""
     max_kw: Annotated[float, quantity("kW", 0, 1_000_000)] | None = None
-    """Cap on the power of all modules and cables together."""
+    """Cap on the power of all transceivers and cables together."""

@@ -139,7 +139,9 @@ class Ecn(Keys):
     @model_validator(mode="after")
     def _min_is_below_max(self) -> Self:
         if self.min and self.max and self.min >= self.max:
-            raise BadValueError(f"min ({self.min:,} bytes) is not below max ({self.max:,})", "lower min, or raise max")
+            raise BadValueError(
+                f"min ({self.min:,} bytes) is not below max ({self.max:,} bytes)", "lower min, or raise max"
+            )
         return self
 
 

@@ -71,11 +71,11 @@ class PriceKeys(Keys):
     price_column: _Text | None = None
     """The heading over the price of one. Default: any usual one."""
     unknown_parts: Annotated[str, choice("error", "skip", also={"ignore": "skip"})] | None = None
-    """`skip` passes over rows that the catalog lacks, and the review notes them. Default: `error`."""
+    """`skip` ignores rows that the catalog lacks, and the review notes them. Default: `error`."""
     listed: tuple[ListedPrice, ...] = ()
     """The prices themselves in place of a file, as a manifest has them."""
     notes: tuple[_Text, ...] = ()
-    """Repeated in the review. A manifest keeps here what was passed over in the file."""
+    """Repeated in the review. A manifest keeps here what was skipped in the file."""
 
 
 def _section_or_path(value: Any) -> Any:

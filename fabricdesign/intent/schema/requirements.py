@@ -17,7 +17,15 @@ from fabricdesign.intent.values import NUMBER_OR_TEXT, ParsedBy, choice, one_lin
 
 FAILURE_KINDS = ("link", "module", "switch", "rack")
 _FAILURE_KIND = choice(
-    *FAILURE_KINDS, also={"links": "link", "modules": "module", "switches": "switch", "racks": "rack"}
+    *FAILURE_KINDS,
+    also={
+        "links": "link",
+        "modules": "module",
+        "transceiver": "module",
+        "transceivers": "module",
+        "switches": "switch",
+        "racks": "rack",
+    },
 )
 _MAX_REASON_LENGTH = 500
 _GREEK_MU = "\u03bc"
@@ -102,7 +110,7 @@ class Requirements(Keys):
     failures: Annotated[tuple[str, ...], ParsedBy(_parse_failure_kinds, {"type": ["array", "string"]}, list)] | None = (
         None
     )
-    """The kinds that count there. Default: `[link, module, switch, rack]`."""
+    """The kinds that count there. Default: `[link, transceiver, switch, rack]`."""
     budget: Annotated[int, ParsedBy(_parse_budget, NUMBER_OR_TEXT)] | None = None
     """For all networks with their spares, in the prices' currency: `2.5M`."""
     max_power_kw: Annotated[float, quantity("kW", 0, 1_000_000)] | None = None

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from fabricdesign import units
+from fabricdesign.errors import BadValueError
 from fabricdesign.intent.schema.cabling import Cabling
 from fabricdesign.intent.schema.configs import Configs
 from fabricdesign.intent.schema.fabric import Addressing, Infiniband, Lossless, Routing, Tenant, Topology
@@ -27,12 +29,14 @@ from fabricdesign.intent.schema.workload import Workload
 from fabricdesign.intent.values import (
     CatalogFiles,
     Name,
+    ParsedBy,
     PartId,
     Speed,
     choice,
     whole_number,
 )
 
+_VERSION = 1
 _MAX_LIST_ITEMS = 1000
 _TRANSPORT_SPELLINGS = {"rocev2": "roce", "roce2": "roce", "ethernet": "roce", "ib": "infiniband"}
 
@@ -43,10 +47,18 @@ def _nos_description() -> str:
     return f"{', '.join(others)} or {last}, or one for each tier. Default: from the switch."
 
 
+def _parse_version(value: Any) -> int:
+    version = units.parse_count(value)
+    if version > _VERSION:
+        message = f"this file is for a newer release: it has version {version}, and this release reads {_VERSION}"
+        raise BadValueError(message, "upgrade fabricdesign")
+    return int(whole_number(1, _VERSION).parse(value))
+
+
 class Intent(Keys):
     """What a GPU cluster's network must do. `gpus`, `oversubscription` and `link_speed` are enough."""
 
-    version: Annotated[int, whole_number(1, 1)] = 1
+    version: Annotated[int, ParsedBy(_parse_version, whole_number(1, _VERSION).json_schema)] = _VERSION
     """Version of this format: 1."""
     name: Name = "fabric"
     """Names the design in reports. Default: `fabric`."""

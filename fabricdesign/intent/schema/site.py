@@ -45,7 +45,7 @@ class Site(Keys):
     rack_units: Annotated[int, whole_number(4, 60)] = 48
     """Height of a rack. Default: 48."""
     halls: Annotated[int, whole_number(1, 64)] = 1
-    """Halls in a line, which share the pods, or else the units, evenly. Default: 1."""
+    """Halls in a line, which share the pods, or else the rail groups, evenly. Default: 1."""
     hall_distance_m: Annotated[float, quantity("m", 0, 10_000)] = 50
     """Tray from one hall's last row to the next one's first, beyond a row's pitch. Default: 50."""
     rack_width_m: Annotated[float, quantity("m", 0.3, 3)] = 0.6
@@ -74,7 +74,8 @@ class Naming(Keys):
     server: Annotated[str | tuple[str, ...], name_source("rack")] | None = None
     """A pattern with `{n}` and `{rack}`, or a list. Default: `server{n:04}`."""
     leaf: Annotated[str | tuple[str, ...], name_source("plane", "pod", "unit", "rail")] | None = None
-    """A pattern with `{n}`, `{plane}`, `{pod}`, `{unit}` and `{rail}`, or a list. Default: `leaf{n:03}`."""
+    """A pattern with `{n}`, `{plane}`, `{pod}`, `{unit}` (the rail group) and `{rail}`, or a list.
+    Default: `leaf{n:03}`."""
     spine: Annotated[str | tuple[str, ...], name_source("plane", "pod")] | None = None
     """A pattern with `{n}`, `{plane}` and `{pod}`, or a list. Default: `spine{n:03}`."""
     core: Annotated[str | tuple[str, ...], name_source("plane")] | None = None

@@ -41,6 +41,6 @@ class Workload(Keys):
     server_mtbf_hours: _Hours | None = None
     """Mean time between one server's failures. Default: 3,692 for 8 GPUs, from Meta's research cluster."""
     link_mtbf_hours: _Hours | None = None
-    """The same for a link with its modules. Default: about 1.28M, from Alibaba's HPN."""
+    """The same for a link with its transceivers. Default: about 1.28M, from Alibaba's HPN."""
     switch_mtbf_hours: _Hours | None = None
     """The same for a switch. Default: about 1.43M, from Alibaba's HPN."""

@@ -10,7 +10,7 @@ from fabricdesign.prices.prices import Prices
 from fabricdesign.report.html.palette import NETWORK_NAMES
 from fabricdesign.report.totals import CostTotals
 
-_KIND_LABELS = {"switch": "Switches", "module": "Modules", "cable": "Cables", "accessory": "Accessories"}
+_KIND_LABELS = {"switch": "Switches", "module": "Transceivers", "cable": "Cables", "accessory": "Accessories"}
 
 
 @dataclass(frozen=True, kw_only=True)

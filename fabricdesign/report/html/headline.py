@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fabricdesign.analysis.failures import failure_kind_text
 from fabricdesign.enums import PriceBasis
 from fabricdesign.report.bisection import BisectionResult
 from fabricdesign.report.design_result import DesignOverview, DesignReviewResult
@@ -69,16 +70,16 @@ def _bisection_tile(bisection: BisectionResult) -> Tile:
         label="Bisection",
         value=_tbps_text(bisection.bounds.lower),
         unit="Tb/s",
-        detail=f"{proof}, for the worst halving",
+        detail=f"{proof}, at the minimum cut",
         section="figures",
     )
 
 
 def _throughput_tile(throughput: Throughput | None) -> Tile:
     if throughput is None:
-        return Tile(label="Delivered", value="n/a", detail="no job crosses the network", section="bandwidth")
+        return Tile(label="Throughput", value="n/a", detail="no job crosses the network", section="bandwidth")
     return Tile(
-        label="Delivered",
+        label="Throughput",
         value=f"{throughput.efficiency.mean:.0%}",
         unit="of line rate",
         detail=f"slowest flow {throughput.efficiency.slowest:.0%}; {load_balancing_text(throughput)}",
@@ -95,7 +96,7 @@ def _worst_failure_tile(failures: Sequence[FailureResult]) -> Tile:
     least_gbps = min(failure.bisection.lower for failure in failures)
     detail = f"bisection may fall to {_tbps_text(least_gbps)} Tb/s"
     if worst.gpus_cut_off:
-        detail = f"by one {worst.kind}; {detail}"
+        detail = f"by one {failure_kind_text(worst.kind)}; {detail}"
     return Tile(
         label="Worst failure",
         value=f"{worst.gpus_cut_off:,}",

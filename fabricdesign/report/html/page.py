@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from fabricdesign.analysis.failures import failure_kind_text
 from fabricdesign.report.bisection import capacity_text
 from fabricdesign.report.design_result import DesignReviewResult
 from fabricdesign.report.failures import failed_text, percent_left
@@ -66,7 +67,7 @@ def _failure_rows(result: DesignReviewResult) -> list[FailureRow]:
     intact_gbps = result.bisection.bounds.upper
     return [
         FailureRow(
-            kind=failure.kind,
+            kind=failure_kind_text(failure.kind),
             example=failure.example,
             parts=failure.parts,
             gpus_cut_off=failure.gpus_cut_off,

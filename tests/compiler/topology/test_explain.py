@@ -1,4 +1,4 @@
-"""What `size` says is held against the wired fabric, and against sizing one server more."""
+"""What `size` says is checked against the wired fabric, and against sizing one server more."""
 
 import re
 from collections import Counter
@@ -87,4 +87,4 @@ def test_min_spines_is_blamed_only_where_one_switch_would_do(gpus, reason):
 
 def test_no_third_tier_is_promised_where_a_unit_fills_the_spines():
     reason = explain(sized(gpus=16, switch=generic(8))).reasons["tiers"]
-    assert reason.endswith("Two tiers hold up to 32 GPUs; more need larger switches or a higher ratio.")
+    assert reason.endswith("Two tiers hold up to 32 GPUs; more need larger switches or more oversubscription.")
