@@ -73,7 +73,7 @@ def path_counts(fabric: Fabric, routers: Routers | None = None) -> PathCounts:
             one, other = np.argwhere(unreachable)[0]
             unreachable_example = (fabric.names[classes[one][0]], fabric.names[classes[other][-1]])
     # A limit on ECMP takes paths away, but never the last one, and makes none longer.
-    if routers and (next_hop_widths(fabric) > routers.max_paths).any():
+    if routers and limits_ecmp(fabric, routers):
         extremes = _installed_extremes(Routes.with_routers(fabric, routers))
     return PathCounts(
         least=min(extremes, default=1),
@@ -83,6 +83,11 @@ def path_counts(fabric: Fabric, routers: Routers | None = None) -> PathCounts:
         unreachable_example=unreachable_example,
         unreachable_leaves=tuple(fabric.names[leaf] for leaf in sorted(unreachable_leaves)),
     )
+
+
+def limits_ecmp(fabric: Fabric, routers: Routers) -> bool:
+    """Tell whether some switch may have more next hops for a route than its `max_paths`."""
+    return bool((next_hop_widths(fabric) > routers.max_paths).any())
 
 
 def _installed_extremes(routes: Routes) -> list[int]:

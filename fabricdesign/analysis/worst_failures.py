@@ -19,6 +19,7 @@ from fabricdesign.analysis.failures import (
     most_capacity_gbps,
     parts_by_tier,
 )
+from fabricdesign.analysis.path_counts import limits_ecmp
 from fabricdesign.model import SERVER, Fabric, Floor, Ints
 from fabricdesign.model.columns import distinct_rows, totals
 from fabricdesign.model.routing import Routers
@@ -69,6 +70,8 @@ def worst_failures(
 
     With `routers`, only the paths that fit each switch's `max_paths` count.
     """
+    if routers and not limits_ecmp(fabric, routers):
+        routers = None  # A failure only takes links away, so there is no need to ask again after each.
     link_colors = _link_colors(fabric)
     kinds = (parts for parts in parts_by_tier(fabric, floor) if parts.count)
     return tuple(_worst_of_kind(fabric, parts, link_colors, intact_lower_gbps, routers) for parts in kinds)
