@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign.analysis.parallel_links import ParallelLinks, parallel_links
-from fabricdesign.analysis.tree_bisection import TreeLeaf, TreePod, worst_bisection
+from fabricdesign.analysis.tree_bisection import TreePod, worst_bisection
 from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Fabric, Ints, take
 from fabricdesign.model.columns import components, distinct_rows, greatest, rows_by, totals
 
@@ -124,8 +124,12 @@ class _Plane:
         leaves_in_order: list[int] = []
         for rows in rows_by(pod_number, len(first)):
             members = leaves[rows]
-            tree_leaves = map(TreeLeaf, self.attached_gpus[members].tolist(), leaf_uplink_gbps[members].tolist())
-            pods.append(TreePod(tuple(tree_leaves), int(pod_uplink_gbps[self.pod[members[0]]])))
+            pod = TreePod(
+                leaf_gpus=tuple(self.attached_gpus[members].tolist()),
+                leaf_uplink_gbps=tuple(leaf_uplink_gbps[members].tolist()),
+                uplink_gbps=int(pod_uplink_gbps[self.pod[members[0]]]),
+            )
+            pods.append(pod)
             leaves_in_order += members.tolist()
         gbps, sides = worst_bisection(pods, len(self.endpoints), self.server_link_gbps)
         with_smaller_half = np.zeros(self.device_count, bool)

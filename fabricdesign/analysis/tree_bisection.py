@@ -17,18 +17,13 @@ import numpy as np
 from fabricdesign.model import Floats, Ints
 
 
-class TreeLeaf(NamedTuple):
-    """A leaf, with all its uplinks merged into one."""
-
-    gpus: int
-    uplink_gbps: int
-
-
 @dataclass(frozen=True)
 class TreePod:
     """A pod, with its spines merged into one node and all their uplinks into one link to the root."""
 
-    leaves: tuple[TreeLeaf, ...]
+    leaf_gpus: tuple[int, ...]
+    leaf_uplink_gbps: tuple[int, ...]
+    """For each leaf, the capacity of all its uplinks together."""
     uplink_gbps: int
 
 
@@ -95,9 +90,12 @@ class _PodCuts:
 
     def __init__(self, pod: TreePod) -> None:
         # A leaf stands with its spines for free, or pays its uplink to stand opposite them.
-        leaves = [_CutOptions(np.array([0, leaf.gpus]), np.array([0.0, leaf.uplink_gbps])) for leaf in pod.leaves]
+        leaves = [
+            _CutOptions(np.array([0, gpus]), np.array([0.0, uplink_gbps]))
+            for gpus, uplink_gbps in zip(pod.leaf_gpus, pod.leaf_uplink_gbps, strict=True)
+        ]
         self.knapsack = _Knapsack(leaves)
-        self.gpus = sum(leaf.gpus for leaf in pod.leaves)
+        self.gpus = sum(pod.leaf_gpus)
         opposite_spines = self.knapsack.options()
         # Both arrays are indexed by the number of GPUs that stand opposite the root.
         self.spines_with_root_gbps = np.full(self.gpus + 1, np.inf)
