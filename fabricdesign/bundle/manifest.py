@@ -96,7 +96,7 @@ def rebuilt(manifest: Manifest) -> Design:
 
 
 def departures(manifest: Manifest, sha256: Mapping[str, str]) -> Iterator[str]:
-    """Where the bundle is not what its intent gives today, whose settings files have these hashes."""
+    """Say where a bundle's files differ from those that its intent gives today, which have the hashes `sha256`."""
     if other := [name for name, digest in sha256.items() if manifest.sha256.get(name) != digest]:
         yield f"this release writes {len(other):,} of its files differently, such as {other[0]}; it compares its own"
     names = [*sha256, *(name for name in manifest.sha256 if name.endswith(".csv") and Path(name).name == name)]

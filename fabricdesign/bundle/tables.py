@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign.configs import refusals
-from fabricdesign.configs.texts import address_texts
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Design, Fabric, Floor, Ints, Network, ip_text
 from fabricdesign.model.routing import LinkAddresses
-from fabricdesign.model.texts import Texts, numerals, pick
+from fabricdesign.model.texts import Texts, address_texts, numerals, pick
 from fabricdesign.output.csv_text import Columns, csv_text, from_records
 
 

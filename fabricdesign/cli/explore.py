@@ -68,7 +68,7 @@ def _search(intent: Path, kept: set[str], exhaustive: bool, as_json: bool) -> bo
         print_json(result)
     else:
         text.print_exploration(result)
-    return bool(result.front)
+    return result.passed
 
 
 def _pick(intent: Path, name: str, output: Path, as_json: bool) -> bool:
@@ -81,4 +81,4 @@ def _pick(intent: Path, name: str, output: Path, as_json: bool) -> bool:
         print_json(result)
     else:
         text.print_pick(result)
-    return not result.candidate.reasons
+    return result.passed

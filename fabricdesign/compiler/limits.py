@@ -8,7 +8,7 @@ from fabricdesign.errors import IntentError, Key, key_text
 from fabricdesign.model import Sizing
 
 MAX_LINKS = 8_388_608
-"""This leaves room for 1,048,576 GPUs in two planes of three tiers, with a front end and a management network."""
+"""The limit leaves room for 1,048,576 GPUs in two planes of three tiers, with front end and management."""
 
 
 def refuse_too_many_links(sizings: Sequence[Sizing]) -> None:

@@ -204,7 +204,8 @@ def _explain_undefined(error: UndefinedError) -> tuple[str, str]:
     message = re.sub(_PYTHON_OBJECT, _plain_name, str(error))
     general_fix = f"use `qos`, or a field of `switch`: {', '.join(SwitchView._fields)}"
     quoted_names = re.findall(r"'(\w+)'", message)
-    if not (quoted_names and message.startswith("a ")):
+    owner = re.match(_PYTHON_OBJECT, str(error))
+    if not (quoted_names and owner):
         return message, general_fix
-    fields = PortView._fields if message.startswith("a port") else SwitchView._fields
+    fields = PortView._fields if owner[1] in (PortView.__name__, "Port") else SwitchView._fields
     return message, suggest(quoted_names[-1], fields, general_fix)

@@ -15,10 +15,10 @@ import numpy as np
 
 from fabricdesign.catalog import PortMode, Switch
 from fabricdesign.configs.autonegotiation import negotiating_links
-from fabricdesign.configs.texts import address_texts
 from fabricdesign.enums import NetworkName
 from fabricdesign.intent.schema.configs import Configs
 from fabricdesign.model import SERVER, Bools, Design, Fabric, Ints, Network, Port, QosPolicy, TenantVrf, ip_text
+from fabricdesign.model.texts import address_texts
 
 _POINT_TO_POINT_PREFIX = 31
 _NO_TENANT = -1

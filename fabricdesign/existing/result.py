@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from statistics import fmean
-from typing import Literal
 
 import numpy as np
 
@@ -76,6 +76,14 @@ class InferenceSummary:
     """The switches that are known only from their neighbors."""
 
 
+class DiscoveredNetworkKind(StrEnum):
+    """What cabling shows a network to be. It can't tell a front end from any other."""
+
+    GPU = "gpu"
+    MANAGEMENT = "management"
+    OTHER = "other"
+
+
 @dataclass(frozen=True, kw_only=True)
 class DiscoveredNetworkSummary:
     """One of the separate networks that the cabling holds."""
@@ -84,7 +92,7 @@ class DiscoveredNetworkSummary:
     """The name of one of its switches, which `--network` takes."""
     label: str
     """What the files call it, if anything."""
-    kind: Literal["gpu", "management", "other"]
+    kind: DiscoveredNetworkKind
     """Its use; the one that is reviewed is `gpu`."""
     switches: list[str]
     """The names of its switches."""
@@ -259,13 +267,12 @@ def _highest_oversubscription(fabric: Fabric) -> dict[str, float]:
 
 
 def _network_summary(network: FoundNetwork, inferred: InferredFabric) -> DiscoveredNetworkSummary:
-    kind: Literal["gpu", "management", "other"]
     if network is inferred.chosen:
-        kind = "gpu"
+        kind = DiscoveredNetworkKind.GPU
     elif network.is_management:
-        kind = "management"
+        kind = DiscoveredNetworkKind.MANAGEMENT
     else:
-        kind = "other"
+        kind = DiscoveredNetworkKind.OTHER
     all_planes = network.whole
     return DiscoveredNetworkSummary(
         name=network.name,

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.existing.result import (
+    DiscoveredNetworkKind,
     DiscoveredNetworkSummary,
     DiscoveredOverview,
     DiscoveredReviewResult,
@@ -63,11 +64,11 @@ def discovered_figures(result: DiscoveredReviewResult) -> Iterator[FigureRow]:
 def _network_rows(overview: DiscoveredOverview) -> Iterator[FigureRow]:
     """Describe the GPU fabric and why it was chosen, and then each network that was not reviewed."""
     for network in overview.networks:
-        if network.kind == "gpu":
+        if network.kind is DiscoveredNetworkKind.GPU:
             yield "GPU fabric", f"{_network_text(network)}; chosen as {overview.inferred.why}"
     for network in overview.networks:
-        if network.kind != "gpu":
-            label = "Management" if network.kind == "management" else "Other network"
+        if network.kind is not DiscoveredNetworkKind.GPU:
+            label = "Management" if network.kind is DiscoveredNetworkKind.MANAGEMENT else "Other network"
             yield label, f"{_network_text(network)}; not reviewed without --network {network.name}"
 
 

@@ -153,6 +153,10 @@ class ExploreResult:
     caveats: dict[str, str]
     """The text of each caveat in use, by its name."""
 
+    @property
+    def passed(self) -> bool:
+        return bool(self.front)
+
 
 @dataclass(frozen=True, kw_only=True)
 class PickResult:
@@ -164,3 +168,7 @@ class PickResult:
     """The currency of its cost."""
     candidate: CandidateResult
     """The candidate as it was reviewed."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.candidate.reasons

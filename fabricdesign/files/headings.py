@@ -95,7 +95,7 @@ PATTERNS = {
     ColumnKind.NOTE: "notes?|comments?|remarks?",
     ColumnKind.QUANTITY: (
         "(total|ext|extended|order|ordered|quoted|unit)?"
-        "(quantity|qty|qnty|menge|anzahl|stuckzahl|quantite|qte|cantidad|aantal)"
+        "(quantity|qty|qnty|menge|anzahl|stuckzahl|stueckzahl|quantite|qte|cantidad|aantal)"
         "(total|ordered|quoted|pcs|ea|each|units)?"
     ),
     ColumnKind.COUNT: "count|units|pcs|pieces|stuck|stk|(no|number)ofunits",

@@ -44,7 +44,7 @@ _PRIVATE_RANGES = ("10.0.0.0/8", "172.16.0.0/12", "100.64.0.0/10")
 _IPV4_BITS = 32
 
 
-def pool_name(network: str, name: str) -> str:
+def pool_name(network: NetworkName, name: str) -> str:
     """Name one of a network's pools, such as its `loopbacks`."""
     if network == NetworkName.GPU:
         return name

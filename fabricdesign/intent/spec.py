@@ -133,7 +133,7 @@ class FabricSpec:
     """Each plane keeps this many leaf ports for an InfiniBand fabric manager, where the intent insists."""
 
     def key(self, *gpu_key: str | int) -> Key:
-        """Give the key to blame: the one passed for the GPU fabric, and for another network its whole section."""
+        """Choose the intent key that an error points to: `gpu_key` in the GPU fabric, or else the network's section."""
         if self.network == NetworkName.GPU:
             return gpu_key
         return (self.network,)

@@ -67,7 +67,7 @@ class MediaChoice:
 
     @property
     def status(self) -> str:
-        """It is `optimal` only where the choice meets its proven bounds, and otherwise `feasible`."""
+        """The status, which is `optimal` only where the choice meets its proven bounds, or else `feasible`."""
         meets_bounds = self.cost == self.bound and self.bound_w in (None, self.power_w)
         return "optimal" if meets_bounds else "feasible"
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fabricdesign.model.columns import Ints
+from fabricdesign.model.routing import ip_text
 
 Texts = NDArray[np.object_]
 
@@ -36,3 +37,14 @@ def cells(*columns: Texts | str) -> Texts:
 def joined(table: Texts) -> str:
     """Join a table of pieces into one text, row after row."""
     return "".join(table.ravel().tolist())
+
+
+def address_texts(addresses: Ints, suffix: str = "") -> Texts:
+    """Spell each address, followed by `suffix`. 0 stands for no address, and gives an empty text."""
+    # Each distinct /24 is spelled once, as "10.0.1.", and so is each last octet.
+    blocks, block_of_address = np.unique(addresses >> 8, return_inverse=True)
+    block_texts = [ip_text(block << 8).removesuffix("0") for block in blocks.tolist()]
+    octet_texts = [f"{octet}{suffix}" for octet in range(256)]
+    texts: Texts = pick(block_texts, block_of_address) + pick(octet_texts, addresses & 255)
+    texts[addresses == 0] = ""
+    return texts

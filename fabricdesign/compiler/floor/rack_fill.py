@@ -89,9 +89,9 @@ class _RackFiller:
         self.power_w: dict[str, float] = {}
         # The last network's hosts come first, as storage and border routers do on its leaves.
         for network in reversed(networks):
-            self._list_devices(network)
+            self._record_devices(network)
 
-    def _list_devices(self, network: WiredNetwork) -> None:
+    def _record_devices(self, network: WiredNetwork) -> None:
         fabric_spec = network.sizing.spec
         switch_power_w = [self.spec.loaded_power_w(fabric_spec, tier) for tier in fabric_spec.tiers]
         for device in network.fabric.devices:

@@ -13,11 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign.configs.hosts.ports import host_links
-from fabricdesign.configs.texts import address_texts
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import Design, Ints, Network
 from fabricdesign.model.columns import ordinals
-from fabricdesign.model.texts import pick
+from fabricdesign.model.texts import address_texts, pick
 
 _MAIN_TABLE = 254
 _FIRST_PORT_TABLE = {NetworkName.GPU: 101, NetworkName.FRONTEND: 501}

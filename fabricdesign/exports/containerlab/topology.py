@@ -89,7 +89,7 @@ def _head(design_name: str, nodes: list[Node], groups: dict[str, _NodeGroup], is
     return template.render(
         name=design_name,
         groups=set(groups.values()),
-        replaced_by_frr=sorted(systems_on_frr_nodes - {"frr"}),
+        replaced_by_frr=sorted(systems_on_frr_nodes - {_NodeGroup.FRR.value}),
         configured=is_configured,
     )
 
