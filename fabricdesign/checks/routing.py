@@ -20,8 +20,8 @@ from fabricdesign.units import counted
 _PRIVATE_ASNS = ((64_512, 65_534), (4_200_000_000, 4_294_967_294))  # RFC 6996.
 _DEFAULT_ASN_START = {
     NetworkName.GPU: 4_200_000_000,
-    NetworkName.FRONTEND: Frontend().asn_start,
-    NetworkName.MANAGEMENT: Management().asn_start,
+    NetworkName.FRONTEND: Frontend.model_fields["asn_start"].default,
+    NetworkName.MANAGEMENT: Management.model_fields["asn_start"].default,
 }
 _POINT_TO_POINT_PREFIX = 31
 _USUAL_ECMP_WIDTH = 64

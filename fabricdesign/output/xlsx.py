@@ -64,7 +64,7 @@ def xlsx_bytes(sheets: Sequence[Worksheet]) -> bytes:
     sheet_parts = {
         f"xl/worksheets/sheet{number}.xml": _sheet_xml(sheet, shared_strings) for number, sheet in enumerate(sheets, 1)
     }
-    strings = [_xml_text(text) for text in shared_strings]
+    strings = _xml_texts(list(shared_strings))
     sheet_names = [escape(sheet.name) for sheet in sheets]
     parts = {
         path: _render(template, sheets=sheet_names, strings=strings) for path, template in _TEMPLATE_BY_PATH.items()
@@ -83,6 +83,14 @@ def _render(template: str, **values: object) -> str:
     return template_environment().get_template(f"xlsx/{template}.xml.j2").render(values)
 
 
+def _xml_texts(texts: list[str]) -> list[str]:
+    """Escape texts for XML. Most workbooks need none of it, which one look at all of them together shows."""
+    together = " ".join(texts)
+    if _xml_text(together) == together:
+        return texts
+    return [_xml_text(text) for text in texts]
+
+
 def _xml_text(text: str) -> str:
     return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(text, quote=False))
 
@@ -98,7 +106,7 @@ def _cells_xml(column: list[str], style: Style, shared_strings: dict[str, int]) 
             text: f"{opening}{shared_strings.setdefault(text, len(shared_strings))}</v></c>" for text in distinct
         }
     xml_by_text[""] = "<c/>"
-    return [xml_by_text[text] for text in column]
+    return list(map(xml_by_text.__getitem__, column))
 
 
 def _column_width(heading: str, longest_text: int, style: Style) -> int:
