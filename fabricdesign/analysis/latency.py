@@ -64,7 +64,7 @@ def _extreme_latency(
     link_count = len(fabric.links)
     has_fec = (network.cables.fec != "none").any(axis=1)
     length_m = network.cables.length_m
-    link_ns = has_fec * FEC_NS + length_m * CABLE_NS_PER_M
+    link_ns = np.where(has_fec, FEC_NS, 0) + length_m * CABLE_NS_PER_M
 
     reached: dict[int, _LinkDelay] = {}
     for step in paths.steps:

@@ -77,8 +77,10 @@ def test_what_is_bought_is_pulled_once(bundle):
     assert len({step["label"] for step in pulls}) == len(pulls)
     cages = {(step["network"], step["device"], step["cage"], step["module"]) for step in bundle.steps}
     cages |= {(step["network"], step["far_device"], step["far_cage"], step["far_module"]) for step in bundle.steps}
-    modules = (line["part"] for line in bundle.bom if line["kind"] == "module" for _ in range(int(line["quantity"])))
-    assert Counter(cage[-1] for cage in cages if cage[-1]) == Counter(modules)
+    transceivers = (
+        line["part"] for line in bundle.bom if line["kind"] == "module" for _ in range(int(line["quantity"]))
+    )
+    assert Counter(cage[-1] for cage in cages if cage[-1]) == Counter(transceivers)
 
 
 def test_each_link_is_once_on_the_sheet_of_each_of_its_racks(bundle):
@@ -181,8 +183,8 @@ def test_racks_hold_every_device_once_and_the_reviews_power(bundle):
     for rack in racks:
         used = []
         for entry in rack["contents"].split(" | "):
-            span, name = entry.split()
-            units = [int(unit) for unit in span[1:].split("-")]
+            unit_range, name = entry.split()
+            units = [int(unit) for unit in unit_range[1:].split("-")]
             used += range(units[0], units[-1] + 1)
             found.append((name, rack["rack"], str(units[0])))
         assert len(set(used)) == len(used) == int(rack["units_used"]) <= int(rack["units"])

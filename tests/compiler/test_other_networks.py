@@ -123,7 +123,7 @@ def test_the_bom_is_a_recount_of_each_networks_files(name):
             (network_name, *part) for _, *part in {(r["cable"], r["cable_part"], r["length_m"]) for r in cables}
         )
         cages = {(r[f"{end}_device"], r[f"{end}_cage"], r[f"{end}_module"]) for r in cables for end in "ab"}
-        counted.update((network_name, module, "") for *_, module in cages if module)
+        counted.update((network_name, transceiver, "") for *_, transceiver in cages if transceiver)
     for row in rows(tables.bom_csv(built)):
         listed[row["network"], row["part"], row["length_m"]] += int(row["quantity"])
     assert listed == counted

@@ -43,7 +43,7 @@ def test_each_sonic_port_runs_the_fec_of_its_link_end(fiber):
         for (device, port), fec in fec_by_end(network).items()
         if device in ports
     }
-    # A single-lambda 100G module does its own FEC.
+    # A single-lambda 100G transceiver does its own FEC.
     uplink = ("100000", "rs528", "rs") if fiber == "any" else ("100000", "none", "none")
     assert seen == {("1000", "none", "none"), uplink}
 
@@ -74,7 +74,7 @@ def test_no_module_is_bought_for_a_co_packaged_end():
     switch = {"leaf": "sn5600", "spine": "micas-m2-w6940-128x1-fr4"}
     built = design(gpus=512, server="hgx-8gpu-hopper-generic", nic="bf3-b3140h-supernic", switch=switch)
     modules = {line.part: line.quantity for line in built.bom if line.kind == "module"}
-    # 512 uplinks, two to a module, at the leaves alone.
+    # 512 uplinks, two to a transceiver, at the leaves alone.
     assert [count for part, count in modules.items() if "fr4" in part] == [256]
     spines = built.fabric.tier == 2
     assert set(built.gpu_network.power_w()[spines]) == {built.fabric.spines[0].model.power_w}

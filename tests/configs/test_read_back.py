@@ -85,7 +85,8 @@ def test_a_server_port_is_in_its_tenants_vrf_and_under_its_leafs_summary(name):
         assert bool(port.vrf) == has_overlay(name)
         assert any(ip_interface(port.address).network.subnet_of(ip_network(summary)) for summary in summaries)
         assert not any(summary.endswith("/31") for summary in summaries)
-        assert port.mtu + 50 * has_overlay(name) <= case(name).intent.routing.mtu
+        vxlan_bytes = 50 if has_overlay(name) else 0
+        assert port.mtu + vxlan_bytes <= case(name).intent.routing.mtu
     assert {switch: set(router.vrfs) for switch, router in read.items()} == used
 
 
@@ -97,10 +98,10 @@ def test_both_ends_of_every_link_have_its_speed_and_fec_and_the_one_lossless_pol
     up = set()
     cables = built.gpu_network.cables
     for row, link in enumerate(built.fabric.iter_links()):
-        # A module with its own FEC, or an AEC that changes the lane rate, ends its host's.
-        modules = [cables.transceiver(column[row]) for column in (cables.a_transceiver, cables.b_transceiver)]
+        # A transceiver with its own FEC, or an AEC that changes the lane rate, ends its host's.
+        transceivers = [cables.transceiver(column[row]) for column in (cables.a_transceiver, cables.b_transceiver)]
         gearbox = getattr(cables.cable_parts[cables.part[row]], "kind", "") == "AEC"
-        assert len(set(cables.fec[row])) == 1 or gearbox or any(module and module.own_fec for module in modules)
+        assert len(set(cables.fec[row])) == 1 or gearbox or any(part and part.own_fec for part in transceivers)
         ends = (link.a_device, link.a_port), (link.b_device, link.b_port)
         for (switch, port), fec in zip(ends, cables.fec[row], strict=True):
             if switch not in read:

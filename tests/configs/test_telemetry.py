@@ -118,7 +118,7 @@ def healthy(minute):
     counters = {"pauses_in": 600, "pauses_out": 600, "marks": 60_000, "corrected": 10**9, "noise": 10**10}
     return {name: per_minute * minute for name, per_minute in counters.items()} | {
         **{"drops_in": 7, "drops_out": 7, "storms": 1, "uncorrectable": 2},
-        **{"rx": -5.0, "tx": 1.0, "dark": -40.0 + 5 * (minute < 30), "limit": -6.0, "last_limit": -9.0},
+        **{"rx": -5.0, "tx": 1.0, "dark": -35.0 if minute < 30 else -40.0, "limit": -6.0, "last_limit": -9.0},
         **{"no_light": "-inf", "unknown": "N/A"},
     }
 

@@ -107,7 +107,8 @@ def test_the_cable_work_uses_up_exactly_the_listed_parts(pair, parts, which, col
                 items[row["network"], row[f"{end}_device"], row[f"{end}_cage"]] = row[f"{end}_module"], 0
     listed = Counter()
     for line in pair.data[parts]["lines"]:
-        listed[line["part"], line["length_m"] or 0] += line["quantity"] * (line["kind"] in ("cable", "module"))
+        if line["kind"] in ("cable", "module"):
+            listed[line["part"], line["length_m"] or 0] += line["quantity"]
     assert Counter(items.values()) == +listed
 
 

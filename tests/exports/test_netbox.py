@@ -49,7 +49,8 @@ def test_every_address_appears_once_on_an_interface_and_in_a_prefix(kind):
     assert len(found) == len(set(found))
     # The GPU network's table lacks a server's front-end address.
     assert planned <= set(found)
-    assert len(set(found) - planned) == len(case.servers) * ("frontend" in case.design.networks)
+    unplanned = len(case.servers) if "frontend" in case.design.networks else 0
+    assert len(set(found) - planned) == unplanned
     assert set(column(case, "ip-addresses", "device", "interface")) <= set(column(case, "interfaces", "device", "name"))
     prefixes = list(map(ip_network, column(case, "prefixes", "prefix")))
     assert len(prefixes) == len(set(prefixes))

@@ -22,7 +22,8 @@ def structured(cabling=(), **keys):
 def bought(built, *kinds):
     quantities = Counter()
     for line in built.bom:
-        quantities[line.part] += line.quantity * (line.kind in kinds)
+        if line.kind in kinds:
+            quantities[line.part] += line.quantity
     return dict(+quantities)
 
 

@@ -33,7 +33,8 @@ def test_power_and_energy_follow_from_the_tables(tmp_path):
         switches_w += switch.power_w if switch else 0
     for (device, _, _), power_w in plugs_w.items():
         # A server's rating includes its plugs.
-        rack_w[devices[device]["rack"]] += power_w * (devices[device]["role"] != "server")
+        if devices[device]["role"] != "server":
+            rack_w[devices[device]["rack"]] += power_w
     power = json.loads((bundle / "review.json").read_text(encoding="utf-8"))["power"]
     assert power["rack_kw"] == pytest.approx({rack: power_w / 1000 for rack, power_w in rack_w.items()}, abs=0.001)
     assert power["network_kw"] == pytest.approx((switches_w + sum(plugs_w.values())) / 1000, abs=0.001)
