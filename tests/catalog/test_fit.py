@@ -61,9 +61,9 @@ def checks(case, a, b, protocol):
         far_mode = replace(b.mode, ports=max(1, a.mode.ports // cable.legs), gbps=a.mode.gbps)
         yield fit.mode_mismatch(b_device, far_mode, modes(b_device, protocol))
     for end in (a, b):
-        if end.module:
-            yield fit.transceiver_mismatch(end.module, end.mode, protocol)
-    yield fit.pair_mismatch(a.module, b.module) if a.module else None
+        if end.transceiver:
+            yield fit.transceiver_mismatch(end.transceiver, end.mode, protocol)
+    yield fit.pair_mismatch(a.transceiver, b.transceiver) if a.transceiver else None
     yield fit.link_mismatch(a, b, cable, protocol)
     if "cage_modes" in case:
         by_name = {str(mode): mode for mode in host(a_device).port_modes()}

@@ -125,8 +125,8 @@ fires(
 )
 fires("budget", "error", "network: costs .* USD with spares, and the budget is 100,000", requiring(budget="100K"))
 fires("budget", "note", "network: .* rests on estimated prices", requiring(budget="9M"))
-fires("required-power", "error", "network: draws .* kW, and 5.0 is allowed", requiring(max_power_kw=5))
-fires("required-latency", "error", "fabric: latency is up to 5.* and 5.6 is allowed", requiring(max_latency_us=5.6))
+fires("required-power", "error", "network: draws .* kW, and 5.0 kW is allowed", requiring(max_power_kw=5))
+fires("required-latency", "error", "fabric: latency is up to 5.* and 5.6 us is allowed", requiring(max_latency_us=5.6))
 fires("required-hops", "error", "fabric: paths have up to 4 hops", requiring(max_hops=3))
 fires(
     "stale-waiver",

@@ -122,7 +122,7 @@ def test_a_missing_cable_is_told_from_one_that_was_not_seen():
     assert found(reviewed(links, [leaf]), "missing-uplinks") == [f"{leaf}: lacks 1 uplink: 1 of 1 to {spine}"]
     blind = reviewed(links, [leaf, spine])
     assert blind.passed
-    assert "1 usual link could not be seen" in found(blind, "not-collected")[0]
+    assert "1 usual link could not be observed" in found(blind, "not-collected")[0]
 
 
 def test_damage_to_servers():
@@ -212,7 +212,10 @@ def test_a_link_that_fits_no_tier_is_the_only_finding(keys, a, b, why):
 ENDS = st.builds(
     Interface, st.sampled_from("abcdefghijkl"), st.sampled_from(["", "1", "2", "eth0", "swp1", "r0p1", "r0p2"])
 )
-LINKS = st.lists(st.builds(ObservedLink, ENDS, ENDS, st.sampled_from([None, 1, 400, 400]), st.just("f:1")), max_size=30)
+LINKS = st.lists(
+    st.builds(ObservedLink, a=ENDS, b=ENDS, speed_gbps=st.sampled_from([None, 1, 400, 400]), place=st.just("f:1")),
+    max_size=30,
+)
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)

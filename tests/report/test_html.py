@@ -96,7 +96,12 @@ def test_the_tables_add_up_to_the_json(name):
     lines = [line for line in rows(page, "bom") if len(line) == 7]
     assert sum(number(line[6]) for line in lines) == pytest.approx(data["totals"]["cost"])
     assert [(row[0], number(row[3]), number(row[6]), number(row[7])) for row in rows(page, "failures")] == [
-        (failure["kind"], failure["gpus_cut_off"], failure["bisection_lower_gbps"], failure["paths"])
+        (
+            failure["kind"].replace("module", "transceiver"),
+            failure["gpus_cut_off"],
+            failure["bisection_lower_gbps"],
+            failure["paths"],
+        )
         for failure in data["failures"]
     ]
     links = sum(len(network.fabric.links) for network in review.design.networks.values())

@@ -124,7 +124,7 @@ class Exhaustive:
         """Make a basket of this cable in each length that will carry these links between ends `a` and `b`."""
         if fit.link_mismatch(a, b, cable, self.protocol):
             return []
-        coded_for = None if a.module else frozenset(end.vendor for end in links[0].ends)
+        coded_for = None if a.transceiver else frozenset(end.vendor for end in links[0].ends)
         return [
             self._basket((cable.id, length_m, coded_for), cable.price_at(length_m), cable.total_power_w)
             for length_m in self._lengths_worth_trying_m(cable, max(link.route_m for link in links))

@@ -98,7 +98,7 @@ def test_a_rack_scale_system_passes_over_a_rack_that_is_partly_in_use():
         ([{"devices": ["server0001"], "free_units": 7}], {}, (0, "devices"), "needs 8U .* has 7U"),
         ([{"devices": "server000[1-2]", "free_kw": 20}], {}, (0, "devices"), "server0002 needs .* 9.8 kW left"),
         ([{"devices": ["oob-leaf001"], "free_kw": 0}], {"management": True}, (0, "devices"), "oob-leaf001 needs"),
-        ([{"free_units": "40-50"}], {}, (0, "free_units"), "reaches unit 50"),
+        ([{"free_units": "40-50"}], {}, (0, "free_units"), "reaches U50"),
         ([{}, {"name": "a"}], {}, (1, "name"), "also the name of rack A"),
         ([{}, {"position": 1}], {}, (1, "position"), "taken by rack A"),
         (

@@ -73,7 +73,7 @@ def test_striping_is_named_where_it_adds_spines():
     reasons = explain(sized(gpus=760, switch=generic(64))).reasons
     assert "768 uplinks need 12 spines of 64 ports, but equally many links to every spine need 16" in reasons["spines"]
     assert reasons["leaves"].startswith(
-        "3 units of 8 leaves (one leaf per rail), each for 32 servers; the last has 31."
+        "3 rail groups of 8 leaves (one leaf per rail), each for 32 servers; the last has 31."
     )
     assert reasons["tiers"] == (
         "One switch would hold at most 64 GPUs. Two tiers hold up to 2,048 GPUs; more need another tier."
