@@ -77,13 +77,14 @@ def test_every_command_and_option_is_listed():
     commands = typer.main.get_command(app).commands
     overview = table_rows(read("docs/commands.md").split("\n## ")[0])
     assert {code(row[0])[0].split()[0] for row in overview} == set(commands)
-    listed, owners = {name: set() for name in commands}, []
+    listed = {name: set() for name in commands}
+    owners = []
     for row in table_rows(section("docs/commands.md", "Options")):
         owners = code(row[0]) or owners
         for name in owners:
             listed[name] |= set(re.findall(r"`(-[\w-]+)", row[1]))
     for name, command in commands.items():
-        options = {word for own in command.params for word in (*own.opts, *own.secondary_opts) if word[0] == "-"}
+        options = {word for each in command.params for word in (*each.opts, *each.secondary_opts) if word[0] == "-"}
         assert listed[name] - {"--format"} == options - {"--format"}, name
 
 
