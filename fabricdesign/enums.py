@@ -31,6 +31,15 @@ class LoadBalancing(StrEnum):
     """InfiniBand's static routing, with one path to each destination."""
 
 
+class Striping(StrEnum):
+    """How a switch's uplinks are shared out among the switches above it."""
+
+    EVEN = "even"
+    """Equally many links go to each."""
+    UNEVEN = "uneven"
+    """The numbers may differ, so that no more switches are bought than the ports need."""
+
+
 class PriceBasis(StrEnum):
     """Where a price, or the prices in a total, come from."""
 

@@ -4,10 +4,19 @@ from __future__ import annotations
 
 from fabricdesign.compiler.growth import cut_to_present_size
 from fabricdesign.compiler.stages import compile_spec, size_gpu_fabric, size_networks
-from fabricdesign.intent import IntentInput, load_spec
+from fabricdesign.intent import IntentInput, Spec, load_spec
 from fabricdesign.model import Design
 
-__all__ = ["load", "size_gpu_fabric", "size_networks"]
+__all__ = ["baseline_of", "load", "size_gpu_fabric", "size_networks"]
+
+
+def baseline_of(spec: Spec) -> Design | None:
+    """Read the bundle that the intent names as its baseline, if it names one."""
+    if spec.baseline is None:
+        return None
+    from fabricdesign.compiler.stored import read_bundle
+
+    return read_bundle(spec.baseline)
 
 
 def load(intent: IntentInput) -> Design:
@@ -16,7 +25,7 @@ def load(intent: IntentInput) -> Design:
     Raises `IntentError` if the intent is bad, or if no fabric satisfies it.
     """
     spec = load_spec(intent)
-    design = compile_spec(spec)
+    design = compile_spec(spec, baseline_of(spec))
     if spec.servers < spec.fabric.servers:
         design = cut_to_present_size(design)
     if spec.templates:

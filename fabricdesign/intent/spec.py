@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from netaddr import IPNetwork
 
 from fabricdesign.catalog import Catalog, Nic, PortMode, Server, Switch, fit
 from fabricdesign.catalog.parts import Protocol
-from fabricdesign.enums import LoadBalancing, NetworkName
+from fabricdesign.enums import LoadBalancing, NetworkName, Striping
 from fabricdesign.errors import Key, Problem
 from fabricdesign.files import Source
 from fabricdesign.intent.names import Names
@@ -38,6 +39,29 @@ class HostSpec:
     mode: PortMode
     cages: tuple[tuple[RailAndPlane, ...], ...]
     """This lists the ports of each of the server's cages. It is empty in the front-end and management networks."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerGroupSpec:
+    """Consecutive GPU servers of one model, NIC and link speed."""
+
+    host: HostSpec
+    servers: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeviceException:
+    """What the intent's `devices` states for one device."""
+
+    key: Key
+    """The entry's key in the intent, for messages."""
+    switch: Switch | None = None
+    nos: str | None = None
+    unusable_ports: tuple[str, ...] = ()
+    rack: str | None = None
+    rack_unit: int | None = None
+    """The lowest rack unit that the device takes, from 1."""
+    retired: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +156,26 @@ class FabricSpec:
     manager_ports: int | None = None
     """Each plane keeps this many leaf ports for an InfiniBand fabric manager, where the intent insists."""
 
+    striping: Striping = Striping.EVEN
+    server_groups: tuple[ServerGroupSpec, ...] = ()
+    """The GPU servers in their order, where the intent lists groups. `host` and `leaf.down` are then the first's."""
+    gpus_per_nic: int = 1
+    """How many GPUs share each of a server's NICs. There is a rail for each NIC."""
+
+    @property
+    def has_one_link_speed(self) -> bool:
+        return all(group.host.mode.gbps == self.host.mode.gbps for group in self.server_groups)
+
+    def host_at(self, position: int) -> HostSpec:
+        """Give the model, NIC and ports of the server with this number, from 0. Later servers are like the last."""
+        host = self.host
+        for group in self.server_groups:
+            host = group.host
+            if position < group.servers:
+                break
+            position -= group.servers
+        return host
+
     def key(self, *gpu_key: str | int) -> Key:
         """Choose the intent key that an error points to: `gpu_key` in the GPU fabric, or else the network's section."""
         if self.network == NetworkName.GPU:
@@ -212,11 +256,15 @@ class Spec:
     prices: Prices = field(default_factory=Prices)
     templates: Mapping[str, UserTemplate] = field(default_factory=dict)
     """These are the user's templates, by names such as `eos/extra.j2`."""
+    baseline: Path | None = None
+    """The folder of the bundle that stands today."""
+    devices: Mapping[str, DeviceException] = field(default_factory=dict)
+    """The exceptions, by each device's name in lower case."""
 
     @property
     def gpus(self) -> int:
-        """The number of GPUs that are built now."""
-        return self.servers * self.fabric.rails
+        """The number of GPUs that are built now, those of retired servers included."""
+        return self.servers * self.fabric.rails * self.fabric.gpus_per_nic
 
     def loaded_power_w(self, fabric: FabricSpec, tier: TierSpec) -> float:
         """Find the most that a tier's switch can draw, with the highest-power transceiver in every cage.

@@ -12,6 +12,7 @@ from fabricdesign.catalog import Server
 from fabricdesign.enums import NetworkName
 from fabricdesign.intent import Intent, Spec
 from fabricdesign.model.bom import Bom
+from fabricdesign.model.change import Change, StoredBundle
 from fabricdesign.model.columns import Bools, Floats, distinct_rows, take
 from fabricdesign.model.fabric import SERVER, Fabric, Port
 from fabricdesign.model.floor import Floor
@@ -133,13 +134,22 @@ class Design:
     bom: Bom
     growth: Growth | None = None
     failed: Failed | None = None
+    change: Change | None = None
+    """How it differs from its baseline, where it was planned from one."""
+    stored: StoredBundle | None = None
+    """The bundle that it was read from, or else the one that is its baseline."""
 
     def __repr__(self) -> str:
-        return f"<Design {self.name}: {self.spec.gpus:,} GPUs>"
+        return f"<Design {self.name}: {self.gpus:,} GPUs>"
 
     @property
     def name(self) -> str:
         return self.intent.name
+
+    @property
+    def gpus(self) -> int:
+        """The number of GPUs in service."""
+        return len(self.fabric.gpu_servers) * self.spec.fabric.rails * self.spec.fabric.gpus_per_nic
 
     @property
     def intent(self) -> Intent:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fabricdesign.catalog import PortMode, Server, Switch
+from fabricdesign.catalog import Nic, PortMode, Server, Switch
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.errors import InputError
 from fabricdesign.model.columns import Bools, ColumnTable, Floats, Ints, distinct_rows, take
@@ -38,6 +38,8 @@ class Device:
     """Its pod within its plane; -1 for servers and cores."""
     kind: str = ""
     """What a host is if it is no GPU server: `storage`, `border`, or in the management network a `switch`."""
+    nic: Nic | None = None
+    """A host's NIC in this network. It is None for a switch, and in a discovered fabric."""
 
     @property
     def role(self) -> str:
@@ -115,6 +117,8 @@ class Fabric:
     ports: tuple[Port, ...]
     endpoints: Endpoints
     links: Links
+    gpus_per_nic: int = 1
+    """How many GPUs share each endpoint."""
 
     @cached_property
     def names(self) -> list[str]:

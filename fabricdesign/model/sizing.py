@@ -80,6 +80,17 @@ class PortsUsed(NamedTuple):
     uplinks: int
 
 
+@dataclass(frozen=True, kw_only=True)
+class CountedSize:
+    """The counts of a fabric that does not follow from its shape, over all planes."""
+
+    switches_by_tier: tuple[int, int, int]
+    downlinks_by_tier: tuple[int, int, int]
+    ports_used: tuple[PortsUsed, ...]
+    pods: int
+    """The pods of one plane."""
+
+
 @dataclass(frozen=True)
 class Sizing:
     """What one network must connect, and the shape that each of its planes takes to do so."""
@@ -88,6 +99,8 @@ class Sizing:
     shape: Shape
     full: Sizing | None = None
     """With `grow_to`, the sizing of the full network that this one is a part of."""
+    counted: CountedSize | None = None
+    """For a fabric that was stored, grown, mixed or repaired. Its `shape` then describes only its fullest parts."""
 
     def cut_to(self, servers: int) -> Sizing:
         """Keep only the rail groups and pods that these servers fill. Cores wait until there are pods to join."""
@@ -99,24 +112,35 @@ class Sizing:
         return Sizing(replace(self.spec, servers=servers), shape, full=self)
 
     @property
+    def pods(self) -> int:
+        """The number of pods in one plane."""
+        return self.counted.pods if self.counted else self.shape.pods
+
+    @property
     def rails_per_leaf(self) -> int:
         return self.spec.rails_per_plane // self.shape.leaves_per_rail_group
 
     @property
     def switches_by_tier(self) -> tuple[int, int, int]:
         """The numbers of leaves, spines and cores in all planes together."""
+        if self.counted:
+            return self.counted.switches_by_tier
         planes = self.spec.total_planes
         return planes * self.shape.leaves, planes * self.shape.spines, planes * self.shape.cores
 
     @property
     def downlinks_by_tier(self) -> tuple[int, int, int]:
         """The numbers of host links, leaf-spine links and spine-core links in all planes together."""
+        if self.counted:
+            return self.counted.downlinks_by_tier
         leaves, spines, _ = self.switches_by_tier
         host_links = self.spec.servers * self.spec.rails * self.spec.planes
         return host_links, leaves * self.shape.leaf_uplinks, spines * self.shape.spine_uplinks
 
     def ports_used(self) -> list[PortsUsed]:
         """Count the ports of the fullest switch of each tier, from the leaves up."""
+        if self.counted:
+            return list(self.counted.ports_used)
         shape = self.shape
         servers_on_leaf = min(self.spec.servers, shape.servers_per_rail_group)
         used = [PortsUsed(servers_on_leaf * self.rails_per_leaf, shape.leaf_uplinks)]
@@ -139,7 +163,7 @@ class Sizing:
         leaves, spines, cores = self.switches_by_tier
         host_links, leaf_spine_links, spine_core_links = self.downlinks_by_tier
         return {
-            "gpus": self.spec.servers * self.spec.rails,
+            "gpus": self.spec.servers * self.spec.rails * self.spec.gpus_per_nic,
             "servers": self.spec.servers,
             "tiers": self.shape.tiers,
             "planes": self.spec.planes,

@@ -11,7 +11,7 @@ from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.enums import LoadBalancing, NetworkName
 from fabricdesign.errors import IntentError, Problem
 from fabricdesign.intent import FabricSpec, Spec, TenantSpec
-from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Ints, RoutingPlan, Sizing, TenantVrf
+from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Ints, Network, RoutingPlan, Sizing, TenantVrf
 from fabricdesign.model.routing import VXLAN_OVERHEAD_BYTES, Routers
 from fabricdesign.nos import switch_nos
 
@@ -26,7 +26,7 @@ _NO_TENANT = -1
 _ROUTE_TARGET_ASN = 65000
 
 
-def plan_routing(spec: Spec, network: WiredNetwork) -> RoutingPlan:
+def plan_routing(spec: Spec, network: WiredNetwork, standing: Network | None = None) -> RoutingPlan:
     """Plan one Ethernet network, or raise an `IntentError` if its pools or AS numbers run out."""
     asn = _as_numbers(network)
     if problems := [*pool_problems(spec, [network]), *_asn_problems(network, asn)]:

@@ -16,14 +16,14 @@ from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
-from fabricdesign.model import Bools, Cables, Fabric, Floor, Ints, MediaChoice
+from fabricdesign.model import Bools, Cables, Design, Fabric, Floor, Ints, MediaChoice
 from fabricdesign.model.columns import distinct_rows
 
 _NONE = -1
 
 
 def choose_media(
-    spec: Spec, floor: Floor, networks: Sequence[WiredNetwork]
+    spec: Spec, floor: Floor, networks: Sequence[WiredNetwork], baseline: Design | None = None
 ) -> tuple[dict[NetworkName, Cables], MediaChoice]:
     """Choose each network's cables and transceivers, and say what they come to and how near the optimum that is.
 

@@ -13,7 +13,7 @@ from fabricdesign.compiler.floor.rack_load import RackLoad
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
 from fabricdesign.intent.schema import Site
-from fabricdesign.model import Floats, Floor, Ints, Rack
+from fabricdesign.model import Design, Floats, Floor, Ints, Rack
 from fabricdesign.model.floor import RACK_UNIT_M
 
 _SHORTEST_DEFAULT_ROW = 16
@@ -36,7 +36,7 @@ class RackPosition:
         return self.row * site.row_pitch_m + self.hall * site.hall_distance_m
 
 
-def lay_out(spec: Spec, networks: Sequence[WiredNetwork]) -> Floor:
+def lay_out(spec: Spec, networks: Sequence[WiredNetwork], baseline: Design | None = None) -> Floor:
     """Rack these networks' devices and place the racks. New racks start in the row behind the existing ones."""
     site = spec.intent.site
     filled = fill_racks(spec, networks)

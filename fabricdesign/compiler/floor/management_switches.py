@@ -12,7 +12,7 @@ from fabricdesign.compiler.floor.rack_load import RackLoad, new_rack_load
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
-from fabricdesign.model import LEAF, SERVER, Device, Fabric, Floats, Floor
+from fabricdesign.model import LEAF, SERVER, Design, Device, Fabric, Floats, Floor
 from fabricdesign.model.columns import rows_by
 
 _COPPER_REACH_M = 100  # 1000BASE-T.
@@ -20,7 +20,9 @@ _FARTHEST_M = 40
 """A switch that would stand further than this from the middle of its hosts gets a new rack, for copper's sake."""
 
 
-def add_management_switches(spec: Spec, floor: Floor, management: WiredNetwork) -> Floor:
+def add_management_switches(
+    spec: Spec, floor: Floor, management: WiredNetwork, baseline: Design | None = None
+) -> Floor:
     """Return the floor with the management network's switches in it, and any racks that had to be added for them."""
     fabric = management.fabric
     fabric_spec = management.sizing.spec

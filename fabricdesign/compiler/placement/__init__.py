@@ -19,7 +19,7 @@ from fabricdesign.compiler.placement.switch_moves import SwitchMover
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
-from fabricdesign.model import CORE, LEAF, SPINE, Floor
+from fabricdesign.model import CORE, LEAF, SPINE, Design, Floor
 
 __all__ = ["SwitchPlacement", "place_switches"]
 
@@ -35,7 +35,9 @@ class SwitchPlacement:
     """What the moves save in watts or money, whichever is the objective. It is 0 where no saving can be claimed."""
 
 
-def place_switches(spec: Spec, floor: Floor, networks: Sequence[WiredNetwork]) -> SwitchPlacement:
+def place_switches(
+    spec: Spec, floor: Floor, networks: Sequence[WiredNetwork], baseline: Design | None = None
+) -> SwitchPlacement:
     """Move the unpinned switches of these networks, and keep the moves if they give a better choice of media."""
     allowed = AllowedParts.of(spec)
     moved = _with_switches_moved(spec, allowed, floor, networks)

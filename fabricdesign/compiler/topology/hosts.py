@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fabricdesign.catalog import PortMode, Server
 from fabricdesign.intent import FabricSpec
+from fabricdesign.intent.spec import HostSpec
 from fabricdesign.model import SERVER, Device, Fabric, Floor, Port, Sizing
 from fabricdesign.nos import switch_nos
 
@@ -31,22 +32,29 @@ class _NicPort(NamedTuple):
 
 def gpu_hosts(spec: FabricSpec) -> list[Host]:
     """Name the GPU servers, and give each its ports in the GPU fabric."""
-    ports = _gpu_server_ports(spec)
     rack_numbers = [position // spec.servers_per_rack + 1 for position in range(spec.servers)]
     names = spec.names["server"].make(spec.servers, rack=rack_numbers)
-    return [Host(Device(name, SERVER, spec.host.server, position), ports) for position, name in enumerate(names)]
+    hosts = []
+    kind = spec.host_at(0)
+    ports = _gpu_server_ports(spec, kind)
+    for position, name in enumerate(names):
+        if spec.host_at(position) is not kind:
+            kind = spec.host_at(position)
+            ports = _gpu_server_ports(spec, kind)
+        hosts.append(Host(Device(name=name, tier=SERVER, model=kind.server, position=position, nic=kind.nic), ports))
+    return hosts
 
 
-def _gpu_server_ports(spec: FabricSpec) -> tuple[Port, ...]:
+def _gpu_server_ports(spec: FabricSpec, host: HostSpec) -> tuple[Port, ...]:
     nic_ports = []
-    for cage, rails_and_planes in enumerate(spec.host.cages, 1):
+    for cage, rails_and_planes in enumerate(host.cages, 1):
         for slot, (rail, plane) in enumerate(rails_and_planes):
             nic_ports.append(_NicPort(rail, plane, cage, slot))
     nic_ports.sort()
     names = spec.names["interface"].make(
         len(nic_ports), rail=[port.rail for port in nic_ports], plane=[port.plane + 1 for port in nic_ports]
     )
-    return tuple(Port(name, port.cage, port.slot, spec.host.mode) for name, port in zip(names, nic_ports, strict=True))
+    return tuple(Port(name, port.cage, port.slot, host.mode) for name, port in zip(names, nic_ports, strict=True))
 
 
 def _consecutive_ports(names: Iterable[str], mode: PortMode) -> tuple[Port, ...]:
@@ -58,13 +66,15 @@ def frontend_hosts(spec: FabricSpec, servers: Sequence[Device]) -> list[Host]:
     """List border routers and storage, and then the GPU servers, so that adding servers moves no other host."""
     hosts = []
     for group in spec.other_hosts:
+        # A border router is the user's, so we don't know its ports' vendor.
+        nic = None if group.role == "border" else spec.host.nic
         ports = _consecutive_ports(spec.names["interface"].make(group.links), spec.host.mode)
         for position, name in enumerate(spec.names[group.role].make(group.count)):
-            device = Device(name=name, tier=SERVER, model=group.model, position=position, kind=group.role)
+            device = Device(name=name, tier=SERVER, model=group.model, position=position, kind=group.role, nic=nic)
             hosts.append(Host(device, ports))
     server_links = spec.servers * spec.rails - sum(len(host.ports) for host in hosts)
     ports = _consecutive_ports(spec.names["interface"].make(server_links // len(servers)), spec.host.mode)
-    return hosts + [Host(server, ports) for server in servers]
+    return hosts + [Host(replace(server, nic=spec.host.nic), ports) for server in servers]
 
 
 def count_management_ports(sizings: Sequence[Sizing]) -> int:
@@ -99,7 +109,7 @@ def management_hosts(spec: FabricSpec, fabrics: Sequence[Fabric], floor: Floor) 
                 like_the_switch = {"id": model.id, "rack_units": model.rack_units}
                 host_models[model.id] = spec.host.server.model_copy(update=like_the_switch)
             device = replace(device, tier=SERVER, model=host_models[model.id], nos="", plane=-1, pod=-1, kind="switch")
-        hosts.append(Host(device, ports_by_names[port_names]))
+        hosts.append(Host(replace(device, nic=spec.host.nic), ports_by_names[port_names]))
     return hosts
 
 

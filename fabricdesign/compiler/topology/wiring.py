@@ -20,6 +20,7 @@ from fabricdesign.compiler.topology.hosts import Host, gpu_hosts
 from fabricdesign.enums import NetworkName
 from fabricdesign.intent import TierSpec
 from fabricdesign.model import CORE, LEAF, ROLES, SPINE, Device, Endpoints, Fabric, Ints, Links, Port, Shape, Sizing
+from fabricdesign.model.change import MoveProof
 from fabricdesign.model.columns import ranges
 from fabricdesign.nos import switch_nos
 from fabricdesign.units import ceil_div
@@ -34,6 +35,8 @@ class WiredNetwork:
 
     sizing: Sizing
     fabric: Fabric
+    proof: MoveProof | None = None
+    """What was proven of its moves, where it was changed from a baseline."""
 
     @property
     def name(self) -> NetworkName:
@@ -60,6 +63,7 @@ def wire(sizing: Sizing, hosts: Sequence[Host] | None = None) -> Fabric:
         ports=tuple(wiring.ports),
         endpoints=endpoints,
         links=_concatenated(layers),
+        gpus_per_nic=sizing.spec.gpus_per_nic,
     )
 
 

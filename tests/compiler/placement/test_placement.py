@@ -21,7 +21,7 @@ QSFP_DD = {"server": {"gpus": 1}, "nic": "thor2-p1400gd", "switch": "sn4700"}
 def unplaced(monkeypatch):
     def build(**keys):
         with monkeypatch.context() as patch:
-            patch.setattr(stages, "place_switches", lambda spec, floor, networks: SwitchPlacement(floor))
+            patch.setattr(stages, "place_switches", lambda spec, floor, networks, baseline: SwitchPlacement(floor))
             return design(**keys)
 
     return build
