@@ -28,6 +28,8 @@ class Cables(ColumnTable):
     b_transceiver: Ints
     fec: NDArray[np.object_]
     """What each link's `a` and `b` end are to run, in two columns."""
+    label: NDArray[np.object_] | None = None
+    """The label that each link's cable has already, or an empty string. It is None where no cable has one yet."""
 
     @property
     def end_transceiver(self) -> Ints:

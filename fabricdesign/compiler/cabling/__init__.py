@@ -15,5 +15,6 @@ Where some cage set has no option at all, `diagnosis.py` finds the smallest chan
 
 from fabricdesign.compiler.cabling.assignment import choose_media
 from fabricdesign.compiler.cabling.bom import bill_of_materials
+from fabricdesign.compiler.cabling.cable_table import NO_TRANSCEIVER, SiteParts, cable_table
 
-__all__ = ["bill_of_materials", "choose_media"]
+__all__ = ["NO_TRANSCEIVER", "SiteParts", "bill_of_materials", "cable_table", "choose_media"]
