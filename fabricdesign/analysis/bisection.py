@@ -4,11 +4,16 @@ Merging each pod's spines, and all cores, gives a tree whose worst bisection can
 those two halves in the real fabric is the upper bound. For the lower bound, the fabric is padded with imaginary links
 until it is evenly striped. An evenly striped fabric carries whatever its tree does, and taking the padding out again
 loses no more than the padding's capacity.
+
+Those bounds meet where a fabric is evenly striped and its server links are of one speed. Elsewhere, `cut_search`
+narrows them.
 """
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +22,9 @@ from fabricdesign.analysis.parallel_links import ParallelLinks, parallel_links
 from fabricdesign.analysis.tree_bisection import TreePod, worst_bisection
 from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Fabric, Ints, take
 from fabricdesign.model.columns import components, distinct_rows, greatest, rows_by, totals
+
+_MOST_IMPROVEMENTS = 4
+_ROUNDING_ERROR = 1e-6
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,28 +39,54 @@ class Bisection:
     """For each of the fabric's endpoints, its side in the worst way that was found."""
     cut: Ints
     """The rows of the links in the minimum cut between those halves. Their speeds add up to `upper_gbps`."""
+    searched: bool = False
+    """Whether the tree's bounds did not meet, so that other cuts were searched."""
 
     @property
     def exact(self) -> bool:
         return self.lower_gbps == self.upper_gbps
 
 
+@lru_cache(maxsize=2)
 def bisection(fabric: Fabric) -> Bisection:
     """Bound the fabric's bisection bandwidth from below and from above."""
+    planes = []
+    searched = False
+    for plane in _planes(fabric):
+        bounds = plane.tree_bounds()
+        if not bounds.exact:
+            bounds = plane.narrowed(bounds)
+            searched = True
+        planes.append(bounds)
+    return _summed(fabric, planes, searched)
+
+
+def quick_bisection(fabric: Fabric, intact: Bisection | None = None) -> Bisection:
+    """Bound the bisection by the tree alone, for one of many failures, and try the worst halves of `intact` too."""
+    planes = []
+    for plane in _planes(fabric):
+        bounds = plane.tree_bounds()
+        if intact and intact.searched:
+            bounds = bounds.with_cut(plane.minimum_cut(plane.endpoints[intact.first_half[plane.endpoints]]))
+        planes.append(bounds)
+    return _summed(fabric, planes, searched=False)
+
+
+def _planes(fabric: Fabric) -> list[_Plane]:
+    endpoints_by_plane = rows_by(fabric.endpoints.plane, fabric.total_planes)
+    return [_Plane(fabric, number, endpoints) for number, endpoints in enumerate(endpoints_by_plane)]
+
+
+def _summed(fabric: Fabric, planes: list[_PlaneBounds], searched: bool) -> Bisection:
     first_half = np.zeros(len(fabric.endpoints.plane), bool)
-    lower_gbps = 0
-    upper_gbps = 0
-    cut_rows = []
-    for number, endpoints in enumerate(rows_by(fabric.endpoints.plane, fabric.total_planes)):
-        plane = _Plane(fabric, number, endpoints)
-        tree_cut = plane.worst_tree_cut()
-        first_half[plane.smaller_half(tree_cut)] = True
-        minimum_cut = plane.minimum_cut(first_half)
-        lower_gbps += plane.lower_bound_gbps(tree_cut)
-        upper_gbps += minimum_cut.gbps
-        cut_rows.append(minimum_cut.rows)
+    for plane in planes:
+        first_half[plane.cut.smaller_half] = True
     return Bisection(
-        lower_gbps=lower_gbps, upper_gbps=upper_gbps, first_half=first_half, cut=np.sort(np.concatenate(cut_rows))
+        lower_gbps=sum(plane.lower_gbps for plane in planes),
+        upper_gbps=sum(plane.cut.gbps for plane in planes),
+        first_half=first_half,
+        cut=np.sort(np.concatenate([plane.cut.rows for plane in planes])),
+        searched=searched,
     )
 
 
@@ -69,6 +103,25 @@ class _MinimumCut(NamedTuple):
 
     gbps: int
     rows: Ints
+    smaller_half: Ints
+    """The endpoints that send."""
+    on_source_side: Bools
+    """For each device, whether the cut leaves it with them."""
+
+
+class _PlaneBounds(NamedTuple):
+    """What is proven for every bisection of one plane, and the worst one that was found."""
+
+    lower_gbps: int
+    cut: _MinimumCut
+
+    @property
+    def exact(self) -> bool:
+        return self.lower_gbps == self.cut.gbps
+
+    def with_cut(self, cut: _MinimumCut) -> _PlaneBounds:
+        """Keep the smaller of the two cuts."""
+        return self._replace(cut=cut) if cut.gbps < self.cut.gbps else self
 
 
 class _PaddedTree(NamedTuple):
@@ -92,7 +145,7 @@ class _Plane:
         self.core_links = self._links_above(SPINE)
         self.attached_gpus = np.bincount(fabric.links.b[self.server_rows], minlength=self.device_count)
         self.pod = self._pods()
-        # Where server links differ in speed, counting all as the slowest keeps the lower bound sound.
+        # The tree counts all server links as the slowest, which keeps its lower bound sound.
         self.server_link_gbps = 0
         if len(self.server_rows):
             self.server_link_gbps = int(fabric.links.speed_gbps[self.server_rows].min())
@@ -110,6 +163,53 @@ class _Plane:
             pod[self.uplinks.lower] = last_spine
             pod[self.uplinks.upper] = last_spine
         return pod
+
+    def tree_bounds(self) -> _PlaneBounds:
+        tree_cut = self.worst_tree_cut()
+        cut = self.minimum_cut(self.smaller_half(tree_cut.with_smaller_half))
+        return _PlaneBounds(self.lower_bound_gbps(tree_cut), cut)
+
+    def narrowed(self, bounds: _PlaneBounds) -> _PlaneBounds:
+        """Raise the lower bound by a search over classes of switches, and try the cuts that it comes upon."""
+        from fabricdesign.analysis.cut_search import LeafLoads, best_response, search_cuts
+        from fabricdesign.analysis.switch_classes import class_graph
+
+        links = self.fabric.links
+        leaves, leaf_of_link = np.unique(links.b[self.server_rows], return_inverse=True)
+        speeds_gbps, speed_of_link = np.unique(links.speed_gbps[self.server_rows], return_inverse=True)
+        gpus_by_speed = np.zeros((len(leaves), len(speeds_gbps)), np.int64)
+        np.add.at(gpus_by_speed, (leaf_of_link, speed_of_link), 1)
+        pod = distinct_rows(self.pod[leaves])[1]
+        loads = LeafLoads(speeds_gbps=speeds_gbps, gpus_by_speed=gpus_by_speed, pod=pod, endpoints=len(self.endpoints))
+        graph = class_graph(leaves, self.uplinks, self.core_links)
+        found = search_cuts(loads, graph)
+        if found is None:
+            return bounds
+
+        # Every cut is a sum of links' speeds, so the bound rounds up to a multiple of what they have in common.
+        unit_gbps = int(np.gcd.reduce(np.unique(links.speed_gbps)))
+        lower_gbps = math.ceil(found.lower_gbps / unit_gbps - _ROUNDING_ERROR) * unit_gbps
+        bounds = bounds._replace(lower_gbps=max(bounds.lower_gbps, lower_gbps))
+        for major_leaves in found.major_leaves:
+            cut = self._cut_around(leaves[~major_leaves])
+            bounds = bounds.with_cut(cut)
+            # The spines and the leaves take turns to choose their sides, for as long as the cut shrinks.
+            for _ in range(_MOST_IMPROVEMENTS):
+                if bounds.exact:
+                    return bounds
+                major_spines = np.zeros(graph.leaf_spine_gbps.shape[1], bool)
+                major_spines[graph.spine_class] = ~cut.on_source_side[graph.spines]
+                responses = [self._cut_around(leaves[~major]) for major in best_response(loads, graph, major_spines)]
+                response = min(responses, key=lambda response: response.gbps)
+                if response.gbps >= cut.gbps:
+                    break
+                cut = response
+                bounds = bounds.with_cut(cut)
+        return bounds
+
+    def _cut_around(self, leaves: Ints) -> _MinimumCut:
+        """Find the minimum cut of the bisection whose smaller half has the GPUs of these leaves."""
+        return self.minimum_cut(self.smaller_half(np.isin(np.arange(self.device_count), leaves)))
 
     def worst_tree_cut(self) -> _TreeCut:
         """Find the worst bisection of the tree that has this plane's real capacities."""
@@ -136,12 +236,13 @@ class _Plane:
         with_smaller_half[leaves_in_order] = sides
         return _TreeCut(gbps, with_smaller_half)
 
-    def smaller_half(self, tree_cut: _TreeCut) -> Ints:
-        """Pick half of the endpoints: those under the cut's leaves, then those with no link, then any others."""
+    def smaller_half(self, is_cut_leaf: Bools) -> Ints:
+        """Pick half of the endpoints: those under the marked leaves, then those with no link, then the slowest."""
         links = self.fabric.links
-        priority = np.ones(len(self.fabric.endpoints.plane), np.int64)
-        under_cut_leaf = tree_cut.with_smaller_half[links.b[self.server_rows]]
-        priority[links.endpoint[self.server_rows]] = np.where(under_cut_leaf, 0, 2)
+        gbps = links.speed_gbps[self.server_rows]
+        priority = np.zeros(len(self.fabric.endpoints.plane), np.int64)
+        # Where the marked leaves hold more than half, it is their slowest that are left to the other side.
+        priority[links.endpoint[self.server_rows]] = np.where(is_cut_leaf[links.b[self.server_rows]], -gbps, gbps)
         order = np.argsort(priority[self.endpoints], kind="stable")
         return self.endpoints[order[: len(self.endpoints) // 2]]
 
@@ -177,16 +278,17 @@ class _Plane:
         real_gbps = uplinks.gbps.sum() + core_links.gbps.sum()
         return _PaddedTree(leaf_uplink_gbps, pod_uplink_gbps, int(padded_gbps - real_gbps))
 
-    def minimum_cut(self, first_half: Bools) -> _MinimumCut:
-        """Find the links that limit the flow from this plane's endpoints in the first half to its others."""
+    def minimum_cut(self, smaller_half: Ints) -> _MinimumCut:
+        """Find the links that limit the flow from these endpoints to the plane's others."""
         fabric = self.fabric
         links = fabric.links
-        sends = first_half[links.endpoint[self.server_rows]]
+        sends = np.isin(links.endpoint[self.server_rows], smaller_half)
         gbps, on_source_side = self._max_flow(sends)
         switch_rows = np.flatnonzero((fabric.link_tier != SERVER) & (fabric.plane[links.b] == self.number))
         cut_server_rows = self.server_rows[sends != on_source_side[links.b[self.server_rows]]]
         cut_switch_rows = switch_rows[on_source_side[links.a[switch_rows]] != on_source_side[links.b[switch_rows]]]
-        return _MinimumCut(gbps, np.concatenate([cut_server_rows, cut_switch_rows]))
+        rows = np.concatenate([cut_server_rows, cut_switch_rows])
+        return _MinimumCut(gbps=gbps, rows=rows, smaller_half=smaller_half, on_source_side=on_source_side)
 
     def _max_flow(self, sends: Bools) -> tuple[int, Bools]:
         """Return the max-flow from the server links that send to the others, and each device's side of the cut."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.analysis.bisection import bisection
+from fabricdesign.analysis.bisection import Bisection, quick_bisection
 from fabricdesign.analysis.parallel_links import parallel_links
 from fabricdesign.analysis.path_counts import path_counts
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Fabric, Floor, Ints
@@ -142,9 +142,9 @@ class AfterFailure:
     """The fewest paths between two leaves of a plane that both still have servers."""
 
 
-def after_failure(damaged: Fabric, routers: Routers | None = None) -> AfterFailure:
+def after_failure(damaged: Fabric, routers: Routers | None = None, intact: Bisection | None = None) -> AfterFailure:
     """Analyze a fabric from which the failed links have been taken out."""
-    bounds = bisection(damaged)
+    bounds = quick_bisection(damaged, intact)
     has_server_links = (damaged.link_tier == SERVER).any()
     return AfterFailure(
         gpus_cut_off=gpus_cut_off(damaged),
@@ -155,7 +155,7 @@ def after_failure(damaged: Fabric, routers: Routers | None = None) -> AfterFailu
 
 
 def gpu_numbers(fabric: Fabric) -> Ints:
-    """Return the GPU of each endpoint, counting GPUs from 0 by server and then by rail."""
+    """Number the endpoints from 0 by server and then by rail. The GPUs that share a NIC have one number."""
     return distinct_rows(fabric.endpoints.server, fabric.endpoints.rail)[1]
 
 
@@ -172,7 +172,7 @@ def gpus_cut_off(fabric: Fabric) -> int:
         largest = np.bincount(component[in_plane]).argmax()
         rows = server_rows[in_plane[component[in_plane] == largest]]
         connected[gpu[fabric.links.endpoint[rows]]] = True
-    return int((~connected).sum())
+    return int((~connected).sum()) * fabric.gpus_per_nic
 
 
 def _switch_components(fabric: Fabric) -> Ints:

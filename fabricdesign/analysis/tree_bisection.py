@@ -6,15 +6,13 @@ exceeds its half. The knapsack's state is the number of GPUs under leaves that s
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.model import Floats, Ints
+from fabricdesign.analysis.knapsack import CutOptions, Knapsack
 
 
 @dataclass(frozen=True)
@@ -27,74 +25,16 @@ class TreePod:
     uplink_gbps: int
 
 
-class _CutOptions(NamedTuple):
-    """The numbers of GPUs that a subtree can put on the far side of a cut, and the least that each number costs."""
-
-    gpus: Ints
-    cut_gbps: Floats
-
-
-class _CostTable(NamedTuple):
-    """The least cost of 0, `step`, 2 * `step`, ... GPUs, which is infinite where that total can't be reached."""
-
-    step: int
-    cut_gbps: Floats
-
-    def with_subtree(self, options: _CutOptions, options_step: int) -> _CostTable:
-        """Extend the table by a subtree whose numbers of GPUs are all multiples of `options_step`."""
-        step = math.gcd(self.step, options_step)
-        # The old entries lie `stride` apart in the new, finer table. Each option shifts them all and adds its cost.
-        stride = max(1, self.step // max(1, step))
-        width = (len(self.cut_gbps) - 1) * stride + 1
-        shifts = options.gpus // max(1, step)
-        cut_gbps = np.full(width + int(shifts.max()), np.inf)
-        for shift, option_gbps in zip(shifts.tolist(), options.cut_gbps.tolist(), strict=True):
-            window = cut_gbps[shift : shift + width : stride]
-            np.minimum(window, self.cut_gbps + option_gbps, out=window)
-        return _CostTable(step, cut_gbps)
-
-
-class _Knapsack:
-    """Takes one option of each subtree, and finds the least total cost for each total of GPUs."""
-
-    def __init__(self, subtrees: Sequence[_CutOptions]) -> None:
-        self.subtrees = subtrees
-        steps = [int(np.gcd.reduce(options.gpus)) for options in subtrees]
-        # Coarse subtrees come first, so that the table stays short for as long as it can.
-        self.order = sorted(range(len(subtrees)), key=lambda index: -steps[index])
-        self.tables = [_CostTable(0, np.zeros(1))]
-        for index in self.order:
-            self.tables.append(self.tables[-1].with_subtree(subtrees[index], steps[index]))
-
-    def options(self) -> _CutOptions:
-        table = self.tables[-1]
-        reachable = np.flatnonzero(np.isfinite(table.cut_gbps))
-        return _CutOptions(reachable * table.step, table.cut_gbps[reachable])
-
-    def picks(self, total_gpus: int) -> list[int]:
-        """Backtrack to the GPUs that each subtree gives in the cheapest way to reach this total."""
-        picked = [0] * len(self.subtrees)
-        for index, table_before in zip(reversed(self.order), reversed(self.tables[:-1]), strict=True):
-            options = self.subtrees[index]
-            # For each option, find the entry that the earlier subtrees would have to reach.
-            entry, remainder = np.divmod(total_gpus - options.gpus, max(1, table_before.step))
-            possible = np.flatnonzero((remainder == 0) & (entry >= 0) & (entry < len(table_before.cut_gbps)))
-            cut_gbps = table_before.cut_gbps[entry[possible]] + options.cut_gbps[possible]
-            picked[index] = int(options.gpus[possible[np.argmin(cut_gbps)]])
-            total_gpus -= picked[index]
-        return picked
-
-
 class _PodCuts:
     """The cheapest cuts of one pod. Its spines stand with the root, or pay the pod's uplink to stand opposite."""
 
     def __init__(self, pod: TreePod) -> None:
         # A leaf stands with its spines for free, or pays its uplink to stand opposite them.
         leaves = [
-            _CutOptions(np.array([0, gpus]), np.array([0.0, uplink_gbps]))
+            CutOptions(np.array([0, gpus]), np.array([0.0, uplink_gbps]))
             for gpus, uplink_gbps in zip(pod.leaf_gpus, pod.leaf_uplink_gbps, strict=True)
         ]
-        self.knapsack = _Knapsack(leaves)
+        self.knapsack = Knapsack(leaves)
         self.gpus = sum(pod.leaf_gpus)
         opposite_spines = self.knapsack.options()
         # Both arrays are indexed by the number of GPUs that stand opposite the root.
@@ -103,10 +43,10 @@ class _PodCuts:
         self.spines_opposite_gbps = np.full(self.gpus + 1, np.inf)
         self.spines_opposite_gbps[self.gpus - opposite_spines.gpus] = opposite_spines.cut_gbps + pod.uplink_gbps
 
-    def options(self) -> _CutOptions:
+    def options(self) -> CutOptions:
         cut_gbps = np.minimum(self.spines_with_root_gbps, self.spines_opposite_gbps)
         reachable = np.flatnonzero(np.isfinite(cut_gbps))
-        return _CutOptions(reachable, cut_gbps[reachable])
+        return CutOptions(reachable, cut_gbps[reachable])
 
     def leaves_opposite_root(self, gpus: int) -> list[bool]:
         """Tell for each leaf whether it stands opposite the root in the cheapest cut that puts so many GPUs there."""
@@ -125,7 +65,7 @@ def worst_bisection(pods: Sequence[TreePod], gpus: int, server_link_gbps: int) -
     leaves_opposite_root = cache(_PodCuts.leaves_opposite_root)
 
     pod_cuts = [solve_pod(pod) for pod in pods]
-    knapsack = _Knapsack([pod.options() for pod in pod_cuts])
+    knapsack = Knapsack([pod.options() for pod in pod_cuts])
     opposite = knapsack.options()
     linked_gpus = sum(pod.gpus for pod in pod_cuts)
     smaller_half = gpus // 2

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import numpy as np
 
+from fabricdesign.analysis.bisection import bisection
 from fabricdesign.analysis.failures import (
     AfterFailure,
     FailureDomains,
@@ -82,10 +83,11 @@ def _worst_of_kind(
 ) -> WorstFailure:
     carried_gbps = most_capacity_gbps(fabric, parts)
     proven_gbps = np.maximum(0, intact_lower_gbps - carried_gbps)
+    intact = bisection(fabric)
     impacts: dict[int, AfterFailure] = {}
 
     def try_part(part: int) -> None:
-        impacts[part] = after_failure(fabric.without(parts.rows(part)), routers)
+        impacts[part] = after_failure(fabric.without(parts.rows(part)), routers, intact)
         proven_gbps[part] = max(proven_gbps[part], impacts[part].bisection_lower_gbps)
 
     def worst_first(part: int) -> tuple[int, int, int]:

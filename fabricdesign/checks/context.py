@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign import analysis
+from fabricdesign.analysis.line_rates import full_bisection_gbps
 from fabricdesign.checks.subject import FabricLinks, Subject, names_text
 from fabricdesign.configs.support import PlatformSupport, platform_support
 from fabricdesign.enums import NetworkName
@@ -111,9 +112,8 @@ class RuleContext(FabricContext):
 
     @property
     def full_bisection_gbps(self) -> int:
-        """The bisection bandwidth of a non-blocking fabric: half of each plane's endpoints, at line rate."""
-        senders_in_plane = np.bincount(self.fabric.endpoints.plane) // 2
-        return int(senders_in_plane.sum()) * self.spec.host.mode.gbps
+        """The bisection bandwidth of a non-blocking fabric: the slower half of each plane's endpoints, at line rate."""
+        return full_bisection_gbps(self.network)
 
     @property
     def routing(self) -> RoutingPlan:
