@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fabricdesign.compiler import topology
-from fabricdesign.compiler.addressing import plan_routing, pool_problems
+from fabricdesign.compiler.addressing import plan_networks
 from fabricdesign.compiler.cabling import bill_of_materials, choose_media
 from fabricdesign.compiler.floor import add_management_switches, lay_out, unknown_pins
 from fabricdesign.compiler.limits import refuse_too_many_links
@@ -108,7 +108,7 @@ def _wire_and_rack(spec: Spec, baseline: Design | None) -> _RackedNetworks:
         management = wire_management(spec, networks, floor, baseline)
         networks.append(management)
         _refuse(topology.device_name_clashes(networks))
-        floor = add_management_switches(spec, floor, management, baseline)
+        floor = add_management_switches(spec, floor, management)
     _refuse(unknown_exceptions(spec, [network.fabric for network in networks], retired_servers(spec)))
     _refuse(unknown_pins(spec, floor.places))
     return _RackedNetworks(networks=networks, floor=floor, placement_saving=placement.saving)
@@ -119,10 +119,7 @@ def _plan_all_routing(
 ) -> dict[NetworkName, RoutingPlan]:
     """Plan the routing of each Ethernet network. On InfiniBand, the subnet manager routes."""
     ethernet = [network for network in networks if network.fabric.protocol == "ethernet"]
-    standing = baseline.networks if baseline else {}
-    # Checking all pools together gives one fix for `addressing.prefix` that suits every network.
-    _refuse(pool_problems(spec, [network for network in ethernet if network.name not in standing]))
-    return {network.name: plan_routing(spec, network, standing.get(network.name)) for network in ethernet}
+    return plan_networks(spec, ethernet, baseline)
 
 
 def complete_network(spec: Spec, wired: WiredNetwork, cables: Cables, routing: RoutingPlan | None) -> Network:

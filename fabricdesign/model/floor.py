@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,8 +33,9 @@ class Rack:
     units: int
     power_kw: float
     """The most that it may draw."""
-    spare_units: range = range(0)
-    spare_w: float = 0
+    spare_units: range = field(default=range(0), compare=False)
+    """The longest stretch of free units. Like `spare_w`, it is kept only while devices are racked, and not stored."""
+    spare_w: float = field(default=0, compare=False)
     """The power that is left, with the highest-power transceiver in every cage."""
     kind: str = "server"
     """`server`, `network`, `factory` (it comes filled) or `existing`."""

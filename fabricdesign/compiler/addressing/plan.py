@@ -2,100 +2,150 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from fabricdesign.compiler.addressing.addresses import host_summaries, link_addresses, loopbacks, pool_problems
+from fabricdesign.catalog import Switch
+from fabricdesign.compiler.addressing.addresses import (
+    Addresses,
+    host_summaries,
+    link_addresses,
+    loopbacks,
+    pool_problems,
+)
+from fabricdesign.compiler.addressing.as_numbers import as_numbers
+from fabricdesign.compiler.addressing.tenants import tenant_vrfs, tenants_of_devices
+from fabricdesign.compiler.standing import NEW, standing_links
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.enums import LoadBalancing, NetworkName
-from fabricdesign.errors import IntentError, Problem
-from fabricdesign.intent import FabricSpec, Spec, TenantSpec
-from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Ints, Network, RoutingPlan, Sizing, TenantVrf
-from fabricdesign.model.routing import VXLAN_OVERHEAD_BYTES, Routers
-from fabricdesign.nos import switch_nos
+from fabricdesign.errors import IntentError
+from fabricdesign.intent import FabricSpec, Spec
+from fabricdesign.model import SERVER, Design, Fabric, Ints, Network, RoutingPlan
+from fabricdesign.model.columns import distinct_rows
+from fabricdesign.model.routing import VXLAN_OVERHEAD_BYTES, LinkAddresses, Routers
+from fabricdesign.nos import NosFacts, switch_nos
 
-_ASN_BLOCK = 100
-_LAST_ASN = 4_294_967_294
-_RESERVED_ASNS = (23_456, 65_535)  # RFC 6793 and RFC 7300.
 _USUAL_HOST_MTU = 9000
-_LINUX_NAME_LENGTH = 15
-_FIRST_VLAN = 3001
-_NO_TENANT = -1
-# A route target has six bytes. A 4-byte ASN would leave too few for a VNI, and automatic targets differ by vendor.
-_ROUTE_TARGET_ASN = 65000
+
+
+def plan_networks(
+    spec: Spec, networks: Sequence[WiredNetwork], baseline: Design | None = None
+) -> dict[NetworkName, RoutingPlan]:
+    """Plan these Ethernet networks together, so that the fix for a full `addressing.prefix` suits them all."""
+    if baseline is None:
+        return _plan_all(spec, networks, {})
+    from fabricdesign.compiler.addressing.pool_changes import changed_pool_problems
+
+    if problems := list(changed_pool_problems(spec, baseline)):
+        raise IntentError(*problems)
+    return _plan_all(spec, networks, baseline.networks)
 
 
 def plan_routing(spec: Spec, network: WiredNetwork, standing: Network | None = None) -> RoutingPlan:
-    """Plan one Ethernet network, or raise an `IntentError` if its pools or AS numbers run out."""
-    asn = _as_numbers(network)
-    if problems := [*pool_problems(spec, [network]), *_asn_problems(network, asn)]:
+    """Plan one Ethernet network around what stands, or raise an `IntentError` if its pools or AS numbers run out."""
+    standing_by_name = {network.name: standing} if standing else {}
+    return _plan_all(spec, [network], standing_by_name)[network.name]
+
+
+def _plan_all(
+    spec: Spec, networks: Sequence[WiredNetwork], standing: Mapping[NetworkName, Network]
+) -> dict[NetworkName, RoutingPlan]:
+    standing = {name: network for name, network in standing.items() if network.routing}
+    if not standing and (problems := list(pool_problems(spec, networks))):
         raise IntentError(*problems)
-    tenants, tenant_of_device = _tenants(spec, network)
-    has_overlay = bool(tenants)
-    max_paths = np.where(network.fabric.tier == SERVER, 0, _ecmp_width(spec, network))
-    return RoutingPlan(
-        routers=Routers(loopback=loopbacks(spec, network), asn=asn, max_paths=max_paths, tenant=tenant_of_device),
-        links=link_addresses(spec, network, _link_mtus(network, has_overlay)),
-        tenants=tuple(_tenant_vrf(index, tenant) for index, tenant in enumerate(tenants)),
-        summaries=host_summaries(spec, network),
-        load_balancing=_load_balancing(network.sizing.spec),
-        loopback_overlay=has_overlay and _peers_between_loopbacks(network.sizing),
-    )
+    if standing or any(network.sizing.counted for network in networks):
+        from fabricdesign.compiler.addressing.pool_changes import addresses_or_refusal
 
-
-def _as_numbers(network: WiredNetwork) -> Ints:
-    """Number the switches after RFC 7938, section 5.2.1: each leaf, each pod's spines, and all cores together.
-
-    Sharing a number is what makes BGP refuse a path that turns back up. Whole hundreds above the start are kept for
-    the upper tiers (+0 the first pod, +100 the cores, +200 the second pod, and so on) and leaves take the numbers
-    between, so neither more leaves nor more pods move any. Hosts get 0.
-    """
-    fabric = network.fabric
-    start = network.sizing.spec.asn_start
-    leaf_offset = fabric.position
-    if (fabric.tier == SPINE).any():
-        hundreds_skipped = 1 + fabric.position // (_ASN_BLOCK - 1)
-        leaf_offset = fabric.position + hundreds_skipped
-    spine_offset = np.where(fabric.pod == 0, 0, _ASN_BLOCK * (fabric.pod + 1))
-    return np.select(
-        [fabric.tier == LEAF, fabric.tier == SPINE, fabric.tier == CORE],
-        [start + leaf_offset, start + spine_offset, start + _ASN_BLOCK],
-        0,
-    )
-
-
-def _asn_problems(network: WiredNetwork, asn: Ints) -> Iterator[Problem]:
-    """Report AS numbers that are reserved, or that run past the last one."""
-    last = int(asn.max())
-    if reserved := [number for number in _RESERVED_ASNS if number in asn]:
-        obstacle = f"and {reserved[0]} is reserved"
-    elif last > _LAST_ASN:
-        obstacle = f"but they end at {_LAST_ASN}"
+        addresses = addresses_or_refusal(spec, networks, standing)
     else:
-        return
-    section = "routing" if network.name == NetworkName.GPU else network.name
-    message = f"the switches need AS numbers from {network.sizing.spec.asn_start} to {last}, {obstacle}"
-    yield Problem((section, "asn_start"), message, "start lower, or leave it out for a 4-byte private range")
+        addresses = [_usual_addresses(spec, network) for network in networks]
+    return {
+        network.name: _plan(spec, network, its_addresses, standing.get(network.name))
+        for network, its_addresses in zip(networks, addresses, strict=True)
+    }
 
 
-def _link_mtus(network: WiredNetwork, has_overlay: bool) -> Ints:
-    """Give each link its MTU. Under an overlay, a host's packets must leave room for the VXLAN header."""
-    fabric_mtu = network.sizing.spec.mtu
-    largest_host_mtu = fabric_mtu - VXLAN_OVERHEAD_BYTES if has_overlay else fabric_mtu
-    return np.where(network.fabric.link_tier == SERVER, min(_USUAL_HOST_MTU, largest_host_mtu), fabric_mtu)
+def _usual_addresses(spec: Spec, network: WiredNetwork) -> Addresses:
+    return Addresses(
+        loopback=loopbacks(spec, network), links=link_addresses(spec, network), summaries=host_summaries(spec, network)
+    )
 
 
-def _ecmp_width(spec: Spec, network: WiredNetwork) -> int:
+def _plan(spec: Spec, network: WiredNetwork, addresses: Addresses, standing: Network | None) -> RoutingPlan:
+    fabric = network.fabric
+    tenants = tenant_vrfs(spec, network, standing)
+    has_overlay = bool(tenants)
+    mtu = _link_mtus(network.sizing.spec, fabric, has_overlay)
+    links = LinkAddresses(**addresses.links._asdict(), a_mtu=mtu, b_mtu=mtu)
+    if standing:
+        links = _with_standing_mtus(links, fabric, standing, has_overlay)
+    systems = _operating_systems(fabric).values()
+    return RoutingPlan(
+        routers=Routers(
+            loopback=addresses.loopback,
+            asn=as_numbers(network, standing),
+            max_paths=np.where(fabric.tier == SERVER, 0, _ecmp_width(spec, network, standing)),
+            tenant=tenants_of_devices(spec, network),
+        ),
+        links=links,
+        tenants=tenants,
+        summaries=addresses.summaries,
+        load_balancing=_load_balancing(network.sizing.spec),
+        loopback_overlay=has_overlay and any(nos.evpn_sessions == "between-loopbacks" for nos in systems),
+    )
+
+
+def _operating_systems(fabric: Fabric) -> dict[int, NosFacts]:
+    """Look up the OS of each kind of switch, by its `model_number`."""
+    systems = {}
+    for number, index in enumerate(distinct_rows(fabric.model_number)[0].tolist()):
+        device = fabric.devices[index]
+        if isinstance(device.model, Switch):
+            systems[number] = switch_nos(device.model, device.nos)
+    return systems
+
+
+def _link_mtus(spec: FabricSpec, fabric: Fabric, has_overlay: bool) -> Ints:
+    """Give each link the most that both ends take. Under an overlay, a host's packets leave room for VXLAN's header."""
+    mtu_by_model = np.full(int(fabric.model_number.max()) + 1, spec.mtu)
+    for number, nos in _operating_systems(fabric).items():
+        mtu_by_model[number] = min(spec.mtu, nos.max_ip_mtu)
+    device_mtu = mtu_by_model[fabric.model_number]
+    largest_host_mtu = int(mtu_by_model.min())
+    if has_overlay:
+        largest_host_mtu -= VXLAN_OVERHEAD_BYTES
+    both_ends_mtu = np.minimum(device_mtu[fabric.links.a], device_mtu[fabric.links.b])
+    return np.where(fabric.link_tier == SERVER, min(_USUAL_HOST_MTU, largest_host_mtu), both_ends_mtu)
+
+
+def _with_standing_mtus(links: LinkAddresses, fabric: Fabric, standing: Network, has_overlay: bool) -> LinkAddresses:
+    """Keep the MTUs of each link that stays, even edited ones, unless the change itself gives the link another."""
+    assert standing.routing
+    old = standing.routing.links
+    old_row = standing_links(standing.fabric, fabric)
+    planned_before = _link_mtus(standing.sizing.spec, standing.fabric, has_overlay)
+    keeps = (old_row != NEW) & (planned_before[old_row] == links.a_mtu)
+    return replace(
+        links,
+        a_mtu=np.where(keeps, old.a_mtu[old_row], links.a_mtu),
+        b_mtu=np.where(keeps, old.b_mtu[old_row], links.b_mtu),
+    )
+
+
+def _ecmp_width(spec: Spec, network: WiredNetwork, standing: Network | None) -> int:
     """Give the stated `max_paths` of the GPU fabric, or else the most next hops that any switch has for one route."""
     stated = spec.intent.routing.max_paths
     if network.name == NetworkName.GPU and isinstance(stated, int):
         return stated
-    shape = network.sizing.shape
-    links_from_core_to_pod = 0
-    if shape.cores:
-        links_from_core_to_pod = shape.spines_per_pod // shape.core_groups * shape.links_per_core
-    return max(1, shape.leaf_uplinks, shape.spine_uplinks, links_from_core_to_pod)
+    from fabricdesign.analysis import next_hop_widths
+
+    width = max(1, int(next_hop_widths(network.fabric).max()))
+    if standing and standing.routing and spec.fabric.grows:
+        # What was built for `grow_to` is configured for links that it does not have yet.
+        return max(width, int(standing.routing.routers.max_paths.max()))
+    return width
 
 
 def _load_balancing(spec: FabricSpec) -> LoadBalancing:
@@ -103,42 +153,3 @@ def _load_balancing(spec: FabricSpec) -> LoadBalancing:
     if spec.load_balancing != LoadBalancing.ADAPTIVE:
         return spec.load_balancing
     return LoadBalancing(next(iter(spec.leaf.switch.adaptive), LoadBalancing.FLOWLET))
-
-
-def _peers_between_loopbacks(sizing: Sizing) -> bool:
-    """Tell whether the OS of any tier runs EVPN in sessions of its own, and not in each link's session."""
-    tiers = sizing.spec.tiers[: sizing.shape.tiers]
-    return any(switch_nos(tier.switch, tier.nos).evpn_sessions == "between-loopbacks" for tier in tiers)
-
-
-def _tenants(spec: Spec, network: WiredNetwork) -> tuple[tuple[TenantSpec, ...], Ints]:
-    """List a network's tenants, and give each device's as an index.
-
-    The front end is one tenant, and the management network has no overlay.
-    """
-    fabric = network.fabric
-    is_host = fabric.tier == SERVER
-    tenant_of_device = np.full(len(fabric.devices), _NO_TENANT)
-    if network.name == NetworkName.GPU and spec.intent.routing.overlay == "evpn":
-        tenant_of_device[is_host] = np.array(spec.tenant_by_server)[fabric.position[is_host]]
-        return spec.tenants, tenant_of_device
-    if network.name == NetworkName.FRONTEND and spec.intent.frontend:
-        tenant_of_device[is_host] = 0
-        tenant = TenantSpec(name="frontend", vni=spec.intent.frontend.vni, servers=((1, spec.fabric.servers),))
-        return (tenant,), tenant_of_device
-    return (), tenant_of_device
-
-
-def _tenant_vrf(index: int, tenant: TenantSpec) -> TenantVrf:
-    # The strictest switch OS wants a VRF's name to start with Vrf, to have no dot, and to fit a Linux interface name.
-    vrf = f"Vrf_{tenant.name}"
-    if len(vrf) > _LINUX_NAME_LENGTH or "." in vrf:
-        vrf = f"Vrf{tenant.vni}"
-    return TenantVrf(
-        name=tenant.name,
-        vrf=vrf,
-        vni=tenant.vni,
-        vlan=_FIRST_VLAN + index,
-        route_target=f"{_ROUTE_TARGET_ASN}:{tenant.vni}",
-        servers=tenant.servers,
-    )

@@ -2,6 +2,6 @@
 
 from fabricdesign.compiler.floor.layout import lay_out
 from fabricdesign.compiler.floor.management_switches import add_management_switches
-from fabricdesign.compiler.floor.pins import pinned_racks, unknown_pins
+from fabricdesign.compiler.floor.pins import rack_pins, unknown_pins
 
-__all__ = ["add_management_switches", "lay_out", "pinned_racks", "unknown_pins"]
+__all__ = ["add_management_switches", "lay_out", "rack_pins", "unknown_pins"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fabricdesign.compiler.floor.rack_fill import FilledRacks, fill_racks
-from fabricdesign.compiler.floor.rack_load import RackLoad
+from fabricdesign.compiler.floor.rack_load import RackLoad, existing_rack_load
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
 from fabricdesign.intent.schema import Site
@@ -37,7 +37,21 @@ class RackPosition:
 
 
 def lay_out(spec: Spec, networks: Sequence[WiredNetwork], baseline: Design | None = None) -> Floor:
-    """Rack these networks' devices and place the racks. New racks start in the row behind the existing ones."""
+    """Rack these networks' devices and place the racks, around what stands and what is pinned."""
+    if baseline:
+        from fabricdesign.compiler.floor.changes import from_baseline
+
+        return from_baseline(spec, networks, baseline)
+    floor = _lay_out_afresh(spec, networks)
+    if any(exception.rack or exception.rack_unit for exception in spec.devices.values()):
+        from fabricdesign.compiler.floor.changes import with_pins
+
+        return with_pins(spec, networks, floor)
+    return floor
+
+
+def _lay_out_afresh(spec: Spec, networks: Sequence[WiredNetwork]) -> Floor:
+    """Lay out an empty floor. New racks start in the row behind the existing ones."""
     site = spec.intent.site
     filled = fill_racks(spec, networks)
     racks_per_row = _racks_per_row(spec, filled)
@@ -91,6 +105,12 @@ def finished_rack(spec: Spec, position: RackPosition, load: RackLoad) -> Rack:
         kind=load.kind,
         hall=position.hall,
     )
+
+
+def existing_racks(spec: Spec) -> Iterator[Rack]:
+    """List the racks of `site.racks`, with nothing in them."""
+    for position, rack in zip(_existing_positions(spec), spec.site.racks, strict=True):
+        yield finished_rack(spec, position, existing_rack_load(spec, rack))
 
 
 def _existing_positions(spec: Spec) -> Iterator[RackPosition]:

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from fabricdesign.compiler.floor.device_needs import device_power_w
 from fabricdesign.compiler.floor.layout import RackPosition, finished_rack, new_rack_name
-from fabricdesign.compiler.floor.pins import add_pinned_device, pin_key, pinned_racks
+from fabricdesign.compiler.floor.pins import add_pinned_device, pinned_racks, rack_pins
 from fabricdesign.compiler.floor.rack_load import RackLoad, new_rack_load
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
-from fabricdesign.model import LEAF, SERVER, Design, Device, Fabric, Floats, Floor
+from fabricdesign.model import SERVER, Device, Fabric, Floats, Floor
 from fabricdesign.model.columns import rows_by
 
 _COPPER_REACH_M = 100  # 1000BASE-T.
@@ -20,13 +21,13 @@ _FARTHEST_M = 40
 """A switch that would stand further than this from the middle of its hosts gets a new rack, for copper's sake."""
 
 
-def add_management_switches(
-    spec: Spec, floor: Floor, management: WiredNetwork, baseline: Design | None = None
-) -> Floor:
-    """Return the floor with the management network's switches in it, and any racks that had to be added for them."""
+def add_management_switches(spec: Spec, floor: Floor, management: WiredNetwork) -> Floor:
+    """Return the floor with the management network's switches in it, and any racks that had to be added for them.
+
+    Those that stand in the baseline are on the floor already, and those pinned under `devices` are there in lower case.
+    """
     fabric = management.fabric
-    fabric_spec = management.sizing.spec
-    power_by_tier_w = [spec.loaded_power_w(fabric_spec, tier) for tier in fabric_spec.tiers]
+    power_w = device_power_w(spec, management.sizing, fabric)
     downlinks_by_device = rows_by(fabric.links.b, len(fabric.devices))
     pinned = pinned_racks(spec)
     growing = _GrowingFloor(spec, floor)
@@ -34,12 +35,19 @@ def add_management_switches(
     # Pinned ones go first, or another could take the room that was kept for them.
     for index in sorted(switches, key=lambda index: fabric.names[index].lower() not in pinned):
         switch = fabric.devices[index]
-        power_w = power_by_tier_w[switch.tier - LEAF]
-        if switch.name.lower() in pinned:
-            growing.add_pinned(switch, power_w, pinned[switch.name.lower()])
+        if switch.name in floor.places:
+            continue
+        if switch.name.lower() in floor.places:
+            growing.places[switch.name] = growing.places.pop(switch.name.lower())
+        elif switch.name.lower() in pinned:
+            growing.add_pinned(switch, power_w[index], pinned[switch.name.lower()])
         else:
             served = [fabric.names[lower] for lower in fabric.links.a[downlinks_by_device[index]]]
-            growing.add_near(switch, power_w, served)
+            growing.add_near(switch, power_w[index], served)
+    # Room was kept for each pinned name that no other network has, and some may be of no device at all.
+    for name in rack_pins(spec):
+        if name not in fabric:
+            growing.places.pop(name, None)
     floor = growing.finished()
     _refuse_pins_out_of_reach(spec, floor, fabric)
     return floor
@@ -71,12 +79,12 @@ class _GrowingFloor:
 
     def add_near(self, switch: Device, power_w: float, served_devices: list[str]) -> None:
         """Put a switch as near as can be to the middle of the devices that it serves."""
-        served_xy_m = self.rack_xy_m[[self.places[name][0] for name in served_devices]]
+        served_xy_m = self.rack_xy_m[[self.places[name][0] for name in served_devices] or [0]]
         middle_xy_m = (served_xy_m.min(axis=0) + served_xy_m.max(axis=0)) / 2
         rack, distance_m = self._nearest_rack_with_room(switch, power_w, middle_xy_m)
         if distance_m > _FARTHEST_M:
             position = self._position_for_new_rack(middle_xy_m)
-            xy_m = np.array([position.x_m, position.y_m(self.spec.intent.site)])
+            xy_m = np.array([position.x_m, self._y_m(position)])
             # Where the rows are full, a new rack may be further still.
             if np.abs(xy_m - middle_xy_m).sum() < distance_m:
                 rack = len(self.loads)
@@ -88,9 +96,18 @@ class _GrowingFloor:
         self._record_place(switch, rack)
 
     def finished(self) -> Floor:
-        pairs = zip(self.positions, self.loads, strict=True)
-        racks = tuple(finished_rack(self.spec, position, load) for position, load in pairs)
-        return replace(self.floor, racks=racks, places=self.places)
+        racks = [
+            replace(rack, spare_units=load.free_units, spare_w=load.free_w)
+            for rack, load in zip(self.floor.racks, self.loads, strict=False)
+        ]
+        for position, load in zip(self.positions[len(racks) :], self.loads[len(racks) :], strict=True):
+            racks.append(replace(finished_rack(self.spec, position, load), y_m=round(self._y_m(position), 2)))
+        return replace(self.floor, racks=tuple(racks), places=self.places)
+
+    def _y_m(self, position: RackPosition) -> float:
+        """Measure from the nearest row that stands, which may have been laid out with another pitch."""
+        nearest = min(self.floor.racks, key=lambda rack: (rack.hall != position.hall, abs(rack.row - position.row)))
+        return nearest.y_m + (position.row - nearest.row) * self.spec.intent.site.row_pitch_m
 
     def _record_place(self, switch: Device, rack: int) -> None:
         self.places[switch.name] = (rack, self.loads[rack].lowest_unit_by_device[switch.name])
@@ -111,6 +128,8 @@ class _GrowingFloor:
         if end.hall > 0:
             row_in_hall -= min(position.row for position in self.positions if position.hall == end.hall)
         name = new_rack_name(self.spec, end.hall, row_in_hall, end.column + 1)
+        while name in self.rack_by_name:
+            name = f"new-{name}"
         return replace(end, column=end.column + 1, x_m=end.x_m + site.network_rack_width_m, name=name)
 
     def _open_row_ends(self) -> list[RackPosition]:
@@ -129,14 +148,14 @@ class _GrowingFloor:
 
 def _refuse_pins_out_of_reach(spec: Spec, floor: Floor, fabric: Fabric) -> None:
     """Raise an `IntentError` if a pinned management switch is too far from one of its hosts for twisted pair."""
-    pinned = pinned_racks(spec)
+    pinned = rack_pins(spec)
     route_m = floor.routes_m(fabric)
     too_long = (fabric.link_tier == SERVER) & (route_m > _COPPER_REACH_M)
     for row in np.flatnonzero(too_long).tolist():
         link = fabric.link(row)
         if link.b_device.lower() in pinned:
             raise IntentError.at(
-                pin_key(pinned[link.b_device.lower()]),
+                pinned[link.b_device.lower()].rack_key,
                 f"{link.b_device} would be {route_m[row]:g} m from {link.a_device}; copper reaches {_COPPER_REACH_M} m",
                 f"pin it nearer to rack {floor.rack_of(link.a_device).name}, or leave it out",
             )

@@ -1,13 +1,47 @@
-"""Devices that the intent pins to an existing rack, under `site.racks[].devices`."""
+"""Devices that the intent pins: to an existing rack under `site.racks[].devices`, or to any rack under `devices`."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
 
+from fabricdesign.compiler.floor.device_needs import system_of
 from fabricdesign.compiler.floor.rack_load import RackLoad, space_and_power_text
-from fabricdesign.errors import IntentError, Key, Problem, suggest
+from fabricdesign.errors import IntentError, Key, Problem, key_text, suggest
 from fabricdesign.intent import Spec
-from fabricdesign.model import SERVER, Device
+from fabricdesign.model import Device
+
+
+class RackPin(NamedTuple):
+    """Where one device must stand, with the keys that say so."""
+
+    rack: str | None
+    """It is None where only the unit is pinned, in whichever rack the device has."""
+    lowest_unit: int | None
+    rack_key: Key
+    unit_key: Key
+
+
+def rack_pins(spec: Spec) -> dict[str, RackPin]:
+    """List the pins of both kinds, by each device's name in lower case. A retired server has none."""
+    pins = {
+        name: RackPin(spec.site.racks[index].name, None, pin_key(index), pin_key(index))
+        for name, index in pinned_racks(spec).items()
+    }
+    for name, exception in spec.devices.items():
+        listed = pins.get(name)
+        if exception.retired:
+            pins.pop(name, None)
+        elif exception.rack or exception.rack_unit:
+            rack = exception.rack
+            rack_key = (*exception.key, "rack")
+            if listed and listed.rack:
+                rack = rack or listed.rack
+                if rack.lower() != listed.rack.lower():
+                    message = f"{key_text(listed.rack_key)} pins {exception.key[-1]} to {listed.rack}"
+                    raise IntentError.at(rack_key, message, "keep one of the two pins")
+            pins[name] = RackPin(rack, exception.rack_unit, rack_key, (*exception.key, "rack_unit"))
+    return pins
 
 
 def pinned_racks(spec: Spec) -> dict[str, int]:
@@ -40,6 +74,7 @@ def add_pinned_device(spec: Spec, rack_index: int, load: RackLoad, device: Devic
 def unknown_pins(spec: Spec, device_names: Collection[str]) -> Iterator[Problem]:
     """Report each rack that pins a device which the design does not have."""
     known = {name.lower() for name in device_names}
+    known.update(name for name, exception in spec.devices.items() if exception.retired)
     for index, rack in enumerate(spec.site.racks):
         if unknown := [name for name in rack.devices if name.lower() not in known]:
             fix = suggest(unknown[0], device_names, "use the names of devices.csv")
@@ -49,14 +84,9 @@ def unknown_pins(spec: Spec, device_names: Collection[str]) -> Iterator[Problem]
 def pinned_racks_with_all_trays(spec: Spec, devices: Collection[Device]) -> dict[str, int]:
     """Extend `pinned_racks`, so that a pinned tray of a rack-scale system takes the system's other trays along."""
     pinned = pinned_racks(spec)
-    factory_rack = spec.fabric.host.server.rack
-    if not factory_rack:
+    if not pinned:
         return pinned
-    system_by_tray = {
-        device.name: device.position // factory_rack.servers
-        for device in devices
-        if device.tier == SERVER and not device.kind
-    }
+    system_by_tray = {device.name: system for device in devices if (system := system_of(spec, device)) is not None}
     rack_by_name = {device.name: pinned[device.name.lower()] for device in devices if device.name.lower() in pinned}
     rack_by_system = _racks_of_pinned_systems(spec, rack_by_name, system_by_tray)
     for tray, system in system_by_tray.items():
@@ -69,7 +99,6 @@ def _racks_of_pinned_systems(
     spec: Spec, rack_by_name: Mapping[str, int], system_by_tray: Mapping[str, int]
 ) -> dict[int, int]:
     """Find the rack of each system that has a pinned tray. A system can't be parted, and needs a rack to itself."""
-    model = spec.fabric.host.server.id
     racks = spec.site.racks
     rack_by_system: dict[int, int] = {}
     first_tray_by_rack: dict[int, str] = {}
@@ -78,10 +107,12 @@ def _racks_of_pinned_systems(
         rack = rack_by_name[name]
         system = system_by_tray.get(name)
         if rack in first_tray_by_rack and system_by_tray[first_tray_by_rack[rack]] != system:
+            model = spec.fabric.host_at(system_by_tray[first_tray_by_rack[rack]]).server.id
             message = f"{name} can't join {first_tray_by_rack[rack]}, whose {model} fills rack {racks[rack].name}"
             raise IntentError.at(pin_key(rack), message, "pin one of the two elsewhere")
         if system is None:
             continue
+        model = spec.fabric.host_at(system).server.id
         system_rack = rack_by_system.setdefault(system, rack)
         if system_rack != rack:
             other_tray = first_tray_by_rack[system_rack]

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fabricdesign.catalog import Server
+from fabricdesign.compiler.floor.device_needs import device_power_w, limits_servers_per_rack, tray_number
 from fabricdesign.compiler.floor.pins import add_pinned_device, is_whole_rack, pinned_racks_with_all_trays
 from fabricdesign.compiler.floor.rack_load import RackLoad, existing_rack_load, new_rack_load
 from fabricdesign.compiler.topology import WiredNetwork
+from fabricdesign.compiler.topology.hosts import gpu_hosts
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Device, Fabric, Sizing
@@ -20,9 +22,9 @@ from fabricdesign.units import ceil_div, counted
 
 CABLE_MANAGER_UNITS = 1
 """In a network rack, this many units stay free below each switch for its cables."""
-_MOST_RACKS_UNDER_A_TOR = 4
+MOST_RACKS_UNDER_A_TOR = 4
 """A leaf whose hosts fill no more racks than this stands among them, if there is room."""
-_MOST_RACKS_APART = 12
+MOST_RACKS_APART = 12
 """Switches share a network rack if the middles of what they serve are no more host racks apart than this."""
 
 
@@ -45,6 +47,8 @@ def fill_racks(spec: Spec, networks: Sequence[WiredNetwork]) -> FilledRacks:
         filler.place_switches(tier)
     for load in (*filler.host_racks, *filler.network_racks):
         load.release_reserve()
+        for name in filler.retired:
+            load.lowest_unit_by_device.pop(name, None)
     return FilledRacks(filler.host_racks, filler.network_racks)
 
 
@@ -54,7 +58,7 @@ def _first_server_of_each_hall(spec: Spec, sizing: Sizing) -> list[int]:
     servers_per_rail_group = sizing.shape.servers_per_rail_group
     servers_per_pod = servers_per_rail_group * sizing.shape.rail_groups_per_pod
     for block_servers in (servers_per_pod, servers_per_rail_group, spec.site.servers_per_rack):
-        blocks = ceil_div(sizing.spec.servers, block_servers)
+        blocks = ceil_div(spec.fabric.servers, block_servers)
         if blocks >= halls:
             return [block_servers * ceil_div(blocks * hall, halls) for hall in range(halls)]
     raise IntentError.at(("site", "halls"), f"the servers fill only {counted(blocks, 'rack')}", "use fewer halls")
@@ -90,16 +94,23 @@ class _RackFiller:
         # The last network's hosts come first, as storage and border routers do on its leaves.
         for network in reversed(networks):
             self._record_devices(network)
+        self.retired: list[str] = []
+        if any(exception.retired for exception in spec.devices.values()):
+            self._record_retired_servers()
 
     def _record_devices(self, network: WiredNetwork) -> None:
-        fabric_spec = network.sizing.spec
-        switch_power_w = [self.spec.loaded_power_w(fabric_spec, tier) for tier in fabric_spec.tiers]
-        for device in network.fabric.devices:
-            self.devices[device.name] = device
-            if isinstance(device.model, Server):
-                self.power_w[device.name] = 1000 * device.model.power_kw
-            else:
-                self.power_w[device.name] = switch_power_w[device.tier - LEAF]
+        fabric = network.fabric
+        self.devices.update(zip(fabric.names, fabric.devices, strict=True))
+        self.power_w.update(zip(fabric.names, device_power_w(self.spec, network.sizing, fabric), strict=True))
+
+    def _record_retired_servers(self) -> None:
+        """Rack the retired servers with the others, so that they leave a gap and no later server moves up."""
+        for host in gpu_hosts(self.spec.fabric):
+            server = host.device
+            if self.devices.pop(server.name, None) is None:
+                self.retired.append(server.name)
+            self.devices[server.name] = server
+            self.power_w[server.name] = 1000 * self.spec.fabric.host_at(server.position).server.power_kw
 
     def place_pinned_devices(self) -> None:
         """Put pinned devices in their racks, with hosts below switches."""
@@ -117,7 +128,7 @@ class _RackFiller:
         """Note a device's rack, and close the rack if this is the last tray of a rack-scale system."""
         self.host_rack_by_device[device.name] = index
         model = device.model
-        if isinstance(model, Server) and model.rack and (device.position + 1) % model.rack.servers == 0:
+        if isinstance(model, Server) and model.rack and tray_number(self.spec, device) == model.rack.servers - 1:
             self.host_racks[index].close_as_factory_rack(model.rack.management_units)
 
     def place_hosts(self) -> None:
@@ -149,9 +160,9 @@ class _RackFiller:
         is_existing = index < len(self.spec.site.racks)
         if load.hall != hall:
             return False
-        if not host.kind and self._has_all_its_servers(load, is_existing):
+        if not host.kind and not model.rack and self._has_all_its_servers(load):
             return False
-        if model.rack and host.position % model.rack.servers == 0:
+        if model.rack and tray_number(self.spec, host) == 0:
             # The first tray of a rack-scale system needs an empty, whole rack with room for all of its trays.
             if load.lowest_unit_by_device or (is_existing and not is_whole_rack(self.spec, index)):
                 return False
@@ -161,12 +172,8 @@ class _RackFiller:
             return False
         return load.fits(model.rack_units, self.power_w[host.name])
 
-    def _has_all_its_servers(self, load: RackLoad, is_existing: bool) -> bool:
-        """Tell whether a rack has `servers_per_rack`. That limits an existing rack only if the intent relies on it."""
-        if load.gpu_servers < self.spec.site.servers_per_rack:
-            return False
-        intent = self.spec.intent
-        return not is_existing or bool(intent.site.servers_per_rack or intent.topology.racks_per_leaf)
+    def _has_all_its_servers(self, load: RackLoad) -> bool:
+        return load.gpu_servers >= self.spec.site.servers_per_rack and limits_servers_per_rack(self.spec)
 
     def place_switches(self, tier: int) -> None:
         """Put a tier's switches in host racks where they may stand there, and the rest in new network racks."""
@@ -189,6 +196,8 @@ class _RackFiller:
             upper = fabric.links.b[fabric.link_tier == link_tier]
             first_rack = least(upper, first_rack[lower], device_count)
             last_rack = greatest(upper, last_rack[lower], device_count)
+        # A switch with nothing left under it goes with the first rack.
+        first_rack = np.minimum(first_rack, last_rack)
         for index in np.flatnonzero(fabric.tier == tier).tolist():
             device = fabric.devices[index]
             if device.name not in self.host_rack_by_device:
@@ -204,7 +213,7 @@ class _RackFiller:
         candidates = set(range(len(self.spec.site.racks)))
         served = range(switch.first_rack, switch.last_rack + 1)
         may_join_hosts = switch.device.tier == LEAF and self.spec.intent.site.leaves_with_servers
-        if may_join_hosts and len(served) <= _MOST_RACKS_UNDER_A_TOR:
+        if may_join_hosts and len(served) <= MOST_RACKS_UNDER_A_TOR:
             candidates.update(served)
         for index in sorted(candidates, key=lambda index: (abs(index - switch.middle_rack), index)):
             if self.host_racks[index].fits(switch.device.model.rack_units, switch.power_w):
@@ -221,7 +230,7 @@ class _RackFiller:
                 len(racks) > 0
                 and racks[-1].hall == hall
                 and racks[-1].fits(switch.device.model.rack_units, switch.power_w)
-                and switch.middle_rack - opened_at_rack <= _MOST_RACKS_APART
+                and switch.middle_rack - opened_at_rack <= MOST_RACKS_APART
             )
             if joins_last_rack:
                 rack = racks[-1]

@@ -11,7 +11,7 @@ from fabricdesign.intent import Spec
 from fabricdesign.intent.schema import ExistingRack
 from fabricdesign.model import Device
 
-_ROUNDING_W = 0.01
+ROUNDING_W = 0.01
 
 
 @dataclass(kw_only=True)
@@ -35,7 +35,7 @@ class RackLoad:
 
     def fits(self, units: int, power_w: float) -> bool:
         has_space = len(self.free_units) - self.reserved_units >= units
-        has_power = self.free_w - self.reserved_w + _ROUNDING_W >= power_w
+        has_power = self.free_w - self.reserved_w + ROUNDING_W >= power_w
         return has_space and has_power
 
     def add_at_bottom(self, device: Device, power_w: float) -> None:

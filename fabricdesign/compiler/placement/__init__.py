@@ -7,19 +7,20 @@ choice of media is better for it.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fabricdesign.compiler.cabling.allowed_parts import AllowedParts, has_limits, objective_scale
 from fabricdesign.compiler.cabling.candidates import CostAndPower, media_candidates, total_without_limits
+from fabricdesign.compiler.floor import rack_pins
 from fabricdesign.compiler.placement.slots import FreeSlots
 from fabricdesign.compiler.placement.switch_moves import SwitchMover
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
-from fabricdesign.model import CORE, LEAF, SPINE, Design, Floor
+from fabricdesign.model import Design, Floor
 
 __all__ = ["SwitchPlacement", "place_switches"]
 
@@ -38,9 +39,15 @@ class SwitchPlacement:
 def place_switches(
     spec: Spec, floor: Floor, networks: Sequence[WiredNetwork], baseline: Design | None = None
 ) -> SwitchPlacement:
-    """Move the unpinned switches of these networks, and keep the moves if they give a better choice of media."""
+    """Move the switches that neither stand nor are pinned, and keep the moves if they give a better choice of media."""
+    fixed = set(rack_pins(spec))
+    if baseline:
+        fixed.update(name.lower() for name in baseline.floor.places)
+    movable = [each for each in networks if any(switch.name.lower() not in fixed for switch in each.fabric.switches)]
+    if not movable:
+        return SwitchPlacement(floor)
     allowed = AllowedParts.of(spec)
-    moved = _with_switches_moved(spec, allowed, floor, networks)
+    moved = _with_switches_moved(spec, allowed, floor, movable, fixed)
     if moved.places == floor.places:
         return SwitchPlacement(floor)
     before = _score(allowed, floor, networks)
@@ -50,17 +57,20 @@ def place_switches(
     could_be_built_before = not before.uncabled_cage_sets and not before.breaks_limits
     # The management network is not there yet, and will take its share of any limit.
     totals_will_change = spec.management is not None and has_limits(allowed.policy)
-    if not could_be_built_before or totals_will_change:
+    # Both floors were priced as if all media were new, but a baseline's are kept or reused.
+    if not could_be_built_before or totals_will_change or baseline:
         return SwitchPlacement(moved)
     saving = (before.total.objective - after.total.objective) / objective_scale(allowed.policy)
     return SwitchPlacement(moved, saving)
 
 
-def _with_switches_moved(spec: Spec, allowed: AllowedParts, floor: Floor, networks: Sequence[WiredNetwork]) -> Floor:
+def _with_switches_moved(
+    spec: Spec, allowed: AllowedParts, floor: Floor, networks: Sequence[WiredNetwork], fixed: Collection[str]
+) -> Floor:
     """Move each tier of each network in turn, for a few rounds or until a whole round moves nothing."""
     without_limits = allowed.with_policy(max_part_numbers=None, max_kw=None)
-    movers = [SwitchMover(spec, without_limits, floor, network) for network in networks]
-    one_round = [(mover, tier) for mover in movers for tier in (LEAF, SPINE, CORE)]
+    movers = [SwitchMover(spec, without_limits, floor, network, fixed) for network in networks]
+    one_round = [(mover, tier) for mover in movers for tier in mover.tiers]
     free_slots = FreeSlots(spec, floor)
     places = dict(floor.places)
     steps_without_a_move = 0

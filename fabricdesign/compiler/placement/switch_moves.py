@@ -14,12 +14,12 @@ import numpy as np
 
 from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
 from fabricdesign.compiler.cabling.link_groups import link_groups
-from fabricdesign.compiler.floor import pinned_racks
+from fabricdesign.compiler.floor.device_needs import device_power_w
 from fabricdesign.compiler.placement.link_prices import link_prices
 from fabricdesign.compiler.placement.slots import FreeSlots, RackSlot, SlotFinder
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
-from fabricdesign.model import CORE, LEAF, SPINE, Bools, Fabric, Floats, Floor, Ints
+from fabricdesign.model import SERVER, Bools, Fabric, Floats, Floor, Ints
 from fabricdesign.model.columns import distinct_rows, rows_by
 from fabricdesign.model.floor import middle_height_m
 
@@ -56,9 +56,12 @@ class _SwitchClass(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _MovableTier:
-    """The unpinned switches of one tier, in classes, and the distinct sets of neighbors that they have."""
+class MovableTier:
+    """The movable switches of one tier, height and power, in classes, and the distinct sets of their neighbors."""
 
+    tier: int
+    units: int
+    power_w: float
     classes: list[_SwitchClass]
     neighbor_sets: list[_NeighborSet]
 
@@ -80,9 +83,11 @@ class _Arcs(NamedTuple):
 class SwitchMover:
     """Proposes moves for the switches of one network."""
 
-    def __init__(self, spec: Spec, allowed: AllowedParts, floor: Floor, network: WiredNetwork) -> None:
+    def __init__(
+        self, spec: Spec, allowed: AllowedParts, floor: Floor, network: WiredNetwork, fixed: Collection[str]
+    ) -> None:
+        """Prepare to move all switches but those whose names, in lower case, are in `fixed`."""
         fabric = network.fabric
-        self._spec = spec
         self._floor = floor
         self._network = network
         self._rack_xy_m = np.array([(rack.x_m, rack.y_m) for rack in floor.racks])
@@ -90,31 +95,37 @@ class SwitchMover:
         self._rack_zone = floor.zones(allowed.policy.structured)
         self._device_units = np.array([device.model.rack_units for device in fabric.devices])
         longest_route_m = 2 * np.ptp(self._rack_xy_m, axis=0).sum() + _ROUTE_ALLOWANCE_M
+        is_movable = (fabric.tier != SERVER) & np.array([name.lower() not in fixed for name in fabric.names])
+        moves_along = is_movable[fabric.links.a] | is_movable[fabric.links.b]
+        # Where the links of a tier differ, all are priced like the kind of which most can move.
+        groups = sorted(link_groups(network, floor, allowed.policy), key=lambda group: moves_along[group.rows].sum())
+        group_by_link_tier = {int(fabric.link_tier[group.rows[0]]): group for group in groups}
         self._prices_by_link_tier = {
-            int(fabric.link_tier[group.rows[0]]): link_prices(group, allowed, longest_route_m)
-            for group in link_groups(network, floor, allowed.policy)
+            link_tier: link_prices(group, allowed, longest_route_m) for link_tier, group in group_by_link_tier.items()
         }
-        pinned = pinned_racks(spec)
-        self._tiers = {tier: _movable_tier(fabric, tier, pinned) for tier in (LEAF, SPINE, CORE)}
+        power_w = device_power_w(spec, network.sizing, fabric)
+        switches_by_kind: dict[tuple[int, int, float], set[int]] = {}
+        for switch in np.flatnonzero(is_movable).tolist():
+            device = fabric.devices[switch]
+            switches_by_kind.setdefault((device.tier, device.model.rack_units, power_w[switch]), set()).add(switch)
+        self.tiers = [_movable_tier(fabric, *kind, switches) for kind, switches in switches_by_kind.items()]
 
-    def best_moves(self, tier: int, places: Mapping[str, tuple[int, int]], free_slots: FreeSlots) -> list[SwitchMove]:
+    def best_moves(
+        self, movable: MovableTier, places: Mapping[str, tuple[int, int]], free_slots: FreeSlots
+    ) -> list[SwitchMove]:
         """List the moves that make a tier's links cheapest, given where all devices stand and which slots are free."""
-        classes = self._tiers[tier].classes
+        classes = movable.classes
         if not classes:
             return []
         names = self._network.fabric.names
-        fabric_spec = self._network.sizing.spec
-        hardware = fabric_spec.tiers[tier - LEAF]
-        units = hardware.switch.rack_units
-        power_w = self._spec.loaded_power_w(fabric_spec, hardware)
         switch_names = [names[switch] for switch_class in classes for switch in switch_class.switches]
-        slots = [RackSlot(*places[name], units, power_w) for name in switch_names]
-        slots += free_slots.for_switch(tier, units, power_w)
+        slots = [RackSlot(*places[name], movable.units, movable.power_w) for name in switch_names]
+        slots += free_slots.for_switch(movable.tier, movable.units, movable.power_w)
 
         slot_places = _rack_places((slot.rack, slot.lowest_unit) for slot in slots)
         device_places = _rack_places(map(places.__getitem__, names))
-        arcs = self._arcs_worth_trying(tier, slot_places, device_places)
-        arc_cents = self._arc_prices(tier, arcs, slot_places, device_places)
+        arcs = self._arcs_worth_trying(movable, slot_places, device_places)
+        arc_cents = self._arc_prices(movable, arcs, slot_places, device_places)
         chosen_slots = _cheapest_assignment(classes, len(slots), arcs, arc_cents)
 
         moves = []
@@ -125,9 +136,8 @@ class SwitchMover:
                 moves.append(SwitchMove(switch_names[home], slots[home], slots[target]))
         return moves
 
-    def _arcs_worth_trying(self, tier: int, slots: _RackPlaces, devices: _RackPlaces) -> _Arcs:
+    def _arcs_worth_trying(self, movable: MovableTier, slots: _RackPlaces, devices: _RackPlaces) -> _Arcs:
         """Offer each class the slots where it stands, and those nearest to its neighbors below and above."""
-        movable = self._tiers[tier]
         finder = SlotFinder(self._rack_xy_m[slots.rack], self._rack_hall[slots.rack])
         middles_m = [_median_point(self._rack_xy_m[devices.rack[each.devices]]) for each in movable.neighbor_sets]
         slots_by_class = []
@@ -137,7 +147,7 @@ class SwitchMover:
             racks = [slots.rack[homes]]
             for number in switch_class.neighbor_sets:
                 neighbors = movable.neighbor_sets[number]
-                if neighbors.link_tier < tier:
+                if neighbors.link_tier < movable.tier:
                     racks.append(devices.rack[neighbors.devices])
             hall = self._rack_hall[np.concatenate(racks)]
             halls = range(int(hall.min()), int(hall.max()) + 1)
@@ -146,15 +156,14 @@ class SwitchMover:
         arc_counts = [len(class_slots) for class_slots in slots_by_class]
         return _Arcs(np.repeat(np.arange(len(arc_counts)), arc_counts), np.concatenate(slots_by_class))
 
-    def _arc_prices(self, tier: int, arcs: _Arcs, slots: _RackPlaces, devices: _RackPlaces) -> Ints:
+    def _arc_prices(self, movable: MovableTier, arcs: _Arcs, slots: _RackPlaces, devices: _RackPlaces) -> Ints:
         """Price all links of one switch of each arc's class, if it stood in the arc's slot."""
-        movable = self._tiers[tier]
         arcs_by_neighbor_set: list[list[Ints]] = [[] for _ in movable.neighbor_sets]
         arcs_by_class = rows_by(arcs.switch_class, len(movable.classes))
         for switch_class, class_arcs in zip(movable.classes, arcs_by_class, strict=True):
             for number in switch_class.neighbor_sets:
                 arcs_by_neighbor_set[number].append(class_arcs)
-        slot_height_m = middle_height_m(slots.lowest_unit, self._device_units[movable.classes[0].switches[0]])
+        slot_height_m = middle_height_m(slots.lowest_unit, movable.units)
         cents = np.zeros(len(arcs.slot), np.int64)
         # A pod's spines share their neighbors below, and a core group's those above, so a set is priced once per slot.
         for neighbors, arc_lists in zip(movable.neighbor_sets, arcs_by_neighbor_set, strict=True):
@@ -180,13 +189,13 @@ class SwitchMover:
         return self._prices_by_link_tier[neighbors.link_tier].at(route_m, structured) @ neighbors.link_counts
 
 
-def _movable_tier(fabric: Fabric, tier: int, pinned_names: Collection[str]) -> _MovableTier:
-    """Sort a tier's unpinned switches into classes by their neighbors."""
+def _movable_tier(fabric: Fabric, tier: int, units: int, power_w: float, movable: Collection[int]) -> MovableTier:
+    """Sort these switches of a tier into classes by their neighbors."""
     neighbor_sets: list[_NeighborSet] = []
     number_by_contents: dict[bytes, int] = {}
     switches_by_numbers: dict[tuple[int, ...], list[int]] = {}
     for switch, switch_neighbor_sets in _neighbor_sets_by_switch(fabric, tier):
-        if fabric.names[switch].lower() in pinned_names:
+        if switch not in movable:
             continue
         numbers = []
         for neighbors in switch_neighbor_sets:
@@ -201,7 +210,7 @@ def _movable_tier(fabric: Fabric, tier: int, pinned_names: Collection[str]) -> _
     for set_numbers, switches in switches_by_numbers.items():
         classes.append(_SwitchClass(switches, set_numbers, home_slots=range(first_home, first_home + len(switches))))
         first_home += len(switches)
-    return _MovableTier(classes, neighbor_sets)
+    return MovableTier(tier=tier, units=units, power_w=power_w, classes=classes, neighbor_sets=neighbor_sets)
 
 
 def _neighbor_sets_by_switch(fabric: Fabric, tier: int) -> Iterator[tuple[int, list[_NeighborSet]]]:

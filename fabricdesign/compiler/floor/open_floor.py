@@ -1,0 +1,166 @@
+"""A floor that can be changed. What is free in a rack is worked out from the devices in it, so it may have holes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from fabricdesign.catalog import Server
+from fabricdesign.compiler.floor.rack_fill import CABLE_MANAGER_UNITS
+from fabricdesign.compiler.floor.rack_load import ROUNDING_W
+from fabricdesign.intent import Spec
+from fabricdesign.model import Device, Floor, Rack
+
+
+@dataclass(frozen=True, kw_only=True)
+class Occupant:
+    """A device, as far as a rack is concerned."""
+
+    name: str
+    units: int
+    power_w: float
+    device: Device | None
+    """It is None for a pinned management switch that is not wired yet."""
+    is_management: bool = False
+    system: int | None = None
+    """A tray's rack-scale system."""
+
+    @property
+    def server(self) -> Server | None:
+        """The model, if this is a host."""
+        if self.device and isinstance(self.device.model, Server):
+            return self.device.model
+        return None
+
+    @property
+    def is_gpu_server(self) -> bool:
+        return self.device is not None and self.device.role == "server"
+
+    def needs_text(self) -> str:
+        """Say what it takes of a rack, as in `2U and up to 2.0 kW with its optics`."""
+        optics = "" if self.server else " with its optics"
+        return f"{self.units}U and up to {self.power_w / 1000:.1f} kW{optics}"
+
+
+class _Racked(NamedTuple):
+    """An occupant with the units that it takes."""
+
+    occupant: Occupant
+    units: range
+
+
+@dataclass(eq=False)
+class OpenRack:
+    """A rack with the devices that are in it now."""
+
+    rack: Rack
+    usable_units: range
+    """These are all its units, or those that `site.racks` lists as free."""
+    contents: dict[str, _Racked] = field(default_factory=dict)
+
+    @property
+    def occupants(self) -> list[Occupant]:
+        return [racked.occupant for racked in self.contents.values()]
+
+    @property
+    def free_w(self) -> float:
+        return self.rack.power_kw * 1000 - sum(racked.occupant.power_w for racked in self.contents.values())
+
+    @property
+    def tray(self) -> Occupant | None:
+        """A tray of the rack-scale system that fills this rack, if one does."""
+        return next((each for each in self.occupants if each.system is not None), None)
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.usable_units) == self.rack.units
+
+    def has_power_for(self, power_w: float) -> bool:
+        return self.free_w + ROUNDING_W >= power_w
+
+    def in_the_way(self, units: range) -> list[Occupant]:
+        """List the devices that take any of these units."""
+        return [
+            racked.occupant
+            for racked in self.contents.values()
+            if racked.units.start < units.stop and units.start < racked.units.stop
+        ]
+
+    def open_units(self) -> range:
+        """Give the units that others than trays may take. A factory rack has just its top ones, for management."""
+        tray = self.tray
+        if tray and tray.server and tray.server.rack:
+            return self.usable_units[len(self.usable_units) - tray.server.rack.management_units :]
+        return self.usable_units
+
+    def free_stretches(self, *, cable_room: bool = True) -> Iterator[range]:
+        """List the runs of free units from the bottom. In a network rack, each switch keeps room for cables below."""
+        open_units = self.open_units()
+        start = open_units.start
+        for occupant, units in sorted(self.contents.values(), key=lambda racked: racked.units.start):
+            stop = units.start
+            if cable_room and self.rack.kind == "network" and not occupant.is_management:
+                stop -= CABLE_MANAGER_UNITS
+            stop = min(stop, open_units.stop)
+            if start < stop:
+                yield range(start, stop)
+            start = max(start, units.stop)
+        if start < open_units.stop:
+            yield range(start, open_units.stop)
+
+    def lowest_unit_for(self, occupant: Occupant, *, cable_room: bool = True) -> int | None:
+        """Find a place: the highest for a switch in a network rack or for management, and otherwise the lowest."""
+        if self.tray and not occupant.is_management:
+            return None
+        stretches = [each for each in self.free_stretches(cable_room=cable_room) if len(each) >= occupant.units]
+        if not stretches or not self.has_power_for(occupant.power_w):
+            return None
+        if occupant.is_management or (self.rack.kind == "network" and not occupant.server):
+            return stretches[-1].stop - occupant.units
+        return stretches[0].start
+
+    def distance_m(self, x_m: float, y_m: float) -> float:
+        return round(abs(self.rack.x_m - x_m) + abs(self.rack.y_m - y_m), 3)
+
+    def finished(self) -> Rack:
+        """Give the rack with its spare room: its longest free stretch, and the power that is left."""
+        kind = self.rack.kind
+        if self.tray:
+            kind = "factory"
+        elif kind == "factory":
+            kind = "server"
+        spare_units = max(self.free_stretches(), key=len, default=range(0))
+        return replace(self.rack, kind=kind, spare_units=spare_units, spare_w=self.free_w)
+
+
+class OpenFloor:
+    """The racks of a floor, into which devices are put and from which they are taken."""
+
+    def __init__(self, spec: Spec, racks: Iterable[Rack]) -> None:
+        self.spec = spec
+        self.racks: list[OpenRack] = []
+        self.rack_by_device: dict[str, OpenRack] = {}
+        self._listed_units = {rack.name.lower(): rack.free_units for rack in spec.site.racks}
+        for rack in racks:
+            self.add_rack(rack)
+
+    def add_rack(self, rack: Rack) -> OpenRack:
+        lowest, highest = self._listed_units.get(rack.name.lower()) or (1, rack.units)
+        self.racks.append(OpenRack(rack, usable_units=range(lowest, highest + 1)))
+        return self.racks[-1]
+
+    def put(self, occupant: Occupant, rack: OpenRack, lowest_unit: int) -> None:
+        rack.contents[occupant.name] = _Racked(occupant, range(lowest_unit, lowest_unit + occupant.units))
+        self.rack_by_device[occupant.name] = rack
+
+    def take_out(self, occupant: Occupant) -> None:
+        del self.rack_by_device.pop(occupant.name).contents[occupant.name]
+
+    def finished(self, geometry: Floor) -> Floor:
+        """Make a `Floor` of these racks, with the trays and slack of another."""
+        places = {}
+        for index, rack in enumerate(self.racks):
+            for name, racked in rack.contents.items():
+                places[name] = (index, racked.units.start)
+        return replace(geometry, racks=tuple(rack.finished() for rack in self.racks), places=places)
