@@ -8,8 +8,10 @@ from fractions import Fraction
 import numpy as np
 
 from fabricdesign.checks.rule import FabricContext, RuleContext, Subject, Violation, fabric_rule, not_management, rule
+from fabricdesign.checks.striping_causes import dead_ports_above
 from fabricdesign.checks.subject import FabricLinks
-from fabricdesign.enums import NetworkName
+from fabricdesign.enums import NetworkName, Striping
+from fabricdesign.errors import Key
 from fabricdesign.model import CORE, LEAF, ROLES, SPINE, Fabric, Ints, Severity
 from fabricdesign.model.columns import repeated, totals
 from fabricdesign.units import counted, ratio_text
@@ -42,25 +44,42 @@ def oversubscription(context: RuleContext) -> Iterator[Violation]:
         fix = f"add {float(missing_gbps[worst]):,.0f}G of uplinks there"
         if context.setting("oversubscription"):
             fix += ", or allow more oversubscription"
-        yield Violation(context.devices(np.array(list(missing_gbps))), message, fix, ("oversubscription",))
+        key: Key = ("oversubscription",)
+        switches = np.array(list(missing_gbps))
+        if dead_ports := dead_ports_above(context, switches):
+            fix = dead_ports.fix("oversubscription")
+            key = dead_ports.key
+        yield Violation(context.devices(switches), message, fix, key)
 
 
 @rule("bisection", Severity.ERROR)
 def bisection(context: RuleContext) -> Iterator[Violation]:
     """Some half of the GPUs can't send to the other half at the rate that the intent's ratios promise. Where only
-    the lower bound falls short, this is a warning."""
+    the lower bound falls short, or under `topology.striping: uneven`, this is a warning."""
     bounds = context.bisection
     promised_gbps = context.full_bisection_gbps / _worst_promised_ratio(context)
     promise = f"the {float(promised_gbps):,.0f} Gb/s that the intent promises"
     name = "fabric" if context.network_name == NetworkName.GPU else context.network_name
-    key = ("oversubscription",)
+    if bounds.lower_gbps >= promised_gbps:
+        return
+    is_uneven = context.spec.striping == Striping.UNEVEN
+    key: Key = ("oversubscription",)
+    fix = _RESTORE
+    if dead_ports := dead_ports_above(context):
+        key = dead_ports.key
+        fix = dead_ports.fix("bisection")
+    elif is_uneven:
+        key = ("topology", "striping")
+        fix = "accept it, or set topology.striping: even, which may take more switches and moves"
     if bounds.upper_gbps < promised_gbps:
         cut = FabricLinks(context.fabric, bounds.cut)
         message = f"one bisection gets {bounds.upper_gbps:,} Gb/s over {counted(len(cut), 'link')}, short of {promise}"
-        yield Violation(Subject(name, links=cut), message, _RESTORE, key)
-    elif bounds.lower_gbps < promised_gbps:
+        if is_uneven and not bounds.exact:
+            message += f"; {bounds.lower_gbps:,} Gb/s is proven"
+        yield Violation(Subject(name, links=cut), message, fix, key, Severity.WARNING if is_uneven else None)
+    else:
         message = f"only {bounds.lower_gbps:,} Gb/s is proven, short of {promise}; no cut that small was found"
-        yield Violation(name, message, _RESTORE, key, severity=Severity.WARNING)
+        yield Violation(name, message, fix, key, severity=Severity.WARNING)
 
 
 def _worst_promised_ratio(context: RuleContext) -> Fraction:
@@ -98,7 +117,7 @@ def single_switch(context: FabricContext) -> Iterator[Violation]:
         switches = _switches_without_peer(context.fabric, tier)
         if not len(switches):
             continue
-        key: tuple[str, ...]
+        key: Key
         if tier == LEAF:
             intent_fix = "accept it, or use smaller switches or more planes"
             key = ("gpus",)

@@ -20,7 +20,7 @@ from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.routing import Routers
 from fabricdesign.simulation import Experiment, FlowSimulator, Scenario, Simulation
 
-_SHARED_SECTIONS = ("cabling", "configs", "lossless", "site")
+_SHARED_SECTIONS = ("cabling", "configs", "devices", "lossless", "site")
 """These sections of the intent hold for all networks."""
 _REVIEW_FLOWS = 50_000
 

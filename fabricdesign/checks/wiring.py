@@ -9,14 +9,19 @@ import numpy as np
 from fabricdesign.analysis.parallel_links import parallel_links
 from fabricdesign.catalog import Switch, fit
 from fabricdesign.checks.rule import FabricContext, RuleContext, Violation, fabric_rule, rule
+from fabricdesign.checks.striping_causes import dead_ports_above, weighted_ecmp_offer
+from fabricdesign.enums import Striping
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Bools, Ints, Port, Severity
 from fabricdesign.model.columns import components, distinct_rows, greatest, least, repeated, rows_by
+
+_EVEN_OUT = "restore or move links until all are equal"
 
 
 @fabric_rule("even-striping", Severity.ERROR)
 def even_striping(context: FabricContext) -> Iterator[Violation]:
     """A leaf has more capacity to one spine of its pod than to another, or a spine to one core of its group. ECMP
-    gives every path an equal share, so the thinnest one fills first."""
+    gives every path an equal share, so the thinnest one fills first. Under `topology.striping: uneven`, this is a
+    warning."""
     fabric = context.fabric
     device_count = len(fabric.devices)
     for tier, layer_name in ((LEAF, "pod"), (SPINE, "group")):
@@ -36,7 +41,22 @@ def even_striping(context: FabricContext) -> Iterator[Violation]:
             first = uneven[0]
             capacity = context.capacity_text(least_gbps[first], most_gbps[first])
             message = f"{fabric.names[pairs.lower[first]]} has {capacity} to each {ROLES[tier + 1]} of its {layer_name}"
-            yield Violation(context.devices(pairs.lower[uneven]), message, "restore or move links until all are equal")
+            yield _striping_violation(context, pairs.lower[uneven], message)
+
+
+def _striping_violation(context: FabricContext, switches: Ints, message: str) -> Violation:
+    """Give unevenly striped switches the severity, key and fix that suit the cause."""
+    subject = context.devices(switches)
+    if not isinstance(context, RuleContext):
+        return Violation(subject, message, _EVEN_OUT)
+    if context.spec.striping == Striping.UNEVEN:
+        fix = "accept it, or set topology.striping: even, which may take more switches and moves"
+        if offer := weighted_ecmp_offer(context):
+            fix = f"{offer}; or {fix}"
+        return Violation(subject, message, fix, ("topology", "striping"), Severity.WARNING)
+    if dead_ports := dead_ports_above(context, switches):
+        return Violation(subject, message, dead_ports.fix("even-striping"), dead_ports.key)
+    return Violation(subject, message, _EVEN_OUT)
 
 
 @fabric_rule("rail-alignment", Severity.ERROR)

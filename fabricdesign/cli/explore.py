@@ -12,7 +12,7 @@ from fabricdesign.cli.options import Format, FormatOption, IntentPath, print_jso
 from fabricdesign.cli.progress import progress
 from fabricdesign.errors import InputError, suggest
 
-_KEYS = ("transport", "switch", "style", "planes", "oversubscription", "fiber")
+_KEYS = ("transport", "switch", "style", "planes", "oversubscription", "fiber", "striping")
 _OTHER_SPELLINGS = {"ratio": "oversubscription", "fibre": "fiber"}
 
 

@@ -11,6 +11,7 @@ from fabricdesign.analysis import worst_failures
 from fabricdesign.catalog import Part, fit
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.checks import Review, review
+from fabricdesign.compiler.topology.striping_trade import large_striping_trade
 from fabricdesign.configs import refusals
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import IntentError, key_text
@@ -42,6 +43,7 @@ CAVEATS = {
     "rail-only": Caveat(
         "r", "No link joins two rails: the figures hold only if all traffic changes rails inside servers."
     ),
+    "uneven": Caveat("t", "It is unevenly striped: some pairs of leaves get less, and less bisection is proven."),
     "other-nic": Caveat("n", "It needs another NIC, and NICs are in neither cost nor power."),
     "waived": Caveat("x", "The intent's waivers set some of its findings aside."),
     "no-configs": Caveat("c", "No configs are rendered for its switches."),
@@ -61,6 +63,8 @@ class Candidate:
     warnings: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()
     unconfirmed: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    striping_matters: bool = False
+    """Whether uneven striping saves enough here that the same choice with the other striping is worth building."""
 
     @property
     def passes(self) -> bool:
@@ -90,6 +94,7 @@ def try_choice(space: DesignSpace, choice: Choice) -> Candidate:
         warnings=tuple(sorted(warnings)),
         caveats=_caveats(space, design, reviewed),
         unconfirmed={part.id: part.unconfirmed for part in _parts_bought(design) if part.unconfirmed},
+        striping_matters=large_striping_trade(design.gpu_network.sizing) is not None,
     )
 
 
@@ -162,6 +167,7 @@ def _caveats(space: DesignSpace, design: Design, reviewed: Review) -> tuple[str,
         "generic": any(switch.id.startswith(GENERIC_PREFIX) for switch in switches),
         "spraying": throughput is not None and throughput.load_balancer.mode == LoadBalancing.SPRAY,
         "rail-only": fabric.style == "rail-only" and fabric.rails > 1,
+        "uneven": design.gpu_network.sizing.uneven is not None,
         "other-nic": fabric.host.nic.id != space.spec.fabric.host.nic.id,
         "waived": any(finding.waiver for finding in reviewed.findings),
         "no-configs": design.gpu_network.routing is not None and bool(refusals(design, design.gpu_network)),

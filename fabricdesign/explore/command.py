@@ -82,6 +82,7 @@ def _described(space: DesignSpace, candidate: Candidate) -> CandidateResult:
         planes=choice.planes,
         oversubscription=ratio_text(choice.oversubscription),
         fiber=choice.fiber,
+        striping=str(choice.striping),
         nic=candidate.nic or None,
         size=candidate.size or None,
         figures=candidate.figures,

@@ -54,7 +54,7 @@ class CandidateResult:
     """One alternative that was built and reviewed, or found impossible."""
 
     name: str
-    """The name that `--pick` takes: `switch/style/planes/ratio/fiber`."""
+    """The name that `--pick` takes: `switch/style/planes/ratio/fiber`, and then `/uneven` if it is so."""
     status: CandidateStatus
     """How it fared. Only `--pick`, which ranks nothing, gives `passes`."""
     transport: str
@@ -71,6 +71,8 @@ class CandidateResult:
     """The oversubscription at the leaves."""
     fiber: str
     """The value of `cabling.fiber`."""
+    striping: str
+    """The value of `topology.striping`."""
     nic: str | None
     """The NIC's catalog id; null if the candidate is impossible."""
     size: dict[str, int] | None

@@ -1,4 +1,4 @@
-"""The search: every switch in the intent's shape, then other shapes, then other fiber.
+"""The search: every switch in the intent's shape, then other shapes, other fiber, and the other striping.
 
 Each candidate is worked out alone, so the number of processes changes no result.
 """
@@ -87,6 +87,7 @@ class Search:
     def _try_choices(self, exhaustive: bool) -> None:
         if exhaustive or len(self.choices) <= _MOST_CANDIDATES_WITHOUT_PRUNING:
             self._build("every candidate", self.choices)
+            self._try_other_striping(self.choices)
             return
         # Shapes are compared under one fiber policy, and `any` allows all that the others do.
         fiber = self.space.as_written.fiber if "fiber" in self._kept else "any"
@@ -99,6 +100,7 @@ class Search:
             for choice in self.choices
             if choice not in self.tried
         }
+        self._try_other_striping([self.space.as_written, *shapes])
 
     def _try_each_switch(self, shapes: list[Choice]) -> None:
         """Build every switch in the intent's style and ratio, and prune the other shapes of those that lose."""
@@ -127,6 +129,16 @@ class Search:
         front = {choice.with_fiber(as_written.fiber) for choice in self.front()}
         wanted = (choice for choice in self.choices if choice.with_fiber(compared_fiber) in shapes or choice in front)
         self._build("other fiber", wanted)
+
+    def _try_other_striping(self, choices: Sequence[Choice]) -> None:
+        """Add and build the other striping of those choices that were tried and for which it matters."""
+        if "striping" in self._kept:
+            return
+        tried = (self.tried[choice] for choice in dict.fromkeys(choices) if choice in self.tried)
+        others = [candidate.choice.with_other_striping() for candidate in tried if candidate.striping_matters]
+        if others:
+            self.choices = [*self.choices, *others]
+            self._build("the other striping", others)
 
     def _build(self, description: str, choices: Iterable[Choice]) -> None:
         untried = [choice for choice in dict.fromkeys(choices) if choice not in self.tried]

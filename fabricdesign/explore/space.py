@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 from fabricdesign.catalog import Switch
 from fabricdesign.compiler import size_gpu_fabric
 from fabricdesign.compiler.topology import wire
-from fabricdesign.errors import InputError, IntentError, suggest
+from fabricdesign.enums import Striping
+from fabricdesign.errors import InputError, IntentError, Problem, suggest
 from fabricdesign.files import read_file
-from fabricdesign.intent import Intent, Spec, load_spec
+from fabricdesign.intent import Intent, Spec, load_spec, placed_errors
 from fabricdesign.intent.servers import host_options
 from fabricdesign.units import ratio_text
 
@@ -24,6 +25,12 @@ _STYLES = ("rail-optimized", "tor", "rail-only")
 _PLANES = (1, 2, 4)
 _RATIOS = (Fraction(1), Fraction(2), Fraction(3))
 _FIBERS = ("any", "multi-mode", "single-mode")
+_FIX_BY_REFUSED_KEY = {
+    "baseline": "leave it out to compare new fabrics, or use `diff` to weigh one change to the fabric that stands",
+    "server_groups": "state one `server` in its place, and add the groups to the candidate that you pick",
+    "devices": "leave it out, and add the exceptions to the candidate that you pick",
+}
+"""These keys tie an intent to particular devices, which another candidate would not have."""
 
 IntentData = dict[str, Any]
 """An intent as the nested dicts and lists of its YAML."""
@@ -40,10 +47,15 @@ class Choice(NamedTuple):
     oversubscription: Fraction
     """The oversubscription at the leaves."""
     fiber: str
+    striping: Striping = Striping.EVEN
 
     @property
     def name(self) -> str:
-        return f"{self.switch}/{self.style}/{self.planes}/{ratio_text(self.oversubscription)}/{self.fiber}"
+        name = f"{self.switch}/{self.style}/{self.planes}/{ratio_text(self.oversubscription)}/{self.fiber}"
+        return name if self.striping == Striping.EVEN else f"{name}/{self.striping}"
+
+    def with_other_striping(self) -> Choice:
+        return self._replace(striping=Striping.UNEVEN if self.striping == Striping.EVEN else Striping.EVEN)
 
     def with_fiber(self, fiber: str) -> Choice:
         return self._replace(fiber=fiber)
@@ -66,6 +78,7 @@ class DesignSpace:
     @classmethod
     def of(cls, path: Path) -> DesignSpace:
         spec = load_spec(path)
+        _refuse_particular_devices(spec)
         typed = read_file(path).data
         return cls(path=path, typed=typed, normalized=Intent.model_validate(typed).as_data(), spec=spec)
 
@@ -82,6 +95,7 @@ class DesignSpace:
             planes=fabric.planes,
             oversubscription=fabric.leaf.ratio,
             fiber=self.spec.intent.cabling.fiber,
+            striping=fabric.striping,
         )
 
     def switches(self, choice: Choice) -> tuple[Switch, ...]:
@@ -99,7 +113,7 @@ class DesignSpace:
         return choice.with_fiber(self.as_written.fiber) != self.as_written
 
     def choices(self, kept: Collection[str] = ()) -> list[Choice]:
-        """List every choice, the intent's first. The fields that `kept` names stay as the intent has them."""
+        """List every choice with the intent's striping, its own first. The fields in `kept` stay as they are."""
         as_written = self.as_written
         ratios = sorted({*_RATIOS, as_written.oversubscription})
         # Where the NIC offers nothing in a transport, one try shows the user why.
@@ -107,7 +121,7 @@ class DesignSpace:
         choices = [as_written]
         for transport, switch in self._transports_and_switches():
             for shape in product(_STYLES, planes[transport], ratios, _FIBERS):
-                choices.append(Choice(transport, switch, *shape))
+                choices.append(Choice(transport, switch, *shape, as_written.striping))
         return [choice for choice in dict.fromkeys(choices) if choice.agrees_with(as_written, kept)]
 
     def _transports_and_switches(self) -> Iterator[tuple[str, str]]:
@@ -142,8 +156,21 @@ class DesignSpace:
 
     def named(self, name: str) -> Choice:
         """Find the choice that `--pick` names."""
-        by_name = {choice.name: choice for choice in self.choices()}
+        choices = self.choices()
+        by_name = {choice.name: choice for choice in (*choices, *map(Choice.with_other_striping, choices))}
         if choice := by_name.get(name.strip().lower()):
             return choice
         fix = suggest(name, by_name, f"copy a name that `explore` prints, such as {self.as_written.name}")
         raise InputError.at(("--pick",), f"there is no candidate '{name}'", fix)
+
+
+def _refuse_particular_devices(spec: Spec) -> None:
+    is_stated = {"baseline": spec.baseline, "server_groups": spec.fabric.server_groups, "devices": spec.devices}
+    problems = [
+        Problem((key,), f"`explore` designs each candidate afresh, so it can't keep the intent's {key}", fix)
+        for key, fix in _FIX_BY_REFUSED_KEY.items()
+        if is_stated[key]
+    ]
+    if problems:
+        with placed_errors(spec.source):
+            raise IntentError(*problems)

@@ -79,14 +79,17 @@ def _state_choice(intent: IntentData, space: DesignSpace, choice: Choice) -> Non
         intent.setdefault("topology", {})["planes"] = choice.planes
     if choice.fiber != as_written.fiber:
         intent.setdefault("cabling", {})["fiber"] = choice.fiber
+    if choice.striping != as_written.striping:
+        intent.setdefault("topology", {})["striping"] = str(choice.striping)
 
 
 def _keys_for_another_shape(space: DesignSpace, choice: Choice) -> Iterator[Key]:
     """List the keys that were written for the intent's switch or shape, and don't suit this choice."""
     as_written = space.as_written
     fabric = space.spec.fabric
-    if space.changes_shape(choice):
+    if space.changes_shape(choice._replace(striping=as_written.striping)):
         yield from (("topology", key) for key in _FIXED_SHAPE_KEYS)
+    if space.changes_shape(choice):
         is_regrouped = not choice.agrees_with(as_written, ("style", "planes"))
         naming = space.normalized.get("naming") or {}
         for tier in TIERS:

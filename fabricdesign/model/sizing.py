@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fabricdesign.intent import FabricSpec
+from fabricdesign.model.uneven_shape import UnevenShape
 from fabricdesign.units import ceil_div, counted
 
 
@@ -81,6 +83,68 @@ class PortsUsed(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
+class TierUse:
+    """The port use of a tier's fullest switch, and the spare ports of the whole tier."""
+
+    role: str
+    """`leaf`, `spine` or `core`."""
+    model: str
+    """The switch's catalog id."""
+    downlinks: int
+    """The ports that face down on the tier's fullest switch."""
+    uplinks: int
+    """The ports that face up on that switch."""
+    oversubscription: float | None
+    """Its downlink capacity over its uplink capacity; null in the top tier."""
+    free_cages: int
+    """The cages that are left free on it."""
+    free_ports_total: int
+    """The free ports of all switches of the tier, counted at the speed of their downlinks."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StripingTrade:
+    """The GPU fabric under each value of `topology.striping`."""
+
+    even_switches: int
+    """The number of switches with even striping."""
+    uneven_switches: int
+    """The number of switches with uneven striping."""
+    gives_up: tuple[str, ...]
+    """What the uneven fabric lacks beside the even one, as a sentence each."""
+
+    @property
+    def saved_switches(self) -> int:
+        return self.even_switches - self.uneven_switches
+
+
+class ServerKind(NamedTuple):
+    """A model of server, with the speed of all its links in one network together."""
+
+    model: str
+    gbps: int
+
+
+class SwitchKind(NamedTuple):
+    """A model of switch, with its role and OS."""
+
+    role: str
+    model: str
+    nos: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class HardwareCounts:
+    """What a fabric is made of, counted from its devices and links."""
+
+    servers: Mapping[ServerKind, int]
+    switches: Mapping[SwitchKind, int]
+    links_by_speed: tuple[Mapping[int, int], ...]
+    """For host links, leaf-spine links and spine-core links, how many there are of each speed in Gb/s."""
+    tiers: tuple[TierUse, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
 class CountedSize:
     """The counts of a fabric that does not follow from its shape, over all planes."""
 
@@ -89,6 +153,8 @@ class CountedSize:
     ports_used: tuple[PortsUsed, ...]
     pods: int
     """The pods of one plane."""
+    hardware: HardwareCounts | None = None
+    """It is None for an uneven fabric that was only sized, whose hardware is that of its spec."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +166,10 @@ class Sizing:
     full: Sizing | None = None
     """With `grow_to`, the sizing of the full network that this one is a part of."""
     counted: CountedSize | None = None
-    """For a fabric that was stored, grown, mixed or repaired. Its `shape` then describes only its fullest parts."""
+    """For a fabric that was stored, grown, mixed, repaired or unevenly striped. Its `shape` then describes only its
+    fullest parts."""
+    uneven: UnevenShape | None = None
+    """For a fabric that was sized with uneven striping, and saves switches by it, the counts to wire it by."""
 
     def cut_to(self, servers: int) -> Sizing:
         """Keep only the rail groups and pods that these servers fill. Cores wait until there are pods to join."""

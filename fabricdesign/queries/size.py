@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from fabricdesign.compiler import size_networks
+from fabricdesign.compiler import baseline_of, size_networks
+from fabricdesign.compiler.topology.striping_trade import large_striping_trade
 from fabricdesign.intent import load_spec
 from fabricdesign.output.terminal import Printer
 from fabricdesign.report.size import OTHER_NETWORK_LABELS, SizeResult, size_rows, tier_texts
@@ -16,14 +18,18 @@ _PORT_USE_HEADER = ("Tier", "Model", "Ports down", "Ports up", "Free cages", "Fr
 def size_intent(intent: Path) -> SizeResult:
     """Size every network of an intent."""
     spec = load_spec(intent)
-    return SizeResult.of(spec, size_networks(spec))
+    size = SizeResult.of(spec, size_networks(spec, baseline_of(spec)))
+    notices = size.notices
+    if any(exception.unusable_ports for exception in spec.devices.values()):
+        notices += ("free cages and ports include those that `devices` lists as unusable",)
+    return replace(size, notices=notices, striping_trade=large_striping_trade(size.sizing))
 
 
 def print_size(size: SizeResult) -> None:
     out = Printer()
     out.labeled([*size_rows(size), *_other_network_rows(size)])
     out.line()
-    out.labeled(_reason_rows(size))
+    out.labeled([*_reason_rows(size), *_trade_rows(size)])
     out.line()
     out.rows(_port_use_rows(size), header=_PORT_USE_HEADER)
     for notice in size.notices:
@@ -48,6 +54,20 @@ def _reason_rows(size: SizeResult) -> Iterator[tuple[str, str]]:
     }
     for name, reason in size.reasons.items():
         yield f"{name.capitalize()}: {counts[name]:,}", reason
+
+
+def _trade_rows(size: SizeResult) -> Iterator[tuple[str, str]]:
+    """Say what the other striping would save or cost."""
+    trade = size.striping_trade
+    if not trade:
+        return
+    if size.sizing.uneven:
+        text = f"`topology.striping: even` would take {trade.even_switches:,} switches, {trade.saved_switches:,} more"
+        text += ", and avoid this:"
+    else:
+        text = f"`topology.striping: uneven` would save {trade.saved_switches:,} of {trade.even_switches:,} switches"
+        text += ", at this price:"
+    yield "Striping", " ".join([text, *trade.gives_up])
 
 
 def _port_use_rows(size: SizeResult) -> Iterator[list[str]]:

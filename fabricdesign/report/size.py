@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.compiler.topology import explain
-from fabricdesign.compiler.topology.explanation import TierUse
 from fabricdesign.enums import NetworkName
-from fabricdesign.intent import Spec
+from fabricdesign.intent import FabricSpec, Spec
+from fabricdesign.intent.spec import ServerGroupSpec
 from fabricdesign.model import Sizing
+from fabricdesign.model.sizing import HardwareCounts, ServerKind, StripingTrade, SwitchKind, TierUse
 from fabricdesign.output.json_text import Json
-from fabricdesign.units import speed_text
+from fabricdesign.units import ceil_div, speed_text
 
 SWITCH_ROLES = ("leaf", "spine", "core")
 LINK_TIER_LABELS = ("to servers", "leaf-spine", "spine-core")
@@ -100,8 +102,9 @@ class OtherNetworkSize:
 class SizeResult(FabricSize):
     """The size of a designed GPU fabric, with the reason for each count."""
 
-    max_gpus: int
-    """The most GPUs that these switches can join without another tier."""
+    max_gpus: int | None
+    """The most GPUs that these switches can join without another tier; null for a stored bundle, and with `baseline`,
+    `server_groups` or `devices` that make the fabric differ from the sizing rule's."""
     reasons: dict[str, str]
     """Why each count is what it is, by the name of the count."""
     switches: tuple[TierUse, ...]
@@ -113,18 +116,20 @@ class SizeResult(FabricSize):
     notices: tuple[str, ...]
     """What there is to know about how the intent was read."""
     sizing: Annotated[Sizing, Json.HIDDEN]
+    striping_trade: StripingTrade | None = None
+    """What uneven striping saves and gives up, where it saves at least 5% of the switches. Only `size` works it out."""
 
     @classmethod
     def of(cls, spec: Spec, sizings: Mapping[NetworkName, Sizing]) -> SizeResult:
         sizing = sizings[NetworkName.GPU]
         explanation = explain(sizing)
         return cls(
-            gpus=sizing.spec.servers * sizing.spec.rails,
+            gpus=sizing.totals()["gpus"],
             servers=sizing.spec.servers,
             tiers=sizing.shape.tiers,
             planes=sizing.spec.planes,
             counts=FabricCounts.of(sizing),
-            pods=sizing.shape.pods,
+            pods=sizing.pods,
             max_gpus=explanation.max_gpus,
             reasons=explanation.reasons,
             switches=explanation.tiers,
@@ -160,40 +165,76 @@ def size_rows(size: SizeResult) -> list[tuple[str, str]]:
 def cluster_text(size: SizeResult) -> str:
     """Describe the GPUs, their servers and how they are attached."""
     spec = size.sizing.spec
-    server = spec.host.server
-    if server.rack and server.rack.servers > 1:
-        servers = f"{size.servers // server.rack.servers:,} x {server.id} ({size.servers:,} trays)"
-    else:
-        servers = f"{size.servers:,} x {server.id}"
-
-    speed = f"{speed_text(spec.host.mode.gbps * size.planes)} each"
+    servers_by_speed: dict[int, list[str]] = {}
+    for kind, count in _server_counts(size).items():
+        servers_by_speed.setdefault(kind.gbps // spec.rails, []).append(_servers_text(spec, kind.model, count))
+    each = "each" if spec.gpus_per_nic == 1 else f"for every {spec.gpus_per_nic} GPUs"
+    servers = "; ".join(f"{' + '.join(texts)}, {speed_text(gbps)} {each}" for gbps, texts in servers_by_speed.items())
     if size.planes > 1:
-        speed += f" in {size.planes} planes"
+        servers += f" in {size.planes} planes"
 
-    text = f"{size.gpus:,} GPUs in {servers}, {speed}, {spec.style}"
+    text = f"{size.gpus:,} GPUs in {servers}, {spec.style}"
     if spec.protocol == "infiniband":
         text += " InfiniBand"
     return text
 
 
+def _hardware(size: SizeResult) -> HardwareCounts | None:
+    """Give what was counted from the fabric itself, where its spec does not say what it is made of."""
+    return size.sizing.counted.hardware if size.sizing.counted else None
+
+
+def _server_counts(size: SizeResult) -> Mapping[ServerKind, int]:
+    if hardware := _hardware(size):
+        return hardware.servers
+    spec = size.sizing.spec
+    groups = spec.server_groups or (ServerGroupSpec(host=spec.host, servers=size.servers),)
+    counts: Counter[ServerKind] = Counter()
+    for group in groups:
+        counts[ServerKind(group.host.server.id, group.host.mode.gbps * spec.planes * spec.rails)] += group.servers
+    return counts
+
+
+def _servers_text(spec: FabricSpec, model: str, count: int) -> str:
+    """Count the servers of one model, as whole racks of trays if it is a rack-scale system."""
+    hosts = (spec.host, *(group.host for group in spec.server_groups))
+    rack = next((host.server.rack for host in hosts if host.server.id == model), None)
+    if rack and rack.servers > 1:
+        return f"{ceil_div(count, rack.servers):,} x {model} ({count:,} trays)"
+    return f"{count:,} x {model}"
+
+
+def _switch_counts(size: SizeResult) -> Mapping[SwitchKind, int]:
+    if hardware := _hardware(size):
+        return hardware.switches
+    tiers = zip(SWITCH_ROLES, size.sizing.spec.tiers, size.counts.switches_by_tier, strict=True)
+    return {SwitchKind(role, tier.switch.id, tier.nos): count for role, tier, count in tiers if count}
+
+
 def _switches_text(size: SizeResult) -> str:
     """Count each tier's switches, and name their model and OS just once where all tiers have the same."""
-    spec = size.sizing.spec
+    tiers = []
     platforms = []
-    for tier, count in zip(spec.tiers, size.counts.switches_by_tier, strict=True):
-        if not count:
-            continue
-        if spec.protocol == "ethernet":
-            platforms.append(f"{tier.switch.id}, {tier.nos}")
-        else:
-            platforms.append(tier.switch.id)
+    for kind, count in _switch_counts(size).items():
+        tiers.append(devices_text(count, kind.role))
+        platforms.append(f"{kind.model}, {kind.nos}" if size.sizing.spec.protocol == "ethernet" else kind.model)
 
-    tiers = tier_texts(size.counts)
     if len(set(platforms)) == 1:
         return f"{' + '.join(tiers)} ({platforms[0]})"
     return " + ".join(f"{switches} ({platform})" for switches, platform in zip(tiers, platforms, strict=True))
 
 
 def _links_text(size: SizeResult) -> str:
-    tiers = zip(size.counts.links_by_tier, size.sizing.spec.tiers, LINK_TIER_LABELS, strict=True)
-    return ", ".join(f"{count:,} x {speed_text(tier.down.gbps)} {label}" for count, tier, label in tiers if count)
+    texts = []
+    for links_by_speed, label in zip(_link_counts(size), LINK_TIER_LABELS, strict=True):
+        if any(links_by_speed.values()):
+            links = " + ".join(f"{count:,} x {speed_text(gbps)}" for gbps, count in links_by_speed.items())
+            texts.append(f"{links} {label}")
+    return ", ".join(texts)
+
+
+def _link_counts(size: SizeResult) -> Sequence[Mapping[int, int]]:
+    if hardware := _hardware(size):
+        return hardware.links_by_speed
+    tiers = zip(size.sizing.spec.tiers, size.counts.links_by_tier, strict=True)
+    return [{tier.down.gbps: count} for tier, count in tiers]

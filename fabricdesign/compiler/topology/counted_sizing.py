@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fabricdesign.compiler.topology.hardware_counts import hardware_counts
 from fabricdesign.intent import FabricSpec
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Fabric, Ints, Shape, Sizing
 from fabricdesign.model.columns import components, distinct_rows
@@ -31,6 +32,7 @@ def counted_sizing(spec: FabricSpec, fabric: Fabric) -> Sizing:
         downlinks_by_tier=(host_links, leaf_spine_links, spine_core_links),
         ports_used=tuple(ports_used),
         pods=int(fabric.pod.max()) + 1,
+        hardware=hardware_counts(fabric),
     )
     servers = ceil_div(len(fabric.endpoints.server), spec.rails * spec.planes)
     return Sizing(replace(spec, servers=servers), _nearest_shape(spec, fabric, counted), counted=counted)

@@ -2,34 +2,18 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
+from fabricdesign.compiler.topology.manager_ports import best_sizing
 from fabricdesign.compiler.topology.search import ShapeSearch
-from fabricdesign.compiler.topology.sizing import without_constraints
+from fabricdesign.compiler.topology.sizing import gpus_per_server, without_constraints
 from fabricdesign.model import LEAF, ROLES, Sizing
+from fabricdesign.model.sizing import HardwareCounts, TierUse
+from fabricdesign.model.uneven_shape import UnevenLayer, UnevenShape
 from fabricdesign.units import ceil_div, counted, ratio_text, speed_text
 
 _TIERS_TEXT = {1: "one switch", 2: "two tiers", 3: "three tiers"}
-
-
-@dataclass(frozen=True, kw_only=True)
-class TierUse:
-    """The port use of a tier's fullest switch, and the spare ports of the whole tier."""
-
-    role: str
-    """`leaf`, `spine` or `core`."""
-    model: str
-    """The switch's catalog id."""
-    downlinks: int
-    """The ports that face down on the tier's fullest switch."""
-    uplinks: int
-    """The ports that face up on that switch."""
-    oversubscription: float | None
-    """Its downlink capacity over its uplink capacity; null in the top tier."""
-    free_cages: int
-    """The cages that are left free on it."""
-    free_ports_total: int
-    """The free ports of all switches of the tier, counted at the speed of their downlinks."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,23 +23,29 @@ class Explanation:
     reasons: dict[str, str]
     """A few sentences for each of `tiers`, `leaves`, `spines` and `cores` that the network has."""
     tiers: tuple[TierUse, ...]
-    max_gpus: int
-    """The most GPUs that these switches serve without a further tier."""
+    max_gpus: int | None
+    """The most GPUs that these switches serve without a further tier; None where no formula gave the fabric."""
 
 
 def explain(built: Sizing) -> Explanation:
     """Explain a sizing. With `grow_to`, the reasons are those of the full size, and the port use is today's."""
+    if built.counted and built.counted.hardware:
+        return _explain_counted(built, built.counted.hardware)
     sizing = built.full or built
     spec = sizing.spec
     search = ShapeSearch(spec)
-    most_gpus_by_tiers = {tiers: search.most_servers(tiers) * spec.rails for tiers in _TIERS_TEXT}
+    most_gpus_by_tiers = {tiers: search.most_servers(tiers) * gpus_per_server(spec) for tiers in _TIERS_TEXT}
     max_gpus = max(gpus for tiers, gpus in most_gpus_by_tiers.items() if tiers <= sizing.shape.tiers)
     reasons = {"tiers": _why_tiers(sizing, most_gpus_by_tiers, max_gpus)}
     if spec.manager_ports and not spec.leaf.switch.manager_port:
         reasons["tiers"] += " The fabric manager's ports come out of that."
     in_each_plane = _in_each_plane(sizing)
     reasons["leaves"] = in_each_plane + _why_leaves(sizing)
-    if sizing.shape.cores:
+    if sizing.uneven:
+        reasons["spines"] = in_each_plane + _why_uneven_spines(sizing.uneven, search)
+        if core_layer := sizing.uneven.core_layer:
+            reasons["cores"] = in_each_plane + _why_uneven_cores(core_layer, search.core_ports)
+    elif sizing.shape.cores:
         reasons["spines"] = in_each_plane + _why_spines_in_pods(sizing)
         reasons["cores"] = in_each_plane + _why_cores(sizing, search.core_ports)
     elif sizing.shape.spines:
@@ -67,6 +57,26 @@ def explain(built: Sizing) -> Explanation:
     return Explanation(reasons=reasons, tiers=tiers, max_gpus=max_gpus)
 
 
+def _explain_counted(sizing: Sizing, hardware: HardwareCounts) -> Explanation:
+    """Describe a fabric that was stored, grown, mixed or repaired by what its links show, and by nothing else."""
+    reasons = {"tiers": "The counts are those of the devices and links, and follow from no sizing formula."}
+    for name, tier, links in zip(("leaves", "spines", "cores"), hardware.tiers, sizing.downlinks_by_tier, strict=False):
+        text = f"They have {counted(links, 'downlink')}. The fullest has {tier.downlinks} down"
+        if tier.oversubscription is not None:
+            text += f" and {tier.uplinks} up, {tier.oversubscription:.3g}:1"
+        reasons[name] = f"{text}."
+    return Explanation(reasons=reasons, tiers=hardware.tiers, max_gpus=None)
+
+
+def _switches_by_uplinks(sizing: Sizing, level: int) -> Counter[int]:
+    """Count the switches of one tier in one plane that have each number of uplinks."""
+    if sizing.uneven and level == 0:
+        return sizing.uneven.leaves_by_uplinks()
+    if sizing.uneven and level == 1:
+        return sizing.uneven.spines_by_uplinks()
+    return Counter({sizing.ports_used()[level].uplinks: sizing.switches_by_tier[level] // sizing.spec.total_planes})
+
+
 def _tier_use(sizing: Sizing, level: int) -> TierUse:
     """Count the used and free ports of one tier, where level 0 is the leaves."""
     tier = sizing.spec.tiers[level]
@@ -76,7 +86,9 @@ def _tier_use(sizing: Sizing, level: int) -> TierUse:
     oversubscription = None
     if uplinks:
         oversubscription = round(downlinks * tier.down.gbps / (uplinks * tier.up.gbps), 3)
-    downlink_ports = sizing.switches_by_tier[level] * tier.free_downlinks(uplinks)
+    downlink_ports = sizing.spec.total_planes * sum(
+        switches * tier.free_downlinks(count) for count, switches in _switches_by_uplinks(sizing, level).items()
+    )
     return TierUse(
         role=ROLES[LEAF + level],
         model=tier.switch.id,
@@ -118,7 +130,7 @@ def _why_tiers(sizing: Sizing, most_gpus_by_tiers: dict[int, int], max_gpus: int
 def _keys_that_fix_the_shape(sizing: Sizing) -> list[str]:
     spec = sizing.spec
     keys = list(spec.layout.keys.values())
-    if spec.manager_ports and ShapeSearch(spec).best(spec.servers) != sizing.shape:
+    if spec.manager_ports and best_sizing(spec) != sizing:
         keys.append("infiniband.manager_ports")
     return keys
 
@@ -126,10 +138,10 @@ def _keys_that_fix_the_shape(sizing: Sizing) -> list[str]:
 def _otherwise(sizing: Sizing) -> str:
     """Say which switches the sizing rule would take if the intent fixed nothing, where those differ."""
     free_spec = without_constraints(sizing.spec, sizing.spec.layout.keys)
-    free_shape = ShapeSearch(free_spec).best(free_spec.servers)
-    if not free_shape:
+    free_sizing = best_sizing(free_spec)
+    if not free_sizing:
         return ""
-    switches = Sizing(free_spec, free_shape).switches_text()
+    switches = free_sizing.switches_text()
     if switches == sizing.switches_text():
         return ""
     return f"; otherwise there would be {switches}"
@@ -140,9 +152,9 @@ def _why_not_fewer_tiers(sizing: Sizing, most_gpus_by_tiers: dict[int, int]) -> 
     tiers = sizing.shape.tiers
     if tiers == 1:
         return ""
-    one_switch_gpus = ShapeSearch(replace(spec, needs_spines=False)).most_servers(1) * spec.rails
+    one_switch_gpus = ShapeSearch(replace(spec, needs_spines=False)).most_servers(1) * gpus_per_server(spec)
     reason = ""
-    if spec.servers * spec.rails <= one_switch_gpus:
+    if spec.servers * gpus_per_server(spec) <= one_switch_gpus:
         reason = "topology.min_spines asks for spines. "
     if tiers == 3:
         return f"{reason}Two tiers would hold at most {most_gpus_by_tiers[2]:,} GPUs. "
@@ -187,6 +199,8 @@ def _rail_groups_text(sizing: Sizing) -> str:
     servers_in_last = sizing.spec.servers - (shape.rail_groups - 1) * shape.servers_per_rail_group
     if servers_in_last < shape.servers_per_rail_group:
         text += f"; the last has {servers_in_last}"
+        if sizing.uneven and sizing.uneven.last_leaf_uplinks < sizing.ports_used()[0].uplinks:
+            text += f", with {counted(sizing.uneven.last_leaf_uplinks, 'uplink')} on each leaf"
     return text
 
 
@@ -223,6 +237,43 @@ def _why_spines_in_pods(sizing: Sizing) -> str:
         f"and a spine has {counted(downlinks, 'port')} down and {uplinks} up, "
         f"within {ratio_text(sizing.spec.spine.ratio)}."
     )
+
+
+def _why_uneven_spines(uneven: UnevenShape, search: ShapeSearch) -> str:
+    if not uneven.core_layer:
+        layer = uneven.pods[0].layer
+        return (
+            f"{_uneven_ports_text(layer, 'spine', search.spine_ports)}. A full leaf has {_links_text(layer)} to each."
+        )
+    sentences = []
+    for pods in uneven.pods:
+        layer = pods.layer
+        leaves = counted(layer.full_members + layer.short_members, "leaf", "leaves")
+        sentences.append(
+            f"{counted(pods.count, 'pod')} of {leaves} and {counted(layer.upper_switches, 'spine')}, "
+            f"with {_links_text(layer)} from its fullest leaf to each."
+        )
+    ratio = ratio_text(search.spec.spine.ratio)
+    return f"{' '.join(sentences)} A spine takes up to {search.most_spine_downlinks} downlinks within {ratio}."
+
+
+def _why_uneven_cores(layer: UnevenLayer, core_ports: int) -> str:
+    return f"{_uneven_ports_text(layer, 'core', core_ports)}. A full pod has {_links_text(layer)} to each."
+
+
+def _uneven_ports_text(layer: UnevenLayer, role: str, ports: int) -> str:
+    uplinks = sum(layer.downlinks)
+    by_ports = ceil_div(uplinks, ports)
+    text = f"{uplinks:,} uplinks need {counted(by_ports, role)} of {ports} ports"
+    if by_ports < layer.upper_switches:
+        text += f", and are spread over {layer.upper_switches}"
+    return text
+
+
+def _links_text(layer: UnevenLayer) -> str:
+    if layer.fewest_links == layer.most_links:
+        return counted(layer.most_links, "link")
+    return f"{layer.fewest_links} or {counted(layer.most_links, 'link')}"
 
 
 def _why_cores(sizing: Sizing, core_ports: int) -> str:

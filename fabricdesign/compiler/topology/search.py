@@ -42,7 +42,7 @@ class ShapeSearch:
         self.core_ports = spec.core.ports(spec.core.down)
         self.stripes = list(self._all_stripes())
         self._spine_downlinks_by_uplinks = _downlinks_by_uplinks(spec.spine)
-        self._most_spine_downlinks = max(self._spine_downlinks_by_uplinks)
+        self.most_spine_downlinks = max(self._spine_downlinks_by_uplinks)
         self._pods_per_block = spec.rails if self.layout.rail_pods else 1
         self._spine_uplink_range = cache(self._find_spine_uplink_range)
 
@@ -64,7 +64,7 @@ class ShapeSearch:
         if tiers == 3:
             most_blocks = self.core_ports // self._pods_per_block
             pod_sizes = (
-                stripe.most_servers * self._rail_groups_per_pod(stripe, self._most_spine_downlinks)
+                stripe.most_servers * self._rail_groups_per_pod(stripe, self.most_spine_downlinks)
                 for stripe in self._pod_stripes
             )
             return most_blocks * max(pod_sizes, default=0)
@@ -76,6 +76,37 @@ class ShapeSearch:
             most = self._servers_on_leaf(downlinks, self.spec.rails_per_plane)
         # Without cores, the whole fabric is one pod.
         return min(most, self.layout.pod_servers or most)
+
+    def single_link_shapes(self, servers: int, tiers: int) -> Iterator[Shape]:
+        """List the leaves and largest pods that these servers can have if a leaf has one link to each spine.
+
+        The shapes have no cores, and ignore a stated number of spines: uneven striping settles both.
+        """
+        if not self._allows_tiers(tiers) or servers > self.most_servers(tiers):
+            return
+        stripes = self._pod_stripes if tiers == 3 else self.stripes
+        single_links = [stripe for stripe in stripes if stripe.links_per_spine == 1]
+        for stripe, rail_groups in self._with_rail_group_counts(single_links, servers):
+            if tiers == 3:
+                largest_pod = self._rail_groups_per_pod(stripe, self.most_spine_downlinks)
+                most_rail_groups = largest_pod * (self.core_ports // self._pods_per_block)
+            else:
+                largest_pod = self._rail_groups_in_two_tiers(stripe)
+                most_rail_groups = largest_pod
+            if rail_groups <= most_rail_groups:
+                yield Shape(
+                    servers_per_rail_group=min(servers, stripe.most_servers),
+                    leaves_per_rail_group=stripe.leaves_per_rail_group,
+                    rail_groups=rail_groups,
+                    rail_groups_per_pod=min(rail_groups, largest_pod),
+                    spines_per_pod=stripe.spines,
+                    links_per_spine=1,
+                    rail_pods=self._pods_per_block,
+                )
+
+    def fewest_spine_uplinks(self, downlinks: int) -> int:
+        """Count the uplinks that the ratio asks of a spine with this many downlinks."""
+        return self._spine_uplink_range(downlinks)[0]
 
     def _allows_tiers(self, tiers: int) -> bool:
         return tiers >= self._fewest_tiers() and self.layout.tiers in (None, tiers)
@@ -215,7 +246,7 @@ class ShapeSearch:
     def _block_counts(self, stripe: _Stripe, rail_groups: int) -> Iterator[int]:
         """List the numbers of pod blocks worth trying: the fewest, unless fixed spines or cores may call for more."""
         layout = self.layout
-        largest_pod = self._rail_groups_per_pod(stripe, self._most_spine_downlinks)
+        largest_pod = self._rail_groups_per_pod(stripe, self.most_spine_downlinks)
         if not largest_pod:
             return
         spines_per_block = self._pods_per_block * stripe.spines

@@ -10,9 +10,9 @@ from typing import Any
 
 from fabricdesign.catalog import Catalog, Switch
 from fabricdesign.catalog.fit import can_join
-from fabricdesign.compiler.topology.manager_ports import best_with_manager_ports
+from fabricdesign.compiler.topology.manager_ports import best_sizing, best_with_manager_ports
 from fabricdesign.compiler.topology.search import ShapeSearch
-from fabricdesign.enums import NetworkName
+from fabricdesign.enums import NetworkName, Striping
 from fabricdesign.errors import IntentError, Key, Problem, key_text
 from fabricdesign.intent import FabricSpec
 from fabricdesign.intent.gpu_fabric import default_min_spines
@@ -30,11 +30,17 @@ _STYLES_TO_TRY = ("tor", "rail-optimized", "rail-only")
 def size(spec: FabricSpec, catalog: Catalog) -> Sizing:
     """Size one network by the sizing rule, or raise an `IntentError` that says why none fits and what would."""
     if spec.servers * spec.rails_per_plane < 2:
-        raise IntentError.at(("gpus",), "one server leaves nothing to connect", f"use at least {2 * spec.rails} GPUs")
+        raise IntentError.at(
+            ("gpus",), "one server leaves nothing to connect", f"use at least {2 * gpus_per_server(spec)} GPUs"
+        )
     if (ports := _most_ports(spec)) > MAX_SWITCH_PORTS:
         key: Key = ("switch",) if spec.network == NetworkName.GPU else (spec.network, "switch")
         message = f"has {ports:,} ports once they are split, and the limit is {MAX_SWITCH_PORTS:,}"
         raise IntentError.at(key, message, "use a switch with fewer ports, or faster links")
+    if spec.grows and spec.striping == Striping.UNEVEN:
+        message = "uneven striping leaves no ports to grow into, so it can't go with topology.grow_to"
+        fix = "set it to even; or leave out grow_to, and grow later with this bundle as the baseline"
+        raise IntentError.at(("topology", "striping"), message, fix)
     if sizing := best_with_manager_ports(spec):
         return sizing
     raise IntentError(_why_nothing_fits(spec, catalog))
@@ -52,6 +58,10 @@ def without_constraints(spec: FabricSpec, fields: Collection[str]) -> FabricSpec
     return replace(spec, layout=layout, min_spines=min_spines)
 
 
+def gpus_per_server(spec: FabricSpec) -> int:
+    return spec.rails * spec.gpus_per_nic
+
+
 def _most_ports(spec: FabricSpec) -> int:
     return max(tier.ports(mode) for tier in spec.tiers for mode in (tier.down, tier.up))
 
@@ -67,7 +77,7 @@ def _gpu_count_key(spec: FabricSpec) -> Key:
 
 def _why_nothing_fits(spec: FabricSpec, catalog: Catalog) -> Problem:
     """Blame the manager's ports, the counts that the intent fixes, or else the size of the switches."""
-    if spec.manager_ports and ShapeSearch(spec).best(spec.servers):
+    if spec.manager_ports and best_sizing(spec):
         message = f"no fabric of this shape has {counted(spec.manager_ports, 'leaf port')} to spare"
         return Problem(("infiniband", "manager_ports"), message, "leave out a server, or a key under topology")
     if spec.network != NetworkName.GPU:
@@ -76,7 +86,7 @@ def _why_nothing_fits(spec: FabricSpec, catalog: Catalog) -> Problem:
     if problem := _fixed_count_problem(spec):
         return problem
     key, limit = _binding_limit(without_constraints(spec, spec.layout.keys))
-    message = f"no fabric of up to three tiers serves {spec.servers * spec.rails:,} GPUs: {limit}"
+    message = f"no fabric of up to three tiers serves {spec.servers * gpus_per_server(spec):,} GPUs: {limit}"
     fixes = _single_changes_that_work(spec, catalog) or ["use switches with more ports"]
     return Problem(key, message, "; or ".join(fixes))
 
@@ -95,12 +105,12 @@ def _fixed_count_problem(spec: FabricSpec) -> Problem | None:
                 continue
             keys = [key_by_field[field] for field in fields]
             them = "them" if count > 1 else "it"
-            return Problem(
-                ("topology", keys[0]),
-                "the sizing rule finds no evenly striped fabric within the ratio "
-                f"that has the stated {' and '.join(keys)}",
-                f"change {them}, or leave {them} out: that gives {sizing.switches_text()}",
-            )
+            fabric = "evenly striped fabric" if spec.striping == Striping.EVEN else "fabric"
+            message = f"the sizing rule finds no {fabric} within the ratio that has the stated {' and '.join(keys)}"
+            fix = f"change {them}, or leave {them} out: that gives {sizing.switches_text()}"
+            if not spec.grows and _can_be_sized(replace(spec, striping=Striping.UNEVEN)):
+                fix += "; or set topology.striping: uneven"
+            return Problem(("topology", keys[0]), message, fix)
     return None
 
 
@@ -121,7 +131,7 @@ def _binding_limit(spec: FabricSpec) -> tuple[Key, str]:
         leaves = counted(search.stripes[0].leaves_per_rail_group, "leaf", "leaves")
         spine_ports = f"a {spine.switch.id} spine has {search.spine_ports} ports"
         return ("switch",), f"{spine_ports}, too few for a rail group of {leaves} and its uplinks to cores"
-    gpus_per_pod = most_servers // search.core_ports * spec.rails
+    gpus_per_pod = most_servers // search.core_ports * gpus_per_server(spec)
     limit = (
         f"a {core.switch.id} core has {search.core_ports} ports, so it joins at most {search.core_ports} pods, "
         f"and a pod holds at most {gpus_per_pod:,} GPUs"
@@ -174,7 +184,7 @@ def _fix_by_fewer_gpus(spec: FabricSpec) -> str | None:
     search = ShapeSearch(spec)
     servers = max(search.most_servers(tiers) for tiers in (1, 2, 3))
     if servers and _can_be_sized(replace(spec, servers=servers)):
-        return f"set {key_text(_gpu_count_key(spec))}: {servers * spec.rails}, the most that fit"
+        return f"set {key_text(_gpu_count_key(spec))}: {servers * gpus_per_server(spec)}, the most that fit"
     return None
 
 

@@ -16,9 +16,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fabricdesign.catalog import PortMode
+from fabricdesign.compiler.topology import uneven_wiring
 from fabricdesign.compiler.topology.hosts import Host, gpu_hosts
 from fabricdesign.enums import NetworkName
 from fabricdesign.intent import TierSpec
+from fabricdesign.intent.spec import HostSpec
 from fabricdesign.model import CORE, LEAF, ROLES, SPINE, Device, Endpoints, Fabric, Ints, Links, Port, Shape, Sizing
 from fabricdesign.model.change import MoveProof
 from fabricdesign.model.columns import ranges
@@ -50,10 +52,12 @@ def wire(sizing: Sizing, hosts: Sequence[Host] | None = None) -> Fabric:
     wiring = _Wiring(sizing, hosts)
     endpoints, host_links = wiring.host_links()
     layers = [host_links]
-    if sizing.shape.spines:
+    if sizing.uneven:
+        layers += wiring.uneven_links()
+    elif sizing.shape.spines:
         layers.append(wiring.leaf_spine_links())
-    if sizing.shape.cores:
-        layers.append(wiring.spine_core_links())
+        if sizing.shape.cores:
+            layers.append(wiring.spine_core_links())
     devices = [host.device for host in hosts]
     for tier in (LEAF, SPINE, CORE):
         devices += _switches(sizing, tier)
@@ -82,6 +86,8 @@ def _switches(sizing: Sizing, tier: int) -> Iterator[Device]:
     number, plane = _all_combinations(sizing.switches_by_tier[tier - LEAF] // spec.total_planes, spec.total_planes)
     if tier == LEAF:
         pod, _ = _pod_of_leaf(shape, number)
+    elif tier == SPINE and sizing.uneven:
+        pod = uneven_wiring.pod_of_each_spine(sizing.uneven)[number]
     else:
         pod = number // max(1, shape.spines_per_pod)
     rail_group, leaf_in_rail_group = np.divmod(number, shape.leaves_per_rail_group)
@@ -119,6 +125,14 @@ def _all_combinations(*counts: int) -> list[Ints]:
     return list(np.indices(counts).reshape(len(counts), math.prod(counts)))
 
 
+def _turn_among_equals(switch: Ints, neighbor: Ints) -> Ints:
+    """Number the links of each switch from 0, in the order of their neighbors."""
+    order = np.lexsort((neighbor, switch))
+    turn = np.zeros(len(switch), np.int64)
+    turn[order] = np.arange(len(switch)) - np.searchsorted(switch[order], switch[order])
+    return turn
+
+
 def _concatenated(layers: Sequence[Links]) -> Links:
     return Links(
         a=np.concatenate([layer.a for layer in layers]),
@@ -151,7 +165,7 @@ class _Wiring:
         rail_network, rail_in_plane = np.divmod(rail, spec.rails_per_plane)
         plane = rail_network * spec.planes + stated_plane
         leaf = rail_group * shape.leaves_per_rail_group + rail_in_plane // rails_per_leaf
-        downlink = server_in_rail_group * rails_per_leaf + self._rail_order_on_leaf()[rail]
+        downlink = server_in_rail_group * rails_per_leaf + self._turns_on_leaf(server, rail)
         first_downlink = self._add_downlinks(spec.leaf, shape.servers_per_rail_group * rails_per_leaf)
         links = Links(
             a=host,
@@ -198,6 +212,36 @@ class _Wiring:
             downlink=spine_on_core * shape.links_per_core + parallel,
         )
 
+    def uneven_links(self) -> list[Links]:
+        """Link leaves to spines, and spines to any cores, by the counts of an uneven sizing."""
+        uneven = self.sizing.uneven
+        assert uneven
+        pod_of_leaf, _ = _pod_of_leaf(self.shape, np.arange(self.shape.leaves))
+        layers = [self._in_every_plane(LEAF, uneven_wiring.leaf_spine_links(uneven, self.shape, pod_of_leaf))]
+        if uneven.core_layer:
+            layers.append(self._in_every_plane(SPINE, uneven_wiring.spine_core_links(uneven)))
+        return layers
+
+    def _in_every_plane(self, tier: int, links: uneven_wiring.PlaneLinks) -> Links:
+        """Give one plane's links their ports, and repeat them in all planes."""
+        ports_in_cage = self.spec.tiers[tier - LEAF].up.ports
+        uplink_cages = -(-np.bincount(links.lower) // ports_in_cage)
+        # A switch with fewer uplinks starts them later, so that they too end at its last cage.
+        first_uplink = (uplink_cages.max() - uplink_cages) * ports_in_cage
+        uplink = first_uplink[links.lower] + _turn_among_equals(links.lower, links.upper)
+        downlink = _turn_among_equals(links.upper, links.lower)
+        row, plane = _all_combinations(len(uplink), self.spec.total_planes)
+        order = np.lexsort((uplink[row], plane, links.lower[row]))
+        row = row[order]
+        return self._switch_links(
+            tier,
+            plane=plane[order],
+            lower=links.lower[row],
+            uplink=uplink[row],
+            upper=links.upper[row],
+            downlink=downlink[row],
+        )
+
     def _switch_links(self, tier: int, *, plane: Ints, lower: Ints, uplink: Ints, upper: Ints, downlink: Ints) -> Links:
         """Link each uplink of a `lower` switch of this tier to a downlink of an `upper` one in the tier above."""
         lower_tier = self.spec.tiers[tier - LEAF]
@@ -218,14 +262,24 @@ class _Wiring:
         devices_below = len(self.hosts) + sum(self.sizing.switches_by_tier[: tier - LEAF])
         return devices_below + number * self.spec.total_planes + plane
 
-    def _rail_order_on_leaf(self) -> Ints:
+    def _turns_on_leaf(self, server: Ints, rail: Ints) -> Ints:
+        """Give each host link its turn among those of its server that share a leaf. Models differ in their order."""
+        turn = self._rail_order_on_leaf(self.spec.host)[rail]
+        first_server = 0
+        for group in self.spec.server_groups:
+            from_here_on = server >= first_server
+            turn[from_here_on] = self._rail_order_on_leaf(group.host)[rail[from_here_on]]
+            first_server += group.servers
+        return turn
+
+    def _rail_order_on_leaf(self, host: HostSpec) -> Ints:
         """Give each rail its turn among those that share its leaf.
 
         They arrive in the order of the server's cages, so that a cage can meet a cage.
         """
         spec = self.spec
         rails_per_leaf = self.sizing.rails_per_leaf
-        in_cage_order = [rail for cage in spec.host.cages for rail, plane in cage if plane == 0] or range(spec.rails)
+        in_cage_order = [rail for cage in host.cages for rail, plane in cage if plane == 0] or range(spec.rails)
         turn = np.zeros(spec.rails, np.int64)
         for rail in range(spec.rails):
             on_same_leaf = [other for other in in_cage_order if other // rails_per_leaf == rail // rails_per_leaf]
