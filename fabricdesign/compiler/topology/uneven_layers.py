@@ -116,4 +116,4 @@ def _dealt(loads: Ints, members: int) -> Ints:
     """Deal the switches' steps to the members in rotation, each switch going on where the one before it stopped."""
     member = np.arange(members)[:, np.newaxis]
     dealt_so_far = (np.cumsum(loads) - member + members - 1) // members
-    return np.diff(dealt_so_far, prepend=0)
+    return np.asarray(np.diff(dealt_so_far, prepend=0))
