@@ -51,7 +51,10 @@ def test_the_distance_lengthens_only_links_that_cross():
     networks = [WiredNetwork(built.gpu_network.sizing, built.fabric)]
     near, far = (
         lay_out(
-            load_spec(BASE | SMALL_UNITS | {"site": {"halls": 2, "slack_percent": 0, "hall_distance_m": m}}), networks
+            load_spec(
+                BASE | SMALL_UNITS | {"gpus": 64, "site": {"halls": 2, "slack_percent": 0, "hall_distance_m": m}}
+            ),
+            networks,
         )
         for m in (0, 300)
     )
