@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
 from netaddr import IPNetwork
 
-from fabricdesign.model import Ints, RoutingPlan
+from fabricdesign.model import Ints, Network, RoutingPlan
 from fabricdesign.model.columns import ranges
 
 UNASSIGNED = -1
@@ -28,20 +28,27 @@ def plan_addresses(routing: RoutingPlan) -> Ints:
 
 
 class FreeAddresses:
-    """All addresses but those of some plans, which stay taken even where their device or link goes."""
+    """All addresses but those of some networks that stand, which stay taken even where their device or link goes."""
 
-    def __init__(self, plans: Iterable[RoutingPlan]) -> None:
-        self._plans = list(plans)
+    def __init__(self, networks: Collection[Network]) -> None:
+        self._networks = networks
         self._blocks: list[range] = []
 
     @cached_property
     def in_use(self) -> Ints:
         """The addresses that devices have, in order."""
-        return np.sort(np.concatenate([np.zeros(0, np.int64), *map(plan_addresses, self._plans)]))
+        addresses = [plan_addresses(network.routing) for network in self._networks if network.routing]
+        return np.sort(np.concatenate([np.zeros(0, np.int64), *addresses]))
 
     @cached_property
     def _summaries(self) -> list[range]:
-        return [prefix_range(prefix) for plan in self._plans for each in plan.summaries.values() for prefix in each]
+        """The blocks of the leaves that stand. A plan for `grow_to` also has those of later leaves."""
+        blocks: list[range] = []
+        for network in self._networks:
+            if network.routing:
+                for leaf in network.fabric.leaves:
+                    blocks += map(prefix_range, network.routing.summaries.get(leaf.name, ()))
+        return blocks
 
     def reserve(self, block: range) -> None:
         """Keep these addresses from being handed out."""

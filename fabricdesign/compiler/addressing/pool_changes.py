@@ -70,7 +70,7 @@ def addresses_or_refusal(
 def _addresses(
     spec: Spec, networks: Sequence[WiredNetwork], standing: Mapping[NetworkName, Network]
 ) -> list[Addresses]:
-    free = FreeAddresses(network.routing for network in standing.values() if network.routing)
+    free = FreeAddresses(standing.values())
     return [kept_addresses(spec, network, standing.get(network.name), free) for network in networks]
 
 

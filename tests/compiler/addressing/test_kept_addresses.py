@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from ipaddress import ip_address, ip_network
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -54,7 +55,7 @@ def check_plan(built):
         groups = [group for each in groups_by_asn.values() for group in each]
         assert len(groups) == len(set(groups)) == len(groups_by_asn)
     blocks.sort()
-    assert not any(a.overlaps(b) for a, b in zip(blocks, blocks[1:], strict=False))
+    assert not any(a.overlaps(b) for a, b in pairwise(blocks))
 
 
 def check_kept(before, after):
