@@ -110,7 +110,7 @@ def _wire_and_rack(spec: Spec, baseline: Design | None) -> _RackedNetworks:
         _refuse(topology.device_name_clashes(networks))
         floor = add_management_switches(spec, floor, management)
     _refuse(unknown_exceptions(spec, [network.fabric for network in networks], retired_servers(spec)))
-    _refuse(unknown_pins(spec, floor.places))
+    _refuse(unknown_pins(spec, [name for network in networks for name in network.fabric.names]))
     return _RackedNetworks(networks=networks, floor=floor, placement_saving=placement.saving)
 
 

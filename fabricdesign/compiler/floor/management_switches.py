@@ -44,10 +44,6 @@ def add_management_switches(spec: Spec, floor: Floor, management: WiredNetwork) 
         else:
             served = [fabric.names[lower] for lower in fabric.links.a[downlinks_by_device[index]]]
             growing.add_near(switch, power_w[index], served)
-    # Room was kept for each pinned name that no other network has, and some may be of no device at all.
-    for name in rack_pins(spec):
-        if name not in fabric:
-            growing.places.pop(name, None)
     floor = growing.finished()
     _refuse_pins_out_of_reach(spec, floor, fabric)
     return floor
