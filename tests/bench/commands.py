@@ -49,6 +49,14 @@ def build(gpus, folder):
     return cost
 
 
+def growth(folder):
+    """Build 16,384 GPUs from a bundle of 8,192."""
+    command("build", {"gpus": 8192, "nos": "eos"}, folder, "-o", folder / "standing")
+    cost = command("build", {"gpus": 16_384, "baseline": "standing"}, folder, "-o", folder / "bundle")
+    shutil.rmtree(folder / "bundle")
+    return cost
+
+
 def show(label, cost):
     print(f"| {label} | {cost.wall_s:.2f} | {cost.cpu_s:.2f} | {cost.peak_mb:,.0f} |", flush=True)
     return cost
@@ -68,12 +76,15 @@ def main(folder):
     review = show("`review`, 1,024 GPUs", min(reviews))
     small = show("`build`, 8,192 GPUs", min(build(8192, folder) for _ in range(3)))
     tenth, large = (show(f"`build`, {gpus:,} GPUs", build(gpus, folder)) for gpus in (13_104, 131_072))
+    afresh = show("`build`, 16,384 GPUs", build(16_384, folder))
+    grown = show("`build`, 16,384 GPUs from a baseline of 8,192", growth(folder))
     if "--largest" in sys.argv:
         show("`review`, 524,288 GPUs", command("review", {"gpus": 524_288}, folder))
     baseline = show("pyavd, 8,192 GPUs", measured(BASELINE, 128, 64, 1, 64))
     print("\n| Ratio | Goal | Time | CPU time | Memory |\n|---|---|---|---|---|")
     ratio("`review` of the demo to importing", "at most 2", review, libraries)
     ratio("`build` of 131,072 to 13,104", "at most 12", large, tenth)
+    ratio("Growing to 16,384 to building it afresh", "at most 3", grown, afresh)
     ratio("pyavd to `build` of 8,192", "at least 18", baseline, small)
     ratio("`build` of 131,072 to pyavd", "at most 0.5", large, baseline)
 
