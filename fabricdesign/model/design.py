@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,7 +63,7 @@ class Network:
         return self.cables.fec.T.ravel().tolist()
 
     def cable_labels(self) -> NDArray[np.object_]:
-        """Give each link the label of its cable, which is named for the lower end of its first link."""
+        """Give each link the label of its cable, which keeps one that it has, or is named for its first link's port."""
         fabric = self.fabric
         first_links, cable_by_link = distinct_rows(self.cables.cable)
         devices = fabric.links.a[first_links].tolist()
@@ -70,6 +71,8 @@ class Network:
         labels = [
             f"{fabric.names[device]}-{fabric.ports[port].name}" for device, port in zip(devices, ports, strict=True)
         ]
+        if self.cables.label is not None:
+            labels = _beside_standing_labels(labels, self.cables.label[first_links].tolist())
         return np.array(labels, object)[cable_by_link]
 
     def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Network:
@@ -97,6 +100,20 @@ class Network:
         if lossless:
             lossless = replace(lossless, headroom=take(lossless.headroom, kept_links))
         return replace(self, fabric=fabric, cables=take(self.cables, kept_links), routing=routing, lossless=lossless)
+
+
+def _beside_standing_labels(proposed: list[str], standing: list[str]) -> list[str]:
+    """Give each cable its standing label, or else the proposed one, with a number added if a standing cable has it."""
+    taken = {label.lower() for label in standing}
+    labels = []
+    for stem, standing_label in zip(proposed, standing, strict=True):
+        label = standing_label
+        if not label:
+            numbered = chain([stem], (f"{stem}-{number}" for number in count(2)))
+            label = next(candidate for candidate in numbered if candidate.lower() not in taken)
+            taken.add(label.lower())
+        labels.append(label)
+    return labels
 
 
 @dataclass(frozen=True)

@@ -51,14 +51,17 @@ class MediaChoice:
 
     objective: str
     cost: float
+    """What all installed media cost, those of a baseline included."""
     bound: float
-    """No choice costs less; where power is the objective, none that draws as little."""
+    """No choice costs less; where power is the objective, none that draws as little. With a baseline, that holds among
+    choices that keep and reuse the same parts, and none at all saves more than `cost - bound` on purchases."""
     power_w: float
     bound_w: float | None = None
     """No choice draws less. It is None unless power is the objective."""
     savings: Mapping[str, float | None] = field(default_factory=dict)
     """What is saved, in the objective's unit: against a `greedy` and a `single_mode` choice, or None where that can't
-    keep to the intent's limits; and by `placement`, against switches left where a rule of thumb put them."""
+    keep to the intent's limits or there is a baseline; and by `placement`, against switches left where a rule of
+    thumb put them."""
 
     @property
     def gap(self) -> float:

@@ -149,7 +149,7 @@ class _NetworkMedia:
         """Return the distinct kinds of cage, and for each end the index of its kind."""
         fabric = self._network.fabric
         device_of_end = fabric.end_device
-        vendors = [host_vendor(device, self._network.sizing) for device in fabric.devices]
+        vendors = [host_vendor(device) for device in fabric.devices]
         vendor_of_device = np.unique(vendors, return_inverse=True)[1]
         example_ends, kind_of_end = distinct_rows(
             fabric.port_mode[fabric.end_port],

@@ -10,6 +10,9 @@ The steps, and the words that they use:
 4. `media_choice.py` and `solver.py` decide how many sets of each class take each option, and which SKUs are bought.
 5. `assignment.py` hands those counts back to single links, and `bom.py` totals them.
 
+With a baseline, `standing_media.py` first sets aside the cage sets in which nothing changes. In the others, only the
+options that disturb the fewest standing links are left, and what the baseline has freed costs nothing.
+
 Where some cage set has no option at all, `diagnosis.py` finds the smallest change to the intent that gives it one.
 """
 

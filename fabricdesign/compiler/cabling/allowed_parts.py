@@ -5,7 +5,8 @@ The solver counts in whole numbers, so prices here are in cents and power is in 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -42,14 +43,42 @@ class Sku(NamedTuple):
     """One part coded for two vendors' hosts is two part numbers."""
     stocked: bool = True
     """This is false for optics that are built into their switch."""
+    owned: bool = False
+    """Whether this stands for a piece that the baseline has, which costs nothing but is there only so many times."""
 
     @property
     def part_number(self) -> PartNumber:
         return self.part, self.length_m, self.ordered_as
 
+    def from_stock(self) -> Sku:
+        """Give the SKU of such a piece that is owned already."""
+        return self._replace(cents=0, owned=True)
+
 
 MediaRequirement = tuple[Sku, ...]
 """One thing to buy, given as the SKUs of which any one will do. It is empty where nothing will."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnedMedia:
+    """How many pieces of each SKU the baseline has. The SKUs have their prices as if they were bought."""
+
+    settled: Mapping[Sku, int] = field(default_factory=dict)
+    """These are on links that are not chosen for again."""
+    stock: Mapping[Sku, int] = field(default_factory=dict)
+    """These are all the others, which the choice may use."""
+
+    @property
+    def settled_cents(self) -> int:
+        return sum(count * sku.cents for sku, count in self.settled.items())
+
+    @property
+    def settled_deciwatts(self) -> int:
+        return sum(count * sku.deciwatts for sku, count in self.settled.items())
+
+    @property
+    def settled_part_numbers(self) -> list[PartNumber]:
+        return [sku.part_number for sku in self.settled if sku.stocked]
 
 
 def has_limits(policy: Cabling) -> bool:
@@ -74,6 +103,10 @@ def sold_length_m(cable: Cable, route_m: Floats) -> Floats:
     return np.where(np.isinf(stock_m) & (made_m <= (cable.made_to_m or 0)), made_m, stock_m)
 
 
+def _can_order(cable: Cable, sku: Sku) -> bool:
+    return sku.length_m <= (cable.made_to_m or 0)
+
+
 @dataclass(frozen=True, kw_only=True)
 class AllowedParts:
     """The catalog's transceivers and cables, narrowed by the cabling policy and priced."""
@@ -83,6 +116,7 @@ class AllowedParts:
     prices: Prices
     longest_route_m: float = 0
     """The design's longest route, past which no longer made-to-order cable is worth listing."""
+    owned: OwnedMedia = field(default_factory=OwnedMedia)
 
     @classmethod
     def of(cls, spec: Spec) -> AllowedParts:
@@ -107,13 +141,13 @@ class AllowedParts:
         return [
             cable.model_copy(update=site_loss)
             for cable in self.catalog.cords.values()
-            if self._allows_part(cable) and self._allows_fiber(cable.fiber)
+            if self._allows_part(cable) and self.allows_fiber(cable.fiber)
         ]
 
     def transceivers(self, host_model: str, mode: PortMode, protocol: Protocol) -> list[Transceiver]:
         """List the allowed transceivers that fit a cage of this model in this mode."""
         fitting = fit.transceivers_for(self.catalog, mode, protocol, linear=host_model in self.policy.linear_optics)
-        return [part for part in fitting if self._allows_part(part) and self._allows_fiber(part.fiber)]
+        return [part for part in fitting if self._allows_part(part) and self.allows_fiber(part.fiber)]
 
     def transceiver_sku(self, transceiver: Transceiver, host_vendor: str) -> Sku:
         return Sku(
@@ -125,11 +159,27 @@ class AllowedParts:
             stocked=not transceiver.built_in,
         )
 
+    def transceiver_requirement(self, transceivers: Sequence[Transceiver], host_vendor: str) -> MediaRequirement:
+        """List these transceivers for one vendor's cage: those that are in stock, and then all of them to buy."""
+        skus = [self.transceiver_sku(transceiver, host_vendor) for transceiver in transceivers]
+        return (*(sku.from_stock() for sku in skus if sku in self.owned.stock), *skus)
+
     def cable_requirement(
         self, cable: Cable, length_m: float, reach_m: float, host_vendors: set[str]
     ) -> MediaRequirement:
+        """List the cables of this part and coding in stock that are long enough and within reach, then those to buy."""
+        in_stock = [
+            sku.from_stock()
+            for sku in self.owned.stock
+            if sku.part == cable.id
+            and length_m <= sku.length_m <= reach_m
+            and sku == self.cable_sku(cable, sku.length_m, host_vendors)
+        ]
+        return (*sorted(in_stock), *self._cables_to_buy(cable, length_m, reach_m, host_vendors))
+
+    def _cables_to_buy(self, cable: Cable, length_m: float, reach_m: float, host_vendors: set[str]) -> MediaRequirement:
         """List this length of a cable, and each longer one within reach that may save a part number or costs less."""
-        shortest = self._cable_sku(cable, length_m, host_vendors)
+        shortest = self.cable_sku(cable, length_m, host_vendors)
         limits_part_numbers = self.policy.max_part_numbers is not None
         # Only in a price list can a longer cable be the cheaper one.
         if not limits_part_numbers and not self.prices.listed:
@@ -137,7 +187,7 @@ class AllowedParts:
         skus = [shortest]
         for longer_m in self._orderable_lengths_m(cable):
             if length_m < longer_m <= reach_m:
-                sku = self._cable_sku(cable, longer_m, host_vendors)
+                sku = self.cable_sku(cable, longer_m, host_vendors)
                 if limits_part_numbers or sku.cents < shortest.cents:
                     skus.append(sku)
         return tuple(skus)
@@ -146,9 +196,10 @@ class AllowedParts:
         """List a cable's stock lengths, and those that can be made to order up to the longest route."""
         routes_m = np.arange(_SHORT_STEP_M, self.longest_route_m + _LONG_STEP_M, _SHORT_STEP_M, dtype=float)
         lengths_m = {*cable.lengths_m, *sold_length_m(cable, routes_m).tolist()}
+        lengths_m |= {sku.length_m for sku in self.owned.settled if sku.part == cable.id and _can_order(cable, sku)}
         return sorted(lengths_m - {np.inf})
 
-    def _cable_sku(self, cable: Cable, length_m: float, host_vendors: set[str]) -> Sku:
+    def cable_sku(self, cable: Cable, length_m: float, host_vendors: set[str]) -> Sku:
         accessories_price = sum(
             count * self.prices.of(self.catalog.accessories[part]) for part, count in cable.accessories.items()
         )
@@ -171,7 +222,7 @@ class AllowedParts:
             return False
         return not self.policy.allowed_parts or part.id in self.policy.allowed_parts
 
-    def _allows_fiber(self, fiber: str) -> bool:
+    def allows_fiber(self, fiber: str) -> bool:
         return self.policy.fiber in ("any", fiber)
 
     def _allows_kind(self, cable: DirectAttachCable) -> bool:
@@ -180,5 +231,5 @@ class AllowedParts:
             return True
         if cable.kind == "AOC":
             # An active optical cable is multi-mode fiber inside.
-            return self._allows_fiber("multi-mode")
+            return self.allows_fiber("multi-mode")
         return self.policy.copper

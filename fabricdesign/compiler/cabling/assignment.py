@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fabricdesign.catalog import Cable, fit
-from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
+from fabricdesign.compiler.cabling.allowed_parts import CENTS, DECIWATTS, AllowedParts, OwnedMedia
+from fabricdesign.compiler.cabling.cable_table import NO_TRANSCEIVER, SiteParts, cable_table
 from fabricdesign.compiler.cabling.candidates import LinkGroupCandidates, MediaCandidates, media_candidates
 from fabricdesign.compiler.cabling.diagnosis import links_without_media, pins_without_links
-from fabricdesign.compiler.cabling.media_options import OptionItems
+from fabricdesign.compiler.cabling.link_groups import LinkGroup
+from fabricdesign.compiler.cabling.media_options import MediaOption, OptionItems
+from fabricdesign.compiler.cabling.standing_media import NO_PART, StandingMedia, take_inventory
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
-from fabricdesign.model import Bools, Cables, Design, Fabric, Floor, Ints, MediaChoice
-from fabricdesign.model.columns import distinct_rows
-
-_NONE = -1
+from fabricdesign.intent.schema import Cabling
+from fabricdesign.model import Bools, Cables, Design, Fabric, Floor, Ints, MediaChoice, Network
+from fabricdesign.model.columns import greatest
 
 
 def choose_media(
@@ -27,42 +27,74 @@ def choose_media(
 ) -> tuple[dict[NetworkName, Cables], MediaChoice]:
     """Choose each network's cables and transceivers, and say what they come to and how near the optimum that is.
 
+    A baseline's media stay wherever they still work, and those that come free are used before any are bought.
     Raises `IntentError` if some link has no media that fit, or if no choice keeps to the cabling limits.
     """
-    from fabricdesign.compiler.cabling.media_choice import solve_media
-
-    candidates = media_candidates(AllowedParts.of(spec), floor, networks)
+    allowed = AllowedParts.of(spec)
+    parts = SiteParts.of(spec)
+    inventory = None
+    if baseline:
+        parts = parts.with_parts_of(baseline)
+        inventory = take_inventory(baseline, floor, networks, allowed, parts)
+    candidates = media_candidates(allowed, floor, networks, inventory)
     if problems := [*pins_without_links(spec, networks), *links_without_media(spec, floor, networks, candidates)]:
         raise IntentError(*problems)
-    solution, choice = solve_media(candidates)
-    purchase = _Purchase(candidates, solution.bought)
+
+    decisions: list[dict[int, int]] = []
+    bought: list[list[int]] = []
+    if baseline and not candidates.classes and _has_same_limits(allowed.policy, baseline.intent.cabling):
+        choice = _settled_choice(allowed.policy, candidates.allowed.owned)
+    else:
+        from fabricdesign.compiler.cabling.media_choice import solve_media
+
+        solution, choice = solve_media(candidates)
+        decisions = solution.cage_sets_by_option
+        bought = solution.bought
+    purchase = _Purchase(candidates, parts, bought)
     # The solution lists the classes in the order in which they are met below.
-    class_decisions = iter(solution.cage_sets_by_option)
+    class_decisions = iter(decisions)
     cables = {}
     for network in networks:
-        groups = candidates.by_network[network.name]
-        cables[network.name] = _assign_network(network.fabric, groups, class_decisions, purchase)
+        columns = _CableColumns(network.fabric, purchase)
+        if baseline and inventory and network.name in baseline.networks:
+            columns.start_from(baseline.networks[network.name], inventory.by_network[network.name])
+        for group_candidates in candidates.by_network[network.name]:
+            option_of_set = _option_of_each_cage_set(group_candidates, class_decisions)
+            for option in np.unique(option_of_set):
+                columns.fill(group_candidates.group, group_candidates.options[option], option_of_set == option)
+        cables[network.name] = columns.table(floor)
     return cables, choice
 
 
+def _has_same_limits(policy: Cabling, other: Cabling) -> bool:
+    return policy.max_part_numbers == other.max_part_numbers and policy.max_kw == other.max_kw
+
+
+def _settled_choice(policy: Cabling, owned: OwnedMedia) -> MediaChoice:
+    """Total a design in which every link keeps its media, so that there is nothing to choose."""
+    cost = owned.settled_cents / CENTS
+    power_w = owned.settled_deciwatts / DECIWATTS
+    return MediaChoice(
+        objective=policy.objective,
+        cost=cost,
+        bound=cost,
+        power_w=power_w,
+        bound_w=power_w if policy.objective == "power" else None,
+        savings={"greedy": None, "single_mode": None},
+    )
+
+
 class _Purchase:
-    """What the solver bought, to be handed out piece by piece. SKUs are numbered through all requirements."""
+    """What the solver bought or took from stock, to be handed out. SKUs are numbered through all requirements."""
 
-    def __init__(self, candidates: MediaCandidates, bought: list[list[int]]) -> None:
-        catalog = candidates.allowed.catalog
-        cable_by_id: dict[str, Cable] = {**catalog.assemblies, **catalog.cords}
-        # The allowed patch cables have the site's own panel loss.
-        cable_by_id |= {cable.id: cable for cable in candidates.allowed.patch_cables}
-        self.cable_parts = tuple(cable_by_id.values())
-        self.transceivers = tuple(catalog.modules.values())
-        index_by_id = {part.id: index for index, part in enumerate(self.cable_parts)}
-        index_by_id |= {part.id: index for index, part in enumerate(self.transceivers)}
-
+    def __init__(self, candidates: MediaCandidates, parts: SiteParts, bought: list[list[int]]) -> None:
+        self.parts = parts
         skus = [sku for requirement in candidates.requirements for sku in requirement]
-        self.part_of_sku = np.array([index_by_id[sku.part] for sku in skus])
-        """Each SKU's part, as an index into `cable_parts` or `transceivers`."""
+        self.part_of_sku = np.array([parts.index_by_id[sku.part] for sku in skus])
+        """Each SKU's part, as an index into the cables or the transceivers of `parts`."""
         self.length_of_sku_m = np.array([sku.length_m for sku in skus])
-        self._sku_of_piece = np.repeat(np.arange(len(skus)), [count for counts in bought for count in counts])
+        counts = np.array([count for sku_counts in bought for count in sku_counts], np.int64)
+        self._sku_of_piece = np.repeat(np.arange(len(skus)), counts)
         self._next_piece_by_requirement = np.cumsum([0, *map(sum, bought)])
 
     def hand_out(self, items: OptionItems, cage_sets: Bools) -> Ints:
@@ -77,40 +109,78 @@ class _Purchase:
         return sku_of_item[items.item_of_link]
 
 
-def _assign_network(
-    fabric: Fabric, groups: list[LinkGroupCandidates], class_decisions: Iterator[dict[int, int]], purchase: _Purchase
-) -> Cables:
-    """Fill in one network's table of cables, link group by link group and option by option."""
-    cable, cable_sku, a_transceiver, b_transceiver = np.full((4, len(fabric.links)), _NONE)
-    route_m = np.zeros(len(fabric.links))
-    for candidates in groups:
-        group = candidates.group
-        route_m[group.rows] = group.route_m
-        option_of_set = _option_of_each_cage_set(candidates, class_decisions)
-        for option_index in np.unique(option_of_set):
-            option = candidates.options[option_index]
-            cage_sets = option_of_set == option_index
-            links = cage_sets[group.cage_set]
-            rows = group.rows[links]
-            first_cable_number = cable.max() + 1
-            cable[rows] = first_cable_number + option.cables.item_of_link[links]
-            cable_sku[rows] = purchase.hand_out(option.cables, cage_sets)[links]
-            if option.transceivers:
-                a_items, b_items = option.transceivers
-                a_transceiver[rows] = purchase.part_of_sku[purchase.hand_out(a_items, cage_sets)[links]]
-                b_transceiver[rows] = purchase.part_of_sku[purchase.hand_out(b_items, cage_sets)[links]]
-    cable_part = purchase.part_of_sku[cable_sku]
-    return Cables(
-        cable_parts=purchase.cable_parts,
-        transceivers=purchase.transceivers,
-        cable=cable,
-        part=cable_part,
-        route_m=route_m,
-        length_m=purchase.length_of_sku_m[cable_sku],
-        a_transceiver=a_transceiver,
-        b_transceiver=b_transceiver,
-        fec=_fec_modes(fabric, purchase, cable_part, np.concatenate([a_transceiver, b_transceiver])),
-    )
+class _CableColumns:
+    """One network's table of cables while it is filled in, link group by link group and option by option."""
+
+    def __init__(self, fabric: Fabric, purchase: _Purchase) -> None:
+        self._fabric = fabric
+        self._purchase = purchase
+        self._cable = np.full(len(fabric.links), NO_PART)
+        self._part = np.full(len(fabric.links), NO_PART)
+        self._length_m = np.zeros(len(fabric.links))
+        self._a_transceiver = np.full(len(fabric.links), NO_TRANSCEIVER)
+        self._b_transceiver = np.full(len(fabric.links), NO_TRANSCEIVER)
+        self._next_cable = 0
+        self._standing_labels: list[str] = []
+        """The baseline's labels by the numbers of their cables, which the cables that stay keep."""
+
+    def start_from(self, baseline: Network, standing: StandingMedia) -> None:
+        """Give the settled links their media, and set aside the numbers and labels of all the baseline's cables."""
+        self._next_cable = int(baseline.cables.cable.max(initial=-1)) + 1
+        labels = np.full(self._next_cable, "", object)
+        labels[baseline.cables.cable] = baseline.cable_labels()
+        self._standing_labels = labels.tolist()
+
+        index_by_id = self._purchase.parts.index_by_id
+        # The last entry is for `NO_PART`.
+        part_index = np.array([*(index_by_id[owned.part.id] for owned in standing.parts), NO_TRANSCEIVER])
+        settled = standing.is_settled
+        self._cable[settled] = standing.cable[settled]
+        self._part[settled] = part_index[standing.cable_part[settled]]
+        self._length_m[settled] = baseline.cables.length_m[standing.baseline_row[settled]]
+        self._a_transceiver[settled] = part_index[standing.a_transceiver[settled]]
+        self._b_transceiver[settled] = part_index[standing.b_transceiver[settled]]
+
+    def fill(self, group: LinkGroup, option: MediaOption, cage_sets: Bools) -> None:
+        """Cable the marked cage sets of a group by one option."""
+        purchase = self._purchase
+        links = cage_sets[group.cage_set]
+        rows = group.rows[links]
+        self._cable[rows] = self._cable_numbers(group, option.cables)[links]
+        self._next_cable = max(self._next_cable, int(self._cable[rows].max()) + 1)
+        cable_sku = purchase.hand_out(option.cables, cage_sets)[links]
+        self._part[rows] = purchase.part_of_sku[cable_sku]
+        self._length_m[rows] = purchase.length_of_sku_m[cable_sku]
+        if option.transceivers:
+            a_items, b_items = option.transceivers
+            self._a_transceiver[rows] = purchase.part_of_sku[purchase.hand_out(a_items, cage_sets)[links]]
+            self._b_transceiver[rows] = purchase.part_of_sku[purchase.hand_out(b_items, cage_sets)[links]]
+
+    def _cable_numbers(self, group: LinkGroup, cables: OptionItems) -> Ints:
+        """Give each link of a group the number of the standing cable that it is on, or else a new one."""
+        new_numbers = self._next_cable + cables.item_of_link
+        if not group.standing:
+            return new_numbers
+        kept = np.where(cables.keeps_standing_part, group.standing.cable, NO_PART)
+        kept = greatest(cables.item_of_link, kept, len(cables.requirement), initial=NO_PART)[cables.item_of_link]
+        return np.where(kept == NO_PART, new_numbers, kept)
+
+    def table(self, floor: Floor) -> Cables:
+        label = None
+        if self._standing_labels:
+            # A cable with a number past the baseline's has no label yet.
+            label = np.array([*self._standing_labels, ""], object).take(self._cable, mode="clip")
+        return cable_table(
+            self._fabric,
+            self._purchase.parts,
+            cable=self._cable,
+            part=self._part,
+            route_m=floor.routes_m(self._fabric),
+            length_m=self._length_m,
+            a_transceiver=self._a_transceiver,
+            b_transceiver=self._b_transceiver,
+            label=label,
+        )
 
 
 def _option_of_each_cage_set(candidates: LinkGroupCandidates, class_decisions: Iterator[dict[int, int]]) -> Ints:
@@ -120,17 +190,3 @@ def _option_of_each_cage_set(candidates: LinkGroupCandidates, class_decisions: I
         count_by_option = next(class_decisions)
         option_of_set[cage_set_class.cage_sets] = np.repeat(list(count_by_option), list(count_by_option.values()))
     return option_of_set
-
-
-def _fec_modes(fabric: Fabric, purchase: _Purchase, cable_part: Ints, end_transceiver: Ints) -> NDArray[np.object_]:
-    """Name the FEC mode at the `a` and `b` end of each link. Ends alike in mode and media are looked up once."""
-    end_cable_part = np.tile(cable_part, 2)
-    examples, kind = distinct_rows(fabric.port_mode[fabric.end_port], end_transceiver, end_cable_part)
-    fec_by_kind = []
-    for end in examples:
-        transceiver = None
-        if end_transceiver[end] != _NONE:
-            transceiver = purchase.transceivers[end_transceiver[end]]
-        link_end = fit.LinkEnd(fabric.ports[fabric.end_port[end]].mode, transceiver)
-        fec_by_kind.append(fit.fec(link_end, purchase.cable_parts[end_cable_part[end]], fabric.protocol))
-    return np.array(fec_by_kind, object)[kind].reshape(2, -1).T

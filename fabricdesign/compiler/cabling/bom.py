@@ -50,7 +50,7 @@ class _HostVendors(NamedTuple):
 
 def bill_of_materials(spec: Spec, network: Network) -> Iterator[BomLine]:
     """List a network's switches, transceivers, cables and accessories, in that order, with prices and spares."""
-    vendor_by_device = [host_vendor(device, network.sizing) for device in network.fabric.devices]
+    vendor_by_device = [host_vendor(device) for device in network.fabric.devices]
     vendor_names, vendor_of_device = np.unique(vendor_by_device, return_inverse=True)
     vendors = _HostVendors(vendor_names.tolist(), vendor_of_device)
     main_parts = [*_switches(network.fabric), *_transceivers(network, vendors), *_cables(network, vendors)]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fabricdesign.catalog import Cable, Transceiver, fit
 from fabricdesign.intent import Spec
-from fabricdesign.model import Cables, Fabric, Floats, Ints
+from fabricdesign.model import Cables, Design, Fabric, Floats, Ints
 from fabricdesign.model.columns import distinct_rows
 
 NO_TRANSCEIVER = -1
@@ -32,6 +32,15 @@ class SiteParts:
         if panel_loss_db is not None:
             patch_cables = [cable.model_copy(update={"connection_db": panel_loss_db}) for cable in patch_cables]
         return cls((*spec.catalog.assemblies.values(), *patch_cables), tuple(spec.catalog.modules.values()))
+
+    def with_parts_of(self, baseline: Design) -> SiteParts:
+        """Add the parts that a baseline has, and that the catalog no longer does."""
+        cables = {part.id: part for part in self.cables}
+        transceivers = {part.id: part for part in self.transceivers}
+        for network in baseline.networks.values():
+            cables |= {part.id: part for part in network.cables.cable_parts if part.id not in cables}
+            transceivers |= {part.id: part for part in network.cables.transceivers if part.id not in transceivers}
+        return SiteParts(tuple(cables.values()), tuple(transceivers.values()))
 
     @cached_property
     def index_by_id(self) -> dict[str, int]:

@@ -17,6 +17,7 @@ import numpy as np
 from fabricdesign.compiler.cabling.allowed_parts import AllowedParts, MediaRequirement
 from fabricdesign.compiler.cabling.link_groups import LinkGroup, link_groups
 from fabricdesign.compiler.cabling.media_options import MediaOption, RequirementNumbers, media_options
+from fabricdesign.compiler.cabling.standing_media import Inventory
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import Floor, Ints
@@ -79,11 +80,19 @@ class MediaCandidates:
         return classes
 
 
-def media_candidates(allowed: AllowedParts, floor: Floor, networks: Sequence[WiredNetwork]) -> MediaCandidates:
-    """List and classify the media options of every link group of these networks."""
-    groups_by_network = {network.name: list(link_groups(network, floor, allowed.policy)) for network in networks}
-    longest_route_m = max(float(group.route_m.max()) for groups in groups_by_network.values() for group in groups)
-    allowed = replace(allowed, longest_route_m=longest_route_m)
+def media_candidates(
+    allowed: AllowedParts, floor: Floor, networks: Sequence[WiredNetwork], inventory: Inventory | None = None
+) -> MediaCandidates:
+    """List and classify the media options of every link group of these networks, but for links that are settled."""
+    standing = inventory.by_network if inventory else {}
+    groups_by_network = {
+        network.name: list(link_groups(network, floor, allowed.policy, standing.get(network.name)))
+        for network in networks
+    }
+    routes_m = [float(group.route_m.max()) for groups in groups_by_network.values() for group in groups]
+    allowed = replace(allowed, longest_route_m=max(routes_m, default=0))
+    if inventory:
+        allowed = replace(allowed, owned=inventory.owned)
     numbers = RequirementNumbers()
     by_network = {}
     for name, groups in groups_by_network.items():

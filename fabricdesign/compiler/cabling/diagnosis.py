@@ -139,7 +139,7 @@ class _UncabledLinks:
         pinned_transceivers = [catalog.modules[pin.part] for pin in self.group.pins if pin.part in catalog.modules]
         if not any(transceiver.linear for transceiver in pinned_transceivers):
             return []
-        host_models = {self.group.a.host_model, self.group.b.host_model}
+        host_models = {kind.host_model for kind in (*self.group.a.kinds, *self.group.b.kinds)}
         unqualified = sorted(model for model in host_models if model in catalog.switches and model not in qualified)
         once_qualified = replace(self, allowed=self.allowed.with_policy(linear_optics=(*qualified, *unqualified)))
         return unqualified if once_qualified.can_be_cabled() else []
@@ -178,7 +178,8 @@ class _UncabledLinks:
                 usable = parts - set(policy.excluded_parts)
                 if policy.allowed_parts:
                     usable &= set(policy.allowed_parts)
-                if requirement[0].stocked and not usable:
+                is_standing = all(sku.owned for sku in requirement)
+                if requirement[0].stocked and not usable and not is_standing:
                     shut_out.add(min(parts))
         return shut_out
 
@@ -220,7 +221,7 @@ def _diagnose(spec: Spec, floor: Floor, network: WiredNetwork, uncabled: _Uncabl
     return Problem(
         network.sizing.spec.key("switch"),
         f"no media in the catalog join {_end_text(group.a)} to {_end_text(group.b)}: {links}",
-        f"choose parts that both run {speed_text(group.a.mode.gbps)} over the same lanes and kind of optics",
+        f"choose parts that both run {speed_text(group.a.kinds[0].mode.gbps)} over the same lanes and kind of optics",
     )
 
 
@@ -242,8 +243,12 @@ def _allowed_media_text(policy: Cabling, blamed_keys: tuple[str, ...]) -> str:
 
 
 def _end_text(end: LinkGroupEnd) -> str:
-    cage = end.mode.cage
-    return f"{end.host_model} ({cage.shell} as {end.mode}, lanes up to {cage.lane_gbps}G)"
+    """Describe the cages at this end, by one host for each of their modes."""
+    host_by_mode = {kind.mode: kind.host_model for kind in reversed(end.kinds)}
+    return " and ".join(
+        f"{host} ({mode.cage.shell} as {mode}, lanes up to {mode.cage.lane_gbps}G)"
+        for mode, host in host_by_mode.items()
+    )
 
 
 def _fixes_by_shorter_routes(site: Site, floor: Floor, fabric: Fabric, rows: Ints, reach_m: float) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,24 +12,37 @@ import numpy as np
 from fabricdesign.catalog import PortMode, fit
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.compiler.cabling.part_numbers import host_vendor
+from fabricdesign.compiler.cabling.standing_media import NO_PART, StandingMedia
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent.schema.cabling import LINK_TIERS, Cabling, Pin
-from fabricdesign.model import Bools, Floats, Floor, Ints
-from fabricdesign.model.columns import components, distinct_rows, greatest, least, rows_by
+from fabricdesign.model import Bools, Fabric, Floats, Floor, Ints
+from fabricdesign.model.columns import ColumnTable, components, distinct_rows, greatest, least, rows_by, take
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class LinkGroupEnd:
-    """The lower or the upper end of a link group. Each array has an entry for every link of the group."""
+class CageKind(NamedTuple):
+    """All that decides which plugs a cage takes."""
 
     host_model: str
     vendor: str
     mode: PortMode
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LinkGroupEnd(ColumnTable):
+    """The lower or the upper end of a link group. Each array has an entry for every link of the group."""
+
+    kinds: tuple[CageKind, ...]
+    kind: Ints
+    """The kind of each link's cage, as an index into `kinds`."""
     cage: Ints
     """Cages are numbered from 0 through all devices at this end."""
     slot: Ints
     rack_row: Ints
     rack_column: Ints
+
+    def where(self, holds: Callable[[CageKind], bool]) -> Bools:
+        """Mark the links for whose kind of cage something holds."""
+        return np.array([holds(kind) for kind in self.kinds], bool)[self.kind]
 
     def legs_reach(self, cable: Ints) -> Bools:
         """Tell, for each breakout cable, whether its legs end in one rack or two adjacent ones, as they must."""
@@ -48,7 +61,10 @@ class PinnedPart(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LinkGroup:
-    """The links of one tier that join the same two kinds of cage. Each array has an entry for every link."""
+    """The links of one tier that join cages of the same two modes. Each array has an entry for every link.
+
+    Where one cage leads to cages of several modes, as it may to two models of spine, its group has all of them.
+    """
 
     protocol: Protocol
     rows: Ints
@@ -61,10 +77,28 @@ class LinkGroup:
     structured: Bools
     """Whether each link is to run through patch panels and trunks."""
     pins: tuple[PinnedPart, ...]
+    standing: StandingMedia | None = None
+    """What the links have from the baseline, if any of them is in it."""
 
     @cached_property
     def cage_set_count(self) -> int:
         return int(self.cage_set.max()) + 1
+
+    @cached_property
+    def _kind_pairs(self) -> tuple[Ints, Ints]:
+        return distinct_rows(self.a.kind, self.b.kind)
+
+    def where_modes(self, holds: Callable[[PortMode, PortMode], bool]) -> Bools:
+        """Mark the links for whose lower and upper port mode something holds."""
+        examples, pair = self._kind_pairs
+        by_pair = [
+            holds(self.a.kinds[self.a.kind[link]].mode, self.b.kinds[self.b.kind[link]].mode) for link in examples
+        ]
+        return np.array(by_pair, bool)[pair]
+
+    def host_vendors(self, link: int) -> set[str]:
+        """Name the vendors of the hosts at the two ends of a link."""
+        return {self.a.kinds[self.a.kind[link]].vendor, self.b.kinds[self.b.kind[link]].vendor}
 
 
 def pinned_links(pin: Pin, network: WiredNetwork) -> Bools:
@@ -79,30 +113,37 @@ def pinned_links(pin: Pin, network: WiredNetwork) -> Bools:
     return links
 
 
-def link_groups(network: WiredNetwork, floor: Floor, policy: Cabling) -> Iterator[LinkGroup]:
-    """Group a network's links by their tier and by the port modes at their two ends."""
+def link_groups(
+    network: WiredNetwork, floor: Floor, policy: Cabling, standing: StandingMedia | None = None
+) -> Iterator[LinkGroup]:
+    """Group a network's links by their tier and by the port modes at their two ends. Settled links are left out."""
     fabric = network.fabric
     links = fabric.links
     route_m = floor.routes_m(fabric)
     structured = floor.leaves_its(policy.structured, fabric)
     pins = [PinnedPart(pin.part, pinned_links(pin, network)) for pin in policy.pins]
     rack_row, rack_column = np.array([(rack.row, rack.column) for rack in floor.racks])[floor.rack_indexes(fabric)].T
+    hosts = [(device.model.id, host_vendor(device)) for device in fabric.devices]
+    number_by_host = {host: number for number, host in enumerate(dict.fromkeys(hosts))}
+    host_number = np.array([number_by_host[host] for host in hosts])
+
+    def cage_kind(device: int, port: int) -> CageKind:
+        host_model, vendor = hosts[device]
+        return CageKind(host_model=host_model, vendor=vendor, mode=fabric.ports[port].mode)
 
     def group_end(device: Ints, port: Ints) -> LinkGroupEnd:
-        host = fabric.devices[device[0]]
+        examples, kind = distinct_rows(host_number[device], fabric.port_mode[port])
         _, cage = distinct_rows(device, fabric.port_cage[port])
         return LinkGroupEnd(
-            host_model=host.model.id,
-            vendor=host_vendor(host, network.sizing),
-            mode=fabric.ports[port[0]].mode,
+            kinds=tuple(cage_kind(device[link], port[link]) for link in examples),
+            kind=kind,
             cage=cage,
             slot=fabric.port_slot[port],
             rack_row=rack_row[device],
             rack_column=rack_column[device],
         )
 
-    examples, group = distinct_rows(fabric.link_tier, fabric.port_mode[links.a_port], fabric.port_mode[links.b_port])
-    for rows in rows_by(group, len(examples)):
+    for rows in _rows_by_group(fabric, standing):
         a = group_end(links.a[rows], links.a_port[rows])
         b = group_end(links.b[rows], links.b_port[rows])
         yield LinkGroup(
@@ -114,4 +155,32 @@ def link_groups(network: WiredNetwork, floor: Floor, policy: Cabling) -> Iterato
             cage_set=components(a.cage, b.cage),
             structured=structured[rows],
             pins=tuple(PinnedPart(pin.part, pin.links[rows]) for pin in pins if pin.links[rows].any()),
+            standing=take(standing, rows) if standing and (standing.cable[rows] != NO_PART).any() else None,
         )
+
+
+def _rows_by_group(fabric: Fabric, standing: StandingMedia | None) -> list[Ints]:
+    """List the rows of each group. No cage set is split between two."""
+    links = fabric.links
+    examples, group = distinct_rows(fabric.link_tier, fabric.port_mode[links.a_port], fabric.port_mode[links.b_port])
+    has_one_group_a_tier = len(set(fabric.link_tier[examples].tolist())) == len(examples)
+    if has_one_group_a_tier and not standing:
+        return rows_by(group, len(examples))
+
+    _, cage = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])
+    cage_set = components(*cage.reshape(2, -1))
+
+    def in_cage_set(marked: Bools) -> Bools:
+        return np.isin(cage_set, cage_set[marked])
+
+    # The first column is the greatest group of a cage set, so that groups keep their order where no set has several.
+    columns = [greatest(cage_set, group, len(group))[cage_set]]
+    columns += [in_cage_set(group == number) for number in range(len(examples))]
+    rows = np.arange(len(links))
+    if standing:
+        # Only the cage sets that have a transceiver already may go on with its fiber, whatever the policy.
+        for index in standing.parts_in(standing.a_transceiver, standing.b_transceiver):
+            columns.append(in_cage_set((standing.a_transceiver == index) | (standing.b_transceiver == index)))
+        rows = rows[~standing.is_settled]
+    examples, group = distinct_rows(*(column[rows] for column in columns))
+    return [rows[members] for members in rows_by(group, len(examples))]

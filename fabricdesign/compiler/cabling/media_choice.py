@@ -8,7 +8,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fabricdesign.compiler.cabling.allowed_parts import CENTS, DECIWATTS, MediaRequirement, has_limits, objective_scale
+from fabricdesign.compiler.cabling.allowed_parts import (
+    CENTS,
+    DECIWATTS,
+    MediaRequirement,
+    OwnedMedia,
+    has_limits,
+    objective_scale,
+)
 from fabricdesign.compiler.cabling.candidates import CageSetClass, MediaCandidates, total_without_limits
 from fabricdesign.compiler.cabling.solver import MediaModel, MediaSolution, SolverOutcome
 from fabricdesign.errors import IntentError
@@ -31,27 +38,41 @@ def solve_media(candidates: MediaCandidates) -> tuple[MediaSolution, MediaChoice
     """Find the best media, as counts and as a summary, or raise an `IntentError` if none keep to the limits."""
     policy = candidates.allowed.policy
     classes = candidates.classes
-    search = _MediaSearch(candidates.requirements, policy)
-    simple_rules = {
-        "greedy": search.simple_rule([search.shortest_reach_only(each) for each in classes]),
-        "single_mode": search.simple_rule([each.limited_to("single-mode", "twisted pair") for each in classes]),
-    }
+    owned = candidates.allowed.owned
+    search = _MediaSearch(candidates.requirements, policy, owned)
+    simple_rules = {"greedy": _SimpleRuleResult(), "single_mode": _SimpleRuleResult()}
+    # No simple rule says what to do with media that stand.
+    if not owned.settled and not owned.stock:
+        simple_rules = {
+            "greedy": search.simple_rule([search.shortest_reach_only(each) for each in classes]),
+            "single_mode": search.simple_rule([each.limited_to("single-mode", "twisted pair") for each in classes]),
+        }
     model = search.model(classes)
     known = search.best_of(*(rule.solution for rule in simple_rules.values()))
     solution, bound = search.best_solution(model, classes, known)
     bound_cents = bound
     bound_w = None
     if search.minimizes_power:
-        bound_w = bound / DECIWATTS
+        bound_w = (owned.settled_deciwatts + bound) / DECIWATTS
         solution, bound_cents = search.cheapest_at_same_power(model, solution)
+    owned_cents = owned.settled_cents + _cents_taken_from_stock(candidates, solution)
     return solution, MediaChoice(
         objective=policy.objective,
-        cost=solution.cents / CENTS,
-        bound=bound_cents / CENTS,
-        power_w=solution.deciwatts / DECIWATTS,
+        cost=(owned_cents + solution.cents) / CENTS,
+        bound=(owned_cents + bound_cents) / CENTS,
+        power_w=(owned.settled_deciwatts + solution.deciwatts) / DECIWATTS,
         bound_w=bound_w,
         savings={name: search.saving(solution, rule) for name, rule in simple_rules.items()},
     )
+
+
+def _cents_taken_from_stock(candidates: MediaCandidates, solution: MediaSolution) -> int:
+    """Total the pieces that a solution takes from stock, at what they would cost to buy."""
+    cents_by_sku = {sku.from_stock(): sku.cents for sku in candidates.allowed.owned.stock}
+    cents = 0
+    for requirement, counts in zip(candidates.requirements, solution.bought, strict=True):
+        cents += sum(count * cents_by_sku.get(sku, 0) for sku, count in zip(requirement, counts, strict=True))
+    return cents
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +91,7 @@ class _MediaSearch:
 
     requirements: Sequence[MediaRequirement]
     policy: Cabling
+    owned: OwnedMedia
 
     @property
     def minimizes_power(self) -> bool:
@@ -95,11 +117,11 @@ class _MediaSearch:
 
     def model(self, classes: Sequence[CageSetClass], *, part_limit: bool = True, power_cap: bool = True) -> MediaModel:
         """Build the model with the policy's limits, less any that is switched off here."""
-        model = MediaModel(classes, self.requirements)
+        model = MediaModel(classes, self.requirements, self.owned)
         if part_limit and self.policy.max_part_numbers is not None:
             model.at_most(model.count_part_numbers(), self.policy.max_part_numbers)
         if power_cap and self.policy.max_kw is not None:
-            model.at_most(model.deciwatts, round(self.policy.max_kw * _DECIWATTS_PER_KW))
+            model.at_most(model.deciwatts, round(self.policy.max_kw * _DECIWATTS_PER_KW) - self.owned.settled_deciwatts)
         return model
 
     def minimize(self, model: MediaModel, effort: float, gap: float) -> SolverOutcome:
@@ -169,9 +191,14 @@ class _MediaSearch:
             stated["max_kw"] = self.policy.max_kw
             model = self.model(classes, power_cap=False)
             if lowest_power := model.minimize(model.deciwatts, _EFFORT).solution:
-                hundredths_kw = ceil_div(100 * lowest_power.deciwatts, _DECIWATTS_PER_KW)
+                hundredths_kw = ceil_div(
+                    100 * (self.owned.settled_deciwatts + lowest_power.deciwatts), _DECIWATTS_PER_KW
+                )
                 nearest["max_kw"] = f"{hundredths_kw / 100:.2f}"
         limits = " and ".join(f"{key}: {value:g}" for key, value in stated.items())
         fix = "; or ".join(f"set cabling.{key}: {value}" for key, value in nearest.items()) or "loosen both"
         blamed_key = next(iter(nearest or stated))
-        return IntentError.at(("cabling", blamed_key), f"no choice of media keeps to {limits}", fix)
+        message = f"no choice of media keeps to {limits}"
+        if self.owned.settled:
+            message += ", with those that the baseline has installed"
+        return IntentError.at(("cabling", blamed_key), message, fix)

@@ -7,21 +7,32 @@ reaches as far as its own links. An option covers the whole group, and marks wha
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.catalog import Cable, DirectAttachCable, PatchCable, Transceiver, fit
+from fabricdesign.catalog import Cable, DirectAttachCable, PatchCable, PortMode, Transceiver, fit
+from fabricdesign.catalog.parts import Protocol
 from fabricdesign.compiler.cabling.allowed_parts import AllowedParts, MediaRequirement, sold_length_m
-from fabricdesign.compiler.cabling.link_groups import LinkGroup, LinkGroupEnd
+from fabricdesign.compiler.cabling.link_groups import CageKind, LinkGroup, LinkGroupEnd
+from fabricdesign.compiler.cabling.runs import (
+    CableRuns,
+    PatchCables,
+    direct_attach_runs,
+    direct_runs,
+    links_per_connector,
+    patch_cable_runs,
+    true_throughout,
+)
+from fabricdesign.compiler.cabling.standing_media import NO_PART
 from fabricdesign.model import Bools, Floats, Ints
-from fabricdesign.model.columns import distinct_rows, greatest
+from fabricdesign.model.columns import distinct_rows, greatest, totals
 
 IMPOSSIBLE = -1
 """This is the number of the requirement that no SKU meets."""
+_PARTS_OF_A_LINK = 3
 
 
 class RequirementNumbers:
@@ -50,6 +61,8 @@ class OptionItems:
     """The cage set that each item belongs to."""
     requirement: Ints
     """The number of each item's requirement."""
+    keeps_standing_part: Bools = field(default_factory=lambda: np.zeros(0, bool))
+    """Whether each link's item is the very one that stands there. It is empty in a group where nothing stands."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -77,39 +90,38 @@ class MediaOption:
 def media_options(group: LinkGroup, allowed: AllowedParts, numbers: RequirementNumbers) -> list[MediaOption]:
     """List every option whose parts fit the group's ports, adding their requirements to `numbers`."""
     builder = _OptionBuilder(group, allowed, numbers)
-    return [*builder.direct_attach_options(), *builder.optical_options()]
+    options = [*builder.direct_attach_options(), *builder.optical_options()]
+    if group.standing and options:
+        return _least_disturbing(group, options)
+    return options
 
 
-class _PatchCables(NamedTuple):
-    """The patch cable that an optical option uses in each of three roles, where an allowed one fits."""
-
-    direct: PatchCable | None
-    shuffle: PatchCable | None
-    trunk: PatchCable | None
-
-
-# These are indexes into `_PatchCables`.
-_DIRECT, _SHUFFLE, _TRUNK = range(3)
-
-
-class _DirectRuns(NamedTuple):
-    """How the links would run on plain patch cables or splitters. Each array has an entry for every link."""
-
-    cable: Ints
-    possible: Bools
-    """Whether one cable can join the connectors and lanes of all the links that it would carry."""
-    longest_route_m: Floats
+def _least_disturbing(group: LinkGroup, options: list[MediaOption]) -> list[MediaOption]:
+    """Leave each cage set only the options that give the fewest of its standing links new media."""
+    disturbance = np.array(
+        [np.where(option.works_for(group), _disturbance(group, option), np.inf) for option in options]
+    )
+    narrowed = []
+    for option, is_least in zip(options, disturbance == disturbance.min(axis=0), strict=True):
+        requirement = np.where(is_least[option.cables.cage_set], option.cables.requirement, IMPOSSIBLE)
+        narrowed.append(replace(option, cables=replace(option.cables, requirement=requirement)))
+    return narrowed
 
 
-class _CableRuns(NamedTuple):
-    """Which cable each link runs on. Each array has an entry for every link."""
-
-    cable: Ints
-    """Links on one cable have the same number."""
-    part: Ints
-    """The cable's part, as an index into those that the option uses."""
-    length_m: Floats
-    """The length to order, or infinity where no cable will do."""
+def _disturbance(group: LinkGroup, option: MediaOption) -> Ints:
+    """Rate each cage set by its standing links that an option gives new media, and then by their parts that change."""
+    standing = group.standing
+    assert standing
+    changed_parts = (~option.cables.keeps_standing_part).astype(np.int64)
+    for side, transceiver in enumerate((standing.a_transceiver, standing.b_transceiver)):
+        if option.transceivers:
+            changed_parts += ~option.transceivers[side].keeps_standing_part
+        else:
+            changed_parts += transceiver != NO_PART
+    changed_parts[standing.cable == NO_PART] = 0
+    links = totals(group.cage_set, changed_parts > 0, group.cage_set_count)
+    parts = totals(group.cage_set, changed_parts, group.cage_set_count)
+    return np.asarray(links * _PARTS_OF_A_LINK * len(changed_parts) + parts)
 
 
 class _OptionBuilder:
@@ -119,31 +131,26 @@ class _OptionBuilder:
         self.group = group
         self.allowed = allowed
         self.numbers = numbers
-        self._direct_runs = cache(partial(_direct_runs, group))
+        self._direct_runs = cache(partial(direct_runs, group))
+        self._on_sale_by_kind: dict[CageKind, list[Transceiver]] = {}
+        self._standing_parts: list[Cable | Transceiver] = []
+        if standing := group.standing:
+            owned = standing.parts_in(standing.cable_part, standing.a_transceiver, standing.b_transceiver)
+            self._standing_parts = list({each.part.id: each.part for each in owned.values()}.values())
+        # A new link beside a standing one goes on with its fiber, even where the policy now wants the other.
+        self._optics = allowed
+        if any(isinstance(part, Transceiver) and not allowed.allows_fiber(part.fiber) for part in self._standing_parts):
+            self._optics = allowed.with_policy(fiber="any")
 
     def direct_attach_options(self) -> Iterator[MediaOption]:
-        """Make an option of each cable with its own plugs that fits, with its head at the upper end if it can be."""
-        group = self.group
-        for cable in self.allowed.direct_attach_cables:
-            for head, legs in ((group.b, group.a), (group.a, group.b)):
-                if not fit.direct_attach_mismatch(cable, head.mode, legs.mode, group.protocol):
-                    yield self._direct_attach_option(cable, head, legs)
-                    break
-
-    def _direct_attach_option(self, cable: DirectAttachCable, head: LinkGroupEnd, legs: LinkGroupEnd) -> MediaOption:
-        # A plug fills its cage, so one cable must carry a whole cage set.
-        cage_set = self.group.cage_set
-        fits = _same_throughout(head.cage, cage_set)
-        if cable.legs == 1:
-            fits &= _same_throughout(legs.cage, cage_set) & _true_throughout(head.slot == legs.slot, cage_set)
-        else:
-            fits &= legs.legs_reach(cage_set)[cage_set] & (legs.mode.ports == 1)
-        if cable.kind != "twisted pair":
-            # Nothing with its own plugs passes through a fiber panel.
-            fits &= _true_throughout(~self.group.structured, cage_set)
-        length_m = np.where(fits, sold_length_m(cable, _longest_route_m(self.group, cage_set)), np.inf)
-        runs = _CableRuns(cable=cage_set, part=np.zeros_like(cage_set), length_m=length_m)
-        return MediaOption(medium=cable.kind, cables=self._cable_items(runs, parts=(cable,), transceivers=()))
+        """Make an option of each cable with its own plugs that fits."""
+        on_sale = self.allowed.direct_attach_cables
+        standing = [
+            part for part in self._standing_parts if isinstance(part, DirectAttachCable) and part not in on_sale
+        ]
+        for cable in (*on_sale, *standing):
+            if runs := direct_attach_runs(self.group, cable, may_be_bought=cable not in standing):
+                yield MediaOption(medium=cable.kind, cables=self._cable_items(runs, transceivers=()))
 
     def optical_options(self) -> Iterator[MediaOption]:
         """Make an option of each pair of transceiver families that interoperate, with each choice of patch cables."""
@@ -151,23 +158,64 @@ class _OptionBuilder:
         for a_family, b_family in product(self._families(group.a), self._families(group.b)):
             if fit.pair_mismatch(a_family[0], b_family[0]):
                 continue
-            a_end = fit.LinkEnd(group.a.mode, a_family[0])
-            b_end = fit.LinkEnd(group.b.mode, b_family[0])
-            fitting = [part for part in self.allowed.patch_cables if not fit.patch_cable_mismatch(part, a_end, b_end)]
-            if not fitting:
+            suits = partial(self._suited_links, a_family[0], b_family[0])
+            fitting = [part for part in self._optics.patch_cables if suits(part).any()]
+            standing = [part for part in self._standing_parts if isinstance(part, PatchCable) and suits(part).any()]
+            if not fitting and not standing:
                 continue
+            direct = self._direct_runs(
+                links_per_connector(group.a, a_family[0]), links_per_connector(group.b, b_family[0])
+            )
             for patch_cables in self._patch_cable_choices(fitting):
-                for a_transceivers, b_transceivers in self._by_least_reach(fitting[0], a_family, b_family):
-                    yield self._optical_option(a_transceivers, b_transceivers, patch_cables)
+                runs = patch_cable_runs(group, direct, patch_cables, suits)
+                for a_transceivers, b_transceivers in self._by_least_reach((fitting + standing)[0], a_family, b_family):
+                    yield MediaOption(
+                        medium=a_transceivers[0].fiber,
+                        cables=self._cable_items(runs, a_transceivers + b_transceivers),
+                        transceivers=(
+                            self._transceiver_items(group.a, a_transceivers, runs),
+                            self._transceiver_items(group.b, b_transceivers, runs),
+                        ),
+                    )
+
+    def _suited_links(self, a: Transceiver, b: Transceiver, cable: Cable) -> Bools:
+        """Mark the links whose connectors a cable fits, between transceivers like these two."""
+
+        def suits(a_mode: PortMode, b_mode: PortMode) -> bool:
+            if not isinstance(cable, PatchCable):
+                return False
+            return not fit.patch_cable_mismatch(cable, fit.LinkEnd(a_mode, a), fit.LinkEnd(b_mode, b))
+
+        return self.group.where_modes(suits)
 
     def _families(self, end: LinkGroupEnd) -> list[list[Transceiver]]:
         """Sort the transceivers that suit this end into families, whose members differ in reach, power and price."""
+        parts = {part.id: part for kind in end.kinds for part in self._on_sale(kind)}
+        parts |= {part.id: part for part in self._standing_transceivers(end).values()}
         families: dict[object, list[Transceiver]] = {}
-        for part in self.allowed.transceivers(end.host_model, end.mode, self.group.protocol):
+        for part in parts.values():
             families.setdefault((part.family, part.connector, part.connector_gbps), []).append(part)
         return list(families.values())
 
-    def _patch_cable_choices(self, fitting: list[PatchCable]) -> Iterator[_PatchCables]:
+    def _on_sale(self, kind: CageKind) -> list[Transceiver]:
+        """List the transceivers that may be bought for a kind of cage."""
+        if kind not in self._on_sale_by_kind:
+            self._on_sale_by_kind[kind] = self._optics.transceivers(kind.host_model, kind.mode, self.group.protocol)
+        return self._on_sale_by_kind[kind]
+
+    def _standing_at(self, end: LinkGroupEnd) -> Ints:
+        """Give each link the standing transceiver of its cage at this end."""
+        assert self.group.standing
+        return self.group.standing.a_transceiver if end is self.group.a else self.group.standing.b_transceiver
+
+    def _standing_transceivers(self, end: LinkGroupEnd) -> dict[int, Transceiver]:
+        """List the transceivers that stand at this end, by their index among the baseline's parts."""
+        if not self.group.standing:
+            return {}
+        owned = self.group.standing.parts_in(self._standing_at(end))
+        return {index: each.part for index, each in owned.items() if isinstance(each.part, Transceiver)}
+
+    def _patch_cable_choices(self, fitting: list[PatchCable]) -> Iterator[PatchCables]:
         """List every way to take one direct cable, one shuffle and, if any link is structured, one trunk."""
         direct: list[PatchCable | None] = [part for part in fitting if not part.shuffle and not part.trunk]
         shuffles: list[PatchCable | None] = [part for part in fitting if part.shuffle]
@@ -175,7 +223,7 @@ class _OptionBuilder:
         if self.group.structured.any():
             trunks = [part for part in fitting if part.trunk]
         for choice in product(direct or [None], shuffles or [None], trunks or [None]):
-            yield _PatchCables(*choice)
+            yield PatchCables(*choice)
 
     def _by_least_reach(
         self, patch_cable: PatchCable, a_family: list[Transceiver], b_family: list[Transceiver]
@@ -199,70 +247,46 @@ class _OptionBuilder:
             if a_transceivers and b_transceivers:
                 yield a_transceivers, b_transceivers
 
-    def _optical_option(
-        self, a_transceivers: list[Transceiver], b_transceivers: list[Transceiver], patch_cables: _PatchCables
-    ) -> MediaOption:
+    def _cable_items(self, runs: CableRuns, transceivers: Sequence[Transceiver]) -> OptionItems:
+        """Give each cable its requirement, which is worked out once for each part, length and pair of hosts."""
         group = self.group
-        direct_runs = self._direct_runs(
-            fit.links_per_connector(a_transceivers[0], group.a.mode),
-            fit.links_per_connector(b_transceivers[0], group.b.mode),
-        )
-        runs = self._patch_cable_runs(direct_runs, patch_cables)
-        return MediaOption(
-            medium=a_transceivers[0].fiber,
-            cables=self._cable_items(runs, parts=patch_cables, transceivers=a_transceivers + b_transceivers),
-            transceivers=(
-                self._transceiver_items(group.a, a_transceivers, runs, patch_cables),
-                self._transceiver_items(group.b, b_transceivers, runs, patch_cables),
-            ),
-        )
-
-    def _patch_cable_runs(self, direct: _DirectRuns, patch_cables: _PatchCables) -> _CableRuns:
-        """Put each link on the trunk if it is structured, or else on the direct cable; failing that, on the shuffle."""
-        group = self.group
-        link = np.arange(len(direct.cable))
-        length_by_role_m = np.array(
-            [
-                _sold_length_or_infinity_m(patch_cables.direct, direct.longest_route_m),
-                _sold_length_or_infinity_m(patch_cables.shuffle, group.route_m),
-                _sold_length_or_infinity_m(patch_cables.trunk, direct.longest_route_m),
-            ]
-        )
-        role = np.where(_true_throughout(~group.structured, direct.cable), _DIRECT, _TRUNK)
-        # A splitter has no trunk form, so a structured link that needs one goes through a shuffle panel too.
-        shuffled = ~direct.possible | np.isinf(length_by_role_m[role, link])
-        for pin in group.pins:
-            if patch_cables.shuffle and patch_cables.shuffle.id == pin.part:
-                shuffled |= ~_true_throughout(~pin.links, direct.cable)
-        role = np.where(shuffled, _SHUFFLE, role)
-        # Each shuffled link has a cable to itself, with a number past those of the direct cables.
-        cable = np.where(shuffled, len(link) + link, direct.cable)
-        return _CableRuns(cable=cable, part=role, length_m=length_by_role_m[role, link])
-
-    def _cable_items(
-        self, runs: _CableRuns, parts: Sequence[Cable | None], transceivers: Sequence[Transceiver]
-    ) -> OptionItems:
-        """Give each cable its requirement, which is worked out once for each part and length."""
         length_m = runs.length_m
-        for pin in self.group.pins:
+        for pin in group.pins:
             # A pinned transceiver rules out DACs or AOCs, and a pinned cable all other cables.
             if not transceivers or pin.part not in self.allowed.catalog.modules:
-                on_pinned_part = np.array([part is not None and part.id == pin.part for part in parts])[runs.part]
-                length_m = np.where(_true_throughout(on_pinned_part | ~pin.links, runs.cable), length_m, np.inf)
+                on_pinned_part = np.array([part is not None and part.id == pin.part for part in runs.parts])[runs.part]
+                length_m = np.where(true_throughout(on_pinned_part | ~pin.links, runs.cable), length_m, np.inf)
         first_link, cable_of_link = distinct_rows(runs.cable)
-        examples, kind = distinct_rows(runs.part[first_link], _length_ranks(length_m[first_link]))
+        examples, kind = distinct_rows(
+            runs.part[first_link],
+            _length_ranks(length_m[first_link]),
+            group.a.kind[first_link],
+            group.b.kind[first_link],
+        )
         number_by_kind = []
         for link in first_link[examples]:
-            requirement = self._cable_requirement(parts[runs.part[link]], float(length_m[link]), transceivers)
+            part = runs.parts[runs.part[link]]
+            requirement = self._cable_requirement(part, float(length_m[link]), transceivers, group.host_vendors(link))
             number_by_kind.append(self.numbers.number(requirement))
-        return OptionItems(
-            item_of_link=cable_of_link,
-            cage_set=self.group.cage_set[first_link],
-            requirement=np.array(number_by_kind)[kind],
+        items = OptionItems(
+            item_of_link=cable_of_link, cage_set=group.cage_set[first_link], requirement=np.array(number_by_kind)[kind]
         )
+        if not group.standing or runs.kept_from is None:
+            return items
+        is_kept = runs.kept_from >= 0
+        kept_part = np.where(is_kept, group.standing.cable_part[runs.kept_from], NO_PART)
+        return self._keeping(items, kept_part, is_kept & (group.standing.cable[runs.kept_from] == group.standing.cable))
+
+    def _keeping(self, items: OptionItems, kept_part: Ints, keeps_standing_part: Bools) -> OptionItems:
+        """Let the items of the links that have a `kept_part` require that very part of the baseline's."""
+        assert self.group.standing
+        requirement = items.requirement.copy()
+        for index, owned in self.group.standing.parts_in(kept_part).items():
+            requirement[items.item_of_link[kept_part == index]] = self.numbers.number((owned.sku.from_stock(),))
+        return replace(items, requirement=requirement, keeps_standing_part=keeps_standing_part)
 
     def _cable_requirement(
-        self, part: Cable | None, length_m: float, transceivers: Sequence[Transceiver]
+        self, part: Cable | None, length_m: float, transceivers: Sequence[Transceiver], host_vendors: set[str]
     ) -> MediaRequirement:
         if part is None or length_m == np.inf:
             return ()
@@ -271,31 +295,47 @@ class _OptionBuilder:
         if isinstance(part, PatchCable):
             reaches_m = (fit.reach_m(transceiver, part) for transceiver in transceivers)
             longest_m = min((reach_m for reach_m in reaches_m if reach_m >= length_m), default=np.inf)
-        return self.allowed.cable_requirement(part, length_m, longest_m, {self.group.a.vendor, self.group.b.vendor})
+        return self.allowed.cable_requirement(part, length_m, longest_m, host_vendors)
 
-    def _transceiver_items(
-        self, end: LinkGroupEnd, transceivers: list[Transceiver], runs: _CableRuns, patch_cables: _PatchCables
-    ) -> OptionItems:
+    def _transceiver_items(self, end: LinkGroupEnd, transceivers: list[Transceiver], runs: CableRuns) -> OptionItems:
         """Give each cage at this end its requirement: the transceivers that suit every one of its links."""
         cages = int(end.cage.max()) + 1
         suits_cage = []
         for transceiver in transceivers:
-            reach_by_role_m = np.array([fit.reach_m(transceiver, part) if part else 0 for part in patch_cables])
-            unsuited_link = runs.length_m > reach_by_role_m[runs.part]
+            unsuited_link = _out_of_reach(transceiver, runs)
+            is_on_sale = np.array([transceiver in self._on_sale(kind) for kind in end.kinds])
+            if not is_on_sale.all():
+                unsuited_link |= ~is_on_sale[end.kind]
             for links in self._links_pinned_to_another(end, transceiver):
                 unsuited_link |= links
             suits_cage.append(np.bincount(end.cage, unsuited_link, cages) == 0)
-        skus = [self.allowed.transceiver_sku(transceiver, end.vendor) for transceiver in transceivers]
-        examples, kind = distinct_rows(*suits_cage)
+        cage_kind = greatest(end.cage, end.kind, cages)
+        examples, kind = distinct_rows(*suits_cage, cage_kind)
         number_by_kind = []
         for cage in examples:
-            requirement = tuple(sku for sku, suits in zip(skus, suits_cage, strict=True) if suits[cage])
+            suitable = [part for part, suits in zip(transceivers, suits_cage, strict=True) if suits[cage]]
+            requirement = self.allowed.transceiver_requirement(suitable, end.kinds[cage_kind[cage]].vendor)
             number_by_kind.append(self.numbers.number(requirement))
-        return OptionItems(
+        items = OptionItems(
             item_of_link=end.cage,
             cage_set=greatest(end.cage, self.group.cage_set, cages),
             requirement=np.array(number_by_kind)[kind],
         )
+        if not self.group.standing:
+            return items
+        works = np.zeros(len(end.cage), bool)
+        for index, part in self._standing_transceivers(end).items():
+            if part in transceivers:
+                fits = end.where(partial(self._takes, part))
+                works |= (self._standing_at(end) == index) & fits & ~_out_of_reach(part, runs)
+        is_kept = true_throughout(works, end.cage)
+        return self._keeping(items, np.where(is_kept, self._standing_at(end), NO_PART), is_kept)
+
+    def _takes(self, transceiver: Transceiver, kind: CageKind) -> bool:
+        """Tell whether a transceiver works in a kind of cage, whether or not it may still be bought."""
+        if fit.linear_mismatch(transceiver, kind.host_model, self.allowed.policy.linear_optics):
+            return False
+        return not fit.transceiver_mismatch(transceiver, kind.mode, self.group.protocol)
 
     def _links_pinned_to_another(self, end: LinkGroupEnd, transceiver: Transceiver) -> Iterator[Bools]:
         """Give the links of each pin that rules out this transceiver at this end.
@@ -303,59 +343,26 @@ class _OptionBuilder:
         A pinned transceiver holds at each end that it fits. If it fits neither, it rules out everything at both.
         """
         group = self.group
+        far_end = group.b if end is group.a else group.a
         for pin in group.pins:
             pinned = self.allowed.catalog.modules.get(pin.part)
             if pinned is None or pinned.id == transceiver.id:
                 continue
-            ends = (group.a, group.b)
-            fitting_ends = [each for each in ends if not fit.transceiver_mismatch(pinned, each.mode, group.protocol)]
-            if end in fitting_ends or not fitting_ends:
-                yield pin.links
+            fits = partial(_fits_mode, pinned, group.protocol)
+            yield pin.links & (end.where(fits) | ~far_end.where(fits))
 
 
-def _direct_runs(group: LinkGroup, a_links_per_connector: int, b_links_per_connector: int) -> _DirectRuns:
-    """Join optical connectors directly: one to one if they carry equally many links, or else with splitters."""
-    _, a_connector = distinct_rows(group.a.cage, group.a.slot // a_links_per_connector)
-    _, b_connector = distinct_rows(group.b.cage, group.b.slot // b_links_per_connector)
-    if a_links_per_connector == b_links_per_connector:
-        cable = a_connector
-        one_to_one = _same_throughout(b_connector, a_connector) & _same_throughout(a_connector, b_connector)
-        same_lanes = group.a.slot % a_links_per_connector == group.b.slot % b_links_per_connector
-        possible = _true_throughout(one_to_one & same_lanes, cable)
-    elif a_links_per_connector > b_links_per_connector:
-        cable = a_connector
-        possible = group.b.legs_reach(cable)[cable]
-    else:
-        cable = b_connector
-        possible = group.a.legs_reach(cable)[cable]
-    return _DirectRuns(cable=cable, possible=possible, longest_route_m=_longest_route_m(group, cable))
+def _fits_mode(transceiver: Transceiver, protocol: Protocol, kind: CageKind) -> bool:
+    return not fit.transceiver_mismatch(transceiver, kind.mode, protocol)
 
 
-def _sold_length_or_infinity_m(patch_cable: PatchCable | None, route_m: Floats) -> Floats:
-    if patch_cable is None:
-        return np.full(len(route_m), np.inf)
-    return sold_length_m(patch_cable, route_m)
-
-
-def _longest_route_m(group: LinkGroup, cable: Ints) -> Floats:
-    """Give each link the longest route on its cable, since all legs of a cable have one length."""
-    return greatest(cable, group.route_m, int(cable.max()) + 1)[cable]
+def _out_of_reach(transceiver: Transceiver, runs: CableRuns) -> Bools:
+    """Mark the links whose patch cable is too long for this transceiver."""
+    reach_by_part_m = [fit.reach_m(transceiver, part) if isinstance(part, PatchCable) else 0 for part in runs.parts]
+    return np.asarray(runs.length_m > np.array(reach_by_part_m)[runs.part])
 
 
 def _length_ranks(length_m: Floats) -> Ints:
     """Number lengths by their order. They are few and come in runs, so only the first of each run is sorted."""
     starts_run = np.append(True, length_m[1:] != length_m[:-1])
     return np.searchsorted(np.unique(length_m[starts_run]), length_m)
-
-
-def _true_throughout(holds: Bools, within: Ints) -> Bools:
-    """Tell, for each link, whether something holds for all links that have the same number in `within`."""
-    if holds.all():
-        return holds.copy()
-    exceptions = np.bincount(within, ~holds)
-    return np.asarray(exceptions[within] == 0)
-
-
-def _same_throughout(value: Ints, within: Ints) -> Bools:
-    """Tell, for each link, whether all links that have the same number in `within` have one value."""
-    return _true_throughout(value == greatest(within, value, int(within.max()) + 1)[within], within)

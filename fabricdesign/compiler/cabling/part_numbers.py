@@ -20,14 +20,14 @@ class OrderedAs(NamedTuple):
     """The vendors whose hosts a plug must be coded for, where no part number says so."""
 
 
-def host_vendor(device: Device, sizing: Sizing) -> str:
+def host_vendor(device: Device, sizing: Sizing | None = None) -> str:
     """Name the vendor for which plugs in this device must be coded, or return an empty string if it is not known."""
     if isinstance(device.model, Switch):
         return device.model.vendor or ""
-    if device.kind == "border":
+    if device.kind == "border" or device.nic is None:
         # A border router is the user's, so we don't know what it is.
         return ""
-    return sizing.spec.host.nic.vendor or ""
+    return device.nic.vendor or ""
 
 
 def part_number_caution(part: Part) -> str:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from ortools.sat.python import cp_model
 
-from fabricdesign.compiler.cabling.allowed_parts import MediaRequirement, PartNumber
+from fabricdesign.compiler.cabling.allowed_parts import MediaRequirement, OwnedMedia, PartNumber, Sku
 from fabricdesign.compiler.cabling.candidates import CageSetClass
 from fabricdesign.compiler.cabling.relaxation import solve_relaxed
 
@@ -32,8 +32,11 @@ class MediaSolution:
     bought: list[list[int]]
     """For each requirement, how many are bought of each of its SKUs."""
     cents: int
+    """What is spent. Pieces from stock cost nothing."""
     deciwatts: int
+    """The power of what is chosen, without the settled links'."""
     part_numbers: int
+    """The part numbers in use, the settled links' included."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,13 +55,17 @@ class SolverOutcome:
 class MediaModel:
     """The variables and constraints of the media choice. Limits are added with `at_most` before `minimize`."""
 
-    def __init__(self, classes: Sequence[CageSetClass], requirements: Sequence[MediaRequirement]) -> None:
+    def __init__(
+        self, classes: Sequence[CageSetClass], requirements: Sequence[MediaRequirement], owned: OwnedMedia
+    ) -> None:
         self._model = cp_model.CpModel()
         self._classes = classes
         self._requirements = requirements
+        self._owned = owned
         self._most_required = _most_required(classes)
         self._cage_sets_by_option = [self._give_each_set_one_option(cage_set_class) for cage_set_class in classes]
         self._bought = self._buy_what_is_required()
+        self._take_only_what_is_in_stock()
         self._stocked: dict[PartNumber, cp_model.IntVar] = {}
         counts = [count for counts in self._bought for count in counts]
         skus = [sku for requirement in requirements for sku in requirement]
@@ -86,8 +93,20 @@ class MediaModel:
             self._model.add(cp_model.LinearExpr.sum(sku_counts) == cp_model.LinearExpr.sum(required[number]))
         return bought
 
+    def _take_only_what_is_in_stock(self) -> None:
+        taken: dict[Sku, list[cp_model.IntVar]] = defaultdict(list)
+        for requirement, sku_counts in zip(self._requirements, self._bought, strict=True):
+            for sku, count in zip(requirement, sku_counts, strict=True):
+                if sku.owned:
+                    taken[sku].append(count)
+        for sku, pieces in self._owned.stock.items():
+            if counts := taken.get(sku.from_stock()):
+                self._model.add(cp_model.LinearExpr.sum(counts) <= pieces)
+
     def count_part_numbers(self) -> cp_model.LinearExpr:
         """Add a yes-or-no variable for each part number, which needs spares and a shelf, and return their sum."""
+        for part_number in self._owned.settled_part_numbers:
+            self._stocked[part_number] = self._model.new_int_var(1, 1, "")
         self._buy_only_what_is_stocked()
         self._stock_something_for_each_class()
         return cp_model.LinearExpr.sum(list(self._stocked.values()))
@@ -191,7 +210,7 @@ class MediaModel:
         )
 
     def _part_numbers_in(self, bought: list[list[int]]) -> set[PartNumber]:
-        part_numbers = set()
+        part_numbers = set(self._owned.settled_part_numbers)
         for requirement, sku_counts in zip(self._requirements, bought, strict=True):
             for sku, count in zip(requirement, sku_counts, strict=True):
                 if count and sku.stocked:

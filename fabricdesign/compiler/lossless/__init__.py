@@ -2,32 +2,47 @@
 
 from __future__ import annotations
 
+import numpy as np
+
+from fabricdesign.catalog import Switch
 from fabricdesign.compiler.lossless.headroom import link_headroom
 from fabricdesign.compiler.lossless.qos import ecn_marking, qos_policy
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
-from fabricdesign.model import LEAF, Cables, LosslessPlan, RoutingPlan
+from fabricdesign.model import Cables, Fabric, Ints, LosslessPlan, RoutingPlan
+from fabricdesign.model.columns import distinct_rows
 from fabricdesign.nos import switch_nos
 
 __all__ = ["plan_lossless"]
 
 
 def plan_lossless(spec: Spec, network: WiredNetwork, cables: Cables, routing: RoutingPlan) -> LosslessPlan:
-    """Make a policy for each tier of a network, and size each port's headroom from its cable and MTU."""
+    """Make a policy for each kind of switch in a network, and size each port's headroom from its cable and MTU."""
     stated = spec.intent.lossless
-    top_tier = network.sizing.shape.tiers
+    fabric = network.fabric
+    _, kind_of_device = distinct_rows(fabric.tier, fabric.model_number)
+    speeds_by_kind = _port_speeds_gbps(fabric, kind_of_device)
     profiles = {}
-    policy_by_tier = {}
-    for tier, hardware in enumerate(network.sizing.spec.tiers[:top_tier], LEAF):
-        profile = switch_nos(hardware.switch, hardware.nos).buffer_profile(hardware.switch)
-        profiles[hardware.switch.id, hardware.nos] = profile
-        speeds_gbps = {hardware.down.gbps}
-        if tier < top_tier:
-            speeds_gbps.add(hardware.up.gbps)
-        markings = tuple(ecn_marking(stated.ecn, hardware.switch, profile, gbps) for gbps in sorted(speeds_gbps))
-        policy_by_tier[tier] = qos_policy(stated, markings)
-    return LosslessPlan(
-        policies={switch.name: policy_by_tier[switch.tier] for switch in network.fabric.switches},
-        headroom=link_headroom(network.fabric, cables, routing),
-        profiles=profiles,
-    )
+    policies = {}
+    policy_by_kind = {}
+    for device, kind in zip(fabric.devices, kind_of_device.tolist(), strict=True):
+        if not isinstance(device.model, Switch):
+            continue
+        if kind not in policy_by_kind:
+            profile = switch_nos(device.model, device.nos).buffer_profile(device.model)
+            profiles[device.model.id, device.nos] = profile
+            speeds_gbps = sorted(speeds_by_kind.get(kind, ()))
+            markings = tuple(ecn_marking(stated.ecn, device.model, profile, gbps) for gbps in speeds_gbps)
+            policy_by_kind[kind] = qos_policy(stated, markings)
+        policies[device.name] = policy_by_kind[kind]
+    return LosslessPlan(policies=policies, headroom=link_headroom(fabric, cables, routing), profiles=profiles)
+
+
+def _port_speeds_gbps(fabric: Fabric, kind_of_device: Ints) -> dict[int, set[int]]:
+    """Collect the speeds of the links that the devices of each kind have."""
+    kind = kind_of_device[fabric.end_device]
+    gbps = np.tile(fabric.links.speed_gbps, 2)
+    speeds: dict[int, set[int]] = {}
+    for end in distinct_rows(kind, gbps)[0]:
+        speeds.setdefault(int(kind[end]), set()).add(int(gbps[end]))
+    return speeds

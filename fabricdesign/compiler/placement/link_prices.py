@@ -10,7 +10,7 @@ from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
 from fabricdesign.compiler.cabling.candidates import best_option_total, link_group_candidates
 from fabricdesign.compiler.cabling.link_groups import LinkGroup, LinkGroupEnd, PinnedPart
 from fabricdesign.compiler.cabling.media_options import RequirementNumbers
-from fabricdesign.model import Bools, Floats, Ints
+from fabricdesign.model import Bools, Floats, Ints, take
 
 _CENTS_PER_DECIWATT = 10_000
 """Where power is the objective, this makes it outweigh any price."""
@@ -71,7 +71,7 @@ def _copy_for_each_length(group: LinkGroup, links: Ints, lengths_m: Floats) -> L
         _, cage_in_copy = np.unique(end.cage[original], return_inverse=True)
         cage = copy * (cage_in_copy.max() + 1) + cage_in_copy
         one_rack = np.zeros_like(copy)
-        return replace(end, cage=cage, slot=end.slot[original], rack_row=one_rack, rack_column=one_rack)
+        return replace(take(end, original), cage=cage, rack_row=one_rack, rack_column=one_rack)
 
     return LinkGroup(
         protocol=group.protocol,
