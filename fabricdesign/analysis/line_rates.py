@@ -8,20 +8,20 @@ from fabricdesign.model import SERVER, Ints, Network
 from fabricdesign.model.columns import greatest, rows_by
 
 
-def endpoint_gbps(network: Network) -> Ints:
-    """Give the speed of each endpoint's port. One whose link has failed is as fast as its server's others."""
+def server_port_gbps(network: Network) -> Ints:
+    """Give, for each device that is a server, the speed of its ports. The spec tells it for one with no link left."""
     fabric = network.fabric
     rows = fabric.link_tier == SERVER
     port_gbps = np.array([port.mode.gbps for port in fabric.ports], np.int64)
-    server_gbps = greatest(fabric.links.a[rows], port_gbps[fabric.links.a_port[rows]], len(fabric.devices))
-    for server in fabric.gpu_servers[server_gbps[fabric.gpu_servers] == 0].tolist():
-        server_gbps[server] = network.sizing.spec.host_at(fabric.devices[server].position).mode.gbps
-    return np.asarray(server_gbps[fabric.endpoints.server])
+    gbps = greatest(fabric.links.a[rows], port_gbps[fabric.links.a_port[rows]], len(fabric.devices))
+    for server in fabric.gpu_servers[gbps[fabric.gpu_servers] == 0].tolist():
+        gbps[server] = network.sizing.spec.host_at(fabric.devices[server].position).mode.gbps
+    return gbps
 
 
 def full_bisection_gbps(network: Network) -> int:
     """Work out the bisection bandwidth of a non-blocking fabric: what the slower half of each plane's ports carry."""
     fabric = network.fabric
-    gbps = endpoint_gbps(network)
+    gbps = server_port_gbps(network)[fabric.endpoints.server]
     planes = rows_by(fabric.endpoints.plane, fabric.total_planes)
     return sum(int(np.sort(gbps[endpoints])[: len(endpoints) // 2].sum()) for endpoints in planes)

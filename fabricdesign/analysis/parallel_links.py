@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from fabricdesign.model import SERVER, Fabric, Ints
-from fabricdesign.model.columns import ColumnTable, distinct_rows, totals
+from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Ints
+from fabricdesign.model.columns import ColumnTable, components, distinct_rows, greatest, totals
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,6 +36,21 @@ def parallel_links(fabric: Fabric, lower_tier: int) -> ParallelLinks:
         links=np.bincount(pair, minlength=len(first)),
         gbps=totals(pair, fabric.links.speed_gbps[in_tier], len(first)),
     )
+
+
+def is_evenly_striped(fabric: Fabric) -> bool:
+    """Tell whether each leaf has equal capacity to every spine of its pod, and each spine to every core of its group."""
+    device_count = len(fabric.devices)
+    for tier in (LEAF, SPINE):
+        pairs = parallel_links(fabric, tier)
+        if not len(pairs.lower):
+            continue
+        group = components(pairs.lower, pairs.upper)
+        switches_above = np.bincount(group[distinct_rows(pairs.upper)[0]])[group]
+        even_gbps = switches_above * greatest(pairs.lower, pairs.gbps, device_count)[pairs.lower]
+        if (totals(pairs.lower, pairs.gbps, device_count)[pairs.lower] < even_gbps).any():
+            return False
+    return True
 
 
 def leaves_with_servers(fabric: Fabric) -> Ints:

@@ -93,16 +93,16 @@ def paths_between(fabric: Fabric, source: str, destination: str, routers: Router
 
 
 def gpu_named(fabric: Fabric, text: str) -> tuple[int, int]:
-    """Return the server and rail of `server0001:3`, or of a GPU's number. A server's name alone is its first GPU."""
+    """Return the server, and the GPU's number in it, of `server0001:3` or of a GPU's number in the cluster.
+
+    A server's name alone is its first GPU. A retired server's GPUs keep their numbers, so that no other GPU's changes.
+    """
     text = text.strip()
-    rails = fabric.rails
+    server_gpus = fabric.rails * fabric.gpus_per_nic
     in_cluster = _GPU_IN_CLUSTER.fullmatch(text)
     if in_cluster and text not in fabric:
-        gpu_count = len(fabric.gpu_servers) * rails
-        if int(in_cluster[1]) >= gpu_count:
-            raise InputError.at((), f"there is no GPU {in_cluster[1]}", f"use 0 to {gpu_count - 1}")
-        server_number, rail = divmod(int(in_cluster[1]), rails)
-        return int(fabric.gpu_servers[server_number]), rail
+        number = int(in_cluster[1])
+        return _server_of_gpu(fabric, number, server_gpus), number % server_gpus
 
     name, *gpu = re.split(r" ?[:/] ?", text, maxsplit=1)
     server = fabric.index(name)
@@ -112,9 +112,26 @@ def gpu_named(fabric: Fabric, text: str) -> tuple[int, int]:
     if not gpu:
         return server, 0
     in_server = _GPU_IN_SERVER.fullmatch(gpu[0])
-    if not in_server or int(in_server[1]) >= rails:
-        raise InputError.at((), f"'{text}' names no GPU", f"use {name}:0 to {name}:{rails - 1}")
-    return server, int(in_server[1])
+    if in_server:
+        number = int(in_server[1])
+        if gpu[0].lower().startswith("rail"):
+            number *= fabric.gpus_per_nic  # A rail stands for the first of the GPUs that share its NIC.
+        if number < server_gpus:
+            return server, number
+    raise InputError.at((), f"'{text}' names no GPU", f"use {name}:0 to {name}:{server_gpus - 1}")
+
+
+def _server_of_gpu(fabric: Fabric, number: int, server_gpus: int) -> int:
+    positions = fabric.position[fabric.gpu_servers]
+    gpu_count = (int(positions.max()) + 1) * server_gpus
+    if number >= gpu_count:
+        raise InputError.at((), f"there is no GPU {number}", f"use 0 to {gpu_count - 1}")
+    servers = fabric.gpu_servers[positions == number // server_gpus]
+    if not len(servers):
+        first = number - number % server_gpus
+        fix = f"use none from {first} to {first + server_gpus - 1}"
+        raise InputError.at((), f"GPU {number} is in a retired server", fix)
+    return int(servers[0])
 
 
 def _path_end(fabric: Fabric, text: str) -> _PathEnd:
@@ -124,8 +141,9 @@ def _path_end(fabric: Fabric, text: str) -> _PathEnd:
             name = fabric.names[device]
             return _PathEnd(name, device, {int(fabric.plane[device]): _Attachment(name, device, None)})
 
-    server, rail = gpu_named(fabric, text)
-    name = f"{fabric.names[server]}:gpu{rail}"
+    server, gpu = gpu_named(fabric, text)
+    rail = gpu // fabric.gpus_per_nic
+    name = f"{fabric.names[server]}:gpu{gpu}"
     endpoints = np.flatnonzero((fabric.endpoints.server == server) & (fabric.endpoints.rail == rail))
     by_plane = {}
     for row in np.flatnonzero(np.isin(fabric.links.endpoint, endpoints)).tolist():

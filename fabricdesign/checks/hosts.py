@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from fabricdesign.analysis.hardware import nics_in
+from fabricdesign.catalog import Nic
 from fabricdesign.catalog.generic import GENERIC_PREFIX
-from fabricdesign.checks.rule import RuleContext, Violation, routed, rule, with_pfc
+from fabricdesign.checks.rule import RuleContext, Subject, Violation, routed, rule, with_pfc
 from fabricdesign.configs.hosts.qos import DRIVERS
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Severity
@@ -15,16 +17,21 @@ from fabricdesign.model import Severity
 def host_qos(context: RuleContext) -> Iterator[Violation]:
     """We have no script that sets this NIC's trust, PFC, DSCP and CNP, so RoCE is lossy until you set them. For a
     generic NIC it is a note."""
-    nic = context.spec.host.nic
+    for nic, hosts in nics_in(context.fabric):
+        yield from _missing_qos_script(context, nic, Subject(nic.id, devices=hosts))
+
+
+def _missing_qos_script(context: RuleContext, nic: Nic, subject: Subject) -> Iterator[Violation]:
     by_hand = f"set what hosts/qos-{context.network.name}.txt lists"
+    key = "server_groups" if context.spec.server_groups else "nic"
     if nic.id.startswith(GENERIC_PREFIX):
         message = "is generic, so it gets no QoS script"
-        fix = f"name a real NIC in {context.setting('nic')}, or {by_hand}"
-        yield Violation(context.servers(nic.id), message, fix, ("nic",), severity=Severity.NOTE)
+        fix = f"name a real NIC in {context.setting(key)}, or {by_hand}"
+        yield Violation(subject, message, fix, (key,), severity=Severity.NOTE)
     elif nic.driver not in DRIVERS:
         reason = f"we know no tool for its driver, {nic.driver}" if nic.driver else "its catalog entry names no driver"
         fix = f"{by_hand}, or state its `driver` under catalog if that is one of {', '.join(DRIVERS)}"
-        yield Violation(context.servers(nic.id), f"gets no QoS script: {reason}", fix, ("nic",))
+        yield Violation(subject, f"gets no QoS script: {reason}", fix, (key,))
 
 
 @rule("spray-reordering", Severity.ERROR, routed)
@@ -33,8 +40,11 @@ def spray_reordering(context: RuleContext) -> Iterator[Violation]:
     know what the NIC does, and a note where it can reorder, as you must switch that on."""
     if context.routing.load_balancing != LoadBalancing.SPRAY:
         return
-    nic = context.spec.host.nic
-    subject = context.servers(nic.id)
+    for nic, hosts in nics_in(context.fabric):
+        yield from _reordering(nic, Subject(nic.id, devices=hosts))
+
+
+def _reordering(nic: Nic, subject: Subject) -> Iterator[Violation]:
     key = ("routing", "load_balancing")
     stop_spraying = "use ecmp, weighted or flowlet"
     if nic.reorders:

@@ -19,12 +19,17 @@ def tenant_coverage(context: RuleContext) -> Iterator[Violation]:
     # Where the stated tenants leave servers out, one more tenant was added for them, as the last.
     if not stated_tenants or len(spec.tenants) <= len(stated_tenants):
         return
-    # Servers that only `grow_to` brings don't count yet.
-    ranges = [(first, min(last, spec.servers)) for first, last in spec.tenants[-1].servers if first <= spec.servers]
-    if not ranges:
-        return
+    # Servers that are retired, or that only `grow_to` brings, are not in the fabric and don't count.
     fabric = context.fabric
-    names = [fabric.names[server] for first, last in ranges for server in fabric.gpu_servers[first - 1 : last]]
+    unassigned = len(spec.tenants) - 1
+    servers = [server for server in fabric.servers if spec.tenant_by_server[server.position] == unassigned]
+    if not servers:
+        return
+    names = [server.name for server in servers]
+    ranges: list[tuple[int, int]] = []
+    for number in sorted(server.position + 1 for server in servers):
+        first = ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number
+        ranges.append((first, number))
     subject = Subject(f"servers {ranges_text(ranges)}", devices=names)
     message = f"are in no tenant, so they are kept apart as '{UNASSIGNED}'"
     yield Violation(subject, message, "add them to a tenant", ("tenants",))

@@ -21,7 +21,8 @@ from fabricdesign.existing import rules
 from fabricdesign.existing.inference import InferredFabric
 from fabricdesign.existing.inference.graph import commonest
 from fabricdesign.existing.rule_context import DiscoveredContext
-from fabricdesign.model import SERVER, Failed, Finding, Severity
+from fabricdesign.model import SERVER, Failed, Finding, Ints, Severity
+from fabricdesign.model.columns import greatest
 from fabricdesign.simulation import FlowSimulator
 from fabricdesign.simulation.delivery import LoadBalancer, Trial
 from fabricdesign.simulation.gpus import gpus_of
@@ -100,11 +101,13 @@ class DiscoveredReview(FabricReview):
         return trials
 
     @property
-    def _gpu_line_gbps(self) -> int:
-        """A GPU's line rate over all planes, going by the commonest speed of server links before any `--fail`."""
+    def _gpu_line_gbps(self) -> Ints:
+        """Each server's line rate over all planes, by its fastest link before any `--fail`, or else the commonest."""
         intact = self.inferred.fabric
-        server_link_speeds: list[int] = intact.links.speed_gbps[intact.link_tier == SERVER].tolist()
-        return commonest(server_link_speeds) * self.inferred.rails.planes
+        is_server_link = intact.link_tier == SERVER
+        link_gbps = intact.links.speed_gbps[is_server_link]
+        server_gbps = greatest(intact.links.a[is_server_link], link_gbps, len(intact.devices))
+        return np.where(server_gbps, server_gbps, commonest(link_gbps.tolist())) * self.inferred.rails.planes
 
     def locate(self, finding: Finding) -> FindingLocation:
         # With no intent key, the subject tells one finding from the next.

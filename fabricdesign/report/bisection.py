@@ -109,11 +109,11 @@ def _first_half_ports(review: Review) -> dict[str, list[str]]:
     half = take(fabric.endpoints, np.flatnonzero(review.bisection.first_half))
     ports_by_server: dict[str, list[str]] = {}
     for server, rail, plane in zip(half.server.tolist(), half.rail.tolist(), half.plane.tolist(), strict=True):
-        port = f"gpu{rail}"
-        if planes > 1:
-            # A rail-only fabric numbers the planes of each rail network in turn.
-            port += f"-p{plane % planes + 1}"
-        ports_by_server.setdefault(fabric.names[server], []).append(port)
+        # A rail-only fabric numbers the planes of each rail network in turn.
+        suffix = f"-p{plane % planes + 1}" if planes > 1 else ""
+        ports = ports_by_server.setdefault(fabric.names[server], [])
+        for gpu in range(rail * fabric.gpus_per_nic, (rail + 1) * fabric.gpus_per_nic):
+            ports.append(f"gpu{gpu}{suffix}")
     return ports_by_server
 
 

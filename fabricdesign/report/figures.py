@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from fabricdesign.analysis.parallel_links import is_evenly_striped
 from fabricdesign.enums import LoadBalancing
-from fabricdesign.model import Growth, Network
+from fabricdesign.model import SERVER, Growth, Network
 from fabricdesign.report.bisection import bisection_text
 from fabricdesign.report.cabling import choice_text, media_text, savings_text
 from fabricdesign.report.design_result import DesignDetails, DesignReviewResult, FabricManagerPort, NetworkInventory
@@ -73,9 +76,19 @@ def _paths_row(result: DesignReviewResult) -> FigureRow:
     return "Paths", f"{path_count_text(paths)} between leaves, at most {paths.most_hops} hops, {routing}"
 
 
+def throughput_is_upper_bound(result: DesignReviewResult) -> bool:
+    """Tell whether the throughput is that of spraying over uneven stripes, which the simulation takes to be even."""
+    if not result.delivered or result.delivered.load_balancing != LoadBalancing.SPRAY:
+        return False
+    return not is_evenly_striped(result.overview.design.fabric)
+
+
 def _traffic_rows(result: DesignReviewResult) -> Iterator[FigureRow]:
     if result.delivered:
-        yield "Throughput", f"{permutation_text(result.delivered)}: {load_balancing_text(result.delivered)}"
+        text = f"{permutation_text(result.delivered)}: {load_balancing_text(result.delivered)}"
+        if throughput_is_upper_bound(result):
+            text += "; an upper bound, as the striping is uneven"
+        yield "Throughput", text
     if result.latency:
         yield "Latency", f"at most {latency_text(result.latency)}"
 
@@ -99,14 +112,16 @@ def _manager_ports_text(ports: Sequence[FabricManagerPort]) -> str:
 
 
 def _other_network_text(network: Network, inventory: NetworkInventory) -> str:
-    spec = network.sizing.spec
+    fabric = network.fabric
     counts = inventory.devices
     switches = []
-    for role, tier in zip(SWITCH_ROLES, spec.tiers, strict=True):
+    for role in SWITCH_ROLES:
         if role in counts:
-            switches.append(f"{devices_text(counts[role], role)} ({tier.switch.id})")
+            models = dict.fromkeys(switch.model.id for switch in fabric.switches if switch.role == role)
+            switches.append(f"{devices_text(counts[role], role)} ({', '.join(models)})")
     hosts = [devices_text(counts[role], role) for role in _HOST_ROLES if role in counts]
-    return f"{' + '.join(switches)}; {speed_text(spec.host.mode.gbps)} to {', '.join(hosts)}"
+    speeds_gbps = np.unique(fabric.links.speed_gbps[fabric.link_tier == SERVER]).tolist()
+    return f"{' + '.join(switches)}; {'/'.join(map(speed_text, speeds_gbps))} to {', '.join(hosts)}"
 
 
 def _growth_text(growth: Growth, totals: CostTotals) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,12 +29,12 @@ class TierRouteScale:
     vteps: int
     """The number of remote VXLAN tunnel endpoints."""
     limits: dict[str, int]
-    """The model's limit for each of these, where the catalog has one."""
+    """The limit for each of these, where the catalog has one; the lowest, where the tier has several models."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TierBuffers:
-    """How the buffer is used in the switch of a tier that needs the most PFC headroom."""
+    """How the buffer is used in the switch of a tier where PFC headroom takes the greatest share of it."""
 
     role: str
     """The tier: `leaf`, `spine` or `core`."""
@@ -74,20 +74,23 @@ def route_scale_by_tier(review: Review) -> tuple[TierRouteScale, ...]:
                 next_hop_groups=int(scale.next_hop_groups[switches].max()),
                 bgp_peers=int(scale.bgp_peers[switches].max()),
                 vteps=int(scale.vteps[switches].max()),
-                limits=_table_limits(fabric.devices[switches[0]]),
+                limits=_table_limits(fabric.devices[switch] for switch in switches),
             )
         )
     return tuple(tiers)
 
 
-def _table_limits(switch: Device) -> dict[str, int]:
-    if isinstance(switch.model, Switch) and switch.model.table_limits:
-        return switch.model.table_limits.model_dump(exclude_none=True)
-    return {}
+def _table_limits(switches: Iterable[Device]) -> dict[str, int]:
+    lowest: dict[str, int] = {}
+    for model in {switch.model.id: switch.model for switch in switches}.values():
+        if isinstance(model, Switch) and model.table_limits:
+            for table, limit in model.table_limits.model_dump(exclude_none=True).items():
+                lowest[table] = min(limit, lowest.get(table, limit))
+    return lowest
 
 
 def buffers_by_tier(review: Review) -> tuple[TierBuffers, ...]:
-    """Pick the switch with the most headroom in each tier whose buffer size is known."""
+    """Pick the switch of each tier whose headroom is the greatest share of a buffer of known size."""
     fabric = review.design.fabric
     lossless = review.design.gpu_network.lossless
     buffers = review.buffers
@@ -97,7 +100,7 @@ def buffers_by_tier(review: Review) -> tuple[TierBuffers, ...]:
     tiers = []
     for tier in np.unique(tier_of_row):
         rows = np.flatnonzero(tier_of_row == tier)
-        row = rows[np.argmax(buffers.headroom_bytes[rows])]
+        row = rows[np.argmax(buffers.headroom_bytes[rows] / buffers.buffer_bytes[rows])]
         switch = fabric.names[buffers.device[row]]
         tiers.append(
             TierBuffers(

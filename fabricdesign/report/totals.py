@@ -21,7 +21,7 @@ class CostTotals:
     estimated_cost: float
     """The part of `cost` that rests on estimated prices."""
     cost_per_gpu: float
-    """The cost divided by the number of GPUs."""
+    """The cost divided by the number of GPUs in service."""
     spares_cost: float
     """What the spares cost."""
     power_w: float
@@ -35,7 +35,7 @@ class CostTotals:
             prices=bom.price_basis,
             cost=round(bom.cost, 2),
             estimated_cost=round(bom.estimated.cost, 2),
-            cost_per_gpu=round(bom.cost / design.spec.gpus, 2),
+            cost_per_gpu=round(bom.cost / design.gpus, 2),
             spares_cost=round(bom.spares_cost, 2),
             power_w=round(bom.power_w, 1),
         )

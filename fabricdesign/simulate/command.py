@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from fabricdesign import compiler
@@ -13,6 +13,7 @@ from fabricdesign.simulate.result import CollectiveResult, GoodputResult, Simula
 from fabricdesign.simulate.training import training_estimate
 from fabricdesign.simulation.experiment import Experiment, Simulation
 from fabricdesign.simulation.goodput import Collective
+from fabricdesign.simulation.gpus import Gpus
 from fabricdesign.simulation.scenario import Scenario
 
 _MODEL = "flow-level: max-min fair rates, with no packets, queues or congestion control"
@@ -36,7 +37,7 @@ def simulate(
     impact = failure_impact(Experiment(intact, scenario), experiment) if design.failed else None
     simulation = experiment.run()
     training = training_estimate(design, scenario, experiment.simulator) if design.intent.workload else None
-    line_gbps = design.spec.fabric.host.mode.gbps * design.spec.fabric.planes
+    line_gbps = int(experiment.simulator.gpus.line_gbps.min())
     return SimulateResult(
         name=design.name,
         model=_MODEL,
@@ -59,8 +60,18 @@ def simulate(
         failure_impact=impact,
         random_failures=drawn,
         training=training,
-        notes=simulation.notes,
+        notes=(*simulation.notes, *_line_rate_notes(experiment.simulator.gpus)),
     )
+
+
+def _line_rate_notes(gpus: Gpus) -> Iterator[str]:
+    slowest_gbps = gpus.line_gbps.min()
+    fastest_gbps = gpus.line_gbps.max()
+    if slowest_gbps < fastest_gbps:
+        speeds = f"{slowest_gbps} to {fastest_gbps} Gb/s"
+        yield f"NICs run at {speeds}: a pair's ideal is its slower end's, and goodput is the slowest's"
+    if gpus.gpus_per_nic > 1:
+        yield f"{gpus.gpus_per_nic} GPUs share each NIC: the ideal allows for that, and goodput is the whole NIC's"
 
 
 def _placement(scenario: Scenario) -> str | None:

@@ -54,7 +54,7 @@ def useful_share(interval_s: float, checkpoint_s: float, restart_s: float, mtbf_
 
 def reliability(workload: Workload, fabric: Fabric, gpus: Gpus, job: Ints, step_s: float) -> Reliability:
     """Estimate the interruptions of a job that runs on the GPUs in `job`."""
-    server_mtbf_hours = workload.server_mtbf_hours or _GPU_MTBF_HOURS / fabric.rails
+    server_mtbf_hours = workload.server_mtbf_hours or _GPU_MTBF_HOURS / (fabric.rails * fabric.gpus_per_nic)
     servers = len(np.unique(gpus.server[job]))
     causes = [_cause("servers", parts=servers, critical_parts=servers, mtbf_hours=server_mtbf_hours)]
     uses_network = len(np.unique(gpus.domain[job])) > 1
@@ -88,11 +88,12 @@ def _cause(name: str, *, parts: int, critical_parts: int, mtbf_hours: float) -> 
 def _network_causes(workload: Workload, fabric: Fabric, gpus: Gpus, job: Ints) -> list[InterruptionCause]:
     link_hours = workload.link_mtbf_hours or _LINK_MTBF_HOURS
     switch_hours = workload.switch_mtbf_hours or _SWITCH_MTBF_HOURS
-    # These have a row for each GPU and a column for each plane.
-    has_link = gpus.link[job] != NO_LINK
+    one_gpu_per_nic = job[distinct_rows(gpus.nic[job])[0]]
+    # These have a row for each NIC and a column for each plane.
+    has_link = gpus.link[one_gpu_per_nic] != NO_LINK
     is_only_link = has_link & (has_link.sum(axis=1, keepdims=True) == 1)
-    leaves = np.unique(gpus.leaf[job][has_link])
-    critical_leaves = np.unique(gpus.leaf[job][is_only_link])
+    leaves = np.unique(gpus.leaf[one_gpu_per_nic][has_link])
+    critical_leaves = np.unique(gpus.leaf[one_gpu_per_nic][is_only_link])
     tiers = list(_tiers_above(fabric, leaves, critical_leaves))
     return [
         _cause(

@@ -19,7 +19,7 @@ class GoodputResult:
     rdma_mtu: int
     """The payload of one packet, in bytes."""
     line_gbps: float
-    """One GPU's goodput at line rate, without VXLAN."""
+    """One NIC's goodput at line rate, without VXLAN."""
     line_vxlan_gbps: float | None
     """The same in VXLAN; null on InfiniBand."""
     vxlan: bool
@@ -116,7 +116,7 @@ class SimulateResult:
     aggregated: bool
     """Whether an all-to-all was too large to list, and was counted by leaf."""
     line_gbps: int
-    """One GPU's line rate, all planes together."""
+    """The line rate of a GPU's NIC, all planes together; the slowest, where servers differ."""
     aggregate_gbps: Annotated[float, Json.ROUNDED]
     """The rate of all flows together, on the wire."""
     goodput: Annotated[GoodputResult, Json.ROUNDED]

@@ -76,7 +76,8 @@ class TrainingJob:
         placement = self.placement(trial)
         self._refuse_cut_off_servers(placement)
         random = np.random.default_rng([self.scenario.seed, trial, _PATHS_STREAM])
-        return [self._exchange(demand, random) for demand in self._demands(placement)]
+        scale_up_gbps = float(self.simulator.gpus.scale_up_gbps[placement].min())
+        return [self._exchange(demand, scale_up_gbps, random) for demand in self._demands(placement)]
 
     def _refuse_cut_off_servers(self, placement: Ints) -> None:
         gpus = self.simulator.gpus
@@ -132,9 +133,8 @@ class TrainingJob:
             scale_up_bytes=step.pipeline_bytes * most_neighbors_in_domain,
         )
 
-    def _exchange(self, demand: _Demand, random: np.random.Generator) -> Exchange:
+    def _exchange(self, demand: _Demand, scale_up_gbps: float, random: np.random.Generator) -> Exchange:
         """Time one demand, at the pace of its slowest pair."""
-        scale_up_gbps = self.design.spec.fabric.host.server.scale_up_gbps or np.inf
         scale_up_s = demand.scale_up_bytes * _GIGABITS_PER_BYTE / scale_up_gbps
         network_s = line_rate_s = 0.0
         if len(demand.network_pairs):
@@ -156,10 +156,10 @@ class TrainingJob:
 
 
 def _too_few_gpus_text(step: TrainingStep, built_gpus: int) -> str:
-    """Explain that the workload counts on GPUs that `grow_to` has yet to bring."""
+    """Explain that the workload counts on GPUs that are retired, or that `grow_to` has yet to bring."""
     copies = built_gpus // (step.tensor * step.pipeline)
     fix = f"set workload.data_parallel: {copies}, or raise gpus" if copies else "raise gpus"
-    return f"it takes {step.gpus:,} GPUs, and {built_gpus:,} are built for it so far; {fix}"
+    return f"it takes {step.gpus:,} GPUs, and {built_gpus:,} are in service for it; {fix}"
 
 
 def _mean_exchange(trials: tuple[Exchange, ...]) -> Exchange:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fabricdesign.analysis.hardware import server_models
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
 from fabricdesign.intent.schema import Workload
@@ -74,12 +75,15 @@ def _cost(workload: Workload, prices: Prices, gpus: int, wait_share: float, usef
 
 def _notes(design: Design, workload: Workload, step: TrainingStep) -> Iterator[str]:
     prices = design.spec.prices
-    server = design.spec.fabric.host.server
+    servers = server_models(design.fabric.servers)
     implied = dense_parameters(step.layers, step.hidden_size)
     if not 0.5 < implied / workload.parameters < 2:
         yield f"a dense model of this shape has about {large_count_text(implied)} parameters; experts are not modeled"
-    if not server.scale_up_gbps:
-        yield f"{server.id} has no scale_up_gbps, so traffic inside it is taken to need no time"
+    for server in servers:
+        if not server.scale_up_gbps:
+            yield f"{server.id} has no scale_up_gbps, so traffic inside it is taken to need no time"
+    if len(servers) > 1:
+        yield "the servers differ, and a job goes at the pace of its slowest: give that one's workload.gpu_tflops"
     if workload.gpu_hour_price is None and prices.currency != "USD" and not prices.per_usd:
         yield f"the GPU-hour estimate is in US dollars, counted as 1 {prices.currency} each: set prices.per_usd"
 

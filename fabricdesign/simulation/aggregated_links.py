@@ -1,6 +1,6 @@
 """Models packet spraying at its best: the links out of a leaf or a pod act as one, and so do those into it.
 
-That is exact for an evenly striped fabric, and an upper bound for a damaged one.
+That is exact for an evenly striped fabric, and an upper bound for any other.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
 """Simulates an all-to-all that is too large to list: its flows are counted by leaf, and never made.
 
 The slowest flow is that on the fullest link, whose load is the fluid one plus the scatter of hashing. The mean and
-median come from classes of flows over aggregated links, so on a damaged fabric they are upper bounds.
+median come from classes of flows over aggregated links, so on a damaged or uneven fabric they are upper bounds.
 """
 
 from __future__ import annotations
@@ -59,8 +59,9 @@ class AllToAll:
         job_domain = distinct_rows(job, gpus.domain[member])[1]
         peers = np.bincount(job)[job] - np.bincount(job_domain)[job_domain]
         self.pairs = int(peers.sum())
-        # Where domains differ in size, the GPUs with the most peers set the pace.
-        job_pair_gbps = np.array([gpus.line_gbps / max(1, peers[job == number].max()) for number in range(len(jobs))])
+        # Where domains differ in size or servers in speed, the GPUs with the least for each peer set the pace.
+        pair_gbps = gpus.line_gbps[member] / gpus.gpus_per_nic / np.maximum(1, peers)
+        job_pair_gbps = np.array([pair_gbps[job == number].min() for number in range(len(jobs))])
         self._ideal_total_gbps = float((peers * job_pair_gbps[job]).sum())
 
         member_of_port, self._plane = np.nonzero(gpus.link[member] >= 0)
@@ -92,7 +93,7 @@ class AllToAll:
         crowding = np.divide(flows, self._hop_flows, out=np.zeros(len(flows)), where=flows > 0)
         offered = self._hop_gbps * crowding / self.simulator.routes.gbps
         slowest = self._even_trial.slowest / max(1, float(offered.max(initial=0)))
-        pair_gbps = slowest * float(self._ideal_pair_gbps.min(initial=self.simulator.gpus.line_gbps))
+        pair_gbps = slowest * float(self._ideal_pair_gbps.min(initial=self.simulator.gpus.line_gbps.max()))
         return replace(self._even_trial, slowest=slowest, slowest_pair_gbps=pair_gbps, offered=offered, hop_flows=flows)
 
     def even_offered(self) -> Floats:
@@ -135,7 +136,7 @@ class AllToAll:
             load = self._sprayed_loads(per_pair, leaving_leaf)
         else:
             load = self._routed_loads(per_pair, leaving_leaf)
-        on_server_link = self._port_pairs.total * per_pair
+        on_server_link = np.bincount(self._link, self._port_pairs.total * per_pair)[self._link]
         load[self._link] = on_server_link
         load[self._link + len(self.simulator.fabric.links)] = on_server_link
         return load
@@ -176,7 +177,8 @@ class AllToAll:
         ideal_pair_gbps = self._ideal_pair_gbps[first_port[source]]
 
         # Two more kinds of link follow the aggregated ones: each source's server links, and each class's demand.
-        server_links_gbps = np.bincount(source_of_port, self.simulator.routes.gbps[self._link], source_count)
+        port_gbps = self.simulator.routes.gbps[self._link] / self.simulator.gpus.gpus_per_nic
+        server_links_gbps = np.bincount(source_of_port, port_gbps, source_count)
         wanted_gbps = pairs * ideal_pair_gbps / self.simulator.gpus.planes
         server_links = len(aggregated.gbps) + source
         demand_link = len(aggregated.gbps) + source_count + np.arange(len(source))
@@ -239,5 +241,6 @@ class AllToAll:
         path = aggregated.between(self._leaf, self._leaf, np.full(len(self._leaf), OTHER_POD))
         ports_behind = np.bincount(np.concatenate([path.into_pod, path.into_leaf]), minlength=len(aggregated.gbps))
         link = aggregated.of_hop[down_hops]
-        mean_destinations: Floats = np.maximum(1, ports_behind[link]) / np.bincount(link)[link]
+        nics_behind = ports_behind[link] / self.simulator.gpus.gpus_per_nic
+        mean_destinations: Floats = np.maximum(1, nics_behind) / np.bincount(link)[link]
         return np.ceil(mean_destinations) / mean_destinations

@@ -14,7 +14,7 @@ from fabricdesign.model.columns import ColumnTable
 from fabricdesign.simulation.aggregated_links import AggregatedLinks
 from fabricdesign.simulation.fair_rates import UNUSED, fair_rates, loads
 from fabricdesign.simulation.forwarding import LeafDemand, fluid_loads, forward, leaf_distance
-from fabricdesign.simulation.gpus import Gpus, gpus_of
+from fabricdesign.simulation.gpus import Gpus, design_gpus
 from fabricdesign.simulation.traffic import Pairs
 
 
@@ -83,15 +83,7 @@ class FlowSimulator:
     @classmethod
     def of(cls, design: Design, routes: Routes | None = None) -> FlowSimulator:
         """Simulate a design's GPU network. Pass its routes where they are already worked out."""
-        spec = design.spec.fabric
-        server = spec.host.server
-        gpus = gpus_of(
-            design.fabric,
-            line_gbps=spec.host.mode.gbps * spec.planes,
-            servers_per_domain=server.scale_up_gpus // server.gpus,
-            tenant_by_server=np.array(design.spec.tenant_by_server),
-        )
-        return cls(routes or Routes.of(design.gpu_network), gpus)
+        return cls(routes or Routes.of(design.gpu_network), design_gpus(design))
 
     @cached_property
     def aggregated_links(self) -> AggregatedLinks:
@@ -99,9 +91,10 @@ class FlowSimulator:
 
     def ideal_gbps(self, pairs: Pairs) -> Floats:
         """Return each pair's rate on a perfect network, where only the GPUs' links in and out are shared."""
-        gpu_count = len(self.gpus)
-        capacity_gbps = np.full(2 * gpu_count, float(self.gpus.line_gbps))
-        paths = np.array([pairs.source, pairs.destination + gpu_count])
+        gpus = self.gpus
+        nic_gbps = gpus.line_gbps[:: gpus.gpus_per_nic].astype(float)
+        capacity_gbps = np.tile(nic_gbps, 2)
+        paths = np.array([gpus.nic[pairs.source], gpus.nic[pairs.destination] + len(nic_gbps)])
         return _flow_rates(capacity_gbps, paths, np.arange(len(pairs)), pairs)
 
     def deliver(self, pairs: Pairs, load_balancer: LoadBalancer, random: np.random.Generator) -> Trial:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fabricdesign.analysis.parallel_links import is_evenly_striped
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
 from fabricdesign.model import Design, Ints
@@ -106,16 +107,24 @@ class Experiment:
         all_pairs = sum(len(job) ** 2 for job in self.jobs)
         all_flows = all_pairs * self.simulator.gpus.planes * self.load_balancer.queue_pairs
         self.aggregated = scenario.traffic == "all-to-all" and all_flows > _MOST_LISTED_FLOWS
-        if design.failed:
-            self.notes += self._notes_after_failure()
+        self.notes += self._notes_on_upper_bounds()
+        if self.aggregated and np.ptp(self.simulator.gpus.line_gbps):
+            self.notes.append("in an aggregated all-to-all, every pair's ideal is the pace of its job's slowest NIC")
 
-    def _notes_after_failure(self) -> list[str]:
+    def _notes_on_upper_bounds(self) -> list[str]:
         mode = self.load_balancer.mode
         if mode == LoadBalancing.SPRAY:
-            return ["after a failure, the figures for spraying are upper bounds"]
-        if self.aggregated:
-            figures = "all three figures" if mode == LoadBalancing.DESTINATION else "the mean and median"
-            return [f"after a failure, {figures} of an aggregated all-to-all are upper bounds"]
+            figures = "the figures for spraying"
+        elif not self.aggregated:
+            return []
+        elif mode == LoadBalancing.DESTINATION:
+            figures = "all three figures of an aggregated all-to-all"
+        else:
+            figures = "the mean and median of an aggregated all-to-all"
+        if self.design.failed:
+            return [f"after a failure, {figures} are upper bounds"]
+        if not is_evenly_striped(self.simulator.fabric):
+            return [f"on an unevenly striped fabric, {figures} are upper bounds"]
         return []
 
     @cached_property
@@ -262,7 +271,7 @@ class Experiment:
         It takes the network's time, or that of the scale-up links if that is longer.
         """
         pattern = self.scenario.traffic
-        spec = self.design.spec.fabric
+        rails = self.simulator.fabric.rails
         job = max(self.jobs, key=len)
         ranks = len(job)
         ranks_in_domain = np.unique(self.simulator.gpus.domain[job], return_counts=True)[1]
@@ -278,9 +287,9 @@ class Experiment:
             scale_up_pairs = ranks_in_domain.max() - 1
             if self.load_balancer.rail_local:
                 # Data for a GPU on another rail first crosses the server to that rail's NIC.
-                scale_up_pairs = scale_up_pairs + (ranks - ranks_in_domain.min()) * (spec.rails - 1) / spec.rails
+                scale_up_pairs = scale_up_pairs + (ranks - ranks_in_domain.min()) * (rails - 1) / rails
             scale_up_gbits = pair_gbits * scale_up_pairs
         else:
             return None
-        scale_up_s = scale_up_gbits / (spec.host.server.scale_up_gbps or np.inf)
+        scale_up_s = scale_up_gbits / self.simulator.gpus.scale_up_gbps[job].min()
         return Collective(pattern, ranks, self.scenario.size_bytes, time_s=float(max(network_s, scale_up_s)))

@@ -156,8 +156,12 @@ class _MatrixEntryReader:
         """Read one entry. It is None where it has no traffic, or a cell that can't be read."""
         source = self._gpu(entry.source)
         destination = self._gpu(entry.destination)
-        gbps = self._rate_gbps(entry.rate) if entry.rate else self._gpus.line_gbps
-        if source is None or destination is None or not gbps:
+        gbps = self._rate_gbps(entry.rate) if entry.rate else None
+        if source is None or destination is None:
+            return None
+        if not entry.rate:
+            gbps = float(self._gpus.line_gbps[source])
+        if not gbps:
             return None
         if self._gpus.tenant[source] != self._gpus.tenant[destination]:
             message = f"{entry.source.text} and {entry.destination.text} belong to different tenants"
@@ -167,12 +171,12 @@ class _MatrixEntryReader:
     def _gpu(self, cell: Cell) -> int | None:
         if cell.text not in self._gpu_of_name:
             try:
-                server, rail = gpu_named(self._fabric, cell.text)
+                server, gpu_in_server = gpu_named(self._fabric, cell.text)
             except InputError as error:
                 self.problems += [cell.problem(problem.message, problem.fix) for problem in error.problems]
                 return None
             first_gpu_of_server = int(np.searchsorted(self._gpus.server, server))
-            self._gpu_of_name[cell.text] = first_gpu_of_server + rail
+            self._gpu_of_name[cell.text] = first_gpu_of_server + gpu_in_server
         return self._gpu_of_name[cell.text]
 
     def _rate_gbps(self, cell: Cell) -> float | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
+from fabricdesign.analysis.hardware import nics_in
 from fabricdesign.catalog import Switch
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
@@ -71,21 +72,22 @@ def _infiniband_mode(asked: LoadBalancing) -> tuple[LoadBalancing, list[str]]:
 
 
 def _ethernet_mode(design: Design, asked: LoadBalancing) -> tuple[LoadBalancing, list[str]]:
-    leaf = design.fabric.leaves[0].model
-    nic = design.spec.fabric.host.nic
-    adaptive_modes = []
-    if isinstance(leaf, Switch):
-        adaptive_modes = [LoadBalancing(name) for name in leaf.adaptive]
+    models = {leaf.model.id: leaf.model for leaf in design.fabric.leaves}
+    modes_by_model = {name: model.adaptive for name, model in models.items() if isinstance(model, Switch)}
 
     mode = asked
     if asked == LoadBalancing.ADAPTIVE:
-        mode = adaptive_modes[0] if adaptive_modes else LoadBalancing.SPRAY
+        offered = [name for modes in modes_by_model.values() for name in modes]
+        # The mode that the most models have; of equals, the one that is listed first.
+        mode = LoadBalancing(max(offered, key=offered.count, default=LoadBalancing.SPRAY))
 
     notes = []
-    if mode not in (*_HASHED_MODES, *adaptive_modes):
-        notes.append(f"a what-if: {leaf.id} is not known to route by {mode}")
-    if mode == LoadBalancing.SPRAY and not nic.reorders:
-        notes.append(f"spraying needs NICs that reorder, and {nic.id} is not known to")
+    if mode not in _HASHED_MODES:
+        lacking = [name for name, modes in modes_by_model.items() if mode.value not in modes]
+        notes += [f"a what-if: {name} is not known to route by {mode}" for name in lacking]
+    if mode == LoadBalancing.SPRAY:
+        nics = [nic.id for nic, _ in nics_in(design.fabric) if not nic.reorders]
+        notes += [f"spraying needs NICs that reorder, and {name} is not known to" for name in nics]
     return mode, notes
 
 

@@ -58,6 +58,7 @@ class LinkBundle:
     rail: int
     links: int
     total_gbps: int
+    has_one_speed: bool
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -246,6 +247,7 @@ def _bundles(fabric: Fabric, nodes: list[Ints], device_rail: Ints, link_rail: In
     first_links, bundle_of_link = distinct_rows(lower, upper, rail)
     link_counts = np.bincount(bundle_of_link)
     total_gbps = np.bincount(bundle_of_link, links.speed_gbps)
+    fastest_gbps = greatest(bundle_of_link, links.speed_gbps, len(first_links))
     return [
         LinkBundle(
             lower=int(lower[link]),
@@ -253,6 +255,7 @@ def _bundles(fabric: Fabric, nodes: list[Ints], device_rail: Ints, link_rail: In
             rail=int(rail[link]),
             links=int(link_counts[bundle]),
             total_gbps=int(total_gbps[bundle]),
+            has_one_speed=bool(total_gbps[bundle] == fastest_gbps[bundle] * link_counts[bundle]),
         )
         for bundle, link in enumerate(first_links.tolist())
     ]

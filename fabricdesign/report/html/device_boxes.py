@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -182,7 +183,11 @@ class BoxLayout:
         if len(node) == 1:
             return f"{first.name} ({first.model.id})"
         names = self._fabric.names
-        return f"{devices_text(len(node), first.role)}: {names[node.min()]} … {names[node.max()]}"
+        title = f"{devices_text(len(node), first.role)}: {names[node.min()]} … {names[node.max()]}"
+        models = Counter(self._fabric.devices[device].model.id for device in node.tolist())
+        if len(models) > 1:
+            title += f" ({', '.join(f'{count:,} x {model}' for model, count in models.items())})"
+        return title
 
 
 def _group_wordings(count: int, role: str, rail: int, plane_number: int | None) -> list[_Lines]:

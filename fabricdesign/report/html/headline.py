@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fabricdesign.analysis.failures import failure_kind_text
+from fabricdesign.analysis.hardware import server_models
 from fabricdesign.enums import PriceBasis
 from fabricdesign.report.bisection import BisectionResult
 from fabricdesign.report.design_result import DesignOverview, DesignReviewResult
 from fabricdesign.report.failures import FailureResult
+from fabricdesign.report.figures import throughput_is_upper_bound
 from fabricdesign.report.power import PowerResult
 from fabricdesign.report.size import SWITCH_ROLES, tier_texts
 from fabricdesign.report.throughput import Throughput, load_balancing_text
@@ -38,7 +40,7 @@ def headline_tiles(result: DesignReviewResult) -> list[Tile]:
         _gpus_tile(result),
         _switches_tile(result.overview),
         _bisection_tile(result.bisection),
-        _throughput_tile(result.delivered),
+        _throughput_tile(result.delivered, throughput_is_upper_bound(result)),
         _worst_failure_tile(result.failures),
         _cost_tile(result.details.totals),
         _power_tile(result.details.power),
@@ -46,11 +48,11 @@ def headline_tiles(result: DesignReviewResult) -> list[Tile]:
 
 
 def _gpus_tile(result: DesignReviewResult) -> Tile:
-    size = result.overview.size
-    comes_in_racks = result.overview.design.spec.fabric.host.server.rack is not None
-    servers = counted(size.servers, "tray" if comes_in_racks else "server")
+    design = result.overview.design
+    comes_in_racks = all(model.rack for model in server_models(design.fabric.servers))
+    servers = counted(len(design.fabric.gpu_servers), "tray" if comes_in_racks else "server")
     racks = counted(result.details.floor.racks, "rack")
-    return Tile(label="GPUs", value=f"{size.gpus:,}", detail=f"{servers}; {racks} in all", section="floor")
+    return Tile(label="GPUs", value=f"{design.gpus:,}", detail=f"{servers}; {racks} in all", section="floor")
 
 
 def _switches_tile(overview: DesignOverview) -> Tile:
@@ -75,7 +77,7 @@ def _bisection_tile(bisection: BisectionResult) -> Tile:
     )
 
 
-def _throughput_tile(throughput: Throughput | None) -> Tile:
+def _throughput_tile(throughput: Throughput | None, is_upper_bound: bool) -> Tile:
     if throughput is None:
         return Tile(label="Throughput", value="n/a", detail="no job crosses the network", section="bandwidth")
     return Tile(
@@ -84,7 +86,7 @@ def _throughput_tile(throughput: Throughput | None) -> Tile:
         unit="of line rate",
         detail=f"slowest flow {throughput.efficiency.slowest:.0%}; {load_balancing_text(throughput)}",
         section="bandwidth",
-        tag="simulated",
+        tag="upper bound" if is_upper_bound else "simulated",
     )
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from fabricdesign.analysis.hardware import nics_in
+from fabricdesign.analysis.parallel_links import is_evenly_striped
 from fabricdesign.catalog import Switch
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Design
@@ -75,7 +77,7 @@ def load_balancing_rows(design: Design, reviewed: Simulation) -> list[LoadBalanc
             simulation = experiment.run()
             flows_left -= flows
         rows[compared] = LoadBalancingRow(
-            label=_label(compared, reviewed),
+            label=_label(design, compared, reviewed),
             is_configured=is_configured,
             support=_support(design, compared.mode),
             simulation=simulation,
@@ -90,21 +92,26 @@ def _modes_to_compare(design: Design, reviewed: Simulation) -> list[_ComparedMod
     if design.fabric.protocol == "infiniband":
         return [_ComparedMode(mode, queue_pairs) for mode in _INFINIBAND_MODES]
 
-    # In an intact fabric the weights are even, so weighted and plain ECMP need only one place between them.
+    # Where the striping is even, so are the weights, and weighted and plain ECMP need only one place between them.
     hashed = LoadBalancing.ECMP
     if reviewed.load_balancer.mode == LoadBalancing.WEIGHTED:
         hashed = LoadBalancing.WEIGHTED
     modes = [_ComparedMode(hashed, 1)]
     if queue_pairs != 1:
         modes.append(_ComparedMode(hashed, queue_pairs))
+    if not is_evenly_striped(design.fabric):
+        other = LoadBalancing.WEIGHTED if hashed == LoadBalancing.ECMP else LoadBalancing.ECMP
+        modes.append(_ComparedMode(other, queue_pairs))
     modes.append(_ComparedMode(LoadBalancing.FLOWLET, queue_pairs))
     modes.append(_ComparedMode(LoadBalancing.SPRAY, queue_pairs))
     return modes
 
 
-def _label(compared: _ComparedMode, reviewed: Simulation) -> str:
+def _label(design: Design, compared: _ComparedMode, reviewed: Simulation) -> str:
     throughput = replace(Throughput.of(reviewed), load_balancing=compared.mode, queue_pairs=compared.queue_pairs)
     text = load_balancing_text(throughput)
+    if compared.mode == LoadBalancing.SPRAY and not is_evenly_striped(design.fabric):
+        text += " (an upper bound)"
     # `capitalize` would also lower the case of "ECMP".
     return text[0].upper() + text[1:]
 
@@ -125,7 +132,8 @@ def _support(design: Design, mode: LoadBalancing) -> ModeSupport:
     models = {switch.model.id: switch.model for switch in design.fabric.switches}
     lacking = [name for name, model in models.items() if isinstance(model, Switch) and mode.value not in model.adaptive]
     text = f"not known on {', '.join(lacking)}" if lacking else "its switches have it"
-    nic = design.spec.fabric.host.nic
-    if mode == LoadBalancing.SPRAY and not nic.reorders:
-        return ModeSupport(text=f"{text}; {nic.id} is not known to reorder packets", is_what_if=True)
-    return ModeSupport(text=text, is_what_if=bool(lacking))
+    if mode != LoadBalancing.SPRAY:
+        return ModeSupport(text=text, is_what_if=bool(lacking))
+    nics = [nic.id for nic, _ in nics_in(design.fabric) if not nic.reorders]
+    text += "".join(f"; {name} is not known to reorder packets" for name in nics)
+    return ModeSupport(text=text, is_what_if=bool(lacking or nics))

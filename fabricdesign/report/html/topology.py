@@ -122,7 +122,10 @@ def _bundle_lines(fabric: Fabric, bundles: Sequence[LinkBundle], layout: BoxLayo
         style = _line_style(tier, len(by_tier[tier]))
         width = style.width + _WIDTH_PER_DOUBLING * math.log2(bundle.links / fewest_links[tier])
         rail = bundle.rail if layout.shows_rails else NO_RAIL
-        title = f"{bundle.links:,} x {speed_text(bundle.total_gbps // bundle.links)}"
+        if bundle.has_one_speed:
+            title = f"{bundle.links:,} x {speed_text(bundle.total_gbps // bundle.links)}"
+        else:
+            title = f"{bundle.links:,} links of several speeds, {bundle.total_gbps:,} Gb/s in all"
         if rail != NO_RAIL:
             title += f", rail {rail}"
         yield BundleLine(
@@ -156,7 +159,7 @@ def _line_path(lower: DeviceBox, upper: DeviceBox, offset: float, *, from_host: 
 
 
 def _device_labels(fabric: Fabric, y_of_tier: Mapping[int, int]) -> Iterator[DrawingLabel]:
-    """Count each tier's devices in the left margin, and name their model if they have only one."""
+    """Count each tier's devices in the left margin, and name their model or count their models."""
     for tier, top in y_of_tier.items():
         devices = [device for device in fabric.devices if device.tier == tier]
         roles = {device.role for device in devices}
@@ -170,6 +173,8 @@ def _device_labels(fabric: Fabric, y_of_tier: Mapping[int, int]) -> Iterator[Dra
             if len(model) > _LONGEST_MODEL_NAME:
                 model = model[: _LONGEST_MODEL_NAME - 1] + "…"
             yield DrawingLabel(x=0, y=baseline + _LABEL_LINE_HEIGHT, text=model)
+        elif len(roles) == 1:
+            yield DrawingLabel(x=0, y=baseline + _LABEL_LINE_HEIGHT, text=f"{len(models)} models")
 
 
 def _link_labels(fabric: Fabric, y_of_tier: Mapping[int, int]) -> Iterator[DrawingLabel]:
