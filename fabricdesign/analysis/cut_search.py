@@ -84,7 +84,7 @@ def search_cuts(loads: LeafLoads, graph: ClassGraph) -> SearchResult | None:
     total_gbps = np.sum([cuts.gbps for cuts in cheapest], axis=0)
     best = int(np.argmin(total_gbps))
     major_leaves: list[Bools] = []
-    for block, cuts in list(zip(blocks, cheapest, strict=True))[:_MOST_BLOCKS_FOLLOWED]:
+    for block, cuts in zip(blocks[:_MOST_BLOCKS_FOLLOWED], cheapest, strict=False):
         major_leaves += block.major_leaves(cuts.major_tops[best], int(cuts.major_gpus[best]))
     return SearchResult(float(total_gbps[best]), major_leaves)
 
@@ -226,7 +226,7 @@ def _picks(subtrees: list[CutOptions], major_gpus: int) -> Iterator[list[int]]:
         yield Knapsack(one_case).picks(major_gpus)
 
 
-def _affordable_blocks(loads: LeafLoads, graph: ClassGraph) -> list[_SpineBlock] | list[_CoreBlock]:
+def _affordable_blocks(loads: LeafLoads, graph: ClassGraph) -> list[_SpineBlock | _CoreBlock]:
     """Deal the top tier's classes into as few blocks as the budget allows, or into none if it allows no number."""
     spines, cores = graph.spine_core_gbps.shape
     if cores:

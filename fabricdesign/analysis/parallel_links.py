@@ -39,7 +39,7 @@ def parallel_links(fabric: Fabric, lower_tier: int) -> ParallelLinks:
 
 
 def is_evenly_striped(fabric: Fabric) -> bool:
-    """Tell whether each leaf has equal capacity to every spine of its pod, and each spine to every core of its group."""
+    """Tell whether each leaf has equal capacity to all spines of its pod, and each spine to all cores of its group."""
     device_count = len(fabric.devices)
     for tier in (LEAF, SPINE):
         pairs = parallel_links(fabric, tier)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import FabricSpec, Spec
 from fabricdesign.intent.other_networks import with_other_spines
-from fabricdesign.model import Design, Fabric, Floor, Sizing
+from fabricdesign.model import SERVER, Design, Fabric, Floor, Sizing
 from fabricdesign.model.change import Change, NetworkChange
 
 
@@ -131,5 +132,16 @@ def change_from(baseline: Design, networks: Sequence[WiredNetwork]) -> Change:
                 unplugged_links=len(standing.links) - kept,
                 added_links=len(network.fabric.links) - kept,
                 proof=network.proof,
+                added_devices=_added_devices(standing, network),
             )
     return Change(baseline_gpus=baseline.gpus, networks=changes)
+
+
+def _added_devices(standing: Fabric, network: WiredNetwork) -> Counter[str]:
+    """Count a network's new devices by role. GPU servers, and switches that are only managed, count in their own."""
+    added = [device for device in network.fabric.devices if device.name not in standing]
+    if network.name == NetworkName.FRONTEND:
+        added = [device for device in added if device.role != "server"]
+    elif network.name == NetworkName.MANAGEMENT:
+        added = [device for device in added if device.tier != SERVER]
+    return Counter(device.role for device in added)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fabricdesign.enums import NetworkName
@@ -36,6 +36,8 @@ class NetworkChange:
     added_links: int
     """The links that the baseline does not have, the new places of moved ones included."""
     proof: MoveProof
+    added_devices: Mapping[str, int] = field(default_factory=dict)
+    """The number of new devices of each role, without the hosts that belong to another network."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,16 +4,43 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Annotated
 
 from fabricdesign.catalog import DirectAttachCable, PatchCable
 from fabricdesign.enums import PriceBasis
 from fabricdesign.model import Design
+from fabricdesign.output.json_text import Json
 from fabricdesign.report.totals import CostTotals
 from fabricdesign.units import counted
 
-_SCOPE_OF_THE_BOUND = (
+
+class MediaOrigin(Enum):
+    """Where the choice of transceivers and cables comes from, which decides what its bound proves."""
+
+    SOLVED = auto()
+    AROUND_BASELINE = auto()
+    STORED = auto()
+    EDITED = auto()
+
+    @classmethod
+    def of(cls, design: Design) -> MediaOrigin:
+        if design.change:
+            return cls.AROUND_BASELINE
+        if not design.stored:
+            return cls.SOLVED
+        return cls.STORED if design.media.bound else cls.EDITED
+
+
+_ALL_CHOICES = (
     "transceivers and cables from the catalog, for these ports, switch places and prices, within the intent's limits"
 )
+_SCOPE_OF_THE_BOUND = {
+    MediaOrigin.SOLVED: _ALL_CHOICES,
+    MediaOrigin.AROUND_BASELINE: f"{_ALL_CHOICES}, where each link that stays keeps its own",
+    MediaOrigin.STORED: f"{_ALL_CHOICES}, as they were when the bundle was built",
+    MediaOrigin.EDITED: "nothing: the media are as the bundle's tables list them, and were not solved again",
+}
 _SAVING_LABELS = {
     "greedy": "against a greedy choice",
     "single_mode": "against all single-mode",
@@ -48,10 +75,12 @@ class CablingResult:
     """How many different transceivers and cables must be stocked."""
     longest_route_m: float
     """The longest cable route in any network."""
+    origin: Annotated[MediaOrigin, Json.HIDDEN]
 
     @classmethod
     def of(cls, design: Design) -> CablingResult:
         media = design.media
+        origin = MediaOrigin.of(design)
         media_lines = design.bom.of_kind("module", "cable")
         part_numbers = {(line.part, line.length_m, line.part_number, line.note) for line in media_lines}
         longest_routes_m = [float(network.cables.route_m.max(initial=0)) for network in design.networks.values()]
@@ -63,10 +92,11 @@ class CablingResult:
             power_w=media.power_w,
             power_bound_w=media.bound_w,
             gap=round(media.gap, 6),
-            covers=_SCOPE_OF_THE_BOUND,
+            covers=_SCOPE_OF_THE_BOUND[origin],
             savings=dict(media.savings),
             part_numbers=len(part_numbers),
             longest_route_m=max(longest_routes_m),
+            origin=origin,
         )
 
     @property
@@ -106,7 +136,13 @@ def choice_text(cabling: CablingResult, totals: CostTotals, full_size_gpus: int 
         proof = f"within {cabling.gap:.2%} of its bound, {_objective_text(bound, cabling, totals)},"
 
     amount = _objective_text(found, cabling, totals) + _estimate_mark(cabling, totals)
-    text = f"{amount} in {counted(cabling.part_numbers, 'part number')}, {proof} for this floor plan"
+    text = f"{amount} in {counted(cabling.part_numbers, 'part number')}"
+    if cabling.origin in (MediaOrigin.STORED, MediaOrigin.EDITED):
+        return f"{text}, as the bundle lists them"
+    if cabling.origin == MediaOrigin.AROUND_BASELINE:
+        text += f", with what stands; the rest is {proof.removesuffix(',')}"
+    else:
+        text += f", {proof} for this floor plan"
     if full_size_gpus:
         text += f" at {full_size_gpus:,} GPUs"
     return text
@@ -114,6 +150,8 @@ def choice_text(cabling: CablingResult, totals: CostTotals, full_size_gpus: int 
 
 def savings_text(cabling: CablingResult, totals: CostTotals, full_size_gpus: int | None) -> str:
     """Say what the choice saves against simpler ones, or nothing where there is no comparison."""
+    if cabling.origin != MediaOrigin.SOLVED:
+        return ""
     savings = []
     for comparison, label in _SAVING_LABELS.items():
         saving = cabling.savings.get(comparison)

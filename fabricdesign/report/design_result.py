@@ -14,6 +14,7 @@ from fabricdesign.enums import LoadBalancing, NetworkName
 from fabricdesign.model import Design, Floor, Growth, Network
 from fabricdesign.output.json_text import Json
 from fabricdesign.report.cabling import CablingResult
+from fabricdesign.report.change import ChangeResult
 from fabricdesign.report.latency import LatencyResult
 from fabricdesign.report.power import PowerResult
 from fabricdesign.report.result import EcmpSettings, PathSummary, ReviewResult, review_result
@@ -79,6 +80,8 @@ class DesignOverview:
     """What laying out for `grow_to` adds to today's purchase, or null without that key."""
     manager_ports: tuple[FabricManagerPort, ...]
     """The ports that are kept free for the InfiniBand fabric manager."""
+    change: Annotated[ChangeResult | None, Json.OPTIONAL] = None
+    """How the design differs from its `baseline`, where it has one."""
     design: Annotated[Design, Json.HIDDEN]
 
 
@@ -137,6 +140,7 @@ def _overview(design: Design) -> DesignOverview:
         networks={name: NetworkInventory.of(network) for name, network in other_networks.items()},
         growth=design.growth,
         manager_ports=tuple(FabricManagerPort(device=leaf, port=port.name) for leaf, port in manager_ports),
+        change=ChangeResult.of(design),
         design=design,
     )
 

@@ -12,6 +12,7 @@ from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import SERVER, Growth, Network
 from fabricdesign.report.bisection import bisection_text
 from fabricdesign.report.cabling import choice_text, media_text, savings_text
+from fabricdesign.report.change import change_rows
 from fabricdesign.report.design_result import DesignDetails, DesignReviewResult, FabricManagerPort, NetworkInventory
 from fabricdesign.report.failures import failed_text, worst_failure_text
 from fabricdesign.report.latency import latency_text
@@ -56,6 +57,8 @@ def _topology_rows(result: DesignReviewResult) -> Iterator[FigureRow]:
     if result.failed:
         yield "Failed", failed_text(result.failed)
     yield from size_rows(size)
+    if result.overview.change:
+        yield from change_rows(result.overview.change, result.overview.design.gpus)
     ratios = [f"{tier.oversubscription:g}:1 at the {tier.role}" for tier in size.switches if tier.uplinks]
     if ratios:
         yield "Oversubscription", ", ".join(ratios)
@@ -149,7 +152,10 @@ def _spending_rows(result: DesignReviewResult) -> Iterator[FigureRow]:
     savings = savings_text(details.cabling, details.totals, full_size_gpus)
     if savings:
         yield "Saving", savings
-    yield "Cost", cost_text(details.totals)
+    cost = cost_text(details.totals)
+    if result.overview.change:
+        cost += "; for the whole network, with what stands"
+    yield "Cost", cost
     yield "Power", power_text(details.power)
     yield "Energy", energy_text(details.power, details.totals)
 

@@ -117,7 +117,7 @@ def test_a_job_cannot_run_on_gpus_that_are_yet_to_come(stages):
     cluster = built({"pipeline_parallel": stages, "data_parallel": 32 // stages}, gpus=128, topology={"grow_to": 256})
     data = data_of(cluster)
     assert data["step"] is None
-    assert f"128 are built for it so far; set workload.data_parallel: {16 // stages}" in data["blocked"]
+    assert f"128 are in service for it; set workload.data_parallel: {16 // stages}" in data["blocked"]
 
 
 def test_by_default_a_job_fills_the_gpus_that_are_built():

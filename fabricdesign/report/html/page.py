@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from fabricdesign.analysis.failures import failure_kind_text
 from fabricdesign.report.bisection import capacity_text
+from fabricdesign.report.change import NETWORK_NOUNS
 from fabricdesign.report.design_result import DesignReviewResult
 from fabricdesign.report.failures import failed_text, percent_left
 from fabricdesign.report.figures import assumed_by_section, design_figures
@@ -49,6 +50,8 @@ def report_html(result: DesignReviewResult) -> str:
         failed=failed_text(result.failed) if result.failed else None,
         tiles=headline_tiles(result),
         findings=result.findings,
+        change=result.overview.change,
+        network_nouns=NETWORK_NOUNS,
         topologies=[topology_drawing(network) for network in design.networks.values()],
         reasons=size.reasons,
         plan=floor_plan(design, details.power.rack_kw),
