@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -28,7 +29,8 @@ from fabricdesign.checks.fabric_review import START_OF_FILE, FabricReview, Findi
 from fabricdesign.checks.rule import Rule, RuleContext
 from fabricdesign.checks.waivers import stale_waiver, waived
 from fabricdesign.enums import NetworkName
-from fabricdesign.errors import key_text
+from fabricdesign.errors import InputError, key_text
+from fabricdesign.files import Source, read_file
 from fabricdesign.model import Design, Finding
 from fabricdesign.simulation import Simulation
 
@@ -76,8 +78,21 @@ class Review(FabricReview):
         return Path(self.design.spec.source.file)
 
     def locate(self, finding: Finding) -> FindingLocation:
-        position = self.design.spec.source.position(finding.key) or START_OF_FILE
-        return FindingLocation(file=self.input_file, position=position, anchor=key_text(finding.key))
+        if finding.input_place:
+            return FindingLocation.at(finding.input_place, anchor=finding.subject)
+        if self.design.stored and not self.design.change:
+            position = self._manifest.position(("intent", *finding.key))
+        else:
+            position = self.design.spec.source.position(finding.key)
+        return FindingLocation(file=self.input_file, position=position or START_OF_FILE, anchor=key_text(finding.key))
+
+    @cached_property
+    def _manifest(self) -> Source:
+        """Where the keys stand in a stored design's manifest, which holds its intent."""
+        try:
+            return read_file(self.input_file).source
+        except InputError:  # The manifest of a huge bundle is longer than an intent may be.
+            return Source()
 
     @property
     def failures(self) -> tuple[WorstFailure, ...]:

@@ -25,6 +25,14 @@ class FindingLocation:
     anchor: str
     """What tells this finding from others of its rule even after lines have moved: an intent key, or the subject."""
 
+    @classmethod
+    def at(cls, place: str, anchor: str) -> FindingLocation:
+        """Read a place that is written as `file:line`, or as just a file."""
+        file, _, line = place.rpartition(":")
+        if not (file and line.isdecimal()):
+            return cls(file=Path(place), position=START_OF_FILE, anchor=anchor)
+        return cls(file=Path(file), position=Position(int(line), 1), anchor=anchor)
+
 
 class FabricReview(ABC):
     """The findings on a fabric, worst first, and its figures, which are worked out when first asked for."""

@@ -29,7 +29,7 @@ class FindingResult:
     waiver: Waived | None
     """The reason and the original severity, where the intent accepts the finding."""
     place: Annotated[str | None, Json.OPTIONAL] = None
-    """In `review --cables`, where its first link or device was read, as `file:line`; empty if nowhere."""
+    """In `review --cables` and for a bundle's edits, where it was read, as `file:line`; empty if nowhere."""
     finding: Annotated[Finding, Json.HIDDEN]
     """The rule's own finding, which `Printer.findings` takes."""
 

@@ -126,7 +126,7 @@ def review_result(review: FabricReview, overview: Overview, details: Details) ->
         delivered=None,
         failures=tuple(FailureResult.of(failure, review.has_speeds) for failure in review.failures),
         details=details,
-        findings=tuple(FindingResult.of(finding) for finding in review.findings),
+        findings=tuple(FindingResult.of(finding, finding.input_place or None) for finding in review.findings),
         review=review,
     )
 
