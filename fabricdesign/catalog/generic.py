@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fabricdesign.catalog.catalog import Catalog
 from fabricdesign.catalog.parts import Nic, NicMode, Protocol, Server, Switch
-from fabricdesign.units import ceil_div, speed_text
+from fabricdesign.units import ceil_div, counted, speed_text
 
 GENERIC_PREFIX = "generic-"
 GENERIC_NOS = "frr"
@@ -56,13 +56,19 @@ def generic_nic(catalog: Catalog, links: int, gbps: int) -> Nic:
     )
 
 
-def generic_server(catalog: Catalog, gpus: int, nic: Nic) -> Server:
+def generic_server(catalog: Catalog, gpus: int, nic: Nic, gpus_per_nic: int = 1) -> Server:
     """Make up a server with this NIC. Its size and power are a real one's, scaled by the number of GPUs."""
     real = catalog.servers[catalog.defaults.generic_server_like]
+    id_ = f"{GENERIC_PREFIX}{gpus}gpu"
+    contents = f"{gpus} GPUs"
+    if gpus_per_nic > 1:
+        id_ += f"-{gpus // gpus_per_nic}nic"
+        contents += f" on {counted(gpus // gpus_per_nic, 'NIC')}"
     return Server(
-        id=f"{GENERIC_PREFIX}{gpus}gpu",
-        description=f"Generic server, {gpus} GPUs, estimated from the {real.id}",
+        id=id_,
+        description=f"Generic server, {contents}, estimated from the {real.id}",
         gpus=gpus,
+        gpus_per_nic=gpus_per_nic,
         nics=(nic.id,),
         rack_units=ceil_div(real.rack_units * gpus, real.gpus),
         power_kw=real.power_kw * gpus / real.gpus,

@@ -53,6 +53,8 @@ class Source:
         """Find a key's value, or for a key that is not written, the nearest key above it."""
         if not self.file:
             return None
+        # A key may hold a name of the user's, as it was typed.
+        key = tuple(part if isinstance(part, int) else plain_key(part) for part in key)
         if key in self.values:
             return self.values[key]
         for length in range(len(key), 0, -1):

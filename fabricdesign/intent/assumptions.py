@@ -9,13 +9,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from fabricdesign.catalog import Switch
+from fabricdesign.catalog import Server, Switch
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.errors import Key, key_text
+from fabricdesign.intent.devices import retired_numbers
 from fabricdesign.intent.notices import notices
 from fabricdesign.intent.pools import pool_key
 from fabricdesign.intent.schema import SYSTEMS, TIERS, Intent, SwitchByTier
-from fabricdesign.intent.spec import FabricSpec, Spec
+from fabricdesign.intent.spec import FabricSpec, HostSpec, Spec
 from fabricdesign.intent.tenants import DEFAULT_TENANT
 from fabricdesign.intent.workload import resolve_parallelism
 from fabricdesign.units import speed_text
@@ -23,7 +24,7 @@ from fabricdesign.units import speed_text
 _IntentData = dict[str, Any]
 # Each of these keys is one value even where it is written as a group of keys: it is replaced whole, never merged.
 _SINGLE_VALUES = ("server", "switch", "nos", "templates")
-_NOT_LISTED_AS_ASSUMED = ("version", "name", "tenants", "catalog", "prices")
+_NOT_LISTED_AS_ASSUMED = ("version", "name", "tenants", "catalog", "prices", "devices")
 
 
 def with_assumptions(spec: Spec) -> Spec:
@@ -33,7 +34,7 @@ def with_assumptions(spec: Spec) -> Spec:
         spec,
         intent=Intent.model_validate(resolved),
         assumed=_assumed_values(spec, resolved),
-        notices=tuple(notices(spec)),
+        notices=(*spec.notices, *notices(spec)),
     )
 
 
@@ -47,8 +48,19 @@ def _relevant_data(spec: Spec) -> _IntentData:
         del data["routing"]
         if not intent.frontend:
             del data["lossless"]
+    for section_name in ("topology", "frontend"):
+        section = getattr(intent, section_name)
+        if section and "striping" not in section.model_fields_set:
+            del data[section_name]["striping"]
     fabrics = [fabric for fabric in (spec.fabric, spec.frontend, spec.management) if fabric]
-    if not any(tier.nos == "cumulus" for fabric in fabrics for tier in fabric.tiers):
+    systems: set[str | None] = {tier.nos for fabric in fabrics for tier in fabric.tiers}
+    for exception in spec.devices.values():
+        systems.add(exception.nos)
+        if exception.switch and not exception.nos:
+            systems.add(exception.switch.nos[0])
+    # Switches that stand may run another OS than their tier's.
+    is_stated_for_standing = spec.baseline and "cumulus_version" in intent.configs.model_fields_set
+    if "cumulus" not in systems and not is_stated_for_standing:
         del data["configs"]["cumulus_version"]
     return data
 
@@ -69,6 +81,8 @@ def _assumed_values(spec: Spec, resolved: _IntentData) -> dict[str, object]:
                 assumed[f"switch.{name}"] = _switch_value(tier.switch)
     if intent.site.halls == 1:
         assumed.pop("site.hall_distance_m", None)
+    if spec.baseline:
+        return {"baseline": "gives every other key", **assumed}
     if not intent.tenants:
         assumed["tenants"] = f"{DEFAULT_TENANT} (every server)"
     return assumed
@@ -78,11 +92,8 @@ def _chosen_values(spec: Spec) -> _IntentData:
     """Give the values that resolving chose, under the keys that would state them."""
     intent = spec.intent
     fabric = spec.fabric
-    server = fabric.host.server
-    nic = fabric.host.nic
     chosen: _IntentData = {
-        "server": {"gpus": server.gpus} if server.id.startswith(GENERIC_PREFIX) else server.id,
-        "nic": None if nic.id.startswith(GENERIC_PREFIX) else nic.id,
+        **_chosen_servers(intent, fabric),
         **_chosen_switches(fabric),
         "topology": {"planes": fabric.planes, "uplink_speed": speed_text(fabric.leaf.up.gbps)},
         "site": {"rack_kw": intent.site.rack_kw or spec.site.rack_kw, "cooling": spec.site.cooling},
@@ -90,8 +101,9 @@ def _chosen_values(spec: Spec) -> _IntentData:
     if fabric.protocol == "ethernet" and "mtu" not in intent.routing.model_fields_set:
         chosen["routing"] = {"mtu": fabric.mtu}
     if spec.frontend:
+        has_one_nic = all(group.host.nic == spec.frontend.host.nic for group in spec.frontend.server_groups)
         chosen["frontend"] = {
-            "nic": spec.frontend.host.nic.id,
+            "nic": spec.frontend.host.nic.id if has_one_nic else None,
             "link_speed": speed_text(spec.frontend.host.mode.gbps),
             "uplink_speed": speed_text(spec.frontend.leaf.up.gbps),
             **_chosen_switches(spec.frontend),
@@ -99,13 +111,38 @@ def _chosen_values(spec: Spec) -> _IntentData:
     if spec.management:
         chosen["management"] = _chosen_switches(spec.management)
     if intent.workload:
-        degrees = resolve_parallelism(intent.workload, spec.tenants, fabric.rails, spec.servers)
+        retired = retired_numbers(intent, fabric)
+        degrees = resolve_parallelism(intent.workload, spec.tenants, fabric.host.server.gpus, spec.servers, retired)
         chosen["workload"] = {"tensor_parallel": degrees.tensor, "data_parallel": degrees.data}
     # Pools cut from a prefix stay unwritten, so that an error about one names the prefix.
     if intent.addressing.prefix is None:
         for name, pool in spec.pools.items():
             _set_value(chosen, pool_key(name), str(pool))
     return chosen
+
+
+def _chosen_servers(intent: Intent, fabric: FabricSpec) -> _IntentData:
+    """Give the `server` and `nic` keys, or the groups that stand in their place."""
+    if not intent.server_groups:
+        return _server_and_nic(fabric.host)
+    groups = []
+    for stated, group in zip(intent.server_groups, fabric.server_groups, strict=True):
+        groups.append(_without_blanks(stated.model_dump(mode="json") | _server_and_nic(group.host)))
+    return {"server_groups": groups}
+
+
+def _server_and_nic(host: HostSpec) -> _IntentData:
+    nic = None if host.nic.id.startswith(GENERIC_PREFIX) else host.nic.id
+    return {"server": _server_value(host.server), "nic": nic}
+
+
+def _server_value(server: Server) -> object:
+    """Give the value by which an intent asks for this server: its id, or a generic server's GPUs and NICs."""
+    if not server.id.startswith(GENERIC_PREFIX):
+        return server.id
+    if server.gpus_per_nic == 1:
+        return {"gpus": server.gpus}
+    return {"gpus": server.gpus, "nics": server.rails}
 
 
 def _chosen_switches(fabric: FabricSpec) -> _IntentData:

@@ -10,14 +10,16 @@ SMALLEST_INTENT = {"gpus": "1024", "oversubscription": "1:1", "link_speed": "400
 # These are the required keys of a section, or of each item of a list, by the name of the key that holds it.
 _REQUIRED_KEYS = {
     "server": {"gpus": "8"},
+    "server_groups": {"server": "{gpus: 8}", "gpus": "1024"},
     "storage": {"nodes": "4"},
     "workload": {"parameters": "70B", "tokens_per_step": "4M", "gpu_tflops": "500"},
     "tenants": {"name": "team-a"},
     "racks": {"name": "A1"},
     "waivers": {"rule": "single-switch", "reason": "a test bed"},
 }
+_DEVICE_KEYS = "{retired: true}"
 _GENERIC_SWITCH = {"ports": "64", "speed": "400G"}
-_LISTS = ("tenants", "racks", "waivers", "pins", "listed")
+_LISTS = ("server_groups", "tenants", "racks", "waivers", "pins", "listed")
 
 
 def example_value(key: Key) -> str | None:
@@ -25,6 +27,8 @@ def example_value(key: Key) -> str | None:
     names = [part for part in key if isinstance(part, str)]
     if not names:
         return None
+    if names[0] == "devices" and len(names) <= 2:
+        return _DEVICE_KEYS if len(names) == 2 else f"{{server0007: {_DEVICE_KEYS}}}"
     if required := _required_keys(names):
         section = "{" + ", ".join(f"{name}: {value}" for name, value in required.items()) + "}"
         is_whole_list = key[-1] in _LISTS

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fabricdesign.catalog import Catalog, Server
 from fabricdesign.enums import LoadBalancing, NetworkName
 from fabricdesign.errors import IntentError, Key, Problem
 from fabricdesign.intent.names import resolve_names
 from fabricdesign.intent.schema import POOLS, TIERS, Intent, Topology
+from fabricdesign.intent.server_groups import HostOptions, resolve_groups
 from fabricdesign.intent.servers import protocol_of
-from fabricdesign.intent.spec import FabricSpec, HostSpec, ShapeConstraints
+from fabricdesign.intent.spec import FabricSpec, ShapeConstraints, SiteSpec
 from fabricdesign.intent.switches import SwitchRequest, resolve_switches, usable_mtu
 from fabricdesign.units import ceil_div
 
 DEFAULT_MIN_SPINES = 2
+DEFAULT_SERVER_NAMES = "server{n:04}"
 # Each of these keys under `topology` sets this field of `ShapeConstraints`.
 _CONSTRAINT_BY_KEY = {
     "tiers": "tiers",
@@ -54,27 +56,32 @@ def whole_servers(gpus: int, server: Server) -> int:
     return scale_up_domains * server.scale_up_gpus // server.gpus
 
 
-def gpu_fabric(intent: Intent, catalog: Catalog, hosts: list[HostSpec], servers_per_rack: int) -> FabricSpec:
-    """Describe the GPU fabric. `hosts` are the ways to run the server's NICs, of which the leaf decides one."""
+def gpu_fabric(intent: Intent, catalog: Catalog, groups: Sequence[HostOptions], site: SiteSpec | None) -> FabricSpec:
+    """Describe the GPU fabric. Its switches are chosen for the first group of servers.
+
+    `site` is None where it has problems of its own, and the fabric is only checked for more.
+    """
     topology = intent.topology
+    servers_per_rack = site.servers_per_rack if site else 1
+    hosts = groups[0]
     host_modes = [host.mode for host in hosts]
     uplink_gbps = topology.uplink_speed or host_modes[0].gbps
     switches = resolve_switches(gpu_switch_request(intent), catalog, host_modes, uplink_gbps)
     host = hosts[host_modes.index(switches.host_mode)]
     servers = _servers_at_full_size(intent, host.server)
-    if problems := list(_uneven_rack_problems(intent, host.server)):
+    if problems := list(_uneven_rack_problems(intent, host.server, site)):
         raise IntentError(*problems)
 
-    planes = intent.link_speed // host.mode.gbps
+    planes = host.planes
     total_planes = planes
     if topology.style == "rail-only":
-        total_planes *= host.server.gpus
+        total_planes *= host.server.rails
     layout = _shape_constraints(topology, host.server, servers_per_rack, total_planes)
     return FabricSpec(
         network=NetworkName.GPU,
         protocol=protocol_of(intent),
         servers=servers,
-        rails=host.server.gpus,
+        rails=host.server.rails,
         planes=planes,
         style=topology.style,
         host=host,
@@ -92,6 +99,9 @@ def gpu_fabric(intent: Intent, catalog: Catalog, hosts: list[HostSpec], servers_
         servers_per_rack=servers_per_rack,
         grows=topology.grow_to is not None,
         manager_ports=intent.infiniband.manager_ports,
+        striping=topology.striping,
+        server_groups=resolve_groups(intent, catalog, groups, host, switches.leaf.switch),
+        gpus_per_nic=host.server.gpus_per_nic,
     )
 
 
@@ -107,7 +117,7 @@ def _servers_at_full_size(intent: Intent, server: Server) -> int:
 
 def _default_name_patterns(planes: int) -> dict[str, str]:
     patterns = {tier: tier + "{n:03}" for tier in TIERS}
-    patterns["server"] = "server{n:04}"
+    patterns["server"] = DEFAULT_SERVER_NAMES
     patterns["interface"] = "rail{rail}"
     if planes > 1:
         for tier in TIERS:
@@ -116,15 +126,19 @@ def _default_name_patterns(planes: int) -> dict[str, str]:
     return patterns
 
 
-def _uneven_rack_problems(intent: Intent, server: Server) -> Iterator[Problem]:
-    """Refuse the keys that count servers off into equal racks, where the existing racks may not fill equally."""
+def _uneven_rack_problems(intent: Intent, server: Server, site: SiteSpec | None) -> Iterator[Problem]:
+    """Refuse the keys that count servers off into equal racks, where the racks may not fill equally."""
+    names_count_racks = isinstance(intent.naming.server, str) and "{rack" in intent.naming.server
+    if names_count_racks and site and len(set(site.servers_per_rack_by_model.values())) > 1:
+        message = "{rack} needs equally many servers in every rack, but racks hold fewer of some of server_groups"
+        yield Problem(("naming", "server"), message, "list the names, such as r[1-4]-gpu[1-4], r[5-6]-gpu[1-3]")
     racks_may_differ = any(rack.free_units or rack.free_kw is not None or rack.devices for rack in intent.site.racks)
     if server.rack or not racks_may_differ:
         return
     why = "needs equally many servers in every rack, but site.racks limits or fills some"
     if intent.topology.racks_per_leaf:
         yield Problem(("topology", "racks_per_leaf"), why, "use servers_per_leaf")
-    if isinstance(intent.naming.server, str) and "{rack" in intent.naming.server:
+    if names_count_racks:
         yield Problem(("naming", "server"), f"{{rack}} {why}", "list the names, and pin them in site.racks")
 
 
@@ -165,7 +179,7 @@ def _shape_problems(topology: Topology, server: Server, total_planes: int) -> It
     for key in ("leaves", "spines", "cores"):
         yield from _remainder_problems(key, getattr(topology, key), total_planes, f"{total_planes} separate networks")
     yield from _remainder_problems("pod_gpus", topology.pod_gpus, server.gpus, f"servers of {server.gpus}")
-    if topology.rail_pods and (topology.style != "rail-optimized" or server.gpus == 1):
+    if topology.rail_pods and (topology.style != "rail-optimized" or server.rails == 1):
         yield Problem(("topology", "rail_pods"), "needs a rail-optimized fabric of several rails", "leave it out")
 
 

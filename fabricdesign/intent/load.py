@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fabricdesign.errors import InputError, IntentError, Problem
+from fabricdesign.errors import InputError, IntentError, Key, Problem
 from fabricdesign.files import Document, Source, read_file, validate
 from fabricdesign.files.documents import plain_key
 from fabricdesign.intent.examples import SMALLEST_INTENT, example_value
@@ -17,6 +18,9 @@ from fabricdesign.intent.resolve import resolve
 from fabricdesign.intent.schema import Intent
 from fabricdesign.intent.schema.keys import keys_by_name
 from fabricdesign.intent.spec import Spec
+
+if TYPE_CHECKING:
+    from fabricdesign.intent.baseline import Baseline
 
 IntentInput = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -38,10 +42,32 @@ def load_spec(intent: IntentInput) -> Spec:
         if not isinstance(document.data, Mapping):
             raise _no_keys_error(document)
         refuse_too_many_names(document.data)
+        document, baseline = _with_inherited_keys(document)
+    with placed_errors(document.source):
         valid_intent, problems = validate(Intent, document, keys_by_name(), example_value)
         if valid_intent and not problems:
-            return resolve(valid_intent, document.source)
-        raise IntentError(*problems, *_further_problems(document, problems))
+            return resolve(valid_intent, document.source, baseline=baseline)
+        raise IntentError(*_with_device_names(document, problems), *_further_problems(document, problems, baseline))
+
+
+def _with_inherited_keys(document: Document) -> tuple[Document, Baseline | None]:
+    """Complete the document from its baseline, if it names one."""
+    if all(plain_key(key) != "baseline" or value is None for key, value in document.data.items()):
+        return document, None
+    from fabricdesign.intent.baseline import with_baseline
+
+    return with_baseline(document)
+
+
+def _with_device_names(document: Document, problems: list[Problem]) -> Iterator[Problem]:
+    """Spell the names under `devices` as they were typed. Validation spells them as it does the schema's keys."""
+    typed_names: dict[Key, str] = {}
+    for key, value in document.data.items():
+        if plain_key(key) == "devices" and isinstance(value, Mapping):
+            typed_names = {("devices", plain_key(name)): str(name) for name in value}
+    for problem in problems:
+        name = typed_names.get(problem.key[:2])
+        yield replace(problem, key=("devices", name, *problem.key[2:])) if name else problem
 
 
 def _no_keys_error(document: Document) -> IntentError:
@@ -50,7 +76,7 @@ def _no_keys_error(document: Document) -> IntentError:
     return IntentError.at((), message, f"write one key to a line, with a space after the colon: {examples}")
 
 
-def _further_problems(document: Document, known: list[Problem]) -> tuple[Problem, ...]:
+def _further_problems(document: Document, known: list[Problem], baseline: Baseline | None) -> tuple[Problem, ...]:
     """Find what is wrong with the keys that did validate, so that the user need not run twice to hear of it."""
     invalid_keys = frozenset(problem.key[0] for problem in known if problem.key)
     valid_data = {plain_key(key): value for key, value in document.data.items() if plain_key(key) not in invalid_keys}
@@ -58,7 +84,7 @@ def _further_problems(document: Document, known: list[Problem]) -> tuple[Problem
     if not partial_intent:
         return ()
     try:
-        resolve(partial_intent, document.source, invalid_keys)
+        resolve(partial_intent, document.source, invalid_keys, baseline)
     except IntentError as error:
         return error.problems
     return ()

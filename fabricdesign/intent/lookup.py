@@ -15,6 +15,13 @@ PartT = TypeVar("PartT", bound=Part)
 
 def find_part(parts: Mapping[str, PartT], typed: str, key: Key) -> PartT:
     """Find a part by its id, in any case and hyphenation, with or without its vendor in front. Blame `key` if none."""
+    if part := known_part(parts, typed):
+        return part
+    raise IntentError.at(key, f"'{typed}' is not in the catalog", suggest(typed, parts))
+
+
+def known_part(parts: Mapping[str, PartT], typed: str) -> PartT | None:
+    """Find a part as `find_part` does, or give None."""
     # The exact id goes first, because a user's id may differ from another only in its hyphens.
     if typed.lower() in parts:
         return parts[typed.lower()]
@@ -22,7 +29,7 @@ def find_part(parts: Mapping[str, PartT], typed: str, key: Key) -> PartT:
     for part in parts.values():
         if wanted in (loose_spelling(part.id), loose_spelling(f"{part.vendor}{part.id}")):
             return part
-    raise IntentError.at(key, f"'{typed}' is not in the catalog", suggest(typed, parts))
+    return None
 
 
 def resolve_cabling(cabling: Cabling, catalog: Catalog) -> Cabling:

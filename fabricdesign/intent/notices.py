@@ -31,8 +31,12 @@ def _rounded_gpus(spec: Spec) -> Iterator[Problem]:
 def _generic_hardware(spec: Spec) -> Iterator[Problem]:
     intent = spec.intent
     server = spec.fabric.host.server
-    if server.id.startswith(GENERIC_PREFIX):
+    if server.id.startswith(GENERIC_PREFIX) and not intent.server_groups:
         yield _generic_part_notice(("server",), "server", server.id, is_stated=bool(intent.server))
+    for index, group in enumerate(spec.fabric.server_groups):
+        if group.host.server.id.startswith(GENERIC_PREFIX):
+            key = ("server_groups", index, "server")
+            yield _generic_part_notice(key, "server", group.host.server.id, is_stated=True)
     yield from _generic_switches(spec.fabric, is_stated=bool(intent.switch))
     if spec.frontend and intent.frontend:
         yield from _generic_switches(spec.frontend, is_stated=bool(intent.frontend.switch))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from fabricdesign.catalog import Catalog, Nic, PortMode, Server, builtin_catalog
+from fabricdesign.catalog import Catalog, Nic, PortMode, Server, Switch, builtin_catalog
 from fabricdesign.catalog.parts import NicMode
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError
@@ -15,8 +15,15 @@ from fabricdesign.intent.gpu_fabric import DEFAULT_MIN_SPINES
 from fabricdesign.intent.lookup import find_part
 from fabricdesign.intent.names import resolve_names
 from fabricdesign.intent.schema import Frontend, Management, RatioByTier, SwitchByTier
-from fabricdesign.intent.spec import FabricSpec, HostGroup, HostSpec, ShapeConstraints
-from fabricdesign.intent.switches import ChosenSwitches, SwitchRequest, resolve_switches, switch_problems, usable_mtu
+from fabricdesign.intent.spec import FabricSpec, HostGroup, HostSpec, ServerGroupSpec, ShapeConstraints
+from fabricdesign.intent.switches import (
+    ChosenSwitches,
+    SwitchRequest,
+    joins_any,
+    resolve_switches,
+    switch_problems,
+    usable_mtu,
+)
 from fabricdesign.units import speed_text
 
 _FRONTEND_MTU = 9216
@@ -74,7 +81,29 @@ def frontend_fabric(frontend: Frontend, gpu_fabric: FabricSpec, catalog: Catalog
         asn_start=frontend.asn_start,
         mtu=usable_mtu(_FRONTEND_MTU, switches),
         other_hosts=tuple(other_hosts),
+        striping=frontend.striping,
+        server_groups=tuple(
+            ServerGroupSpec(
+                host=_later_frontend_host(frontend, group.host.server, host, switches.leaf.switch, catalog),
+                servers=group.servers,
+            )
+            for group in gpu_fabric.server_groups
+        ),
     )
+
+
+def _later_frontend_host(
+    frontend: Frontend, server: Server, first: HostSpec, leaf: Switch, catalog: Catalog
+) -> HostSpec:
+    """Choose a group's front-end NIC: its server's own, at the first group's speed, unless one is stated for all."""
+    if frontend.nic or server.frontend_nic in (None, first.nic.id):
+        return replace(first, server=server)
+    with suppress(IntentError):
+        host = _frontend_host(frontend.model_copy(update={"link_speed": first.mode.gbps}), server, catalog)
+        if joins_any(leaf, [host.mode], catalog):
+            return host
+    message = f"the {server.frontend_nic} of {server.id} can't join {leaf.id} at {speed_text(first.mode.gbps)}"
+    raise IntentError.at(("frontend", "nic"), message, f"set frontend.nic: {first.nic.id} for all servers")
 
 
 def _frontend_host(frontend: Frontend, server: Server, catalog: Catalog) -> HostSpec:

@@ -30,8 +30,13 @@ class ResolvedPrices(NamedTuple):
     assumed: dict[str, object]
 
 
-def resolve_prices(keys: PriceKeys | None, source: Source, catalog: Catalog) -> ResolvedPrices:
-    """Read the user's prices and settle their currency. Without any, the catalog's estimates apply."""
+def resolve_prices(
+    keys: PriceKeys | None, source: Source, catalog: Catalog, earlier: PriceKeys | None = None
+) -> ResolvedPrices:
+    """Read the user's prices and settle their currency. Without any, the catalog's estimates apply.
+
+    `earlier` are a baseline's prices in the same currency, which hold for the parts that `keys` don't price.
+    """
     if keys is None:
         return ResolvedPrices(Prices(), None, {})
     if keys.file is None:
@@ -45,7 +50,9 @@ def resolve_prices(keys: PriceKeys | None, source: Source, catalog: Catalog) -> 
     assumed: dict[str, object] = {}
     if not price_list.currency:
         assumed["prices.currency"] = currency
-    prices = Prices(currency=currency, per_usd=keys.per_usd, listed=price_list.listed)
+    listed = {(row.part, row.length_m): row.price for row in earlier.listed} if earlier else {}
+    listed.update(price_list.listed)
+    prices = Prices(currency=currency, per_usd=keys.per_usd, listed=listed)
     return ResolvedPrices(prices, _as_keys(prices, (*keys.notes, *price_list.notes)), assumed)
 
 

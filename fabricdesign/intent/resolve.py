@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
 
 from fabricdesign.catalog import Catalog, builtin_catalog
 from fabricdesign.catalog.user_parts import with_user_parts
 from fabricdesign.errors import InputError, IntentError, Key, Problem
 from fabricdesign.files import Document, Source, read_file
 from fabricdesign.intent.assumptions import with_assumptions
+from fabricdesign.intent.devices import resolve_devices, retired_numbers
 from fabricdesign.intent.gpu_fabric import gpu_fabric, gpu_switch_request, transport_problems, whole_servers
 from fabricdesign.intent.lookup import find_part, resolve_cabling
 from fabricdesign.intent.other_networks import (
@@ -25,18 +26,21 @@ from fabricdesign.intent.prices import resolve_prices
 from fabricdesign.intent.schema import Intent
 from fabricdesign.intent.schema.configs import Configs
 from fabricdesign.intent.schema.hardware import MIN_GPUS
-from fabricdesign.intent.servers import host_options
+from fabricdesign.intent.server_groups import group_total_problems, host_options_by_group, replaced_key_problems
 from fabricdesign.intent.site import resolve_site
 from fabricdesign.intent.spec import FabricSpec, SiteSpec, Spec, TenantSpec
 from fabricdesign.intent.switches import switch_problems
 from fabricdesign.intent.templates import UserTemplate, resolve_templates
-from fabricdesign.intent.tenants import FIRST_PKEY, FIRST_VNI, resolve_tenants, tenant_problems
+from fabricdesign.intent.tenants import first_tenant_number, resolve_tenants, tenant_problems
 from fabricdesign.intent.workload import resolve_parallelism
+
+if TYPE_CHECKING:
+    from fabricdesign.intent.baseline import Baseline
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 MAX_CATALOG_FILES = 100
-_HARDWARE_KEYS = ("link_speed", "transport", "server", "nic", "switch", "nos", "topology", "catalog")
+_HARDWARE_KEYS = ("link_speed", "transport", "server", "nic", "server_groups", "switch", "nos", "topology", "catalog")
 
 
 class _ProblemCollector:
@@ -71,6 +75,9 @@ class _LoadedCatalog(NamedTuple):
 class _ResolvedCluster:
     """All that follows from the choice of server."""
 
+    intent: Intent
+    """With a baseline, its tenants and its job are fitted to the servers."""
+    notices: tuple[Problem, ...]
     site: SiteSpec
     tenants: tuple[TenantSpec, ...]
     fabric: FabricSpec
@@ -78,27 +85,43 @@ class _ResolvedCluster:
     management: FabricSpec | None
 
 
-def resolve(intent: Intent, source: Source, invalid_keys: frozenset[str | int] = frozenset()) -> Spec:
+def resolve(
+    intent: Intent, source: Source, invalid_keys: frozenset[str | int] = frozenset(), baseline: Baseline | None = None
+) -> Spec:
     """Resolve an intent, or raise every problem of it that does not follow from another.
 
     `invalid_keys` are the top-level keys that failed validation, and hold placeholders. The steps that depend on
-    them are skipped, and the call always raises, with the problems of the other steps.
+    them are skipped, and the call always raises, with the problems of the other steps. With a `baseline`, the intent
+    already holds the keys that it inherits.
     """
     steps = _ProblemCollector(invalid_keys)
-    catalog, user_files = steps.attempt(_load_catalog, intent, source) or _LoadedCatalog(builtin_catalog(), ())
+    loaded = steps.attempt(_load_catalog, intent, source, baseline.inheritance.catalog_files if baseline else ())
+    catalog, user_files = loaded or _LoadedCatalog(builtin_catalog(), ())
     catalog_is_complete = not steps.problems and steps.are_valid("catalog")
+    if baseline:
+        # What is inherited depends on the other keys, so their problems come first.
+        if steps.problems or invalid_keys:
+            raise IntentError(*steps.problems)
+        intent = baseline.fit_to_change(intent, catalog)
     if catalog_is_complete:
         _check_named_parts(intent, catalog, steps)
+    steps.problems += replaced_key_problems(intent)
     hardware_is_known = not steps.problems and steps.are_valid(*_HARDWARE_KEYS)
 
+    if steps.are_valid("gpus"):
+        steps.problems += group_total_problems(intent)
+    devices = steps.attempt(resolve_devices, intent, catalog) if catalog_is_complete else None
     steps.problems += tenant_problems(intent.tenants)
     if steps.are_valid("transport", "frontend", "management"):
         steps.problems += transport_problems(intent)
     cabling = steps.attempt(resolve_cabling, intent.cabling, catalog) if steps.are_valid("catalog") else None
-    prices = steps.attempt(resolve_prices, intent.prices, source, catalog) if catalog_is_complete else None
+    earlier_prices = baseline.inheritance.prices if baseline else None
+    prices = (
+        steps.attempt(resolve_prices, intent.prices, source, catalog, earlier_prices) if catalog_is_complete else None
+    )
     templates = steps.attempt(resolve_templates, intent.configs.templates, source) or {}
     pools = steps.attempt(resolve_pools, intent)
-    cluster = _resolve_cluster(intent, catalog, steps) if hardware_is_known else None
+    cluster = _resolve_cluster(intent, catalog, steps, baseline) if hardware_is_known else None
     if steps.problems or invalid_keys or prices is None or pools is None or cluster is None:
         raise IntentError(*steps.problems)
 
@@ -106,7 +129,7 @@ def resolve(intent: Intent, source: Source, invalid_keys: frozenset[str | int] =
     configs = _with_template_texts(intent.configs, templates)
     embedded = {"catalog": user_files, "cabling": cabling, "prices": prices.keys, "configs": configs}
     spec = Spec(
-        intent=intent.model_copy(update=embedded),
+        intent=cluster.intent.model_copy(update=embedded),
         source=source,
         catalog=catalog,
         fabric=cluster.fabric,
@@ -117,18 +140,22 @@ def resolve(intent: Intent, source: Source, invalid_keys: frozenset[str | int] =
         pools=pools,
         tenants=cluster.tenants,
         assumed=prices.assumed,
-        notices=(),
+        notices=cluster.notices,
         prices=prices.prices,
         templates=templates,
+        baseline=baseline.inheritance.folder if baseline else None,
+        devices=devices or {},
     )
     return with_assumptions(spec)
 
 
-def _load_catalog(intent: Intent, source: Source) -> _LoadedCatalog:
-    """Extend the built-in catalog with each of the user's files, or parts written inline, in order."""
+def _load_catalog(intent: Intent, source: Source, inherited_files: tuple[Any, ...]) -> _LoadedCatalog:
+    """Extend the built-in catalog with a baseline's parts, and then each of the user's files or inline parts."""
     if len(intent.catalog) > MAX_CATALOG_FILES:
         raise IntentError.at(("catalog",), f"lists more than {MAX_CATALOG_FILES} files", "merge some of them")
     catalog = builtin_catalog()
+    for parts in inherited_files:
+        catalog = with_user_parts(catalog, Document(parts, source), above=("baseline", "catalog"))
     user_files = []
     for index, item in enumerate(intent.catalog):
         # A single item may be written without a list around it.
@@ -143,7 +170,9 @@ def _load_catalog(intent: Intent, source: Source) -> _LoadedCatalog:
             document = read_file(path)
             catalog = with_user_parts(catalog, document)
         user_files.append(document.data)
-    return _LoadedCatalog(catalog, tuple(user_files))
+    if user_files and list(inherited_files[-len(user_files) :]) == user_files:
+        return _LoadedCatalog(catalog, inherited_files)  # The same files are named again.
+    return _LoadedCatalog(catalog, (*inherited_files, *user_files))
 
 
 def _check_named_parts(intent: Intent, catalog: Catalog, steps: _ProblemCollector) -> None:
@@ -162,31 +191,45 @@ def _check_named_parts(intent: Intent, catalog: Catalog, steps: _ProblemCollecto
         steps.problems += switch_problems(management_switch_request(intent.management), catalog)
 
 
-def _resolve_cluster(intent: Intent, catalog: Catalog, steps: _ProblemCollector) -> _ResolvedCluster | None:
+def _resolve_cluster(
+    intent: Intent, catalog: Catalog, steps: _ProblemCollector, baseline: Baseline | None
+) -> _ResolvedCluster | None:
     """Choose the server, and from it the racks, the GPU fabric, the tenants and the other networks."""
-    hosts = steps.attempt(host_options, intent, catalog)
-    if not hosts:
+    groups = steps.attempt(host_options_by_group, intent, catalog)
+    if not groups:
         return None
-    site = steps.attempt(resolve_site, intent.site, hosts[0].server)
+    site = steps.attempt(resolve_site, intent.site, [options[0].server for options in groups])
     if not steps.are_valid("gpus"):
         # No other key can be too small for the smallest cluster, so the placeholder causes no problem.
         intent = intent.model_copy(update={"gpus": MIN_GPUS})
-    servers_per_rack = site.servers_per_rack if site else 1
-    fabric = steps.attempt(gpu_fabric, intent, catalog, hosts, servers_per_rack)
+    fabric = steps.attempt(gpu_fabric, intent, catalog, groups, site)
     if not fabric:
         return None
+    if baseline:
+        fitted = None if steps.problems else steps.attempt(baseline.fit_to_servers, intent, fabric)
+        if not fitted:
+            return None
+        intent = fitted
 
     tenants = None
     if steps.are_valid("gpus"):
-        first_number = FIRST_VNI if intent.transport == "roce" else FIRST_PKEY
-        tenants = steps.attempt(resolve_tenants, intent.tenants, fabric.servers, first_number)
+        tenants = steps.attempt(resolve_tenants, intent.tenants, fabric.servers, first_tenant_number(intent))
     if tenants and intent.workload and steps.are_valid("tenants"):
-        steps.attempt(resolve_parallelism, intent.workload, tenants, fabric.rails)
+        retired = steps.attempt(retired_numbers, intent, fabric) or set()
+        steps.attempt(resolve_parallelism, intent.workload, tenants, fabric.host.server.gpus, retired=retired)
     frontend = steps.attempt(frontend_fabric, intent.frontend, fabric, catalog) if intent.frontend else None
     management = steps.attempt(management_fabric, intent.management, fabric, catalog) if intent.management else None
     if not site or not tenants:
         return None
-    return _ResolvedCluster(site=site, tenants=tenants, fabric=fabric, frontend=frontend, management=management)
+    return _ResolvedCluster(
+        intent=intent,
+        notices=baseline.notices(intent, fabric) if baseline else (),
+        site=site,
+        tenants=tenants,
+        fabric=fabric,
+        frontend=frontend,
+        management=management,
+    )
 
 
 def _with_template_texts(configs: Configs, templates: Mapping[str, UserTemplate]) -> Configs:

@@ -47,7 +47,7 @@ def _server_cages(server: Server, nic_mode: NicMode) -> Iterator[tuple[RailAndPl
     A NIC has one link to each plane, and those may spread over several cages. The NICs of several GPUs may also
     share a cage.
     """
-    gpu_groups = server.gpus_by_cage or [(gpu,) for gpu in range(server.gpus)]
+    gpu_groups = server.gpus_by_cage or [(gpu,) for gpu in range(server.rails)]
     planes_per_cage = nic_mode.links // nic_mode.cages
     for gpus in gpu_groups:
         for first_plane in range(0, nic_mode.links, planes_per_cage):
@@ -104,8 +104,9 @@ def _generic_server(stated_nic: Nic | None, intent: Intent, catalog: Catalog) ->
         message = f"{speed_text(intent.link_speed)} does not split into {planes} links of a supported speed"
         raise IntentError.at(("topology", "planes"), message, f"use {' or '.join(usable)}")
     nic = stated_nic or generic_nic(catalog, planes, intent.link_speed // planes)
-    gpus = intent.server.gpus if isinstance(intent.server, GenericServer) else _GENERIC_SERVER_GPUS
-    return _ServerWithNic(generic_server(catalog, gpus, nic), nic)
+    stated = intent.server if isinstance(intent.server, GenericServer) else GenericServer(gpus=_GENERIC_SERVER_GPUS)
+    gpus_per_nic = stated.gpus // (stated.nics or stated.gpus)
+    return _ServerWithNic(generic_server(catalog, stated.gpus, nic, gpus_per_nic), nic)
 
 
 def _splits_evenly(gbps: int, planes: int) -> bool:

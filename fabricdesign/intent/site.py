@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -16,20 +16,28 @@ COOLING_KW = {"air": 45.0, "rear-door": 75.0, "liquid": 150.0}
 """These are planning limits for one rack, weakest first: air with containment, rear-door exchangers, direct liquid."""
 
 
-def resolve_site(site: Site, server: Server) -> SiteSpec:
-    """Choose the cooling, the power of a rack and the servers in it, and complete the list of existing racks."""
-    fixed_servers = _fixed_servers_per_rack(site, server)
+def resolve_site(site: Site, servers: Sequence[Server]) -> SiteSpec:
+    """Choose the cooling, the power of a rack and the servers in it, and complete the list of existing racks.
+
+    `servers` has the model of each group. A stated number of servers in a rack must suit the first; a rack holds
+    fewer of a later model if no more fit, unless it comes filled.
+    """
+    fixed_servers = _fixed_servers_per_rack(site, servers[0])
     if site.halls > 1 and site.racks:
         message = "listed racks in several halls are not supported"
         raise IntentError.at(("site", "halls"), message, "leave it out, and separate the racks by their row numbers")
     needed_servers = fixed_servers or 1
-    cooling = _choose_cooling(site, server, needed_servers)
+    cooling = max((_choose_cooling(site, server, needed_servers) for server in servers), key=COOLING_KW.__getitem__)
     # Liquid cooling has a default, but no limit: it is built for whatever power is stated.
     cooling_limit_kw = inf if cooling == "liquid" else COOLING_KW[cooling]
     rack_kw = min(site.rack_kw or COOLING_KW[cooling], cooling_limit_kw)
-    fitting_servers = _servers_that_fit(server, rack_kw, site.rack_units)
-    if fitting_servers < needed_servers:
-        raise _rack_too_small_error(server, needed_servers, rack_kw, site.rack_units)
+    servers_by_model = {}
+    for server in servers:
+        fitting_servers = _servers_that_fit(server, rack_kw, site.rack_units)
+        fewest_servers = needed_servers if server is servers[0] or server.rack else 1
+        if fitting_servers < fewest_servers:
+            raise _rack_too_small_error(server, fewest_servers, rack_kw, site.rack_units)
+        servers_by_model[server.id] = min(fixed_servers or fitting_servers, fitting_servers)
 
     racks = tuple(_completed_racks(site, rack_kw, cooling_limit_kw))
     if problems := list(_rack_problems(racks, site.rack_units)):
@@ -38,9 +46,10 @@ def resolve_site(site: Site, server: Server) -> SiteSpec:
         rack_kw=rack_kw,
         cooling=cooling,
         rack_units=site.rack_units,
-        servers_per_rack=fixed_servers or fitting_servers,
+        servers_per_rack=servers_by_model[servers[0].id],
         racks_per_row=site.racks_per_row,
         racks=racks,
+        servers_per_rack_by_model=servers_by_model,
     )
 
 

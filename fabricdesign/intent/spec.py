@@ -24,7 +24,7 @@ from fabricdesign.units import ceil_div
 
 
 class RailAndPlane(NamedTuple):
-    """Where one of a server's ports belongs. Both count from 0, and a rail's number is that of its GPU."""
+    """Where one of a server's ports belongs. Both count from 0, and a rail's number is that of its NIC."""
 
     rail: int
     plane: int
@@ -39,6 +39,11 @@ class HostSpec:
     mode: PortMode
     cages: tuple[tuple[RailAndPlane, ...], ...]
     """This lists the ports of each of the server's cages. It is empty in the front-end and management networks."""
+
+    @property
+    def planes(self) -> int:
+        """The number of planes over which each NIC of the GPU fabric is split."""
+        return len({port.plane for cage in self.cages for port in cage})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,6 +181,11 @@ class FabricSpec:
             position -= group.servers
         return host
 
+    def server_names(self) -> list[str]:
+        """Name the GPU fabric's servers, the retired ones included."""
+        rack_numbers = [position // self.servers_per_rack + 1 for position in range(self.servers)]
+        return self.names["server"].make(self.servers, rack=rack_numbers)
+
     def key(self, *gpu_key: str | int) -> Key:
         """Choose the intent key that an error points to: `gpu_key` in the GPU fabric, or else the network's section."""
         if self.network == NetworkName.GPU:
@@ -208,7 +218,7 @@ class TenantSpec:
     vni: int
     """On InfiniBand, this is the partition key."""
     servers: tuple[tuple[int, int], ...]
-    """Each range is the first and the last of some of its servers, counted from 1."""
+    """Each range is the first and the last of some of its servers, counted from 1. A planned tenant may have none."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -219,9 +229,12 @@ class SiteSpec:
     cooling: str
     rack_units: int
     servers_per_rack: int
+    """With `server_groups`, this is for the first group."""
     racks_per_row: int | None
     racks: tuple[ExistingRack, ...] = ()
     """The existing racks have every key filled in."""
+    servers_per_rack_by_model: Mapping[str, int] = field(default_factory=dict)
+    """A new rack holds this many servers of each model, by its id."""
 
 
 class RackRoom(NamedTuple):

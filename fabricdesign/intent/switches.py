@@ -116,7 +116,7 @@ def _named_switch_problems(request: SwitchRequest, catalog: Catalog, tier: str, 
         if is_gpu_fabric:
             fix = f"change transport, or {fix}"
         yield Problem(key, f"{switch.id} is an {switch.protocol} switch, in an {request.protocol} network", fix)
-    elif not _can_run(switch, request.stated_nos(tier)):
+    elif not can_run(switch, request.stated_nos(tier)):
         yield _wrong_nos_problem(request, tier, switch)
 
 
@@ -125,7 +125,7 @@ def _wrong_nos_problem(request: SwitchRequest, tier: str, switch: Switch) -> Pro
     return Problem(request.nos_key(tier), message, f"use {' or '.join(switch.nos)}, or another switch")
 
 
-def _can_run(switch: Switch, nos: str | None) -> bool:
+def can_run(switch: Switch, nos: str | None) -> bool:
     """Tell whether a switch can run an OS. Where none is asked for, any switch will do."""
     if nos is None or nos in switch.nos:
         return True
@@ -196,7 +196,7 @@ def _upper_switch(
     """Choose the spine or the core: the same as the switch below, unless another is stated or the OS rules it out."""
     if stated := _stated_switch(request, catalog, tier):
         return stated
-    if _can_run(lower, request.stated_nos(tier)):
+    if can_run(lower, request.stated_nos(tier)):
         return lower
     is_stated_for_all_tiers = isinstance(request.switch, str | GenericSwitch)
     if is_stated_for_all_tiers:
@@ -221,10 +221,10 @@ def _default_switch(
     nos = request.stated_nos(tier)
     for id_ in catalog.defaults.default_switches:
         switch = catalog.switches[id_]
-        if switch.protocol != request.protocol or not _can_run(switch, nos):
+        if switch.protocol != request.protocol or not can_run(switch, nos):
             continue
         runs_every_speed = all(_runs_without_waste(switch, gbps) for gbps in speeds_gbps)
-        if runs_every_speed and _joins_any(switch, lower_modes, catalog):
+        if runs_every_speed and joins_any(switch, lower_modes, catalog):
             return switch
     if nos and not _runs_on_any_ethernet_switch(nos):
         speeds = " and ".join(speed_text(gbps) for gbps in sorted(speeds_gbps))
@@ -242,7 +242,7 @@ def _runs_without_waste(switch: Switch, gbps: int) -> bool:
     return False
 
 
-def _joins_any(switch: Switch, lower_modes: list[PortMode], catalog: Catalog) -> bool:
+def joins_any(switch: Switch, lower_modes: list[PortMode], catalog: Catalog) -> bool:
     """Tell whether some optics link a switch to a port in one of these modes."""
     for lower_mode in lower_modes:
         for mode in switch.port_modes(lower_mode.gbps):
@@ -283,7 +283,7 @@ def _core_nos(request: SwitchRequest, core: Switch, spine_nos: str) -> str:
     """Choose the cores' OS. Where the intent states one only for other tiers, cores follow the spines if they can."""
     if stated := request.stated_nos("core"):
         return stated
-    if request.nos and _can_run(core, spine_nos):
+    if request.nos and can_run(core, spine_nos):
         return spine_nos
     return core.nos[0]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from fabricdesign.errors import IntentError, Problem
-from fabricdesign.intent.schema import Tenant
+from fabricdesign.intent.schema import Intent, Tenant
 from fabricdesign.intent.spec import TenantSpec
 from fabricdesign.units import ranges_text
 
@@ -16,6 +16,13 @@ FIRST_PKEY = 1
 
 _ServerRanges = tuple[tuple[int, int], ...]
 """Each range is the first and the last of some servers, counted from 1."""
+
+
+def first_tenant_number(intent: Intent) -> int:
+    """Give the VNI or the partition key that the first tenant has by default."""
+    if intent.transport == "roce":
+        return FIRST_VNI
+    return FIRST_PKEY
 
 
 def tenant_problems(tenants: Sequence[Tenant]) -> Iterator[Problem]:
@@ -75,9 +82,9 @@ def resolve_tenants(stated: Sequence[Tenant], servers: int, first_number: int = 
     if problems := list(_out_of_range_problems(stated, servers)):
         raise IntentError(*problems)
     tenants = list(stated) or [Tenant(name=DEFAULT_TENANT)]
-    unlisted = _unlisted_servers(tenants, servers)
+    unlisted = unlisted_servers(tenants, servers)
     for index, tenant in enumerate(tenants):
-        if tenant.servers is None and not unlisted:
+        if tenant.servers is None and not unlisted and not tenant.planned:
             message = f"{tenant.name} would have no servers, as the other tenants take all {servers}"
             raise IntentError.at(("tenants", index), message, "give it some, or remove it")
     if unlisted and all(tenant.servers for tenant in tenants):
@@ -86,7 +93,7 @@ def resolve_tenants(stated: Sequence[Tenant], servers: int, first_number: int = 
         tenants.append(Tenant(name=UNASSIGNED))
     numbers = _tenant_numbers(tenants, first_number)
     return tuple(
-        TenantSpec(name=tenant.name, vni=number, servers=tenant.servers or unlisted)
+        TenantSpec(name=tenant.name, vni=number, servers=_up_to(servers, tenant.servers or unlisted))
         for tenant, number in zip(tenants, numbers, strict=True)
     )
 
@@ -94,12 +101,16 @@ def resolve_tenants(stated: Sequence[Tenant], servers: int, first_number: int = 
 def _out_of_range_problems(tenants: Sequence[Tenant], servers: int) -> Iterator[Problem]:
     for index, tenant in enumerate(tenants):
         highest_server = max((last for _, last in tenant.servers or ()), default=0)
-        if highest_server > servers:
+        if highest_server > servers and not tenant.planned:
             message = f"names server {highest_server}, but there are {servers}"
             yield Problem(("tenants", index, "servers"), message, f"stay within 1-{servers}")
 
 
-def _unlisted_servers(tenants: Sequence[Tenant], servers: int) -> _ServerRanges:
+def _up_to(last_server: int, ranges: _ServerRanges) -> _ServerRanges:
+    return tuple((first, min(last, last_server)) for first, last in ranges if first <= last_server)
+
+
+def unlisted_servers(tenants: Sequence[Tenant], servers: int) -> _ServerRanges:
     """Find the ranges of servers that no tenant lists."""
     listed = sorted(server_range for tenant in tenants for server_range in tenant.servers or ())
     gaps = []
@@ -110,7 +121,7 @@ def _unlisted_servers(tenants: Sequence[Tenant], servers: int) -> _ServerRanges:
         next_server = last + 1
     if next_server <= servers:
         gaps.append((next_server, servers))
-    return tuple(gaps)
+    return _up_to(servers, tuple(gaps))
 
 
 def _tenant_numbers(tenants: Sequence[Tenant], first_number: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
@@ -266,6 +267,13 @@ def _parse_part_ids(value: Any) -> tuple[str, ...]:
     return tuple(id_ for id_ in ids if id_)
 
 
+def parse_folder(value: Any) -> str:
+    """Read the path of a folder."""
+    if isinstance(value, os.PathLike):
+        return str(value)
+    return units.typed_text(value, "../hall-a")
+
+
 def _parse_catalog_files(value: Any) -> tuple[Any, ...]:
     """Read a list of paths. A file's contents may stand in place of its path, as they do in a manifest."""
     files: list[Any] = []
@@ -292,6 +300,7 @@ Ranges = Annotated[
     tuple[tuple[int, int], ...],
     ParsedBy(units.parse_ranges, {"type": ["integer", "string", "array"]}, units.ranges_text),
 ]
+Folder = Annotated[str, ParsedBy(parse_folder, {"type": "string"})]
 Flag = Annotated[bool, ParsedBy(parse_flag, {"type": ["boolean", "string"]})]
 FreeUnits = Annotated[tuple[int, int], ParsedBy(_parse_free_units, {"type": ["integer", "string"]}, _free_units_text)]
 CatalogFiles = Annotated[tuple[Any, ...], ParsedBy(_parse_catalog_files, {"type": ["string", "array", "object"]}, list)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from fabricdesign.errors import IntentError, Problem
@@ -27,20 +27,25 @@ class ParallelismDegrees(NamedTuple):
 
 
 def resolve_parallelism(
-    workload: Workload, tenants: Sequence[TenantSpec], gpus_per_server: int, built_servers: int = _ALL_SERVERS
+    workload: Workload,
+    tenants: Sequence[TenantSpec],
+    gpus_per_server: int,
+    built_servers: int = _ALL_SERVERS,
+    retired: Collection[int] = (),
 ) -> ParallelismDegrees:
     """Fill in the job's parallelism, and check that it fits the largest tenant.
 
-    By default the job fills the servers that are built now. A stated size may need those of `grow_to`.
+    By default the job fills the servers that are built now. A stated size may need those of `grow_to`. `retired` has
+    the numbers of the servers that are out of service.
     """
     tensor = workload.tensor_parallel or gpus_per_server
     pipeline = workload.pipeline_parallel
-    built_gpus = gpus_per_server * _largest_tenant_servers(tenants, built_servers)
+    built_gpus = gpus_per_server * _largest_tenant_servers(tenants, built_servers, retired)
     data = workload.data_parallel or max(1, built_gpus // (tensor * pipeline))
     degrees = ParallelismDegrees(tensor, pipeline, data)
 
     problems = []
-    full_size_gpus = gpus_per_server * _largest_tenant_servers(tenants, _ALL_SERVERS)
+    full_size_gpus = gpus_per_server * _largest_tenant_servers(tenants, _ALL_SERVERS, retired)
     if degrees.gpus > full_size_gpus:
         place = "the largest tenant" if len(tenants) > 1 else "the cluster"
         problems.append(_too_large_problem(degrees, full_size_gpus, place))
@@ -55,12 +60,13 @@ def resolve_parallelism(
     return degrees
 
 
-def _largest_tenant_servers(tenants: Sequence[TenantSpec], last_server: int) -> int:
-    """Count the servers of the largest tenant, leaving out those numbered above `last_server`."""
+def _largest_tenant_servers(tenants: Sequence[TenantSpec], last_server: int, retired: Collection[int]) -> int:
+    """Count the servers of the largest tenant, leaving out the retired ones and those numbered above `last_server`."""
     sizes = []
     for tenant in tenants:
         built_ranges = [range(first, min(last, last_server) + 1) for first, last in tenant.servers]
-        sizes.append(sum(map(len, built_ranges)))
+        retired_count = sum(number in built for built in built_ranges for number in retired)
+        sizes.append(sum(map(len, built_ranges)) - retired_count)
     return max(sizes)
 
 

@@ -54,13 +54,15 @@ class FactoryRack(Section):
 
 
 class Server(Part):
-    """One model of GPU server, with one NIC for each GPU. In a rack-scale system, this is one compute tray."""
+    """One model of GPU server. In a rack-scale system, this is one compute tray."""
 
     gpus: int = Field(ge=1, le=16)
     nics: tuple[str, ...] = Field(min_length=1)
     """The server is sold with these NICs. The first that has the wanted speed is the default."""
+    gpus_per_nic: int = Field(default=1, ge=1, le=16)
+    """This many GPUs share each NIC."""
     gpus_by_cage: tuple[tuple[int, ...], ...] | None = None
-    """Where NICs share a cage, this gives the GPU behind each port of each cage."""
+    """Where NICs share a cage, this gives the GPU behind each port of each cage, or the NIC if GPUs share those."""
     rack_units: PositiveInt
     power_kw: PositiveFloat
     cooling: Cooling
@@ -71,6 +73,11 @@ class Server(Part):
     management_ports: tuple[Word, ...] = ("bmc",)
 
     @property
+    def rails(self) -> int:
+        """The number of its NICs in the GPU fabric, each of which is on a rail of its own."""
+        return self.gpus // self.gpus_per_nic
+
+    @property
     def scale_up_gpus(self) -> int:
         """The number of GPUs in one scale-up domain: the server, or its whole factory rack."""
         if self.rack:
@@ -79,11 +86,14 @@ class Server(Part):
 
     @model_validator(mode="after")
     def _every_gpu_has_a_port(self) -> Self:
+        if self.gpus % self.gpus_per_nic:
+            raise BadValueError(f"does not divide the {self.gpus} GPUs", "use a number that does", ("gpus_per_nic",))
         if not self.gpus_by_cage:
             return self
         listed_gpus = sorted(gpu for cage in self.gpus_by_cage for gpu in cage)
         cage_sizes = {len(cage) for cage in self.gpus_by_cage}
-        if listed_gpus != list(range(self.gpus)) or len(cage_sizes) > 1:
-            fix = f"list each of GPUs 0-{self.gpus - 1} once, equally many to a cage"
-            raise BadValueError("does not match the GPUs", fix, ("gpus_by_cage",))
+        if listed_gpus != list(range(self.rails)) or len(cage_sizes) > 1:
+            listed = "GPUs" if self.gpus_per_nic == 1 else "NICs"
+            fix = f"list each of {listed} 0-{self.rails - 1} once, equally many to a cage"
+            raise BadValueError(f"does not match the {listed}", fix, ("gpus_by_cage",))
         return self

@@ -4,6 +4,7 @@ A class's name and docstring would be printed in the JSON Schema too, so the key
 """
 
 from fabricdesign.intent.schema.cabling import Cabling
+from fabricdesign.intent.schema.devices import DeviceKeys
 from fabricdesign.intent.schema.fabric import Addressing, Lossless, Routing, Tenant, Topology
 from fabricdesign.intent.schema.hardware import (
     MAX_GPUS,
@@ -15,6 +16,7 @@ from fabricdesign.intent.schema.hardware import (
     Keys,
     NosByTier,
     RatioByTier,
+    ServerGroup,
     SwitchByTier,
 )
 from fabricdesign.intent.schema.other_networks import Frontend, Management
@@ -29,6 +31,7 @@ __all__ = [
     "TIERS",
     "Addressing",
     "Cabling",
+    "DeviceKeys",
     "ExistingRack",
     "Frontend",
     "GenericServer",
@@ -40,6 +43,7 @@ __all__ = [
     "NosByTier",
     "RatioByTier",
     "Routing",
+    "ServerGroup",
     "Site",
     "SwitchByTier",
     "Tenant",

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from fabricdesign.enums import LoadBalancing
+from fabricdesign.enums import LoadBalancing, Striping
 from fabricdesign.errors import BadValueError
 from fabricdesign.intent.schema.hardware import MAX_GPUS, MIN_GPUS, Keys
 from fabricdesign.intent.values import (
@@ -60,6 +60,9 @@ class Topology(Keys):
     """Speed of the links between switches. Default: that of a server link."""
     min_spines: Annotated[int, whole_number(1, 1024)] | None = None
     """Fewest spines in a pod, and fewest cores, in each plane. Default: 2, and none where one switch is enough."""
+    striping: Annotated[Striping, enum_choice(*Striping)] = Striping.EVEN
+    """`even` gives a leaf equally many links to every spine; `uneven` buys only the switches that the ports need.
+    Default: `even`."""
     grow_to: Annotated[int, whole_number(MIN_GPUS, MAX_GPUS)] | None = None
     """Lay out for this many GPUs now, so that growing to it moves no cable. Fixed counts are for this size."""
     racks_per_leaf: Annotated[int, whole_number(1, 1024)] | None = None
@@ -126,6 +129,8 @@ class Tenant(Keys):
     """Default: 10001 for the first tenant, 10002 for the second, and so on."""
     pkey: Annotated[int, whole_number(1, 0x7FFE, parse_pkey)] | None = None
     """On InfiniBand, in place of `vni`: the partition key, such as `0x10`. Default: 1, 2, and so on."""
+    planned: Flag | None = None
+    """`true` lets it list servers that are not built yet, and have none today. Default: `false`."""
 
 
 class Ecn(Keys):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import ConfigDict, Discriminator, Tag
+from pydantic import ConfigDict, Discriminator, Tag, model_validator
 
 from fabricdesign.catalog.generic import MAX_GENERIC_PORTS
+from fabricdesign.errors import BadValueError
 from fabricdesign.files import Section
 from fabricdesign.files.documents import plain_key
 from fabricdesign.intent.values import (
@@ -19,6 +20,7 @@ from fabricdesign.intent.values import (
     whole_number,
 )
 from fabricdesign.nos import configured_nos_names
+from fabricdesign.units import counted
 
 MIN_GPUS = 2
 MAX_GPUS = 1_048_576
@@ -52,7 +54,17 @@ class RatioByTier(Keys):
 
 class GenericServer(Keys):
     gpus: Annotated[int, whole_number(1, 16)]
-    """GPUs in a generic server, each with its own NIC."""
+    """GPUs in a generic server."""
+    nics: Annotated[int, whole_number(1, 16)] | None = None
+    """Its NICs, each of `link_speed` and on a rail of its own. Default: one for each GPU."""
+
+    @model_validator(mode="after")
+    def _gpus_share_nics_evenly(self) -> Self:
+        if self.nics and self.gpus % self.nics:
+            usable = [str(nics) for nics in range(1, self.gpus + 1) if self.gpus % nics == 0]
+            message = f"{self.nics} NICs can't be shared evenly by {counted(self.gpus, 'GPU')}"
+            raise BadValueError(message, f"use {' or '.join(usable)}", ("nics",))
+        return self
 
 
 class GenericSwitch(Keys):
@@ -95,6 +107,17 @@ Switches = Annotated[
     Discriminator(_switch_form),
 ]
 Nos = Annotated[str, choice(*SYSTEMS)]
+
+
+class ServerGroup(Keys):
+    server: ServerChoice
+    """A catalog id, or generic."""
+    gpus: Annotated[int, whole_number(1, MAX_GPUS)]
+    """In whole servers, or whole racks of a rack-scale system."""
+    nic: PartId | None = None
+    """A catalog id, where the server offers a choice."""
+    link_speed: Speed | None = None
+    """Default: the intent's `link_speed`."""
 
 
 class NosByTier(Keys):

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from fabricdesign.enums import Striping
 from fabricdesign.errors import BadValueError
 from fabricdesign.files import Section
 from fabricdesign.intent.names import name_source
@@ -18,6 +19,7 @@ from fabricdesign.intent.values import (
     Prefix,
     Speed,
     Vni,
+    enum_choice,
     parse_flag,
     quantity,
     whole_number,
@@ -94,6 +96,8 @@ class Frontend(Keys):
     """As for the GPU fabric. Default: 1:1."""
     uplink_speed: Speed | None = None
     """Default: the leaf's fastest."""
+    striping: Annotated[Striping, enum_choice(*Striping)] = Striping.EVEN
+    """As `topology.striping`. Default: `even`."""
     nic: PartId | None = None
     """The servers' DPU or front-end NIC. Default: from the server."""
     switch: Switches | None = None

@@ -10,6 +10,7 @@ from fabricdesign import units
 from fabricdesign.errors import BadValueError
 from fabricdesign.intent.schema.cabling import Cabling
 from fabricdesign.intent.schema.configs import Configs
+from fabricdesign.intent.schema.devices import Devices
 from fabricdesign.intent.schema.fabric import Addressing, Infiniband, Lossless, Routing, Tenant, Topology
 from fabricdesign.intent.schema.hardware import (
     MAX_GPUS,
@@ -19,6 +20,7 @@ from fabricdesign.intent.schema.hardware import (
     NosChoice,
     RatioChoice,
     ServerChoice,
+    ServerGroup,
     Switches,
 )
 from fabricdesign.intent.schema.other_networks import OptionalFrontend, OptionalManagement
@@ -28,6 +30,7 @@ from fabricdesign.intent.schema.site import Naming, Site
 from fabricdesign.intent.schema.workload import Workload
 from fabricdesign.intent.values import (
     CatalogFiles,
+    Folder,
     Name,
     ParsedBy,
     PartId,
@@ -36,7 +39,8 @@ from fabricdesign.intent.values import (
     whole_number,
 )
 
-_VERSION = 1
+_VERSION = 2
+_MAX_SERVER_GROUPS = 100
 _MAX_LIST_ITEMS = 1000
 _TRANSPORT_SPELLINGS = {"rocev2": "roce", "roce2": "roce", "ethernet": "roce", "ib": "infiniband"}
 
@@ -59,7 +63,7 @@ class Intent(Keys):
     """What a GPU cluster's network must do. `gpus`, `oversubscription` and `link_speed` are enough."""
 
     version: Annotated[int, ParsedBy(_parse_version, whole_number(1, _VERSION).json_schema)] = _VERSION
-    """Version of this format: 1."""
+    """Version of this format: 2. Version 1 is still read."""
     name: Name = "fabric"
     """Names the design in reports. Default: `fabric`."""
     gpus: Annotated[int, whole_number(MIN_GPUS, MAX_GPUS)]
@@ -67,16 +71,22 @@ class Intent(Keys):
     oversubscription: RatioChoice
     """Ceiling on a leaf's downlink over its uplink capacity, as `down:up`; or one for each tier."""
     link_speed: Speed
-    """For each GPU, all planes together."""
+    """For each NIC, all planes together. A GPU has its own NIC unless `server` says otherwise."""
+    baseline: Folder | None = None
+    """The folder of the bundle that stands today, relative to the intent. Keys that are left out come from it."""
     transport: Annotated[str, choice("roce", "infiniband", also=_TRANSPORT_SPELLINGS)] = "roce"
     """`roce` or `infiniband`. Default: `roce`."""
     server: ServerChoice | None = None
     """A catalog id, or generic. Default: follows `link_speed`."""
     nic: PartId | None = None
     """A catalog id, where the server offers a choice."""
+    server_groups: Annotated[tuple[ServerGroup, ...], Field(max_length=_MAX_SERVER_GROUPS)] = ()
+    """Servers of several models or speeds, in their order, in place of `server` and `nic`. `gpus` is their sum."""
     switch: Switches | None = None
     """A catalog id, generic, or one for each tier. Default: follows `link_speed` and `nos`."""
     nos: NosChoice | None = Field(default=None, description=_nos_description())
+    devices: Devices = Field(default_factory=dict)
+    """Exceptions for single switches and servers, by name."""
     topology: Topology = Field(default_factory=Topology)
     """The fabric's shape."""
     routing: Routing = Field(default_factory=Routing)
