@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fabricdesign.catalog import Catalog
 from fabricdesign.errors import InputError, IntentError, Key, Problem
 from fabricdesign.files import Document, Source, read_file, validate
 from fabricdesign.files.documents import plain_key
@@ -34,8 +35,11 @@ def placed_errors(source: Source) -> Iterator[None]:
         raise IntentError(*source.place(*error.problems)) from None
 
 
-def load_spec(intent: IntentInput) -> Spec:
-    """Read, validate and resolve an intent, or raise an `IntentError` with all of its problems."""
+def load_spec(intent: IntentInput, catalog: Catalog | None = None) -> Spec:
+    """Read, validate and resolve an intent, or raise an `IntentError` with all of its problems.
+
+    A `catalog` is one that a bundle holds. It is complete, so the intent's own parts are not added to it again.
+    """
     with placed_errors(Source()):
         document = Document(intent) if isinstance(intent, Mapping) else read_file(Path(intent))
     with placed_errors(document.source):
@@ -46,7 +50,7 @@ def load_spec(intent: IntentInput) -> Spec:
     with placed_errors(document.source):
         valid_intent, problems = validate(Intent, document, keys_by_name(), example_value)
         if valid_intent and not problems:
-            return resolve(valid_intent, document.source, baseline=baseline)
+            return resolve(valid_intent, document.source, baseline=baseline, stored_catalog=catalog)
         raise IntentError(*_with_device_names(document, problems), *_further_problems(document, problems, baseline))
 
 

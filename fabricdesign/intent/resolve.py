@@ -86,7 +86,11 @@ class _ResolvedCluster:
 
 
 def resolve(
-    intent: Intent, source: Source, invalid_keys: frozenset[str | int] = frozenset(), baseline: Baseline | None = None
+    intent: Intent,
+    source: Source,
+    invalid_keys: frozenset[str | int] = frozenset(),
+    baseline: Baseline | None = None,
+    stored_catalog: Catalog | None = None,
 ) -> Spec:
     """Resolve an intent, or raise every problem of it that does not follow from another.
 
@@ -95,7 +99,11 @@ def resolve(
     already holds the keys that it inherits.
     """
     steps = _ProblemCollector(invalid_keys)
-    loaded = steps.attempt(_load_catalog, intent, source, baseline.inheritance.catalog_files if baseline else ())
+    loaded: _LoadedCatalog | None
+    if stored_catalog:
+        loaded = _LoadedCatalog(stored_catalog, intent.catalog)
+    else:
+        loaded = steps.attempt(_load_catalog, intent, source, baseline.inheritance.catalog_files if baseline else ())
     catalog, user_files = loaded or _LoadedCatalog(builtin_catalog(), ())
     catalog_is_complete = not steps.problems and steps.are_valid("catalog")
     if baseline:
