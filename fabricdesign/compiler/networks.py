@@ -94,7 +94,7 @@ def _wire_network(
     if baseline and network.network in baseline.networks:
         standing = with_exceptions(spec, network, baseline.networks[network.network].fabric)
         in_service = [host for host in hosts if host.device.name not in retired]
-        fabric, proof = rewire(spec, network, standing, in_service, floor=floor)
+        fabric, proof = rewire(spec, network, standing, in_service, floor=floor, baseline=baseline)
         fabric = with_exceptions(spec, network, fabric)
         return WiredNetwork(counted_sizing(network, fabric), fabric, proof)
 

@@ -1,17 +1,9 @@
-"""Changes a fabric that stands so that it serves other hosts, with the fewest moves."""
+"""Changes a fabric that stands so that it serves other hosts, with the fewest moves. docs/rewiring.md has the method.
 
-from __future__ import annotations
+The work goes from counts to ports: `rail_groups` places the new hosts, `planes`, `cores` and `striping` choose the
+switches and how many links join each two, `planning` picks the best plan, and `plugging` gives every link its ports.
+"""
 
-from collections.abc import Sequence
+from fabricdesign.compiler.rewiring.change import rewire
 
-from fabricdesign.compiler.topology.hosts import Host
-from fabricdesign.intent import FabricSpec, Spec
-from fabricdesign.model import Fabric, Floor
-from fabricdesign.model.change import MoveProof
-
-
-def rewire(
-    spec: Spec, network: FabricSpec, standing: Fabric, hosts: Sequence[Host], *, floor: Floor | None = None
-) -> tuple[Fabric, MoveProof]:
-    """Give the fabric that serves these hosts and keeps as much of `standing` as it can."""
-    raise NotImplementedError
+__all__ = ["rewire"]
