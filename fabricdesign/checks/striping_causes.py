@@ -15,6 +15,7 @@ from fabricdesign.errors import Key, key_text
 from fabricdesign.model import CORE, SERVER, Ints
 from fabricdesign.simulation import Experiment, FlowSimulator, Scenario
 
+ACCEPT_UNEVEN = "accept it, or set topology.striping: even, which takes more switches or more moves"
 _GAIN_WORTH_OFFERING = 0.02
 """Weighted ECMP is offered if it adds this share of line rate."""
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from fabricdesign.compiler import topology
 from fabricdesign.compiler.addressing import plan_networks
@@ -24,7 +25,7 @@ from fabricdesign.compiler.networks import (
 )
 from fabricdesign.compiler.placement import place_switches
 from fabricdesign.compiler.topology import WiredNetwork
-from fabricdesign.compiler.topology.exceptions import unknown_exceptions
+from fabricdesign.compiler.topology.exceptions import is_unusable, unknown_exceptions
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError, Problem
 from fabricdesign.intent import Spec, placed_errors
@@ -41,7 +42,7 @@ def compile_spec(spec: Spec, baseline: Design | None = None) -> Design:
         for wired in racked.networks:
             networks[wired.name] = complete_network(spec, wired, cables[wired.name], routing.get(wired.name))
     media = replace(media, savings={**media.savings, "placement": racked.placement_saving})
-    design = assemble(spec, racked.floor, networks, media)
+    design = assemble(spec, racked.floor, networks, media, baseline)
     if baseline:
         design = replace(design, change=change_from(baseline, racked.networks), stored=baseline.stored)
     return design
@@ -130,11 +131,18 @@ def complete_network(spec: Spec, wired: WiredNetwork, cables: Cables, routing: R
     return Network(sizing=wired.sizing, fabric=wired.fabric, cables=cables, routing=routing, lossless=lossless)
 
 
-def assemble(spec: Spec, floor: Floor, networks: Mapping[NetworkName, Network], media: MediaChoice) -> Design:
+def assemble(
+    spec: Spec,
+    floor: Floor,
+    networks: Mapping[NetworkName, Network],
+    media: MediaChoice,
+    baseline: Design | None = None,
+) -> Design:
     """Add what depends on which devices are built: the fabric manager's ports, the BOM and the racks in use."""
     gpu = networks[NetworkName.GPU]
     if gpu.fabric.protocol == "infiniband":
-        manager_ports = tuple(topology.manager_ports(gpu.sizing, gpu.fabric))
+        standing = baseline.gpu_network.manager_ports if baseline else ()
+        manager_ports = tuple(topology.manager_ports(gpu.sizing, gpu.fabric, partial(is_unusable, spec), standing))
         networks = {**networks, NetworkName.GPU: replace(gpu, manager_ports=manager_ports)}
     lines: list[BomLine] = []
     device_names: set[str] = set()

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 
@@ -47,19 +47,25 @@ def best_sizing(spec: FabricSpec) -> Sizing | None:
 
 
 def manager_ports(
-    sizing: Sizing, fabric: Fabric, is_unusable: Callable[[Device, Port], bool] = lambda leaf, port: False
+    sizing: Sizing,
+    fabric: Fabric,
+    is_unusable: Callable[[Device, Port], bool] = lambda leaf, port: False,
+    standing: Collection[tuple[str, Port]] = (),
 ) -> Iterator[tuple[str, Port]]:
     """Choose the manager's ports in each plane, as a leaf's name and a port: as many as are wanted and free.
 
     They are on different leaves where that can be. A switch's dedicated manager port comes first, and then the ports
-    that no later server needs, counting down from a leaf's last downlink.
+    that no later server needs, counting down from a leaf's last downlink. The `standing` ports, which a baseline
+    gave the manager, come before all others while they are free.
     """
     tier = sizing.spec.leaf
     stated = sizing.spec.manager_ports
     wanted = USUAL_MANAGER_PORTS if stated is None else stated
     if sizing.counted:
+        kept = {(leaf, port.name) for leaf, port in standing}
         for plane in range(fabric.total_planes):
-            yield from islice(_free_ports_by_links(sizing.spec, fabric, plane, wanted, is_unusable), wanted)
+            ports = _free_ports_by_links(sizing.spec, fabric, plane, is_unusable)
+            yield from sorted(ports, key=lambda free: (free[0], free[1].name) not in kept)[:wanted]
         return
     dedicated_name = tier.switch.manager_port
     usable_leaves = _usable_rail_groups(sizing) * sizing.shape.leaves_per_rail_group
@@ -87,7 +93,7 @@ def needed_later(sizing: Sizing, leaf: Device, port: Port) -> bool:
 
 
 def _free_ports_by_links(
-    spec: FabricSpec, fabric: Fabric, plane: int, depth: int, is_unusable: Callable[[Device, Port], bool]
+    spec: FabricSpec, fabric: Fabric, plane: int, is_unusable: Callable[[Device, Port], bool]
 ) -> Iterator[tuple[str, Port]]:
     """List a plane's free leaf ports in the same order, for a fabric whose leaves may each be cabled differently."""
     downlinks_by_leaf = []
@@ -99,7 +105,7 @@ def _free_ports_by_links(
             yield leaf.name, Port(leaf.model.manager_port, _DEDICATED_CAGE, 0, spec.leaf.down)
         if spec.manager_ports or not leaf.model.manager_port:
             usable = (port for port in _free_downlinks(spec, fabric, leaf) if not is_unusable(leaf, port))
-            downlinks_by_leaf.append([(leaf.name, port) for port in islice(usable, depth)])
+            downlinks_by_leaf.append([(leaf.name, port) for port in usable])
     for one_of_each_leaf in zip_longest(*downlinks_by_leaf):
         yield from filter(None, one_of_each_leaf)
 

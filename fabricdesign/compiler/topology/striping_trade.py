@@ -61,13 +61,14 @@ def _losses(sizing: Sizing) -> Iterator[str]:
             f"A leaf has {layer.fewest_links} to {layer.most_links} links to each spine, so two full leaves are sure "
             f"of only {math.floor(100 * layer.matched_share)}% of their uplink capacity between them."
         )
+        yield "The bisection may fall short of the ratio's; `review` gives its bounds."
     core_layer = uneven.core_layer
     if core_layer and core_layer.matched_share < 1:
         yield f"A full pod has {core_layer.fewest_links} to {core_layer.most_links} links to each core."
     first_layer = uneven.pods[0].layer
     if uneven.last_leaf_uplinks < first_layer.uplinks:
         uplinks = counted(uneven.last_leaf_uplinks, "uplink")
-        yield f"The last rail group's leaves have {uplinks}, not {first_layer.uplinks}, so more servers need more."
+        yield f"The last rail group's leaves have {uplinks}, not {first_layer.uplinks}, so filling it takes more."
     last_spines = uneven.pods[-1].layer.upper_switches
     if last_spines < first_layer.upper_switches:
         yield f"The last pod has {counted(last_spines, 'spine')}, not {first_layer.upper_switches}."
