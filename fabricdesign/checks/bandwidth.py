@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from fabricdesign.checks.rule import FabricContext, RuleContext, Subject, Violation, fabric_rule, not_management, rule
-from fabricdesign.checks.striping_causes import ACCEPT_UNEVEN, dead_ports_above
+from fabricdesign.checks.striping_causes import dead_ports_above, uneven_striping_fix
 from fabricdesign.checks.subject import FabricLinks
 from fabricdesign.enums import NetworkName, Striping
 from fabricdesign.errors import Key
@@ -70,7 +70,7 @@ def bisection(context: RuleContext) -> Iterator[Violation]:
         fix = dead_ports.fix("bisection")
     elif is_uneven:
         key = ("topology", "striping")
-        fix = ACCEPT_UNEVEN
+        fix = uneven_striping_fix(context)
     if bounds.upper_gbps < promised_gbps:
         cut = FabricLinks(context.fabric, bounds.cut)
         message = f"one bisection gets {bounds.upper_gbps:,} Gb/s over {counted(len(cut), 'link')}, short of {promise}"

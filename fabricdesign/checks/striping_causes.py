@@ -15,7 +15,6 @@ from fabricdesign.errors import Key, key_text
 from fabricdesign.model import CORE, SERVER, Ints
 from fabricdesign.simulation import Experiment, FlowSimulator, Scenario
 
-ACCEPT_UNEVEN = "accept it, or set topology.striping: even, which takes more switches or more moves"
 _GAIN_WORTH_OFFERING = 0.02
 """Weighted ECMP is offered if it adds this share of line rate."""
 
@@ -67,6 +66,11 @@ def _stands_above(context: RuleContext, upper: int, lower_switches: Ints) -> boo
     if fabric.tier[upper] != CORE:
         is_below &= fabric.pod == fabric.pod[upper]
     return bool(np.any(is_below[lower_switches]))
+
+
+def uneven_striping_fix(context: RuleContext) -> str:
+    """Word the choice that is left where the intent itself asks for uneven striping."""
+    return f"accept it, or set {context.setting('topology', 'striping')}: even, which takes more switches or moves"
 
 
 def weighted_ecmp_offer(context: RuleContext) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 from fabricdesign.analysis.parallel_links import parallel_links
 from fabricdesign.catalog import Switch, fit
 from fabricdesign.checks.rule import FabricContext, RuleContext, Violation, fabric_rule, rule
-from fabricdesign.checks.striping_causes import ACCEPT_UNEVEN, dead_ports_above, weighted_ecmp_offer
+from fabricdesign.checks.striping_causes import dead_ports_above, uneven_striping_fix, weighted_ecmp_offer
 from fabricdesign.enums import Striping
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Bools, Ints, Port, Severity
 from fabricdesign.model.columns import components, distinct_rows, greatest, least, repeated, rows_by
@@ -50,7 +50,7 @@ def _striping_violation(context: FabricContext, switches: Ints, message: str) ->
     if not isinstance(context, RuleContext):
         return Violation(subject, message, _EVEN_OUT)
     if context.spec.striping == Striping.UNEVEN:
-        fix = ACCEPT_UNEVEN
+        fix = uneven_striping_fix(context)
         if offer := weighted_ecmp_offer(context):
             fix = f"{offer}; otherwise {fix}"
         return Violation(subject, message, fix, ("topology", "striping"), Severity.WARNING)

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
+from fabricdesign.compiler.topology.sizing import gpus_per_server
 from fabricdesign.errors import InputError
 from fabricdesign.explore import pruning
 from fabricdesign.explore.candidates import Candidate, try_choice
@@ -79,7 +80,7 @@ class Search:
         return sorted(self.candidates(), key=preference)
 
     def _useful_processes(self) -> int:
-        gpus = self.space.spec.fabric.servers * self.space.spec.fabric.rails
+        gpus = self.space.spec.fabric.servers * gpus_per_server(self.space.spec.fabric)
         fitting_in_memory = _MOST_GPUS_IN_MEMORY // gpus
         worth_starting = len(self.choices) * gpus // _GPUS_WORTH_A_PROCESS
         return max(1, min(usable_cores(), _MOST_PROCESSES, fitting_in_memory, worth_starting))

@@ -40,7 +40,8 @@ def size(spec: FabricSpec, catalog: Catalog) -> Sizing:
     if spec.grows and spec.striping == Striping.UNEVEN:
         message = "uneven striping leaves no ports to grow into, so it can't go with topology.grow_to"
         fix = "set it to even; or leave out grow_to, and grow later with this bundle as the baseline"
-        raise IntentError.at(("topology", "striping"), message, fix)
+        section = "topology" if spec.network == NetworkName.GPU else spec.network
+        raise IntentError.at((section, "striping"), message, fix)
     if sizing := best_with_manager_ports(spec):
         return sizing
     raise IntentError(_why_nothing_fits(spec, catalog))
