@@ -99,11 +99,7 @@ def resolve(
     already holds the keys that it inherits.
     """
     steps = _ProblemCollector(invalid_keys)
-    loaded: _LoadedCatalog | None
-    if stored_catalog:
-        loaded = _LoadedCatalog(stored_catalog, intent.catalog)
-    else:
-        loaded = steps.attempt(_load_catalog, intent, source, baseline.inheritance.catalog_files if baseline else ())
+    loaded = steps.attempt(_load_catalog, intent, source, baseline, stored_catalog)
     catalog, user_files = loaded or _LoadedCatalog(builtin_catalog(), ())
     catalog_is_complete = not steps.problems and steps.are_valid("catalog")
     if baseline:
@@ -123,10 +119,10 @@ def resolve(
     if steps.are_valid("transport", "frontend", "management"):
         steps.problems += transport_problems(intent)
     cabling = steps.attempt(resolve_cabling, intent.cabling, catalog) if steps.are_valid("catalog") else None
-    earlier_prices = baseline.inheritance.prices if baseline else None
-    prices = (
-        steps.attempt(resolve_prices, intent.prices, source, catalog, earlier_prices) if catalog_is_complete else None
-    )
+    prices = None
+    if catalog_is_complete:
+        earlier_prices = baseline.inheritance.prices if baseline else None
+        prices = steps.attempt(resolve_prices, intent.prices, source, catalog, earlier_prices)
     templates = steps.attempt(resolve_templates, intent.configs.templates, source) or {}
     pools = steps.attempt(resolve_pools, intent)
     cluster = _resolve_cluster(intent, catalog, steps, baseline) if hardware_is_known else None
@@ -157,8 +153,11 @@ def resolve(
     return with_assumptions(spec)
 
 
-def _load_catalog(intent: Intent, source: Source, inherited_files: tuple[Any, ...]) -> _LoadedCatalog:
+def _load_catalog(intent: Intent, source: Source, baseline: Baseline | None, stored: Catalog | None) -> _LoadedCatalog:
     """Extend the built-in catalog with a baseline's parts, and then each of the user's files or inline parts."""
+    if stored:
+        return _LoadedCatalog(stored, intent.catalog)
+    inherited_files = baseline.inheritance.catalog_files if baseline else ()
     if len(intent.catalog) > MAX_CATALOG_FILES:
         raise IntentError.at(("catalog",), f"lists more than {MAX_CATALOG_FILES} files", "merge some of them")
     catalog = builtin_catalog()

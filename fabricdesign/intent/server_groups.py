@@ -124,10 +124,12 @@ def _unjoinable_error(index: int, groups: Sequence[HostOptions], leaf: Switch, c
     """Explain that a group's NICs don't suit the leaf, and name a leaf that suits every group."""
     host = groups[index][0]
     message = f"no optics join {host.nic.id} at {speed_text(host.mode.gbps)} to the leaf, {leaf.id}"
-    fix = "give this group another nic or link_speed"
+    other_way = "a fabric of its own"
     for switch in catalog.switches.values():
         joins_all = all(joins_any(switch, [option.mode for option in options], catalog) for options in groups)
         if switch.protocol == leaf.protocol and joins_all:
-            fix += f", or set switch: {switch.id}"
+            other_way = f"set switch: {switch.id}"
             break
-    return IntentError.at(("server_groups", index), message, fix)
+    return IntentError.at(
+        ("server_groups", index), message, f"give this group another nic or link_speed, or {other_way}"
+    )

@@ -8,6 +8,7 @@ from typing import Any
 
 from fabricdesign.catalog import Catalog, Server, Switch
 from fabricdesign.catalog.generic import generic_switch
+from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError, Key, Problem
 from fabricdesign.intent.baseline.merge import Inheritance, remove_key
 from fabricdesign.intent.gpu_fabric import DEFAULT_SERVER_NAMES, gpu_switch_request, whole_servers
@@ -33,6 +34,8 @@ def fit_to_change(intent: Intent, baseline: Inheritance, catalog: Catalog) -> In
             remove_key(data, key)
     _keep_single_spine(data, intent)
     _fit_systems(data, intent, baseline, catalog)
+    if baseline.gives("cabling", "pins"):
+        data["cabling"]["pins"] = list(_pins_that_still_apply(intent))
     if baseline.gives("server_groups"):
         _resize_groups(data, intent, catalog)
     else:
@@ -162,6 +165,20 @@ def _fit_systems(data: dict[str, Any], intent: Intent, baseline: Inheritance, ca
         if kept != systems:
             section = data[str(request.section[0])] if request.section else data
             section["nos"] = kept or None
+
+
+def _pins_that_still_apply(intent: Intent) -> Iterator[dict[str, Any]]:
+    """Yield the inherited cabling pins, without the servers that are retired and the networks that are gone."""
+    retired = {name.lower() for name, keys in intent.devices.items() if keys.retired}
+    for pin in intent.cabling.pins:
+        in_service = [name for name in pin.devices if name.lower() not in retired]
+        has_network = pin.network == NetworkName.GPU or getattr(intent, pin.network) is not None
+        if not has_network or (pin.devices and not in_service):
+            continue
+        data = pin.model_dump(mode="json", exclude_unset=True)
+        if len(in_service) < len(pin.devices):
+            data["devices"] = in_service
+        yield data
 
 
 def _resize_groups(data: dict[str, Any], intent: Intent, catalog: Catalog) -> None:

@@ -22,7 +22,7 @@ def fit_tenants(intent: Intent, baseline: Inheritance, fabric: FabricSpec) -> In
     standing = _standing_tenants(baseline.intent, fabric)
     if baseline.gives("tenants"):
         tenants = _allowing_unbuilt_servers(intent.tenants, fabric.servers)
-    elif intent.tenants or baseline.intent.tenants:
+    elif intent.tenants or (baseline.intent.tenants and intent.routing.overlay != "none"):
         tenants = _in_standing_order(intent, standing, fabric.servers)
     else:
         tenants = ()
