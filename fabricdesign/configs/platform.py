@@ -46,7 +46,7 @@ class SwitchRequirements:
     options: Configs
     has_management_address: bool
     systems_in_network: frozenset[str]
-    """The OS of every tier of the network."""
+    """The OS of every switch of the network."""
 
 
 def _no_problems(requirements: SwitchRequirements) -> Iterable[Problem]:

@@ -86,7 +86,7 @@ def _load_balancing_refusals(requirements: SwitchRequirements) -> Iterator[Probl
         yield Problem(
             key=LOAD_BALANCING_KEY,
             message=f"weighted ECMP is not supported across {systems}, which pass link bandwidth on in different ways",
-            fix="use one OS on all tiers, or set routing.load_balancing to ecmp",
+            fix="use one OS on all switches, or set routing.load_balancing to ecmp",
         )
 
 

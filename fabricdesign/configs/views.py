@@ -114,6 +114,8 @@ class SwitchView(NamedTuple):
     management: ManagementView | None
     """It is None where the design has no management network, and the port asks DHCP."""
     options: Configs
+    unusable_ports: tuple[str, ...] = ()
+    """The ports that the intent's `devices` lists as unusable, as it spells them. They must stay down."""
 
 
 def used_cages(switch: SwitchView) -> dict[int, PortMode]:
@@ -265,6 +267,7 @@ class _SwitchViewBuilder:
     def __init__(self, design: Design, network: Network, management: dict[str, ManagementView]) -> None:
         assert network.routing
         self._options = design.intent.configs
+        self._exceptions = design.spec.devices
         self._network = network
         self._fabric = network.fabric
         self._routing = network.routing
@@ -281,6 +284,7 @@ class _SwitchViewBuilder:
         assert isinstance(device.model, Switch)
         neighbors = self._fabric.end_device[_far_ends(self._fabric, ends)]
         lossless = self._network.lossless
+        exception = self._exceptions.get(device.name.lower())
         return SwitchView(
             hostname=device.name,
             role=device.role,
@@ -305,6 +309,7 @@ class _SwitchViewBuilder:
             border_peers=[ports[index] for index in np.flatnonzero(self._is_border[neighbors])],
             management=self._management.get(device.name),
             options=self._options,
+            unusable_ports=exception.unusable_ports if exception else (),
         )
 
     def _tenants(self, neighbors: Ints) -> list[TenantVrf]:

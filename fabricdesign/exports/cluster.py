@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fabricdesign.catalog import Switch
+from fabricdesign.catalog import Server, Switch
+from fabricdesign.catalog.parts.servers import FactoryRack
 from fabricdesign.enums import NetworkName
 from fabricdesign.exports.files import Refusal
 from fabricdesign.exports.locality import ServerGroups, server_groups_by_tier
@@ -47,6 +48,12 @@ class Node:
         """The facts about a switch's OS. A host has none."""
         assert isinstance(self.device.model, Switch)
         return switch_nos(self.device.model, self.device.nos)
+
+    @property
+    def factory_rack(self) -> FactoryRack | None:
+        """The rack-scale system of which a server is one tray, if it is one."""
+        model = self.device.model
+        return model.rack if isinstance(model, Server) else None
 
     @property
     def is_managed_out_of_band(self) -> bool:
@@ -94,11 +101,10 @@ class Cluster:
     @cached_property
     def scale_up_racks(self) -> dict[str, list[int]]:
         """The racks that are one scale-up domain each, by name, with their indexes into `servers`."""
-        if not self.design.spec.fabric.host.server.rack:
-            return {}
         racks: dict[str, list[int]] = {}
         for index, node in enumerate(self.servers):
-            racks.setdefault(node.rack.name, []).append(index)
+            if node.factory_rack:
+                racks.setdefault(node.rack.name, []).append(index)
         return racks
 
     def infiniband_refusals(self, reason: str) -> Iterator[Refusal]:

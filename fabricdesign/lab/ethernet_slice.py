@@ -18,6 +18,7 @@ MAX_LINKS = 192
 _MAX_LEAVES_BEFORE_SPINES = 6
 """Leaves for tenants are added up to this number before the first leaf gets the rest of its spines."""
 _ENOUGH_LEAVES = 4
+_DISJOINT_PATHS = 2
 _LEAVES_PER_TENANT = 2
 """A tenant needs two leaves for its traffic to cross the fabric."""
 
@@ -224,15 +225,24 @@ class _SwitchChooser:
         first_leaf = self._leaves_of_plane[self._plane(leaf)][0]
         leaf_spines = self._above(leaf)
         switches = {leaf}
-        for spine in self._above(first_leaf)[:2]:
-            core = next((core for core in self._above(spine) if core not in switches), None)
-            switches.add(spine)
-            if core is None:
-                continue
-            switches.add(core)
-            if spine not in leaf_spines:  # The leaf is in another pod, so the path comes down one of its spines.
-                below_core = [other for other in leaf_spines if other not in switches and core in self._above(other)]
-                switches.update(below_core[:1])
+        paths = 0
+        # Under uneven striping, two leaves of one pod need not share every spine.
+        for spine in sorted(self._above(first_leaf), key=lambda spine: spine not in leaf_spines):
+            cores = [core for core in self._above(spine) if core not in switches]
+            if spine in leaf_spines:
+                path = [spine, *cores[:1]]
+            else:
+                ways_down = (
+                    [spine, core, other]
+                    for core in cores
+                    for other in leaf_spines
+                    if other not in switches and core in self._above(other)
+                )
+                path = next(ways_down, [])
+            switches.update(path)
+            paths += bool(path)
+            if paths == _DISJOINT_PATHS:
+                break
         return switches
 
     def _add_leaves_for_tenants(self, leaves: list[int], max_leaves: int) -> None:

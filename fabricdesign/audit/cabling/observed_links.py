@@ -135,7 +135,7 @@ class _NameResolver:
         device = plan.find_device(end.device)
         if not device:
             return plan.find_bmc(end.device) or PlannedInterface(end.device, end.port)
-        if stated_port := self._port_by_adapter.get(HostPortKey.of(plan, device, end.port)):
+        if stated_port := HostPortKey.of(plan, device, end.port).planned_port(self._port_by_adapter):
             return PlannedInterface(device, stated_port)
         if known := plan.find_interface(device, end.port):
             return known
@@ -151,7 +151,7 @@ class _NameResolver:
         if end not in self._unknown_host_ports:
             return end
         plan = self._plan
-        port = self._port_by_adapter.get(HostPortKey.of(plan, end.device, end.port), "")
+        port = HostPortKey.of(plan, end.device, end.port).planned_port(self._port_by_adapter)
         matched = PlannedInterface(end.device, port)
         if matched in plan.link_at:
             return matched

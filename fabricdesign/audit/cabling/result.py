@@ -284,6 +284,8 @@ class AdapterMatch:
 
     role: str
     """The role of the hosts that it holds for, since servers and storage nodes number their adapters differently."""
+    model: str = ""
+    """The model of those hosts where the role has several, or empty where the match holds for all."""
     name: str
     """The hosts' name for the adapter."""
     port: str
@@ -294,6 +296,11 @@ class AdapterMatch:
     """How many hosts are cabled in the commonest way, or 0 for a stated match."""
     hosts: int
     """How many hosts had a say, or 0 for a stated match."""
+
+    @property
+    def argument_name(self) -> str:
+        """The adapter's name as `--adapter` takes it."""
+        return f"{self.model}:{self.name}" if self.model else self.name
 
 
 @dataclass(frozen=True, kw_only=True)

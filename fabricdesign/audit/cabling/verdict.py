@@ -83,13 +83,15 @@ def cabling_notes(plan: CablingPlan, observed: ObservedCabling) -> Iterator[str]
 
 
 def _adapter_notes(adapters: list[AdapterMatch]) -> Iterator[str]:
-    inferred = [f"{adapter.name}={adapter.port}" for adapter in adapters if adapter.basis == AdapterBasis.INFERRED]
+    inferred = [
+        f"{adapter.argument_name}={adapter.port}" for adapter in adapters if adapter.basis == AdapterBasis.INFERRED
+    ]
     if inferred:
         yield (
             f"Adapters were matched to ports as most hosts are cabled: {', '.join(inferred)}. A mistake made on "
             "most hosts alike can't show. Confirm these against one host, and state them with --adapter."
         )
-    unsettled = [adapter.name for adapter in adapters if adapter.basis == AdapterBasis.UNSETTLED]
+    unsettled = [adapter.argument_name for adapter in adapters if adapter.basis == AdapterBasis.UNSETTLED]
     if unsettled:
         names = some(unsettled, _NAMES_SHOWN)
         yield f"Too few hosts agree on which port is {names}. State it with --adapter NAME=PORT."

@@ -21,7 +21,7 @@ def host_files(design: Design) -> Iterator[tuple[str, str]]:
 def shared_host_files(design: Design) -> Iterator[tuple[str, str]]:
     """Yield the path and text of the files that are the same on many hosts."""
     yield "nccl.conf", _render("nccl.conf", settings=list(nccl_settings(design)))
-    yield "nccl-devices.sh", _render("nccl-devices.sh", interfaces=server_interfaces(design.fabric))
+    yield "nccl-devices.sh", _render("nccl-devices.sh", interfaces=server_interfaces(design.gpu_network))
 
     roce_interfaces = []
     for network in design.networks.values():

@@ -40,7 +40,7 @@ def nccl_settings(design: Design) -> Iterator[NcclSetting]:
     if frontend:
         yield NcclSetting(
             name="NCCL_SOCKET_IFNAME",
-            value="=" + ",".join(server_interfaces(frontend.fabric)),  # The sign asks for whole names, not prefixes.
+            value="=" + ",".join(server_interfaces(frontend)),  # The sign asks for whole names, not prefixes.
             reason="Ranks find each other over the front-end network.",
         )
 

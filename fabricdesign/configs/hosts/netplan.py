@@ -99,7 +99,7 @@ def _hosts_in_network(design: Design, network: Network, only: Collection[str] | 
     """Yield each host with its ports in this network alone."""
     assert network.routing
     fabric = network.fabric
-    rows = host_links(fabric, only)
+    rows = host_links(network, only)
     interfaces = _interfaces(design, network, rows)
     loopbacks = address_texts(network.routing.routers.loopback)
     port_counts = np.bincount(fabric.links.a[rows])

@@ -6,9 +6,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from fabricdesign.catalog import Nic
 from fabricdesign.configs.hosts.ports import interface_names, links_by_role
-from fabricdesign.model import Network, QosPolicy
+from fabricdesign.model import Fabric, Ints, Network, QosPolicy
 
 DRIVERS = ("mlx5_core", "bnxt_en", "ionic")
 """The NIC drivers that have a template, which calls their vendor's tool."""
@@ -23,8 +25,14 @@ class HostQosView:
     """The lossless settings for the NICs of one kind of host in one network."""
 
     name: str
-    """The stem of its files' names: `qos-gpu`, `qos-frontend` or `qos-storage`."""
+    """The stem of its files' names: `qos-gpu`, `qos-frontend` or `qos-storage`. Where the hosts' NICs need different
+    tools, those after the first have their driver added, or their id if there is no script for it."""
     nic: Nic
+    """The first of `nics`."""
+    nics: list[Nic]
+    """The NIC models that one tool sets up."""
+    hosts: list[str]
+    """The hosts that have them. It is empty where all hosts of the role do."""
     interfaces: list[str]
     dscp: int
     priority: int
@@ -56,11 +64,16 @@ def qos_views(network: Network) -> Iterator[HostQosView]:
     if not network.lossless:
         return
     policy = server_policy(network)
-    for role, rows in links_by_role(network.fabric).items():
+    fabric = network.fabric
+    for name, rows, is_whole_role in _links_by_file(network):
+        hosts = [fabric.devices[index] for index in np.unique(fabric.links.a[rows])]
+        nics = list({host.nic.id: host.nic for host in hosts if host.nic}.values())
         yield HostQosView(
-            name=f"qos-{network.name}" if role == "server" else f"qos-{role}",
-            nic=network.sizing.spec.host.nic,
-            interfaces=interface_names(network.fabric, rows),
+            name=name,
+            nic=nics[0],
+            nics=nics,
+            hosts=[] if is_whole_role else [host.name for host in hosts],
+            interfaces=interface_names(fabric, rows),
             dscp=policy.dscp,
             priority=policy.priority,
             cnp_dscp=policy.cnp_dscp,
@@ -71,6 +84,26 @@ def qos_views(network: Network) -> Iterator[HostQosView]:
             remapped=list(_remapped_code_points(policy)),
             cable_m=math.ceil(network.cables.length_m[rows].max()),
         )
+
+
+def _links_by_file(network: Network) -> Iterator[tuple[str, Ints, bool]]:
+    """Yield each file's stem with its hosts' links, and whether those are all the links of their role."""
+    for role, rows in links_by_role(network).items():
+        stem = f"qos-{network.name}" if role == "server" else f"qos-{role}"
+        rows_by_tool = _links_by_tool(network.fabric, rows)
+        for number, (tool, its_rows) in enumerate(rows_by_tool.items()):
+            yield f"{stem}-{tool}" if number else stem, its_rows, len(rows_by_tool) == 1
+
+
+def _links_by_tool(fabric: Fabric, rows: Ints) -> dict[str, Ints]:
+    """Split hosts' links by their NIC's driver, or by the NIC itself where we have no script for that."""
+    hosts_by_tool: dict[str, list[int]] = {}
+    for host in np.unique(fabric.links.a[rows]).tolist():
+        nic = fabric.devices[host].nic
+        assert nic
+        tool = nic.driver if nic.driver and nic.driver in DRIVERS else nic.id
+        hosts_by_tool.setdefault(tool, []).append(host)
+    return {tool: rows[np.isin(fabric.links.a[rows], hosts)] for tool, hosts in hosts_by_tool.items()}
 
 
 def _remapped_code_points(policy: QosPolicy) -> Iterator[tuple[int, int]]:

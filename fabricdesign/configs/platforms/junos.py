@@ -88,6 +88,8 @@ class JunosView(NamedTuple):
     sums_bandwidth: bool
     """Whether the switch announces the total link bandwidth of its paths, for weighted ECMP."""
     cos: Cos | None
+    disabled_ports: list[str]
+    """The unusable ports, or their cages where those are not in use. Junos enables any other port."""
 
 
 def junos_view(switch: SwitchView) -> JunosView:
@@ -104,7 +106,17 @@ def junos_view(switch: SwitchView) -> JunosView:
         groups=_bgp_groups(switch),
         sums_bandwidth=switch.load_balancing == LoadBalancing.WEIGHTED and switch.role != "leaf",
         cos=_class_of_service(switch, switch.qos) if switch.qos else None,
+        disabled_ports=_disabled_ports(switch),
     )
+
+
+def _disabled_ports(switch: SwitchView) -> list[str]:
+    cages_in_use = {port.name.partition(":")[0] for port in switch.ports} if switch.unusable_ports else set()
+    names = []
+    for name in map(str.lower, switch.unusable_ports):
+        cage = name.partition(":")[0]
+        names.append(name if cage in cages_in_use else cage)
+    return list(dict.fromkeys(names))
 
 
 def _maximum_ecmp(paths: int) -> int:
