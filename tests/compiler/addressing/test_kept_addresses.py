@@ -21,6 +21,7 @@ from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import load_spec
 
 SMALL = {"gpus": 64, "switch": generic(16)}
+SLOWER_SERVERS = {"server": {"gpus": 8}, "gpus": 256, "link_speed": "100G"}
 ONE_GPU = {"server": {"gpus": 1}, "switch": generic(8)}
 
 
@@ -150,7 +151,7 @@ def test_a_server_keeps_its_address_when_its_link_leaves_a_dead_port():
     "keys",
     [
         {"gpus": 64, "switch": "sn4700", "devices": {"leaf001": {"switch": "sn5600"}}},
-        {"gpus": 512, "server_groups": [{"server": "dgx-b300", "gpus": 256}, {"server": "dgx-h100", "gpus": 256}]},
+        {"gpus": 512, "server_groups": [{"server": "dgx-h100", "gpus": 256}, SLOWER_SERVERS]},
     ],
 )
 def test_switches_that_differ_get_blocks_that_do_not_collide(keys):

@@ -58,7 +58,7 @@ def check_floor(built, keys):
         (SMALL | {"management": True, "frontend": {"storage": {"nodes": 2}}}, 104),
         (SMALL | {"site": {"rack_kw": 25, "racks_per_row": 4, "halls": 2}}, 128),
         (SMALL | {"site": {"rack_kw": 25, "racks": LISTED}}, 128),
-        (NVL72 | {"management": True}, 216),
+        (NVL72 | {"gpus": 216, "management": True}, 288),
     ],
     ids=["plain", "all-networks", "halls", "listed", "rack-scale"],
 )
@@ -176,7 +176,7 @@ def test_a_pinned_tray_takes_its_system_along():
     ("pins", "key", "message"),
     [
         ({"leaf002": {"rack": "R09-09"}}, "rack", "no rack named R09-09"),
-        ({"leaf002": {"rack": "R01-01", "rack_unit": 49}}, "rack_unit", "48"),
+        ({"server0008": {"rack": "R01-01", "rack_unit": 44}}, "rack_unit", "U44-51 of R01-01, where only U1-48"),
         ({"leaf002": {"rack": "R01-01", "rack_unit": 2}}, "rack_unit", "server0001 stands at U1-8"),
         (
             {"leaf001": {"rack": "R01-01", "rack_unit": 40}, "leaf002": {"rack": "R01-01", "rack_unit": 40}},
