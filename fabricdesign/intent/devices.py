@@ -62,9 +62,6 @@ def _exception_problems(exception: DeviceException, intent: Intent) -> Iterator[
         yield Problem((*key, "nos"), f"{switch.id} does not run {exception.nos}", fix)
     if exception.rack_unit and not exception.rack:
         yield Problem((*key, "rack_unit"), "is given without a rack", "add `rack:` with the rack's name")
-    if exception.rack_unit and exception.rack_unit > intent.site.rack_units:
-        message = f"U{exception.rack_unit} is above the top of a rack of {intent.site.rack_units}U"
-        yield Problem((*key, "rack_unit"), message, "correct it, or set site.rack_units")
     if exception.retired and exception.rack:
         yield Problem((*key, "rack"), "a retired server stands in no rack", "remove one of the two")
     if (intent.topology.grow_to or 0) > intent.gpus:

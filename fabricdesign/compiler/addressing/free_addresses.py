@@ -78,12 +78,12 @@ def free_slots(wanted: Ints, taken: Ints, slots: int) -> Ints:
     """Give each its wanted slot if that is free, and else the next free one, going round; or else `UNASSIGNED`."""
     is_first_to_ask = np.zeros(len(wanted), bool)
     is_first_to_ask[np.unique(wanted, return_index=True)[1]] = True
-    gets_its_own = is_first_to_ask & (wanted >= 0) & (wanted < slots) & ~np.isin(wanted, taken)
-    given = np.where(gets_its_own, wanted, UNASSIGNED)
-    displaced = np.flatnonzero(~gets_its_own)
+    gets_wanted = is_first_to_ask & (wanted >= 0) & (wanted < slots) & ~np.isin(wanted, taken)
+    given = np.where(gets_wanted, wanted, UNASSIGNED)
+    displaced = np.flatnonzero(~gets_wanted)
     if not len(displaced):
         return given
-    used = {*taken[taken < slots].tolist(), *wanted[gets_its_own].tolist()}
+    used = {*taken[taken < slots].tolist(), *wanted[gets_wanted].tolist()}
     # In the order of what they want, no slot has to be looked at more than twice.
     cursor = 0
     for index in displaced[np.argsort(wanted[displaced], kind="stable")].tolist():

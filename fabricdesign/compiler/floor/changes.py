@@ -48,7 +48,7 @@ def from_baseline(spec: Spec, networks: Sequence[WiredNetwork], baseline: Design
 
     # A pin may name a rack that only this change adds, and then has to wait for it.
     rack_names = {rack.rack.name.lower() for rack in floor.racks}
-    early_pins = {name: pin for name, pin in pins.items() if pin.rack and pin.rack.lower() in rack_names}
+    early_pins = {name: pin for name, pin in pins.items() if pin.rack.lower() in rack_names}
     Pinner(floor, occupants, standing).apply(early_pins)
     _rack_the_rest(floor, occupants, fabrics, geometry, baseline.spec.site.cooling)
     if len(early_pins) < len(pins):
@@ -154,7 +154,7 @@ def _put_back(floor: OpenFloor, occupants: Mapping[str, Occupant], baseline: Des
 
 def _fits_at(occupant: Occupant, rack: OpenRack, lowest_unit: int) -> bool:
     units = range(lowest_unit, lowest_unit + occupant.units)
-    has_space = units.stop <= rack.usable_units.stop and not rack.in_the_way(units)
+    has_space = units.stop <= rack.usable_units.stop and not rack.occupants_at(units)
     return has_space and rack.has_power_for(occupant.power_w)
 
 

@@ -78,6 +78,8 @@ def system_of(spec: Spec, device: Device) -> int | None:
     return device.position - number
 
 
-def limits_servers_per_rack(spec: Spec) -> bool:
-    """Tell whether the intent relies on `servers_per_rack`. Otherwise a rack takes as many of each model as fit."""
-    return bool(spec.intent.site.servers_per_rack or spec.intent.topology.racks_per_leaf)
+def has_all_its_servers(spec: Spec, gpu_servers: int, model: Server) -> bool:
+    """Tell whether a rack has `servers_per_rack`, where the intent relies on that. Otherwise it takes what fits."""
+    if not spec.intent.site.servers_per_rack and not spec.intent.topology.racks_per_leaf:
+        return False
+    return gpu_servers >= spec.site.servers_per_rack_by_model.get(model.id, spec.site.servers_per_rack)

@@ -43,12 +43,10 @@ class Pinner:
         return occupant.system is None, pin.lowest_unit is None, occupant.server is None
 
     def _target(self, occupant: Occupant, pin: RackPin) -> OpenRack:
-        present = self._floor.rack_by_device.get(occupant.name)
-        rack = self._rack_by_name.get(pin.rack.lower()) if pin.rack else present
-        if rack:
+        if rack := self._rack_by_name.get(pin.rack.lower()):
             return rack
-        free_place = self._free_place_text(occupant, present or self._floor.racks[0])
-        raise IntentError.at(pin.rack_key, f"the floor has no rack named {pin.rack}", free_place)
+        near = self._floor.rack_by_device.get(occupant.name, self._floor.racks[0])
+        raise self._refusal(pin.rack_key, f"the floor has no rack named {pin.rack}", occupant, near)
 
     def _is_met(self, name: str, rack: OpenRack, pin: RackPin) -> bool:
         return name in rack.contents and pin.lowest_unit in (None, rack.contents[name].units.start)
@@ -75,7 +73,7 @@ class Pinner:
             if not movable:
                 longest = max(map(len, rack.free_stretches(cable_room=False)), default=0)
                 left = f"{longest}U and {max(0, rack.free_w) / 1000:.1f} kW left"
-                message = f"{occupant.name} needs {occupant.needs_text()}, but {name} has {left}"
+                message = f"{occupant.name} needs {occupant.space_and_power_text()}, but {name} has {left}"
                 raise self._refusal(pin.rack_key, message, occupant, rack)
             self._floor.take_out(movable.pop())
             lowest_unit = pin.lowest_unit or rack.lowest_unit_for(occupant, cable_room=False)
@@ -88,7 +86,7 @@ class Pinner:
         open_units = rack.open_units()
         if units.start < open_units.start or open_units.stop < units.stop:
             raise self._refusal(key, f"{wanted}, where only {_units_text(open_units)} can be used", occupant, rack)
-        blockers = rack.in_the_way(units)
+        blockers = rack.occupants_at(units)
         for blocker in blockers:
             if not self._may_move(blocker):
                 how = "is pinned" if blocker.name in self._pinned else "stands"
@@ -111,17 +109,19 @@ class Pinner:
                 raise IntentError.at(pin.rack_key, message, "pin only one of the two; the other trays follow it")
             return
         tray_units = range(1, max(self._factory_unit(each) + each.units for each in trays))
-        blockers = [each for each in rack.occupants if not each.is_management or each in rack.in_the_way(tray_units)]
-        needs = f"{tray.name} is part of a {model}, which needs a whole rack"
+        blockers = [each for each in rack.occupants if not each.is_management or each in rack.occupants_at(tray_units)]
+        whole_rack_text = f"{tray.name} is part of a {model}, which needs a whole rack"
         fixed = [each.name for each in blockers if not self._may_move(each)]
         if fixed or not rack.is_whole:
             use = f"holds {fixed[0]}" if fixed else "is partly in use"
-            raise self._refusal(pin.rack_key, f"{needs}, but {rack.rack.name} {use}", tray, rack)
+            raise self._refusal(pin.rack_key, f"{whole_rack_text}, but {rack.rack.name} {use}", tray, rack)
         for blocker in blockers:
             self._floor.take_out(blocker)
         power_w = sum(each.power_w for each in trays)
         if not rack.has_power_for(power_w):
-            message = f"{needs} of {power_w / 1000:.1f} kW, but {rack.rack.name} has {rack.free_w / 1000:.1f} kW"
+            message = (
+                f"{whole_rack_text} of {power_w / 1000:.1f} kW, but {rack.rack.name} has {rack.free_w / 1000:.1f} kW"
+            )
             raise self._refusal(pin.rack_key, message, tray, rack)
         for each in trays:
             self._floor.put(each, rack, self._factory_unit(each))

@@ -43,7 +43,7 @@ def lay_out(spec: Spec, networks: Sequence[WiredNetwork], baseline: Design | Non
 
         return from_baseline(spec, networks, baseline)
     floor = _lay_out_afresh(spec, networks)
-    if any(exception.rack or exception.rack_unit for exception in spec.devices.values()):
+    if any(exception.rack for exception in spec.devices.values()):
         from fabricdesign.compiler.floor.changes import with_pins
 
         return with_pins(spec, networks, floor)

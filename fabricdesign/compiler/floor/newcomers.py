@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from fabricdesign.compiler.floor.device_needs import limits_servers_per_rack, tray_number
+from fabricdesign.compiler.floor.device_needs import has_all_its_servers, tray_number
 from fabricdesign.compiler.floor.free_positions import FreePositions
 from fabricdesign.compiler.floor.open_floor import Occupant, OpenFloor, OpenRack
 from fabricdesign.compiler.floor.rack_fill import MOST_RACKS_APART, MOST_RACKS_UNDER_A_TOR
@@ -114,8 +114,8 @@ class _Racker:
         hosts = [each for each in rack.occupants if each.server]
         if rack.rack.kind != "existing" and any(each.is_gpu_server != host.is_gpu_server for each in hosts):
             return False
-        has_its_servers = sum(each.is_gpu_server for each in hosts) >= self.spec.site.servers_per_rack
-        if host.is_gpu_server and has_its_servers and limits_servers_per_rack(self.spec):
+        gpu_servers = sum(each.is_gpu_server for each in hosts)
+        if host.is_gpu_server and has_all_its_servers(self.spec, gpu_servers, host.server):
             return False
         return rack.lowest_unit_for(host) is not None
 

@@ -37,7 +37,7 @@ class Occupant:
     def is_gpu_server(self) -> bool:
         return self.device is not None and self.device.role == "server"
 
-    def needs_text(self) -> str:
+    def space_and_power_text(self) -> str:
         """Say what it takes of a rack, as in `2U and up to 2.0 kW with its optics`."""
         optics = "" if self.server else " with its optics"
         return f"{self.units}U and up to {self.power_w / 1000:.1f} kW{optics}"
@@ -79,7 +79,7 @@ class OpenRack:
     def has_power_for(self, power_w: float) -> bool:
         return self.free_w + ROUNDING_W >= power_w
 
-    def in_the_way(self, units: range) -> list[Occupant]:
+    def occupants_at(self, units: range) -> list[Occupant]:
         """List the devices that take any of these units."""
         return [
             racked.occupant

@@ -15,8 +15,7 @@ from fabricdesign.model import Device
 class RackPin(NamedTuple):
     """Where one device must stand, with the keys that say so."""
 
-    rack: str | None
-    """It is None where only the unit is pinned, in whichever rack the device has."""
+    rack: str
     lowest_unit: int | None
     rack_key: Key
     unit_key: Key
@@ -32,15 +31,12 @@ def rack_pins(spec: Spec) -> dict[str, RackPin]:
         listed = pins.get(name)
         if exception.retired:
             pins.pop(name, None)
-        elif exception.rack or exception.rack_unit:
-            rack = exception.rack
+        elif exception.rack:
             rack_key = (*exception.key, "rack")
-            if listed and listed.rack:
-                rack = rack or listed.rack
-                if rack.lower() != listed.rack.lower():
-                    message = f"{key_text(listed.rack_key)} pins {exception.key[-1]} to {listed.rack}"
-                    raise IntentError.at(rack_key, message, "keep one of the two pins")
-            pins[name] = RackPin(rack, exception.rack_unit, rack_key, (*exception.key, "rack_unit"))
+            if listed and listed.rack.lower() != exception.rack.lower():
+                message = f"{key_text(listed.rack_key)} pins {exception.key[-1]} to {listed.rack}"
+                raise IntentError.at(rack_key, message, "keep one of the two pins")
+            pins[name] = RackPin(exception.rack, exception.rack_unit, rack_key, (*exception.key, "rack_unit"))
     return pins
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fabricdesign.catalog import Server
-from fabricdesign.compiler.floor.device_needs import device_power_w, limits_servers_per_rack, tray_number
+from fabricdesign.compiler.floor.device_needs import device_power_w, has_all_its_servers, tray_number
 from fabricdesign.compiler.floor.pins import add_pinned_device, is_whole_rack, pinned_racks_with_all_trays
 from fabricdesign.compiler.floor.rack_load import RackLoad, existing_rack_load, new_rack_load
 from fabricdesign.compiler.topology import WiredNetwork
@@ -160,7 +160,7 @@ class _RackFiller:
         is_existing = index < len(self.spec.site.racks)
         if load.hall != hall:
             return False
-        if not host.kind and not model.rack and self._has_all_its_servers(load):
+        if not host.kind and not model.rack and has_all_its_servers(self.spec, load.gpu_servers, model):
             return False
         if model.rack and tray_number(self.spec, host) == 0:
             # The first tray of a rack-scale system needs an empty, whole rack with room for all of its trays.
@@ -171,9 +171,6 @@ class _RackFiller:
             # A new rack of GPU servers holds no other hosts.
             return False
         return load.fits(model.rack_units, self.power_w[host.name])
-
-    def _has_all_its_servers(self, load: RackLoad) -> bool:
-        return load.gpu_servers >= self.spec.site.servers_per_rack and limits_servers_per_rack(self.spec)
 
     def place_switches(self, tier: int) -> None:
         """Put a tier's switches in host racks where they may stand there, and the rest in new network racks."""

@@ -177,6 +177,7 @@ def test_a_pinned_tray_takes_its_system_along():
     [
         ({"leaf002": {"rack": "R09-09"}}, "rack", "no rack named R09-09"),
         ({"server0008": {"rack": "R01-01", "rack_unit": 44}}, "rack_unit", "U44-51 of R01-01, where only U1-48"),
+        ({"leaf002": {"rack": "R01-01", "rack_unit": 49}}, "rack_unit", "U49 of R01-01, where only U1-48"),
         ({"leaf002": {"rack": "R01-01", "rack_unit": 2}}, "rack_unit", "server0001 stands at U1-8"),
         (
             {"leaf001": {"rack": "R01-01", "rack_unit": 40}, "leaf002": {"rack": "R01-01", "rack_unit": 40}},
