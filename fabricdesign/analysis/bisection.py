@@ -5,8 +5,8 @@ those two halves in the real fabric is the upper bound. For the lower bound, the
 until it is evenly striped. An evenly striped fabric carries whatever its tree does, and taking the padding out again
 loses no more than the padding's capacity.
 
-Those bounds meet where a fabric is evenly striped and its server links are of one speed. Elsewhere, `cut_search`
-narrows them.
+Those bounds meet where a fabric is evenly striped and its server links are of one speed. Elsewhere, `cut_search` and
+`even_subfabric` narrow them.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from fabricdesign.analysis.parallel_links import ParallelLinks, parallel_links
 from fabricdesign.analysis.tree_bisection import TreePod, worst_bisection
 from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Fabric, Ints, take
 from fabricdesign.model.columns import components, distinct_rows, greatest, rows_by, totals
+
+if TYPE_CHECKING:
+    from fabricdesign.analysis.even_subfabric import EvenUplinks
 
 _MOST_IMPROVEMENTS = 4
 _ROUNDING_ERROR = 1e-6
@@ -172,6 +175,7 @@ class _Plane:
     def narrowed(self, bounds: _PlaneBounds) -> _PlaneBounds:
         """Raise the lower bound by a search over classes of switches, and try the cuts that it comes upon."""
         from fabricdesign.analysis.cut_search import LeafLoads, best_response, search_cuts
+        from fabricdesign.analysis.even_subfabric import even_uplinks
         from fabricdesign.analysis.switch_classes import class_graph
 
         links = self.fabric.links
@@ -183,14 +187,15 @@ class _Plane:
         loads = LeafLoads(speeds_gbps=speeds_gbps, gpus_by_speed=gpus_by_speed, pod=pod, endpoints=len(self.endpoints))
         graph = class_graph(leaves, self.uplinks, self.core_links)
         found = search_cuts(loads, graph)
-        if found is None:
-            return bounds
+        proven_gbps = found.lower_gbps if found else 0
+        if proven_gbps < bounds.cut.gbps:
+            proven_gbps = max(proven_gbps, self._even_subfabric_gbps(leaves, even_uplinks(graph, pod)))
 
         # Every cut is a sum of links' speeds, so the bound rounds up to a multiple of what they have in common.
         unit_gbps = int(np.gcd.reduce(np.unique(links.speed_gbps)))
-        lower_gbps = math.ceil(found.lower_gbps / unit_gbps - _ROUNDING_ERROR) * unit_gbps
+        lower_gbps = math.ceil(proven_gbps / unit_gbps - _ROUNDING_ERROR) * unit_gbps
         bounds = bounds._replace(lower_gbps=max(bounds.lower_gbps, lower_gbps))
-        for major_leaves in found.major_leaves:
+        for major_leaves in found.major_leaves if found else ():
             cut = self._cut_around(leaves[~major_leaves])
             bounds = bounds.with_cut(cut)
             # The spines and the leaves take turns to choose their sides, for as long as the cut shrinks.
@@ -206,6 +211,13 @@ class _Plane:
                 cut = response
                 bounds = bounds.with_cut(cut)
         return bounds
+
+    def _even_subfabric_gbps(self, leaves: Ints, uplinks: EvenUplinks) -> int:
+        leaf_uplink_gbps = np.zeros(self.device_count, np.int64)
+        leaf_uplink_gbps[leaves] = uplinks.leaf_gbps
+        pod_uplink_gbps = np.zeros(self.device_count, np.int64)
+        pod_uplink_gbps[self.pod[leaves]] = uplinks.pod_gbps
+        return self._solve_tree(leaf_uplink_gbps, pod_uplink_gbps).gbps
 
     def _cut_around(self, leaves: Ints) -> _MinimumCut:
         """Find the minimum cut of the bisection whose smaller half has the GPUs of these leaves."""

@@ -101,9 +101,24 @@ def _all_sides(classes: int) -> Bools:
     return np.asarray(np.arange(2**classes)[:, None] >> np.arange(classes) & 1, bool)
 
 
-def _dealt(classes: Ints, hands: int) -> list[Ints]:
-    """Deal out classes in turn. Neighbors are striped alike, so each hand comes out about as even as the whole."""
-    return [classes[first::hands] for first in range(hands)]
+def _dealt(gbps: Floats, count: int) -> list[Ints]:
+    """Deal the columns of a table of capacities into hands, each as nearly even over the rows as the whole is.
+
+    A block loses what a cut can make of its unevenness, so each hand in turn takes the column that best evens it out.
+    """
+    columns = gbps.shape[1]
+    surplus = gbps - np.outer(gbps.sum(axis=1), gbps.sum(axis=0)) / max(1.0, gbps.sum())
+    hand_surplus = np.zeros((count, len(gbps)))
+    hand = np.zeros(columns, np.int64)
+    dealt = np.zeros(columns, bool)
+    for turn in range(columns):
+        # Rounding keeps the last bits of a sum from breaking ties differently on another machine.
+        alignment = np.round(hand_surplus[turn % count] @ surplus, 2)
+        column = np.argmin(np.where(dealt, np.inf, alignment))
+        dealt[column] = True
+        hand[column] = turn % count
+        hand_surplus[turn % count] += surplus[:, column]
+    return rows_by(hand, count)
 
 
 class _CheapestCuts(NamedTuple):
@@ -153,7 +168,8 @@ class _PodBlock:
     ) -> None:
         self.leaves = leaves
         spines = np.flatnonzero(leaf_spine_gbps[leaves].any(axis=0))
-        hands = _dealt(spines, max(1, ceil_div(len(spines), _MOST_SPINE_CLASSES)))
+        count = max(1, ceil_div(len(spines), _MOST_SPINE_CLASSES))
+        hands = [spines[hand] for hand in _dealt(leaf_spine_gbps[np.ix_(leaves, spines)], count)]
         self.blocks = [_SpineBlock(loads, leaf_spine_gbps[:, hand], share / len(hands), leaves) for hand in hands]
         self.spine_core_gbps = [spine_core_gbps[hand] for hand in hands]
         self.below = [combined(block.subtrees(_all_sides(block.top_classes))) for block in self.blocks]
@@ -241,7 +257,7 @@ def _affordable_blocks(loads: LeafLoads, graph: ClassGraph) -> list[_SpineBlock 
     entries = _table_entries(loads.gpus) * len(loads.speeds_gbps)
     for count in range(max(1, ceil_div(spines, _MOST_TOP_CLASSES)), max(1, spines) + 1):
         if count * (entries * 2 ** ceil_div(spines, count) + len(loads.pod) * _WORK_OF_A_STEP) <= _MOST_WORK:
-            hands = _dealt(np.arange(spines), count)
+            hands = _dealt(graph.leaf_spine_gbps, count)
             return [_SpineBlock(loads, graph.leaf_spine_gbps[:, hand], 1 / count) for hand in hands]
     return []
 
@@ -253,7 +269,7 @@ def _dealt_cores(graph: ClassGraph, count: int) -> list[Ints]:
     group[core] = components(spine, core)
     if group.any():
         return np.array_split(np.argsort(group, kind="stable"), count)
-    return _dealt(np.arange(len(group)), count)
+    return _dealt(graph.spine_core_gbps, count)
 
 
 def _table_entries(leaf_gpus: Ints) -> int:

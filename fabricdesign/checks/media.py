@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fabricdesign.catalog import Cable, PatchCable, fit
+from fabricdesign.catalog.fit.ports import Failure
 from fabricdesign.checks.rule import RuleContext, Violation, rule
 from fabricdesign.model import Fabric, Ints, Network, Severity
 from fabricdesign.model.columns import distinct_rows, greatest, least, repeated
@@ -220,7 +221,7 @@ def _mixed_patch_cables(context: RuleContext, cage_of_end: Ints) -> Iterator[Vio
 @rule("cable-reach", Severity.ERROR)
 def cable_reach(context: RuleContext) -> Iterator[Violation]:
     """A cable is shorter than its route, is not sold in its length, or is longer than a transceiver's reach or loss
-    budget allows."""
+    budget allows. A cable that stands already need not be on sale."""
     cables = context.network.cables
     route_m = context.design.floor.routes_m(context.fabric)
     too_short = np.flatnonzero(cables.length_m < route_m)
@@ -229,10 +230,16 @@ def cable_reach(context: RuleContext) -> Iterator[Violation]:
         mismatch = fit.route_mismatch(cables.cable_parts[cables.part[row]], cables.length_m[row], route_m[row])
         yield Violation(context.links(too_short), str(mismatch), "order a longer cable")
 
-    def check(link: _CabledLink) -> fit.Mismatch | None:
-        return fit.length_mismatch(link.a, link.b, link.cable, link.length_m)
+    is_installed = np.zeros(len(route_m), bool) if cables.label is None else cables.label != ""
 
-    yield from _mismatches(context, check, "use a medium that reaches, in a length that is sold")
+    def check(link: _CabledLink) -> fit.Mismatch | None:
+        mismatch = fit.length_mismatch(link.a, link.b, link.cable, link.length_m)
+        if mismatch and mismatch.failure == Failure.NOT_ORDERABLE and is_installed[link.row]:
+            return None
+        return mismatch
+
+    fix = "use a medium that reaches, in a length that is sold"
+    yield from _mismatches(context, check, fix, also_reads=[is_installed])
 
 
 @rule("fiber-shuffle", Severity.WARNING)

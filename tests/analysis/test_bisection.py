@@ -11,6 +11,7 @@ from support import EFFORT
 from support.fabrics import damaged, generic, miscabled, sized, small_fabric
 
 from fabricdesign.analysis import bisection, cut_search
+from fabricdesign.analysis.bisection import quick_bisection
 from fabricdesign.compiler.topology import wire
 from fabricdesign.model import Endpoints, Links
 
@@ -211,3 +212,21 @@ def test_eight_nearly_empty_leaves_on_a_spine_that_reaches_few():
     result = bisection(fabric_of([[400] * 32] * 16 + [[400]] * 8, uplinks))
     assert result.exact
     assert result.lower_gbps > 0.9 * 260 * 400
+
+
+@pytest.mark.parametrize("tiers", [2, 3])
+def test_the_even_subfabric_alone_against_brute_force(tiers, monkeypatch, fabrics=30 * EFFORT):
+    monkeypatch.setattr(cut_search, "_MOST_WORK", 0)
+    random = np.random.default_rng(tiers)
+    raised = 0
+    for _ in range(fabrics):
+        uplinks = random.choice([0, 1, 1, 2, 2, 3], (4, 4))
+        core_links = ()
+        if tiers == 3:
+            uplinks *= np.kron(np.eye(2, dtype=int), np.ones((2, 2), int))
+            core_links = random.choice([0, 1, 2], (4, 3))
+        fabric = fabric_of([[400] * random.integers(2, 6) for _ in range(4)], uplinks, core_links)
+        lower_gbps = bisection(fabric).lower_gbps
+        assert lower_gbps <= brute_force_bisection_gbps(fabric, 0)
+        raised += lower_gbps > quick_bisection(fabric).lower_gbps
+    assert raised
