@@ -23,12 +23,13 @@ from fabricdesign.model.columns import components, rows_by
 from fabricdesign.units import ceil_div
 
 _MOST_WORK = 40_000_000
-"""The budget for one plane, in entries of knapsack tables. It stands for about a tenth of a second."""
+"""The budget for one plane, in entries of knapsack tables. It stands for a few tenths of a second."""
 _WORK_OF_A_STEP = 5_000
 """Adding a subtree to a table takes about as long as filling so many entries, however small the table is."""
 _MOST_TOP_CLASSES = 17
 _MOST_SPINE_CLASSES = 6
 """So many of a pod's classes of spines are tried together, under each choice of the cores' sides."""
+_MOST_CORE_BLOCKS = 16
 _MOST_BLOCKS_FOLLOWED = 3
 
 
@@ -102,23 +103,22 @@ def _all_sides(classes: int) -> Bools:
 
 
 def _dealt(gbps: Floats, count: int) -> list[Ints]:
-    """Deal the columns of a table of capacities into hands, each as nearly even over the rows as the whole is.
+    """Deal the columns of a table of capacities into hands, each of which is like the whole in small.
 
-    A block loses what a cut can make of its unevenness, so each hand in turn takes the column that best evens it out.
+    Such blocks choose much the same cut, so their sum is near a real one. The columns are dealt in turn, each followed
+    by the one that is most like it.
     """
     columns = gbps.shape[1]
-    surplus = gbps - np.outer(gbps.sum(axis=1), gbps.sum(axis=0)) / max(1.0, gbps.sum())
-    hand_surplus = np.zeros((count, len(gbps)))
-    hand = np.zeros(columns, np.int64)
-    dealt = np.zeros(columns, bool)
-    for turn in range(columns):
-        # Rounding keeps the last bits of a sum from breaking ties differently on another machine.
-        alignment = np.round(hand_surplus[turn % count] @ surplus, 2)
-        column = np.argmin(np.where(dealt, np.inf, alignment))
-        dealt[column] = True
-        hand[column] = turn % count
-        hand_surplus[turn % count] += surplus[:, column]
-    return rows_by(hand, count)
+    if count == 1:
+        return [np.arange(columns)]
+    # Whole numbers keep the last bits of a sum from breaking ties differently on another machine.
+    overlap = np.round(gbps).T @ np.round(gbps)
+    distance = np.add.outer(overlap.diagonal(), overlap.diagonal()) - 2 * overlap
+    order = [0]
+    for _ in range(columns - 1):
+        distance[:, order[-1]] = np.inf
+        order.append(int(np.argmin(distance[order[-1]])))
+    return [np.array(order[first::count]) for first in range(count)]
 
 
 class _CheapestCuts(NamedTuple):
@@ -247,11 +247,11 @@ def _affordable_blocks(loads: LeafLoads, graph: ClassGraph) -> list[_SpineBlock 
     spines, cores = graph.spine_core_gbps.shape
     if cores:
         for count in range(ceil_div(cores, _MOST_TOP_CLASSES), cores + 1):
+            if count * len(loads.pod) * _WORK_OF_A_STEP > _MOST_WORK or count > _MOST_CORE_BLOCKS:
+                break
             hands = _dealt_cores(graph, count)
             if _work_of_core_blocks(loads, graph, hands) <= _MOST_WORK:
                 return [_CoreBlock(loads, graph, hand) for hand in hands]
-            if count * len(loads.pod) * _WORK_OF_A_STEP > _MOST_WORK:
-                break
         return []
 
     entries = _table_entries(loads.gpus) * len(loads.speeds_gbps)
