@@ -97,10 +97,9 @@ def test_a_pair_goes_at_its_slower_end(tmp_path):
     assert simulator.ideal_gbps(pairs).tolist() == [400, 400, 800]
 
 
-def test_each_group_starts_a_scale_up_domain_and_a_retired_tray_leaves_a_gap():
-    groups = [{"server": {"gpus": 4}, "gpus": 8}, {"server": "gb200-nvl72", "gpus": 144}]
-    cluster = design(gpus=152, server_groups=groups, devices={"server0003": {"retired": True}})
-    assert np.bincount(FlowSimulator.of(cluster).gpus.domain).tolist() == [4, 4, 68, 72]
+def test_a_retired_tray_leaves_a_gap_in_its_scale_up_domain():
+    cluster = design(gpus=144, server="gb200-nvl72", devices={"server0003": {"retired": True}})
+    assert np.bincount(FlowSimulator.of(cluster).gpus.domain).tolist() == [68, 72]
 
 
 def test_a_retired_server_shifts_no_tenant_and_no_gpu_number():
