@@ -80,7 +80,7 @@ def _plan(spec: Spec, network: WiredNetwork, addresses: Addresses, standing: Net
     mtu = _link_mtus(network.sizing.spec, fabric, has_overlay)
     links = LinkAddresses(**addresses.links._asdict(), a_mtu=mtu, b_mtu=mtu)
     if standing:
-        links = _with_standing_mtus(links, fabric, standing, has_overlay)
+        links = _with_standing_mtus(links, fabric, standing)
     systems = _operating_systems(fabric).values()
     return RoutingPlan(
         routers=Routers(
@@ -120,12 +120,12 @@ def _link_mtus(spec: FabricSpec, fabric: Fabric, has_overlay: bool) -> Ints:
     return np.where(fabric.link_tier == SERVER, min(_USUAL_HOST_MTU, largest_host_mtu), both_ends_mtu)
 
 
-def _with_standing_mtus(links: LinkAddresses, fabric: Fabric, standing: Network, has_overlay: bool) -> LinkAddresses:
+def _with_standing_mtus(links: LinkAddresses, fabric: Fabric, standing: Network) -> LinkAddresses:
     """Keep the MTUs of each link that stays, even edited ones, unless the change itself gives the link another."""
     assert standing.routing
     old = standing.routing.links
     old_row = standing_links(standing.fabric, fabric)
-    planned_before = _link_mtus(standing.sizing.spec, standing.fabric, has_overlay)
+    planned_before = _link_mtus(standing.sizing.spec, standing.fabric, bool(standing.routing.tenants))
     keeps = (old_row != NEW) & (planned_before[old_row] == links.a_mtu)
     return replace(
         links,

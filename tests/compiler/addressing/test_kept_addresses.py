@@ -212,6 +212,12 @@ def test_a_lone_switch_with_another_os_lowers_the_mtu_of_its_own_links():
             assert a_mtu == b_mtu == (9214 if link.b_device == "spine001" else 9216)
 
 
+def test_adding_an_overlay_makes_room_for_vxlan_on_links_that_stand():
+    before = design(**SMALL, routing={"mtu": 9000, "overlay": "none"})
+    after = changed(before, **SMALL, routing={"mtu": 9000, "overlay": "evpn"})
+    assert set(after.gpu_network.routing.links.a_mtu.tolist()) == {8950, 9000}
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_slots_are_given_out_once_and_run_out_only_when_none_is_left(seed):
     random = Random(seed)
