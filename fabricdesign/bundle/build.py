@@ -9,10 +9,12 @@ from typing import Annotated
 
 from fabricdesign import checks, compiler
 from fabricdesign.bundle.contents import bundle_files, manifest_head
+from fabricdesign.bundle.moves import BundleMoves, count_moves
 from fabricdesign.bundle.swap import write_bundle
 from fabricdesign.output.json_text import Json
 from fabricdesign.report.design_result import DesignReviewResult, design_review_result
 from fabricdesign.report.terminal import print_design_review
+from fabricdesign.units import counted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +24,10 @@ class BuildResult:
     review: Annotated[DesignReviewResult, Json.INLINE]
     bundle: str | None
     """The bundle's folder, or null where nothing was written."""
+    moved: BundleMoves | None = None
+    """What moves against the bundle that was replaced. It is null where there was none, or its tables can't be read."""
     file_count: Annotated[int, Json.HIDDEN]
+    has_baseline: Annotated[bool, Json.HIDDEN] = False
 
 
 def build_bundle(
@@ -41,15 +46,44 @@ def build_bundle(
         return BuildResult(review=design_review_result(review), bundle=None, file_count=0)
 
     on_step("writing the bundle")
-    file_count = write_bundle(folder, manifest_head(design), bundle_files(review), overwrite_edits=force)
+    moved = None
+
+    def compare(old_bundle: Path, new_bundle: Path) -> None:
+        nonlocal moved
+        moved = count_moves(old_bundle, new_bundle)
+
+    file_count = write_bundle(
+        folder,
+        manifest_head(design),
+        bundle_files(review),
+        overwrite_edits=force,
+        edits_taken_in=design.stored.tables_read if design.stored else None,
+        on_replace=compare,
+    )
     # The figures were worked out, and kept, while other processes wrote their share of the files.
-    return BuildResult(review=design_review_result(review), bundle=str(folder), file_count=file_count)
+    return BuildResult(
+        review=design_review_result(review),
+        bundle=str(folder),
+        moved=moved,
+        file_count=file_count,
+        has_baseline=design.stored is not None,
+    )
 
 
 def print_build(result: BuildResult, verbose: bool = False) -> None:
     print_design_review(result.review, verbose)
     if result.bundle is not None:
         print(f"\nBundle: {result.bundle} ({result.file_count:,} files)")
+        if result.moved and (result.moved.devices or result.moved.links):
+            print(_moves_text(result.moved, result.has_baseline))
     else:
         obstacles = "errors" if result.review.has_errors else "warnings"
         print(f"\nNothing was written: fix the {obstacles}, or pass --force.")
+
+
+def _moves_text(moved: BundleMoves, has_baseline: bool) -> str:
+    counts = f"{counted(moved.devices, 'device')} and {counted(moved.links, 'link')}"
+    text = f"Against the bundle that it replaced, {counts} move."
+    if has_baseline:
+        return text
+    return f"{text}\nIf that one stands, restore it and name its folder as `baseline:` in the intent, which keeps them."

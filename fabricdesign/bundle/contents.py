@@ -12,6 +12,8 @@ from fabricdesign.bundle.labels import label_files
 from fabricdesign.bundle.pull_sheets import pull_sheets
 from fabricdesign.bundle.workbook import workbook_bytes
 from fabricdesign.checks import Review
+from fabricdesign.compiler.stored.facts import facts_json
+from fabricdesign.compiler.stored.folder import FACTS_FILE, FORMAT_VERSION, RACKS_FILE
 from fabricdesign.configs import render_configs
 from fabricdesign.configs.hosts import host_files
 from fabricdesign.configs.telemetry import telemetry_files
@@ -22,7 +24,6 @@ from fabricdesign.report.bisection import minimum_cut_data
 from fabricdesign.report.design_result import design_review_result
 from fabricdesign.report.html import report_html
 
-FORMAT_VERSION = 1
 _LINKS_WORTH_SEVERAL_PROCESSES = 4096
 _LEAST_SWITCHES_IN_A_BATCH = 256
 _MOST_CONFIG_BATCHES = 4
@@ -68,7 +69,8 @@ def _installer_files(design: Design) -> Files:
 
 def _table_files(design: Design) -> Files:
     yield "bom.csv", tables.bom_csv(design)
-    yield "racks.csv", tables.racks_csv(design)
+    yield FACTS_FILE, facts_json(design)
+    yield RACKS_FILE, tables.racks_csv(design)
     for network in design.networks.values():
         yield tables.file_name(network, "devices"), tables.devices_csv(design, network)
         yield tables.file_name(network, "links"), tables.links_csv(network)

@@ -8,23 +8,23 @@ from __future__ import annotations
 
 import ctypes
 import errno
-import hashlib
 import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.bundle.file_writer import Files, write_files
 from fabricdesign.bundle.folder_lock import BusyError
 from fabricdesign.bundle.staging_directory import staging_directory_for
+from fabricdesign.compiler.stored.folder import sha256
 from fabricdesign.errors import InputError
+from fabricdesign.intent.manifest import MANIFEST
 from fabricdesign.output.json_text import json_text
 from fabricdesign.units import some
 
-MANIFEST = "manifest.json"
 _NAMES_SHOWN = 3
 # From Linux's fcntl.h and fs.h.
 _AT_FDCWD = -100
@@ -39,8 +39,21 @@ class _FolderContents:
     user_files: list[str]
 
 
-def write_bundle(folder: Path, head: Mapping[str, object], files: Files, overwrite_edits: bool = False) -> int:
-    """Write the files and a manifest that starts with `head`, whole or not at all. Return how many files that makes."""
+def write_bundle(
+    folder: Path,
+    head: Mapping[str, object],
+    files: Files,
+    overwrite_edits: bool = False,
+    *,
+    edits_taken_in: Mapping[str, str] | None = None,
+    on_replace: Callable[[Path, Path], None] | None = None,
+) -> int:
+    """Write the files and a manifest that starts with `head`, whole or not at all. Return how many files that makes.
+
+    `edits_taken_in` has the SHA-256 of files whose contents the new bundle holds, edited or not. `on_replace` is given
+    the folders of an earlier bundle and of the new one, while both are there.
+    """
+    taken_in = edits_taken_in or {}
     # Messages name the folder as the user typed it; the work is done on the real one, behind any links.
     destination = Path(os.path.realpath(folder))
     new_bundle_stat = None
@@ -48,11 +61,13 @@ def write_bundle(folder: Path, head: Mapping[str, object], files: Files, overwri
         _check_replaceable(folder, destination)
         destination.parent.mkdir(parents=True, exist_ok=True)
         with staging_directory_for(destination) as staging:
-            _check_contents(folder, destination, overwrite_edits)
+            _check_contents(folder, destination, overwrite_edits, taken_in)
             written = _write_with_manifest(staging.new_bundle, head, files)
             # Check again, as a large bundle takes long enough to render for a file to be saved meanwhile.
-            contents = _check_contents(folder, destination, overwrite_edits)
+            contents = _check_contents(folder, destination, overwrite_edits, taken_in)
             _carry_over(folder, destination, staging.new_bundle, contents.user_files)
+            if on_replace and contents.generated_files:
+                on_replace(destination, staging.new_bundle)
             staging.write_journal([*written, *contents.generated_files], contents.user_files)
             new_bundle_stat = staging.new_bundle.stat()
             _swap(staging.new_bundle, destination, staging.old_bundle)
@@ -134,7 +149,9 @@ def _check_replaceable(folder: Path, destination: Path) -> None:
         raise _refusal(folder, "is read-only", "make it writable, or choose another folder")
 
 
-def _check_contents(folder: Path, destination: Path, overwrite_edits: bool) -> _FolderContents:
+def _check_contents(
+    folder: Path, destination: Path, overwrite_edits: bool, taken_in: Mapping[str, str]
+) -> _FolderContents:
     """Sort what the folder holds into generated files and the user's. Refuse if a build would lose anyone's work."""
     if not destination.exists():
         return _FolderContents(generated_files=[], user_files=[])
@@ -149,7 +166,9 @@ def _check_contents(folder: Path, destination: Path, overwrite_edits: bool) -> _
     entries = sorted(_entries(destination))
     generated = [path for path in entries if path in hashes and _is_plain_file(destination / path)]
     edited = [
-        path for path in generated if hashlib.sha256((destination / path).read_bytes()).hexdigest() != hashes[path]
+        path
+        for path in generated
+        if sha256((destination / path).read_bytes()) not in (hashes[path], taken_in.get(path))
     ]
     if edited and not overwrite_edits:
         fix = "move the edits into the intent or elsewhere, or pass --force to overwrite them"

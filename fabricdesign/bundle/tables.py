@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fabricdesign.compiler.stored.folder import table_name
 from fabricdesign.configs import refusals
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Design, Fabric, Floor, Ints, Network, ip_text
@@ -27,10 +28,7 @@ class _RackedDevice(NamedTuple):
 
 
 def file_name(network: Network, table: str) -> str:
-    """Name a network's table: `links.csv` for the GPU fabric, and `frontend-links.csv` for the front end."""
-    if network.name == NetworkName.GPU:
-        return f"{table}.csv"
-    return f"{network.name}-{table}.csv"
+    return table_name(network.name, table)
 
 
 def faceplate_cages(fabric: Fabric) -> Ints:
@@ -193,7 +191,8 @@ def headroom_csv(network: Network) -> str:
     headroom = network.lossless.headroom
     addresses = network.routing.links
     ends = np.flatnonzero(fabric.tier[fabric.end_device] != SERVER)
-    ends = ends[np.lexsort((fabric.end_port[ends], fabric.end_device[ends]))]
+    ports = fabric.end_port[ends]
+    ends = ends[np.lexsort((fabric.port_slot[ports], fabric.port_cage[ports], fabric.end_device[ends]))]
     devices = fabric.end_device[ends]
     # Only Spectrum's formula is published; for other chips the same one serves as an estimate.
     is_computed = fabric.model_amounts("spectrum_generation") > 0

@@ -22,6 +22,7 @@ from fabricdesign.checks import (
     racks,
     requirements,
     routing,
+    stored,
     tables,
     wiring,
 )
@@ -53,6 +54,7 @@ _TOPICS = (
     configs,
     hosts,
     notices,
+    stored,
     requirements,
 )
 _ON_DESIGN = [rule for topic in _TOPICS for rule in rules_in(topic)]

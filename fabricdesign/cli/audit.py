@@ -10,7 +10,7 @@ import typer
 
 from fabricdesign.cli.exit_status import FINDINGS, exit_status
 from fabricdesign.cli.import_options import ColumnOption, DeviceOption, FillDownOption, SheetOption, import_options
-from fabricdesign.cli.options import Format, FormatOption, IntentPath, print_json
+from fabricdesign.cli.options import DesignPath, Format, FormatOption, print_json
 from fabricdesign.cli.progress import progress
 from fabricdesign.errors import InputError
 
@@ -24,7 +24,7 @@ def _option(metavar: str, help_text: str, *, readable: bool = True) -> Any:
 
 
 def audit(
-    intent: IntentPath,
+    intent: DesignPath,
     files: Annotated[
         list[Path] | None,
         typer.Argument(

@@ -9,9 +9,9 @@ import typer
 
 from fabricdesign.cli.exit_status import CLEAN, FINDINGS, exit_status
 from fabricdesign.cli.options import (
+    DesignPath,
     Format,
     FormatOption,
-    IntentPath,
     StrictOption,
     VerboseOption,
     print_json,
@@ -20,7 +20,7 @@ from fabricdesign.cli.progress import progress
 
 
 def build(
-    intent: IntentPath,
+    intent: DesignPath,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The bundle's folder.", readable=False)],
     force: Annotated[
         bool, typer.Option("--force", help="Write despite error findings, and over edited bundle files.")

@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from fabricdesign.cli.exit_status import FINDINGS, exit_status
-from fabricdesign.cli.options import Format, FormatOption, IntentPath, print_json
+from fabricdesign.cli.options import DesignPath, Format, FormatOption, print_json
 from fabricdesign.cli.progress import progress
 
 
 def lab(
-    intent: IntentPath,
+    intent: DesignPath,
     bundle: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Boot this bundle's files, with your edits.", readable=False)
     ] = None,

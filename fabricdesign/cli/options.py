@@ -18,6 +18,9 @@ class Format(StrEnum):
 
 
 IntentPath = Annotated[Path, typer.Argument(metavar="INTENT", help="A YAML or JSON intent file.", readable=False)]
+DesignPath = Annotated[
+    Path, typer.Argument(metavar="INTENT", help="A YAML or JSON intent file, or a bundle's folder.", readable=False)
+]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
 FailOption = Annotated[
     list[str] | None,

@@ -8,10 +8,10 @@ import typer
 
 from fabricdesign.cli.exit_status import exit_status
 from fabricdesign.cli.options import (
+    DesignPath,
     FailOption,
     Format,
     FormatOption,
-    IntentPath,
     print_json,
 )
 from fabricdesign.cli.progress import progress
@@ -20,7 +20,7 @@ _ENDPOINT_HELP = "A switch (leaf001), a GPU (server0001:3), or a GPU's number in
 
 
 def paths(
-    intent: IntentPath,
+    intent: DesignPath,
     source: Annotated[str, typer.Argument(metavar="SRC", help=_ENDPOINT_HELP)],
     destination: Annotated[str, typer.Argument(metavar="DST", help="The same.")],
     fail: FailOption = None,

@@ -43,7 +43,9 @@ _USAGE = "write review INTENT, or review --cables FILE..."
 def review(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="INTENT", help="A YAML or JSON intent file; with --cables, the files.", readable=False),
+        typer.Argument(
+            metavar="INTENT", help="An intent file or a bundle's folder; with --cables, the files.", readable=False
+        ),
     ] = None,
     cables: Annotated[
         bool, typer.Option("--cables", help="Review cable lists, LLDP or ibnetdiscover output, with no intent.")

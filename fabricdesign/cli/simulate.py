@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from fabricdesign.cli.exit_status import exit_status
-from fabricdesign.cli.options import FailOption, Format, FormatOption, IntentPath, print_json
+from fabricdesign.cli.options import DesignPath, FailOption, Format, FormatOption, print_json
 from fabricdesign.cli.progress import progress
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import BadValueError, InputError, suggest
@@ -68,7 +68,7 @@ def _refuse_if_idle(option: str, value: object, pattern: str, applies_to: tuple[
 
 
 def simulate(
-    intent: IntentPath,
+    intent: DesignPath,
     traffic: Annotated[
         str, typer.Option(metavar="KIND|FILE", help=f"{', '.join(_TRAFFIC)}, or your own matrix in CSV or xlsx.")
     ] = "permutation",

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from fabricdesign.cli.exit_status import exit_status
 from fabricdesign.cli.options import (
+    DesignPath,
     Format,
     FormatOption,
-    IntentPath,
     print_json,
 )
 
 
-def size(intent: IntentPath, output_format: FormatOption = Format.TEXT) -> None:
+def size(intent: DesignPath, output_format: FormatOption = Format.TEXT) -> None:
     """Count switches and links, with the reason for each count."""
     with exit_status(as_json=output_format is Format.JSON):
         from fabricdesign.queries.size import print_size, size_intent

@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from pathlib import Path
+
 from fabricdesign.compiler.growth import cut_to_present_size
 from fabricdesign.compiler.stages import compile_spec, size_gpu_fabric, size_networks
+from fabricdesign.compiler.stored import is_bundle, read_bundle
 from fabricdesign.intent import IntentInput, Spec, load_spec
 from fabricdesign.model import Design
 
-__all__ = ["baseline_of", "load", "size_gpu_fabric", "size_networks"]
+__all__ = ["baseline_of", "is_bundle", "load", "size_gpu_fabric", "size_networks"]
 
 
 def baseline_of(spec: Spec) -> Design | None:
     """Read the bundle that the intent names as its baseline, if it names one."""
     if spec.baseline is None:
         return None
-    from fabricdesign.compiler.stored import read_bundle
-
     return read_bundle(spec.baseline)
 
 
 def load(intent: IntentInput) -> Design:
     """Builds the design for an intent, given as the path of a YAML or JSON file, or as a dict.
 
-    Raises `IntentError` if the intent is bad, or if no fabric satisfies it.
+    Given a bundle's folder or manifest, reads the design that it holds. Raises `IntentError` if the intent or the
+    bundle is bad, or if no fabric satisfies the intent.
     """
+    if not isinstance(intent, Mapping) and is_bundle(Path(intent)):
+        return read_bundle(Path(intent))
     spec = load_spec(intent)
     design = compile_spec(spec, baseline_of(spec))
     if spec.servers < spec.fabric.servers:

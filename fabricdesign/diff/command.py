@@ -1,4 +1,4 @@
-"""The `diff` command: designs or rebuilds both sides, and compares them."""
+"""The `diff` command: designs or reads both sides, and compares them."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fabricdesign import checks, compiler
-from fabricdesign.bundle.manifest import Manifest, departures, read_manifest, rebuilt
 from fabricdesign.diff.addresses import address_changes
+from fabricdesign.diff.bundle_notices import bundle_notices
 from fabricdesign.diff.cable_work import CableWork, cable_work
 from fabricdesign.diff.config_files import RenderedFiles, file_changes, file_patches, rendered_files
 from fabricdesign.diff.devices import device_changes
@@ -54,11 +54,10 @@ class Difference:
 
 
 class _LoadedSide(NamedTuple):
-    """A design, with the manifest that it was rebuilt from if it was given as a bundle."""
+    """A design, with the path of the intent or bundle that gave it."""
 
     path: Path
     design: Design
-    manifest: Manifest | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -139,12 +138,11 @@ def _load_all(paths: Sequence[Path], on_step: Callable[[str], None]) -> list[_Lo
     for path in paths:
         on_step(f"designing {path}")
         try:
-            manifest = read_manifest(path)
-            design = rebuilt(manifest) if manifest else compiler.load(path)
+            design = compiler.load(path)
         except InputError as error:
             problems += error.problems
         else:
-            sides.append(_LoadedSide(path, design, manifest))
+            sides.append(_LoadedSide(path, design))
     if problems:
         raise InputError(*dict.fromkeys(problems))
     return sides
@@ -154,7 +152,9 @@ def _reviewed(side: _LoadedSide, show: Sequence[str], on_step: Callable[[str], N
     on_step(f"rendering the configs of {side.path}")
     files = rendered_files(side.design, show)
     on_step(f"reviewing {side.path}")
-    notices = tuple(departures(side.manifest, files.sha256)) if side.manifest else ()
+    notices: tuple[str, ...] = ()
+    if side.design.stored and not side.design.change:
+        notices = tuple(bundle_notices(side.design.stored, files.sha256))
     review = design_review_result(checks.review(side.design))
     summary = DiffSide(
         path=str(side.path),

@@ -31,11 +31,13 @@ def run_lab(
     With a bundle, its files as they are now are booted in place of those that a build would write.
     """
     # A large design takes a while to compile, so a missing program is reported first.
-    if load_spec(intent).fabric.protocol == "infiniband":
+    stored = compiler.load(intent) if compiler.is_bundle(intent) else None
+    spec = stored.spec if stored else load_spec(intent)
+    if spec.fabric.protocol == "infiniband":
         require(infiniband.PROGRAMS)
     else:
         require(ethernet.PROGRAMS)
-    design = compiler.load(intent)
+    design = stored or compiler.load(intent)
     try:
         outcome = _boot(design, bundle, max_switches, progress)
     except LabError as error:

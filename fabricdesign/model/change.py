@@ -57,3 +57,5 @@ class StoredBundle:
     format_version: int
     edits: tuple[Problem, ...] = ()
     """What was edited in its tables since it was built. The edits count as what stands."""
+    tables_read: Mapping[str, str] = field(default_factory=dict)
+    """The SHA-256 of each table that was taken in whole, by its name. Writing over such a table loses no edit."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from fabricdesign.compiler import baseline_of, size_networks
+from fabricdesign.compiler import baseline_of, is_bundle, load, size_networks
 from fabricdesign.compiler.topology.striping_trade import large_striping_trade
 from fabricdesign.intent import load_spec
 from fabricdesign.output.terminal import Printer
@@ -16,7 +16,10 @@ _PORT_USE_HEADER = ("Tier", "Model", "Ports down", "Ports up", "Free cages", "Fr
 
 
 def size_intent(intent: Path) -> SizeResult:
-    """Size every network of an intent."""
+    """Size every network of an intent, or count those of a bundle."""
+    if is_bundle(intent):
+        design = load(intent)
+        return SizeResult.of(design.spec, {name: network.sizing for name, network in design.networks.items()})
     spec = load_spec(intent)
     size = SizeResult.of(spec, size_networks(spec, baseline_of(spec)))
     notices = size.notices
