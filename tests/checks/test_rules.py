@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +14,9 @@ import fabricdesign
 from fabricdesign.catalog.parts import TableLimits
 from fabricdesign.checks import RULES
 from fabricdesign.checks.rule import RuleContext
+from fabricdesign.errors import Problem
 from fabricdesign.model import Marking
+from fabricdesign.model.change import StoredBundle
 from fabricdesign.model.columns import take
 
 ALL = slice(None)
@@ -475,6 +478,14 @@ fires(
 )
 fires("assumption", "note", "gpus: .*16", lambda: design(gpus=15))
 fires("assumption", "note", "switch: .*generic", three_tier)
+
+
+def read_from_an_edited_bundle():
+    edit = Problem((), "was edited since it was built", "build again", "hall-a/cables.csv")
+    return replace(two_tier(), stored=StoredBundle(folder=Path("hall-a"), format_version=2, edits=(edit,)))
+
+
+fires("edited-bundle", "note", "cables.csv: was edited", read_from_an_edited_bundle)
 
 
 @pytest.mark.parametrize(("rule", "severity", "text", "build"), CAUSES)

@@ -74,7 +74,7 @@ def test_a_manifest_that_does_not_give_its_bundle_is_refused(built, bundle):
     edit_manifest(bundle, "intent", "gpus", 24)
     result = run("diff", bundle, built / "intent.yaml")
     assert result.exit_code == 2
-    assert "no longer gives the bundle's devices.csv" in result.stderr
+    assert "gives 24 GPUs, and the bundle was built for 16" in result.stderr
 
 
 def test_a_bundle_with_fewer_columns_is_read_and_edits_to_it_are_named(built, bundle):
