@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from fabricdesign.checks.rule import FabricContext, RuleContext, Subject, Violation, fabric_rule, not_management, rule
-from fabricdesign.checks.striping_causes import dead_ports_above, uneven_striping_fix
+from fabricdesign.checks.striping_causes import dead_ports_above, uneven_striping_remedy
 from fabricdesign.checks.subject import FabricLinks
 from fabricdesign.enums import NetworkName, Striping
 from fabricdesign.errors import Key
@@ -65,12 +65,12 @@ def bisection(context: RuleContext) -> Iterator[Violation]:
     is_uneven = context.spec.striping == Striping.UNEVEN
     key: Key = ("oversubscription",)
     fix = _RESTORE
-    if dead_ports := dead_ports_above(context):
+    dead_ports = dead_ports_above(context)
+    if is_uneven:
+        key, fix = uneven_striping_remedy(context, dead_ports)
+    elif dead_ports:
         key = dead_ports.key
         fix = dead_ports.fix("bisection")
-    elif is_uneven:
-        key = ("topology", "striping")
-        fix = uneven_striping_fix(context)
     if bounds.upper_gbps < promised_gbps:
         cut = FabricLinks(context.fabric, bounds.cut)
         message = f"one bisection gets {bounds.upper_gbps:,} Gb/s over {counted(len(cut), 'link')}, short of {promise}"

@@ -68,9 +68,13 @@ def _stands_above(context: RuleContext, upper: int, lower_switches: Ints) -> boo
     return bool(np.any(is_below[lower_switches]))
 
 
-def uneven_striping_fix(context: RuleContext) -> str:
-    """Word the choice that is left where the intent itself asks for uneven striping."""
-    return f"accept it, or set {context.setting('topology', 'striping')}: even, which takes more switches or moves"
+def uneven_striping_remedy(context: RuleContext, dead_ports: DeadPorts | None) -> tuple[Key, str]:
+    """Give the key and the fix for a loss in a design whose intent asks for uneven striping."""
+    fix = f"accept it, or set {context.setting('topology', 'striping')}: even, which takes more switches or moves"
+    if dead_ports:
+        repair = f"repair the ports in {key_text(dead_ports.key)} and take them out of that list"
+        return dead_ports.key, f"{repair}; if a loss is left, {fix}"
+    return ("topology", "striping"), fix
 
 
 def weighted_ecmp_offer(context: RuleContext) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 from fabricdesign.analysis.parallel_links import parallel_links
 from fabricdesign.catalog import Switch, fit
 from fabricdesign.checks.rule import FabricContext, RuleContext, Violation, fabric_rule, rule
-from fabricdesign.checks.striping_causes import dead_ports_above, uneven_striping_fix, weighted_ecmp_offer
+from fabricdesign.checks.striping_causes import dead_ports_above, uneven_striping_remedy, weighted_ecmp_offer
 from fabricdesign.enums import Striping
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Bools, Ints, Port, Severity
 from fabricdesign.model.columns import components, distinct_rows, greatest, least, repeated, rows_by
@@ -49,12 +49,13 @@ def _striping_violation(context: FabricContext, switches: Ints, message: str) ->
     subject = context.devices(switches)
     if not isinstance(context, RuleContext):
         return Violation(subject, message, _EVEN_OUT)
+    dead_ports = dead_ports_above(context, switches)
     if context.spec.striping == Striping.UNEVEN:
-        fix = uneven_striping_fix(context)
+        key, fix = uneven_striping_remedy(context, dead_ports)
         if offer := weighted_ecmp_offer(context):
             fix = f"{offer}; otherwise {fix}"
-        return Violation(subject, message, fix, ("topology", "striping"), Severity.WARNING)
-    if dead_ports := dead_ports_above(context, switches):
+        return Violation(subject, message, fix, key, Severity.WARNING)
+    if dead_ports:
         return Violation(subject, message, dead_ports.fix("even-striping"), dead_ports.key)
     return Violation(subject, message, _EVEN_OUT)
 

@@ -81,6 +81,7 @@ def frontend_fabric(frontend: Frontend, gpu_fabric: FabricSpec, catalog: Catalog
         asn_start=frontend.asn_start,
         mtu=usable_mtu(_FRONTEND_MTU, switches),
         other_hosts=tuple(other_hosts),
+        grows=gpu_fabric.grows,
         striping=frontend.striping,
         server_groups=tuple(
             ServerGroupSpec(

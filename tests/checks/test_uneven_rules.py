@@ -1,9 +1,13 @@
 """What the rules say of uneven striping and of uplinks that are lost to unusable ports."""
 
+from collections import Counter
+
 import pytest
 
 import fabricdesign
 from fabricdesign.checks import review
+from fabricdesign.compiler import compile_spec
+from fabricdesign.intent import load_spec
 from fabricdesign.model import Severity
 
 CAPACITY_RULES = ("even-striping", "bisection", "oversubscription")
@@ -27,6 +31,13 @@ def test_what_uneven_striping_loses_is_a_warning_with_figures():
 
 def test_nothing_is_found_where_nothing_is_lost():
     assert not findings({**UNEVEN, "gpus": 256})
+
+
+def test_a_grown_fabric_whose_leaves_differ_in_uplinks_is_evenly_striped():
+    grown = compile_spec(load_spec({**SMALL, "gpus": 160}), fabricdesign.load({**SMALL, "gpus": 128}))
+    uplinks = Counter(link.a_device for link in grown.fabric.iter_links() if link.a_device.startswith("leaf"))
+    assert len(set(uplinks.values())) > 1
+    assert not [finding for finding in review(grown).findings if finding.rule in CAPACITY_RULES]
 
 
 def test_weighted_ecmp_is_offered_only_where_it_can_be_had():

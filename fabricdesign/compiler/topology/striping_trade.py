@@ -58,13 +58,13 @@ def _losses(sizing: Sizing) -> Iterator[str]:
     layer = min((pods.layer for pods in uneven.pods), key=lambda layer: layer.matched_share)
     if layer.matched_share < 1:
         yield (
-            f"A leaf has {layer.fewest_links} to {layer.most_links} links to each spine, so two full leaves are sure "
+            f"A leaf has {layer.fewest_links} or {layer.most_links} links to each spine, so two full leaves are sure "
             f"of only {math.floor(100 * layer.matched_share)}% of their uplink capacity between them."
         )
         yield "The bisection may fall short of the ratio's; `review` gives its bounds."
     core_layer = uneven.core_layer
     if core_layer and core_layer.matched_share < 1:
-        yield f"A full pod has {core_layer.fewest_links} to {core_layer.most_links} links to each core."
+        yield f"A full pod has {core_layer.fewest_links} or {core_layer.most_links} links to each core."
     first_layer = uneven.pods[0].layer
     if uneven.last_leaf_uplinks < first_layer.uplinks:
         uplinks = counted(uneven.last_leaf_uplinks, "uplink")

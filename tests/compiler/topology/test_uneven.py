@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from fabricdesign import analysis
+from fabricdesign.compiler import size_networks
 from fabricdesign.compiler.topology import explain, manager_ports, size, wire
 from fabricdesign.compiler.topology.counted_sizing import counted_sizing
 from fabricdesign.compiler.topology.striping_trade import large_striping_trade
@@ -180,10 +181,13 @@ def test_a_stated_number_of_spines_that_even_striping_refuses_is_built():
     assert sized(**intent).switches_by_tier == (24, 12, 0)
 
 
-def test_grow_to_is_refused_by_name():
+@pytest.mark.parametrize("section", ["topology", "frontend"])
+def test_grow_to_is_refused_by_name(section):
+    intent = {"gpus": 512, "oversubscription": "1:1", "link_speed": "400G", "topology": {"grow_to": 1280}}
+    intent.setdefault(section, {})["striping"] = "uneven"
     with pytest.raises(IntentError) as refusal:
-        sized(gpus=512, topology={"grow_to": 1280})
-    assert refusal.value.problems[0].key == ("topology", "striping")
+        size_networks(load_spec(intent))
+    assert refusal.value.problems[0].key == (section, "striping")
 
 
 def test_manager_ports_are_free_in_the_links():
@@ -197,6 +201,8 @@ def test_manager_ports_are_free_in_the_links():
     assert sizing.uneven
     assert len(chosen) == 4
     assert used.isdisjoint(chosen)
+    spare = list(manager_ports(replace(sizing, spec=replace(sizing.spec, manager_ports=8)), fabric))[4:]
+    assert list(manager_ports(sizing, fabric, standing=spare)) == spare
     first_choice = min(chosen)
     avoiding = manager_ports(sizing, fabric, lambda leaf, port: (leaf.name, port.name) == first_choice)
     assert first_choice not in {(leaf, port.name) for leaf, port in avoiding}
