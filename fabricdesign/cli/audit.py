@@ -36,7 +36,11 @@ def audit(
     bom: Annotated[Path | None, _option("QUOTE", "Check this CSV or xlsx quote instead.", readable=False)] = None,
     network: Annotated[list[str] | None, _option("NAME", "Check only this network. May be repeated.")] = None,
     adapter: Annotated[
-        list[str] | None, _option("NAME=PORT", "The planned port of an adapter: mlx5_0=rail0. May be repeated.")
+        list[str] | None,
+        _option(
+            "NAME=PORT",
+            "The planned port of an adapter: mlx5_0=rail0, or for one model dgx-b200:mlx5_0=rail0. May be repeated.",
+        ),
     ] = None,
     same_as: Annotated[
         list[str] | None, _option("NAME=PART", "The catalog part that a quote's name means. May be repeated.")

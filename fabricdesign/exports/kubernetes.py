@@ -61,13 +61,14 @@ def _tier_labels(cluster: Cluster) -> list[_NodeLabel]:
 
 
 def _scale_up_domain_label(cluster: Cluster) -> _NodeLabel | None:
-    """Make the label that names a server's rack, where racks are scale-up domains. Any other server is its own."""
-    if not cluster.scale_up_racks:
+    """Make the label that names a server's rack, where each rack is a scale-up domain."""
+    racks = cluster.scale_up_racks
+    if not racks:
         return None
-    domain_of_server = [node.rack.name if node.factory_rack else node.name for node in cluster.servers]
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(domain_of_server))}
+    rack_numbers = {name: number for number, name in enumerate(racks)}
     domains = ServerGroups(
-        names=list(slugs(numbers).values()), group_of_server=[numbers[name] for name in domain_of_server]
+        names=list(slugs(racks).values()),
+        group_of_server=[rack_numbers[node.rack.name] for node in cluster.servers],
     )
     return _NodeLabel("accelerator.topograph.run/domain", "DOMAIN_LABEL", domains)
 

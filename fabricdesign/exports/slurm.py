@@ -45,17 +45,16 @@ def _tree_topology(cluster: Cluster) -> ExportFile:
 
 
 def _block_topology(cluster: Cluster) -> ExportItems:
-    """Write a block for each full rack of the first one's size, and refuse the other racks and servers."""
-    block_servers = next(node.factory_rack.servers for node in cluster.servers if node.factory_rack)
-    if loose_servers := [node.name for node in cluster.servers if not node.factory_rack]:
-        yield Refusal(hostlist(loose_servers), "are in no block, since each is a scale-up domain by itself")
+    """Write a block for each full rack, and refuse the other racks."""
+    factory_rack = cluster.servers[0].factory_rack
+    assert factory_rack
     blocks = {}
     for name, servers in cluster.scale_up_racks.items():
         nodes = _node_names(cluster, servers)
-        if len(nodes) == block_servers:
+        if len(nodes) == factory_rack.servers:
             blocks[name] = servers
         else:
-            reason = f"is no block, since it has {len(nodes)} of {block_servers} servers: {hostlist(nodes)}"
+            reason = f"is no block, since it has {len(nodes)} of {factory_rack.servers} servers: {hostlist(nodes)}"
             yield Refusal(name, reason)
     if not blocks:
         return
@@ -90,7 +89,7 @@ def _racks_per_group(groups: ServerGroups, blocks: list[list[int]]) -> int | Non
     if any(len(block_groups) != 1 for block_groups in groups_by_block):
         return None
     run_lengths = [len(list(run)) for _, run in groupby(groups_by_block)]
-    if len(run_lengths) != len(set().union(*groups_by_block)):
+    if len(run_lengths) != len(groups.names):
         return None
     racks = run_lengths[0]
     are_equal = all(length == racks for length in run_lengths[:-1]) and run_lengths[-1] <= racks

@@ -200,6 +200,26 @@ def test_rails_crossed_on_every_server_show_only_with_stated_adapters():
         audit_of("infiniband", links, adapters=["mlx5_0=rail9"])
 
 
+def test_each_server_model_has_its_own_names_for_adapters():
+    cluster = design(gpus=64, server_groups=[{"server": "dgx-h100", "gpus": 32}, {"server": "dgx-b200", "gpus": 32}])
+    links = []
+    for link in cluster.fabric.iter_links():
+        port = link.a_port
+        if port.startswith("rail"):
+            rail = int(port.removeprefix("rail"))
+            port = f"mlx5_{rail if link.a_device <= 'server0004' else 7 - rail}"
+        a = Interface(link.a_device, port)
+        links.append(ObservedLink(a=a, b=Interface(link.b_device, link.b_port), speed_gbps=400, place="list:1"))
+    discovered = DiscoveredTopology(links=tuple(links), collected=frozenset())
+
+    def audited(*adapters):
+        return cabling_audit_result(compare_cabling(cluster, discovered, adapters=adapters), discovered.notes)
+
+    assert audited().passed and "dgx-b200:mlx5_0=rail7" in audited().notes[0]
+    assert audited("mlx5_0=rail0", "dgx-b200:mlx5_0=rail7").passed
+    assert not audited("mlx5_0=rail0,mlx5_7=rail7").passed
+
+
 def test_files_that_disagree_give_no_move():
     links = planned("ethernet")[1]
     found = audit_of("ethernet", [*links, (links[0][0], links[1][1], 400)])

@@ -4,9 +4,13 @@ from ipaddress import ip_interface, ip_network
 from itertools import pairwise
 
 import pytest
-from support.switch_configs import CABLED, EVERY_SYSTEM, FRR, SONIC, case, config_db, configs, routers
+from support import design
+from support.switch_configs import CABLED, EVERY_SYSTEM, FRR, GROWN, MIXED, SONIC, case, config_db, configs, routers
 
-every_case = pytest.mark.parametrize("name", SONIC | FRR | EVERY_SYSTEM)
+from fabricdesign.configs.support import refusals
+from fabricdesign.nos import load_nos
+
+every_case = pytest.mark.parametrize("name", SONIC | FRR | EVERY_SYSTEM | MIXED | GROWN)
 
 
 def switch_links(name):
@@ -15,6 +19,13 @@ def switch_links(name):
 
 def server_links(name):
     return [link for link in case(name).fabric.iter_links() if link.a_device not in routers(name)]
+
+
+def link_mtu(name, link):
+    """Give the intent's MTU, or less on a link to a switch whose OS takes less."""
+    fabric = case(name).fabric
+    systems = [load_nos(fabric.devices[fabric.index(switch)].nos) for switch in (link.a_device, link.b_device)]
+    return min(case(name).intent.routing.mtu, *(nos.max_ip_mtu for nos in systems))
 
 
 def has_overlay(name):
@@ -41,7 +52,7 @@ def test_switches_peer_over_every_link_and_no_other(name):
             assert near != far and near.network == far.network and near.network.prefixlen == 31
             neighbor_of_a = str(far.ip)
             neighbor_of_b = str(near.ip)
-        assert (a.mtu, a.vrf) == (b.mtu, b.vrf) == (case(name).intent.routing.mtu, "")
+        assert (a.mtu, a.vrf) == (b.mtu, b.vrf) == (link_mtu(name, link), "")
         assert read[link.a_device].asn != read[link.b_device].asn
         for switch, neighbor, other in (
             (link.a_device, neighbor_of_a, link.b_device),
@@ -90,7 +101,7 @@ def test_a_server_port_is_in_its_tenants_vrf_and_under_its_leafs_summary(name):
     assert {switch: set(router.vrfs) for switch, router in read.items()} == used
 
 
-@pytest.mark.parametrize("name", SONIC | EVERY_SYSTEM)
+@pytest.mark.parametrize("name", SONIC | EVERY_SYSTEM | MIXED | GROWN)
 def test_both_ends_of_every_link_have_its_speed_and_fec_and_the_one_lossless_policy(name):
     read = routers(name)
     built = case(name)
@@ -171,13 +182,27 @@ def test_sonic_gives_roce_alone_a_lossless_buffer(name):
     assert up == {end[:2] for end in ends}
 
 
+@pytest.mark.parametrize("name", MIXED | GROWN)
+def test_an_unusable_port_stays_down(name):
+    (port,) = case(name).spec.devices["leaf001"].unusable_ports
+    assert port not in routers(name)["leaf001"].interfaces
+    if name.startswith("junos"):
+        assert "set interfaces et-0/0/63 disable" in configs(name)["leaf001"]["junos.set"].splitlines()
+
+
+def test_weights_are_refused_where_one_spine_would_pass_them_on_differently():
+    built = design(gpus=256, routing={"load_balancing": "weighted"}, devices={"spine002": {"switch": "qfx5240-64od"}})
+    reasons = refusals(built, built.gpu_network)
+    assert "across junos and sonic" in reasons["spine002"] == reasons["leaf001"]
+
+
 def test_a_linux_leaf_looks_in_its_vrfs_before_its_local_table():
     lines = configs("frr-two-tier")["leaf001"]["interfaces.sh"].splitlines()
     rules = [line for line in lines if line.startswith("ip rule")]
     assert rules == ["ip rule add pref 32765 table local", "ip rule del pref 0"]
 
 
-@pytest.mark.parametrize("name", SONIC | EVERY_SYSTEM | CABLED)
+@pytest.mark.parametrize("name", SONIC | EVERY_SYSTEM | MIXED | GROWN | CABLED)
 def test_both_ends_of_a_link_negotiate_or_neither_does_and_copper_always_does(name):
     read = routers(name)
     built = case(name)

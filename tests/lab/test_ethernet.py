@@ -1,14 +1,17 @@
 """Generated configs on real FRR: good designs pass, and each kind of fault is caught."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import design
+from support import BASE, design
 
+from fabricdesign.compiler.stages import compile_spec
 from fabricdesign.configs import render_configs
 from fabricdesign.errors import InputError
+from fabricdesign.intent import load_spec
 from fabricdesign.lab import ethernet
 from fabricdesign.lab.ethernet import PROGRAMS, ethernet_lab
 from fabricdesign.lab.nodes import hosts_of
@@ -77,6 +80,17 @@ def test_a_design_routes_as_predicted_intact_and_after_failures(keys, max_switch
     assert link.startswith("link leaf001") and spine.startswith("spine")
     for stage in (intact, link, spine):
         assert {check.name for check in outcome.checks if check.stage == stage} >= compared
+
+
+@pytest.mark.parametrize(("load_balancing", "max_switches"), [("ecmp", None), ("weighted", 6)])
+def test_a_grown_and_unevenly_striped_fabric_routes_as_predicted(load_balancing, max_switches):
+    keys = SMALL | {"gpus": 20, "topology": {"striping": "uneven"}, "routing": {"load_balancing": load_balancing}}
+    grown = compile_spec(load_spec(BASE | keys), baseline=design(**SMALL))
+    uplinks = Counter((link.a_device, link.b_device) for link in grown.fabric.iter_links() if "leaf" in link.a_device)
+    assert len(grown.fabric.spines) == 3 and set(uplinks.values()) == {1, 2}
+    outcome = boot(grown, max_switches=max_switches)
+    assert faults(outcome) == {}
+    assert outcome.passed and {check.name for check in outcome.checks} >= OVERLAY
 
 
 def test_weights_count_the_paths_that_are_left():

@@ -41,6 +41,18 @@ def test_three_tiers_keep_two_pods_with_two_paths_between_all_leaves(max_switche
         assert all(paths_between(booted.without(devices=[spine.name]), first.name, leaf.name).count for leaf in others)
 
 
+@pytest.mark.parametrize("max_switches", [6, 8, 12])
+def test_leaves_that_share_only_some_spines_stay_connected(max_switches):
+    whole = design(**THREE_TIERS | {"gpus": 32}).gpu_network
+    # Three leaves lose their link to one of the first two spines, or to both.
+    lost = {("leaf002", "spine001"), ("leaf002", "spine002"), ("leaf008", "spine001"), ("leaf007", "spine002")}
+    rows = [row for row, link in enumerate(whole.fabric.iter_links()) if (link.a_device, link.b_device) in lost]
+    booted = slice_network(whole.without(rows), max_switches).fabric
+    first, *others = booted.leaves
+    assert len(rows) == len(lost) and "leaf002" in booted
+    assert all(paths_between(booted, first.name, leaf.name).count >= 2 for leaf in others)
+
+
 def test_too_few_switches_are_refused_with_the_least_that_would_do():
     with pytest.raises(InputError, match="has 9 switches, not 8"):
         slice_network(design(**THREE_TIERS).gpu_network, 8)

@@ -3,8 +3,10 @@
 import json
 from functools import cache
 
+from fabricdesign.compiler.stages import compile_spec
 from fabricdesign.configs import render_configs
-from support import design
+from fabricdesign.intent import load_spec
+from support import BASE, design
 from support.readers import read
 
 GENERIC_SERVER = {"server": {"gpus": 8}}
@@ -86,6 +88,23 @@ EVERY_SYSTEM["frr-junos-cumulus-three-tier"] = _THREE_TIERS | {
     "nos": {"leaf": "frr", "spine": "junos", "core": "cumulus"},
     "switch": {"leaf": "sn5600", "spine": "qfx5240-64od", "core": "sn5600"},
 }
+# One spine of another model and OS, a dead uplink port, a retired server, and leaves with unequal links to the spines.
+_ODD_SPINES = {
+    "sonic": ({"switch": "7060x6-64pe"}, "Ethernet504"),
+    "cumulus": ({"switch": "sn5400", "nos": "sonic"}, "swp64s0"),
+    "eos": ({"switch": "qfx5240-64qd"}, "Ethernet64/1"),
+    "junos": ({"switch": "sn5610", "nos": "cumulus"}, "et-0/0/63:0"),
+    "frr": ({"nos": "cumulus"}, "swp64s0"),
+}
+MIXED = {
+    f"{nos}-mixed": _SYSTEMS.get(nos, {"switch": "sn5600", "nos": nos})
+    | {"gpus": 12, "server": {"gpus": 1}, "tenants": TENANTS}
+    | {"topology": {"striping": "uneven", "servers_per_leaf": 4, "uplinks_per_leaf": 4, "spines": 3}}
+    | {"devices": {"spine002": spine, "leaf001": {"unusable_ports": [port]}, "server0002": {"retired": True}}}
+    for nos, (spine, port) in _ODD_SPINES.items()
+}
+# The same, as the baseline of a fabric with more servers and leaves.
+GROWN = {f"{name}-grown": keys | {"gpus": 22} for name, keys in MIXED.items()}
 # So small that copper reaches the spines, with cages unsplit, which is how the catalog has DACs.
 CABLED = {
     f"{nos}-{media}": keys
@@ -105,7 +124,9 @@ OTHER_NETWORKS = {
 
 @cache
 def case(name):
-    return design(**(SONIC | LARGE_SONIC | FRR | EVERY_SYSTEM | CABLED | OTHER_NETWORKS)[name])
+    if name in GROWN:
+        return compile_spec(load_spec(BASE | GROWN[name]), baseline=case(name.removesuffix("-grown")))
+    return design(**(SONIC | LARGE_SONIC | FRR | EVERY_SYSTEM | MIXED | CABLED | OTHER_NETWORKS)[name])
 
 
 def rendered(built, **options):
