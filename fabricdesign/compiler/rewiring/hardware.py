@@ -195,6 +195,8 @@ class Faceplate:
 
     def unusable_ports(self, side: Side) -> int:
         """Count the unusable ports among those that could face this way."""
+        if not side.unusable:
+            return 0
         other = self._other(side)
         return sum(cage not in other.slots_by_cage for cage, _ in side.unusable)
 
@@ -209,6 +211,8 @@ class Faceplate:
         Cages in use are filled first, and then those that were just freed. After that, downlinks take the first empty
         cages and uplinks the last.
         """
+        if not count:
+            return []
         empty = self._empty_cages(side)
         if side is self.up:
             empty.reverse()

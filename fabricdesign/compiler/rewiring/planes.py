@@ -12,10 +12,10 @@ from fabricdesign.compiler.rewiring.cores import CorePlanner
 from fabricdesign.compiler.rewiring.hardware import Faceplate
 from fabricdesign.compiler.rewiring.layers import Block, Demand, Supply, layer_of, most_kept
 from fabricdesign.compiler.rewiring.standing_network import StandingNetwork, StandingPlane, deal, padded
-from fabricdesign.compiler.rewiring.striping import stripe
+from fabricdesign.compiler.rewiring.striping import ceil_each, stripe
 from fabricdesign.enums import Striping
 from fabricdesign.model import CORE, LEAF, SPINE, Ints
-from fabricdesign.model.columns import rows_by
+from fabricdesign.model.columns import rows_by, totals
 from fabricdesign.units import ceil_div
 
 
@@ -70,7 +70,9 @@ class PlanePlanner:
         if needs_cores or layout.tiers not in (None, 2) or sum(self._places) > (layout.pod_servers or math.inf):
             return None
         leaves = np.arange(len(self._demand.needed))
-        for spines in self._spine_counts(plane.count(SPINE), pods=1, step=1):
+        spine_ports = max(plate.hardware.all_downlinks for plate in (*plane.faceplates[SPINE], self._new_spine))
+        fewest = max(plane.count(SPINE), ceil_div(int(self._demand.needed.sum()), spine_ports))
+        for spines in self._spine_counts(fewest, pods=1, step=1):
             if block := self._stripe_pod(leaves, np.arange(spines), is_top_tier=True):
                 moves = self._standing_links - block.kept
                 pods = np.zeros(spines, np.int64)
@@ -97,9 +99,9 @@ class PlanePlanner:
     def _most_core_ports(self) -> int:
         return max([self._new_core.all_downlinks, *(p.hardware.all_downlinks for p in self._plane.faceplates[CORE])])
 
-    def _spine_counts(self, standing: int, *, pods: int, step: int) -> range:
+    def _spine_counts(self, at_least: int, *, pods: int, step: int) -> range:
         """List the numbers of spines that a pod may have, in multiples of `step`."""
-        fewest = ceil_div(max(standing, self._network.min_spines), step) * step
+        fewest = ceil_div(max(at_least, self._network.min_spines), step) * step
         if stated := self._layout.spines:
             count = stated // pods
             is_possible = count * pods == stated and count >= fewest and count % step == 0
@@ -127,21 +129,26 @@ class PlanePlanner:
         if self._layout.pod_servers:
             stated = self._layout.pod_servers // max(1, *self._places)
             return range(stated, stated + 1) if stated else range(0)
-        spine_ports = max(plate.hardware.most_downlinks for plate in (*self._plane.faceplates[SPINE], self._new_spine))
-        return range(min(len(self._places), spine_ports * self._rail_pods // self._leaves_per_group), 0, -1)
+        most = self._most_spine_downlinks() * self._rail_pods // self._leaves_per_group
+        return range(min(len(self._places), most), 0, -1)
+
+    def _most_spine_downlinks(self) -> int:
+        return max(1, *(plate.hardware.most_downlinks for plate in (*self._plane.faceplates[SPINE], self._new_spine)))
 
     def _spine_layouts(self, pod_of_leaf: Ints) -> Iterator[list[int]]:
         """List the numbers of spines in each pod that are worth trying, from the fewest."""
         pods = int(pod_of_leaf.max()) + 1
         standing = np.bincount(self._plane.pods[SPINE], minlength=pods)
         step = self._plane.core_groups
+        by_ports = ceil_each(totals(pod_of_leaf, self._demand.needed, pods), self._most_spine_downlinks())
+        at_least = np.maximum(standing, by_ports)
         if self._is_even or self._layout.spines:
-            for count in self._spine_counts(int(standing.max()), pods=pods, step=step):
+            for count in self._spine_counts(int(at_least.max()), pods=pods, step=step):
                 yield [count] * pods
             return
         fewest = []
         for pod, leaves in enumerate(rows_by(pod_of_leaf, pods)):
-            counts = self._spine_counts(int(standing[pod]), pods=pods, step=step)
+            counts = self._spine_counts(int(at_least[pod]), pods=pods, step=step)
             fitting = (n for n in counts if self._stripe_pod(leaves, self._spines_of(pod, n), is_top_tier=False))
             fewest.append(next(fitting, 0))
         if all(fewest):

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from fabricdesign.compiler.rewiring.layers import Demand
 from fabricdesign.compiler.rewiring.planes import PlanePlan, PlanePlanner
 from fabricdesign.compiler.rewiring.rail_groups import HostPlacer, RailGroup
 from fabricdesign.compiler.rewiring.standing_network import StandingNetwork, StandingPlane
-from fabricdesign.model import LEAF, SPINE
+from fabricdesign.model import CORE, LEAF, SPINE
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,7 +37,7 @@ class Plan:
 
     @property
     def tiers(self) -> int:
-        return max(np.count_nonzero(plane.counts) for plane in self.planes)
+        return max(int(np.count_nonzero(plane.counts)) for plane in self.planes)
 
 
 def best_plan(placer: HostPlacer) -> Plan | None:
@@ -43,14 +45,40 @@ def best_plan(placer: HostPlacer) -> Plan | None:
     if single := _single_switch(placer):
         return single
     fills = _LeafFills(placer)
-    for tiers in (2, 3):
-        plans = [plan for groups in fills.likely() if (plan := _plan(placer.standing, groups, tiers))]
-        if plans:
-            return _best_of(plans, moves_first=placer.standing.spec.fabric.grows)
-        for groups in fills.others():
-            if plan := _plan(placer.standing, groups, tiers):
-                return plan
-    return None
+    plans = _two_tier_plans(placer.standing, fills) or _three_tier_plans(placer.standing, fills)
+    if not plans:
+        return None
+    return _best_of(plans, moves_first=placer.standing.spec.fabric.grows)
+
+
+def _two_tier_plans(standing: StandingNetwork, fills: _LeafFills) -> list[Plan]:
+    """Plan for every fill of the leaves that could give the fewest switches. A spine has a port for each leaf."""
+    most_leaves = _most_downlinks(standing, SPINE)
+    plans = [plan for groups in fills.likely(most_leaves) if (plan := _plan(standing, groups, tiers=2))]
+    fewest_spines = sum(max(plane.count(SPINE), standing.network.min_spines) for plane in standing.planes)
+    for groups in fills.others(most_leaves):
+        leaves = len(groups) * standing.leaves_per_rail_group * len(standing.planes)
+        if plans and leaves + fewest_spines > min(plan.switches for plan in plans):
+            break
+        if plan := _plan(standing, groups, tiers=2):
+            plans.append(plan)
+    return plans
+
+
+def _three_tier_plans(standing: StandingNetwork, fills: _LeafFills) -> list[Plan]:
+    """Plan for the likely fills of the leaves, or else for the fullest that works. A core has a port for each pod."""
+    most_leaves = _most_downlinks(standing, SPINE, below_cores=True) * _most_downlinks(standing, CORE)
+    plans = [plan for groups in fills.likely(most_leaves) if (plan := _plan(standing, groups, tiers=3))]
+    if plans:
+        return plans
+    others = (plan for groups in fills.others(most_leaves) if (plan := _plan(standing, groups, tiers=3)))
+    return list(islice(others, 1))
+
+
+def _most_downlinks(standing: StandingNetwork, tier: int, *, below_cores: bool = False) -> int:
+    kinds = {plate.hardware for plane in standing.planes for plate in plane.faceplates[tier]}
+    kinds.add(standing.kinds.of_tier(tier))
+    return max(kind.most_downlinks if below_cores else kind.all_downlinks for kind in kinds)
 
 
 def _best_of(plans: Sequence[Plan], *, moves_first: bool) -> Plan:
@@ -86,40 +114,49 @@ class _LeafFills:
     def __init__(self, placer: HostPlacer) -> None:
         self._placer = placer
         self._placed: dict[int, list[RailGroup] | None] = {}
-        fullest_gbps = placer.fullest_leaf_gbps()
+        self._fullest_gbps = placer.fullest_leaf_gbps()
         place_gbps = math.gcd(*{batch.mode.gbps for batch in placer.batches}) * placer.standing.rails_per_leaf
-        self._limits = list(range(fullest_gbps, 0, -place_gbps)) if place_gbps else []
-        self._likely_limits = [fullest_gbps, min(fullest_gbps, placer.carried_gbps())]
-        if self._limits and self._place(fullest_gbps):
-            self._likely_limits.append(self._lowest_limit_with_fewest_leaves())
+        self._limits = range(self._fullest_gbps, 0, -place_gbps) if place_gbps else range(0)
 
-    def likely(self) -> Iterator[list[RailGroup]]:
+    def likely(self, most_leaves: int) -> Iterator[list[RailGroup]]:
         """Fill leaves as full as they go; as full as the standing uplinks allow; and evenly, in as few leaves."""
-        return self._distinct(self._likely_limits)
+        if self._has_few_enough(self._place(self._fullest_gbps), most_leaves):
+            placed = (self._place(limit) for limit in self._likely_limits)
+            yield from _distinct(groups for groups in placed if groups and self._has_few_enough(groups, most_leaves))
 
-    def others(self) -> Iterator[list[RailGroup]]:
-        """Fill leaves less and less."""
-        return self._distinct([limit for limit in self._limits if limit not in self._likely_limits])
+    def others(self, most_leaves: int) -> Iterator[list[RailGroup]]:
+        """Fill leaves less and less, until that takes more leaves in a plane than can be joined."""
+        if self._has_few_enough(self._place(self._fullest_gbps), most_leaves):
+            placed = (self._place(limit) for limit in self._limits if limit not in self._likely_limits)
+            possible = takewhile(lambda groups: self._has_few_enough(groups, most_leaves), placed)
+            yield from _distinct(groups for groups in possible if groups)
+
+    def _has_few_enough(self, groups: list[RailGroup] | None, most_leaves: int) -> bool:
+        return groups is not None and len(groups) * self._placer.standing.leaves_per_rail_group <= most_leaves
 
     def _place(self, limit_gbps: int) -> list[RailGroup] | None:
         if limit_gbps not in self._placed:
             self._placed[limit_gbps] = self._placer.place(limit_gbps)
         return self._placed[limit_gbps]
 
-    def _lowest_limit_with_fewest_leaves(self) -> int:
-        fewest = len(self._place(self._limits[0]) or ())
-        first_worse = bisect_left(self._limits, True, key=lambda limit: len(self._place(limit) or ()) != fewest)
-        return self._limits[first_worse - 1]
+    @cached_property
+    def _likely_limits(self) -> list[int]:
+        limits = [self._fullest_gbps, min(self._fullest_gbps, self._placer.carried_gbps())]
+        if self._limits:
+            fewest = len(self._place(self._fullest_gbps) or ())
+            first_worse = bisect_left(self._limits, True, key=lambda limit: len(self._place(limit) or ()) != fewest)
+            limits.append(self._limits[first_worse - 1])
+        return limits
 
-    def _distinct(self, limits: Sequence[int]) -> Iterator[list[RailGroup]]:
-        seen = set()
-        for limit in limits:
-            groups = self._place(limit)
-            if groups:
-                counts = tuple(group.new_places for group in groups)
-                if counts not in seen:
-                    seen.add(counts)
-                    yield groups
+
+def _distinct(fills: Iterable[list[RailGroup]]) -> Iterator[list[RailGroup]]:
+    """Leave out each fill that gives every rail group as many hosts as an earlier one."""
+    seen = set()
+    for groups in fills:
+        counts = tuple(group.new_places for group in groups)
+        if counts not in seen:
+            seen.add(counts)
+            yield groups
 
 
 def _plan(standing: StandingNetwork, groups: Sequence[RailGroup], tiers: int) -> Plan | None:

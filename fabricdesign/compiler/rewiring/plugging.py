@@ -154,8 +154,8 @@ class _Plugging:
         for leaf, ends in arrivals.items():
             plate = self._plates[leaf]
             gbps = plate.hardware.tier.down.gbps
-            for (host, port, endpoint), place in zip(ends, plate.take(plate.down, len(ends)), strict=True):
-                self._new_links.append((host, port, leaf, self._ports.of_switch(plate.down, place), gbps, endpoint))
+            for (host, port, endpoint), free in zip(ends, plate.take(plate.down, len(ends)), strict=True):
+                self._new_links.append((host, port, leaf, self._ports.of_switch(plate.down, free), gbps, endpoint))
         self._new_links.sort(key=lambda row: row[-1])
 
     def unplug_uplinks(self) -> None:
@@ -231,6 +231,8 @@ class _Plugging:
             free_down[switch] = _FreePorts(plate.down, plate.take(plate.down, downlinks[switch]))
             free_up[switch] = _FreePorts(plate.up, plate.take(plate.up, uplinks[switch]))
         for (lower, upper), missing in sorted(self._missing.items()):
+            if not missing:
+                continue
             count = min(missing, len(free_up[lower]), len(free_down[upper]))
             up = self._plates[lower].up
             down = self._plates[upper].down

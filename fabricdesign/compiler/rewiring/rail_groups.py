@@ -45,11 +45,13 @@ class RailGroup:
     room: int
     """How many more places it can give."""
     rack: Rack | None = None
+    new_places: int = 0
     batches: list[Batch] = field(default_factory=list)
 
-    @property
-    def new_places(self) -> int:
-        return sum(len(batch.places) for batch in self.batches)
+    def add(self, batch: Batch) -> None:
+        self.batches.append(batch)
+        self.new_places += len(batch.places)
+        self.room -= len(batch.places)
 
 
 class HostPlacer:
@@ -93,8 +95,7 @@ class HostPlacer:
                     return None
                 groups.append(group)
                 with_room.append(group)
-            group.batches.append(batch)
-            group.room -= len(batch.places)
+            group.add(batch)
             if not group.room:
                 with_room = [other for other in with_room if other is not group]
         return groups

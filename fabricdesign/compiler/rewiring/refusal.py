@@ -16,7 +16,7 @@ from fabricdesign.model import LEAF, SERVER, SPINE, Fabric
 from fabricdesign.model.columns import totals
 from fabricdesign.units import ratio_text
 
-_RATIOS_TO_TRY = (1, Fraction(3, 2), 2, 3, 4, 7, 15)
+_RATIOS_TO_TRY = ("1", "3/2", "2", "3", "4", "7", "15")
 Planner = Callable[[FabricSpec, Sequence[Host]], Plan | None]
 
 

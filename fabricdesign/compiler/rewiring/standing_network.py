@@ -44,7 +44,7 @@ class StandingPlane:
         """Count the standing links from some switches of a tier to some of the next. New switches have none."""
         rows = np.minimum(lowers, self.count(tier))
         columns = np.minimum(uppers, self.count(tier + 1))
-        return self.links[tier][np.ix_(rows, columns)]
+        return np.asarray(self.links[tier][np.ix_(rows, columns)])
 
     def signature(self) -> tuple[object, ...]:
         """Give a value that is equal for planes that pose the same problem."""
