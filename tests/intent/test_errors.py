@@ -60,7 +60,7 @@ pod.yaml:8:24: tenants[1].servers: servers 8 are already in a
         ("topology: {planes: 3}", "topology.planes", "use 1 or 2 or 4"),
         ("name: Halle S\u00fcd", "name", "such as Halle-Sud"),
         ("version: 3", "version", "this file is for a newer release"),
-        ("version: 0", "version", "fix: use 1"),
+        ("version: 0", "version", "from 1 to 2"),
         ("tenants: [{name: a, servers: 1-32, 65-96}]", "tenants[0].65_96", "quotes"),
         ("tenants: [{name: a, servers: 1-129}]", "tenants[0].servers", "1-128"),
         ("tenants: [{name: a, servers: 1-128}, {name: b}]", "tenants[1]", "no servers"),
