@@ -43,7 +43,7 @@ CAVEATS = {
     "rail-only": Caveat(
         "r", "No link joins two rails: the figures hold only if all traffic changes rails inside servers."
     ),
-    "uneven": Caveat("t", "It is unevenly striped: some pairs of leaves get less, and less bisection is proven."),
+    "uneven": Caveat("t", "It is unevenly striped, and may lose bisection that no column shows; see `review`."),
     "other-nic": Caveat("n", "It needs another NIC, and NICs are in neither cost nor power."),
     "waived": Caveat("x", "The intent's waivers set some of its findings aside."),
     "no-configs": Caveat("c", "No configs are rendered for its switches."),
@@ -138,6 +138,7 @@ def _figures(design: Design, reviewed: Review) -> Figures:
         gpus_cut_off=max(failure.gpus_cut_off for failure in failures),
         bisection_kept=_share(found_gbps, intact.upper_gbps),
         bisection_kept_proven=_share(proven_gbps, intact.upper_gbps),
+        is_uneven=design.gpu_network.sizing.uneven is not None,
     )
 
 

@@ -16,7 +16,14 @@ def score(figures: Figures) -> Score:
     """Shares count in whole percent: finer differences in a simulation are chance, and would crowd the front."""
     throughput_percent = round(100 * (figures.throughput or 0))
     bisection_percent = round(100 * figures.bisection_kept)
-    return figures.cost, figures.power_w, -throughput_percent, figures.gpus_cut_off, -bisection_percent
+    return (
+        figures.cost,
+        figures.power_w,
+        -throughput_percent,
+        figures.gpus_cut_off,
+        -bisection_percent,
+        figures.is_uneven,
+    )
 
 
 def beaten_by(scores: Mapping[Name, Score]) -> dict[Name, Name | None]:

@@ -25,6 +25,8 @@ class Figures:
     """The share of the intact bisection that is left after the worst such failure found."""
     bisection_kept_proven: float = 0
     """The share that is proven to be left after every such failure. It is too loose to rank by."""
+    is_uneven: Annotated[bool, Json.HIDDEN] = False
+    """Whether it saves switches by uneven striping, whose loss of bisection the other figures don't show."""
 
 
 @dataclass(frozen=True)

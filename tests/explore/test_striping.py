@@ -22,6 +22,7 @@ def test_both_stripings_are_shown_where_uneven_saves_enough(tmp_path, striping):
     assert candidates["uneven"]["name"] == candidates["even"]["name"] + "/uneven"
     assert (candidates["even"]["size"]["spines"], candidates["uneven"]["size"]["spines"]) == (16, 12)
     assert "uneven" in candidates["uneven"]["caveats"]
+    assert {candidate["status"] for candidate in candidates.values()} == {"front"}
     trade = as_json("size", path)["striping_trade"]
     assert (trade["even_switches"], trade["uneven_switches"]) == (40, 36)
     kept = as_json("explore", path, *ONLY_STRIPING, "--keep", "striping")["candidates"]
