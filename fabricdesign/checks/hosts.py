@@ -8,7 +8,7 @@ from fabricdesign.analysis.hardware import nics_in
 from fabricdesign.catalog import Nic
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, routed, rule, with_pfc
-from fabricdesign.configs.hosts.qos import DRIVERS
+from fabricdesign.configs.hosts.qos import DRIVERS, qos_views
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Severity
 
@@ -22,13 +22,16 @@ def host_qos(context: RuleContext) -> Iterator[Violation]:
 
 
 def _missing_qos_script(context: RuleContext, nic: Nic, subject: Subject) -> Iterator[Violation]:
-    by_hand = f"set what hosts/qos-{context.network.name}.txt lists"
+    if nic.driver in DRIVERS and not nic.id.startswith(GENERIC_PREFIX):
+        return
+    stems = [view.name for view in qos_views(context.network) if nic in view.nics]
+    by_hand = f"set what hosts/{stems[0]}.txt lists"
     key = "server_groups" if context.spec.server_groups else "nic"
     if nic.id.startswith(GENERIC_PREFIX):
         message = "is generic, so it gets no QoS script"
         fix = f"name a real NIC in {context.setting(key)}, or {by_hand}"
         yield Violation(subject, message, fix, (key,), severity=Severity.NOTE)
-    elif nic.driver not in DRIVERS:
+    else:
         reason = f"we know no tool for its driver, {nic.driver}" if nic.driver else "its catalog entry names no driver"
         fix = f"{by_hand}, or state its `driver` under catalog if that is one of {', '.join(DRIVERS)}"
         yield Violation(subject, f"gets no QoS script: {reason}", fix, (key,))

@@ -143,7 +143,7 @@ def _transceiver_parts(network: Network) -> Texts:
 
 def _host_vendors(network: Network) -> list[str]:
     """Name the vendor that plugs must be coded for, for each device."""
-    return [host_vendor(device, network.sizing) for device in network.fabric.devices]
+    return [host_vendor(device) for device in network.fabric.devices]
 
 
 def _cable_sku_ids(network: Network, numbering: _IdNumbering) -> Ints:

@@ -3,6 +3,7 @@
 import yaml
 from support import design
 
+import fabricdesign
 from fabricdesign.configs.hosts import host_files
 from fabricdesign.exports import export_files
 
@@ -26,6 +27,13 @@ def test_each_nic_driver_gets_a_script_that_names_its_servers():
         assert tool in files[name]
         assert f"# For {servers}" in files[name].splitlines()
         assert name in files[name.replace(".sh", ".service")]
+
+
+def test_the_review_names_the_file_of_a_nic_that_has_no_script():
+    built = design(gpus=32, server_groups=[THREE_DRIVERS[0], {"server": {"gpus": 8}, "gpus": 16}])
+    (path,) = (path for path, _ in host_files(built) if path.endswith(".txt"))
+    (finding,) = (finding for finding in fabricdesign.review(built).findings if finding.rule == "host-qos")
+    assert f"hosts/{path}" in finding.fix
 
 
 def test_gpus_that_share_nics_get_one_interface_for_each_nic():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from fabricdesign.catalog import Cable, DirectAttachCable, Part, Switch, Transceiver
-from fabricdesign.model import Device, Sizing
+from fabricdesign.model import Device
 
 BY_SPECIFICATION = "order by specification"
 
@@ -20,7 +20,7 @@ class OrderedAs(NamedTuple):
     """The vendors whose hosts a plug must be coded for, where no part number says so."""
 
 
-def host_vendor(device: Device, sizing: Sizing | None = None) -> str:
+def host_vendor(device: Device) -> str:
     """Name the vendor for which plugs in this device must be coded, or return an empty string if it is not known."""
     if isinstance(device.model, Switch):
         return device.model.vendor or ""

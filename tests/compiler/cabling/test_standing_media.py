@@ -113,6 +113,21 @@ def test_a_new_server_takes_the_free_legs_of_standing_breakouts_even_if_they_are
     check_sound(after)
 
 
+@pytest.mark.parametrize("is_listed", [True, False], ids=["discontinued", "gone"])
+def test_a_cable_that_is_no_longer_sold_stays_and_is_not_bought(is_listed):
+    before = design(gpus=3, **ONE_RACK)
+    (part,) = {part for _, part, *_ in media_by_link(before).values()}
+    spec = load_spec(BASE | ONE_RACK | {"gpus": 6})
+    cables = dict(spec.catalog.assemblies)
+    discontinued = cables.pop(part).model_copy(update={"discontinued": True})
+    if is_listed:
+        cables[part] = discontinued
+    after = compile_spec(replace(spec, catalog=replace(spec.catalog, assemblies=cables)), before)
+    assert recabled(before, after) == []
+    assert sum(line.quantity for line in after.bom if line.part == part) == 2
+    check_sound(after)
+
+
 def test_a_moved_server_gets_longer_cables_and_keeps_its_transceivers():
     before = two_tiers()
     far_rack = before.floor.rack_of("server0032").name
