@@ -140,7 +140,7 @@ def choice_text(cabling: CablingResult, totals: CostTotals, full_size_gpus: int 
     if cabling.origin in (MediaOrigin.STORED, MediaOrigin.EDITED):
         return f"{text}, as the bundle lists them"
     if cabling.origin == MediaOrigin.AROUND_BASELINE:
-        text += f", with what stands; the rest is {proof.removesuffix(',')}"
+        text += f", {proof} given what stands, which it includes"
     else:
         text += f", {proof} for this floor plan"
     if full_size_gpus:

@@ -11,6 +11,7 @@ from fabricdesign.report.design_result import DesignReviewResult
 from fabricdesign.report.failures import FAILURE_HEADER, failure_rows
 from fabricdesign.report.figures import assumed_by_section, design_figures
 from fabricdesign.report.result import AnyReviewResult, FigureRow, verdict_text
+from fabricdesign.units import counted
 
 
 def print_review(out: Printer, result: AnyReviewResult, figures: Iterable[FigureRow], *, failure_table: bool) -> None:
@@ -48,7 +49,7 @@ def _print_assumed(out: Printer, result: DesignReviewResult, verbose: bool) -> N
 
     first_line = list(top_level)
     if sections and not verbose:
-        first_line.append(f"{len(result.assumed) - len(top_level)} more keys, which --verbose lists")
+        first_line.append(f"{counted(len(result.assumed) - len(top_level), 'more key')}, which --verbose lists")
 
     out.line("\nAssumed", "bold")
     out.rows([[Text(", ".join(first_line), "dim")]])
