@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -31,11 +32,19 @@ from fabricdesign.diff.result import (
     FindingChanges,
     RackChanges,
 )
+from fabricdesign.diff.schedule import schedule_work
+from fabricdesign.diff.step_result import BisectionFloor
+from fabricdesign.diff.steps import work_steps
+from fabricdesign.diff.work_order.files import work_order_files
+from fabricdesign.diff.work_order.folder import check_replaceable, write_folder
+from fabricdesign.diff.work_order.interim_design import outage_reason
 from fabricdesign.diff.work_table import work_rows, work_totals, write_work_csv
 from fabricdesign.errors import InputError, Problem
 from fabricdesign.model import Design
 from fabricdesign.report.design_result import DesignReviewResult, design_review_result
 from fabricdesign.report.findings import FindingResult
+
+DEFAULT_MIN_SHARE = 0.75
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -70,20 +79,33 @@ class _ReviewedSide:
     summary: DiffSide
 
 
+def parse_min_share(text: str) -> float:
+    """Read `--min-bisection` as a share of 1. It needs its percent sign, since `0.9` or `1` has two readings."""
+    percent = re.fullmatch(r"\s*([0-9]{1,3}(?:\.[0-9]{1,6})?)\s*%\s*", text)
+    if not percent or float(percent[1]) > 100:
+        raise InputError.at(("--min-bisection",), f"'{text}' is no percentage from 0% to 100%", "write it like 90%")
+    return float(percent[1]) / 100
+
+
 def diff_designs(
     old_path: Path,
     new_path: Path,
     *,
     show: Sequence[str] = (),
     csv_path: Path | None = None,
+    work_order: Path | None = None,
+    min_share: float = DEFAULT_MIN_SHARE,
     most_rows: int | None = None,
     on_step: Callable[[str], None] = lambda step: None,
 ) -> DesignDiff:
     """Compare two designs, each given as an intent, a bundle's folder or its manifest.
 
     `show` holds the patterns of the files to make patches of, and `csv_path` is where to write the cable work.
+    `work_order` is the folder to write the steps to, each of which is to keep `min_share` of the bisection.
     `most_rows` shortens the list of addresses, and each action's list of links, but leaves totals and CSV whole.
     """
+    if work_order:
+        check_replaceable(work_order)
     old_loaded, new_loaded = _load_all([old_path, new_path], on_step)
     old = _reviewed(old_loaded, show, on_step)
     new = _reviewed(new_loaded, show, on_step)
@@ -91,12 +113,14 @@ def diff_designs(
     patches = file_patches(old.files, new.files, show)
     files = file_changes(old.files, new.files)
     found = difference(old.design, new.design)
-    if csv_path:
-        write_work_csv(csv_path, found.cables)
-    return DesignDiff(
+    files_differ = bool(files.changed or files.removed or files.added)
+    on_step("ordering the work")
+    schedule = schedule_work(old.design, new.design, found.cables, min_share)
+    work = schedule.work
+    diff = DesignDiff(
         old=old.summary,
         new=new.summary,
-        same_build=found.is_empty and not (files.changed or files.removed or files.added),
+        same_build=found.is_empty and not files_differ,
         figures=figure_changes(old.review, new.review),
         findings=FindingChanges(
             new=_findings_only_in(new.review, other=old.review),
@@ -110,14 +134,25 @@ def diff_designs(
         ),
         devices=_devices_with_totals(found.devices),
         cables=CableChanges(
-            untouched_links=found.cables.untouched_links,
-            totals=work_totals(found.cables),
-            rows=tuple(work_rows(found.cables, most_rows)),
+            untouched_links=work.untouched_links,
+            totals=work_totals(work),
+            rows=tuple(work_rows(work, most_rows)),
         ),
         addresses=_addresses_with_totals(found.addresses, most_rows),
         files=files,
         patches=patches,
+        bisection_floor=BisectionFloor(
+            min_share=min_share, intact_gbps=schedule.intact_gbps, required_gbps=schedule.required_gbps
+        ),
+        outage=outage_reason(old.design, new.design),
+        steps=work_steps(schedule, found.devices, files_differ=files_differ, most_rows=most_rows),
     )
+    if work_order:
+        on_step("writing the work order")
+        write_folder(work_order, work_order_files(diff, old.design, new.design, schedule))
+    if csv_path:
+        write_work_csv(csv_path, work)
+    return diff
 
 
 def difference(old: Design, new: Design) -> Difference:

@@ -35,7 +35,7 @@ def _installed(device: Device, network: Network, floor: Floor) -> InstalledDevic
     return InstalledDevice(
         role=device.role,
         model=device.model.id,
-        nic=network.sizing.spec.host.nic.id if device.role == "server" else "",
+        nic=device.nic.id if device.nic and device.role == "server" else "",
         protocol=network.fabric.protocol if device.tier != SERVER else "",
         nos=device.nos,
         rack=rack.name,

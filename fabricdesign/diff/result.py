@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Annotated
 
 from fabricdesign.diff.figures import FigureChanges
+from fabricdesign.diff.step_result import BisectionFloor, WorkStep
 from fabricdesign.diff.work_row import CableAction, CableWorkRow
 from fabricdesign.enums import NetworkName, PriceBasis
 from fabricdesign.output.json_text import Json, JsonName
@@ -216,7 +217,7 @@ class ActionTotals:
 
 @dataclass(frozen=True, kw_only=True)
 class CableChanges:
-    """The work on cables. It is no sequence that keeps traffic flowing: a row may need what a later one frees."""
+    """The work on cables. Its rows are in no order that keeps traffic flowing; `steps` gives them one."""
 
     untouched_links: int
     """How many links need no work."""
@@ -314,3 +315,9 @@ class DesignDiff:
     """The config files that differ."""
     patches: dict[str, str]
     """A unified diff for each path that `--show` names and that differs."""
+    bisection_floor: BisectionFloor
+    """The bisection that the steps are to keep."""
+    outage: str | None
+    """A change to a whole network that stops its traffic whatever the steps state, or null if there is none."""
+    steps: tuple[WorkStep, ...]
+    """The work in the order to do it. No step needs a port or a part that a later one frees."""

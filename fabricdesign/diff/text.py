@@ -27,6 +27,7 @@ from fabricdesign.diff.result import (
     PartsList,
     RackChanges,
 )
+from fabricdesign.diff.step_text import print_steps
 from fabricdesign.diff.work_row import CableAction
 from fabricdesign.enums import PriceBasis
 from fabricdesign.output.json_text import json_data
@@ -52,16 +53,23 @@ _DEVICE_CHANGE_WORDS = {
     DeviceChangeKind.REINSTALLED: "with another OS",
 }
 _ADDRESS_KIND_WORDS = {AddressKind.ASN: "ASNs", AddressKind.LOOPBACK: "loopbacks", AddressKind.LINK: "on links"}
-_MORE_HINT = "--format json lists everything, --csv FILE writes the cable work, --show DEVICE prints changed lines."
+_MORE_HINT = "--work-order DIR writes the steps, --show DEVICE prints changed lines, --format json lists everything."
 
 
 def print_diff_json(diff: DesignDiff) -> None:
     """Print a line for each row of a list, which suits grep, and is many times faster than indenting the rows too."""
-    # The two longest lists hold only plain values, so their rows skip the general conversion, which takes seconds.
-    without_long_lists = replace(diff, cables=replace(diff.cables, rows=()), addresses=replace(diff.addresses, rows=()))
+    # The longest lists hold only plain values, so their rows skip the general conversion, which takes seconds.
+    without_long_lists = replace(
+        diff,
+        cables=replace(diff.cables, rows=()),
+        addresses=replace(diff.addresses, rows=()),
+        steps=tuple(replace(step, rows=()) for step in diff.steps),
+    )
     data = json_data(without_long_lists)
     data["cables"]["rows"] = [vars(row) for row in diff.cables.rows]
     data["addresses"]["rows"] = [vars(row) for row in diff.addresses.rows]
+    for step, step_data in zip(diff.steps, data["steps"], strict=True):
+        step_data["rows"] = [vars(row) for row in step.rows]
     print(_json_with_a_line_per_row(data))
 
 
@@ -71,7 +79,11 @@ def _json_with_a_line_per_row(value: object, indent: str = "") -> str:
         lines = [f"{inner}{json.dumps(key)}: {_json_with_a_line_per_row(item, inner)}" for key, item in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list) and value:
-        lines = [inner + json.dumps(row) for row in value]
+        has_rows_inside = isinstance(value[0], dict) and "rows" in value[0]
+        if has_rows_inside:
+            lines = [inner + _json_with_a_line_per_row(item, inner) for item in value]
+        else:
+            lines = [inner + json.dumps(row) for row in value]
         return "[\n" + ",\n".join(lines) + f"\n{indent}]"
     return json.dumps(value)
 
@@ -110,6 +122,7 @@ def print_diff(diff: DesignDiff) -> None:
             *_finding_rows(diff.findings),
         ]
     )
+    print_steps(out, diff)
     out.line(f"\n{_MORE_HINT}", "dim")
 
 

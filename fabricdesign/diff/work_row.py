@@ -23,6 +23,8 @@ class CableAction(StrEnum):
     """It has the same parts, in a replaced device."""
     RELABEL = "relabel"
     """Only a port's name, the label or the speed differs."""
+    RECONFIGURE = "reconfigure"
+    """Only in a step: its cable stays, but it goes down while its addresses or a device at its ends change."""
     ADD = "add"
     """It shares no end with a link of the old design."""
 

@@ -1,0 +1,99 @@
+"""Words what each step does to devices: racking, draining, loading configs, and the audit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from fabricdesign.diff.devices import installed_devices
+from fabricdesign.diff.result import DeviceChange, DeviceChangeKind, InstalledDevice
+from fabricdesign.diff.schedule import Schedule
+from fabricdesign.diff.step_result import WorkStep
+from fabricdesign.diff.work_order.task import CrewTask, TaskKind
+from fabricdesign.model import Design
+from fabricdesign.units import counted
+
+_STARTS_BLANK = {DeviceChangeKind.ADDED, DeviceChangeKind.REPLACED, DeviceChangeKind.REINSTALLED}
+
+
+class DeviceTasks:
+    """Knows how each device changes, and where it stands before and after."""
+
+    def __init__(self, old: Design, new: Design, schedule: Schedule, changes: Sequence[DeviceChange]) -> None:
+        self._schedule = schedule
+        self._old = installed_devices(old)
+        self._new = installed_devices(new)
+        self._changes = {device.name: set(device.changes) for device in changes}
+
+    def unracked(self) -> set[str]:
+        """Name the devices that are taken out of their place, as one that only gets another OS is not."""
+        return {name for name in self._changes if name in self._old and not self._only_changes_os(name)}
+
+    def blank(self, step: WorkStep) -> set[str]:
+        """Name the devices that have no config when the step puts them in."""
+        return {device.name for device in step.put_in if self._changes[device.name] & _STARTS_BLANK}
+
+    def role(self, name: str) -> str:
+        return (self._new.get(name) or self._old[name]).role
+
+    def of_step(self, step: WorkStep, paths_by_device: Mapping[str, Sequence[str]]) -> Iterator[CrewTask]:
+        """Yield a step's tasks but for its cables. `paths_by_device` lists the files that it changes."""
+        for device in step.taken_out:
+            if not self._only_changes_os(device.name):
+                yield _task(TaskKind.TAKE_OUT, device.name, self._old, self._fate(device.name))
+
+        # A new device waits for the drain if it may need the units or the power of one that this step takes out.
+        racks_in_flux = {device.rack for device in step.taken_out}
+        installed_first = set()
+        for device in step.put_in:
+            if device.name not in self._old and device.rack not in racks_in_flux:
+                installed_first.add(device.name)
+            kind = TaskKind.INSTALL if device.name in installed_first else TaskKind.PUT_IN
+            yield _task(kind, device.name, self._new, self._source(device.name))
+        for name, paths in paths_by_device.items():
+            kind = TaskKind.CONFIGURE if name in installed_first else TaskKind.LOAD
+            yield _task(kind, name, self._after(step.number, name), ", ".join(paths))
+
+        for name in step.hosts_cut_off:
+            yield _task(TaskKind.STOP_JOBS, name, self._after(step.number - 1, name))
+        for name in step.drain:
+            yield _task(TaskKind.DRAIN, name, self._after(step.number - 1, name))
+        for network, links in step.correct_links.items():
+            yield CrewTask(kind=TaskKind.VERIFY, subject=network, instruction=f"{counted(links, 'link')} correct")
+        gone = {device.name for device in step.taken_out} - {device.name for device in step.put_in}
+        for name in step.drain:
+            if name not in gone:
+                yield _task(TaskKind.UNDRAIN, name, self._after(step.number, name))
+
+    def _only_changes_os(self, name: str) -> bool:
+        return self._changes[name] == {DeviceChangeKind.REINSTALLED}
+
+    def _after(self, step: int, name: str) -> Mapping[str, InstalledDevice]:
+        """Give the devices of the design that says where this one stands after a step."""
+        is_new = name in self._new and self._schedule.put_in_step.get(name, 0) <= step
+        return self._new if is_new or name not in self._old else self._old
+
+    def _fate(self, name: str) -> str:
+        model = self._old[name].model
+        if self._changes[name] & {DeviceChangeKind.REMOVED, DeviceChangeKind.REPLACED}:
+            return f"Take out the {model}. It does not return under this name."
+        return f"Take out the {model}, and keep it for step {self._schedule.put_in_step[name]}."
+
+    def _source(self, name: str) -> str:
+        device = self._new[name]
+        changes = self._changes[name]
+        if self._only_changes_os(name):
+            return f"Install {device.nos} on it, where it stands."
+        if changes & {DeviceChangeKind.ADDED, DeviceChangeKind.REPLACED}:
+            return f"Rack and power: {', '.join(filter(None, (device.model, device.nic, device.nos)))}."
+        text = f"Rack and power the {device.model} from {_place(self._old[name])}."
+        if DeviceChangeKind.REINSTALLED in changes:
+            text += f" Install {device.nos} on it."
+        return text
+
+
+def _task(kind: TaskKind, name: str, devices: Mapping[str, InstalledDevice], instruction: str = "") -> CrewTask:
+    return CrewTask(kind=kind, subject=name, instruction=instruction, place=(_place(devices[name]),))
+
+
+def _place(device: InstalledDevice) -> str:
+    return f"{device.rack} U{device.unit}"

@@ -1,0 +1,38 @@
+"""One line of a work order, which the page and the CSV file both show."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class TaskKind(StrEnum):
+    """What a line asks for. Within a step, the kinds are done in this order."""
+
+    INSTALL = "install"
+    CONFIGURE = "configure"
+    STOP_JOBS = "stop jobs"
+    DRAIN = "drain"
+    SHUT = "shut"
+    UNPLUG = "unplug"
+    TAKE_OUT = "take out"
+    PUT_IN = "put in"
+    PLUG = "plug"
+    RELABEL = "relabel"
+    LOAD = "load"
+    VERIFY = "verify"
+    UNDRAIN = "undrain"
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrewTask:
+    """One thing to do and tick off."""
+
+    kind: TaskKind
+    subject: str
+    """The device's name, the cable's label, or the network to verify."""
+    instruction: str = ""
+    place: tuple[str, ...] = ()
+    """Where the device stands, or each plug at the cable's lower end."""
+    far_place: tuple[str, ...] = ()
+    """Each plug at the cable's upper end."""
