@@ -62,7 +62,7 @@ def _bought_early(design: Design) -> Growth | None:
         return None
     # The design with the fewest switches may have more links or more expensive cables, and then none are bought early.
     return Growth(
-        gpus=design.spec.fabric.servers * design.spec.fabric.rails,
+        gpus=design.spec.fabric.servers * design.spec.fabric.rails * design.spec.fabric.gpus_per_nic,
         early_switches=max(0, _switch_count(design) - _switch_count(smallest)),
         early_links=max(0, _link_count(design) - _link_count(smallest)),
         early_cost=max(0, round(design.bom.cost - smallest.bom.cost, 2)),

@@ -63,7 +63,7 @@ def moved_links(old, new, prefix=""):
     return sorted(old.links(prefix).keys() - new.links(prefix).keys())
 
 
-def check_what_stands_stays(old, new, gone=()):
+def check_what_stands_stays(old, new, gone=(), replugged_switch=""):
     """Assert that no device or host link is disturbed, and that every link that stays keeps all that it had."""
     for prefix in NETWORK_PREFIXES:
         old_devices = old.devices(prefix)
@@ -75,7 +75,7 @@ def check_what_stands_stays(old, new, gone=()):
         for link, row in old.links(prefix).items():
             if link in new_links:
                 assert cells(new_links[link], KEPT_BY_A_LINK) == cells(row, KEPT_BY_A_LINK), link
-            else:
+            elif row["b_device"] != replugged_switch:
                 assert row["a_device"] in gone or old_devices[row["a_device"]]["role"] in ("leaf", "spine"), link
 
 

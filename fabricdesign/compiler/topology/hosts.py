@@ -32,12 +32,10 @@ class _NicPort(NamedTuple):
 
 def gpu_hosts(spec: FabricSpec) -> list[Host]:
     """Name the GPU servers, and give each its ports in the GPU fabric."""
-    rack_numbers = [position // spec.servers_per_rack + 1 for position in range(spec.servers)]
-    names = spec.names["server"].make(spec.servers, rack=rack_numbers)
     hosts = []
     kind = spec.host_at(0)
     ports = _gpu_server_ports(spec, kind)
-    for position, name in enumerate(names):
+    for position, name in enumerate(spec.server_names()):
         if spec.host_at(position) is not kind:
             kind = spec.host_at(position)
             ports = _gpu_server_ports(spec, kind)
@@ -73,8 +71,14 @@ def frontend_hosts(spec: FabricSpec, servers: Sequence[Device]) -> list[Host]:
             device = Device(name=name, tier=SERVER, model=group.model, position=position, kind=group.role, nic=nic)
             hosts.append(Host(device, ports))
     server_links = spec.servers * spec.rails - sum(len(host.ports) for host in hosts)
-    ports = _consecutive_ports(spec.names["interface"].make(server_links // len(servers)), spec.host.mode)
-    return hosts + [Host(replace(server, nic=spec.host.nic), ports) for server in servers]
+    port_names = spec.names["interface"].make(server_links // len(servers))
+    ports_by_mode: dict[PortMode, tuple[Port, ...]] = {}
+    for server in servers:
+        kind = spec.host_at(server.position)
+        if kind.mode not in ports_by_mode:
+            ports_by_mode[kind.mode] = _consecutive_ports(port_names, kind.mode)
+        hosts.append(Host(replace(server, nic=kind.nic), ports_by_mode[kind.mode]))
+    return hosts
 
 
 def count_management_ports(sizings: Sequence[Sizing]) -> int:
