@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fabricdesign.analysis import bisection
+from fabricdesign.analysis import bisection, path_counts
 from fabricdesign.diff.cable_work import CableWork
 from fabricdesign.diff.numbered_links import NumberedLinks, matching_rows
 from fabricdesign.diff.schedule.jobs import UNTOUCHED
@@ -61,7 +61,11 @@ class NetworkInTransition:
         carries = in_service[self._is_relevant] & fabric.links_kept(devices=switches)
         if not carries.any():
             return 0
-        return bisection(replace(fabric, links=take(fabric.links, carries))).lower_gbps
+        in_step = replace(fabric, links=take(fabric.links, carries))
+        # A max-flow may take paths that turn back up, which routing never does.
+        if path_counts(in_step).unreachable_pairs:
+            return 0
+        return bisection(in_step).lower_gbps
 
     def _old_endpoints(self, old: Fabric, work: CableWork) -> Ints:
         """Give each new link the endpoint that its host's port had in the old fabric, if it had one."""
