@@ -106,6 +106,7 @@ def resolve(
         # What is inherited depends on the other keys, so their problems come first.
         if steps.problems or invalid_keys:
             raise IntentError(*steps.problems)
+        catalog = baseline.with_dropped_parts(catalog)
         intent = baseline.fit_to_change(intent, catalog)
     if catalog_is_complete:
         _check_named_parts(intent, catalog, steps)

@@ -69,7 +69,7 @@ def find_edits(
     edits: dict[str, list[Edit]] = {racks.name: [Edit(f"{name} stands in a new place") for name in moved_racks]}
     may_change_media = bool(moved_racks) or (racks.is_edited and bundle.manifest.version == 1)
     built_places = _built_places(racks)
-    is_rewired = any(own.links.is_edited or own.cables.is_edited for own in tables.values())
+    is_rewired = any(links.is_edited or cables.is_edited for _, links, cables in tables.values())
     built_links = _built_links(bundle) if is_rewired else None
     for name, (devices, links, cables) in tables.items():
         if devices.is_edited:

@@ -13,6 +13,7 @@ from fabricdesign.catalog import Catalog
 from fabricdesign.errors import IntentError, Problem
 from fabricdesign.files import Document
 from fabricdesign.intent.baseline.merge import Inheritance, inherit
+from fabricdesign.intent.baseline.parts import with_dropped_parts
 from fabricdesign.intent.baseline.stale_keys import dropped_port_notices, fit_to_change, renaming_problems
 from fabricdesign.intent.baseline.tenants import fit_tenants, new_server_notices
 from fabricdesign.intent.schema import Intent
@@ -24,6 +25,10 @@ class Baseline:
     """The steps that a baseline adds to resolving an intent, in their order."""
 
     inheritance: Inheritance
+
+    def with_dropped_parts(self, catalog: Catalog) -> Catalog:
+        """Add the hardware that the baseline knows, and today's catalog does not."""
+        return with_dropped_parts(catalog, self.inheritance.folder)
 
     def fit_to_change(self, intent: Intent, catalog: Catalog) -> Intent:
         """Take out the inherited keys that the change makes stale."""
