@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fabricdesign.catalog import PatchCable
 from fabricdesign.compiler.cabling import NO_TRANSCEIVER, SiteParts, cable_table
 from fabricdesign.compiler.stored.network_tables import ENDS
 from fabricdesign.compiler.stored.table import StoredTable, lookup, parse_amount, refuse
@@ -34,6 +35,9 @@ def read_cables(spec: Spec, fabric: Fabric, floor: Floor, table: StoredTable) ->
     first_row = np.array([first_row_by_label.setdefault(label, row) for row, label in enumerate(labels)], np.int64)
     refuse(_disagreeing_rows(table, "cable_part", first_row, np.flatnonzero(part != part[first_row])))
     refuse(_disagreeing_rows(table, "length_m", first_row, np.flatnonzero(length_m != length_m[first_row])))
+    is_patch_cable = np.array([isinstance(cable, PatchCable) for cable in parts.cables])[part]
+    for end, transceiver in zip(ENDS, (a_transceiver, b_transceiver), strict=True):
+        refuse(_unpluggable_ends(table, f"{end}_module", np.flatnonzero(is_patch_cable != (transceiver >= 0))))
     return cable_table(
         fabric,
         parts,
@@ -58,6 +62,15 @@ def _parse_length_m(text: str) -> float:
     if not 0 < length_m <= _LONGEST_CABLE_M:
         raise BadValueError(f"{text} is no length of a cable", "write its meters, such as 30")
     return length_m
+
+
+def _unpluggable_ends(table: StoredTable, heading: str, rows: Ints) -> Iterator[Problem]:
+    for row in rows.tolist():
+        part = table["cable_part"][row]
+        if table[heading][row]:
+            yield table.problem(row, heading, f"{part} has its own plugs, and takes no transceiver", "leave it empty")
+        else:
+            yield table.problem(row, heading, f"{part} needs a transceiver at each end", "name one, or a DAC or AOC")
 
 
 def _disagreeing_rows(table: StoredTable, heading: str, first_row: Ints, rows: Ints) -> Iterator[Problem]:

@@ -13,7 +13,7 @@ from fabricdesign.compiler.stages import assemble, complete_network
 from fabricdesign.compiler.stored.cables import read_cables
 from fabricdesign.compiler.stored.devices import StoredDevices, read_devices
 from fabricdesign.compiler.stored.edits import find_edits
-from fabricdesign.compiler.stored.facts import DesignFacts, NetworkFacts
+from fabricdesign.compiler.stored.facts import DesignFacts, NetworkFacts, SizingFacts
 from fabricdesign.compiler.stored.folder import BundleFolder, open_bundle, table_name
 from fabricdesign.compiler.stored.links import read_fabric
 from fabricdesign.compiler.stored.network_tables import NetworkTables, read_network_tables
@@ -155,7 +155,17 @@ class _BundleReader:
         fabric = self.fabrics[name]
         tables = self.tables[name]
         facts = self.facts["networks"].get(name)
-        sizing = _stored_sizing(self.network_specs[name], fabric, facts)
+        network_spec = self.network_specs[name]
+        if (
+            name == NetworkName.MANAGEMENT
+            and self.spec.servers < self.spec.fabric.servers
+            and facts
+            and facts["sizing"]
+        ):
+            # The management network keeps its sizing for `grow_to`, of which only a part is there to be counted.
+            sizing = _built_sizing(network_spec, facts["sizing"])
+        else:
+            sizing = _stored_sizing(network_spec, fabric, facts)
         cables = read_cables(self.spec, fabric, self.floor, tables.cables)
         # With `grow_to`, the switches were configured for the full size.
         wired = WiredNetwork(sizing.full or sizing, fabric)
@@ -176,22 +186,20 @@ class _BundleReader:
         return {table.name: table.sha256 for table in tables if not table.has_users_columns}
 
 
+def _built_sizing(network: FabricSpec, facts: SizingFacts) -> Sizing:
+    return Sizing(replace(network, servers=facts["servers"]), facts["shape"])
+
+
 def _stored_sizing(network: FabricSpec, fabric: Fabric, facts: NetworkFacts | None) -> Sizing:
     """Give the sizing that was stored as long as the tables bear it out, and otherwise count what they have."""
     counted = counted_sizing(network, fabric)
     if facts is None:
         sizing = replace(counted, counted=None)
-    elif built := facts["sizing"]:
-        full = None
-        if built_full := facts["full_sizing"]:
-            full = Sizing(replace(network, servers=built_full["servers"]), built_full["shape"])
-        sizing = Sizing(replace(network, servers=built["servers"]), built["shape"], full=full)
+    elif facts["sizing"]:
+        full = _built_sizing(network, facts["full_sizing"]) if facts["full_sizing"] else None
+        sizing = replace(_built_sizing(network, facts["sizing"]), full=full)
     else:
         return counted
-    # The management network is sized for `grow_to` whole, while only some of its hosts are there.
-    is_part_of_its_sizing = network.network == NetworkName.MANAGEMENT and facts is not None
-    if is_part_of_its_sizing and len(fabric.switches) < sum(sizing.switches_by_tier):
-        return sizing
     has_same_counts = sizing.totals() == counted.totals() and sizing.pods == counted.pods
     return sizing if has_same_counts else counted
 

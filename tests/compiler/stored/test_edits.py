@@ -43,9 +43,9 @@ def test_a_longer_cable_is_bought_named_and_not_called_optimal(bundle):
 
 def test_a_transceiver_that_does_not_fit_is_an_error_finding(bundle):
     with editing(bundle / "cables.csv") as rows:
-        rows[0]["a_module"] = ""
+        rows[0]["a_module"] = rows[0]["b_module"]
     _, notes, errors = reviewed(bundle)
-    assert "server0001:rail0 has no transceiver" in notes["cables.csv"]
+    assert f"server0001:rail0 has {rows[0]['b_module']} for " in notes["cables.csv"]
     assert "optics-fit" in errors
 
 
@@ -115,10 +115,11 @@ def test_tables_that_a_spreadsheet_sorted_and_saved_give_the_same_design(built, 
         ("devices.csv", 1, {"model": "dgx-b200"}, "dgx-h100 in the bundle's intent"),
         ("devices.csv", 1, {"name": "SERVER0001"}, "is on line 2 too"),
         ("links.csv", 3, {"b_port": "Ethernet200"}, "is not in cables.csv"),
-        ("links.csv", 3, {"b_port": "Ethernet0"}, "has another link on line 2"),
+        ("links.csv", 9, {"b_port": "Ethernet0"}, "has another link on line"),
         ("links.csv", 3, {"a_ip": "10.0.0.256/31"}, "is not an IPv4 address"),
         ("links.csv", 3, {"speed_gbps": "300"}, "has no 300G port"),
         ("cables.csv", 3, {"cable_part": "string"}, "is not in the catalog's cables"),
+        ("cables.csv", 3, {"a_module": ""}, "needs a transceiver at each end"),
         ("cables.csv", 3, {"length_m": "0"}, "is no length"),
         ("cables.csv", 3, {"cable": "server0001-rail0", "length_m": "30"}, "edit all rows of one cable alike"),
         ("racks.csv", 1, {"row": "1", "position": "1"}, "stands in the same place"),
