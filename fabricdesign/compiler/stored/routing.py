@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from netaddr import IPNetwork
 
 from fabricdesign.compiler.addressing import plan_routing
+from fabricdesign.compiler.addressing.addresses import host_summaries
 from fabricdesign.compiler.stored.facts import NetworkFacts
 from fabricdesign.compiler.stored.network_tables import ENDS, NetworkTables
 from fabricdesign.compiler.stored.table import (
@@ -20,7 +22,7 @@ from fabricdesign.compiler.stored.table import (
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.errors import Problem
 from fabricdesign.intent import Spec
-from fabricdesign.model import SERVER, Bools, Cables, Network, RoutingPlan
+from fabricdesign.model import SERVER, Bools, Cables, Fabric, Network, RoutingPlan
 from fabricdesign.model.routing import LinkAddresses, Routers
 
 _POINT_TO_POINT_PREFIX_LENGTH = 31
@@ -46,33 +48,43 @@ def read_routing(
     links = _link_addresses(wired, tables.links)
 
     # Format 1 stores no summaries, and was always numbered by position.
-    standing = None
-    if facts:
-        zeros = np.zeros_like(asn)
-        as_stored = RoutingPlan(
-            routers=Routers(loopback=loopback, asn=asn, max_paths=zeros, tenant=zeros),
-            links=links,
-            tenants=facts["tenants"],
-            summaries=facts["summaries"],
-            load_balancing=wired.sizing.spec.load_balancing,
-            loopback_overlay=facts["loopback_overlay"],
-        )
-        standing = Network(sizing=wired.sizing, fabric=fabric, cables=cables, routing=as_stored, lossless=None)
+    summaries = facts["summaries"] if facts else host_summaries(spec, wired)
+    zeros = np.zeros_like(asn)
+    as_stored = RoutingPlan(
+        routers=Routers(loopback=loopback, asn=asn, max_paths=zeros, tenant=zeros),
+        links=links,
+        tenants=facts["tenants"] if facts else (),
+        summaries=summaries,
+        load_balancing=wired.sizing.spec.load_balancing,
+        loopback_overlay=False,
+    )
+    standing = Network(sizing=wired.sizing, fabric=fabric, cables=cables, routing=as_stored, lossless=None)
     plan = plan_routing(spec, wired, standing)
-    plan = replace(plan, links=links, routers=replace(plan.routers, loopback=loopback, asn=asn))
+    routers = replace(plan.routers, loopback=loopback, asn=asn)
+    # The stored summaries keep their order, and a leaf that was added by hand gets one from the plan.
+    added = {leaf: prefixes for leaf, prefixes in plan.summaries.items() if leaf not in summaries}
+    plan = replace(plan, links=links, routers=routers, summaries=summaries | added)
+    if tables.links.is_edited:
+        refuse(_unannounced_hosts(fabric, plan, tables.links))
     if not facts:
         return plan
 
-    max_paths = plan.routers.max_paths.copy()
+    max_paths = routers.max_paths.copy()
     for index, name in enumerate(fabric.names):
         if is_switch[index] and name in facts["switches"]:
             max_paths[index] = facts["switches"][name]["max_paths"]
-    return replace(
-        plan,
-        routers=replace(plan.routers, max_paths=max_paths),
-        summaries={**plan.summaries, **facts["summaries"]},
-        loopback_overlay=facts["loopback_overlay"],
-    )
+    return replace(plan, routers=replace(routers, max_paths=max_paths), loopback_overlay=facts["loopback_overlay"])
+
+
+def _unannounced_hosts(fabric: Fabric, plan: RoutingPlan, table: StoredTable) -> Iterator[Problem]:
+    """Report each host address outside the summaries of its leaf, since no other switch would have a route to it."""
+    blocks_by_leaf = {leaf: [IPNetwork(prefix) for prefix in prefixes] for leaf, prefixes in plan.summaries.items()}
+    for row in np.flatnonzero(fabric.link_tier == SERVER).tolist():
+        leaf = fabric.names[fabric.links.b[row]]
+        address = int(plan.links.a_ip[row])
+        if not any(block.first <= address <= block.last for block in blocks_by_leaf[leaf]):
+            message = f"{table['a_ip'][row]} is outside what {leaf} announces, so no other leaf could reach it"
+            yield table.problem(row, "a_ip", message, f"number both ends from {' or '.join(plan.summaries[leaf])}")
 
 
 def _link_addresses(wired: WiredNetwork, table: StoredTable) -> LinkAddresses:
