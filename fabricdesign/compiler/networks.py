@@ -10,7 +10,7 @@ import numpy as np
 
 from fabricdesign.compiler import topology
 from fabricdesign.compiler.limits import refuse_too_many_links
-from fabricdesign.compiler.rewiring import rewire
+from fabricdesign.compiler.rewiring import rewire, wire_mixed_speeds
 from fabricdesign.compiler.standing import NEW, standing_links
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.compiler.topology.counted_sizing import counted_sizing
@@ -103,21 +103,13 @@ def _wire_network(
         planned = topology.wire(sizing, hosts)
     else:
         sizing = None
-        planned = _wire_speed_by_speed(spec, network, hosts)
+        planned = wire_mixed_speeds(spec, network, hosts)
     fabric = with_exceptions(spec, network, planned)
     if retired:
         fabric = fabric.only(np.array([name not in retired for name in fabric.names]))
     if sizing is None or fabric is not planned:
         sizing = counted_sizing(network, fabric)
     return WiredNetwork(sizing, fabric)
-
-
-def _wire_speed_by_speed(spec: Spec, network: FabricSpec, hosts: Sequence[Host]) -> Fabric:
-    """Wire server groups of several link speeds: the first group as a fabric of its own, which then grows."""
-    first_group = network.server_groups[0]
-    first_part = replace(network, servers=first_group.servers, server_groups=(first_group,))
-    fabric = topology.wire(size_afresh(spec, first_part), hosts[: first_group.servers])
-    return rewire(spec, network, fabric, hosts)[0]
 
 
 def change_from(baseline: Design, networks: Sequence[WiredNetwork]) -> Change:

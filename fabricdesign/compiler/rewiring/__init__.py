@@ -4,6 +4,6 @@ The work goes from counts to ports: `rail_groups` places the new hosts, `planes`
 switches and how many links join each two, `planning` picks the best plan, and `plugging` gives every link its ports.
 """
 
-from fabricdesign.compiler.rewiring.change import rewire
+from fabricdesign.compiler.rewiring.change import rewire, wire_mixed_speeds
 
-__all__ = ["rewire"]
+__all__ = ["rewire", "wire_mixed_speeds"]

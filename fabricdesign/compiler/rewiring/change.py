@@ -11,7 +11,7 @@ from fabricdesign.compiler.rewiring.conflicts import asks_more, refuse_conflicts
 from fabricdesign.compiler.rewiring.planning import Plan, best_plan
 from fabricdesign.compiler.rewiring.plugging import carry_out
 from fabricdesign.compiler.rewiring.rail_groups import HostPlacer
-from fabricdesign.compiler.rewiring.refusal import why_no_plan
+from fabricdesign.compiler.rewiring.refusal import why_no_fresh_plan, why_no_plan
 from fabricdesign.compiler.rewiring.standing_network import StandingNetwork
 from fabricdesign.compiler.standing import NEW, standing_links
 from fabricdesign.compiler.topology import size, wire
@@ -20,7 +20,7 @@ from fabricdesign.compiler.topology.hosts import Host
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import FabricSpec, Spec
-from fabricdesign.model import SERVER, Design, Device, Fabric, Floor, Port
+from fabricdesign.model import SERVER, Design, Device, Endpoints, Fabric, Floor, Links, Port
 from fabricdesign.model.change import MoveProof
 from fabricdesign.model.columns import ordinals
 
@@ -64,6 +64,28 @@ def rewire(
         raise IntentError(why_no_plan(network, staying, hosts, lambda network, hosts: plan_for(network, hosts)[1]))
     fabric, moved_links = carry_out(standing_network, plan, hosts)
     return fabric, MoveProof(moved_links=moved_links, bound=plan.bound)
+
+
+def wire_mixed_speeds(spec: Spec, network: FabricSpec, hosts: Sequence[Host]) -> Fabric:
+    """Wire server groups of several link speeds afresh, as a change to a network in which nothing stands."""
+    none = np.zeros(0, np.int64)
+    nothing = Fabric(
+        protocol=network.protocol,
+        devices=(),
+        ports=(),
+        endpoints=Endpoints(server=none, rail=none, plane=none),
+        links=Links(a=none, a_port=none, b=none, b_port=none, speed_gbps=none, endpoint=none),
+        gpus_per_nic=network.gpus_per_nic,
+    )
+    standing_network = StandingNetwork(spec, network, nothing)
+    plan = best_plan(HostPlacer(standing_network, hosts, None, None))
+    if plan is None:
+
+        def plan_for(network: FabricSpec, hosts: Sequence[Host]) -> Plan | None:
+            return best_plan(HostPlacer(StandingNetwork(spec, network, nothing), hosts, None, None))
+
+        raise IntentError(why_no_fresh_plan(network, hosts, plan_for))
+    return carry_out(standing_network, plan, hosts)[0]
 
 
 def _with_listed_hosts(standing: Fabric, hosts: Sequence[Host]) -> Fabric:

@@ -118,7 +118,7 @@ class _Plugging:
     def _renumbered_links(self) -> Links:
         old = self._standing.fabric
         index_by_name = {device.name.lower(): index for index, device in enumerate(self._devices)}
-        new_index = np.array([index_by_name[name.lower()] for name in old.names])
+        new_index = np.array([index_by_name[name.lower()] for name in old.names], np.int64)
         new_endpoint = self._first_endpoint[new_index[old.endpoints.server]] + ordinals(old.endpoints.server)
         links = old.links
         endpoint = np.append(new_endpoint, _NO_ENDPOINT)[links.endpoint]

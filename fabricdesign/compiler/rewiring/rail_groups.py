@@ -77,7 +77,8 @@ class HostPlacer:
     def carried_gbps(self) -> int:
         """Find the most downlink capacity that a standing leaf's uplinks carry within the ratio."""
         plates = [self.standing.faceplates[leaf] for leaf in self._free_ports]
-        return int(max(plate.up.taken * plate.hardware.tier.up.gbps for plate in plates) * self._network.leaf.ratio)
+        uplink_gbps = max((plate.up.taken * plate.hardware.tier.up.gbps for plate in plates), default=0)
+        return int(uplink_gbps * self._network.leaf.ratio)
 
     def place(self, leaf_gbps: int | None) -> list[RailGroup] | None:
         """Place every batch, filling no leaf past this capacity; None if some batch fits no leaf.

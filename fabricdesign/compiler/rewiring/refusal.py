@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+
+import numpy as np
 
 from fabricdesign.compiler.rewiring.conflicts import AFRESH, FIXED_COUNTS
 from fabricdesign.compiler.rewiring.planning import Plan
@@ -13,8 +16,7 @@ from fabricdesign.enums import NetworkName, Striping
 from fabricdesign.errors import Key, Problem, key_text
 from fabricdesign.intent import FabricSpec
 from fabricdesign.model import LEAF, SERVER, SPINE, Fabric
-from fabricdesign.model.columns import totals
-from fabricdesign.units import ratio_text
+from fabricdesign.units import ceil_div, ratio_text
 
 _RATIOS_TO_TRY = ("1", "3/2", "2", "3", "4", "7", "15")
 Planner = Callable[[FabricSpec, Sequence[Host]], Plan | None]
@@ -23,12 +25,21 @@ Planner = Callable[[FabricSpec, Sequence[Host]], Plan | None]
 def why_no_plan(network: FabricSpec, standing: Fabric, hosts: Sequence[Host], plan_for: Planner) -> Problem:
     """Blame the counts that the intent fixes, or else the ports of the switches."""
     fewer_gpus = list(_fix_by_fewer_gpus(network, standing, hosts, plan_for))
-    if problem := _fixed_count_problem(network, hosts, plan_for):
+    if problem := _fixed_count_problem(network, hosts, plan_for, "keeps the baseline"):
         return replace(problem, fix="; or ".join([problem.fix, *fewer_gpus]))
     key, reason = _binding_limit(network, standing, hosts)
     fixes = [*fewer_gpus, *_fix_by_uneven_striping(network, hosts, plan_for), *_fix_by_ratio(network, hosts, plan_for)]
     first_fixes = "; or ".join(fixes) or "keep the baseline's requirements"
     return Problem(key, f"the baseline can't be kept: {reason}", f"{first_fixes}; {AFRESH}")
+
+
+def why_no_fresh_plan(network: FabricSpec, hosts: Sequence[Host], plan_for: Planner) -> Problem:
+    """Say why no fabric serves server groups of several link speeds."""
+    if problem := _fixed_count_problem(network, hosts, plan_for, "serves these server groups"):
+        return problem
+    fixes = [*_fix_by_uneven_striping(network, hosts, plan_for), *_fix_by_ratio(network, hosts, plan_for)]
+    message = f"no fabric of up to three tiers serves these {len(hosts):,} servers with leaves for each link speed"
+    return Problem(("server_groups",), message, "; or ".join([*fixes, "use switches with more ports"]))
 
 
 def _gpu_count_key(network: FabricSpec) -> Key:
@@ -40,11 +51,11 @@ def _binding_limit(network: FabricSpec, standing: Fabric, hosts: Sequence[Host])
     grows = any(host.device.name not in standing for host in hosts)
     key = _gpu_count_key(network) if grows else network.key("oversubscription")
     rows = standing.link_tier == SERVER
-    host_links = totals(standing.links.b[rows], rows[rows], len(standing.devices))
+    host_links = np.bincount(standing.links.b[rows], minlength=len(standing.devices))
     fullest = int(host_links.argmax())
     ratio = ratio_text(network.leaf.ratio)
     tier = network.leaf
-    uplinks = -(-int(host_links[fullest]) * tier.down.gbps // (tier.ratio * tier.up.gbps))
+    uplinks = math.ceil(int(host_links[fullest]) * tier.down.gbps / (tier.ratio * tier.up.gbps))
     if standing.tier[fullest] == LEAF and tier.free_downlinks(uplinks) < host_links[fullest]:
         links = f"{host_links[fullest]} host links"
         return key, f"beside its {links}, {standing.names[fullest]} has too few ports for uplinks at {ratio}"
@@ -56,7 +67,7 @@ def _binding_limit(network: FabricSpec, standing: Fabric, hosts: Sequence[Host])
     return key, f"no {striped}fabric of up to three tiers keeps its leaves and {spines:,} spines and serves {wanted}"
 
 
-def _fixed_count_problem(network: FabricSpec, hosts: Sequence[Host], plan_for: Planner) -> Problem | None:
+def _fixed_count_problem(network: FabricSpec, hosts: Sequence[Host], plan_for: Planner, aim: str) -> Problem | None:
     """Find a key under `topology` without which there is a plan, or else see whether there is one without them all."""
     stated = [field for field in FIXED_COUNTS if field in network.layout.keys]
     choices = [[field] for field in stated]
@@ -67,7 +78,7 @@ def _fixed_count_problem(network: FabricSpec, hosts: Sequence[Host], plan_for: P
         if plan := plan_for(replace(network, layout=freed), hosts):
             keys = [network.layout.keys[field] for field in fields]
             settings = " and ".join(f"topology.{key}: {_value_in(plan, key)}" for key in keys)
-            message = f"no fabric that keeps the baseline has the stated {' and '.join(keys)}"
+            message = f"no fabric that {aim} has the stated {' and '.join(keys)}"
             return Problem(("topology", keys[0]), message, f"set {settings}")
     return None
 
@@ -93,8 +104,8 @@ def _fix_by_fewer_gpus(
     def fits(steps: int) -> bool:
         return plan_for(network, [host for host in hosts if host.device.position < steps * step]) is not None
 
-    works = -(-(max((server.position for server in standing.servers), default=0) + 1) // step)
-    too_many = -(-network.servers // step)
+    works = ceil_div(max((server.position for server in standing.servers), default=0) + 1, step)
+    too_many = ceil_div(network.servers, step)
     if works >= too_many or not fits(works):
         return
     while too_many - works > 1:

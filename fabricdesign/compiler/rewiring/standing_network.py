@@ -95,7 +95,8 @@ class StandingNetwork:
                 return rails
         if network.style == "tor":
             return network.rails_per_plane
-        return max(1, network.rails_per_plane // self.planes[0].count(LEAF))
+        leaves = self.planes[0].count(LEAF) or network.rails_per_plane
+        return max(1, network.rails_per_plane // leaves)
 
     def _read_faceplates(self) -> dict[int, Faceplate]:
         fabric = self.fabric

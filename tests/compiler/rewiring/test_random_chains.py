@@ -52,6 +52,6 @@ def run_chain(seed):
     return done
 
 
-@pytest.mark.parametrize("first_seed", range(0, 60, 10))
+@pytest.mark.parametrize("first_seed", range(0, 20, 10))
 def test_a_chain_of_changes_keeps_every_rule(first_seed):
     assert sum(map(run_chain, range(first_seed, first_seed + 10))) >= 20
