@@ -87,7 +87,7 @@ def test_free_text_stays_text(built):
     holders = {path.name: path for path in folder.rglob("*") if path.is_file() and MARK.encode() in path.read_bytes()}
     # A new file that quotes free text must be looked at, and added here.
     tables = {"bom.csv", "04-manufacturers.csv", "08-devices.csv"}
-    others = {"manifest.json", "review.json", "report.html", "workbook.xlsx", "07-device-types.yaml"}
+    others = {"manifest.json", "design.json", "review.json", "report.html", "workbook.xlsx", "07-device-types.yaml"}
     assert set(holders) == tables | others
     assert "<img" not in holders["report.html"].read_text(encoding="utf-8")
     types = list(yaml.safe_load_all(holders["07-device-types.yaml"].read_text(encoding="utf-8")))

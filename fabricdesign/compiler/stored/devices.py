@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fabricdesign.catalog import Switch
 from fabricdesign.compiler.stored.facts import SwitchFacts
-from fabricdesign.compiler.stored.table import StoredTable, lookup, parse_address, parse_optional_number, refuse
+from fabricdesign.compiler.stored.table import StoredTable, lookup, parse_optional_number, refuse
 from fabricdesign.compiler.topology.hosts import Host
 from fabricdesign.errors import BadValueError, IntentError, Problem, suggest
 from fabricdesign.intent import FabricSpec, Spec
@@ -192,5 +192,5 @@ def _positions_by_loopback(spec: Spec, network: FabricSpec, tier: int, table: St
         return {}
     pool = spec.pools[pool_name(network.network, "loopbacks")]
     first = pool.first + {LEAF: 1, SPINE: pool.size // 2, CORE: 3 * pool.size // 4}[tier]
-    loopbacks = zip(table["name"], table.parsed("loopback", parse_address), strict=True)
-    return {name: loopback.address - first for name, loopback in loopbacks if first <= loopback.address <= pool.last}
+    loopbacks = zip(table["name"], table.addresses("loopback")[0].tolist(), strict=True)
+    return {name: loopback - first for name, loopback in loopbacks if first <= loopback <= pool.last}

@@ -101,7 +101,7 @@ def _note(table: StoredTable, edits: Sequence[Edit]) -> Problem:
         texts = [f"{edit.text} (line {edit.line})" if edit.line else edit.text for edit in edits]
         message += f": {some(texts, _EDITS_SHOWN)}"
     position = next((Position(edit.line, 1) for edit in edits if edit.line), None)
-    return Problem((), message, _BUILD_AGAIN, table.file, position)
+    return Problem((), message, _BUILD_AGAIN, file=table.file, position=position)
 
 
 def _edited_derived_tables(bundle: BundleFolder, networks: Mapping[NetworkName, Network]) -> Iterator[Problem]:

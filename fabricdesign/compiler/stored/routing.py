@@ -14,7 +14,6 @@ from fabricdesign.compiler.stored.facts import NetworkFacts
 from fabricdesign.compiler.stored.network_tables import ENDS, NetworkTables
 from fabricdesign.compiler.stored.table import (
     StoredTable,
-    parse_address,
     parse_optional_number,
     parse_whole_number,
     refuse,
@@ -41,7 +40,7 @@ def read_routing(
     fabric = wired.fabric
     devices = tables.devices.reordered(device_rows)
     asn = devices.numbers("asn", parse_optional_number)
-    loopback = devices.numbers("loopback", lambda text: parse_address(text).address)
+    loopback = devices.addresses("loopback")[0]
     is_switch = fabric.tier != SERVER
     refuse(_blamed(devices, "asn", is_switch & (asn == 0), "is empty", "give every switch its AS number"))
     refuse(_blamed(devices, "loopback", is_switch & (loopback == 0), "is empty", "give every switch its loopback"))
@@ -92,7 +91,7 @@ def _link_addresses(wired: WiredNetwork, table: StoredTable) -> LinkAddresses:
     addresses = []
     prefix_lengths = []
     for heading in (f"{end}_ip" for end in ENDS):
-        address, prefix_length = np.array(table.parsed(heading, parse_address), np.int64).T
+        address, prefix_length = table.addresses(heading)
         lacks_address = ~is_unnumbered & ((address == 0) | (prefix_length == 0))
         fix = "write it like 10.0.0.1/31"
         refuse(_blamed(table, heading, lacks_address, "needs an address with its prefix length", fix))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import NamedTuple, Self, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from fabricdesign.units import some
 from fabricdesign.units.numbers import read_number
 
 _Value = TypeVar("_Value")
-_ADDRESS = re.compile(r"(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})(?:/([12]?\d|3[012]))?", re.ASCII)
+_OCTET = r"(?:25[0-5]|2[0-4]\d|[01]?\d?\d)"
+_ADDRESS = re.compile(rf"{_OCTET}(?:\.{_OCTET}){{3}}(?:/(?:3[012]|[12]?\d))?", re.ASCII)
 _ROUNDED_NUMBER = re.compile(r"[\d.,]+e\+?\d+", re.IGNORECASE)
 _LARGEST_COUNT = 2**32 - 1
 _NAMES_SHOWN = 4
@@ -48,7 +49,7 @@ class StoredTable:
     def problem(self, row: int, heading: str, message: str, fix: str) -> Problem:
         """Blame one cell. Its column is counted in cells, as a spreadsheet does."""
         position = Position(self.lines[row], list(self.columns).index(heading) + 1)
-        return Problem((heading,), message, fix, self.file, position)
+        return Problem((heading,), message, fix, file=self.file, position=position)
 
     def parsed(self, heading: str, parse: Callable[[str], _Value]) -> list[_Value]:
         """Parse a column, each distinct text once. A text that is refused is reported where it first stands."""
@@ -67,6 +68,14 @@ class StoredTable:
 
     def numbers(self, heading: str, parse: Callable[[str], int]) -> Ints:
         return np.array(self.parsed(heading, parse), np.int64)
+
+    def addresses(self, heading: str) -> tuple[Ints, Ints]:
+        """Read a column of IPv4 addresses, and their prefix lengths. Each is 0 where it is not written."""
+        self.parsed(heading, _check_address)
+        # Addresses all differ, so numpy converts them together, as five numbers each.
+        whole = [text if "/" in text else f"{text or '0.0.0.0'}/0" for text in self.columns[heading]]
+        numbers = np.fromstring(".".join(whole).replace("/", "."), np.int64, sep=".").reshape(-1, 5)
+        return numbers[:, :4] @ 256 ** np.arange(3, -1, -1), numbers[:, 4]
 
     def reordered(self, rows: Sequence[int]) -> Self:
         columns = {heading: [texts[row] for row in rows] for heading, texts in self.columns.items()}
@@ -101,28 +110,35 @@ def read_stored_table(bundle: BundleFolder, name: str, needed: Sequence[str], de
     is_edited = not bundle.is_as_built(name, content)
     if is_edited:
         rows = _edited_rows(content, file)
+        lines = [line for line, _ in rows]
+        cells = [text for _, texts in rows for text in texts]
     else:
-        rows = [(line, text.split(",")) for line, text in enumerate(content.decode().splitlines(), 1)]
-    if len(rows) < 2:
+        # No cell that `build` writes here needs quotes, and one list of all cells is quicker than one for each row.
+        cells = ",".join(content.decode().splitlines()).split(",")
+        lines = list(range(1, content.count(b"\n") + 1))
+    if len(lines) < 2:
         raise InputError.at((), "has no rows", RESTORE_FIX, file)
-    header_line, header = rows[0]
+    header_line = lines[0]
+    header = cells[: len(cells) // len(lines)]
     if missing := [heading for heading in needed if heading not in header]:
         message = f"the header lacks {some(missing, _NAMES_SHOWN)}"
         fix = "keep the headings that `build` wrote, in the first row"
-        raise InputError(Problem((), message, fix, file, Position(header_line, 1)))
+        raise InputError(Problem((), message, fix, file=file, position=Position(header_line, 1)))
     columns: dict[str, Sequence[str]] = {}
-    for number, texts in enumerate(zip(*(cells for _, cells in rows), strict=True), 1):
+    for number in range(1, len(header) + 1):
+        texts = cells[number - 1 :: len(header)]
         if texts[0] in columns:
             message = f"two columns are headed {texts[0]}"
-            raise InputError(Problem((), message, "keep one of the two", file, Position(header_line, number)))
+            raise InputError(
+                Problem((), message, "keep one of the two", file=file, position=Position(header_line, number))
+            )
         columns[texts[0] or f"column {number}"] = _tidied(texts[1:]) if is_edited else texts[1:]
-    lines = [line for line, _ in rows[1:]]
     others = [texts for heading, texts in columns.items() if heading not in (*needed, *derived)]
     return StoredTable(
         name=name,
         file=file,
         columns=columns,
-        lines=lines,
+        lines=lines[1:],
         is_edited=is_edited,
         has_users_columns=any(map(any, others)),
         sha256=sha256(content),
@@ -143,7 +159,7 @@ def _edited_rows(content: bytes, file: str) -> list[RawRow]:
         if "".join(cells[width:]).strip():
             fix = f"put quotes around a cell that holds {delimiter!r}, or give every column a heading"
             message = long_row_text(len(cells), header_line, width)
-            raise InputError(Problem((), message, fix, file, Position(line, width + 1)))
+            raise InputError(Problem((), message, fix, file=file, position=Position(line, width + 1)))
         # Some spreadsheets leave out the blank cells at the end of a row.
         cells[width:] = []
         cells.extend([""] * (width - len(cells)))
@@ -177,22 +193,10 @@ def parse_amount(text: str) -> float:
     return read_number(text, "," if "," in text else ".")
 
 
-class InterfaceAddress(NamedTuple):
-    """An IPv4 address with its prefix length. Each is 0 where it is not written."""
-
-    address: int
-    prefix_length: int
-
-
-def parse_address(text: str) -> InterfaceAddress:
-    if not text:
-        return InterfaceAddress(0, 0)
-    if match := _ADDRESS.fullmatch(text):
-        first, second, third, fourth, prefix_length = map(int, match.groups("0"))
-        if max(first, second, third, fourth) <= 255:
-            return InterfaceAddress(first << 24 | second << 16 | third << 8 | fourth, prefix_length)
-    fix = "write it like the others in its column, and keep the column as text in a spreadsheet"
-    raise BadValueError(f"'{text}' is not an IPv4 address", fix)
+def _check_address(text: str) -> None:
+    if text and not _ADDRESS.fullmatch(text):
+        fix = "write it like the others in its column, and keep the column as text in a spreadsheet"
+        raise BadValueError(f"'{text}' is not an IPv4 address", fix)
 
 
 def lookup(known: Mapping[str, _Value], place: str, fix: str) -> Callable[[str], _Value]:
