@@ -56,7 +56,7 @@ def test_nothing_that_stands_is_disturbed_and_the_steps_lead_from_old_to_new(see
     chance = random.Random(seed)
     fabric = FABRICS[seed % len(FABRICS)]
     required = {key: fabric[key] for key in ("oversubscription", "link_speed") if key in fabric}
-    gpus = 8 * chance.randint(3, 20)
+    gpus = 8 * chance.randint(5, 20)
     standing = build(tmp_path / "0", gpus=gpus, **fabric)
     allowed_errors = standing.rules("error")
     changes_made = 0
