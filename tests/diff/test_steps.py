@@ -5,6 +5,7 @@ import csv
 import json
 import shutil
 from collections import Counter
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -113,6 +114,23 @@ def test_the_crew_gets_one_line_for_each_cable_and_every_bought_part(changes, na
             bought[f"New cable: {line['part']}, {line['length_m']:g} m."] += line["quantity"]
     assert +bought
     assert {text: instructions.count(text) for text in bought} == dict(bought)
+
+
+def test_cable_ends_read_as_on_the_pull_sheets(tmp_path):
+    old = build(tmp_path / "old", gpus=16, management=True)
+    new = build(tmp_path / "new", old, gpus=24)
+    run("diff", old.folder, new.folder, "--work-order", tmp_path / "order")
+    on_sheets = set()
+    for sheet in new.folder.glob("pull-sheets/*.csv"):
+        for row, end in product(table(sheet), ("", "far_")):
+            rack, unit, device, port = (row[end + column] for column in ("rack", "unit", "device", "port"))
+            cage = "/".join(filter(None, (row[f"{end}cage"], row[f"{end}connector"])))
+            words = rack, f"U{unit}", device, cage and f"cage {cage}", port
+            on_sheets.add(" ".join(filter(None, words)))
+    plugs = [task for task in table(tmp_path / "order" / "work-order.csv") if task["task"] == "plug"]
+    places = {task[column] for task in plugs for column in ("place", "far_place")}
+    assert any("/2 " in place for place in places)
+    assert places <= on_sheets
 
 
 def test_the_replay_catches_a_wrong_order_and_a_bisection_that_is_too_high(changes):

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fabricdesign.catalog.fit import links_per_connector
 from fabricdesign.diff.numbered_links import NumberedLinks, matching_rows
 from fabricdesign.diff.reuse import ABSENT, KEPT, RECOVERED, UNMATCHED
 from fabricdesign.diff.schedule import Schedule
 from fabricdesign.diff.work_order.task import CrewTask, TaskKind
-from fabricdesign.model import Bools, Ints
+from fabricdesign.enums import NetworkName
+from fabricdesign.model import SERVER, Bools, Ints
 from fabricdesign.model.columns import distinct_rows, greatest, least
 from fabricdesign.model.link_table import A_END, B_END
 
@@ -107,9 +109,10 @@ class CableTasks:
         next_step = self._cable_in_step[self._successor[cable]]
         if next_step < step:
             return "Leave the cable: its other links are in service."
+        when = "this step" if next_step == step else f"step {next_step}"
         if self._work.cables.old_state[cable] == KEPT:
-            return f"Keep the cable for step {next_step}."
-        return f"Pull the cable out, for step {next_step}."
+            return f"Keep the cable for {when}."
+        return f"Pull the cable out, for reuse in {when}."
 
     def _transceiver_fate(self, plug: _Plug) -> str:
         state = self._work.transceivers.old_state[self._work.old_cage[plug.end]]
@@ -160,7 +163,7 @@ class CableTasks:
             return f"New cable: {part}."
         if old_label == new.table.label[row]:
             return f"Reuse the cable with this label ({part})."
-        return f"Reuse cable {old_label} ({part}), and relabel it."
+        return f"Reuse the freed cable {old_label} ({part}), and relabel it."
 
     def _transceiver_source(self, plug: _Plug) -> str:
         transceivers = self._work.transceivers
@@ -237,9 +240,30 @@ def _plugs_sentence(verb: str, links: NumberedLinks, chosen: list[_Plug], plugs:
 
 
 def _cage_text(links: NumberedLinks, end: tuple[int, int]) -> str:
-    return f"{links.table.device_name[end]} cage {links.table.faceplate_number[end]}"
+    """Name a device's cage. A host's management port stands apart from its numbered cages."""
+    table = links.table
+    row, side = end
+    network = table.networks[table.network[row]]
+    is_host = side == A_END and network.fabric.link_tier[table.network_row[row]] == SERVER
+    if is_host and network.name == NetworkName.MANAGEMENT:
+        return str(table.device_name[end])
+    return f"{table.device_name[end]} cage {table.faceplate_number[end]}"
+
+
+def _connector_text(links: NumberedLinks, plug: _Plug) -> str:
+    """Number a twin-port transceiver's connector as cable labels do, as in `/2`, where the cable takes only one."""
+    table = links.table
+    row = plug.rows[0]
+    cables = table.networks[table.network[row]].cables
+    column = cables.a_transceiver if plug.side == A_END else cables.b_transceiver
+    transceiver = cables.transceiver(int(column[table.network_row[row]]))
+    port = table.ports[table.port[plug.end]]
+    if transceiver is None or not 1 < transceiver.connectors <= port.mode.ports:
+        return ""
+    return f"/{port.slot // links_per_connector(transceiver, port.mode) + 1}"
 
 
 def _plug_text(links: NumberedLinks, plug: _Plug) -> str:
     ports = ", ".join(links.table.port_name[plug.rows, plug.side])
-    return f"{links.rack[plug.end]} U{links.rack_unit[plug.end]} {_cage_text(links, plug.end)} ({ports})"
+    cage = _cage_text(links, plug.end) + _connector_text(links, plug)
+    return f"{links.rack[plug.end]} U{links.rack_unit[plug.end]} {cage} {ports}"

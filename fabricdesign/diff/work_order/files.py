@@ -27,13 +27,13 @@ from fabricdesign.units import some
 PAGE = "work-order.html"
 TABLE = "work-order.csv"
 _CSV_HEADER = ("step", "task", "subject", "place", "far_place", "instruction", "bisection_lower_gbps")
-_LINES_SHOWN = 30
+_LINES_SHOWN = 12
 _NAMES_SHOWN = 6
 
 
 @dataclass(frozen=True, kw_only=True)
 class _ChangedLines:
-    """The start of a file's unified diff."""
+    """The first lines that a file loses and gains."""
 
     path: str
     lines: list[str]
@@ -90,9 +90,9 @@ def work_order_files(diff: DesignDiff, old: Design, new: Design, schedule: Sched
 
 
 def _changed_lines(file: ChangedFile) -> _ChangedLines:
-    unified = difflib.unified_diff((file.before or "").splitlines(), file.after.splitlines(), n=1, lineterm="")
-    # The first two lines only name the files.
-    lines = list(islice(unified, 2, None))
+    unified = difflib.unified_diff((file.before or "").splitlines(), file.after.splitlines(), n=0, lineterm="")
+    # The first two lines only name the files, and those with `@@` count lines.
+    lines = [line for line in islice(unified, 2, None) if not line.startswith("@@")]
     return _ChangedLines(path=file.path, lines=lines[:_LINES_SHOWN], lines_left_out=len(lines[_LINES_SHOWN:]))
 
 
