@@ -116,28 +116,17 @@ def diff_designs(
     files_differ = bool(files.changed or files.removed or files.added)
     on_step("ordering the work")
     schedule = schedule_work(old.design, new.design, found.cables, min_share)
-    work = schedule.work
     diff = DesignDiff(
         old=old.summary,
         new=new.summary,
         same_build=found.is_empty and not files_differ,
         figures=figure_changes(old.review, new.review),
-        findings=FindingChanges(
-            new=_findings_only_in(new.review, other=old.review),
-            gone=_findings_only_in(old.review, other=new.review),
-        ),
+        findings=_finding_changes(old.review, new.review),
         buy=parts_list(found.parts.buy, new.summary.currency),
         left_over=parts_list(found.parts.left_over, old.summary.currency),
-        racks=RackChanges(
-            added=_racks_only_in(new.design, other=old.design),
-            removed=_racks_only_in(old.design, other=new.design),
-        ),
+        racks=_rack_changes(old.design, new.design),
         devices=_devices_with_totals(found.devices),
-        cables=CableChanges(
-            untouched_links=work.untouched_links,
-            totals=work_totals(work),
-            rows=tuple(work_rows(work, most_rows)),
-        ),
+        cables=_cables_with_totals(schedule.work, most_rows),
         addresses=_addresses_with_totals(found.addresses, most_rows),
         files=files,
         patches=patches,
@@ -151,7 +140,7 @@ def diff_designs(
         on_step("writing the work order")
         write_folder(work_order, work_order_files(diff, old.design, new.design, schedule))
     if csv_path:
-        write_work_csv(csv_path, work)
+        write_work_csv(csv_path, schedule.work)
     return diff
 
 
@@ -202,12 +191,20 @@ def _reviewed(side: _LoadedSide, show: Sequence[str], on_step: Callable[[str], N
     return _ReviewedSide(design=side.design, review=review, files=files, summary=summary)
 
 
+def _finding_changes(old: DesignReviewResult, new: DesignReviewResult) -> FindingChanges:
+    return FindingChanges(new=_findings_only_in(new, other=old), gone=_findings_only_in(old, other=new))
+
+
 def _findings_only_in(review: DesignReviewResult, *, other: DesignReviewResult) -> tuple[FindingResult, ...]:
     def identity(finding: FindingResult) -> tuple[str, str, str]:
         return finding.rule, finding.subject, finding.severity
 
     in_other = {identity(finding) for finding in other.findings}
     return tuple(finding for finding in review.findings if identity(finding) not in in_other)
+
+
+def _rack_changes(old: Design, new: Design) -> RackChanges:
+    return RackChanges(added=_racks_only_in(new, other=old), removed=_racks_only_in(old, other=new))
 
 
 def _racks_only_in(design: Design, *, other: Design) -> tuple[str, ...]:
@@ -218,6 +215,11 @@ def _racks_only_in(design: Design, *, other: Design) -> tuple[str, ...]:
 def _devices_with_totals(devices: list[DeviceChange]) -> DeviceChanges:
     counts = Counter(change for device in devices for change in device.changes)
     return DeviceChanges(totals={change: counts[change] for change in DeviceChangeKind}, rows=tuple(devices))
+
+
+def _cables_with_totals(work: CableWork, most_rows: int | None) -> CableChanges:
+    rows = tuple(work_rows(work, most_rows))
+    return CableChanges(untouched_links=work.untouched_links, totals=work_totals(work), rows=rows)
 
 
 def _addresses_with_totals(addresses: list[AddressChange], most_rows: int | None) -> AddressChanges:

@@ -33,7 +33,7 @@ def work_steps(
     schedule: Schedule, devices: Sequence[DeviceChange], *, files_differ: bool, most_rows: int | None = None
 ) -> tuple[WorkStep, ...]:
     """Describe each step. `most_rows` shortens each action's list of links, but leaves the counts whole."""
-    steps = _steps_without_work(schedule, needs_one=files_differ or not schedule.work.is_empty)
+    steps = _steps_without_work(schedule, has_work=files_differ or not schedule.work.is_empty)
     timed_links = _timed_links(schedule, last_step=len(steps))
     forecast = _audit_forecast(schedule)
     old_devices = {device.name: device.old for device in devices if device.old}
@@ -54,7 +54,7 @@ def work_steps(
     return tuple(filled)
 
 
-def _steps_without_work(schedule: Schedule, *, needs_one: bool) -> list[WorkStep]:
+def _steps_without_work(schedule: Schedule, *, has_work: bool) -> list[WorkStep]:
     """Give the schedule's steps. Where it has none, labels and configs that change still need one."""
     undisturbed = WorkStep(
         number=1,
@@ -68,7 +68,7 @@ def _steps_without_work(schedule: Schedule, *, needs_one: bool) -> list[WorkStep
         correct_links={},
         rows=(),
     )
-    if not schedule.steps and needs_one:
+    if not schedule.steps and has_work:
         return [undisturbed]
     return [
         replace(
