@@ -154,7 +154,7 @@ class Side:
         return sum(map(len, self.slots_by_cage.values()))
 
     @property
-    def ports_in_own_cages(self) -> int:
+    def ports_in_used_cages(self) -> int:
         return len(self.slots_by_cage) * self.bank.mode.ports
 
     def occupy(self, places: Iterable[Place]) -> None:
@@ -234,7 +234,7 @@ class Faceplate:
         mode = side.bank.mode
         empty = [cage for cage in side.bank.cages if covered.isdisjoint(range(cage, cage + mode.cages_taken))]
         if max_ports := self.hardware.tier.switch.max_ports:
-            allowed = max(0, max_ports - self.down.ports_in_own_cages - self.up.ports_in_own_cages) // mode.ports
+            allowed = max(0, max_ports - self.down.ports_in_used_cages - self.up.ports_in_used_cages) // mode.ports
             return empty[::-1][:allowed][::-1] if side is self.up else empty[:allowed]
         return empty
 

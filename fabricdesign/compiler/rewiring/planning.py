@@ -199,7 +199,7 @@ def _leaf_demand(standing: StandingNetwork, plane: StandingPlane, groups: Sequen
             hardware = plate.hardware
             downlinks = plate.down.taken + new_links
             needed.append(max(int(hardware.needed_uplinks[downlinks]), stated or 0))
-            room = int(hardware.most_uplinks[max(downlinks, plate.down.ports_in_own_cages)])
+            room = int(hardware.most_uplinks[max(downlinks, plate.down.ports_in_used_cages)])
             most.append(min(room, stated or room))
             unusable.append(plate.unusable_ports(plate.up))
             cage_ports.add(hardware.tier.up.ports)

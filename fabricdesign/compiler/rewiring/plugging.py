@@ -209,9 +209,9 @@ class _Plugging:
             down_ports = plate.down.taken + downlinks[spine]
             up_ports = plate.up.taken + uplinks[spine]
             most_uplinks = plate.hardware.most_uplinks
-            while _has_spare_cage(plate.down, down_ports) and most_uplinks[plate.down.ports_in_own_cages] < up_ports:
+            while _has_spare_cage(plate.down, down_ports) and most_uplinks[plate.down.ports_in_used_cages] < up_ports:
                 self._clear_emptiest_cage(plate.down, links.b == spine, links.b_port)
-            while _has_spare_cage(plate.up, up_ports) and most_uplinks[down_ports] < plate.up.ports_in_own_cages:
+            while _has_spare_cage(plate.up, up_ports) and most_uplinks[down_ports] < plate.up.ports_in_used_cages:
                 self._clear_emptiest_cage(plate.up, links.a == spine, links.a_port)
 
     def _clear_emptiest_cage(self, side: Side, on_side: Bools, port_of_link: Ints) -> None:

@@ -170,8 +170,8 @@ def deal(homes: Sequence[int], *, bins: int, size: int, bins_per_home: int = 1) 
     dealt = [NOWHERE] * len(homes)
     for thing, home in enumerate(homes):
         if home != NOWHERE:
-            own_bins = range(home * bins_per_home, min(bins, (home + 1) * bins_per_home))
-            dealt[thing] = next((number for number in own_bins if room[number]), NOWHERE)
+            home_bins = range(home * bins_per_home, min(bins, (home + 1) * bins_per_home))
+            dealt[thing] = next((number for number in home_bins if room[number]), NOWHERE)
             if dealt[thing] != NOWHERE:
                 room[dealt[thing]] -= 1
     first_with_room = 0
