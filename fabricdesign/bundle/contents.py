@@ -40,6 +40,7 @@ def bundle_files(review: Review) -> FileBatches:
     # The slowest batches come first, so that no core is left alone with one at the end.
     batches = [
         _review_files(review),
+        _workbook_file(review),
         _installer_files(design),
         _in_folder("exports", export_files(design)),
         _table_files(design),
@@ -55,7 +56,10 @@ def _review_files(review: Review) -> Files:
     yield "review.json", json_text(result)
     yield "report.html", report_html(result)
     yield "bisection-witness.json", json.dumps(minimum_cut_data(review)) + "\n"
-    yield "workbook.xlsx", workbook_bytes(result)
+
+
+def _workbook_file(review: Review) -> Files:
+    yield "workbook.xlsx", workbook_bytes(review)
 
 
 def _installer_files(design: Design) -> Files:

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from fabricdesign.bundle import tables
+from fabricdesign.checks import Review
 from fabricdesign.enums import PriceBasis
 from fabricdesign.model import Design, Network
 from fabricdesign.output.csv_text import Columns, from_rows
 from fabricdesign.output.xlsx import Style, Worksheet, xlsx_bytes
-from fabricdesign.report.design_result import DesignReviewResult
 from fabricdesign.report.result import verdict_text
-from fabricdesign.report.totals import prices_text
+from fabricdesign.report.totals import CostTotals, prices_text
 
 MOST_LINKS = 50_000
 """Beyond this many links, the sheets with a row for each link only point to the CSV files."""
@@ -34,12 +34,12 @@ _PRICE_BASIS_LABELS = {
 }
 
 
-def workbook_bytes(result: DesignReviewResult) -> bytes:
+def workbook_bytes(review: Review) -> bytes:
     """Make `workbook.xlsx`."""
-    design = result.overview.design
+    design = review.design
     networks = list(design.networks.values())
     sheets = [
-        _totals_sheet(result),
+        _totals_sheet(review),
         _bom_sheet(design),
         _cables_sheet(design),
         Worksheet("Racks", tables.rack_columns(design), _NUMBER_STYLES),
@@ -49,8 +49,8 @@ def workbook_bytes(result: DesignReviewResult) -> bytes:
     return xlsx_bytes(sheets)
 
 
-def _totals_sheet(result: DesignReviewResult) -> Worksheet:
-    totals = result.details.totals
+def _totals_sheet(review: Review) -> Worksheet:
+    totals = CostTotals.of(review.design)
     amounts = {
         "Capital cost, without spares": totals.cost,
         "Cost per GPU": totals.cost_per_gpu,
@@ -58,8 +58,8 @@ def _totals_sheet(result: DesignReviewResult) -> Worksheet:
         "Capital cost, with spares": totals.cost + totals.spares_cost,
     }
     notes = {
-        "Design": f"{result.name}, {result.overview.design.spec.gpus:,} GPUs",
-        "Review": verdict_text(result),
+        "Design": f"{review.name}, {review.design.gpus:,} GPUs",
+        "Review": verdict_text(review),
         "Prices": prices_text(totals),
         "Not included": "servers, NICs, racks and support",
     }

@@ -10,7 +10,6 @@ import numpy as np
 
 from fabricdesign.compiler import topology
 from fabricdesign.compiler.limits import refuse_too_many_links
-from fabricdesign.compiler.rewiring import rewire, wire_mixed_speeds
 from fabricdesign.compiler.standing import NEW, standing_links
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.compiler.topology.counted_sizing import counted_sizing
@@ -92,6 +91,8 @@ def _wire_network(
 ) -> WiredNetwork:
     retired = retired_servers(spec)
     if baseline and network.network in baseline.networks:
+        from fabricdesign.compiler.rewiring import rewire  # Most runs have no use for it.
+
         standing = with_exceptions(spec, network, baseline.networks[network.network].fabric)
         in_service = [host for host in hosts if host.device.name not in retired]
         fabric, proof = rewire(spec, network, standing, in_service, floor=floor, baseline=baseline)
@@ -102,6 +103,8 @@ def _wire_network(
         sizing = sizings.get(network.network) or size_afresh(spec, network)
         planned = topology.wire(sizing, hosts)
     else:
+        from fabricdesign.compiler.rewiring import wire_mixed_speeds
+
         sizing = None
         planned = wire_mixed_speeds(spec, network, hosts)
     fabric = with_exceptions(spec, network, planned)

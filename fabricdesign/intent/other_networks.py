@@ -41,7 +41,7 @@ _MANAGEMENT_MTU = 1500
 _MANAGEMENT_GBPS = 1
 _MANAGEMENT_NAMES = {"leaf": "oob-leaf{n:03}", "spine": "oob-spine{n:03}", "core": "oob-core{n:03}"}
 # A leaf of 1G ports has far more uplink than it can fill, so the spines may be heavily oversubscribed.
-_MANAGEMENT_RATIO = RatioByTier(leaf=Fraction(1), spine=Fraction(15))
+_MANAGEMENT_SPINE_RATIO = Fraction(15)
 
 
 def frontend_switch_request(frontend: Frontend) -> SwitchRequest:
@@ -175,7 +175,7 @@ def management_switch_request(management: Management) -> SwitchRequest:
         switch=management.switch,
         nos=management.nos,
         protocol="ethernet",
-        oversubscription=_MANAGEMENT_RATIO,
+        oversubscription=RatioByTier(leaf=Fraction(1), spine=_MANAGEMENT_SPINE_RATIO),
     )
 
 

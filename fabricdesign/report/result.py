@@ -131,21 +131,22 @@ def review_result(review: FabricReview, overview: Overview, details: Details) ->
     )
 
 
-def verdict_text(result: AnyReviewResult) -> str:
+def verdict_text(review: FabricReview) -> str:
     """Give the verdict with its reason, as in `FAIL: 1 error, 2 warnings`."""
-    return f"{result.verdict.upper()}: {finding_counts_text(result)}"
+    verdict = "PASS" if review.passed else "FAIL"
+    return f"{verdict}: {finding_counts_text(review)}"
 
 
-def finding_counts_text(result: AnyReviewResult) -> str:
+def finding_counts_text(review: FabricReview) -> str:
     """Count the findings of each severity, with waived ones apart."""
-    by_severity = Counter(finding.severity for finding in result.findings if not finding.waiver)
+    by_severity = Counter(finding.severity for finding in review.findings if not finding.waiver)
     counts = [counted(by_severity[severity], severity) for severity in Severity if by_severity[severity]]
-    waived = [finding for finding in result.findings if finding.waiver]
+    waived = [finding for finding in review.findings if finding.waiver]
     if waived:
         counts.append(f"{len(waived)} waived")
 
     text = ", ".join(counts) or "no findings"
-    if not result.passed and not result.has_errors:
+    if not review.passed and not review.errors:
         text += ", under --strict"
     return text
 

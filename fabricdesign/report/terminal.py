@@ -17,7 +17,7 @@ from fabricdesign.units import counted
 def print_review(out: Printer, result: AnyReviewResult, figures: Iterable[FigureRow], *, failure_table: bool) -> None:
     """Print what every review shows: the verdict, the figures, the worst failures and the findings."""
     verdict_style = "bold green" if result.passed else "bold red"
-    out.line(Text.assemble((f"{result.name}  ", "bold"), (verdict_text(result), verdict_style)))
+    out.line(Text.assemble((f"{result.name}  ", "bold"), (verdict_text(result.review), verdict_style)))
     out.line()
     out.labeled(figures)
     if failure_table:

@@ -14,7 +14,6 @@ from fabricdesign.model import Bom
 from fabricdesign.output.csv_text import csv_text
 from fabricdesign.output.xlsx import Worksheet, xlsx_bytes
 from fabricdesign.prices.prices import Prices
-from fabricdesign.report.design_result import design_review_result
 
 NAMES = ["1-2", "1E5", "007", "MAR1"]
 FORMULAS = ["=1+1", "+1", "-1+1", "@SUM(A1)", " =1", "\t=1", "a;=1+1", "a\n=1", 'a;"=1"']
@@ -35,7 +34,7 @@ def opened(content):
 
 
 def book_of(review):
-    return opened(workbook.workbook_bytes(design_review_result(review)))
+    return opened(workbook.workbook_bytes(review))
 
 
 def records(sheet):

@@ -1,13 +1,8 @@
 """Describes each command's JSON from its result type, for docs/json.md."""
 
-import ast
-import inspect
-import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
 from enum import Enum
-from functools import cache
-from itertools import pairwise
 from types import NoneType, UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin
 
@@ -17,6 +12,7 @@ from fabricdesign.bundle.build import BuildResult
 from fabricdesign.diff.result import DesignDiff
 from fabricdesign.existing.result import DiscoveredReviewResult
 from fabricdesign.explore.result import ExploreResult, PickResult
+from fabricdesign.intent.schema.docstrings import field_docstrings
 from fabricdesign.lab.result import LabResult
 from fabricdesign.output.error_result import ErrorResult
 from fabricdesign.output.json_text import Json, json_fields
@@ -45,18 +41,6 @@ RESULT_TYPES = {
     "errors": ErrorResult,
 }
 SCALARS = {bool: "boolean", int: "integer", float: "number", str: "text", NoneType: "null"}
-
-
-@cache
-def field_docstrings(result_type):
-    """Read the string that follows each field in a class and its bases. Python does not keep those."""
-    docstrings = {}
-    for owner in filter(is_dataclass, reversed(result_type.__mro__)):
-        (definition,) = ast.parse(textwrap.dedent(inspect.getsource(owner))).body
-        for statement, following in pairwise(definition.body):
-            if isinstance(statement, ast.AnnAssign) and isinstance(following, ast.Expr):
-                docstrings[statement.target.id] = " ".join(following.value.value.split())
-    return docstrings
 
 
 def alternatives(annotation):
@@ -110,7 +94,7 @@ def field_rows(result_type, prefix, described):
             for inner_type, _ in inner_results:
                 yield from field_rows(inner_type, prefix, described)
             continue
-        meaning = field_docstrings(owner).get(field.attribute)
+        meaning = " ".join(field_docstrings(owner).get(field.attribute, "").split())
         assert meaning, f"{owner.__name__}.{field.attribute} is in JSON, and needs a docstring"
         type_names = dict.fromkeys(type_text(each) for each in field_types)
         if Json.OPTIONAL in field.markers:

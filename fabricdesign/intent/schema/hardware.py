@@ -12,6 +12,7 @@ from fabricdesign.catalog.generic import MAX_GENERIC_PORTS
 from fabricdesign.errors import BadValueError
 from fabricdesign.files import Section
 from fabricdesign.files.documents import plain_key
+from fabricdesign.intent.schema.docstrings import field_docstrings
 from fabricdesign.intent.values import (
     PartId,
     Ratio,
@@ -30,10 +31,16 @@ SYSTEMS = configured_nos_names()
 """An intent may name these switch operating systems."""
 
 
+def _describe_keys(schema: dict[str, Any], section: type) -> None:
+    for name, description in field_docstrings(section).items():
+        schema["properties"][name]["description"] = description
+
+
 class Keys(Section):
     """A section of the intent, whose attribute docstrings describe its keys."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    # Pydantic's own `use_attribute_docstrings` would read the source on every run, which takes a tenth of a second.
+    model_config = ConfigDict(json_schema_extra=_describe_keys)
 
 
 # A key that takes several forms is a tagged union, so that only the errors of the form that was meant are reported.

@@ -17,7 +17,7 @@ _ZERO_WIDTH_SPACE = "&#8203;"
 
 
 def review_markdown(result: AnyReviewResult, alerts: Sequence[CiAlert], figures: Iterable[FigureRow]) -> str:
-    blocks = _heading_and_alerts(f"{result.name}: {verdict_text(result)}", alerts)
+    blocks = _heading_and_alerts(f"{result.name}: {verdict_text(result.review)}", alerts)
     blocks.append(_table(("Figure", "Value"), figures))
     blocks.append(_table(FAILURE_HEADER, failure_rows(result.failures)))
     return "\n".join(blocks)

@@ -45,7 +45,7 @@ def report_html(result: DesignReviewResult) -> str:
     return template.render(
         name=result.name,
         verdict=result.verdict,
-        finding_counts=finding_counts_text(result),
+        finding_counts=finding_counts_text(result.review),
         cluster=cluster_text(size),
         failed=failed_text(result.failed) if result.failed else None,
         tiles=headline_tiles(result),
