@@ -39,7 +39,7 @@ def audit(
         list[str] | None,
         _option(
             "NAME=PORT",
-            "The planned port of an adapter: mlx5_0=rail0, or for one model dgx-b200:mlx5_0=rail0. May be repeated.",
+            "The planned port of an adapter: mlx5_0=rail0, or for one model MODEL:mlx5_0=rail0. May be repeated.",
         ),
     ] = None,
     same_as: Annotated[
