@@ -25,6 +25,8 @@ def _missing_qos_script(context: RuleContext, nic: Nic, subject: Subject) -> Ite
     if nic.driver in DRIVERS and not nic.id.startswith(GENERIC_PREFIX):
         return
     stems = [view.name for view in qos_views(context.network) if nic in view.nics]
+    if not stems:  # All servers with this NIC have lost their links.
+        return
     by_hand = f"set what hosts/{stems[0]}.txt lists"
     key = "server_groups" if context.spec.server_groups else "nic"
     if nic.id.startswith(GENERIC_PREFIX):

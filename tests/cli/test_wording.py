@@ -36,7 +36,7 @@ def test_a_collective_has_a_unit_on_both_bandwidths(tmp_path):
 
 
 def test_a_later_version_is_for_a_newer_release(tmp_path):
-    assert "this file is for a newer release" in words("size", intent_file(tmp_path, version=2))
+    assert "this file is for a newer release" in words("size", intent_file(tmp_path, version=3))
     assert "0 is out of range" in words("size", intent_file(tmp_path, version=0))
 
 
