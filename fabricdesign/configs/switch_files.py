@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from fabricdesign.configs.environment import config_environment
 from fabricdesign.configs.platform import config_support, load_platform, python_name
@@ -13,8 +13,13 @@ from fabricdesign.intent import placed_errors
 from fabricdesign.model import Design
 
 
-def render_configs(design: Design, only: Collection[str] | None = None) -> Iterator[tuple[str, str, str]]:
-    """Yield the switch's name, the file's name and the text of each config, for every switch or for `only` these."""
+def render_configs(
+    design: Design, only: Collection[str] | None = None, *, adjust: Callable[[SwitchView], SwitchView] | None = None
+) -> Iterator[tuple[str, str, str]]:
+    """Yield the switch's name, the file's name and the text of each config, for every switch or for `only` these.
+
+    `adjust` gives the view to render in place of the design's own.
+    """
     with placed_errors(design.spec.source):
         user_templates = UserTemplates(design.spec.templates) if design.spec.templates else None
         for network in design.networks.values():
@@ -22,7 +27,8 @@ def render_configs(design: Design, only: Collection[str] | None = None) -> Itera
             for switch in switch_views(design, network, only):
                 if switch.hostname in refused:
                     continue
-                for file_name, text in render_switch(switch, user_templates).items():
+                view = adjust(switch) if adjust else switch
+                for file_name, text in render_switch(view, user_templates).items():
                     yield switch.hostname, file_name, text
 
 

@@ -116,11 +116,16 @@ class SwitchView(NamedTuple):
     options: Configs
     unusable_ports: tuple[str, ...] = ()
     """The ports that the intent's `devices` lists as unusable, as it spells them. They must stay down."""
+    held_cages: tuple[tuple[int, PortMode], ...] = ()
+    """The empty cages that keep a mode between the steps of a work order, each with that mode."""
 
 
 def used_cages(switch: SwitchView) -> dict[int, PortMode]:
-    """Map each cage that has a link to its mode, in faceplate order."""
-    return {port.place.cage: port.place.mode for port in switch.ports}
+    """Map each cage that has a link, or is held for one, to its mode, in faceplate order."""
+    modes = {port.place.cage: port.place.mode for port in switch.ports}
+    if switch.held_cages:
+        return dict(sorted((dict(switch.held_cages) | modes).items()))
+    return modes
 
 
 def gateway_mtu(switch: SwitchView) -> int:

@@ -9,7 +9,7 @@ from fabricdesign.diff.step_result import BisectionFloor, WorkStep
 from fabricdesign.output.terminal import Printer
 from fabricdesign.units import counted, some
 
-_STEPS_SHOWN = 6
+_STEPS_SHOWN = 12
 _NAMES_SHOWN = 2
 _HOSTS_SHOWN = 4
 _NUMBERS_SHOWN = 10

@@ -3,6 +3,7 @@
 import copy
 import csv
 import json
+import re
 import shutil
 from collections import Counter
 from itertools import product
@@ -11,16 +12,22 @@ from types import SimpleNamespace
 import pytest
 from support import intent_file, run, table
 from support.changes import build
-from support.work_order import check_steps, sides
+from support.work_order import bundle_links, check_steps, sides
 
 OTHERS = {"frontend": True, "management": True}
 SMALL = {"switch": "sn4700"}
+SPLIT_SWITCHES = {"sonic": "sn5600", "cumulus": "sn5600", "eos": "7060x6-64pe", "junos": "qfx5240-64od"}
 # Each change has the old keys, the new keys, and whether the old bundle is the new one's baseline.
 CHANGES = {
     "growth": ({"gpus": 64} | SMALL, {"gpus": 128}, True),
     "growth with no baseline": ({"gpus": 32} | SMALL | OTHERS, {"gpus": 72} | SMALL | OTHERS, False),
     "a retired server": ({"gpus": 32} | OTHERS, {"gpus": 32, "devices": {"server0002": {"retired": True}}}, True),
     "another OS": ({"gpus": 64} | SMALL, {"gpus": 64, "devices": {"spine001": {"nos": "cumulus"}}}, True),
+    "another spine": (
+        {"gpus": 64, "management": True} | SMALL,
+        {"gpus": 64, "devices": {"spine001": {"nos": "cumulus", "switch": "sn5600"}}},
+        True,
+    ),
     "other ASNs": ({"gpus": 32} | SMALL, {"gpus": 32, "routing": {"asn_start": 65000}} | SMALL, False),
     "to InfiniBand": ({"gpus": 16}, {"gpus": 16, "transport": "infiniband"}, False),
     "only configs": ({"gpus": 16}, {"gpus": 16, "lossless": {"dscp": 24}}, False),
@@ -114,6 +121,116 @@ def test_the_crew_gets_one_line_for_each_cable_and_every_bought_part(changes, na
             bought[f"New cable: {line['part']}, {line['length_m']:g} m."] += line["quantity"]
     assert +bought
     assert {text: instructions.count(text) for text in bought} == dict(bought)
+
+
+@pytest.mark.parametrize("name", ["growth", "growth with no baseline"])
+def test_recovered_parts_come_from_a_pile_or_a_tag_and_never_by_an_old_label(changes, name):
+    change = changes(name)
+    old_labels = {link.cable for link in bundle_links(change.old)}
+    aside = Counter()
+    taken = 0
+    for task in table(change.order / "work-order.csv"):
+        text = task["instruction"]
+        aside.update((*found, task["step"]) for found in re.findall(r"on spares pile (\d+) \((.+?)\)", text))
+        aside.update((tag, task["step"]) for tag in re.findall(r"tag its ends (HOLD-\d+)", text))
+        from_piles = re.findall(r"From spares pile (\d+): (.+?), taken out in step (\d+)", text)
+        for key in from_piles + re.findall(r"tagged (HOLD-\d+) in step (\d+)", text):
+            assert aside[key] > 0, task
+            aside[key] -= 1
+            taken += 1
+        assert not old_labels & set(re.findall(r"[\w/-]+", text))
+    assert taken
+    assert not +aside
+
+
+@pytest.mark.parametrize("name", ["growth", "growth with no baseline"])
+def test_every_change_of_mode_on_a_live_switch_is_a_task(changes, name):
+    change = changes(name)
+    tasks = table(change.order / "work-order.csv")
+    files = device_files(change.old)
+    for step in change.data["steps"]:
+        loaded = device_files(change.order / f"step{step['number']:02d}")
+        changed = set()
+        for path in loaded.keys() & files.keys():
+            if re.findall(".*brkout_mode.*", files[path]) != re.findall(".*brkout_mode.*", loaded[path]):
+                changed.add(path.split("/")[1])
+        named = {task["subject"] for task in tasks if (task["step"], task["task"]) == (str(step["number"]), "breakout")}
+        assert named == changed - set(step["drain"])
+        files |= loaded
+
+
+@pytest.mark.parametrize(
+    ("nos", "mode_line"),
+    [
+        ("sonic", r'"Ethernet\d+": \{"brkout_mode": "2x.*"'),
+        ("cumulus", r"swp\d+:\n.*\n.*breakout.*"),
+        ("eos", r"interface Ethernet\d+/5\n"),
+        ("junos", r"\S+ number-of-sub-ports 2"),
+    ],
+)
+def test_a_cage_that_is_used_again_keeps_its_mode(tmp_path, nos, mode_line):
+    keys = {"nos": nos, "switch": SPLIT_SWITCHES[nos], "link_speed": "400G"}
+    old = build(tmp_path / "old", gpus=256, **keys)
+    new = build(tmp_path / "new", old, gpus=384)
+    run("diff", old.folder, new.folder, "--work-order", tmp_path / "order")
+    old_files = device_files(old.folder)
+    new_files = device_files(new.folder)
+    checked = 0
+    for folder in tmp_path.glob("order/step*"):
+        for path, text in device_files(folder).items():
+            lasting = set(re.findall(mode_line, old_files.get(path, ""))) & set(re.findall(mode_line, new_files[path]))
+            assert lasting <= set(re.findall(mode_line, text)), (folder.name, path)
+            checked += len(lasting)
+    assert checked
+
+
+def test_the_page_and_the_folder_have_the_whole_purchase_list(changes):
+    change = changes("growth")
+    lines = change.data["buy"]["lines"]
+    rows = table(change.order / "purchase.csv")
+    listed = [(row["part"], int(row["quantity"]), int(row["spares"])) for row in rows]
+    assert listed == [(line["part"], line["quantity"], line["spares"]) for line in lines]
+    total = change.data["buy"]["cost"] + change.data["buy"]["spares_cost"]
+    assert sum(float(row["total_with_spares"]) for row in rows) == pytest.approx(total)
+    assert (change.order / "work-order.html").read_text().count('aria-label="Received"') == len(lines)
+
+
+def test_a_replaced_switch_keeps_its_name_and_is_configured_before_it_is_cabled(changes):
+    tasks = table(changes("another spine").order / "work-order.csv")
+    of_spine = [task for task in tasks if task["subject"] == "spine001" or " spine001 " in task["far_place"]]
+    kinds = list(dict.fromkeys(task["task"] for task in of_spine))
+    assert kinds == ["drain", "unplug", "take out", "put in", "set up", "plug", "undrain"]
+    assert any("takes over the name" in task["instruction"] for task in of_spine)
+    management = [task for task in tasks if task["subject"] == "spine001-eth0"]
+    assert management
+    assert not any("spine001 cage" in task["place"] + task["instruction"] for task in management)
+
+
+def test_a_change_to_one_port_in_service_is_shown_and_called_out(tmp_path):
+    old = build(tmp_path / "old", gpus=256)
+    rows = old.rows("cables.csv")
+    link = next(row for row in rows if row["b_device"] == "leaf002")
+    for row in rows:
+        if row["cable"] == link["cable"]:
+            row["length_m"] = "30"
+    with (old.folder / "cables.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(link))
+        writer.writeheader()
+        writer.writerows(rows)
+    new = build(tmp_path / "new", old, gpus=256, devices={"server0009": {"retired": True}})
+    run("diff", old.folder, new.folder, "--work-order", tmp_path / "order")
+    [task] = [task for task in table(tmp_path / "order" / "work-order.csv") if task["task"] == "live port"]
+    assert task["subject"] == "leaf002"
+    assert f"in service: {link['b_port']}" in task["instruction"]
+    assert re.search(r"BUFFER_PG.*_30m_.*port in service", (tmp_path / "order" / "work-order.html").read_text())
+
+
+def test_the_summary_shows_a_dozen_steps(changes):
+    change = changes("growth")
+    arguments = "diff", change.old, change.new, "--min-bisection", "93%"
+    steps = len(json.loads(run(*arguments, "--format", "json").stdout)["steps"])
+    assert steps > 6
+    assert len(re.findall(r"(?m)^ *\d+ .* Gb/s", run(*arguments).stdout)) == min(steps, 12)
 
 
 def test_cable_ends_read_as_on_the_pull_sheets(tmp_path):

@@ -89,7 +89,7 @@ class JunosView(NamedTuple):
     """Whether the switch announces the total link bandwidth of its paths, for weighted ECMP."""
     cos: Cos | None
     disabled_ports: list[str]
-    """The unusable ports, or their cages where those are not in use. Junos enables any other port."""
+    """The ports of held cages, and unusable ports or their unused cages. Junos enables any other port."""
 
 
 def junos_view(switch: SwitchView) -> JunosView:
@@ -113,6 +113,9 @@ def junos_view(switch: SwitchView) -> JunosView:
 def _disabled_ports(switch: SwitchView) -> list[str]:
     cages_in_use = {port.name.partition(":")[0] for port in switch.ports} if switch.unusable_ports else set()
     names = []
+    for number, mode in switch.held_cages:
+        cages_in_use.add(_cage_name(number, mode))
+        names += [load_nos(_NOS).port_name(number, slot, mode) for slot in range(mode.ports)]
     for name in map(str.lower, switch.unusable_ports):
         cage = name.partition(":")[0]
         names.append(name if cage in cages_in_use else cage)

@@ -56,14 +56,17 @@ class CableTasks:
         self._cable_in_step = _first_steps(work.new.cable, schedule.plug_step)
 
         self._old_cable_row, _ = distinct_rows(work.old.cable)
-        self._old_cage_end, _ = distinct_rows(work.old_cage.ravel())
+        self._new_cable_row, _ = distinct_rows(work.new.cable)
         self._successor = {old: new for new, old in enumerate(work.cables.source.tolist()) if old >= 0}
+        self._pile_by_sku: dict[int, int] = {}
+        self._tag_by_old_cable: dict[int, str] = {}
 
     def _plugs_that_stay(self, unracked: Set[str]) -> tuple[Bools, Bools]:
         """Mark the old and the new plugs that are one cable's in one port, of one transceiver and device."""
         work = self._work
         old_ends, new_ends = matching_rows(work.old.end_id.ravel(), work.new.end_id.ravel())
         has_same_cable = work.cables.source[work.new.cable[new_ends // 2]] == work.old.cable[old_ends // 2]
+        has_same_cable &= work.cables.new_state[work.new.cable[new_ends // 2]] == KEPT
         has_same_transceiver = np.isin(work.transceivers.new_state[work.new_cage.ravel()[new_ends]], (KEPT, ABSENT))
         is_unracked = np.array([device.name in unracked for device in work.old.table.devices])
         stays = has_same_cable & has_same_transceiver & ~is_unracked[work.old.table.device.ravel()[old_ends]]
@@ -74,6 +77,7 @@ class CableTasks:
         return old_stays, new_stays
 
     def of_step(self, step: int, *, is_last: bool) -> Iterator[CrewTask]:
+        """Yield a step's tasks. Steps are asked for in order, since piles and tags are numbered as they come."""
         yield from self._unplug_tasks(step)
         yield from self._plug_tasks(step)
         if is_last:
@@ -105,20 +109,33 @@ class CableTasks:
         if self._cable_out_step[cable] > step:
             return "Leave the cable: its other links are in service."
         if cable not in self._successor:
-            return "The cable is left over."
+            return "Remove its labels; the cable is left over."
         next_step = self._cable_in_step[self._successor[cable]]
         if next_step < step:
             return "Leave the cable: its other links are in service."
         when = "this step" if next_step == step else f"step {next_step}"
-        if self._work.cables.old_state[cable] == KEPT:
+        old = self._work.old
+        if self._work.cables.old_state[cable] == RECOVERED:
+            pile = self._pile(old.cable_sku_id[row])
+            return f"Pull the cable out, remove its labels, and put it on {pile} ({_cable_part_text(old, row)})."
+        if old.table.label[row] == self._work.new.table.label[self._new_cable_row[self._successor[cable]]]:
             return f"Keep the cable for {when}."
-        return f"Pull the cable out, for reuse in {when}."
+        # Another cable may get its label before it is plugged in again.
+        tag = f"HOLD-{len(self._tag_by_old_cable) + 1}"
+        self._tag_by_old_cable[cable] = tag
+        return f"Keep the cable for {when}: remove its labels, and tag its ends {tag}."
+
+    def _pile(self, sku_id: int) -> str:
+        """Name the pile for one SKU. Parts that look alike may be coded for different vendors, so each has its own."""
+        number = self._pile_by_sku.setdefault(sku_id, len(self._pile_by_sku) + 1)
+        return f"spares pile {number}"
 
     def _transceiver_fate(self, plug: _Plug) -> str:
         state = self._work.transceivers.old_state[self._work.old_cage[plug.end]]
         transceiver = f"the transceiver of {_cage_text(self._work.old, plug.end)}"
         if state == RECOVERED:
-            return f"Take out {transceiver}, mark it so, and keep it."
+            pile = self._pile(self._work.old.transceiver_sku_id[plug.end])
+            return f"Take out {transceiver}, and put it on {pile} ({self._work.old.transceiver_part[plug.end]})."
         if state == UNMATCHED:
             return f"Take out {transceiver}; it is left over."
         return ""
@@ -156,14 +173,20 @@ class CableTasks:
     def _cable_source(self, row: int, step: int) -> str:
         new = self._work.new
         old_label = self._old_label(row)
-        part = f"{new.cable_part[row]}, {new.length_m[row]:g} m"
+        part = _cable_part_text(new, row)
         if self._cable_in_step[new.cable[row]] < step:
             return "Use a free leg of the cable that is in place."
         if old_label is None:
             return f"New cable: {part}."
+        source = int(self._work.cables.source[new.cable[row]])
+        if self._work.cables.new_state[new.cable[row]] == RECOVERED:
+            pile = self._pile(new.cable_sku_id[row])
+            return f"From {pile}: {part}, taken out in step {self._cable_out_step[source]}. Give it this label."
+        if tag := self._tag_by_old_cable.get(source):
+            return f"Use the cable tagged {tag} in step {self._cable_out_step[source]} ({part}). Give it this label."
         if old_label == new.table.label[row]:
             return f"Reuse the cable with this label ({part})."
-        return f"Reuse the freed cable {old_label} ({part}), and relabel it."
+        return f"Use the cable that is still plugged in at this line's other ends ({part}). Give it this label."
 
     def _transceiver_source(self, plug: _Plug) -> str:
         transceivers = self._work.transceivers
@@ -173,8 +196,9 @@ class CableTasks:
         if transceivers.new_state[cage] == UNMATCHED:
             return f"New {part} in {device}."
         if transceivers.new_state[cage] == RECOVERED:
-            old_end = divmod(int(self._old_cage_end[transceivers.source[cage]]), 2)
-            return f"Reuse the {part} of {_cage_text(self._work.old, old_end)} in {device}."
+            pile = self._pile(self._work.new.transceiver_sku_id[plug.end])
+            out_step = self._cage_out_step[transceivers.source[cage]]
+            return f"From {pile}: {part}, taken out in step {out_step}, into {device}."
         return ""
 
     def _relabel_tasks(self) -> Iterator[CrewTask]:
@@ -189,7 +213,11 @@ class CableTasks:
         row = plugs[0].rows[0]
         old_label = self._old_label(row)
         if old_label and old_label != self._work.new.table.label[row]:
-            yield _task(TaskKind.RELABEL, self._work.new, plugs, f"Its old label is {old_label}.")
+            yield _task(TaskKind.RELABEL, self._work.new, plugs, "Find it by its ports, and give it this label.")
+
+
+def _cable_part_text(links: NumberedLinks, row: int) -> str:
+    return f"{links.cable_part[row]}, {links.length_m[row]:g} m"
 
 
 def _plug_numbers(links: NumberedLinks) -> Ints:

@@ -32,8 +32,9 @@ class DeviceTasks:
         """Name the devices that have no config when the step puts them in."""
         return {device.name for device in step.put_in if self._changes[device.name] & _STARTS_BLANK}
 
-    def role(self, name: str) -> str:
-        return (self._new.get(name) or self._old[name]).role
+    def task(self, kind: TaskKind, step: WorkStep, name: str, instruction: str) -> CrewTask:
+        """Make a task for a device, where it stands after the step."""
+        return _task(kind, name, self._after(step.number, name), instruction)
 
     def of_step(self, step: WorkStep, paths_by_device: Mapping[str, Sequence[str]]) -> Iterator[CrewTask]:
         """Yield a step's tasks but for its cables. `paths_by_device` lists the files that it changes."""
@@ -49,9 +50,15 @@ class DeviceTasks:
                 installed_first.add(device.name)
             kind = TaskKind.INSTALL if device.name in installed_first else TaskKind.PUT_IN
             yield _task(kind, device.name, self._new, self._source(device.name))
+        blank = self.blank(step)
         for name, paths in paths_by_device.items():
-            kind = TaskKind.CONFIGURE if name in installed_first else TaskKind.LOAD
-            yield _task(kind, name, self._after(step.number, name), ", ".join(paths))
+            if name in installed_first:
+                kind = TaskKind.CONFIGURE
+            elif name in blank:
+                kind = TaskKind.SET_UP
+            else:
+                kind = TaskKind.LOAD
+            yield self.task(kind, step, name, ", ".join(paths))
 
         for name in step.hosts_cut_off:
             yield _task(TaskKind.STOP_JOBS, name, self._after(step.number - 1, name))
@@ -74,8 +81,11 @@ class DeviceTasks:
 
     def _fate(self, name: str) -> str:
         model = self._old[name].model
-        if self._changes[name] & {DeviceChangeKind.REMOVED, DeviceChangeKind.REPLACED}:
-            return f"Take out the {model}. It does not return under this name."
+        if DeviceChangeKind.REMOVED in self._changes[name]:
+            return f"Take out the {model} for good."
+        if DeviceChangeKind.REPLACED in self._changes[name]:
+            successor = f"The {self._new[name].model} of step {self._schedule.put_in_step[name]}"
+            return f"Take out the {model}, and remove its name label. {successor} takes over the name."
         return f"Take out the {model}, and keep it for step {self._schedule.put_in_step[name]}."
 
     def _source(self, name: str) -> str:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import difflib
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from fabricdesign.diff.result import DesignDiff, FileChanges
@@ -15,8 +13,11 @@ from fabricdesign.diff.schedule import Schedule
 from fabricdesign.diff.step_result import WorkStep
 from fabricdesign.diff.step_text import bisection_text, devices_text, floor_text, step_warnings
 from fabricdesign.diff.work_order.cable_tasks import CableTasks
+from fabricdesign.diff.work_order.cage_modes import StateAfterStep, mode_changes
+from fabricdesign.diff.work_order.config_changes import ChangedLines, ConfigChanges
 from fabricdesign.diff.work_order.device_tasks import DeviceTasks
-from fabricdesign.diff.work_order.step_configs import ChangedFile, changed_files
+from fabricdesign.diff.work_order.purchase import purchase_text
+from fabricdesign.diff.work_order.step_configs import changed_files
 from fabricdesign.diff.work_order.task import CrewTask, TaskKind
 from fabricdesign.intent.manifest import MANIFEST
 from fabricdesign.model import Design
@@ -26,18 +27,10 @@ from fabricdesign.units import some
 
 PAGE = "work-order.html"
 TABLE = "work-order.csv"
+PURCHASE = "purchase.csv"
 _CSV_HEADER = ("step", "task", "subject", "place", "far_place", "instruction", "bisection_lower_gbps")
-_LINES_SHOWN = 12
+_BREAKOUT_WARNING = "The switch is live: first check that its OS does this without disturbing other ports."
 _NAMES_SHOWN = 6
-
-
-@dataclass(frozen=True, kw_only=True)
-class _ChangedLines:
-    """The first lines that a file loses and gains."""
-
-    path: str
-    lines: list[str]
-    lines_left_out: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,8 +44,8 @@ class _StepSheet:
     drain: str
     tasks: dict[TaskKind, list[CrewTask]]
     """The tasks of every kind, in their order."""
-    examples: list[_ChangedLines]
-    """The changed lines of one device of each role."""
+    examples: list[ChangedLines]
+    """One changed line of each kind."""
 
 
 def work_order_files(diff: DesignDiff, old: Design, new: Design, schedule: Schedule) -> Iterator[tuple[str, str]]:
@@ -60,21 +53,28 @@ def work_order_files(diff: DesignDiff, old: Design, new: Design, schedule: Sched
     device_tasks = DeviceTasks(old, new, schedule, diff.devices.rows)
     cable_tasks = CableTasks(schedule, device_tasks.unracked())
     sheets = []
+    before = StateAfterStep(0, old, new, schedule)
     for step in diff.steps:
         folder = f"step{step.number:02d}"
         paths_by_device = defaultdict(list)
-        example_by_role: dict[str, str] = {}
-        examples = []
-        for file in changed_files(step.number, old, new, schedule, device_tasks.blank(step)):
+        after = StateAfterStep(step.number, old, new, schedule)
+        blank = device_tasks.blank(step)
+        changes = ConfigChanges(step.number, schedule, drained=set(step.drain))
+        for file in changed_files(step.number, before, after, schedule, blank):
             yield f"{folder}/{file.path}", file.after
             paths_by_device[file.device].append(f"{folder}/{file.path}")
-            if file.before and example_by_role.setdefault(device_tasks.role(file.device), file.device) == file.device:
-                examples.append(_changed_lines(file))
+            changes.add(file)
 
         tasks: dict[TaskKind, list[CrewTask]] = {kind: [] for kind in TaskKind}
         is_last = step.number == len(diff.steps)
         for task in (*device_tasks.of_step(step, paths_by_device), *cable_tasks.of_step(step.number, is_last=is_last)):
             tasks[task.kind].append(task)
+        live = paths_by_device.keys() - blank - set(step.drain)
+        for name, text in mode_changes(before, after, live):
+            instruction = f"{text} {_BREAKOUT_WARNING}"
+            tasks[TaskKind.BREAKOUT].append(device_tasks.task(TaskKind.BREAKOUT, step, name, instruction))
+        for name, instruction in changes.live_port_instructions().items():
+            tasks[TaskKind.LIVE_PORT].append(device_tasks.task(TaskKind.LIVE_PORT, step, name, instruction))
         sheet = _StepSheet(
             step=step,
             folder=folder,
@@ -82,18 +82,13 @@ def work_order_files(diff: DesignDiff, old: Design, new: Design, schedule: Sched
             devices=devices_text(step),
             drain=some(step.drain, _NAMES_SHOWN) or "no switch",
             tasks=tasks,
-            examples=examples,
+            examples=changes.examples,
         )
         sheets.append(sheet)
+        before = after
+    yield PURCHASE, purchase_text(diff.buy)
     yield TABLE, _table_text(sheets)
     yield PAGE, _page_text(diff, sheets, has_sonic=_has_sonic(old) or _has_sonic(new))
-
-
-def _changed_lines(file: ChangedFile) -> _ChangedLines:
-    unified = difflib.unified_diff((file.before or "").splitlines(), file.after.splitlines(), n=0, lineterm="")
-    # The first two lines only name the files, and those with `@@` count lines.
-    lines = [line for line in islice(unified, 2, None) if not line.startswith("@@")]
-    return _ChangedLines(path=file.path, lines=lines[:_LINES_SHOWN], lines_left_out=len(lines[_LINES_SHOWN:]))
 
 
 def _table_text(sheets: Sequence[_StepSheet]) -> str:

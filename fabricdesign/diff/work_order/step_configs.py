@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from dataclasses import dataclass
 
 import numpy as np
 
+from fabricdesign.compiler.stored.folder import open_bundle
 from fabricdesign.configs import render_configs
 from fabricdesign.configs.hosts.files import netplan_files
 from fabricdesign.diff.schedule import Schedule
-from fabricdesign.diff.work_order.interim_design import design_after
+from fabricdesign.diff.work_order.cage_modes import StateAfterStep
 from fabricdesign.model import Design
 
 _DEVICES_AT_ONCE = 512
@@ -29,18 +30,34 @@ class ChangedFile:
     after: str
 
 
-def changed_files(step: int, old: Design, new: Design, schedule: Schedule, blank: Set[str]) -> Iterator[ChangedFile]:
+def changed_files(
+    step: int, before: StateAfterStep, after: StateAfterStep, schedule: Schedule, blank: Set[str]
+) -> Iterator[ChangedFile]:
     """Yield the files that differ after a step, and every file of the `blank` devices, which it installs."""
-    design_before = design_after(step - 1, old, new, schedule)
-    design = design_after(step, old, new, schedule)
     names = [name for name in _devices_that_may_change(step, schedule) if _stands_after(step, name, schedule)]
     for start in range(0, len(names), _DEVICES_AT_ONCE):
         batch = names[start : start + _DEVICES_AT_ONCE]
         standing = {name for name in batch if name not in blank and _stands_after(step - 1, name, schedule)}
-        texts_before = {path: text for _, path, text in _device_files(design_before, standing)}
-        for device, path, text in _device_files(design, set(batch)):
+        texts_before = {path: text for _, path, text in _device_files(before, standing)}
+        if step == 1:
+            texts_before |= _as_built(before.design, texts_before)
+        for device, path, text in _device_files(after, set(batch)):
             if text != texts_before.get(path):
                 yield ChangedFile(device=device, path=path, before=texts_before.get(path), after=text)
+
+
+def _as_built(old: Design, rendered: Mapping[str, str]) -> dict[str, str]:
+    """Read the files that a bundle was built with, where its tables now give others. They are what the devices run."""
+    if not old.stored or old.change:
+        return {}
+    bundle = open_bundle(old.stored.folder)
+    texts = {}
+    for path, text in rendered.items():
+        if path in bundle.manifest.sha256 and not bundle.is_as_built(path, text.encode()):
+            content = bundle.read_if_there(path)
+            if content is not None and bundle.is_as_built(path, content):
+                texts[path] = content.decode(errors="replace")
+    return texts
 
 
 def _devices_that_may_change(step: int, schedule: Schedule) -> list[str]:
@@ -65,9 +82,9 @@ def _stands_after(step: int, name: str, schedule: Schedule) -> bool:
     return put_in_step is None
 
 
-def _device_files(design: Design, names: Collection[str]) -> Iterator[tuple[str, str, str]]:
+def _device_files(state: StateAfterStep, names: Collection[str]) -> Iterator[tuple[str, str, str]]:
     """Yield the device, the path in a bundle and the text of these devices' own files."""
-    for switch, name, text in render_configs(design, names):
+    for switch, name, text in render_configs(state.design, names, adjust=state.with_held_cages):
         yield switch, f"configs/{switch}/{name}", text
-    for path, text in netplan_files(design, names):
+    for path, text in netplan_files(state.design, names):
         yield path.removeprefix("netplan/").removesuffix(".yaml"), f"hosts/{path}", text

@@ -36,6 +36,7 @@ def stock_headroom(pool: SonicSharedPool, gbps: int, length_m: float) -> SonicHe
 def sku_of(switch: SwitchView) -> SonicSku:
     """Choose the SKU that a switch runs."""
     cables = {(port.place.mode.ports, port.gbps, port.length_m) for port in switch.ports}
+    cables.update((mode.ports, mode.gbps, 0) for _, mode in switch.held_cages)
     # In sorted order, the longest cable of each breakout comes last and stays.
     longest_cables = {(ports, gbps): length_m for ports, gbps, length_m in sorted(cables)}
     return _closest_sku(switch.model, longest_cables, lossless=switch.qos is not None)
