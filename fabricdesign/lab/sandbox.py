@@ -12,7 +12,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -34,6 +34,7 @@ mkdir {FOLDER}
 echo $pid
 read -r never
 """
+_TEARDOWN_S = 30
 _POLL_INTERVAL_S = 0.25
 _COMMAND_CHARACTERS_QUOTED = 200
 _OUTPUT_CHARACTERS_QUOTED = 1000
@@ -181,6 +182,9 @@ def sandbox() -> Iterator[Sandbox]:
             first_process.stdin.close()  # This ends it, and so everything else inside.
             if box:
                 box.wait_for_daemons()
+            # After Ctrl-C, `Popen` itself waits only a quarter of a second.
+            with suppress(subprocess.TimeoutExpired):
+                first_process.wait(_TEARDOWN_S)
 
 
 def poll(observe: Callable[[], T], is_done: Callable[[T], object], timeout_s: float) -> T:
