@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -10,17 +9,15 @@ import numpy as np
 
 from fabricdesign.compiler import topology
 from fabricdesign.compiler.limits import refuse_too_many_links
-from fabricdesign.compiler.standing import NEW, standing_links
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.compiler.topology.counted_sizing import counted_sizing
 from fabricdesign.compiler.topology.exceptions import with_exceptions
 from fabricdesign.compiler.topology.hosts import Host, gpu_hosts
-from fabricdesign.enums import NetworkName
+from fabricdesign.enums import NetworkName, Striping
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import FabricSpec, Spec
 from fabricdesign.intent.other_networks import with_other_spines
-from fabricdesign.model import SERVER, Design, Fabric, Floor, Sizing
-from fabricdesign.model.change import Change, NetworkChange
+from fabricdesign.model import Design, Floor, Sizing
 
 
 def size_afresh(spec: Spec, network: FabricSpec) -> Sizing:
@@ -61,6 +58,11 @@ def wire_data_networks(
         hosts = topology.frontend_hosts(spec.frontend, [server.device for server in servers])
         networks.append(_wire_network(spec, spec.frontend, hosts, sizings, baseline))
     return networks
+
+
+def restriped_gpu_fabric(spec: Spec, baseline: Design, striping: Striping) -> WiredNetwork:
+    """Change the baseline's GPU fabric as the intent says, but with this striping."""
+    return _wire_network(spec, replace(spec.fabric, striping=striping), gpu_hosts(spec.fabric), {}, baseline)
 
 
 def wire_management(
@@ -113,30 +115,3 @@ def _wire_network(
     if sizing is None or fabric is not planned:
         sizing = counted_sizing(network, fabric)
     return WiredNetwork(sizing, fabric)
-
-
-def change_from(baseline: Design, networks: Sequence[WiredNetwork]) -> Change:
-    """Count the links that stay, go and come in each network that the baseline has too."""
-    changes = {}
-    for network in networks:
-        if network.proof:
-            standing = baseline.networks[network.name].fabric
-            kept = int((standing_links(standing, network.fabric) != NEW).sum())
-            changes[network.name] = NetworkChange(
-                kept_links=kept,
-                unplugged_links=len(standing.links) - kept,
-                added_links=len(network.fabric.links) - kept,
-                proof=network.proof,
-                added_devices=_added_devices(standing, network),
-            )
-    return Change(baseline_gpus=baseline.gpus, networks=changes)
-
-
-def _added_devices(standing: Fabric, network: WiredNetwork) -> Counter[str]:
-    """Count a network's new devices by role. GPU servers, and switches that are only managed, count in their own."""
-    added = [device for device in network.fabric.devices if device.name not in standing]
-    if network.name == NetworkName.FRONTEND:
-        added = [device for device in added if device.role != "server"]
-    elif network.name == NetworkName.MANAGEMENT:
-        added = [device for device in added if device.tier != SERVER]
-    return Counter(device.role for device in added)

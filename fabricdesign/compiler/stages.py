@@ -13,11 +13,11 @@ from functools import partial
 from fabricdesign.compiler import topology
 from fabricdesign.compiler.addressing import plan_networks
 from fabricdesign.compiler.cabling import bill_of_materials, choose_media
+from fabricdesign.compiler.change_counts import change_from, large_rewiring_trade
 from fabricdesign.compiler.floor import add_management_switches, lay_out, unknown_pins
 from fabricdesign.compiler.limits import refuse_too_many_links
 from fabricdesign.compiler.lossless import plan_lossless
 from fabricdesign.compiler.networks import (
-    change_from,
     retired_servers,
     size_afresh,
     wire_data_networks,
@@ -30,10 +30,13 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError, Problem
 from fabricdesign.intent import Spec, placed_errors
 from fabricdesign.model import Bom, BomLine, Cables, Design, Floor, MediaChoice, Network, RoutingPlan, Sizing
+from fabricdesign.model.change import RewiringTrade
 
 
 def compile_spec(spec: Spec, baseline: Design | None = None) -> Design:
     """Run every stage, at the full size that `grow_to` asks for. Each keeps what the baseline has fixed."""
+    if baseline:
+        spec = _with_standing_accessories(spec, baseline)
     with placed_errors(spec.source):
         racked = _wire_and_rack(spec, baseline)
         routing = _plan_all_routing(spec, racked.networks, baseline)
@@ -44,8 +47,17 @@ def compile_spec(spec: Spec, baseline: Design | None = None) -> Design:
     media = replace(media, savings={**media.savings, "placement": racked.placement_saving})
     design = assemble(spec, racked.floor, networks, media, baseline)
     if baseline:
-        design = replace(design, change=change_from(baseline, racked.networks), stored=baseline.stored)
+        design = replace(design, change=change_from(spec, baseline, racked.networks), stored=baseline.stored)
     return design
+
+
+def _with_standing_accessories(spec: Spec, baseline: Design) -> Spec:
+    """Keep the accessories that the catalog has dropped, since cables that stand are priced and listed with them."""
+    accessories = spec.catalog.accessories
+    dropped = {id_: part for id_, part in baseline.spec.catalog.accessories.items() if id_ not in accessories}
+    if not dropped:
+        return spec
+    return replace(spec, catalog=replace(spec.catalog, accessories={**accessories, **dropped}))
 
 
 def size_gpu_fabric(spec: Spec) -> Sizing:
@@ -64,6 +76,15 @@ def size_networks(spec: Spec, baseline: Design | None = None) -> dict[NetworkNam
     if spec.servers < spec.fabric.servers:
         sizings[NetworkName.GPU] = sizings[NetworkName.GPU].cut_to(spec.servers)
     return sizings
+
+
+def size_change(spec: Spec, baseline: Design) -> tuple[dict[NetworkName, Sizing], RewiringTrade | None]:
+    """Size every network as changed from the baseline, and compare the GPU fabric with its other striping."""
+    spec = _with_standing_accessories(spec, baseline)
+    with placed_errors(spec.source):
+        networks = {network.name: network for network in _wire_and_rack(spec, baseline).networks}
+    sizings = {name: network.sizing for name, network in networks.items()}
+    return sizings, large_rewiring_trade(spec, baseline, networks[NetworkName.GPU])
 
 
 def _follows_formulas(spec: Spec, baseline: Design | None) -> bool:

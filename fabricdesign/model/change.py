@@ -26,18 +26,55 @@ class MoveProof:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LinkWork:
+    """The links that differ from the baseline's, counted as `diff` counts these actions."""
+
+    move: int
+    """The links of which one end goes to another port: to make room, or off an unusable port."""
+    remove: int
+    """The baseline's links that share no end with a link of this design, such as a retired server's."""
+    add: int
+    """The links that share no end with a link of the baseline."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RewiringTrade:
+    """The change to the GPU fabric under each value of `topology.striping`."""
+
+    baseline_switches: int
+    """The number of switches that stand."""
+    even_switches: int
+    """The number of switches with even striping, those that stand included."""
+    uneven_switches: int
+    """The number of switches with uneven striping, those that stand included."""
+    even_moves: int
+    """The number of links that move with even striping."""
+    uneven_moves: int
+    """The number of links that move with uneven striping."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class NetworkChange:
     """What becomes of one network's links."""
 
     kept_links: int
     """The baseline's links that stay in their ports."""
-    unplugged_links: int
-    """The baseline's links that are moved or removed, for whatever reason."""
-    added_links: int
-    """The links that the baseline does not have, the new places of moved ones included."""
+    link_work: LinkWork
     proof: MoveProof
     added_devices: Mapping[str, int] = field(default_factory=dict)
     """The number of new devices of each role, without the hosts that belong to another network."""
+    replaced_switches: Mapping[str, int] = field(default_factory=dict)
+    """The number of switches of each role that become another model."""
+
+    @property
+    def unplugged_links(self) -> int:
+        """The baseline's links that are moved or removed."""
+        return self.link_work.move + self.link_work.remove
+
+    @property
+    def added_links(self) -> int:
+        """The links that the baseline does not have, the new places of moved ones included."""
+        return self.link_work.move + self.link_work.add
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +84,8 @@ class Change:
     baseline_gpus: int
     networks: Mapping[NetworkName, NetworkChange]
     """The networks that the baseline has too."""
+    rewiring_trade: RewiringTrade | None = None
+    """What uneven striping would save, where the change is striped evenly and that is much."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,9 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from fabricdesign.compiler import baseline_of, is_bundle, load, size_networks
+from fabricdesign.compiler.stages import size_change
 from fabricdesign.compiler.topology.striping_trade import large_striping_trade
 from fabricdesign.intent import load_spec
 from fabricdesign.output.terminal import Printer
+from fabricdesign.report.change import rewiring_trade_text
 from fabricdesign.report.size import OTHER_NETWORK_LABELS, SizeResult, size_rows, tier_texts
 
 _PORT_USE_HEADER = ("Tier", "Model", "Ports down", "Ports up", "Free cages", "Free ports in the tier")
@@ -21,7 +23,11 @@ def size_intent(intent: Path) -> SizeResult:
         design = load(intent)
         return SizeResult.of(design.spec, {name: network.sizing for name, network in design.networks.items()})
     spec = load_spec(intent)
-    size = SizeResult.of(spec, size_networks(spec, baseline_of(spec)))
+    if baseline := baseline_of(spec):
+        sizings, trade = size_change(spec, baseline)
+        size = replace(SizeResult.of(spec, sizings), rewiring_trade=trade)
+    else:
+        size = SizeResult.of(spec, size_networks(spec))
     notices = size.notices
     if any(exception.unusable_ports for exception in spec.devices.values()):
         notices += ("free cages and ports include those that `devices` lists as unusable",)
@@ -61,6 +67,8 @@ def _reason_rows(size: SizeResult) -> Iterator[tuple[str, str]]:
 
 def _trade_rows(size: SizeResult) -> Iterator[tuple[str, str]]:
     """Say what the other striping would save or cost."""
+    if size.rewiring_trade:
+        yield "Striping", rewiring_trade_text(size.rewiring_trade)
     trade = size.striping_trade
     if not trade:
         return

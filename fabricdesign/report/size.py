@@ -12,6 +12,7 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.intent import FabricSpec, Spec
 from fabricdesign.intent.spec import ServerGroupSpec
 from fabricdesign.model import Sizing
+from fabricdesign.model.change import RewiringTrade
 from fabricdesign.model.sizing import HardwareCounts, ServerKind, StripingTrade, SwitchKind, TierUse
 from fabricdesign.output.json_text import Json
 from fabricdesign.units import ceil_div, speed_text
@@ -118,6 +119,9 @@ class SizeResult(FabricSize):
     sizing: Annotated[Sizing, Json.HIDDEN]
     striping_trade: StripingTrade | None = None
     """What uneven striping saves and gives up, where it saves at least 5% of the switches. Only `size` works it out."""
+    rewiring_trade: Annotated[RewiringTrade | None, Json.OPTIONAL] = None
+    """With a baseline, the change under each striping, where uneven saves 5% of the switches or half of the moves.
+    Only `size` gives it here."""
 
     @classmethod
     def of(cls, spec: Spec, sizings: Mapping[NetworkName, Sizing]) -> SizeResult:
