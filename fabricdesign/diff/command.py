@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from fabricdesign import checks, compiler
 from fabricdesign.diff.addresses import address_changes
 from fabricdesign.diff.bundle_notices import bundle_notices
 from fabricdesign.diff.cable_work import CableWork, cable_work
+from fabricdesign.diff.change_notices import change_notices
 from fabricdesign.diff.config_files import RenderedFiles, file_changes, file_patches, rendered_files
 from fabricdesign.diff.devices import device_changes
 from fabricdesign.diff.figures import figure_changes
@@ -118,7 +119,7 @@ def diff_designs(
     schedule = schedule_work(old.design, new.design, found.cables, min_share)
     diff = DesignDiff(
         old=old.summary,
-        new=new.summary,
+        new=replace(new.summary, notices=(*new.summary.notices, *change_notices(old.design, new.design))),
         same_build=found.is_empty and not files_differ,
         figures=figure_changes(old.review, new.review),
         findings=_finding_changes(old.review, new.review),

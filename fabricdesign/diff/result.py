@@ -29,7 +29,7 @@ class DiffSide:
     prices: PriceBasis
     """Whether its prices are estimates, come from the price list, or are a mix of both."""
     notices: tuple[str, ...]
-    """Where a bundle's files are not what its intent gives today."""
+    """Where a bundle's files are not what it gives today. The new side also has the changes that no list shows."""
 
 
 @dataclass(frozen=True, kw_only=True)

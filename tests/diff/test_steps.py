@@ -30,6 +30,7 @@ CHANGES = {
     ),
     "other ASNs": ({"gpus": 32} | SMALL, {"gpus": 32, "routing": {"asn_start": 65000}} | SMALL, False),
     "to InfiniBand": ({"gpus": 16}, {"gpus": 16, "transport": "infiniband"}, False),
+    "InfiniBand growth": ({"gpus": 248, "transport": "infiniband"}, {"gpus": 512}, True),
     "only configs": ({"gpus": 16}, {"gpus": 16, "lossless": {"dscp": 24}}, False),
 }
 
@@ -310,3 +311,47 @@ def test_a_work_order_replaces_only_an_untouched_one(changes, tmp_path):
     assert [exit_code(path) for path in (order, bundle, bundle / "links.csv")] == [2, 2, 2]
     assert (order / "work-order.csv").read_text() == "ticked"
     assert device_files(bundle) == device_files(change.old)
+
+
+@pytest.mark.parametrize("name", ["growth", "growth with no baseline"])
+def test_the_table_drains_links_before_it_unplugs_them_and_undrains_them_after_the_audit(changes, name):
+    tasks = table(changes(name).order / "work-order.csv")
+    unplugging_steps = {task["step"] for task in tasks if task["task"] == "unplug"}
+    assert unplugging_steps
+    for step in unplugging_steps:
+        kinds = [task["task"] for task in tasks if task["step"] == step]
+        assert kinds.index("drain links") < kinds.index("unplug") < kinds.index("verify") < kinds.index("undrain links")
+    assert "subnet manager" not in {task["task"] for task in tasks}
+
+
+def test_infiniband_growth_updates_the_subnet_manager_in_every_step(changes):
+    change = changes("InfiniBand growth")
+    tasks = [task for task in table(change.order / "work-order.csv") if task["task"] == "subnet manager"]
+    assert [int(task["step"]) for task in tasks] == [step["number"] for step in change.data["steps"]]
+    assert ["fill-guids.sh" in task["instruction"] for task in tasks] == [False] * (len(tasks) - 1) + [True]
+    page = (change.order / "work-order.html").read_text()
+    assert page.count("Update the subnet manager") == len(tasks)
+    assert "TSA" not in page
+
+
+def test_a_managers_port_that_a_server_takes_is_named_and_the_named_key_keeps_it(changes, tmp_path):
+    change = changes("InfiniBand growth")
+    [notice] = change.data["new"]["notices"]
+    named = set(re.findall(r"leaf\d+:[\w/]+", notice))
+    assert named
+    assert named <= {f"{link.b_device}:{link.b_port}" for link in bundle_links(change.new)}
+    assert notice in (change.order / "work-order.html").read_text()
+
+    old = SimpleNamespace(folder=change.old)
+    kept = build(tmp_path / "kept", old, gpus=512, infiniband={"manager_ports": len(named)})
+    assert not named & {f"{link.b_device}:{link.b_port}" for link in bundle_links(kept.folder)}
+    assert not json.loads(run("diff", change.old, kept.folder, "--format", "json").stdout)["new"]["notices"]
+
+
+def test_leaves_that_become_another_pod_are_named(tmp_path):
+    old = build(tmp_path / "old", gpus=512, **SMALL)
+    new = build(tmp_path / "new", old, gpus=768)
+    old_pods = {row["name"]: row["pod"] for row in table(old.folder / "devices.csv")}
+    new_pods = {row["name"]: row["pod"] for row in table(new.folder / "devices.csv")}
+    moved = [name for name in old_pods if old_pods[name] != new_pods[name]]
+    assert f"in another pod: {moved[0]}" in run("diff", old.folder, new.folder).stdout

@@ -17,6 +17,7 @@ from fabricdesign.diff.work_order.cage_modes import StateAfterStep, mode_changes
 from fabricdesign.diff.work_order.config_changes import ChangedLines, ConfigChanges
 from fabricdesign.diff.work_order.device_tasks import DeviceTasks
 from fabricdesign.diff.work_order.purchase import purchase_text
+from fabricdesign.diff.work_order.routing_tasks import link_drain_tasks, subnet_manager_tasks
 from fabricdesign.diff.work_order.step_configs import changed_files
 from fabricdesign.diff.work_order.task import CrewTask, TaskKind
 from fabricdesign.intent.manifest import MANIFEST
@@ -69,6 +70,8 @@ def work_order_files(diff: DesignDiff, old: Design, new: Design, schedule: Sched
         is_last = step.number == len(diff.steps)
         for task in (*device_tasks.of_step(step, paths_by_device), *cable_tasks.of_step(step.number, is_last=is_last)):
             tasks[task.kind].append(task)
+        for task in (*link_drain_tasks(tasks), *subnet_manager_tasks(step.number, new, schedule)):
+            tasks[task.kind].append(task)
         live = paths_by_device.keys() - blank - set(step.drain)
         for name, text in mode_changes(before, after, live):
             instruction = f"{text} {_BREAKOUT_WARNING}"
@@ -88,7 +91,7 @@ def work_order_files(diff: DesignDiff, old: Design, new: Design, schedule: Sched
         before = after
     yield PURCHASE, purchase_text(diff.buy)
     yield TABLE, _table_text(sheets)
-    yield PAGE, _page_text(diff, sheets, has_sonic=_has_sonic(old) or _has_sonic(new))
+    yield PAGE, _page_text(diff, sheets, has_sonic=_drains_sonic(diff.steps, old) or _drains_sonic(diff.steps, new))
 
 
 def _table_text(sheets: Sequence[_StepSheet]) -> str:
@@ -124,8 +127,10 @@ def _page_text(diff: DesignDiff, sheets: Sequence[_StepSheet], *, has_sonic: boo
     )
 
 
-def _has_sonic(design: Design) -> bool:
-    return any(device.nos == "sonic" for network in design.networks.values() for device in network.fabric.switches)
+def _drains_sonic(steps: Sequence[WorkStep], design: Design) -> bool:
+    drained = {name for step in steps for name in step.drain}
+    switches = [switch for network in design.networks.values() for switch in network.fabric.switches]
+    return any(switch.nos == "sonic" and switch.name in drained for switch in switches)
 
 
 def _shared_files(files: FileChanges) -> list[str]:

@@ -13,6 +13,7 @@ class TaskKind(StrEnum):
     CONFIGURE = "configure"
     STOP_JOBS = "stop jobs"
     DRAIN = "drain"
+    DRAIN_LINKS = "drain links"
     SHUT = "shut"
     UNPLUG = "unplug"
     TAKE_OUT = "take out"
@@ -23,7 +24,9 @@ class TaskKind(StrEnum):
     BREAKOUT = "breakout"
     LIVE_PORT = "live port"
     LOAD = "load"
+    MANAGER = "subnet manager"
     VERIFY = "verify"
+    UNDRAIN_LINKS = "undrain links"
     UNDRAIN = "undrain"
 
 
@@ -33,7 +36,7 @@ class CrewTask:
 
     kind: TaskKind
     subject: str
-    """The device's name, the cable's label, or the network to verify."""
+    """The device's name, the cable's label, the network's name, or the step's links."""
     instruction: str = ""
     place: tuple[str, ...] = ()
     """Where the device stands, or each plug at the cable's lower end."""
