@@ -40,12 +40,12 @@ def bundle_files(review: Review) -> FileBatches:
     # The slowest batches come first, so that no core is left alone with one at the end.
     batches = [
         _review_files(review),
+        *_config_batches(design),
+        _in_folder("hosts", host_files(design)),
         _workbook_file(review),
         _installer_files(design),
         _in_folder("exports", export_files(design)),
         _table_files(design),
-        _in_folder("hosts", host_files(design)),
-        *_config_batches(design),
         _in_folder("telemetry", telemetry_files(design)),
     ]
     return FileBatches(batches, is_large=len(design.fabric.links) > _LINKS_WORTH_SEVERAL_PROCESSES)

@@ -73,7 +73,7 @@ def _tune_for_speed() -> None:
     # Our matrices are small, so BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Collecting garbage often, or once more at exit, would rescan millions of live objects.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
     atexit.register(gc.freeze)
 
 
