@@ -25,7 +25,7 @@ def _infiniband_fabric(context: FabricContext) -> bool:
 @rule("fabric-manager", Severity.WARNING, _infiniband_network)
 def fabric_manager(context: RuleContext) -> Iterator[Violation]:
     """A subnet has no leaf port free for a fabric manager, or the free one shares its cage with a cable's own plug,
-    or a server will need it on the way to `grow_to`."""
+    or a server will need it on the way to `grow_to`, or a change cables the one that its baseline kept."""
     fabric = context.fabric
     network = context.network
     key = ("infiniband", "manager_ports")
@@ -46,6 +46,12 @@ def fabric_manager(context: RuleContext) -> Iterator[Violation]:
         message = "the fabric manager has this port only until a later server needs it"
         fix = "set infiniband.manager_ports to keep ports for good, or move the manager when you grow"
         yield Violation(_leaf_ports(borrowed), message, fix, key)
+
+    change = context.design.change
+    if change and change.taken_manager_ports:
+        message = "the baseline kept this port for the fabric manager, and it now has a link"
+        fix = "set infiniband.manager_ports to keep it free, or move the manager before the work starts"
+        yield Violation(_leaf_ports(list(change.taken_manager_ports)), message, fix, key)
 
     plugged_cages = _cages_without_transceiver(network)
     blocked = [(leaf, port) for leaf, port in network.manager_ports if (fabric.index(leaf), port.cage) in plugged_cages]

@@ -41,7 +41,13 @@ def change_from(spec: Spec, baseline: Design, networks: Sequence[WiredNetwork]) 
         )
         if network.name == NetworkName.GPU and spec.fabric.striping == Striping.EVEN:
             trade = large_rewiring_trade(spec, baseline, network)
-    return Change(baseline_gpus=baseline.gpus, networks=changes, rewiring_trade=trade)
+    gpu_fabric = next(network.fabric for network in networks if network.name == NetworkName.GPU)
+    return Change(
+        baseline_gpus=baseline.gpus,
+        networks=changes,
+        rewiring_trade=trade,
+        taken_manager_ports=tuple(gpu_fabric.cabled_among(baseline.gpu_network.manager_ports)),
+    )
 
 
 def large_rewiring_trade(spec: Spec, baseline: Design, changed: WiredNetwork) -> RewiringTrade | None:

@@ -11,23 +11,14 @@ _NAMES_SHOWN = 8
 
 
 def change_notices(old: Design, new: Design) -> Iterator[str]:
-    if taken := _manager_ports_taken(old.gpu_network, new.gpu_network):
+    taken = [f"{leaf}:{port.name}" for leaf, port in new.fabric.cabled_among(old.gpu_network.manager_ports)]
+    if taken:
         yield (
             f"cables ports that were kept for the fabric manager: {some(taken, _NAMES_SHOWN)}. "
             "Move the manager off them first, or keep them by setting infiniband.manager_ports beside a baseline"
         )
     if switches := _switches_in_another_pod(old.gpu_network, new.gpu_network):
         yield f"has these switches in another pod: {some(switches, _NAMES_SHOWN)}"
-
-
-def _manager_ports_taken(old: Network, new: Network) -> list[str]:
-    kept = [f"{leaf}:{port.name}" for leaf, port in old.manager_ports]
-    if not kept:
-        return []
-    fabric = new.fabric
-    ends = zip(fabric.end_device.ravel().tolist(), fabric.end_port.ravel().tolist(), strict=True)
-    cabled = {f"{fabric.names[device]}:{fabric.ports[port].name}" for device, port in ends}
-    return [port for port in kept if port in cabled]
 
 
 def _switches_in_another_pod(old: Network, new: Network) -> list[str]:

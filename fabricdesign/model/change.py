@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import Problem
+from fabricdesign.model.fabric import Port
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +87,8 @@ class Change:
     """The networks that the baseline has too."""
     rewiring_trade: RewiringTrade | None = None
     """What uneven striping would save, where the change is striped evenly and that is much."""
+    taken_manager_ports: tuple[tuple[str, Port], ...] = ()
+    """The leaf ports that the baseline kept for the fabric manager, and that now have a link."""
 
 
 @dataclass(frozen=True, kw_only=True)

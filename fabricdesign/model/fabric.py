@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -257,6 +257,14 @@ class Fabric:
             raise IndexError(f"links are numbered from 0 to {len(kept) - 1}")
         kept[rows] = False
         return kept
+
+    def cabled_among(self, ports: Sequence[tuple[str, Port]]) -> list[tuple[str, Port]]:
+        """Keep those of these ports, each with its device's name, that have a link here under the same name."""
+        if not ports:
+            return []
+        ends = zip(self.end_device.tolist(), self.end_port.tolist(), strict=True)
+        cabled = {(self.names[device], self.ports[port].name) for device, port in ends}
+        return [(device, port) for device, port in ports if (device, port.name) in cabled]
 
     def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Fabric:
         """Fail these links and devices. A device stays, with no links, so that GPUs and planes count as before."""

@@ -342,8 +342,13 @@ def test_a_managers_port_that_a_server_takes_is_named_and_the_named_key_keeps_it
     assert named <= {f"{link.b_device}:{link.b_port}" for link in bundle_links(change.new)}
     assert notice in (change.order / "work-order.html").read_text()
 
+    findings = json.loads((change.new / "review.json").read_text())["findings"]
+    [warning] = [finding for finding in findings if "the baseline kept" in finding["message"]]
+    assert min(named) in warning["subject"]
+
     old = SimpleNamespace(folder=change.old)
     kept = build(tmp_path / "kept", old, gpus=512, infiniband={"manager_ports": len(named)})
+    assert "the baseline kept" not in json.dumps(kept.result)
     assert not named & {f"{link.b_device}:{link.b_port}" for link in bundle_links(kept.folder)}
     assert not json.loads(run("diff", change.old, kept.folder, "--format", "json").stdout)["new"]["notices"]
 
@@ -355,3 +360,18 @@ def test_leaves_that_become_another_pod_are_named(tmp_path):
     new_pods = {row["name"]: row["pod"] for row in table(new.folder / "devices.csv")}
     moved = [name for name in old_pods if old_pods[name] != new_pods[name]]
     assert f"in another pod: {moved[0]}" in run("diff", old.folder, new.folder).stdout
+
+
+def test_a_change_of_mode_is_optional_only_in_a_cage_that_ends_up_empty(tmp_path):
+    old = build(tmp_path / "old", gpus=256, nos="sonic", switch="sn5600", link_speed="400G")
+    groups = [{"server": "dgx-h100", "gpus": 256}, {"server": {"gpus": 8}, "gpus": 64, "link_speed": "200G"}]
+    new = build(tmp_path / "new", old, gpus=320, server_groups=groups)
+    run("diff", old.folder, new.folder, "--work-order", tmp_path / "order")
+    links = bundle_links(new.folder)
+    cabled = {(link.a_device, link.a_cage) for link in links} | {(link.b_device, link.b_cage) for link in links}
+    optional = set()
+    for task in table(tmp_path / "order/work-order.csv"):
+        for cages in re.findall(r"Cages? ([\d, ]+): [^.]*can be left out", task["instruction"]):
+            optional |= {(task["subject"], int(cage)) for cage in cages.split(", ")}
+    assert optional
+    assert not optional & cabled

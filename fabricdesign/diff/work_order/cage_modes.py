@@ -15,6 +15,7 @@ from fabricdesign.diff.work_order.interim_design import design_after
 from fabricdesign.model import SERVER, Design
 
 _DEFAULT_MODE = "the default"
+_EMPTY_REMARK = " (empty from now on, so this change can be left out)"
 
 
 class StateAfterStep:
@@ -22,6 +23,7 @@ class StateAfterStep:
 
     def __init__(self, step: int, old: Design, new: Design, schedule: Schedule) -> None:
         self.design = design_after(step, old, new, schedule)
+        self._new = new
         self._step = step
         self._schedule = schedule
         is_interim = self.design is not old and self.design is not new
@@ -45,7 +47,18 @@ class StateAfterStep:
             return old_modes
         return {cage: mode for cage, mode in old_modes.items() if cage in new_modes}
 
-    def configured_modes(self, names: Collection[str]) -> dict[str, dict[int, str]]:
+    def needed_cages(self, name: str) -> set[int]:
+        """Give the faceplate numbers of the cages that a switch's links take now, or in the new design."""
+        fabrics = [network.fabric for design in (self.design, self._new) for network in design.networks.values()]
+        numbers = set()
+        for fabric in (fabric for fabric in fabrics if name in fabric):
+            index = fabric.index(name)
+            ports = [fabric.ports[port] for port in fabric.end_port[fabric.end_device == index].tolist()]
+            cages = {cage for port in ports for cage in _cages_taken(port.cage, port.mode)}
+            numbers |= {fabric.devices[index].faceplate_number(cage) for cage in cages}
+        return numbers
+
+    def configured_modes(self, names: Collection[str]) -> dict[str, dict[int, PortMode]]:
         """Give the mode that each of these switches' configs sets, by the number on the faceplate."""
         modes_by_switch = {}
         for network in self.design.networks.values():
@@ -54,9 +67,7 @@ class StateAfterStep:
                 if switch.hostname not in refused:
                     device = network.fabric.devices[network.fabric.index(switch.hostname)]
                     modes = _configured_modes(self.with_held_cages(switch))
-                    modes_by_switch[device.name] = {
-                        device.faceplate_number(cage): str(mode) for cage, mode in modes.items()
-                    }
+                    modes_by_switch[device.name] = {device.faceplate_number(cage): mode for cage, mode in modes.items()}
         return modes_by_switch
 
 
@@ -65,12 +76,15 @@ def mode_changes(before: StateAfterStep, after: StateAfterStep, names: Collectio
     modes_before = before.configured_modes(names)
     for name, new_modes in after.configured_modes(modes_before.keys()).items():
         old_modes = modes_before[name]
+        needed_cages = after.needed_cages(name)
         cages_by_change = defaultdict(list)
         for cage in sorted(old_modes | new_modes):
             old_mode = old_modes.get(cage, _DEFAULT_MODE)
             new_mode = new_modes.get(cage, _DEFAULT_MODE)
-            if old_mode != new_mode:
-                cages_by_change[f"{old_mode} to {new_mode}"].append(str(cage))
+            if str(old_mode) != str(new_mode):
+                cages_in_old_mode = _cages_taken(cage, old_modes[cage]) if cage in old_modes else [cage]
+                remark = _EMPTY_REMARK if needed_cages.isdisjoint(cages_in_old_mode) else ""
+                cages_by_change[f"{old_mode} to {new_mode}{remark}"].append(str(cage))
         sentences = []
         for change, cages in cages_by_change.items():
             noun = "Cage" if len(cages) == 1 else "Cages"
