@@ -97,7 +97,10 @@ def _installed_extremes(routes: Routes) -> list[int]:
     extremes = []
     for table in routes:
         destination = table.destinations[0]
-        sources = leaves[(plane[leaves] == plane[destination]) & (leaves != destination)]
+        sources = leaves[plane[leaves] == plane[destination]]
+        # That leaf sends to any others of its class in its plane, and its `max_paths` may differ from theirs.
+        if np.count_nonzero(plane[table.destinations] == plane[destination]) == 1:
+            sources = sources[sources != destination]
         if len(sources):
             paths = routes.paths_onward(table)[sources]
             extremes += [int(paths.min()), int(paths.max())]
