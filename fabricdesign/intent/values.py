@@ -33,6 +33,7 @@ _MAX_ECMP_PATHS = 1024
 _PARTITION_NUMBER_MASK = 0x7FFF
 _TRUE_WORDS = ("true", "yes", "on")
 _FALSE_WORDS = ("false", "no", "off")
+NO_WINDOW = "none"
 
 
 def _unchanged(value: Any) -> Any:
@@ -250,6 +251,20 @@ def _parse_ecn_threshold(value: Any) -> int | QueueTime:
     return size_bytes
 
 
+def parse_window(value: Any) -> int | str:
+    """Parse a limit on the bytes in flight: a size, or `none`."""
+    if loose_spelling(str(value)) == NO_WINDOW:
+        return NO_WINDOW
+    size_bytes = units.parse_bytes(value)
+    if not 4096 <= size_bytes <= 2**30:
+        raise BadValueError(f"{value} is out of range", "use 4KiB to 1GiB, or none")
+    return size_bytes
+
+
+def _window_text(window: int | str) -> str:
+    return window if isinstance(window, str) else units.bytes_text(window)
+
+
 def _parse_prefix(value: Any) -> IPNetwork:
     """Read a routable IPv4 prefix. netaddr alone would also take partial addresses and host bits."""
     text = str(value) if isinstance(value, IPNetwork) else units.typed_text(value, "10.0.0.0/16").replace(" ", "")
@@ -342,6 +357,7 @@ EcnThreshold = Annotated[
     int | QueueTime,
     ParsedBy(_parse_ecn_threshold, {**NUMBER_OR_TEXT, "examples": ["150KB", "4us"]}, ecn_threshold_text),
 ]
+Window = Annotated[int | str, ParsedBy(parse_window, {**NUMBER_OR_TEXT, "examples": ["512KiB", "none"]}, _window_text)]
 Asn = Annotated[int, whole_number(1, _MAX_ASN, units.parse_asn)]
 Vendor = Annotated[str, ParsedBy(_parse_vendor, {"type": "string", "examples": ["arista"]})]
 Vni = Annotated[int, whole_number(1, 16_777_214)]

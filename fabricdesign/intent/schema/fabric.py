@@ -20,6 +20,7 @@ from fabricdesign.intent.values import (
     Ranges,
     Speed,
     Vni,
+    Window,
     choice,
     enum_choice,
     parse_percent,
@@ -27,6 +28,7 @@ from fabricdesign.intent.values import (
     whole_number,
 )
 
+NIC_MODELS = ("nvidia", "nvidiamin1", "nvidiaclamp", "hpcc400", "hpcc400win", "paper")
 BGP_DSCP = 48
 CONTROL_DSCP = 56
 _RESERVED_DSCPS = {BGP_DSCP: "BGP", CONTROL_DSCP: "network control"}
@@ -184,7 +186,14 @@ class Lossless(Keys):
     ecn: Ecn = Field(default_factory=Ecn)
     """Marking thresholds of the RoCE queue."""
     incast: Annotated[int, whole_number(2, 100_000)] = 16
-    """Senders to one port that ECN must slow before PFC pauses. Default: 16."""
+    """Senders to one port in the incast that the review reckons with. Default: 16."""
+    congestion_control: Annotated[str, choice("dcqcn", "none")] = "dcqcn"
+    """`none` is PFC alone: no switch marks, and no NIC slows down. Default: `dcqcn`."""
+    nic_model: Annotated[str, choice(*NIC_MODELS)] = NIC_MODELS[0]
+    """How DCQCN reacts, in the review's incast and in `simulate --packets`. Default: `nvidia`."""
+    window: Window | None = None
+    """The most that a queue pair keeps in flight, as `512KiB`, or `none`. It describes your traffic, and sets nothing.
+    Default: as NCCL does for a collective, and `none` for other traffic."""
 
     @model_validator(mode="after")
     def _roce_has_its_dscp_to_itself(self) -> Self:
