@@ -78,7 +78,9 @@ def simulate(
     queue_pairs: Annotated[
         int | None, typer.Option(min=1, max=1024, metavar="N", help="Flows between two GPUs. Default: the design's.")
     ] = None,
-    placement: Annotated[str | None, typer.Option(metavar="HOW", help="packed (the default) or scattered.")] = None,
+    placement: Annotated[
+        str | None, typer.Option(metavar="HOW", help="packed or scattered. Default: packed, or the workload's own.")
+    ] = None,
     gpus: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The size of one job. Default: a job fills each tenant.")
     ] = None,
@@ -121,7 +123,7 @@ def simulate(
             load_balancing=_load_balancing(load_balancing),
             queue_pairs=queue_pairs,
             rail_local=rail_local,
-            scattered=placement is not None and _choice("--placement", placement, _PLACEMENTS) == "scattered",
+            scattered=None if placement is None else _choice("--placement", placement, _PLACEMENTS) == "scattered",
             gpus=gpus,
             senders=senders,
             size_bytes=Scenario.size_bytes if size is None else _size_bytes(size),

@@ -13,6 +13,7 @@ _REQUIRED_KEYS = {
     "server_groups": {"server": "{gpus: 8}", "gpus": "1024"},
     "storage": {"nodes": "4"},
     "workload": {"parameters": "70B", "tokens_per_step": "4M", "gpu_tflops": "500"},
+    "other_jobs": {"parameters": "70B", "tokens_per_step": "4M", "gpu_tflops": "500", "data_parallel": "4"},
     "tenants": {"name": "team-a"},
     "racks": {"name": "A1"},
     "admins": {"name": "netops", "ssh_keys": '["ssh-ed25519 AAAA..."]'},

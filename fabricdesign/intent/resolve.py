@@ -14,6 +14,7 @@ from fabricdesign.files import Document, Source, read_file
 from fabricdesign.intent.assumptions import with_assumptions
 from fabricdesign.intent.default_switches import find_vendor, vendor_preference
 from fabricdesign.intent.devices import resolve_devices, retired_numbers
+from fabricdesign.intent.experts import check_experts
 from fabricdesign.intent.gpu_fabric import gpu_fabric, gpu_switch_request, transport_problems, whole_servers
 from fabricdesign.intent.halls import stated_hall_runs
 from fabricdesign.intent.inventory import with_inventory_read
@@ -249,6 +250,8 @@ def _resolve_cluster(
     tenants = None
     if steps.are_valid("gpus"):
         tenants = steps.attempt(resolve_tenants, intent.tenants, fabric.servers, first_tenant_number(intent))
+    if intent.workload:
+        steps.attempt(check_experts, intent.workload, fabric.host.server.scale_up_gpus)
     if tenants and intent.workload and steps.are_valid("tenants"):
         retired = steps.attempt(retired_numbers, intent, fabric) or set()
         steps.attempt(resolve_parallelism, intent.workload, tenants, fabric.host.server.gpus, retired=retired)

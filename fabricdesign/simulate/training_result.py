@@ -15,6 +15,8 @@ class Parallelism:
     """The stages into which the layers are split."""
     data: int
     """The copies of the model."""
+    expert: int = 1
+    """The GPUs of a stage that share a layer's experts. They are among those of `tensor` and `data`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,9 +24,9 @@ class Exchange:
     """The communication of one kind of parallelism in a step."""
 
     name: str
-    """`tensor`, `pipeline` or `data`."""
+    """`tensor`, `pipeline` or `data`; with experts also `dispatch`, `combine` or `expert-data`."""
     size_bytes: float
-    """What each GPU all-reduces, or sends to each neighboring stage."""
+    """What each GPU all-reduces, sends to each neighboring stage, or exchanges with experts over the network."""
     network_s: float
     """The time that the part on the network takes."""
     line_rate_s: float
@@ -33,16 +35,26 @@ class Exchange:
     """The time that the part on scale-up links takes."""
     time_s: float
     """The longer of the times on the network and on scale-up links."""
+    calls: float
+    """The collective calls that it takes."""
+    alone_network_s: float
+    """`network_s`, were no other job running."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class StepTime:
-    """How long a step takes, as means over the trials."""
+    """How long a step takes, as means over the trials and over like jobs, with all other jobs running."""
 
     trials: int
     """The number of trials."""
     time_s: float
     """The time of a whole step."""
+    median_s: float
+    """Its median."""
+    worst_s: float
+    """The longest in any trial."""
+    alone_s: float
+    """Its mean on the same servers, were no other job running."""
     compute_s: float
     """The time that a GPU computes in a step."""
     overlap_percent: float
@@ -57,6 +69,22 @@ class StepTime:
     """The least and the greatest such share in any trial."""
     line_rate_wait_share: float
     """The same share, were every flow at line rate."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobResult:
+    """Like jobs that share the fabric."""
+
+    jobs: int
+    """How many of them run."""
+    parameters: int
+    """The model's parameters."""
+    gpus: int
+    """The GPUs that each takes."""
+    parallelism: Parallelism
+    """How each is split over them."""
+    step: StepTime
+    """How long a step takes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,6 +157,12 @@ class TrainingResult:
     """The flows between two GPUs."""
     scattered: bool
     """Whether the job's scale-up domains were picked at random."""
+    jobs: int = 1
+    """The jobs like this one. The other fields are for one of them."""
+    active_parameters: int | None = None
+    """The parameters that one token uses; null for a dense model."""
+    other_jobs: tuple[JobResult, ...] = ()
+    """One for each of `workload.other_jobs`."""
     blocked: str | None = None
     """Why the job can't run, in which case `step`, `reliability` and `cost` are null."""
     notes: tuple[str, ...]

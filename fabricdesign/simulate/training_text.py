@@ -4,13 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from fabricdesign.simulate.training_result import Exchange, Reliability, StepTime, TrainingCost, TrainingResult
+from fabricdesign.simulate.training_result import (
+    Exchange,
+    JobResult,
+    Parallelism,
+    Reliability,
+    StepTime,
+    TrainingCost,
+    TrainingResult,
+)
 from fabricdesign.units import counted, large_count_text
 from fabricdesign.units.totals import amount_text, rounded_estimate
 
 _MINUTE_S = 60
 _HOUR_S = 3600
 _DAY_S = 86_400
+_HOW_SENT = {
+    "pipeline": "to each neighboring stage",
+    "dispatch": "to other nodes' experts",
+    "combine": "back from them",
+    "expert-data": "all-reduced among an expert's copies",
+}
 
 
 def training_rows(training: TrainingResult) -> Iterator[tuple[str, str]]:
@@ -18,6 +32,10 @@ def training_rows(training: TrainingResult) -> Iterator[tuple[str, str]]:
     yield "Training", _job_text(training)
     if training.step and training.reliability and training.cost:
         yield from _step_rows(training.step)
+        if training.jobs > 1 or training.other_jobs:
+            yield "Sharing", _sharing_text(training.step)
+        for other in training.other_jobs:
+            yield "Beside", _other_job_text(other)
         yield from _reliability_rows(training.reliability)
         yield "Lost", _cost_text(training.cost)
     else:
@@ -27,17 +45,40 @@ def training_rows(training: TrainingResult) -> Iterator[tuple[str, str]]:
 
 
 def _job_text(training: TrainingResult) -> str:
-    split = training.parallelism
-    return (
-        f"{large_count_text(training.parameters)} parameters, "
-        f"{large_count_text(training.tokens_per_step)} tokens a step, on {counted(training.gpus, 'GPU')}: "
-        f"tensor {split.tensor:,} x pipeline {split.pipeline:,} x data {split.data:,}"
-    )
+    size = f"{large_count_text(training.parameters)} parameters"
+    if training.active_parameters:
+        size += f" ({large_count_text(training.active_parameters)} active)"
+    if training.jobs > 1:
+        size = f"each of {training.jobs} jobs has {size}"
+    tokens = f"{large_count_text(training.tokens_per_step)} tokens a step"
+    return f"{size}, {tokens}, on {counted(training.gpus, 'GPU')}: {_parallelism_text(training.parallelism)}"
+
+
+def _parallelism_text(split: Parallelism) -> str:
+    text = f"tensor {split.tensor:,} x pipeline {split.pipeline:,} x data {split.data:,}"
+    if split.expert > 1:
+        text += f", with experts over {split.expert:,}"
+    return text
+
+
+def _sharing_text(step: StepTime) -> str:
+    slowdown = step.time_s / step.alone_s - 1
+    return f"alone a step takes {_duration_text(step.alone_s)}; the other jobs add {max(0, slowdown):.1%} (estimate)"
+
+
+def _other_job_text(other: JobResult) -> str:
+    jobs = f"{counted(other.jobs, 'job')} of {large_count_text(other.parameters)} parameters"
+    times = f"{_duration_text(other.step.time_s)} a step, or {_duration_text(other.step.alone_s)} alone"
+    return f"{jobs} on {counted(other.gpus, 'GPU')} ({_parallelism_text(other.parallelism)}): {times}"
 
 
 def _step_rows(step: StepTime) -> Iterator[tuple[str, str]]:
     time = f"about {_duration_text(step.time_s)}, {_duration_text(step.compute_s)} of it computing"
     yield "Step", f"{time}: {step.tflops_per_gpu:,.0f} TFLOPs a GPU, with no pipeline bubble (estimate)"
+    median = _duration_text(step.median_s)
+    worst = _duration_text(step.worst_s)
+    if median != worst:
+        yield "Spread", f"median {median} and worst {worst}, in {counted(step.trials, 'trial')}"
     for exchange in step.exchanges:
         yield exchange.name.capitalize(), _exchange_text(exchange)
     waiting = f"{step.wait_share:.1%} of a step on the network, with {step.overlap_percent:g}% overlap"
@@ -49,7 +90,7 @@ def _exchange_text(exchange: Exchange) -> str:
         amount = f"{_rounded_text(exchange.size_bytes / 1e9)} GB"
     else:
         amount = f"{_rounded_text(exchange.size_bytes / 1e6)} MB"
-    how = "to each neighboring stage" if exchange.name == "pipeline" else "all-reduced"
+    how = _HOW_SENT.get(exchange.name, "all-reduced")
     if exchange.network_s > exchange.scale_up_s:
         where = f"on the network ({_duration_text(exchange.line_rate_s)} at line rate)"
     else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -72,6 +73,16 @@ class _RoutedPairs:
     """The links between the pair's leaves."""
 
 
+class Flows(NamedTuple):
+    """Routed flows, and the links that they take: hops, or aggregated links where packets are sprayed."""
+
+    capacity_gbps: Floats
+    link_of_hop: Ints
+    paths: Ints
+    """The links of each flow in a column, padded with `UNUSED`."""
+    pair_of_flow: Ints
+
+
 class FlowSimulator:
     """Sends flows between the GPUs of a fabric, along its routes."""
 
@@ -97,8 +108,8 @@ class FlowSimulator:
         paths = np.array([gpus.nic[pairs.source], gpus.nic[pairs.destination] + len(nic_gbps)])
         return _flow_rates(capacity_gbps, paths, np.arange(len(pairs)), pairs)
 
-    def deliver(self, pairs: Pairs, load_balancer: LoadBalancer, random: np.random.Generator) -> Trial:
-        """Run one trial. The two GPUs of each pair must be in different scale-up domains."""
+    def flows(self, pairs: Pairs, load_balancer: LoadBalancer, random: np.random.Generator) -> Flows:
+        """Split pairs into flows and route them. A pair with no path gets no flow."""
         routed = self._routed(pairs, load_balancer.rail_local)
         flows_per_plane = load_balancer.flows_per_plane
         pair_of_flow = np.repeat(routed.pair, flows_per_plane)
@@ -112,12 +123,17 @@ class FlowSimulator:
             first_link = np.repeat(routed.first_link, flows_per_plane)
             last_link = np.repeat(routed.last_link, flows_per_plane)
             paths = forward(self.routes, first_link, last_link, load_balancer.mode, random)
+        return Flows(capacity_gbps, link_of_hop, paths, pair_of_flow)
+
+    def deliver(self, pairs: Pairs, load_balancer: LoadBalancer, random: np.random.Generator) -> Trial:
+        """Run one trial. The two GPUs of each pair must be in different scale-up domains."""
+        capacity_gbps, link_of_hop, paths, pair_of_flow = self.flows(pairs, load_balancer, random)
         flow_gbps = _flow_rates(capacity_gbps, paths, pair_of_flow, pairs)
 
         ideal_gbps = self.ideal_gbps(pairs)
         flows_of_pair = np.bincount(pair_of_flow, minlength=len(pairs))
         stranded_pairs = int((flows_of_pair == 0).sum())
-        stranded_flows = stranded_pairs * flows_per_plane * self.gpus.planes
+        stranded_flows = stranded_pairs * load_balancer.flows_per_plane * self.gpus.planes
         # This is what each flow's pair would get, if all its flows were as fast.
         pair_gbps = flow_gbps * flows_of_pair[pair_of_flow]
         efficiency = np.append(pair_gbps / ideal_gbps[pair_of_flow], np.zeros(stranded_flows))

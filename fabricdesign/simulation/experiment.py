@@ -220,7 +220,7 @@ class Experiment:
         return np.random.default_rng([self.scenario.seed, trial_number, stream])
 
     def _place_jobs(self, random: np.random.Generator) -> list[Ints]:
-        return jobs(self.simulator.gpus, self.scenario.gpus, self.scenario.scattered, random)
+        return jobs(self.simulator.gpus, self.scenario.gpus, bool(self.scenario.scattered), random)
 
     @cached_property
     def _matrix_pairs(self) -> traffic.Pairs:

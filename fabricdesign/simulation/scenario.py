@@ -31,8 +31,8 @@ class Scenario:
     load_balancing: LoadBalancing | None = None
     queue_pairs: int | None = None
     rail_local: bool | None = None
-    scattered: bool = False
-    """Whether a job's servers are taken in random order, instead of side by side."""
+    scattered: bool | None = None
+    """Whether a job's servers are taken in random order. None is side by side, or `workload.placement` for its jobs."""
     gpus: int | None = None
     """The size of the one job to run, instead of one that fills each tenant."""
     senders: int | None = None

@@ -22,7 +22,7 @@ from fabricdesign.intent.schema.hardware import (
 from fabricdesign.intent.schema.other_networks import Frontend, Management
 from fabricdesign.intent.schema.root import Intent
 from fabricdesign.intent.schema.site import ExistingRack, Site
-from fabricdesign.intent.schema.workload import Workload
+from fabricdesign.intent.schema.workload import Job, Workload
 
 __all__ = [
     "MAX_GPUS",
@@ -37,6 +37,7 @@ __all__ = [
     "GenericServer",
     "GenericSwitch",
     "Intent",
+    "Job",
     "Keys",
     "Lossless",
     "Management",
