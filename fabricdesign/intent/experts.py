@@ -77,7 +77,7 @@ def experts_of(job: Job) -> Experts | None:
 
 def check_experts(workload: Workload, domain_gpus: int) -> None:
     """Refuse expert keys that contradict each other, or that a dense job would ignore."""
-    problems = []
+    problems: list[Problem] = []
     for key, job in keyed_jobs(workload):
         if experts := experts_of(job):
             problems += _expert_problems(key, job, experts, domain_gpus)

@@ -101,7 +101,7 @@ def _all_to_all_s(flows: Flows, pair_gigabits: Floats, job_of_pair: Ints) -> dic
 
 def _used_steps(paths: Ints) -> Ints:
     """Drop the steps that no flow takes, which would only cost time."""
-    return paths[(paths != UNUSED).any(axis=1)]
+    return paths.compress((paths != UNUSED).any(axis=1), axis=0)
 
 
 def _line_rate_s(jobs: TrainingJobs, demand: Demand, payload_share: float) -> float:

@@ -121,7 +121,7 @@ class ExpertGroups:
 
     def _node_total(self, values: Floats) -> Floats:
         """Give each rank the sum over its node."""
-        return np.bincount(self._node, values)[self._node].astype(float)
+        return np.asarray(np.bincount(self._node, values)[self._node], float)
 
     def _traffic(self, source: Ints, destination: Ints, tokens: Floats, scale_up_tokens: Floats) -> TokenTraffic:
         crosses = (self._node[source] != self._node[destination]) & (tokens > 0)

@@ -161,14 +161,14 @@ class TrainingResult:
     """The jobs like this one. The other fields are for one of them."""
     active_parameters: int | None = None
     """The parameters that one token uses; null for a dense model."""
-    other_jobs: tuple[JobResult, ...] = ()
-    """One for each of `workload.other_jobs`."""
     blocked: str | None = None
     """Why the job can't run, in which case `step`, `reliability` and `cost` are null."""
     notes: tuple[str, ...]
     """Where the estimate departs from the design or the workload."""
     step: StepTime | None = None
     """How long a step takes."""
+    other_jobs: tuple[JobResult, ...] = ()
+    """One for each of `workload.other_jobs`."""
     reliability: Reliability | None = None
     """How often the job stops."""
     cost: TrainingCost | None = None

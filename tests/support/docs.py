@@ -9,6 +9,7 @@ from fabricdesign.existing.configs.review import CONFIG_RULES
 from fabricdesign.intent.schema.keys import described_keys
 from fabricdesign.nos import configured_nos_names, load_nos
 from support import ROOT, run
+from support.deepep import deepep_rows
 from support.json_reference import command_fields
 from support.llama import llama_rows
 from support.published import PUBLISHED, TIERS, our_figures
@@ -22,7 +23,10 @@ def markdown_table(header, rows):
 
 
 def keys():
-    described = [(key, text) for key, text in described_keys() if len(key) < 3 or key[0] != "switch"]
+    def is_repeated(key):
+        return len(key) > 2 and (key[0] == "switch" or key[:2] == ("workload", "other_jobs"))
+
+    described = [(key, text) for key, text in described_keys() if not is_repeated(key)]
     return markdown_table(("Key", "Meaning"), [(f"`{key_text(key)}`", text) for key, text in described])
 
 
@@ -134,6 +138,7 @@ def output(command, intent, *options):
 
 
 GENERATORS = {
+    "deepep": lambda: markdown_table(("Benchmark", "GPUs", "Published", "Ours", "Our limit"), deepep_rows()),
     "json": json_fields,
     "keys": keys,
     "llama": lambda: markdown_table(("Figure", "Meta", "Our estimate"), llama_rows()),
