@@ -76,6 +76,8 @@ def _tune_for_speed() -> None:
     # Collecting garbage often, or once more at exit, would rescan millions of live objects.
     gc.set_threshold(1_000_000, 50, 100)
     atexit.register(gc.freeze)
+    # A thread takes in a worker's results in small pieces, and would keep the worker waiting 5 ms for each.
+    sys.setswitchinterval(0.0005)
 
 
 def _print_utf8() -> None:

@@ -133,8 +133,9 @@ def link_speed(context: DiscoveredContext) -> Iterator[Violation]:
     """A link is slower than most of its tier. Where over a quarter differ, that may be meant, and it is a warning."""
     fabric = context.inferred.fabric
     with_speed = [link for link in context.inferred.links if link.speed_gbps]
+    tiers = {device: int(fabric.tier[fabric.index(device)]) for device in {link.a.device for link in with_speed}}
     for tier in (SERVER, LEAF, SPINE):
-        links = [link for link in with_speed if fabric.tier[fabric.index(link.a.device)] == tier]
+        links = [link for link in with_speed if tiers[link.a.device] == tier]
         if links:
             yield from _slow_links(links)
 

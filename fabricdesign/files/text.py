@@ -44,4 +44,6 @@ def decode(raw: bytes) -> str | None:
 
 def with_unix_line_ends(text: str) -> str:
     """End every line with LF. CR CR LF is what a second conversion to Windows line ends leaves."""
+    if "\r" not in text:
+        return text
     return re.sub(r"\r\r\n|\r\n?", "\n", text)

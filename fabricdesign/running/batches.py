@@ -1,14 +1,18 @@
-"""Reads many switches in batches, on several cores where that pays."""
+"""Shares the work on many switches between cores, where that pays."""
 
 from __future__ import annotations
 
 import copyreg
+import operator
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from fabricdesign.errors import InputError
-from fabricdesign.processes import WorkerKilledError, process_pool, usable_cores
+from fabricdesign.processes import ProcessPool, WorkerKilledError, process_pool, usable_cores
 from fabricdesign.running.model.qos import TrafficClass
 from fabricdesign.running.model.routing import BgpNeighbor
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
@@ -16,25 +20,60 @@ from fabricdesign.running.model.values import Place, Value
 
 Reading = Callable[[], RunningSwitch]
 """It reads one switch."""
+Shared = TypeVar("Shared")
+Result = TypeVar("Result")
 
-BATCH_SWITCHES = 16
+BATCH_SWITCHES = 8
 FEWEST_FOR_WORKERS = 128
 """Each worker imports its readers and fills their caches anew, which fewer switches don't repay."""
-_MOST_WORKERS = 8
-"""The parent can't take in results faster than about this many workers make them."""
+_MOST_PROCESSES = 8
+"""The parent can't take in results faster than about this many processes make them."""
+_BATCHES_AHEAD = 3
+"""How many batches each worker is given at a time, so that it has work while the parent is busy."""
 
 
 def read_all(readings: Sequence[Reading]) -> list[RunningSwitch | InputError]:
     """Give each reading's switch, or the error that it raised, in their order."""
-    workers = min(usable_cores(), _MOST_WORKERS)
-    if len(readings) < FEWEST_FOR_WORKERS or workers == 1 or sys.platform != "linux":
+    workers = _workers_for(len(readings))
+    if not workers:
         return [_outcome(reading) for reading in readings]
+    starts = deque(range(0, len(readings), BATCH_SWITCHES))
+    sent: list[Future[list[RunningSwitch | InputError]]] = []
+    read_here: list[RunningSwitch | InputError] = []
+    # Workers take batches from the front. This process takes them from the back, and its switches need no pickling.
+    with _forked_pool(workers, readings) as pool:
+        while starts:
+            if sum(not batch.done() for batch in sent) < _BATCHES_AHEAD * workers:
+                sent.append(pool.submit(_read_batch, starts.popleft()))
+            else:
+                read_here[:0] = _read_batch(readings, starts.pop())
+        return [outcome for batch in sent for outcome in batch.result()] + read_here
+
+
+@contextmanager
+def alongside(job: Callable[[], Result], switch_count: int) -> Iterator[Callable[[], Result]]:
+    """Run a job on another core, if there are enough switches. The block gets a function that gives its result."""
+    if _workers_for(switch_count):
+        with _forked_pool(1, job) as pool:
+            yield pool.submit(operator.call).result
+    else:
+        yield job
+
+
+def _workers_for(switch_count: int) -> int:
+    """Count the processes to start beside this one."""
+    if switch_count < FEWEST_FOR_WORKERS or sys.platform != "linux":
+        return 0
+    return min(usable_cores(), _MOST_PROCESSES) - 1
+
+
+@contextmanager
+def _forked_pool(workers: int, shared: Shared) -> Iterator[ProcessPool[Shared]]:
     try:
-        with process_pool(workers, readings, "fork") as pool:
-            batches = [pool.submit(_read_batch, start) for start in range(0, len(readings), BATCH_SWITCHES)]
-            return [outcome for batch in batches for outcome in batch.result()]
+        with process_pool(workers, shared, "fork") as pool:
+            yield pool
     except WorkerKilledError:
-        message = "a process that read configs was killed, perhaps for lack of memory"
+        message = "a process that worked on the configs was killed, perhaps for lack of memory"
         raise InputError.at((), message, "free some memory, or give fewer configs") from None
 
 

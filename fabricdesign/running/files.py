@@ -172,7 +172,7 @@ def _configs_in(path: Path) -> _FileContents:
         message = "has an error in place of the config that was asked for"
         unread.append(Problem((), message, _COLLECT_AGAIN, str(path), failures[device]))
     unread.sort(key=lambda problem: problem.position.line if problem.position else 0)
-    is_nearly_empty = text.strip().count("\n") < _FEWEST_LINES
+    is_nearly_empty = not configs and text.strip().count("\n") < _FEWEST_LINES
     return _FileContents(configs, unread, has_neighbors, is_nearly_empty)
 
 

@@ -10,7 +10,7 @@ from ipaddress import ip_interface
 from fabricdesign.importers.names import device_key, port_key
 from fabricdesign.model.discovered import DiscoveredTopology, Interface
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
-from fabricdesign.running.network import RunningLink, RunningNetwork, SwitchPort, address_owners
+from fabricdesign.running.network import RunningLink, RunningNetwork, SwitchPort
 from fabricdesign.running.session_links import links_by_session
 from fabricdesign.running.tiers import find_tiers
 
@@ -31,8 +31,9 @@ def link_switches(switches: Sequence[RunningSwitch], cabling: DiscoveredTopology
     taken: set[tuple[str, str]] = set()
 
     def add(link: RunningLink) -> None:
-        ends = [(end.switch.name, end.port.name) for end in (link.a, link.b)]
-        if taken.isdisjoint(ends) and link.a.switch is not link.b.switch:
+        a, b, _ = link
+        ends = ((a.switch.name, a.port.name), (b.switch.name, b.port.name))
+        if taken.isdisjoint(ends) and a.switch is not b.switch:
             taken.update(ends)
             links.append(link)
 
@@ -102,15 +103,20 @@ def point_to_point_subnet(address: str) -> str | None:
 def _links_by_address(switches: Sequence[RunningSwitch]) -> Iterator[RunningLink]:
     """Pair the interfaces that have the two addresses of a subnet. A larger one counts if just two ports are in it."""
     ends_by_subnet: dict[str, list[tuple[str, SwitchPort]]] = defaultdict(list)
-    for switch, port, address, is_shared in address_owners(switches):
-        if port.kind in _LINK_KINDS and not is_shared:
-            subnet = point_to_point_subnet(address.value) or str(ip_interface(address.value).network)
-            ends_by_subnet[subnet].append((address.value, SwitchPort(switch, port)))
+    for switch in switches:
+        for port in switch.ports.values():
+            for address in port.addresses if port.kind in _LINK_KINDS else ():
+                subnet = point_to_point_subnet(address.value) or str(ip_interface(address.value).network)
+                ends_by_subnet[subnet].append((address.value, SwitchPort(switch, port)))
     for ends in ends_by_subnet.values():
         if len(ends) == 2:
             (a_address, a), (b_address, b) = ends
             # Two leaves that give their servers' ports the same address are not linked.
-            if a_address != b_address:
+            if a_address == b_address:
+                continue
+            if a.port.kind == b.port.kind == "physical":
+                yield RunningLink(a, b, "addresses")
+            else:
                 yield from _cables_between(_carrier(a), _carrier(b))
 
 

@@ -70,6 +70,7 @@ _ONLY_OTHERS = _lines(
 _OWN_PATTERNS = {name: [_lines(line) for line in lines] for name, lines in _OWN_LINES.items()}
 _ANY_OWN_LINE = {name: _lines(*lines) for name, lines in _OWN_LINES.items()}
 _DECISIVE = {name: patterns[0] for name, patterns in _OWN_PATTERNS.items()}
+_ONLY_EOS = _lines("service routing protocols model ")
 _SHARED_LINES = _lines(r"interface Ethernet ?\d", r"router bgp \d")
 _CHARACTERS_OF_A_HEAD = 2000
 
@@ -92,6 +93,8 @@ def recognize(text: str) -> TextKind | None:
             return name
     if _NVUE.search(top):
         return "nvue"
+    if _ONLY_EOS.search(top) and not _ONLY_OTHERS.search(top):
+        return "eos"
     if _JUNOS.search(head):
         return "junos"
     if _NVUE.search(head):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import cache
 
 from fabricdesign.model import CORE, LEAF, SPINE
 from fabricdesign.running.model.switch import RunningSwitch
@@ -19,20 +20,30 @@ def fabric_links(links: Sequence[RunningLink]) -> list[RunningLink]:
     That leaves out an MLAG pair's peer link, a link to a router in a tenant's VRF, and in a routed network the bridged
     links, which lead to switches below the leaves.
     """
-    tenant_ports: dict[str, set[str]] = {}
-
-    def is_tenants(end: SwitchPort) -> bool:
-        switch = end.switch
-        if switch.name not in tenant_ports:
-            in_vrfs = [port for port in switch.ports.values() if port.vrf] if switch.routing.vtep_source else []
-            tenant_ports[switch.name] = {name for port in in_vrfs for name in (port.name, port.parent) if name}
-        return not tenant_ports[switch.name].isdisjoint((end.port.name, end.port.parent))
-
-    inner = [link for link in links if not (_joins_an_mlag_pair(link) or is_tenants(link.a) or is_tenants(link.b))]
-    routed = [link for link in inner if not (_is_bridged(link.a) and _is_bridged(link.b))]
+    tenant_ports = cache(_tenant_ports)
+    routed = []
+    bridged = []
+    for link in links:
+        a, b, _ = link
+        if a.switch.mlag and _joins_an_mlag_pair(link):
+            continue
+        if not tenant_ports(a.switch).isdisjoint((a.port.name, a.port.parent)):
+            continue
+        if not tenant_ports(b.switch).isdisjoint((b.port.name, b.port.parent)):
+            continue
+        if _is_bridged(a) and _is_bridged(b):
+            bridged.append(link)
+        else:
+            routed.append(link)
+    if not bridged:
+        return routed
     on_routed_links = {end.switch.name for link in routed for end in (link.a, link.b)}
-    bridged = [link for link in inner if on_routed_links.isdisjoint((link.a.switch.name, link.b.switch.name))]
-    return routed + bridged
+    return routed + [link for link in bridged if on_routed_links.isdisjoint((link.a.switch.name, link.b.switch.name))]
+
+
+def _tenant_ports(switch: RunningSwitch) -> set[str]:
+    in_vrfs = [port for port in switch.ports.values() if port.vrf] if switch.routing.vtep_source else []
+    return {name for port in in_vrfs for name in (port.name, port.parent) if name}
 
 
 def _joins_an_mlag_pair(link: RunningLink) -> bool:

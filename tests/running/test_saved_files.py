@@ -7,8 +7,11 @@ from functools import cache
 import pytest
 from support import design, reference
 
+from fabricdesign.checks.design_review import rules_in
 from fabricdesign.configs import render_configs
 from fabricdesign.errors import InputError
+from fabricdesign.existing.configs.review import ConfigOptions, review_running_configs
+from fabricdesign.existing.configs.topics import QOS_TOPICS, ROUTING_TOPICS
 from fabricdesign.running import batches
 from fabricdesign.running.files import read_switches
 from fabricdesign.running.links import link_switches
@@ -226,3 +229,14 @@ def test_workers_give_the_switches_and_errors_that_one_process_does(tmp_path, mo
     assert list(map(contents, shared.switches)) == list(map(contents, alone.switches))
     assert shared.problems == alone.problems
     assert [problem.position.line for problem in shared.problems] == [3]
+
+
+def test_a_second_process_gives_the_findings_that_one_process_does(monkeypatch):
+    paths = [reference("running-configs")]
+    alone = review_running_configs(paths, ConfigOptions()).findings
+    monkeypatch.setattr(batches, "FEWEST_FOR_WORKERS", 1)
+    monkeypatch.setattr(batches, "usable_cores", lambda: 2)
+    assert review_running_configs(paths, ConfigOptions()).findings == alone
+    found = {finding.rule for finding in alone}
+    for topics in (QOS_TOPICS, ROUTING_TOPICS):
+        assert any(rule.name in found for topic in topics for rule in rules_in(topic))

@@ -117,11 +117,10 @@ def _small_links(context: ConfigContext) -> Iterator[Violation]:
         b_mtu = b.port.ip_mtu
         if a_mtu and b_mtu and a_mtu.value == b_mtu.value and is_underlay(a) and is_underlay(b):
             ends_by_mtu[fabrics[a.switch.name]][a_mtu.value] += (a, b)
-    with_roce = {fabrics[name] for path in roce_paths(context) for name in path.fabric.switches}
     for members in network.components:
         fabric = fabrics[members[0]]
         if fabric in ends_by_mtu:
-            yield from _too_small(network, members, ends_by_mtu[fabric], fabric in with_roce)
+            yield from _too_small(context, members, ends_by_mtu[fabric])
 
 
 def _usual_host_mtu(
@@ -145,8 +144,9 @@ def _usual_host_mtu(
 
 
 def _too_small(
-    network: RunningNetwork, members: Sequence[str], ends_by_mtu: dict[int, list[SwitchPort]], has_roce: bool
+    context: ConfigContext, members: Sequence[str], ends_by_mtu: dict[int, list[SwitchPort]]
 ) -> Iterator[Violation]:
+    network = context.network
     tunnel_ends = {source.value for name in members if (source := network.switches[name].routing.vtep_source)}
     overhead_bytes = VXLAN_OVERHEAD_BYTES if len(tunnel_ends) > 1 else 0
     usual = _usual_host_mtu(network, members, is_tunneled=overhead_bytes > 0)
@@ -154,6 +154,9 @@ def _too_small(
         return
     host, host_mtu = usual
     needed_bytes = host_mtu.value + overhead_bytes
+    if min(ends_by_mtu) >= needed_bytes and host_mtu.value >= FULL_ROCE_MTU:
+        return
+    has_roce = not set(members).isdisjoint(name for path in roce_paths(context) for name in path.fabric.switches)
     for link_mtu, ends in ends_by_mtu.items():
         if link_mtu >= needed_bytes:
             continue

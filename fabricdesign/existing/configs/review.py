@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from fabricdesign.checks.design_review import rules_in
@@ -15,7 +17,7 @@ from fabricdesign.errors import InputError
 from fabricdesign.existing.configs import input_rules
 from fabricdesign.existing.configs.rule import ConfigContext
 from fabricdesign.existing.configs.shut_links import cut_off_leaves
-from fabricdesign.existing.configs.topics import TOPICS
+from fabricdesign.existing.configs.topics import QOS_TOPICS, ROUTING_TOPICS, TOPICS
 from fabricdesign.existing.configs.topology import configured_topology, shut_interfaces, without_shut_links
 from fabricdesign.existing.configs.waivers import read_waivers
 from fabricdesign.existing.inference import StatedFacts, infer
@@ -23,6 +25,7 @@ from fabricdesign.existing.review import DISCOVERED_RULES, RULES_ON_ABSENT_LINKS
 from fabricdesign.importers import ImportOptions, read_discovered_topology
 from fabricdesign.model import Finding, Severity
 from fabricdesign.model.discovered import DiscoveredTopology
+from fabricdesign.running.batches import alongside
 from fabricdesign.running.files import read_switches
 from fabricdesign.running.links import PortFinder, link_switches
 from fabricdesign.running.model.routing import DEFAULT_VRF
@@ -98,13 +101,21 @@ def review_running_configs(paths: Sequence[Path], options: ConfigOptions) -> Con
         notices=read.notices,
         other_files=read.other_files,
     )
-    findings = [finding for rule in CONFIG_RULES.values() for finding in rule.findings(context)]
-    fabric_review = _review_links(context, cabling, paths, options)
-    if fabric_review:
-        findings += _findings_on_links(context.network, fabric_review, has_cabling=cabling is not None)
+    with alongside(partial(_findings_of, ROUTING_TOPICS, context), len(read.switches)) as routing_findings:
+        qos_findings = _findings_of(QOS_TOPICS, context)
+        input_findings = _findings_of([input_rules], context)
+        fabric_review = _review_links(context, cabling, paths, options)
+        link_findings: list[Finding] = []
+        if fabric_review:
+            link_findings += _findings_on_links(context.network, fabric_review, has_cabling=cabling is not None)
+        findings = [*qos_findings, *routing_findings(), *input_findings, *link_findings]
     if waivers:
         findings = waivers.apply(findings, ALL_RULES.keys() - {stale_waiver.name})
     return ConfigReview(context, findings, paths=paths, fabric_review=fabric_review, strict=options.strict)
+
+
+def _findings_of(topics: Iterable[ModuleType], context: ConfigContext) -> list[Finding]:
+    return [finding for topic in topics for rule in rules_in(topic) for finding in rule.findings(context)]
 
 
 def _review_links(

@@ -29,7 +29,7 @@ class Shutdown(NamedTuple):
 @lru_cache(maxsize=1)
 def shut_ports(network: RunningNetwork) -> Mapping[tuple[str, str], Shutdown]:
     """Find each port, by its switch's name and its own, that is shut or whose BGP sessions all are."""
-    sessions = bgp_sessions(network).by_switch
+    has_shut_sessions = any(map(_has_shut_session, network.switches.values()))
     found: dict[tuple[str, str], Shutdown] = {}
     for name, switch in network.switches.items():
         shut = {
@@ -37,13 +37,19 @@ def shut_ports(network: RunningNetwork) -> Mapping[tuple[str, str], Shutdown]:
             for port in switch.ports.values()
             if port.enabled and not port.enabled.value
         }
+        may_lose_sessions = has_shut_sessions or any(switch.ports[port].kind == "subinterface" for port in shut)
         # An IGP may route over a link that BGP does not use.
-        if not switch.routing.runs_igp:
-            shut = _without_sessions(switch, sessions[name], shut) | shut
+        if may_lose_sessions and not switch.routing.runs_igp:
+            shut = _without_sessions(switch, bgp_sessions(network).by_switch[name], shut) | shut
         if shut:
             members = {port.name: shut[port.parent] for port in switch.ports.values() if port.parent in shut}
             found |= {(name, port): shutdown for port, shutdown in (members | shut).items()}
     return found
+
+
+def _has_shut_session(switch: RunningSwitch) -> bool:
+    routers = switch.routing.bgp.values()
+    return any(one.enabled and not one.enabled.value for router in routers for one in router.neighbors)
 
 
 def _without_sessions(

@@ -23,11 +23,9 @@ from fabricdesign.existing.configs import (
     tenant_peers,
 )
 
-TOPICS: tuple[ModuleType, ...] = (
-    lossless,
-    congestion,
-    bandwidth,
-    peers,
+QOS_TOPICS: tuple[ModuleType, ...] = (lossless, congestion, bandwidth, peers)
+"""These share the search for RoCE's paths, and the others that for BGP sessions, so each group can have a core."""
+ROUTING_TOPICS: tuple[ModuleType, ...] = (
     link_settings,
     shut_links,
     addresses,
@@ -41,3 +39,4 @@ TOPICS: tuple[ModuleType, ...] = (
     routing_peers,
     references,
 )
+TOPICS = (*QOS_TOPICS, *ROUTING_TOPICS)

@@ -6,8 +6,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import TypeVar
 
+import numpy as np
+
+from fabricdesign.model.columns import components
 from fabricdesign.model.discovered import ObservedLink
 
 T = TypeVar("T", int, str)
@@ -42,18 +46,20 @@ def commonest(values: Iterable[T]) -> T:
 
 
 def neighbors_of(links: Iterable[ObservedLink]) -> defaultdict[str, Counter[str]]:
-    neighbors: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    far_devices: defaultdict[str, list[str]] = defaultdict(list)
     for link in links:
-        neighbors[link.a.device][link.b.device] += 1
-        neighbors[link.b.device][link.a.device] += 1
-    return neighbors
+        far_devices[link.a.device].append(link.b.device)
+        far_devices[link.b.device].append(link.a.device)
+    return defaultdict(Counter, {device: Counter(far) for device, far in far_devices.items()})
 
 
 def connected_components(devices: Iterable[str], pairs: Iterable[tuple[str, str]]) -> dict[str, int]:
     """Give each device the number of its connected component. Those of `devices` are numbered by their first names."""
-    import networkx as nx
-
-    graph: nx.Graph[str] = nx.Graph()
-    graph.add_nodes_from(sorted(devices, key=natural_order))
-    graph.add_edges_from(pairs)
-    return {device: number for number, members in enumerate(nx.connected_components(graph)) for device in members}
+    # A row stands for each device, and for each end of a pair. Rows are joined by their name and by their pair.
+    alone = sorted(devices, key=natural_order)
+    rows = [*alone, *chain.from_iterable(pairs)]
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(rows))}
+    by_name = np.array([numbers[name] for name in rows], np.int64)
+    by_pair = np.arange(len(rows))
+    by_pair[len(alone) + 1 :: 2] -= 1
+    return dict(zip(rows, components(by_name, by_pair).tolist(), strict=True))

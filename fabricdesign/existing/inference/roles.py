@@ -75,7 +75,7 @@ def find_hosts(topology: DiscoveredTopology, patterns: Sequence[str], stated: Ma
 
 
 def _mostly(is_of_kind: Callable[[str], object], ports: Sequence[str]) -> bool:
-    return 2 * sum(bool(is_of_kind(port)) for port in ports) >= len(ports)
+    return 2 * sum(map(bool, map(is_of_kind, ports))) >= len(ports)
 
 
 def _is_named_unlike_a_switch_port(port: str) -> bool:
@@ -102,11 +102,14 @@ def _management_switches(
     links: Sequence[ObservedLink], switches: set[str], ports: Mapping[str, Sequence[str]]
 ) -> set[str]:
     """Find the devices that are linked to a switch's management port."""
+    for_management = set(filter(is_management_port, set().union(*ports.values())))
+    if not for_management:
+        return set()
     return {
         far.device
         for link in links
         for near, far in ((link.a, link.b), (link.b, link.a))
-        if near.device in switches and is_management_port(near.port) and _has_no_eth1(ports[near.device])
+        if near.device in switches and near.port in for_management and _has_no_eth1(ports[near.device])
     }
 
 
