@@ -62,7 +62,9 @@ def configs(context: RuleContext) -> Iterator[Violation]:
 
 @rule("own-templates", Severity.NOTE, once)
 def replaced_templates(context: RuleContext) -> Iterator[Violation]:
-    """A template of yours replaces one of ours. The rules check the design, not what that template prints."""
+    """A template of yours replaces one of ours. The rules check the design, not what that template prints. It is
+    a warning where the design has PFC alone, and a template of yours prints ECN thresholds regardless."""
+    yield from _templates_that_mark(context)
     replaced = [name for name in context.design.spec.templates if name in replaceable_names()]
     if replaced:
         yield Violation(
@@ -71,3 +73,18 @@ def replaced_templates(context: RuleContext) -> Iterator[Violation]:
             fix="check it against the design yourself",
             key=("configs", "templates"),
         )
+
+
+def _templates_that_mark(context: RuleContext) -> Iterator[Violation]:
+    if context.design.intent.lossless.marks_ecn:
+        return
+    for name, template in context.design.spec.templates.items():
+        prints_thresholds = "max_bytes" in template.text or "fill_percent" in template.text
+        if prints_thresholds and "marks_ecn" not in template.text:
+            yield Violation(
+                subject=name,
+                message="prints ECN thresholds, though lossless.congestion_control is none",
+                fix="have it turn ECN on only if qos.marks_ecn",
+                key=("configs", "templates"),
+                severity=Severity.WARNING,
+            )

@@ -62,7 +62,7 @@ def _contradictions(policy: QosPolicy) -> Iterator[str]:
     if total_percent > 100:
         yield f"queue shares add up to {total_percent}%"
 
-    if any(marking.min_bytes >= marking.max_bytes for marking in policy.markings):
+    if policy.marks_ecn and any(marking.min_bytes >= marking.max_bytes for marking in policy.markings):
         yield "the ECN minimum is not below the maximum"
     if policy.watchdog_poll_ms > min(policy.watchdog_detect_ms, policy.watchdog_restore_ms):
         yield "the PFC watchdog polls more slowly than it must act"
@@ -222,7 +222,9 @@ def ecn_before_pfc(context: RuleContext) -> Iterator[Violation]:
 def ecn_thresholds(context: RuleContext) -> Iterator[Violation]:
     """ECN marks every packet that waits behind a single other, so senders slow down on a fabric that is not congested.
     It is a warning where only the minimum is below one packet, and where the maximum is too low to keep a link busy
-    while the senders recover: a seventh of a round trip, after DCTCP."""
+    while the senders recover: a seventh of a round trip, after DCTCP. It does not apply with PFC alone."""
+    if not context.design.intent.lossless.marks_ecn:
+        return
     switches_by_marking: dict[Marking, list[str]] = {}
     for name, policy in context.lossless.policies.items():
         # Thresholds in bytes suit the fastest port least, and those in time the slowest.
@@ -265,8 +267,9 @@ def buffer_data(context: RuleContext) -> Iterator[Violation]:
     """A switch's buffer size is not known, so headroom and ECN are not checked against it; or its OS takes ECN
     thresholds in percent, so the bytes that you stated are converted by an estimate."""
     yield from _unknown_buffer_sizes(context)
-    stated = context.design.intent.lossless.ecn
-    if (stated.min or stated.max) and not stated.is_in_time:
+    lossless = context.design.intent.lossless
+    stated = lossless.ecn
+    if lossless.marks_ecn and (stated.min or stated.max) and not stated.is_in_time:
         yield from _thresholds_in_percent(context)
 
 
@@ -276,8 +279,9 @@ def _unknown_buffer_sizes(context: RuleContext) -> Iterator[Violation]:
         model = switch.model
         if isinstance(model, Switch) and not model.buffer_bytes and not model.id.startswith(GENERIC_PREFIX):
             switches_by_model.setdefault(model.id, []).append(switch.name)
+    unchecked = "headroom and ECN are" if context.design.intent.lossless.marks_ecn else "headroom is"
     for model_id, names in switches_by_model.items():
-        message = f"the buffer size of {model_id} is not known, so headroom and ECN are not checked against it"
+        message = f"the buffer size of {model_id} is not known, so {unchecked} not checked against it"
         yield Violation(Subject.of_devices(names), message, "give its buffer_bytes in a catalog entry", ("catalog",))
 
 

@@ -72,7 +72,8 @@ def _refusals(requirements: SwitchRequirements, intent: Intent) -> Iterator[Prob
     yield from _load_balancing_refusals(requirements)
     if requirements.network == NetworkName.GPU:
         yield from feature_refusals(intent.routing, requirements.nos)
-    yield from _ecn_time_refusals(requirements, intent.lossless.ecn)
+    if intent.lossless.marks_ecn:
+        yield from _ecn_time_refusals(requirements, intent.lossless.ecn)
     yield from load_platform(requirements.nos).refusals(requirements)
 
 

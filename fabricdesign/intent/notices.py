@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.errors import Key, Problem
+from fabricdesign.intent.schema import Lossless
 from fabricdesign.intent.spec import FabricSpec, Spec
 from fabricdesign.intent.switches import max_ip_mtu
 from fabricdesign.units import counted
@@ -18,6 +19,7 @@ def notices(spec: Spec) -> Iterator[Problem]:
     yield from _unjoined_rails(spec)
     yield from _lowered_mtu(spec)
     yield from _lowered_rack_power(spec)
+    yield from _unused_congestion_keys(spec)
 
 
 def _rounded_gpus(spec: Spec) -> Iterator[Problem]:
@@ -82,3 +84,14 @@ def _lowered_rack_power(spec: Spec) -> Iterator[Problem]:
     if stated_kw and stated_kw > spec.site.rack_kw:
         message = f"racks are filled to {spec.site.rack_kw:g} kW, as {spec.site.cooling} cooling removes no more"
         yield Problem(("site", "rack_kw"), message, "state better cooling to use the rest")
+
+
+def _unused_congestion_keys(spec: Spec) -> Iterator[Problem]:
+    stated = spec.intent.lossless
+    if stated.marks_ecn:
+        return
+    defaults = Lossless()
+    for name, reason in (("ecn", "no switch marks"), ("nic_model", "no NIC runs DCQCN")):
+        if getattr(stated, name) != getattr(defaults, name):
+            message = f"has no effect: with congestion_control: none, {reason}"
+            yield Problem(("lossless", name), message, "leave it out, or set lossless.congestion_control to dcqcn")

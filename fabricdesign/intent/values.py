@@ -265,6 +265,20 @@ def _window_text(window: int | str) -> str:
     return window if isinstance(window, str) else units.bytes_text(window)
 
 
+def _parse_gain(value: Any) -> float:
+    """Parse a share between 0 and 1, as a decimal or a fraction."""
+    text = units.typed_text(value, "1/256")
+    numerator, is_fraction, denominator = text.partition("/")
+    fix = "use a number between 0 and 1, such as 1/256 or 0.004"
+    try:
+        gain = float(numerator) / float(denominator if is_fraction else 1)
+    except (ValueError, ZeroDivisionError):
+        raise BadValueError(f"'{text}' is not a number", fix) from None
+    if not 0 < gain < 1:
+        raise BadValueError(f"{text} is out of range", fix)
+    return gain
+
+
 def _parse_prefix(value: Any) -> IPNetwork:
     """Read a routable IPv4 prefix. netaddr alone would also take partial addresses and host bits."""
     text = str(value) if isinstance(value, IPNetwork) else units.typed_text(value, "10.0.0.0/16").replace(" ", "")
@@ -358,6 +372,7 @@ EcnThreshold = Annotated[
     ParsedBy(_parse_ecn_threshold, {**NUMBER_OR_TEXT, "examples": ["150KB", "4us"]}, ecn_threshold_text),
 ]
 Window = Annotated[int | str, ParsedBy(parse_window, {**NUMBER_OR_TEXT, "examples": ["512KiB", "none"]}, _window_text)]
+Gain = Annotated[float, ParsedBy(_parse_gain, {**NUMBER_OR_TEXT, "examples": ["1/256"]})]
 Asn = Annotated[int, whole_number(1, _MAX_ASN, units.parse_asn)]
 Vendor = Annotated[str, ParsedBy(_parse_vendor, {"type": "string", "examples": ["arista"]})]
 Vni = Annotated[int, whole_number(1, 16_777_214)]

@@ -37,7 +37,9 @@ class QosPolicy:
     weights: tuple[tuple[int, int], ...]
     """Each other class that carries traffic, with its percentage of what the strict ones leave."""
     markings: tuple[Marking, ...]
-    """The ECN thresholds for each speed of the switch's ports."""
+    """The ECN thresholds for each speed of the switch's ports. They act only with `marks_ecn`."""
+    marks_ecn: bool = True
+    """Whether the RoCE queue marks, and the NICs run DCQCN. If not, PFC alone slows a sender."""
     watchdog_poll_ms: int
     watchdog_detect_ms: int
     watchdog_restore_ms: int

@@ -10,17 +10,20 @@ from typing import Annotated
 
 from fabricdesign.catalog import Catalog, Part, Switch, builtin_catalog
 from fabricdesign.catalog.catalog import KINDS
+from fabricdesign.catalog.nic_models import NicModel, builtin_nic_models
 from fabricdesign.catalog.parts import Accessory
 from fabricdesign.catalog.user_parts import with_user_parts
 from fabricdesign.errors import InputError, suggest
 from fabricdesign.files import read_file
 from fabricdesign.intent.lookup import find_part
+from fabricdesign.intent.values import loose_spelling
 from fabricdesign.output.json_text import Json
 from fabricdesign.output.terminal import Printer
 
 _MOST_SUGGESTIONS = 5
 _PRICE_FIELDS = ("price_usd", "price_usd_per_m")
 _OTHER_KIND_NAMES = {"modules": ("module", "transceivers"), "assemblies": ("assembly",), "cords": ("cord",)}
+_NIC_MODELS = "nic_models"
 _TITLES = {
     "modules": "Transceivers (modules)",
     "assemblies": "DACs and AOCs (assemblies)",
@@ -56,12 +59,14 @@ class CatalogEntry:
 
 @dataclass(frozen=True, kw_only=True)
 class CatalogResult:
-    """Either a list of parts, or the one part that was asked for."""
+    """A list of parts, the one part that was asked for, or NIC models."""
 
     parts: Annotated[tuple[CatalogEntry, ...] | None, Json.OPTIONAL] = None
     """All parts, or those of the kind that was named."""
     part: Annotated[CatalogEntry | None, Json.OPTIONAL] = None
     """The part whose id was named."""
+    nic_models: Annotated[tuple[dict[str, object], ...] | None, Json.OPTIONAL] = None
+    """The models of DCQCN that `lossless.nic_model` may name, with their parameters and sources."""
 
 
 def look_up_parts(name: str | None = None, *, user_files: Iterable[Path] = ()) -> CatalogResult:
@@ -70,12 +75,25 @@ def look_up_parts(name: str | None = None, *, user_files: Iterable[Path] = ()) -
     for file in user_files:
         catalog = with_user_parts(catalog, read_file(file))
 
+    models = builtin_nic_models()
     if not name:
-        return CatalogResult(parts=_entries(catalog, KINDS))
+        return CatalogResult(parts=_entries(catalog, KINDS), nic_models=_nic_models(catalog, models.values()))
+    if loose_spelling(name) in ("nicmodel", "nicmodels"):
+        return CatalogResult(nic_models=_nic_models(catalog, models.values()))
     for category, part_type in KINDS.items():
         if name.lower() in (category, part_type.__name__.lower(), *_OTHER_KIND_NAMES.get(category, ())):
             return CatalogResult(parts=_entries(catalog, [category]))
+    is_part = any(name.lower() in catalog.parts(category) for category in KINDS)
+    if name.lower() in models and not is_part:
+        return CatalogResult(nic_models=_nic_models(catalog, [models[name.lower()]]))
     return CatalogResult(part=_entry_named(catalog, name))
+
+
+def _nic_models(catalog: Catalog, models: Iterable[NicModel]) -> tuple[dict[str, object], ...]:
+    return tuple(
+        model.model_dump(mode="json") | {"sources": [catalog.sources[source] for source in model.sources]}
+        for model in models
+    )
 
 
 def _entries(catalog: Catalog, categories: Iterable[str]) -> tuple[CatalogEntry, ...]:
@@ -100,7 +118,7 @@ def _suggestion(typed: str, part_ids: Sequence[str]) -> str:
     containing = [part_id for part_id in part_ids if typed in part_id]
     if containing:
         return f"did you mean {' or '.join(containing[:_MOST_SUGGESTIONS])}?"
-    return suggest(typed, [*KINDS, *part_ids], f"list the parts of one kind: {', '.join(KINDS)}")
+    return suggest(typed, [*KINDS, _NIC_MODELS, *part_ids], f"list the parts of one kind: {', '.join(KINDS)}")
 
 
 def print_catalog(result: CatalogResult) -> None:
@@ -108,9 +126,19 @@ def print_catalog(result: CatalogResult) -> None:
     if result.part:
         out.labeled(_detail_rows(result.part))
         return
-    for category, entries in groupby(result.parts or (), key=lambda entry: entry.category):
+    if result.parts is None:
+        for number, model in enumerate(result.nic_models or ()):
+            if number:
+                out.line()
+            out.labeled(_nic_model_rows(model))
+        return
+    for category, entries in groupby(result.parts, key=lambda entry: entry.category):
         out.line(_TITLES.get(category, category.capitalize()), "bold")
         out.rows(_list_row(entry) for entry in entries)
+        out.line()
+    if result.nic_models:
+        out.line(f"Models of DCQCN ({_NIC_MODELS})", "bold")
+        out.rows((str(model["id"]), str(model["description"])) for model in result.nic_models)
         out.line()
     out.line("* Some figures are unconfirmed. `fabricdesign catalog ID` shows which, and the sources.")
 
@@ -150,6 +178,14 @@ def _detail_rows(entry: CatalogEntry) -> Iterator[tuple[str, str]]:
         yield key, text
     for source in entry.sources or ["none"]:
         yield "source", source
+
+
+def _nic_model_rows(model: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    for key, value in model.items():
+        if isinstance(value, list):
+            yield from (("source", source) for source in value)
+        else:
+            yield key, _value_text(value)
 
 
 def _value_text(value: object) -> str:

@@ -72,6 +72,7 @@ CASES = {
     "priority-1": small(
         lossless={"dscp": 10, "priority": 1, "cnp_dscp": 46, "ecn": {"min": "200KB", "max": "2MB", "probability": 20}}
     ),
+    "pfc-alone": small(5, lossless={"congestion_control": "none"}),
     "two-speeds": small(topology={"uplink_speed": "800G"}, lossless={"dscp": 40, "priority": 5}),
     "8x100": small(40, {"double_modes": ["8x100G"]}, link_speed="100G"),
     "50g-lanes": {"gpus": 72, "server": {"gpus": 1}, "switch": "7060dx5-64s"},

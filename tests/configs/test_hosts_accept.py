@@ -32,6 +32,10 @@ INTENTS = {
         "gpus": 16,
     },
 }
+INTENTS |= {
+    f"{name}-pfc-alone": INTENTS[name] | {"lossless": {"congestion_control": "none"}}
+    for name in ("nvidia", "broadcom", "amd")
+}
 
 
 @cache
@@ -105,9 +109,15 @@ FAULTS = [
     ("nvidia", "out/mlnx_qos*", "prio:4", "prio:1", "PFC"),
     ("broadcom", "out/bnxtqos*", "enabled: 3", "enabled: none", "PFC"),
     ("broadcom", "out/bnxtqos*", "DSCP: 26", "DSCP: 24", "PFC"),
-    ("amd", "out/nicctl*", ": 3\n-- card 1", ":\n-- card 1", "PFC"),
-    ("amd", "out/nicctl*", ": DSCP", ": PCP", "PFC"),
-    ("amd", "out/nicctl*", "26 ==> priority : 3", "26 ==> priority : 0", "PFC"),
+    ("amd", "out/nicctl show qos", ": 3\n-- card 1", ":\n-- card 1", "PFC"),
+    ("amd", "out/nicctl show qos", ": DSCP", ": PCP", "PFC"),
+    ("amd", "out/nicctl show qos", "26 ==> priority : 3", "26 ==> priority : 0", "PFC"),
+    ("nvidia", f"{NET}/ecn/roce_np/enable/4", "1", "0", "DCQCN"),
+    ("nvidia-pfc-alone", f"{NET}/ecn/roce_rp/enable/3", "0", "1", "DCQCN"),
+    ("broadcom", "sys/kernel/config/bnxt_re/*/ports/1/cc/*", "0x1", "0", "DCQCN"),
+    ("broadcom-pfc-alone", "sys/kernel/config/bnxt_re/*/ports/1/cc/*", "0", "0x1", "DCQCN"),
+    ("amd", "out/nicctl show dcqcn", "Enabled", "Disabled", "DCQCN"),
+    ("amd-pfc-alone", "out/nicctl show dcqcn", "Disabled", "Enabled", "DCQCN"),
     ("nvidia", f"{RDMA}/tc/1/traffic_class", "Global tclass=38\n", "", "traffic class"),
     ("broadcom", "sys/kernel/config/rdma_cm/*/ports/1/*", "104", "0", "traffic class"),
     ("amd", "etc/environment", "NVSHMEM_IB_TRAFFIC_CLASS=106", "", "traffic class"),
@@ -150,7 +160,7 @@ def test_a_missing_port_and_a_route_by_another_port_fail(tmp_path):
             {"firmware", "PFC", "LLDP neighbor", "address", "route", "ping"},
         ),
         ("broadcom", "bnxtqos dcb", {"PFC"}),
-        ("amd", "nicctl", {"PFC"}),
+        ("amd", "nicctl", {"PFC", "DCQCN"}),
         ("infiniband", "ibv_devinfo smpquery sminfo", {"MTU", "neighbor", "manager"}),
     ],
 )
@@ -173,6 +183,14 @@ def test_broadcom_is_read_with_dcb_where_it_has_no_bnxtqos(tmp_path):
     assert server.run("accept.sh").status == 0
     server.edit("out/dcb pfc*", "3:on", "3:off")
     assert server.run("accept.sh").lines("FAIL") == [("rail0", "PFC")]
+
+
+def test_dcqcn_of_the_kernels_broadcom_driver_is_read_in_debugfs(tmp_path):
+    server = healthy(tmp_path, "broadcom")
+    shutil.rmtree(tmp_path / "sys/kernel/config/bnxt_re")
+    assert server.run("accept.sh").lines("UNCHECKED") == [("rail0", "DCQCN")]
+    server.write(f"sys/kernel/debug/bnxt_re/{server.pci['rail0']}/cc_config/enable_cc", "1\n")
+    assert server.run("accept.sh").status == 0
 
 
 @pytest.mark.parametrize("switch", ["sn5600", "7060x6-64pe"])

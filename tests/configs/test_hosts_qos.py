@@ -6,6 +6,7 @@ from functools import cache
 
 import pytest
 from support import design, program
+from support.mock_server import ionic_dcqcn
 
 from fabricdesign.catalog import builtin_catalog
 from fabricdesign.configs.hosts import host_files
@@ -20,8 +21,9 @@ POLICIES = [(26, 3, 48), (1, 5, 63), (63, 1, 1), (57, 2, 56), (26, 4, 46)]
 
 
 @cache
-def built(driver="mlx5_core", policy=POLICIES[0]):
+def built(driver="mlx5_core", policy=POLICIES[0], congestion_control="dcqcn"):
     lossless = dict(zip(("dscp", "priority", "cnp_dscp"), policy, strict=True))
+    lossless["congestion_control"] = congestion_control
     made = design(gpus=16, server="mi300x-8gpu-generic", nic=NICS[driver], switch="sn5400", lossless=lossless)
     return made, dict(host_files(made))
 
@@ -43,9 +45,10 @@ class Server:
             (folder / "bin" / tool).write_text(
                 f'#!/bin/sh\ncase "$*" in *"$FAIL"*) exit 1;; esac\necho "{tool} $*" >>log\n'
                 f'[ "$*" != "show port" ] || printf "NIC  : 42\\n\\nPort : {AMD_PORT} (eth1/1)\\n  Port type : x\\n"\n'
+                '[ "$*" != "show dcqcn" ] || cat dcqcn\n'
             )
             (folder / "bin" / tool).chmod(0o755)
-        for tool in ("readlink", "sed", "mkdir"):
+        for tool in ("readlink", "sed", "mkdir", "awk", "cat"):
             (folder / "bin" / tool).symlink_to(shutil.which(tool))
 
     def port(self, name):
@@ -137,6 +140,36 @@ def test_amd_matches_the_switches(policy, tmp_path):
     assert classes == [switch.dscp * 4 + 2] * 8
 
 
+def script_for(driver, congestion_control):
+    return built(driver, POLICIES[0], congestion_control)[1]["qos-gpu.sh"]
+
+
+def test_nvidia_goes_to_pfc_alone_and_back(tmp_path):
+    server = Server(tmp_path, "mlx5_core")
+    for congestion_control, flag in (("none", "0\n"), ("dcqcn", "1\n")):
+        assert server.run(script_for("mlx5_core", congestion_control), "rail0").returncode == 0
+        assert [file.read_text() for file in server.port("rail0").glob("ecn/*/enable/3")] == [flag, flag]
+        assert server.calls("mlnx_qos -i rail0")[-1]["--pfc"] == "0,0,0,1,0,0,0,0"
+
+
+def test_broadcom_goes_to_pfc_alone_and_back(tmp_path):
+    server = Server(tmp_path, "bnxt_en")
+    for congestion_control in ("none", "dcqcn"):
+        assert server.run(script_for("bnxt_en", congestion_control), "rail0").returncode == 0
+    alone, with_dcqcn = server.calls("bnxt_setupcc.sh")
+    assert alone == with_dcqcn | {"-m": "1"}
+
+
+def test_amd_with_pfc_alone_names_each_port_whose_dcqcn_is_not_off(tmp_path):
+    server = Server(tmp_path, "ionic")
+    (tmp_path / "dcqcn").write_text(ionic_dcqcn({"rdma0": False, "rdma1": True}))
+    result = server.run(script_for("ionic", "none"), "rail0", "rail1", "rail2")
+    assert result.returncode == 1 and result.stderr.endswith("not set: rail1 rail2\n")
+    assert "DCQCN is on for rdma1" in result.stderr and "whether DCQCN is off for rdma2" in result.stderr
+    assert server.calls("nicctl update dcqcn") == []
+    assert {"--priority": "3", "--no-drop": "enable"} in server.calls("nicctl update qos pfc")
+
+
 @pytest.mark.parametrize("policy", POLICIES[:2])
 def test_libraries_that_ignore_nccl_conf_get_the_class_too(policy):
     lines = built("ionic", policy)[1]["roce.env"].splitlines()
@@ -198,7 +231,7 @@ def test_shellcheck_passes_every_script():
         return not subprocess.run([program("shellcheck", "shellcheck"), "-"], input=text, text=True).returncode
 
     scripts = [built(driver, POLICIES[0])[1]["qos-gpu.sh"] for driver in DRIVERS] + [built()[1]["nccl-devices.sh"]]
-    assert all(map(passes, scripts))
+    assert all(map(passes, [*scripts, script_for("ionic", "none")]))
     assert not passes(scripts[0].replace('-i "$1"', "-i $1"))
 
 

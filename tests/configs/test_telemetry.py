@@ -298,6 +298,20 @@ def test_every_alert_fires_on_its_own_fault_and_on_no_other(name, tmp_path):
         assert result.returncode == 0, result.stdout + result.stderr
 
 
+def test_with_pfc_alone_a_pause_is_no_fault_and_a_mark_is(tmp_path):
+    lossless = SMALL["lossless"] | {"congestion_control": "none"}
+    text = dict(telemetry_files(design(**SMALL | CASES["sonic"] | {"lossless": lossless})))["alerts.yaml"]
+    severities = {rule["alert"]: rule["labels"]["severity"] for rule in rules(text)}
+    assert severities["FabricPfcPausesSent"] == severities["FabricPfcPausesReceived"] == "info"
+    assert severities["FabricPfcWatchdogTripped"] == "critical"
+    tests = [
+        scenario("sonic", becoming(0, marks=None), [], minutes=20),
+        scenario("sonic", becoming(0), [alert("sonic", "FabricEcnMarkingUnplanned", **AT_PORT)], minutes=10),
+    ]
+    result = promtool(tmp_path, "test", text, tests)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
 def test_slow_fading_and_a_counter_that_first_appears(tmp_path):
     def fading(minute):
         return {"rx": -minute / 400}

@@ -138,6 +138,7 @@ def _port(switch, port):
         row["vrf"] = port.vrf
     if switch.qos:
         row["service_profile"] = f"ROCE-{port.gbps}G"
+    if switch.qos and switch.qos.marks_ecn:
         row[_queues(switch)] = [{"id": switch.qos.priority, "random_detect": {"ecn": {"count": True}}}]
     return row
 
@@ -206,7 +207,8 @@ def _profile(switch, marking):
     } | ({"weight": 0} if _queues(switch) == "uc_tx_queues" else {})
     queues = {n: {"id": n, "priority": "no priority", "bandwidth_percent": percent} for n, percent in qos.weights}
     queues |= {n: {"id": n, "priority": "priority strict"} for n in qos.strict_classes if n < 7}
-    queues[qos.priority]["random_detect"] = {"ecn": {"threshold": threshold}}
+    if qos.marks_ecn:
+        queues[qos.priority]["random_detect"] = {"ecn": {"threshold": threshold}}
     return {
         "name": f"ROCE-{marking.gbps}G",
         "trust": "dscp",

@@ -71,6 +71,16 @@ esac
 CANNED = ["ip", "ping", "networkctl", "mlnx_qos", "bnxtqos", "dcb", "nicctl", "ibv_devinfo", "smpquery", "sminfo"]
 
 
+def ionic_dcqcn(is_on_by_device):
+    """What `nicctl show dcqcn` prints."""
+    return "".join(
+        f"ROCE device                                : {device}\n"
+        "  DCQCN profile id                         : 1\n"
+        f"  Status                                   : {'Enabled' if is_on else 'Disabled'}\n"
+        for device, is_on in is_on_by_device.items()
+    )
+
+
 def lanes(*ports):
     """MODULE_SPLIT_M0, with the port of each lane that is in use."""
     return {f"MODULE_SPLIT_M0[{lane}]": port for lane, port in enumerate([*ports, *[255] * (16 - len(ports))])}
@@ -264,6 +274,16 @@ class MockServer:
             for card in range(2)
         )
         self.answer("nicctl show qos", "".join(cards))
+        self._add_dcqcn(port, policy)
+
+    def _add_dcqcn(self, port, policy):
+        is_on = policy.marks_ecn
+        for side in ("rp", "np"):
+            self.write(f"sys/class/net/{port}/ecn/roce_{side}/enable/{policy.priority}", f"{int(is_on)}\n")
+        self.write(f"sys/kernel/config/bnxt_re/rdma_{port}/ports/1/cc/ecn_enable", "0x1\n" if is_on else "0\n")
+        self.answer(
+            "nicctl show dcqcn", ionic_dcqcn({f"rdma_{each}": is_on for each in self.pci} | {"other": not is_on})
+        )
 
     def _add_infiniband(self, link, leaf, leaf_port):
         rdma = f"rdma_{link.a_port}"

@@ -2,7 +2,7 @@
 nic_models:
 - id: nvidia
   description: NVIDIA's documented DCQCN defaults, but with a least rate of 100 Mb/s
-  sources: [nv-dcqcn, hpcc]
+  sources: [nv-dcqcn, mlxconfig-dcqcn, hpcc]
   compared: true
   alpha_period_us: 1
   alpha_gain: 0.0048828125  # 1 - 1019/1024
@@ -14,7 +14,7 @@ nic_models:
   min_rate_mbps: 100
 - id: nvidiamin1
   description: NVIDIA's documented DCQCN defaults, with their least rate of 1 Mb/s
-  sources: [nv-dcqcn, hpcc]
+  sources: [nv-dcqcn, mlxconfig-dcqcn, hpcc]
   alpha_period_us: 1
   alpha_gain: 0.0048828125  # 1 - 1019/1024
   decrease_period_us: 4
@@ -25,7 +25,7 @@ nic_models:
   min_rate_mbps: 1
 - id: nvidiaclamp
   description: As nvidia, with clamp_tgt_rate on
-  sources: [nv-dcqcn, hpcc]
+  sources: [nv-dcqcn, mlxconfig-dcqcn, hpcc]
   alpha_period_us: 1
   alpha_gain: 0.0048828125  # 1 - 1019/1024
   decrease_period_us: 4

@@ -127,5 +127,7 @@ sources:
   sn6000-ld: 'digests of NVIDIA''s SN6000 hardware manual and of a Dell data sheet: the -LD models are liquid-cooled
     (second-hand)'
   nv-dcqcn: 'https://networking-docs.nvidia.com/doca/archive/3-4-0/dcqcn-cc-parameters (ConnectX-4 and later)'
+  mlxconfig-dcqcn: 'public listings of `mlxconfig query`, for RPG_TIME_RESET, RPG_THRESHOLD, RPG_AI_RATE, RPG_HAI_RATE
+    and CLAMP_TGT_RATE (second-hand)'
   hpcc: 'github.com/alibaba-edu/High-Precision-Congestion-Control @9f4be2a9 (Li et al., SIGCOMM 2019): its ns-3 presets
     dcqcn and dcqcn_paper, from a record of runs with them'

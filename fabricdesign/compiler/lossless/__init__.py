@@ -9,6 +9,7 @@ from fabricdesign.compiler.lossless.headroom import link_headroom
 from fabricdesign.compiler.lossless.qos import ecn_marking, qos_policy
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
+from fabricdesign.intent.schema.fabric import Ecn
 from fabricdesign.model import Cables, Fabric, Ints, LosslessPlan, RoutingPlan
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.nos import switch_nos
@@ -20,6 +21,7 @@ __all__ = ["plan_lossless"]
 def plan_lossless(spec: Spec, network: WiredNetwork, cables: Cables, routing: RoutingPlan) -> LosslessPlan:
     """Make a policy for each kind of switch in a network, and size each port's headroom from its cable and MTU."""
     stated = spec.intent.lossless
+    ecn = stated.ecn if stated.marks_ecn else Ecn()
     fabric = network.fabric
     _, kind_of_device = distinct_rows(fabric.tier, fabric.model_number)
     speeds_by_kind = _port_speeds_gbps(fabric, kind_of_device)
@@ -36,7 +38,7 @@ def plan_lossless(spec: Spec, network: WiredNetwork, cables: Cables, routing: Ro
                 profile = profile.model_copy(update={"ecn_bytes": sku.ecn_bytes})
             profiles[device.model.id, device.nos] = profile
             speeds_gbps = sorted(speeds_by_kind.get(kind, ()))
-            markings = tuple(ecn_marking(stated.ecn, device.model, profile, gbps) for gbps in speeds_gbps)
+            markings = tuple(ecn_marking(ecn, device.model, profile, gbps) for gbps in speeds_gbps)
             policy_by_kind[kind] = qos_policy(stated, markings)
         policies[device.name] = policy_by_kind[kind]
     return LosslessPlan(policies=policies, headroom=link_headroom(fabric, cables, routing), profiles=profiles)

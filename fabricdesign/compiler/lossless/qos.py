@@ -35,6 +35,7 @@ def qos_policy(stated: Lossless, markings: tuple[Marking, ...]) -> QosPolicy:
         strict_classes=(_CNP_CLASS, _CONTROL_CLASS),
         weights=((_BEST_EFFORT_CLASS, 100 - _ROCE_WEIGHT_PERCENT), (stated.priority, _ROCE_WEIGHT_PERCENT)),
         markings=markings,
+        marks_ecn=stated.marks_ecn,
         watchdog_poll_ms=200,
         watchdog_detect_ms=400,
         watchdog_restore_ms=400,

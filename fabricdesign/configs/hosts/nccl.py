@@ -24,10 +24,11 @@ def nccl_settings(design: Design) -> Iterator[NcclSetting]:
     """Yield the lines of nccl.conf."""
     if design.gpu_network.lossless:
         policy = server_policy(design.gpu_network)
+        mark = f"DSCP {policy.dscp} with ECN" if policy.marks_ecn else f"DSCP {policy.dscp}"
         yield NcclSetting(
             name="NCCL_IB_TC",
             value=traffic_class(policy),
-            reason=f"DSCP {policy.dscp} with ECN, which the switches put in lossless priority {policy.priority}.",
+            reason=f"{mark}, which the switches put in lossless priority {policy.priority}.",
         )
         yield NcclSetting(
             name="NCCL_IB_QPS_PER_CONNECTION",

@@ -38,6 +38,8 @@ class HostQosView:
     priority: int
     cnp_dscp: int
     cnp_priority: int
+    runs_dcqcn: bool
+    """Whether the NIC reacts to ECN marks. If not, PFC alone slows it."""
     traffic_class: int
     weight_percent: int
     pfc: list[int]
@@ -55,7 +57,10 @@ def server_policy(network: Network) -> QosPolicy:
 
 
 def traffic_class(policy: QosPolicy) -> int:
-    """Give the IP header's traffic class byte for RoCE: its DSCP, followed by the ECN bits."""
+    """Give the IP header's traffic class byte for RoCE: its DSCP, followed by the ECN bits.
+
+    Those stay set with PFC alone, so that a switch on which ECN was left on marks the packets and does not drop them.
+    """
     return policy.dscp << _ECN_BITS | _ECN_CAPABLE
 
 
@@ -78,6 +83,7 @@ def qos_views(network: Network) -> Iterator[HostQosView]:
             priority=policy.priority,
             cnp_dscp=policy.cnp_dscp,
             cnp_priority=policy.class_by_dscp[policy.cnp_dscp],
+            runs_dcqcn=policy.marks_ecn,
             traffic_class=traffic_class(policy),
             weight_percent=dict(policy.weights)[policy.priority],
             pfc=[int(priority == policy.priority) for priority in range(_PRIORITIES)],

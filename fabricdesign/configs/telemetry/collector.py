@@ -47,6 +47,8 @@ class CollectorView:
     """For each metric, the systems that send it even from a healthy switch with no optics."""
     omit_zeros: list[str]
     """The systems that leave a counter out while it is 0."""
+    pfc_alone: bool = False
+    """Whether no switch is meant to mark with ECN, so that pauses are the usual answer to congestion."""
 
 
 def collector_view(design: Design) -> CollectorView:
@@ -61,6 +63,12 @@ def collector_view(design: Design) -> CollectorView:
             subscriptions_by_name[subscription.name] = subscription
             metrics_by_nos[target.nos] |= subscription.metrics
 
+    pfc_alone = not design.intent.lossless.marks_ecn
+    always_sent = _always_sent(metrics_by_nos)
+    if pfc_alone:
+        # A queue that does not mark may have no counter.
+        always_sent = {metric: systems for metric, systems in always_sent.items() if metric not in SIGNALS["ECN"]}
+
     return CollectorView(
         switches=targets,
         unwatched=unwatched,
@@ -68,8 +76,9 @@ def collector_view(design: Design) -> CollectorView:
         counts=dict(counts),
         missing={nos: missing_signals(nos) for nos in counts if missing_signals(nos)},
         metrics=frozenset().union(*metrics_by_nos.values()),
-        always_sent=_always_sent(metrics_by_nos),
+        always_sent=always_sent,
         omit_zeros=[nos for nos in counts if gnmi_facts(nos).omits_zeros],
+        pfc_alone=pfc_alone,
     )
 
 

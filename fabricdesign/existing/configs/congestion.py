@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from fabricdesign.catalog import builtin_catalog
-from fabricdesign.checks.rule import Violation
+from fabricdesign.checks.rule import Violation, names_text
 from fabricdesign.existing.configs.classification import PacketMark, class_of, is_lossless, settings_of, trusts_dscp
-from fabricdesign.existing.configs.port_faults import ANY_PORT, Defect, PortFault, Setting, violations
+from fabricdesign.existing.configs.port_faults import ANY_PORT, Defect, PortFault, Setting, shared_by, violations
 from fabricdesign.existing.configs.port_groups import PortGroup, has_pfc
 from fabricdesign.existing.configs.roce_carriers import name_stem
 from fabricdesign.existing.configs.roce_path import RocePath, roce_paths
@@ -140,10 +140,17 @@ class _EcnDefects:
 @config_rule("ecn-missing", Severity.WARNING)
 def ecn_missing(context: ConfigContext) -> Iterator[Violation]:
     """RoCE's queue never marks with ECN, so only pauses or drops slow its senders, and pauses spread to flows that
-    cause no congestion."""
+    cause no congestion. A lossless fabric in which no switch marks runs PFC alone, which may be meant: that is one
+    warning."""
     defects = _EcnDefects(context)
     faults = []
+    fixes = {path: _missing_ecn_fix(path) for path in roce_paths(context)}
+    unmarked = [path for path in roce_paths(context) if runs_pfc_alone(path)]
+    if unmarked:
+        yield _pfc_alone(context, unmarked, defects)
     for path, group, ecn in _marking_ports(context):
+        if path in unmarked:
+            continue
         if ecn.value is None:
             setting = Setting("does not mark RoCE with ECN", ecn)
         elif _never_marks(ecn.value):
@@ -151,9 +158,41 @@ def ecn_missing(context: ConfigContext) -> Iterator[Violation]:
         else:
             continue
         harm = "so only pauses slow its senders" if has_pfc(group.qos) else "so only drops slow its senders"
-        defect = defects.defect(path, group, setting, harm, f"turn on ECN for the queue of {path.fabric.mark}")
+        defect = defects.defect(path, group, setting, harm, fixes[path])
         faults.append(PortFault(path.fabric, group, defect, Severity.WARNING))
     yield from violations(context.network, faults)
+
+
+def _missing_ecn_fix(path: RocePath) -> str:
+    """Say how to get ECN. Where few switches of a lossless fabric mark, it may be those that are wrong."""
+    fix = f"turn on ECN for the queue of {path.fabric.mark}"
+    marking = {group.switch.name: None for group in path.sound if sound_ecn(group.qos, path.fabric.mark)}
+    if path.fabric.uses_pfc and 0 < 2 * len(marking) < len(path.fabric.switches):
+        return f"if PFC alone is meant, turn ECN off on {names_text(list(marking))}; if not, {fix}"
+    return fix
+
+
+def runs_pfc_alone(path: RocePath) -> bool:
+    """Tell whether a fabric pauses RoCE, and is known to mark it nowhere."""
+    markings = [roce_ecn(group.qos, path.fabric.mark) for group in path.sound]
+    is_never_marked = all(ecn and (ecn.value is None or _never_marks(ecn.value)) for ecn in markings)
+    return is_never_marked and any(has_pfc(group.qos) for group in path.sound)
+
+
+def _pfc_alone(context: ConfigContext, paths: Sequence[RocePath], defects: _EcnDefects) -> Violation:
+    """Report all the fabrics that run PFC alone at once, at the first port that could mark."""
+    path = paths[0]
+    group = path.sound[0]
+    ecn = roce_ecn(group.qos, path.fabric.mark)
+    assert ecn
+    harm = "nor does any other port: the fabric runs PFC alone, so only pauses slow its senders"
+    fix = f"if that is meant, waive this; if not, turn on ECN for the queue of {path.fabric.mark}"
+    defect = defects.defect(path, group, Setting("does not mark RoCE with ECN", ecn), harm, fix)
+    switch_groups = [other for other in path.sound if other.switch is group.switch]
+    faults = [PortFault(path.fabric, other, defect, Severity.WARNING) for other in switch_groups]
+    (violation,) = violations(context.network, faults)
+    names = dict.fromkeys(other.switch.name for each in paths for other in each.sound)
+    return shared_by(violation, list(names))
 
 
 @config_rule("ecn-thresholds", Severity.ERROR)
@@ -197,11 +236,11 @@ def ecn_before_pfc(context: ConfigContext) -> Iterator[Violation]:
 @config_rule("cnp-priority", Severity.WARNING)
 def cnp_priority(context: ConfigContext) -> Iterator[Violation]:
     """CNPs share RoCE's class or best effort's, so they wait behind the congestion that they report; or their queue is
-    not strict, which is a note where no port's is."""
+    not strict, which is a note where no port's is. A fabric that runs PFC alone has no CNPs."""
     faults = []
     for path in roce_paths(context):
         fabric = path.fabric
-        if fabric.cnp_dscp is None:
+        if fabric.cnp_dscp is None or runs_pfc_alone(path):
             continue
         right = partial(_strict_cnps, fabric=fabric, cnp_dscp=fabric.cnp_dscp)
         is_strict_somewhere = any(right(group.qos) for group in path.sound)

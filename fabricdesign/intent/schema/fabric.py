@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from fabricdesign.enums import LoadBalancing, Striping
 from fabricdesign.errors import BadValueError
 from fabricdesign.intent.schema.hardware import MAX_GPUS, MIN_GPUS, Keys
+from fabricdesign.intent.schema.nic_model import NIC_MODELS, NicModelChoice
 from fabricdesign.intent.values import (
     Asn,
     EcnThreshold,
@@ -28,7 +29,6 @@ from fabricdesign.intent.values import (
     whole_number,
 )
 
-NIC_MODELS = ("nvidia", "nvidiamin1", "nvidiaclamp", "hpcc400", "hpcc400win", "paper")
 BGP_DSCP = 48
 CONTROL_DSCP = 56
 _RESERVED_DSCPS = {BGP_DSCP: "BGP", CONTROL_DSCP: "network control"}
@@ -189,8 +189,9 @@ class Lossless(Keys):
     """Senders to one port in the incast that the review reckons with. Default: 16."""
     congestion_control: Annotated[str, choice("dcqcn", "none")] = "dcqcn"
     """`none` is PFC alone: no switch marks, and no NIC slows down. Default: `dcqcn`."""
-    nic_model: Annotated[str, choice(*NIC_MODELS)] = NIC_MODELS[0]
-    """How DCQCN reacts, in the review's incast and in `simulate --packets`. Default: `nvidia`."""
+    nic_model: NicModelChoice = NIC_MODELS[0]
+    """How DCQCN reacts, in the review's incast and in `simulate --packets`: an id from `catalog nic_models`, or the
+    keys below. It describes your NICs, and sets nothing. Default: `nvidia`."""
     window: Window | None = None
     """The most that a queue pair keeps in flight, as `512KiB`, or `none`. It describes your traffic, and sets nothing.
     Default: as NCCL does for a collective, and `none` for other traffic."""
@@ -206,6 +207,11 @@ class Lossless(Keys):
                 "give them different values, such as 26 and 48",
             )
         return self
+
+    @property
+    def marks_ecn(self) -> bool:
+        """Whether switches mark RoCE with ECN and NICs react to it. If not, PFC alone slows a sender."""
+        return self.congestion_control == "dcqcn"
 
 
 class Infiniband(Keys):

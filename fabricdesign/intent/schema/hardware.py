@@ -45,7 +45,7 @@ class Keys(Section):
 
 # A key that takes several forms is a tagged union, so that only the errors of the form that was meant are reported.
 # The tags start with ~, by which `files.validation` leaves them out of an error's key.
-def _value_or_keys(value: Any) -> str:
+def value_or_keys(value: Any) -> str:
     """Tell whether a key was given a single value or a group of keys."""
     if isinstance(value, Mapping | Section):
         return "~keys"
@@ -82,7 +82,7 @@ class GenericSwitch(Keys):
 
 
 SwitchChoice = Annotated[
-    Annotated[PartId, Tag("~value")] | Annotated[GenericSwitch, Tag("~keys")], Discriminator(_value_or_keys)
+    Annotated[PartId, Tag("~value")] | Annotated[GenericSwitch, Tag("~keys")], Discriminator(value_or_keys)
 ]
 
 
@@ -100,14 +100,14 @@ def _switch_form(value: Any) -> str:
     names_a_tier = isinstance(value, Mapping) and any(plain_key(key) in TIERS for key in value)
     if names_a_tier or isinstance(value, SwitchByTier):
         return "~tiers"
-    return _value_or_keys(value)
+    return value_or_keys(value)
 
 
 RatioChoice = Annotated[
-    Annotated[Ratio, Tag("~value")] | Annotated[RatioByTier, Tag("~keys")], Discriminator(_value_or_keys)
+    Annotated[Ratio, Tag("~value")] | Annotated[RatioByTier, Tag("~keys")], Discriminator(value_or_keys)
 ]
 ServerChoice = Annotated[
-    Annotated[PartId, Tag("~value")] | Annotated[GenericServer, Tag("~keys")], Discriminator(_value_or_keys)
+    Annotated[PartId, Tag("~value")] | Annotated[GenericServer, Tag("~keys")], Discriminator(value_or_keys)
 ]
 Switches = Annotated[
     Annotated[PartId, Tag("~value")] | Annotated[GenericSwitch, Tag("~keys")] | Annotated[SwitchByTier, Tag("~tiers")],
@@ -136,4 +136,4 @@ class NosByTier(Keys):
     """The same for the cores. Default: as the spines, if they run it."""
 
 
-NosChoice = Annotated[Annotated[Nos, Tag("~value")] | Annotated[NosByTier, Tag("~keys")], Discriminator(_value_or_keys)]
+NosChoice = Annotated[Annotated[Nos, Tag("~value")] | Annotated[NosByTier, Tag("~keys")], Discriminator(value_or_keys)]
