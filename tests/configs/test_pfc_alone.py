@@ -116,7 +116,7 @@ def test_the_review_of_configs_says_pfc_alone_once_and_finds_a_switch_that_marks
     assert f"if PFC alone is meant, turn ECN off on {LEAF};" in finding.fix
 
 
-@pytest.mark.parametrize("ecn", [{"min": "100B", "max": "200B"}, {"min": "4us", "max": "16us"}])
+@pytest.mark.parametrize("ecn", [{"min": "1KB", "max": "2KB"}, {"min": "4us", "max": "16us"}])
 def test_stated_thresholds_get_a_notice_and_no_rule_or_refusal(ecn):
     made = design(**SMALL | SYSTEMS["junos"], lossless=NONE | {"ecn": ecn})
     (notice,) = (notice for notice in made.spec.notices if notice.key == ("lossless", "ecn"))

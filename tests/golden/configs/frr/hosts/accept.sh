@@ -310,7 +310,7 @@ check_ping() {
 
 check_lossless() {
     case $network in
-        gpu) dscp=26 priority=3 ;;
+        gpu) dscp=26 priority=3 dcqcn=on ;;
     esac
     driver=$(basename "$(readlink "$sysfs/bus/pci/devices/$pci/driver")")
     check=PFC
@@ -320,6 +320,7 @@ check_lossless() {
         ionic) ask nicctl show qos && expect_pfc "$(echo "$output" | read_nicctl | sort -u | paste -s -d ';' -)" ;;
         *) cannot_check "we know no tool for the driver $driver" ;;
     esac
+    check_dcqcn
     check_traffic_class
 }
 
@@ -385,6 +386,50 @@ read_nicctl() {
             }
         }
         END { finish() }'
+}
+
+check_dcqcn() {
+    check=DCQCN
+    case $driver in
+        mlx5_core)
+            expect_dcqcn "as a sender" "$sysfs/class/net/$port/ecn/roce_rp/enable/$priority"
+            expect_dcqcn "as a receiver" "$sysfs/class/net/$port/ecn/roce_np/enable/$priority"
+            ;;
+        bnxt_en) check_broadcom_dcqcn ;;
+        ionic) ask nicctl show dcqcn && expect "$(echo "$output" | read_ionic_dcqcn "$rdma")" "$dcqcn" ;;
+        *) cannot_check "we know no tool for the driver $driver" ;;
+    esac
+}
+
+# Compares the flag in the file $2 with the design. $1 says what it is for.
+expect_dcqcn() {
+    case $(value_in "$2") in
+        1 | 0x1) expect "on $1" "$dcqcn $1" ;;
+        0 | 0x0) expect "off $1" "$dcqcn $1" ;;
+        *) cannot_check "can't read $2: run as root, with the vendor's driver" ;;
+    esac
+}
+
+# Broadcom's own driver shows the flag in a folder that must be made first, and the kernel's driver in debugfs.
+check_broadcom_dcqcn() {
+    folder=$sysfs/kernel/config/bnxt_re/$rdma
+    if [ -d "$folder" ]; then
+        expect_dcqcn "for the port" "$folder/ports/1/cc/ecn_enable"
+    elif mkdir "$folder" 2>/dev/null; then
+        expect_dcqcn "for the port" "$folder/ports/1/cc/ecn_enable"
+        rmdir "$folder"
+    else
+        expect_dcqcn "for the port" "$sysfs/kernel/debug/bnxt_re/$pci/cc_config/enable_cc"
+    fi
+}
+
+# Reads `nicctl show dcqcn`, and prints whether any profile of the RDMA device $1 is on. It prints nothing if none is shown.
+read_ionic_dcqcn() {
+    awk -v wanted="$1" '
+        /ROCE device/ { device = $NF }
+        device == wanted && $1 == "Status" && $NF == "Enabled" { state = "on" }
+        device == wanted && $1 == "Status" && $NF == "Disabled" && state == "" { state = "off" }
+        END { print state }'
 }
 
 check_traffic_class() {
