@@ -60,7 +60,6 @@ MISTAKES = {
             replaced("^   mtu 9000", "   mtu 9000\n   flowcontrol receive on", 1),
             "warning link-pause",
             "flowcontrol",
-            False,
         ),
         "untrusted": Mistake(replaced("qos trust dscp", "qos trust cos"), LOSSY, "qos trust cos"),
         "map": Mistake(replaced("dscp 26 to traffic-class 3", "dscp 26 to traffic-class 1"), LOSSY, "dscp 26"),
@@ -203,7 +202,7 @@ def test_a_mistake_in_our_configs(nos, kind):
     text = mistake.edit(bundle[name][file])
     switch = read_text(name, file, text)
     finding = the_finding([switch, *others], switch, text, mistake)
-    if mistake.has_commands and nos != "cumulus":
+    if mistake.has_commands:
         fixed = read_text(name, file, with_commands(file, text, finding.commands))
         assert serious(qos_findings([fixed, *others])) == [], finding.commands
 

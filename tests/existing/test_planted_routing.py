@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import pytest
 from support import reference, sonic_shell
+from support.nxos_fabric import nxos_configs
 from support.roce_review import replaced, serious, with_commands
-from support.routing_review import routing_findings
+from support.routing_review import read_switch, routing_findings
 from support.switch_configs import configs
 
 
@@ -43,7 +44,7 @@ EVERYWHERE = {
     "router-id": Mistake(
         LEAF, r"(router-id:? )10\.0\.0\.1$", r"\g<1>10.0.0.2", "error router-id-unique", "10.0.0.2", 0
     ),
-    "vni": Mistake(LEAF, r"(?<!65000:)10001", "10009", "error vni-mismatch", "10009", 0),
+    "vni": Mistake(LEAF, r"(?<!65000:)(?<!\d)10001(?!\d)", "10009", "error vni-mismatch", "10009", 0),
     "route-target": Mistake(LEAF, "65000:10001", "65000:10009", TARGET, "10009", 0),
     "another-tenants-target": Mistake(LEAF, "65000:10001", "65000:10003", TARGET, "10003", 0),
 }
@@ -88,6 +89,40 @@ MISTAKES = {
         "next-hop": Mistake(SPINE, r"^.*next-hop-unchanged\n", "", "warning evpn-next-hop", "neighbor"),
         "bad-prefix": Mistake(LEAF, r"network 10\.0\.0\.1/32", "network 10.0.0.0.1/32", "error bad-prefix", "network"),
     },
+    "nxos": FRR
+    | {
+        "no-neighbor": Mistake(SPINE, r"^  neighbor 10\.64\.0\.249\n(    .*\n)+", "", NEIGHBOR, "router bgp"),
+        "leak": Mistake(
+            LEAF,
+            r"^( +route-target import )65000:10001 evpn\n",
+            r"\g<0>\g<1>65000:10003 evpn\n",
+            "warning route-target",
+            "import",
+        ),
+        "mtu": Mistake(LEAF, "mtu 9216", "mtu 1500", "error mtu", "mtu 1500"),
+        "default-mtu": Mistake(SPINE, r"^  mtu 9216\n", "", "error mtu", "interface Ethernet1/2"),
+        "host-mtu": Mistake(LEAF, "mtu 9000", "mtu 1500", "warning setting-differs", "mtu 1500", 0),
+        "speed": Mistake(SPINE, "speed 400000", "speed 100000", "error speed-mismatch", "100000"),
+        "fec": Mistake(SPINE, "fec rs-fec", "fec off", "error fec-mismatch", "fec off"),
+        "shut": Mistake(LEAF, r"(249/31\n)  no shutdown", r"\1  shutdown", "warning link-shut", "shutdown"),
+        "default-ecmp": Mistake(LEAF, r"^ +maximum-paths 4\n", "", ECMP, "router bgp"),
+        "loopback": Mistake(LEAF, r"ip address 10\.0\.0\.1/32", "ip address 10.0.9.1/32", NEIGHBOR, "10.0.9.1"),
+        "another-loopback": Mistake(LEAF, r"ip address 10\.0\.0\.1/32", "ip address 10.0.0.2/32", ADDRESS, "10.0.0.2"),
+        "overlay-neighbor": Mistake(LEAF, r"10\.2\.0\.0\b", "10.2.0.9", NEIGHBOR, "10.2.0.9"),
+        "family": Mistake(LEAF, r"^ +address-family l2vpn evpn\n.*\n", "", "error bgp-family"),
+        "local-as": Mistake(LEAF, r"^    bfd\n", r"\g<0>    local-as 65009\n", ASN, "65009"),
+        "no-source": Mistake(LEAF, r"^ +update-source.*\n", "", "warning bgp-neighbor", "neighbor 10.2.0.0"),
+        "bfd": Mistake(LEAF, r"^    bfd\n", "", "warning bfd-mismatch"),
+        "password": Mistake(LEAF, r"^    bfd\n", r"\g<0>    password 3 0a1b2c\n", "error bgp-password", "password"),
+        "undefined": Mistake(LEAF, "DRAIN out", "DRIAN out", "warning undefined-reference", "DRIAN"),
+        "host-vrf": Mistake(LEAF, r"^  vrf member red\n", "", "warning host-vrf", "interface Ethernet1/1"),
+        "uplink-vrf": Mistake(
+            LEAF, r"^  ip address 10\.64\.0\.249", r"  vrf member red\n\g<0>", NEIGHBOR, "Ethernet1/61"
+        ),
+        "no-vni": Mistake(LEAF, r"^  (vni 10001 l3|member vni 10001 .*)\n", "", "warning evpn-export", "", 0),
+        "no-hosts": Mistake(LEAF, r"^ +network 10\.128.*\n", "", "warning hosts-not-announced", "vrf red"),
+        "bad-prefix": Mistake(LEAF, r"network 10\.0\.0\.1/32", "network 10.0.0.0.1/32", "error bad-prefix", "network"),
+    },
     "junos": {
         "mtu": Mistake(LEAF, "mtu 9216", "mtu 1514", "error mtu", "mtu 1514"),
         "host-mtu": Mistake(LEAF, "mtu 9014", "mtu 1514", "warning setting-differs", "mtu 1514"),
@@ -105,6 +140,8 @@ MISTAKES = {
         "mtu": Mistake(LEAF, "mtu: 9216", "mtu: 1500", "error mtu", "mtu: 1500"),
         "speed": Mistake(SPINE, "speed: 400G", "speed: 200G", "warning speed-mismatch", "200G"),
         "fec": Mistake(SPINE, "fec: rs", "fec: 'off'", "warning fec-mismatch", "fec"),
+        "loopback": Mistake(LEAF, r"(address:\s+\{?\"10\.0\.0\.1)/32", r"\g<1>7/32", "error vtep-source", "10.0.0.1"),
+        "bfd": Mistake(LEAF, r"^ +bfd: \{profile: FABRIC\}\n", "", "warning bfd-mismatch"),
         "no-export": Mistake(
             LEAF, r"(Vrf_red:\n +evpn:[\s\S]*?)^ {16}route-export: .*\n", r"\1", "warning evpn-export", "bgp"
         ),
@@ -160,6 +197,16 @@ IN_JUNIPERS = {
 }
 
 
+WORDS_ALONE = {"undefined", "bad-prefix", "host-vrf", "no-vni", "leak", "wider-ecmp"}
+"""No config shows what these should be, or else it may be meant."""
+KEEP_THEIR_ASN = ("eos", "nxos", "sonic")
+"""Their `local-as` would hide that a leaf refuses the routes of the leaf whose AS it has."""
+
+
+def two_tier(nos):
+    return nxos_configs() if nos == "nxos" else configs(f"{nos}-two-tier")
+
+
 @cache
 def junipers():
     texts = [
@@ -205,16 +252,26 @@ def fixed(files, commands):
 @pytest.mark.parametrize(("nos", "kind"), [(nos, kind) for nos in MISTAKES for kind in EVERYWHERE | MISTAKES[nos]])
 def test_a_mistake_in_our_configs(nos, kind):
     mistake = (EVERYWHERE | MISTAKES[nos])[kind]
-    bundle = planted(configs(f"{nos}-two-tier"), mistake)
+    bundle = planted(two_tier(nos), mistake)
     finding = the_finding(bundle, mistake)
-    if finding.commands and nos != "cumulus":
+    has_no_lines = kind in WORDS_ALONE or (kind == "another-leafs-asn" and nos in KEEP_THEIR_ASN)
+    assert finding.commands or has_no_lines
+    if finding.commands:
         cured = bundle | {mistake.switch: fixed(bundle[mistake.switch], finding.commands)}
         assert serious(routing_findings(cured)) == [], finding.commands
+        switch = read_switch(mistake.switch, cured[mistake.switch])
+        assert switch.is_whole
+        assert not switch.unread
 
 
 @pytest.mark.parametrize("kind", IN_JUNIPERS)
 def test_a_mistake_in_junipers_back_end(kind):
-    the_finding(planted(junipers(), IN_JUNIPERS[kind]), IN_JUNIPERS[kind])
+    mistake = IN_JUNIPERS[kind]
+    bundle = planted(junipers(), mistake)
+    finding = the_finding(bundle, mistake)
+    if kind in ("own-asn", "router-id", "source"):
+        cured = bundle | {mistake.switch: fixed(bundle[mistake.switch], finding.commands)}
+        assert serious(routing_findings(cured)) == [], finding.commands
 
 
 @pytest.mark.parametrize("kind", IN_PLAIN_FRR)
@@ -227,6 +284,10 @@ def test_leaves_that_share_an_asn_with_their_spines_consent(nos):
     edit = replaced("4200000003", "4200000001")
     bundle = {
         name: {file: edit(text) if "4200000003" in text else text for file, text in files.items()}
-        for name, files in configs(f"{nos}-two-tier").items()
+        for name, files in two_tier(nos).items()
     }
     the_finding(bundle, Mistake("leaf003", "", "", "error asn-plan", "4200000001"))
+
+
+def test_the_nxos_fabric_is_sound_and_wholly_read():
+    assert routing_findings(nxos_configs()) == []

@@ -9,7 +9,8 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import EFFORT, design, reference, reference_module
+from support import EFFORT, design, reference
+from support.nvue_schema import schema_takes
 from support.readers import read as read_back
 from support.switch_configs import case, rendered
 
@@ -377,16 +378,6 @@ def test_only_the_watchdog_is_set_on_a_bonds_member():
         "nv set interface swp3 qos pfc-watchdog state enable",
         "nv set interface swp4 qos pfc-watchdog state enable",
     ]
-
-
-def schema_takes(schema, words):
-    if any(schema_takes(option, words) for option in schema.get("anyOf", ())) or not words:
-        return True
-    if schema.get("type") == "object":
-        inner = schema.get("properties", {}).get(words[0], schema.get("additionalProperties", False))
-        return inner is not False and schema_takes(inner, words[1:])
-    validator = reference_module("nos/nvue/validate.py").Draft202012Validator(schema)
-    return len(words) == 1 and validator.is_valid(int(words[0]) if words[0].isdigit() else words[0])
 
 
 @pytest.mark.parametrize(

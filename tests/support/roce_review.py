@@ -21,6 +21,7 @@ _READERS = {
     "startup.yaml": "nvue",
     "startup-config": "eos",
     "junos.set": "junos",
+    "nxos.cfg": "nxos",
 }
 
 
@@ -65,7 +66,10 @@ def replaced(pattern, new, count=0):
 def with_commands(file, text, commands):
     """Give the config that a switch would save after these commands."""
     if file != "config_db.json":
-        return re.sub(r"^end\n", "", text, flags=re.MULTILINE) + "\n".join(commands) + "\n"
+        body, ends = re.subn(r"^end\n", "", text, flags=re.MULTILINE)
+        # A last block that nothing closes reads as cut off, and so as unknown.
+        closing = ["end"] if ends or text.startswith("!Command") else []
+        return body + "\n".join([*commands, *closing]) + "\n"
     tables = json.loads(text)
     for command in commands:
         program, _, verb, *arguments = shlex.split(command)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 
 from fabricdesign.checks.rule import Violation
@@ -12,7 +12,7 @@ from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.existing.configs.sessions import bgp_sessions
 from fabricdesign.existing.configs.switch_faults import UNLINKED, SwitchFault, default_mark, fabrics_of, merged
 from fabricdesign.model import Severity
-from fabricdesign.running.model.changes import SetAddress
+from fabricdesign.running.model.changes import Change, SetAddress, SetRouterId, SetVtepSource
 from fabricdesign.running.model.routing import DEFAULT_VRF
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Value
@@ -227,8 +227,21 @@ def vtep_source(context: ConfigContext) -> Iterator[Violation]:
             port_name, address = held[0]
             message += f"; {port_name} has {address.value} at {address.place}"
         fix = "make the tunnels' source and the loopback's address agree"
-        faults.append(SwitchFault(switch, source.place, None, message, fix, Severity.ERROR))
+        changes = _vtep_changes(switch, source.value, held)
+        faults.append(SwitchFault(switch, source.place, None, message, fix, Severity.ERROR, changes=changes))
     yield from merged(faults)
+
+
+def _vtep_changes(switch: RunningSwitch, source: str, held: Sequence[tuple[str, Value[str]]]) -> tuple[Change, ...]:
+    """Change the tunnels' source or the one loopback address, whichever the router id speaks against."""
+    router_id = _router_id(switch)
+    ipv4 = [(port_name, address.value) for port_name, address in held if address.value.endswith("/32")]
+    if router_id is None or len(ipv4) != 1:
+        return ()
+    port_name, address = ipv4[0]
+    if router_id.value == source:
+        return (SetAddress(port=port_name, address=f"{source}/32", replaces=address),)
+    return (SetVtepSource(address=router_id.value),) if router_id.value == host_of(address) else ()
 
 
 @config_rule("router-id-unique", Severity.ERROR)
@@ -242,6 +255,7 @@ def router_id_unique(context: ConfigContext) -> Iterator[Violation]:
     for name, switch in network.switches.items():
         if name not in misaddressed and (router_id := _router_id(switch)):
             holders[fabrics[name], router_id.value].append((switch, router_id))
+    taken = {host for _, host in holders}
     faults = []
     for (fabric, host), rivals in holders.items():
         owners = {owner.switch.name for owner in network.owners.get(host, ())}
@@ -258,7 +272,25 @@ def router_id_unique(context: ConfigContext) -> Iterator[Violation]:
                 message=f"has router id {host}{default_mark(router_id)}, which {keeper.name} has too at {kept.place}",
                 fix="use the address of its own loopback",
                 severity=Severity.ERROR if is_certain else Severity.WARNING,
+                changes=_router_id_changes(network, switch, host, taken),
                 or_else=keeper.name if (switch.name in owners) == (keeper.name in owners) else "",
             )
             faults.append(fault)
     yield from merged(faults)
+
+
+def _router_id_changes(
+    network: RunningNetwork, switch: RunningSwitch, shared: str, taken: Container[str]
+) -> tuple[Change, ...]:
+    """Put a loopback address that is the switch's alone on each line that states the shared router id."""
+    loopbacks = [port for port in switch.ports.values() if port.kind == "loopback" and port.vrf == DEFAULT_VRF]
+    hosts = [host_of(one.value) for port in loopbacks for one in port.addresses if ":" not in one.value]
+    for host in hosts:
+        if host in taken or host.startswith("127.") or any(one.switch is not switch for one in network.owners[host]):
+            continue
+        vrf_by_line: dict[Value[str], str] = {}
+        for vrf, router in sorted(switch.routing.bgp.items()):
+            if router.router_id and router.router_id.value == shared:
+                vrf_by_line.setdefault(router.router_id, vrf)
+        return tuple(SetRouterId(vrf=vrf, router_id=host) for vrf in vrf_by_line.values())
+    return ()

@@ -8,11 +8,12 @@ from functools import lru_cache
 
 from fabricdesign.checks.rule import Violation, names_text
 from fabricdesign.existing.configs.bgp_neighbors import session_severity, sound_sessions
-from fabricdesign.existing.configs.rule import ConfigContext, config_rule
+from fabricdesign.existing.configs.rule import ConfigContext, commands, config_rule
+from fabricdesign.existing.configs.session_fixes import SessionFixes
 from fabricdesign.existing.configs.sessions import Session, bgp_sessions
 from fabricdesign.existing.configs.switch_faults import UNLINKED, SwitchFault, fabrics_of, merged
 from fabricdesign.model import LEAF, Severity
-from fabricdesign.running.model.changes import SetRemoteAs
+from fabricdesign.running.model.changes import Change, SetAsn, SetRemoteAs
 from fabricdesign.running.model.routing import DEFAULT_VRF, RemoteAs
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Value
@@ -89,7 +90,48 @@ def _own_asn_fault(network: RunningNetwork, speaker: _Speaker, refusing: Sequenc
     message = f"speaks as AS {asn.value}, so its sessions with {names} stay down; "
     message += f"{witness.switch.name} expects {_expectation(stated)} at {stated.place}"
     fix = f"use AS {stated.value}" if isinstance(stated.value, int) else "give it the AS that was planned for it"
-    return SwitchFault(switch, asn.place, (switch.name, asn.value), message, fix, session_severity(network, witness))
+    answers = [one.answer for one in refusing if one.answer]
+    expected = {one.neighbor.remote_as.value for one in refusing if one.neighbor.remote_as}
+    changes: tuple[Change, ...] = ()
+    if any(one.neighbor.local_as for one in answers):
+        if all(one.answer and one.answer.expects(one.router.asn) for one in answers):
+            fix = "remove its local-as"
+            fixes = SessionFixes(network, "local-as", answers)
+            changes = tuple(change for one in answers for change in fixes.removal(one))
+    elif isinstance(stated.value, int) and len(expected) == 1:
+        changes = _renumbering(switch, asn, stated.value)
+        if not commands(switch, changes):
+            changes = _local_as_changes(network, speaker, answers, stated.value)
+            fix += ", which takes entering its BGP anew"
+            if commands(switch, changes):
+                fix += "; until then, the lines have its sessions speak as that AS"
+    severity = session_severity(network, witness)
+    return SwitchFault(switch, asn.place, (switch.name, asn.value), message, fix, severity, changes=changes)
+
+
+def _renumbering(switch: RunningSwitch, asn: Value[int], wanted: int) -> tuple[Change, ...]:
+    """Change an AS on each line that states it."""
+    vrf_by_line: dict[Value[int], str] = {}
+    for vrf, router in sorted(switch.routing.bgp.items()):
+        if router.asn and router.asn.value == asn.value:
+            vrf_by_line.setdefault(router.asn, vrf)
+    return tuple(SetAsn(vrf=vrf, asn=wanted) for vrf in vrf_by_line.values())
+
+
+def _local_as_changes(
+    network: RunningNetwork, speaker: _Speaker, sessions: Sequence[Session], wanted: int
+) -> tuple[Change, ...]:
+    """Have eBGP sessions speak as another AS, unless the router's own would still make it refuse a switch's routes."""
+    switch, asn = speaker
+    routers = [
+        router for other in network.switches.values() if other is not switch for router in other.routing.bgp.values()
+    ]
+    if any(router.asn and router.asn.value == asn.value for router in routers):
+        return ()
+    if any(one.answer and one.answer.asn and one.answer.asn.value == wanted for one in sessions):
+        return ()
+    fixes = SessionFixes(network, "local-as", sessions)
+    return tuple(change for one in sessions for change in fixes.setting(one, str(wanted)))
 
 
 def _remote_as_fault(

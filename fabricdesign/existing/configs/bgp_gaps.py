@@ -14,7 +14,7 @@ from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.existing.configs.sessions import Session, bgp_sessions
 from fabricdesign.existing.configs.switch_faults import SwitchFault, fabrics_of, merged
 from fabricdesign.model import LEAF, Severity
-from fabricdesign.running.model.changes import AddNeighbor
+from fabricdesign.running.model.changes import AddNeighbor, AnnounceNetwork
 from fabricdesign.running.model.routing import BgpRouter
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Place
@@ -124,9 +124,13 @@ def hosts_not_announced(context: ConfigContext) -> Iterator[Violation]:
             message += (
                 f"unlike {counted(len(announcing[key]), 'peer')}; {peer.switch.name} announces its own at {place}"
             )
-            fix = f"announce them as {peer.switch.name} does"
+            fix = f"announce them, as {peer.switch.name} does"
+            subnets = dict.fromkeys(str(ip_interface(address).network) for address in leaf.addresses)
+            changes = tuple(AnnounceNetwork(vrf=leaf.vrf, prefix=subnet) for subnet in subnets)
             part = f"VRF {leaf.vrf}" if leaf.vrf else ""
-            faults.append(SwitchFault(leaf.switch, leaf.router.place, "silent", message, fix, Severity.WARNING, part))
+            faults.append(
+                SwitchFault(leaf.switch, leaf.router.place, "silent", message, fix, Severity.WARNING, part, changes)
+            )
     yield from merged(faults)
 
 

@@ -10,14 +10,15 @@ from fabricdesign.checks.rule import Violation
 from fabricdesign.existing.configs.addresses import address_faults
 from fabricdesign.existing.configs.link_settings import link_severity
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
+from fabricdesign.existing.configs.session_fixes import SessionFixes
 from fabricdesign.existing.configs.sessions import Session, bgp_sessions, listens_for
 from fabricdesign.existing.configs.switch_faults import SwitchFault, merged
 from fabricdesign.model import Severity
-from fabricdesign.running.model.changes import AddNeighbor, LeaveVrf, SetAddress
+from fabricdesign.running.model.changes import AddNeighbor, LeaveVrf, SetAddress, SetSessionOption
 from fabricdesign.running.model.routing import BgpNeighbor
 from fabricdesign.running.network import AddressOwner, RunningNetwork, SwitchPort, is_drained, is_shut
 from fabricdesign.running.session_links import likeness
-from fabricdesign.running.subnets import far_address, host_of
+from fabricdesign.running.subnets import covers, far_address, host_of
 
 _Far = SwitchPort | AddressOwner
 
@@ -51,6 +52,7 @@ def bgp_neighbor(context: ConfigContext) -> Iterator[Violation]:
     network = context.network
     faults = []
     unanswered = []
+    shut = {}
     for session, far in sound_sessions(network):
         answer = session.answer
         if not _has_source(network, session):
@@ -62,14 +64,23 @@ def bgp_neighbor(context: ConfigContext) -> Iterator[Violation]:
             message = f"the session is shut down, but {session.switch.name} has it up at {session.neighbor.place}"
             fix = "enable it, or shut both ends if it is out of use"
             place = answer.neighbor.enabled.place
-            faults.append(SwitchFault(far.switch, place, "shut", message, fix, Severity.WARNING, answer.name))
+            shut[answer] = SwitchFault(far.switch, place, "shut", message, fix, Severity.WARNING, answer.name)
         elif _lacks_source(session, answer):
             message = f"states no source address, but {far.switch.name} expects its loopback at {answer.neighbor.place}"
             message += ", so only that end can open the session"
             fix = f"speak from {answer.name}"
             place = session.neighbor.place
-            faults.append(SwitchFault(session.switch, place, "no source", message, fix, Severity.WARNING, session.name))
+            changes = _speaking_from(session, answer.name)
+            faults.append(
+                SwitchFault(session.switch, place, "no source", message, fix, Severity.WARNING, session.name, changes)
+            )
+    fixes = SessionFixes(network, "shutdown", shut)
+    faults += [fault._replace(changes=fixes.removal(session)) for session, fault in shut.items()]
     yield from merged([*faults, *_unanswered_faults(network, unanswered)])
+
+
+def _speaking_from(session: Session, source: str) -> tuple[SetSessionOption, ...]:
+    return (SetSessionOption(vrf=session.vrf, neighbor=session.neighbor, option="update-source", value=source),)
 
 
 def _lacks_source(session: Session, answer: Session) -> bool:
@@ -93,11 +104,14 @@ def _missing_source(session: Session, far: _Far) -> SwitchFault:
         return fault
     stated = session.neighbor.update_source or session.neighbor
     message = f"speaks to {far.switch.name} from {session.source}, which none of its interfaces has"
+    changes: tuple[SetSessionOption, ...] = ()
     if session.port:
         message += f"; {session.port.name} leads to {far.switch.name}:{far.port.name} at {far.port.place}"
+        if on_link := [one.value for one in session.port.addresses if covers(one.value, session.neighbor.address)]:
+            changes = _speaking_from(session, host_of(on_link[0]))
     fix = "correct the session's source, or the interface's address"
     cause = (session.switch.name, "source")
-    return SwitchFault(session.switch, stated.place, cause, message, fix, Severity.ERROR, session.name)
+    return SwitchFault(session.switch, stated.place, cause, message, fix, Severity.ERROR, session.name, changes)
 
 
 def _wrong_loopback(session: Session, wanted: str, witness: Session) -> SwitchFault | None:
@@ -202,7 +216,8 @@ def _port_in_wrong_vrf(network: RunningNetwork, session: Session, far: _Far) -> 
         if back.name != name or back.vrf == far.port.vrf or not is_adrift:
             continue
         message = f"is in {_vrf_text(far.port.vrf)}, but its session with {session.switch.name} is in "
-        message += f"{_vrf_text(back.vrf)} at {back.neighbor.place}"
+        message += f"{_vrf_text(back.vrf)} at {back.neighbor.place}; "
+        message += f"{session.switch.name} peers with it at {session.neighbor.place}"
         return SwitchFault(
             switch=far.switch,
             place=far.port.place,
@@ -239,8 +254,9 @@ def _own_fault(
     stated = session.neighbor.update_source
     if stated and stray.far and stray.far.switch is switch and stray.answer is session:
         message = f"speaks from {session.source}, but {far.switch.name} expects {stray.name} at {stray.neighbor.place}"
+        changes = _speaking_from(session, stray.name)
         return SwitchFault(
-            switch, stated.place, "source", message, f"speak from {stray.name}", Severity.ERROR, session.name
+            switch, stated.place, "source", message, f"speak from {stray.name}", Severity.ERROR, session.name, changes
         )
     is_router_id = session.router.router_id is not None and session.router.router_id.value == stray.name
     if far.port.kind == "loopback" and (is_router_id or len(expecting[switch.name, stray.name]) > 1):

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from fabricdesign.checks.rule import Violation
 from fabricdesign.existing.configs.bgp_neighbors import session_severity, sound_sessions
-from fabricdesign.existing.configs.rule import ConfigContext, config_rule
+from fabricdesign.existing.configs.rule import ConfigContext, commands, config_rule
+from fabricdesign.existing.configs.session_fixes import SessionFixes
 from fabricdesign.existing.configs.sessions import Session, listens_for
 from fabricdesign.existing.configs.switch_faults import SwitchFault, Votes, default_mark, fabrics_of, merged
 from fabricdesign.model import LEAF, Severity
-from fabricdesign.running.model.changes import ActivateFamily
+from fabricdesign.running.model.changes import PASSWORD_PLACEHOLDER, ActivateFamily
 from fabricdesign.running.model.routing import BgpNeighbor, Family
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Value
@@ -147,16 +148,25 @@ def _one_sided(network: RunningNetwork, read: Callable[[BgpNeighbor], Value[bool
 @config_rule("bfd-mismatch", Severity.WARNING)
 def bfd_mismatch(context: ConfigContext) -> Iterator[Violation]:
     """A BGP session has BFD at one end only, so a failure that leaves the link up is found only by the hold timer."""
+    found = list(_one_sided(context.network, attrgetter("bfd")))
+    removals = SessionFixes(context.network, "bfd", (one.having for one in found if one.is_usually_off))
+    additions = SessionFixes(context.network, "bfd", (one.lacking for one in found if not one.is_usually_off))
     faults = []
-    for session, off, answer, on, is_usually_off in _one_sided(context.network, attrgetter("bfd")):
+    for session, off, answer, on, is_usually_off in found:
         if is_usually_off:
             message = f"has BFD, but its neighbor {session.switch.name} has none at {off.place}, like most sessions"
             fix = "remove BFD, or enable it at both ends"
-            faults.append(SwitchFault(answer.switch, on.place, True, message, fix, Severity.WARNING, answer.name))
+            changes = removals.removal(answer)
+            faults.append(
+                SwitchFault(answer.switch, on.place, True, message, fix, Severity.WARNING, answer.name, changes)
+            )
         else:
             message = f"has no BFD{default_mark(off)}, but its neighbor {answer.switch.name} has at {on.place}"
+            changes = additions.setting(session)
             faults.append(
-                SwitchFault(session.switch, off.place, False, message, "enable BFD", Severity.WARNING, session.name)
+                SwitchFault(
+                    session.switch, off.place, False, message, "enable BFD", Severity.WARNING, session.name, changes
+                )
             )
     yield from merged(faults)
 
@@ -165,19 +175,26 @@ def bfd_mismatch(context: ConfigContext) -> Iterator[Violation]:
 def bgp_password(context: ConfigContext) -> Iterator[Violation]:
     """A BGP session has a password at one end only, so it never comes up. Passwords themselves are not compared, and a
     session to a listen range is not judged."""
+    found = list(_one_sided(context.network, attrgetter("has_password")))
+    removals = SessionFixes(context.network, "password", (one.having for one in found if one.is_usually_off))
+    additions = SessionFixes(context.network, "password", (one.lacking for one in found if not one.is_usually_off))
     faults = []
-    for session, off, answer, on, is_usually_off in _one_sided(context.network, attrgetter("has_password")):
+    for session, off, answer, on, is_usually_off in found:
         severity = session_severity(context.network, session)
         if is_usually_off:
             message = f"has a BGP password, but its neighbor {session.switch.name} has none at {off.place}"
             message += ", like most sessions, so the session never comes up"
             fix = "remove the password, or set it at both ends"
-            faults.append(SwitchFault(answer.switch, on.place, True, message, fix, severity, answer.name))
+            changes = removals.removal(answer)
+            faults.append(SwitchFault(answer.switch, on.place, True, message, fix, severity, answer.name, changes))
         else:
             message = f"has no BGP password, but its neighbor {answer.switch.name} has one at {on.place}"
             message += ", so the session never comes up"
             fix = f"set the password that {answer.switch.name} has"
-            faults.append(SwitchFault(session.switch, off.place, False, message, fix, severity, session.name))
+            changes = additions.setting(session)
+            if commands(session.switch, changes):
+                fix += f", in place of {PASSWORD_PLACEHOLDER}"
+            faults.append(SwitchFault(session.switch, off.place, False, message, fix, severity, session.name, changes))
     yield from merged(faults)
 
 
@@ -192,7 +209,7 @@ def bgp_passive(context: ConfigContext) -> Iterator[Violation]:
     def standing(switch: RunningSwitch) -> tuple[int, int, str]:
         return working[switch], network.tiers.get(switch.name, 0), switch.name
 
-    faults = []
+    faults = {}
     for session, far, flag in passive:
         answer = session.answer
         if answer is None:
@@ -208,8 +225,9 @@ def bgp_passive(context: ConfigContext) -> Iterator[Violation]:
         message += ", so neither opens the session"
         severity = session_severity(network, session)
         fix = "remove the passive setting at this end"
-        faults.append(SwitchFault(session.switch, flag.place, answer is None, message, fix, severity, session.name))
-    yield from merged(faults)
+        faults[session] = SwitchFault(session.switch, flag.place, answer is None, message, fix, severity, session.name)
+    fixes = SessionFixes(network, "passive", faults)
+    yield from merged(fault._replace(changes=fixes.removal(session)) for session, fault in faults.items())
 
 
 def _passive_flag(session: Session) -> Value[bool] | None:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from fabricdesign.checks.rule import Violation, names_text
 from fabricdesign.existing.configs.classification import PacketMark, class_of, keeps_lossless
-from fabricdesign.existing.configs.port_faults import Defect, PortFault, Setting, shared_by, violations
+from fabricdesign.existing.configs.port_faults import ANY_PORT, Defect, PortFault, Setting, shared_by, violations
 from fabricdesign.existing.configs.port_groups import PortGroup, has_pfc
 from fabricdesign.existing.configs.roce_hop import Hop, lossless_changes, lossy_class
 from fabricdesign.existing.configs.roce_path import RocePath, roce_paths
 from fabricdesign.existing.configs.roce_traffic import USUAL_ROCE_DSCP, RoceFabric, is_stock_sonic, roce_traffic
 from fabricdesign.existing.configs.rule import ConfigContext, blamed, config_rule
 from fabricdesign.model import Severity
+from fabricdesign.running.model.changes import DisableLinkPause
 from fabricdesign.running.model.qos import PortQos
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Value
@@ -79,6 +80,7 @@ def link_pause(context: ConfigContext) -> Iterator[Violation]:
                     Setting("has link-level flow control beside PFC", group.qos.link_pause),
                     "so PFC may not run, and a pause may stop every class",
                     "set `flowcontrol send off` and `flowcontrol receive off`",
+                    (DisableLinkPause(port=ANY_PORT),),
                     right=_pfc_alone,
                 )
                 faults.append(PortFault(path.fabric, group, defect, Severity.WARNING))

@@ -12,12 +12,19 @@ from fabricdesign.existing.configs.port_groups import PortGroup
 from fabricdesign.existing.configs.roce_traffic import RoceFabric
 from fabricdesign.existing.configs.rule import blamed, commands
 from fabricdesign.model import Severity
-from fabricdesign.running.model.changes import EnableWatchdog, MakeLossless, MapDscp, SetEcn, TrustDscp
+from fabricdesign.running.model.changes import (
+    DisableLinkPause,
+    EnableWatchdog,
+    MakeLossless,
+    MapDscp,
+    SetEcn,
+    TrustDscp,
+)
 from fabricdesign.running.model.qos import PortQos
 from fabricdesign.running.model.values import Value
 from fabricdesign.running.network import RunningNetwork, SwitchPort
 
-QosChange = TrustDscp | MapDscp | MakeLossless | SetEcn | EnableWatchdog
+QosChange = TrustDscp | MapDscp | MakeLossless | SetEcn | EnableWatchdog | DisableLinkPause
 ANY_PORT = ""
 """The port of a `Defect`'s change, which is made on each port in turn."""
 _MOST_REPORTED_APART = 2

@@ -11,7 +11,8 @@ from fabricdesign.existing.configs.ecmp import ecmp_faults, equal_paths
 from fabricdesign.existing.configs.host_ports import host_ports
 from fabricdesign.existing.configs.peers import rank_of, system_of
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
-from fabricdesign.existing.configs.sessions import bgp_sessions
+from fabricdesign.existing.configs.session_fixes import SessionFixes
+from fabricdesign.existing.configs.sessions import Session, bgp_sessions
 from fabricdesign.existing.configs.switch_faults import SwitchFault, default_mark, fabrics_of, merged
 from fabricdesign.model import Severity
 from fabricdesign.running.model.changes import Change, SetMtu, WidenEcmp
@@ -29,6 +30,7 @@ class _Setting(NamedTuple):
     kind: Hashable
     part: str
     value: Value[Any]
+    session: Session | None = None
 
 
 def _odd_ones(network: RunningNetwork, settings: Iterable[_Setting]) -> Iterator[tuple[_Setting, _Setting, int]]:
@@ -71,10 +73,21 @@ def setting_differs(context: ConfigContext) -> Iterator[Violation]:
     for odd, usual, peers in _odd_ones(network, _ecmp_widths(network)):
         widen = [WidenEcmp(vrf=DEFAULT_VRF, paths=usual.value.value)] if odd.value.value < usual.value.value else []
         faults.append(_fault(odd, usual, peers, f"{odd.value.value}-way ECMP", f"{usual.value.value}-way", *widen))
-    for odd, usual, peers in _odd_ones(network, _bfd_settings(network)):
-        has, wants = ("BFD", "none") if odd.value.value else ("no BFD", "it")
-        faults.append(_fault(odd, usual, peers, has, wants))
-    yield from merged(faults)
+    yield from merged([*faults, *_bfd_faults(network)])
+
+
+def _bfd_faults(network: RunningNetwork) -> Iterator[SwitchFault]:
+    found = [
+        (odd.session, odd, usual, peers)
+        for odd, usual, peers in _odd_ones(network, _bfd_settings(network))
+        if odd.session
+    ]
+    fixes = SessionFixes(network, "bfd", (session for session, *_ in found))
+    for session, odd, usual, peers in found:
+        if odd.value.value:
+            yield _fault(odd, usual, peers, "BFD", "none", *fixes.removal(session))
+        else:
+            yield _fault(odd, usual, peers, "no BFD", "it", *fixes.setting(session))
 
 
 def _host_mtus(network: RunningNetwork) -> Iterator[_Setting]:
@@ -99,4 +112,4 @@ def _bfd_settings(network: RunningNetwork) -> Iterator[_Setting]:
     for session in bgp_sessions(network):
         neighbor = session.neighbor
         if session.answer is None and session.far is None and neighbor.bfd and neighbor.group:
-            yield _Setting(session.switch, (session.vrf, neighbor.group), session.name, neighbor.bfd)
+            yield _Setting(session.switch, (session.vrf, neighbor.group), session.name, neighbor.bfd, session)

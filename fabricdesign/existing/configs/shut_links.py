@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from fabricdesign.checks.rule import Violation
 from fabricdesign.existing.configs.link_settings import link_severity
-from fabricdesign.existing.configs.rule import ConfigContext, blamed, config_rule
+from fabricdesign.existing.configs.rule import ConfigContext, blamed, commands, config_rule
+from fabricdesign.existing.configs.session_fixes import SessionFixes
 from fabricdesign.existing.configs.sessions import Session, bgp_sessions
 from fabricdesign.model import LEAF, Severity
+from fabricdesign.running.model.changes import Change, EnablePort
 from fabricdesign.running.model.routing import DEFAULT_VRF
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
 from fabricdesign.running.model.values import Place
-from fabricdesign.running.network import RunningLink, RunningNetwork, is_drained
+from fabricdesign.running.network import RunningLink, RunningNetwork, is_drained, is_shut
 from fabricdesign.units import counted
 
 
@@ -136,4 +138,19 @@ def leaf_cut_off(context: ConfigContext) -> Iterator[Violation]:
             message += f" at the far end, as on {first.switch.name}"
         severity = Severity.NOTE if is_drained(leaf) else link_severity(links[0])
         fix = "enable them, or leave its config out if it is out of use"
-        yield Violation(blamed(leaf, first.place), message, fix, severity=severity)
+        lines = () if is_drained(leaf) else commands(leaf, _enabling(network, leaf, links))
+        yield Violation(blamed(leaf, first.place), message, fix, severity=severity, commands=lines)
+
+
+def _enabling(network: RunningNetwork, leaf: RunningSwitch, links: Sequence[RunningLink]) -> Iterator[Change]:
+    """Enable what the leaf itself shuts down on its uplinks."""
+    ends = [end.port for link in links for end in (link.a, link.b) if end.switch is leaf]
+    names = {name for port in ends for name in (port.name, port.parent)}
+    for port in leaf.ports.values():
+        if port.name in names and is_shut(port):
+            yield EnablePort(port=port.name)
+    sessions = bgp_sessions(network).by_switch[leaf.name]
+    shut = [one for one in sessions if one.is_shut and one.port and _carrier(one.port) in names]
+    fixes = SessionFixes(network, "shutdown", shut)
+    for session in shut:
+        yield from fixes.removal(session)

@@ -11,7 +11,7 @@ from fabricdesign.checks.rule import Subject, Violation
 from fabricdesign.existing.configs.port_faults import shared_by
 from fabricdesign.existing.configs.rule import blamed, commands
 from fabricdesign.model import Severity
-from fabricdesign.running.model.changes import Change
+from fabricdesign.running.model.changes import ActivateFamily, Change, SessionChange, SetAsn, SetRemoteAs, SetRouterId
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Place, Value
 from fabricdesign.running.network import RunningNetwork
@@ -60,8 +60,19 @@ def _violation(faults: Sequence[SwitchFault]) -> Violation:
         subject = Subject(subject.text, devices=(first.switch.name, first.or_else), input_place=subject.input_place)
         message += "; nothing shows which of them is right"
         fix += f", or change {first.or_else}"
-    lines = commands(first.switch, (change for fault in faults for change in fault.changes))
+    changes = [change for fault in faults for change in fault.changes]
+    lines = commands(first.switch, changes)
+    if lines:
+        fix += _reset_warning(changes)
     return Violation(subject, message, fix, severity=first.severity, commands=lines)
+
+
+def _reset_warning(changes: Sequence[Change]) -> str:
+    if any(isinstance(change, SetAsn | SetRouterId) for change in changes):
+        return "; the lines reset all of its BGP sessions"
+    if any(isinstance(change, ActivateFamily | SetRemoteAs | SessionChange) for change in changes):
+        return "; the lines may reset the sessions that they change"
+    return ""
 
 
 def default_mark(value: Value[object]) -> str:

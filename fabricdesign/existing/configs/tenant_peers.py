@@ -10,9 +10,11 @@ from fabricdesign.checks.rule import Violation
 from fabricdesign.existing.configs.host_ports import host_ports
 from fabricdesign.existing.configs.peers import rank_of
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
+from fabricdesign.existing.configs.session_fixes import SessionFixes
 from fabricdesign.existing.configs.sessions import Session, bgp_sessions
 from fabricdesign.existing.configs.switch_faults import SwitchFault, fabrics_of, merged
 from fabricdesign.model import Severity
+from fabricdesign.running.model.changes import ExportToEvpn
 from fabricdesign.running.model.routing import DEFAULT_VRF, EvpnInstance, Family
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
 from fabricdesign.running.model.values import Place, Value
@@ -108,7 +110,10 @@ def _missing_exports(vrf: str, exports: Sequence[_Export]) -> Iterator[SwitchFau
             message = f"sends no {title} routes into EVPN, so other switches have no route to its hosts; "
             message += f"{peer.switch.name} sends them at {peer.families.place}"
             fix = f"advertise {title} unicast into EVPN, as on {peer.switch.name}"
-            yield SwitchFault(switch, families.place, (vrf, family), message, fix, Severity.WARNING, f"VRF {vrf}")
+            changes = (ExportToEvpn(vrf=vrf, family=family),)
+            yield SwitchFault(
+                switch, families.place, (vrf, family), message, fix, Severity.WARNING, f"VRF {vrf}", changes
+            )
 
 
 @config_rule("evpn-next-hop", Severity.WARNING)
@@ -139,8 +144,12 @@ def evpn_next_hop(context: ConfigContext) -> Iterator[Violation]:
         message = "is not set to keep the next hop of EVPN routes, though it ends no tunnel; "
         message += f"{peer.name} is at {peer_place}"
         fix = "set `next-hop-unchanged` on EOS, or `multihop no-nexthop-change` on Junos"
+        fixes = SessionFixes(network, "next-hop-unchanged", (session for session, _ in found))
         for session, place in found:
-            faults.append(SwitchFault(session.switch, place, key, message, fix, Severity.WARNING, session.name))
+            changes = fixes.setting(session)
+            faults.append(
+                SwitchFault(session.switch, place, key, message, fix, Severity.WARNING, session.name, changes)
+            )
     yield from merged(faults)
 
 

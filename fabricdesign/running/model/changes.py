@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 from fabricdesign.running.model.qos import Ecn
 from fabricdesign.running.model.routing import BgpNeighbor, EvpnInstance, Family, RemoteAs
 from fabricdesign.running.model.switch import Fec
+
+SessionOption = Literal["bfd", "password", "passive", "shutdown", "local-as", "update-source", "next-hop-unchanged"]
+PASSWORD_PLACEHOLDER = "REPLACE-WITH-PASSWORD"
+"""It stands where the user is to type the secret, and needs no quotes in any dialect."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +91,13 @@ class EnableWatchdog:
 
 
 @dataclass(frozen=True, kw_only=True)
+class DisableLinkPause:
+    """Turn off link-level flow control (802.3x), which only EOS's and NX-OS's readers find."""
+
+    port: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class WidenEcmp:
     """Install this many next hops."""
 
@@ -125,6 +137,65 @@ class ActivateFamily:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SetAsn:
+    """Give BGP another AS. A dialect that must remove its whole router for that has no lines."""
+
+    vrf: str
+    asn: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetRouterId:
+    vrf: str
+    router_id: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetSessionOption:
+    """State an option on a session, or on its group."""
+
+    vrf: str
+    neighbor: BgpNeighbor
+    option: SessionOption
+    value: str = ""
+    """The AS of a `local-as`, which then hides the router's, or the address of an `update-source`."""
+    on_group: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class RemoveSessionOption:
+    """Take back an option that a session, or its group, states."""
+
+    vrf: str
+    neighbor: BgpNeighbor
+    option: SessionOption
+    on_group: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnnounceNetwork:
+    vrf: str
+    prefix: str
+
+    @property
+    def family(self) -> Family:
+        return "ipv6" if ":" in self.prefix else "ipv4"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportToEvpn:
+    """Send a VRF's routes of one family into EVPN."""
+
+    vrf: str
+    family: Family
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetVtepSource:
+    address: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class SetVni:
     instance: EvpnInstance
     vni: int
@@ -139,6 +210,7 @@ class SetRouteTargets:
     exports: frozenset[str]
 
 
+SessionChange = SetSessionOption | RemoveSessionOption
 Change = (
     EnablePort
     | SetMtu
@@ -151,10 +223,17 @@ Change = (
     | MakeLossless
     | SetEcn
     | EnableWatchdog
+    | DisableLinkPause
     | WidenEcmp
     | SetRemoteAs
     | AddNeighbor
     | ActivateFamily
+    | SetAsn
+    | SetRouterId
+    | SessionChange
+    | AnnounceNetwork
+    | ExportToEvpn
+    | SetVtepSource
     | SetVni
     | SetRouteTargets
 )

@@ -52,6 +52,8 @@ class BgpRouter:
     multipath_across_asns: Value[bool] | None = None
     """Whether paths through neighbors of different ASNs count as equal: `multipath-relax`, or `multiple-as`."""
     neighbors: tuple[BgpNeighbor, ...] = ()
+    is_shut: bool = False
+    """Whether one line shuts all of its sessions down, on EOS, NX-OS and FRR."""
     listen_ranges: tuple[Value[str], ...] = ()
     """The prefixes from which it accepts sessions that it does not list."""
     networks: tuple[Value[str], ...] = ()

@@ -157,6 +157,7 @@ def build_router(
         max_ibgp_paths=settings.get("ibgp paths"),
         multipath_across_asns=settings.get("multipath-relax"),
         neighbors=tuple(neighbors),
+        is_shut=value_of(settings, "enabled") is False,
         listen_ranges=tuple(router.listen_ranges.values()),
         networks=tuple(router.networks.values()),
         redistributes_connected=next(iter(router.redistributed.values()), off),

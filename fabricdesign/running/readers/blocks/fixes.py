@@ -9,9 +9,17 @@ from fabricdesign.running.model import changes
 from fabricdesign.running.model.qos import Depth
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Value
+from fabricdesign.running.subnets import host_of
 
 QosChange = changes.TrustDscp | changes.MapDscp | changes.MakeLossless | changes.SetEcn | changes.EnableWatchdog
-BgpChange = changes.WidenEcmp | changes.SetRemoteAs | changes.AddNeighbor | changes.ActivateFamily
+BgpChange = (
+    changes.WidenEcmp
+    | changes.SetRemoteAs
+    | changes.AddNeighbor
+    | changes.ActivateFamily
+    | changes.SetRouterId
+    | changes.AnnounceNetwork
+)
 
 
 def block(indent: str, openers: Iterable[str], commands: Iterable[str]) -> list[str]:
@@ -41,6 +49,9 @@ def port_fix(switch: RunningSwitch, change: changes.Change, indent: str) -> list
             return block(indent, [f"interface {change.port}"], ["no shutdown"])
         case changes.SetMtu():
             return block(indent, [f"interface {lag_or_port(switch, change.port)}"], [f"mtu {change.ip_mtu}"])
+        case changes.DisableLinkPause():
+            commands = ["flowcontrol send off", "flowcontrol receive off"]
+            return block(indent, [f"interface {change.port}"], commands)
         case changes.SetAddress():
             return block(indent, [f"interface {change.port}"], _address_commands(change))
     return []
@@ -93,3 +104,18 @@ def remote_asn(switch: RunningSwitch, remote_as: int | str) -> int | None:
     if remote_as == "internal" and router and router.asn:
         return router.asn.value
     return remote_as if isinstance(remote_as, int) else None
+
+
+def session_option_words(switch: RunningSwitch, change: changes.SetSessionOption) -> str:
+    """Word an option of a session. It is empty where no interface has the source, since both dialects name one."""
+    match change.option:
+        case "password":
+            return f"password 0 {changes.PASSWORD_PLACEHOLDER}"
+        case "local-as":
+            return f"local-as {change.value} no-prepend replace-as"
+        case "update-source":
+            for port in switch.ports.values():
+                if port.vrf == change.vrf and any(host_of(one.value) == change.value for one in port.addresses):
+                    return f"update-source {port.name}"
+            return ""
+    return change.option

@@ -18,6 +18,7 @@ from fabricdesign.running.readers.blocks.fixes import (
     port_fix,
     remote_asn,
     router_opener,
+    session_option_words,
     target_commands,
 )
 
@@ -46,6 +47,8 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
     if isinstance(change, BgpChange):
         return _bgp_fix(switch, change) if router_opener(switch) else []
     match change:
+        case changes.SetSessionOption() | changes.RemoveSessionOption():
+            return _session_fix(switch, change) if router_opener(switch) else []
         case changes.SetSpeed():
             return _speed_fix(switch, change)
         case changes.SetFec():
@@ -75,8 +78,11 @@ def _fec_commands(switch: RunningSwitch, change: changes.SetFec) -> list[str]:
 
 
 def _speed_fix(switch: RunningSwitch, change: changes.SetSpeed) -> list[str]:
-    """Spell a speed as the switch's other ports do, if they all agree."""
+    """Spell a speed as the switch's other ports do, if all agree that negotiate as this port does."""
     spellings = switch.names.get(f"speed {change.gbps:g}", "").splitlines()
+    port = switch.ports.get(change.port)
+    if len(spellings) > 1 and port and port.negotiates:
+        spellings = [spelling for spelling in spellings if ("auto" in spelling.split()) == port.negotiates.value]
     if len(spellings) == 1:
         return _on_port(change.port, spellings)
     if change.gbps in _SPEEDS_OF_ONE_LANE_COUNT:
@@ -201,7 +207,26 @@ def _bgp_fix(switch: RunningSwitch, change: BgpChange) -> list[str]:
             if not name:
                 return []
             commands = block(_INDENT, [f"address-family {change.family}"], [f"neighbor {name} activate"])
+        case changes.SetRouterId():
+            commands = [f"router-id {change.router_id}"]
+        case changes.AnnounceNetwork():
+            commands = block(_INDENT, [f"address-family {change.family}"], [f"network {change.prefix}"])
     return block(_INDENT, openers, commands) if commands else []
+
+
+def _session_fix(switch: RunningSwitch, change: changes.SessionChange) -> list[str]:
+    # A session over a port has no name of its own.
+    name = change.neighbor.group if change.on_group else change.neighbor.address
+    if not name:
+        return []
+    openers = [router_opener(switch)]
+    # Groups are the router's, whatever VRF their members are in.
+    if change.vrf and not change.on_group:
+        openers.append(f"vrf {change.vrf}")
+    if isinstance(change, changes.RemoveSessionOption):
+        return block(_INDENT, openers, [f"no neighbor {name} {change.option}"])
+    words = session_option_words(switch, change)
+    return block(_INDENT, openers, [f"neighbor {name} {words}"]) if words else []
 
 
 def _ecmp_commands(switch: RunningSwitch, change: changes.WidenEcmp) -> list[str]:

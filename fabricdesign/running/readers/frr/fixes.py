@@ -60,6 +60,14 @@ def routing_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
         case changes.ActivateFamily():
             activate = f"neighbor {_name(change.neighbor)} activate"
             return _in_router(switch, change.vrf, _in_family(change.family, [activate]))
+        case changes.SetRouterId():
+            return _in_router(switch, change.vrf, [f"bgp router-id {change.router_id}"])
+        case changes.SetSessionOption() | changes.RemoveSessionOption():
+            return _in_router(switch, change.vrf, _session_option(change))
+        case changes.AnnounceNetwork():
+            return _in_router(switch, change.vrf, _in_family(change.family, [f"network {change.prefix}"]))
+        case changes.ExportToEvpn():
+            return _in_router(switch, change.vrf, _in_family("evpn", [f"advertise {_FAMILY_WORDS[change.family]}"]))
         case changes.SetVni() if change.instance.kind == "vrf" and change.instance.name != "default":
             removal = [f" no vni {change.instance.vni.value}"] if change.instance.vni else []
             return [f"vrf {change.instance.name}", *removal, f" vni {change.vni}", "exit-vrf"]
@@ -70,6 +78,19 @@ def routing_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
 
 def _name(neighbor: BgpNeighbor) -> str:
     return neighbor.address or neighbor.port
+
+
+def _session_option(change: changes.SessionChange) -> list[str]:
+    name = change.neighbor.group if change.on_group else _name(change.neighbor)
+    if isinstance(change, changes.RemoveSessionOption):
+        return [f"no neighbor {name} {change.option}"]
+    words_by_option = {
+        "bfd": "bfd",
+        "password": f"password {changes.PASSWORD_PLACEHOLDER}",
+        "local-as": f"local-as {change.value} no-prepend replace-as",
+        "update-source": f"update-source {change.value}",
+    }
+    return [f"neighbor {name} {words_by_option[change.option]}"] if change.option in words_by_option else []
 
 
 def _as_word(remote_as: RemoteAs) -> str:

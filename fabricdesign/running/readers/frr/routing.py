@@ -80,6 +80,7 @@ def _router(router: Router, is_whole: bool) -> BgpRouter:
         max_ibgp_paths=router.max_paths.get((family, True), default_paths),
         multipath_across_asns=router.relaxes or _default(False, router.place, is_whole),
         neighbors=neighbors,
+        is_shut=router.shutdown is not None,
         listen_ranges=tuple(router.listen_ranges.values()),
         networks=tuple(router.networks.values()),
         redistributes_connected=next(iter(router.redistributed.values()), _default(False, router.place, is_whole)),

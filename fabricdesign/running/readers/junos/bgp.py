@@ -74,6 +74,7 @@ class BgpReader:
     def _group_sessions(self, name: str, group: Node) -> list[_Session]:
         sessions = []
         inherited = self._bgp.children | group.children
+        self._reading.names[f"group settings {self._vrf} {name}"] = " ".join(group.entries())
         for text, node in group.entries("neighbor").items():
             address = self._reading.address(text, node)
             if address:
@@ -93,6 +94,8 @@ class BgpReader:
         block.children = settings
         local_as = reading.asn(settings.get("local-as"), "protocols bgp local-as")
         speaks_as = local_as or self._asn
+        if local_as and self._asn and local_as.value == self._asn.value:
+            reading.names["repeats its AS as local-as"] = ""
         remote_as = self._remote_as(block)
         source = settings.get("local-address")
         keeps = block.get("multihop", "no-nexthop-change") or self._bgp.get(

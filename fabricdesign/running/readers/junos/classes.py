@@ -130,7 +130,7 @@ class Classes:
             return stated
         if imported := block.get("import"):
             return self._classifier(kind, imported, imports_left - 1) | stated
-        # Recalled: we found no page that says where a classifier puts the code points that it leaves out.
+        # Juniper's J-series guide for Junos 7.2: what a classifier does not assign goes to the class of queue 0.
         rest = Value(self.built_in(defaults.BEST_EFFORT), self._reading.file, block.line, True)
         return dict.fromkeys(range(2 ** _BITS[kind]), rest) | stated
 

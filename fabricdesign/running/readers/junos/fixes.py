@@ -16,6 +16,13 @@ _FEC_KEYWORDS = {"none": "none", "fc": "fec74", "rs": "fec91"}
 _FAMILY_WORDS: dict[Family, str] = {"ipv4": "inet unicast", "ipv6": "inet6 unicast", "evpn": "evpn signaling"}
 _ECMP_WIDTHS = (16, *range(32, 513, 32))
 _FASTEST_NRZ_GBPS = 100
+_OPTION_KEYWORDS = {
+    "bfd": ("bfd-liveness-detection",),
+    "password": ("authentication-key", "authentication-key-chain"),
+    "passive": ("passive",),
+    "shutdown": ("shutdown",),
+    "local-as": ("local-as",),
+}
 # A name from the config that needs quotes could be read as more words, or as another command.
 _PLAIN_LINE = re.compile(r"[\w .:/*\[\]+-]+", re.ASCII)
 
@@ -57,6 +64,17 @@ def _commands(switch: RunningSwitch, change: changes.Change) -> list[str]:
             return _add_neighbor(switch, change)
         case changes.ActivateFamily():
             return _family(switch, change)
+        case changes.SetAsn():
+            # A `local-as` would keep its sessions in the old AS.
+            if "repeats its AS as local-as" in switch.names:
+                return []
+            return [f"set {_instance(change.vrf)}routing-options autonomous-system {change.asn}"]
+        case changes.SetRouterId():
+            return [f"set {_instance(change.vrf)}routing-options router-id {change.router_id}"]
+        case changes.SetSessionOption() | changes.RemoveSessionOption():
+            return _session_option(switch, change)
+        case changes.AnnounceNetwork() | changes.ExportToEvpn() | changes.SetVtepSource() | changes.DisableLinkPause():
+            return []
         case changes.SetVni():
             return _vni(switch, change)
         case changes.SetRouteTargets():
@@ -234,6 +252,28 @@ def _family(switch: RunningSwitch, change: changes.ActivateFamily) -> list[str]:
     if "family" not in _own_settings(switch, change.vrf, neighbor):
         families |= neighbor.families.value
     return [f"set {level} family {_FAMILY_WORDS[family]}" for family in sorted(families)]
+
+
+def _session_option(switch: RunningSwitch, change: changes.SessionChange) -> list[str]:
+    neighbor = change.neighbor
+    level = _group(change.vrf, neighbor.group)
+    if change.on_group:
+        stated = set(switch.names[f"group settings {change.vrf} {neighbor.group}"].split())
+    elif neighbor.address:
+        level += f" neighbor {neighbor.address}"
+        stated = _own_settings(switch, change.vrf, neighbor)
+    else:
+        return []
+    if isinstance(change, changes.RemoveSessionOption):
+        return [f"delete {level} {word}" for word in _OPTION_KEYWORDS.get(change.option, ()) if word in stated]
+    statements_by_option = {
+        # As on the links of Juniper's AI back end.
+        "bfd": ["bfd-liveness-detection minimum-interval 1000", "bfd-liveness-detection multiplier 3"],
+        "password": [f"authentication-key {changes.PASSWORD_PLACEHOLDER}"],
+        "update-source": [f"local-address {change.value}"],
+        "next-hop-unchanged": ["multihop no-nexthop-change"],
+    }
+    return [f"set {level} {statement}" for statement in statements_by_option.get(change.option, ())]
 
 
 def _vlan(switch: RunningSwitch, instance: EvpnInstance) -> list[str]:

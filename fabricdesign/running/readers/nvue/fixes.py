@@ -19,6 +19,7 @@ from fabricdesign.running.readers.nvue.words import AUTO
 _FEC_WORDS = {"rs": "rs", "fc": "baser", "none": "off", "auto": "auto"}
 _SPEEDS_GBPS = (1, 10, 25, 40, 50, 100, 200, 400, 800)
 _CLASSES = tuple(str(priority) for priority in defaults.PRIORITIES)
+_BFD_PROFILE = "bgp-300ms"
 _QosChange = changes.TrustDscp | changes.MapDscp | changes.MakeLossless | changes.SetEcn
 
 
@@ -74,10 +75,26 @@ def _commands(switch: RunningSwitch, change: Change, syntax: _Syntax) -> list[st
         case changes.ActivateFamily():
             family = f"{FAMILY_KEYS[change.family]} {syntax.enabled}"
             return [f"set {_bgp(change.vrf)} {family}", f"set {_neighbor(change.vrf, change.neighbor)} {family}"]
+        case changes.SetAsn():
+            return [f"set {_router_setting(switch, change.vrf, 'autonomous-system')} {change.asn}"]
+        case changes.SetRouterId():
+            return [f"set {_router_setting(switch, change.vrf, 'router-id')} {change.router_id}"]
+        case changes.SetSessionOption():
+            return _set_session_option(change, syntax)
+        case changes.RemoveSessionOption():
+            return _remove_session_option(change, syntax)
+        case changes.AnnounceNetwork():
+            return [f"set {_bgp(change.vrf)} {FAMILY_KEYS[change.family]} network {change.prefix}"]
+        case changes.ExportToEvpn():
+            return [f"set {_bgp(change.vrf)} {FAMILY_KEYS[change.family]} route-export to-evpn {syntax.enabled}"]
+        case changes.SetVtepSource():
+            return [f"set nve vxlan source address {change.address}"]
         case changes.SetVni():
             return _set_vni(switch, change)
         case changes.SetRouteTargets():
             return _set_route_targets(change)
+        case changes.DisableLinkPause():
+            return []
     assert_never(change)
 
 
@@ -91,6 +108,50 @@ def _bgp(vrf: str) -> str:
 
 def _neighbor(vrf: str, neighbor: BgpNeighbor) -> str:
     return f"{_bgp(vrf)} neighbor {shlex.quote(neighbor.address or neighbor.port)}"
+
+
+def _router_setting(switch: RunningSwitch, vrf: str, key: str) -> str:
+    """Give a VRF's own setting, or the switch's where the default VRF follows that."""
+    is_own = vrf or f"default VRF's own {key}" in switch.names
+    return f"{_bgp(vrf)} {key}" if is_own else f"router bgp {key}"
+
+
+def _session_or_group(change: changes.SessionChange) -> str:
+    if change.on_group:
+        return f"{_bgp(change.vrf)} peer-group {shlex.quote(change.neighbor.group)}"
+    return _neighbor(change.vrf, change.neighbor)
+
+
+def _set_session_option(change: changes.SetSessionOption, syntax: _Syntax) -> list[str]:
+    path = _session_or_group(change)
+    match change.option:
+        case "bfd" if syntax is _OLD:
+            return [f"set {path} bfd {syntax.enabled}"]
+        case "bfd":
+            profile = f"set router bfd profile {_BFD_PROFILE}"
+            return [
+                f"set router bfd {syntax.enabled}",
+                f"{profile} detect-multiplier 3",
+                f"{profile} min-rx-interval 300",
+                f"{profile} min-tx-interval 300",
+                f"set {path} bfd profile {_BFD_PROFILE}",
+            ]
+        case "password":
+            return [f"set {path} password {changes.PASSWORD_PLACEHOLDER}"]
+        case "update-source":
+            return [f"set {path} update-source {change.value}"]
+    return []
+
+
+def _remove_session_option(change: changes.RemoveSessionOption, syntax: _Syntax) -> list[str]:
+    key = "passive-mode" if change.option == "passive" else change.option
+    neighbor = _neighbor(change.vrf, change.neighbor)
+    # A line for a range of neighbors looks like a group's, so the neighbor's own setting goes too.
+    paths = dict.fromkeys((_session_or_group(change), neighbor))
+    commands = [f"unset {path} {key}" for path in paths]
+    if change.option == "shutdown":
+        commands.append(f"set {neighbor} {syntax.enabled}")
+    return commands
 
 
 def _set_address(switch: RunningSwitch, change: changes.SetAddress, syntax: _Syntax) -> list[str]:

@@ -2,8 +2,8 @@
 
 "Cisco's library" is `cmd_ref/` in github.com/cisco/cisco-network-node-utils, which lists each command's default.
 
-That a port's PFC mode is `auto` is recalled. Cisco's NX-API reference says that in this mode PFC runs only once DCBX
-has agreed on it.
+That a port's PFC mode is `auto` is second-hand, from public outputs of `show interface priority-flow-control`. Cisco's
+NX-API reference says that in this mode PFC runs only once DCBX has agreed on it.
 """
 
 import re

@@ -15,6 +15,7 @@ from fabricdesign.running.readers.blocks.fixes import (
     port_fix,
     remote_asn,
     router_opener,
+    session_option_words,
 )
 
 _INDENT = "  "
@@ -33,6 +34,8 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
     if isinstance(change, BgpChange):
         return _bgp_fix(switch, change) if router_opener(switch) else []
     match change:
+        case changes.SetSessionOption() | changes.RemoveSessionOption():
+            return _session_fix(switch, change) if router_opener(switch) else []
         case changes.SetSpeed():
             return _on_port(lag_or_port(switch, change.port), f"speed {change.gbps * 1000:.0f}")
         case changes.SetFec():
@@ -167,7 +170,32 @@ def _bgp_fix(switch: RunningSwitch, change: BgpChange) -> list[str]:
         case changes.ActivateFamily():
             name = change.neighbor.address or change.neighbor.port
             commands = block(_INDENT, [f"neighbor {name}"], _family_commands(change.family))
+        case changes.SetRouterId():
+            commands = [f"router-id {change.router_id}"]
+        case changes.AnnounceNetwork():
+            commands = block(_INDENT, [f"address-family {_FAMILY_NAMES[change.family]}"], [f"network {change.prefix}"])
     return block(_INDENT, openers, commands) if commands else []
+
+
+def _session_fix(switch: RunningSwitch, change: changes.SessionChange) -> list[str]:
+    neighbor = change.neighbor
+    openers = [router_opener(switch)]
+    if change.vrf and not change.on_group:
+        openers.append(f"vrf {change.vrf}")
+    openers.append(
+        f"template peer {neighbor.group}" if change.on_group else f"neighbor {neighbor.address or neighbor.port}"
+    )
+    if isinstance(change, changes.RemoveSessionOption):
+        # The option may stand in a template that the session or its template inherits.
+        if "nests templates" in switch.names:
+            return []
+        keywords = "transport connection-mode passive" if change.option == "passive" else change.option
+        return block(_INDENT, openers, [f"no {keywords}"])
+    words = session_option_words(switch, change)
+    if not words or change.option == "next-hop-unchanged":
+        return []
+    feature = ["feature bfd"] if change.option == "bfd" else []
+    return feature + block(_INDENT, openers, [words])
 
 
 def _family_commands(family: str) -> list[str]:

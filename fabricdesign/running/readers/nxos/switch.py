@@ -303,4 +303,6 @@ class _Reader:
             names["watchdog"] = "on the switch"
         if "qos pfc override" in self.qos.settings:
             names["pfc override"] = "on the switch"
+        if any(template_type == "peer-session" for template_type, _ in self.bgp.templates):
+            names["nests templates"] = "peer-session"
         return names

@@ -21,6 +21,9 @@ def table_commands(switch: RunningSwitch, change: changes.Change) -> list[Words]
             return _templated_neighbor(switch, change.vrf, change.neighbor.address, change.remote_as, change.neighbor)
         case changes.AddNeighbor():
             return _templated_neighbor(switch, change.vrf, change.address, change.remote_as, change.replaces)
+        case changes.RemoveSessionOption(option="shutdown", on_group=False) if change.neighbor.address:
+            table = f"BGP_NEIGHBOR|{change.vrf}" if change.vrf else "BGP_NEIGHBOR"
+            return [set_fields(f"{table}|{change.neighbor.address}", {"admin_status": "up"})]
     return []
 
 
@@ -75,9 +78,27 @@ def _frrcfgd_commands(switch: RunningSwitch, change: changes.Change) -> list[Wor
             return [_activate(change.vrf, change.neighbor.address or change.neighbor.port, change.family)]
         case changes.AddNeighbor() if change.remote_as != "any":
             return _add_neighbor(change)
+        case changes.SetRouterId():
+            return [set_fields(f"BGP_GLOBALS|{change.vrf or 'default'}", {"router_id": change.router_id})]
+        case changes.SetSessionOption() | changes.RemoveSessionOption():
+            return _session_option(change)
         case changes.SetRouteTargets() if switch.names.get("route_targets") != "listed":
             return _set_route_targets(change)
     return []
+
+
+def _session_option(change: changes.SessionChange) -> list[Words]:
+    """Word an option that has a plain field. frrcfgd takes a password only as an encrypted one."""
+    neighbor = change.neighbor
+    if isinstance(change, changes.SetSessionOption):
+        fields = {"bfd": {"bfd": "true"}, "update-source": {"local_addr": change.value}}
+    else:
+        fields = {"bfd": {"bfd": "false"}, "passive": {"passive_mode": "false"}, "shutdown": {"admin_status": "up"}}
+    if change.option not in fields:
+        return []
+    table = "BGP_PEER_GROUP" if change.on_group else "BGP_NEIGHBOR"
+    name = neighbor.group if change.on_group else neighbor.address or neighbor.port
+    return [set_fields(f"{table}|{change.vrf or 'default'}|{name}", fields[change.option])]
 
 
 def _add_neighbor(change: changes.AddNeighbor) -> list[Words]:

@@ -24,6 +24,9 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
         if not in_database:
             return []
     if switch.names.get("bgp") == "frr":
+        # SONiC starts bfdd only where frrcfgd manages FRR.
+        if isinstance(change, changes.SetSessionOption) and change.option == "bfd":
+            return []
         in_frr = routing_lines(switch, change)
     else:
         in_database = in_database or table_commands(switch, change)
