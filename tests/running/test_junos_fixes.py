@@ -117,7 +117,22 @@ CASES = [
         {"routing evpn 0 imports": ONE, "routing evpn 0 exports": TWO},
     ),
     (VLAN, None, c.SetRouteTargets(instance=V10, imports=ONE, exports=ONE), {"routing evpn 0 exports": ONE}),
+    ("", None, c.SetAsn(vrf="", asn=65009), {"BGP asn": 65009}),
+    ("", None, c.SetRouterId(vrf="", router_id="10.1.0.1"), {"BGP router_id": "10.1.0.1"}),
+    (
+        "",
+        None,
+        c.SetSessionOption(vrf="", neighbor=PEER, option="bfd"),
+        {"PEER bfd": True, "BGP neighbors 1 bfd": False},
+    ),
+    (
+        f"set {GROUP} neighbor 10.0.0.0 authentication-key-chain KEYS",
+        None,
+        c.RemoveSessionOption(vrf="", neighbor=PEER, option="password"),
+        {"PEER has_password": False},
+    ),
 ]
+WITHOUT_LINES = {c.AnnounceNetwork, c.ExportToEvpn, c.SetVtepSource, c.DisableLinkPause}
 
 
 @pytest.mark.parametrize(
@@ -137,7 +152,11 @@ def test_the_lines_fit_junipers_model():
 
 
 def test_every_change_has_a_case():
-    assert {type(case[2]) for case in CASES} == set(c.Change.__args__)
+    assert {type(case[2]) for case in CASES} == set(c.Change.__args__) - WITHOUT_LINES
+
+
+def test_an_as_that_a_local_as_repeats_gets_no_lines():
+    assert fix_lines(leaf(f"set {GROUP} local-as 65001"), c.SetAsn(vrf="", asn=65009)) == []
 
 
 @pytest.mark.parametrize("name", ["a; delete system", "two words"])
