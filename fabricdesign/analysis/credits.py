@@ -36,13 +36,13 @@ class CreditLimit:
     bisection: Bisection
 
 
-def _window_bits(network: Network) -> Floats:
+def credit_window_bytes(network: Network) -> Floats:
     """Give each link the smaller credit window of its ends. An adapter is taken to match its switch."""
     fabric = network.fabric
     stated_bytes = fabric.model_amounts("credit_bytes")
     device_bytes = np.where(stated_bytes > 0, stated_bytes, STANDARD_CREDIT_BYTES)
     device_bytes[fabric.tier == SERVER] = np.inf
-    return 8 * np.minimum(device_bytes[fabric.links.a], device_bytes[fabric.links.b])
+    return np.minimum(device_bytes[fabric.links.a], device_bytes[fabric.links.b])
 
 
 def sustained_gbps(network: Network) -> Ints:
@@ -51,7 +51,7 @@ def sustained_gbps(network: Network) -> Ints:
     if network.fabric.protocol != "infiniband":
         return speed_gbps
     round_trip_ns = 2 * CABLE_NS_PER_M * network.cables.length_m
-    allowed_gbps = np.maximum(1, _window_bits(network) // round_trip_ns)
+    allowed_gbps = np.maximum(1, 8 * credit_window_bytes(network) // round_trip_ns)
     return np.minimum(speed_gbps, allowed_gbps).astype(np.int64)
 
 
@@ -63,7 +63,7 @@ def credit_limit(network: Network) -> CreditLimit | None:
     rows = np.flatnonzero(gbps < speed_gbps)
     if not len(rows):
         return None
-    window_bits = _window_bits(network)
+    window_bits = 8 * credit_window_bytes(network)
     slowest_row = int(np.argmin(gbps / speed_gbps))
     full_rate_m = window_bits[rows] / speed_gbps[rows] / (2 * CABLE_NS_PER_M)
     slowed = replace(fabric, links=replace(fabric.links, speed_gbps=gbps))

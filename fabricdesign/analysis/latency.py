@@ -10,7 +10,8 @@ import numpy as np
 
 from fabricdesign.analysis.paths import PlanePaths
 from fabricdesign.catalog import Switch
-from fabricdesign.model import SERVER, Device, Network
+from fabricdesign.model import SERVER, Device, Floats, Network
+from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.media import CABLE_NS_PER_M
 
 FEC_NS = 100
@@ -58,6 +59,17 @@ def _crossing_ns(device: Device) -> float:
     if not isinstance(device.model, Switch):
         return 0
     return device.model.latency_ns or SWITCH_NS[device.model.protocol]
+
+
+def link_delays_ns(network: Network) -> Floats:
+    """Give each link the time of its cable and FEC, of its NIC, and of half of each switch at its ends."""
+    fabric = network.fabric
+    examples, kind = distinct_rows(fabric.model_number)
+    half_crossing_ns = np.array([_crossing_ns(fabric.devices[device]) / 2 for device in examples])[kind]
+    device_ns = np.where(fabric.tier == SERVER, HOSTS_NS[fabric.protocol] / 2, half_crossing_ns)
+    fec_ns = np.where((network.cables.fec != "none").any(axis=1), FEC_NS, 0)
+    cable_ns = network.cables.length_m * CABLE_NS_PER_M
+    return np.asarray(device_ns[fabric.links.a] + device_ns[fabric.links.b] + fec_ns + cable_ns)
 
 
 def path_latencies(network: Network, paths: PlanePaths) -> tuple[Latency, Latency]:

@@ -10,6 +10,7 @@ import typer
 
 from fabricdesign.cli.exit_status import exit_status
 from fabricdesign.cli.options import DesignPath, FailOption, Format, FormatOption, print_json
+from fabricdesign.cli.packet_options import DurationOption, TimeLimitOption, WindowOption, packet_options
 from fabricdesign.cli.progress import progress
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import BadValueError, InputError, suggest
@@ -67,6 +68,12 @@ def _refuse_if_idle(option: str, value: object, pattern: str, applies_to: tuple[
         raise InputError.at((option,), f"has no effect on {pattern} traffic", "leave it out")
 
 
+def _refuse_without_packets(**values_by_name: object) -> None:
+    for name, value in values_by_name.items():
+        if value is not None:
+            raise InputError.at((f"--{name.replace('_', '-')}",), "is for a run of packets", "add --packets")
+
+
 def simulate(
     intent: DesignPath,
     traffic: Annotated[
@@ -90,7 +97,10 @@ def simulate(
     senders: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Of an incast. Default: lossless.incast.")
     ] = None,
-    size: Annotated[str | None, typer.Option(metavar="BYTES", help="Of a collective. Default: 8GiB.")] = None,
+    size: Annotated[
+        str | None,
+        typer.Option(metavar="BYTES", help="Of a collective (8GiB), or with --packets of each pair's message."),
+    ] = None,
     trials: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Default: 20, or fewer in a large fabric.")
     ] = None,
@@ -103,9 +113,23 @@ def simulate(
     draws: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Of random failures. Default: 100, or fewer.")
     ] = None,
+    packets: Annotated[
+        bool, typer.Option("--packets", help="Run packet by packet, with buffers, PFC, ECN and DCQCN.")
+    ] = False,
+    duration: DurationOption = None,
+    window: WindowOption = None,
+    nic_model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="With --packets: how DCQCN reacts, or none. Default: lossless.nic_model."),
+    ] = None,
+    reorder: Annotated[
+        bool | None,
+        typer.Option(help="With --packets: NICs take packets in any order, or go back. Default: as the design's do."),
+    ] = None,
+    time_limit: TimeLimitOption = None,
     output_format: FormatOption = Format.TEXT,
 ) -> None:
-    """Estimate throughput, collectives, failures and training time, with a flow-level model."""
+    """Estimate throughput, collectives, failures and training time, with a flow-level model or with packets."""
     with exit_status(output_format is Format.JSON):
         from fabricdesign.simulate import command, text
         from fabricdesign.simulation import Scenario
@@ -114,7 +138,17 @@ def simulate(
         _refuse_if_idle("--placement", placement, pattern, applies_to=_TRAFFIC)
         _refuse_if_idle("--gpus", gpus, pattern, applies_to=_TRAFFIC)
         _refuse_if_idle("--senders", senders, pattern, applies_to=("incast",))
-        _refuse_if_idle("--size", size, pattern, applies_to=_COLLECTIVES)
+        size_bytes = None if size is None else _size_bytes(size)
+        options = None
+        if packets:
+            if fail_random is not None:
+                raise InputError.at(("--fail-random",), "is for the flow model", "name what fails with --fail")
+            options = packet_options(duration, window, nic_model, reorder, size_bytes, time_limit)
+        else:
+            _refuse_if_idle("--size", size, pattern, applies_to=_COLLECTIVES)
+            _refuse_without_packets(
+                duration=duration, window=window, nic_model=nic_model, reorder=reorder, time_limit=time_limit
+            )
         if draws and fail_random is None:
             raise InputError.at(("--draws",), "counts draws of random failures", "add --fail-random, or use --trials")
         scenario = Scenario(
@@ -126,13 +160,19 @@ def simulate(
             scattered=None if placement is None else _choice("--placement", placement, _PLACEMENTS) == "scattered",
             gpus=gpus,
             senders=senders,
-            size_bytes=Scenario.size_bytes if size is None else _size_bytes(size),
+            size_bytes=size_bytes or Scenario.size_bytes,
             trials=trials,
             seed=seed,
         )
         with progress("designing") as announce:
             result = command.simulate(
-                intent, scenario, fail=fail or (), fail_random=fail_random, draws=draws, announce=announce
+                intent,
+                scenario,
+                fail=fail or (),
+                fail_random=fail_random,
+                draws=draws,
+                packets=options,
+                announce=announce,
             )
         if output_format is Format.JSON:
             print_json(result)

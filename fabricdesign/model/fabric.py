@@ -189,6 +189,10 @@ class Fabric:
         joins_leaves: Bools = (self.link_tier == LEAF) & (self.tier[self.links.b] == LEAF)
         return joins_leaves
 
+    def end_name(self, end: int) -> str:
+        """Name a link's end as `device:port`."""
+        return f"{self.names[self.end_device[end]]}:{self.ports[self.end_port[end]].name}"
+
     @cached_property
     def end_device(self) -> Ints:
         """The device at each link end. Link ends are numbered through every link's `a`, then every link's `b`."""

@@ -9,11 +9,14 @@ from fabricdesign import compiler
 from fabricdesign.analysis import with_failures
 from fabricdesign.report.throughput import Throughput
 from fabricdesign.simulate.failures import failure_impact, random_failures
+from fabricdesign.simulate.packets.options import PacketOptions
+from fabricdesign.simulate.packets.study import PacketStudy
 from fabricdesign.simulate.result import CollectiveResult, GoodputResult, SimulateResult
 from fabricdesign.simulate.training import training_estimate
 from fabricdesign.simulation.experiment import Experiment, Simulation
 from fabricdesign.simulation.goodput import Collective
 from fabricdesign.simulation.gpus import Gpus
+from fabricdesign.simulation.packets.engine import require_numba
 from fabricdesign.simulation.scenario import Scenario
 
 _MODEL = "flow-level: max-min fair rates, with no packets, queues or congestion control"
@@ -26,17 +29,23 @@ def simulate(
     fail: Iterable[str] = (),
     fail_random: str | None = None,
     draws: int | None = None,
+    packets: PacketOptions | None = None,
     announce: Callable[[str], None] = lambda step: None,
 ) -> SimulateResult:
     """Simulate the scenario without the parts that `fail` names, and in `draws` draws without random ones too."""
+    if packets:
+        require_numba()
     intact = compiler.load(intent)
     announce("simulating")
     design = with_failures(intact, fail)
     experiment = Experiment(design, scenario)
+    packet_result = PacketStudy(experiment, packets, announce).run() if packets else None
     drawn = None if fail_random is None else random_failures(experiment, fail_random, draws)
     impact = failure_impact(Experiment(intact, scenario), experiment) if design.failed else None
     simulation = experiment.run()
-    training = training_estimate(design, scenario, experiment.simulator) if design.intent.workload else None
+    training = None
+    if design.intent.workload and not packets:
+        training = training_estimate(design, scenario, experiment.simulator)
     line_gbps = int(experiment.simulator.gpus.line_gbps.min())
     return SimulateResult(
         name=design.name,
@@ -60,6 +69,7 @@ def simulate(
         failure_impact=impact,
         random_failures=drawn,
         training=training,
+        packets=packet_result,
         notes=(*simulation.notes, *_line_rate_notes(experiment.simulator.gpus)),
     )
 

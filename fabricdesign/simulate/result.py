@@ -8,6 +8,7 @@ from typing import Annotated
 from fabricdesign.model import Failed
 from fabricdesign.output.json_text import Json, JsonName
 from fabricdesign.report.throughput import Efficiency, Throughput
+from fabricdesign.simulate.packets.result import PacketResult
 from fabricdesign.simulate.training_result import TrainingResult
 from fabricdesign.simulation.experiment import HotLink
 
@@ -137,5 +138,7 @@ class SimulateResult:
     """The outcome of `--fail-random`."""
     training: Annotated[TrainingResult | None, Json.ROUNDED]
     """The estimate for the intent's `workload`."""
+    packets: Annotated[PacketResult | None, Json.ROUNDED]
+    """What `--packets` found. The fields above are the flow model's all the same."""
     notes: tuple[str, ...]
     """Where the simulation departs from what was asked, or from what the design's parts can do."""

@@ -10,6 +10,8 @@ from fabricdesign.analysis.failures import failure_kind_text
 from fabricdesign.output.terminal import Printer
 from fabricdesign.report.failures import failed_text
 from fabricdesign.report.throughput import efficiency_text, load_balancing_text
+from fabricdesign.simulate.packets.result import PacketResult
+from fabricdesign.simulate.packets.text import packet_rows, print_packet_tables
 from fabricdesign.simulate.result import CollectiveResult, Imbalance, RandomFailures, SimulateResult
 from fabricdesign.simulate.training_result import TrainingResult
 from fabricdesign.simulate.training_text import training_rows
@@ -19,6 +21,9 @@ from fabricdesign.units import counted
 
 def print_simulation(result: SimulateResult) -> None:
     printer = Printer()
+    if result.packets:
+        _print_packets(printer, result, result.packets)
+        return
     printer.line(f"{result.name}  {result.model}\n", "bold")
     printer.labeled(_summary_rows(result))
     if result.hottest_links:
@@ -31,15 +36,29 @@ def print_simulation(result: SimulateResult) -> None:
         printer.line(f"\n  note: {note}")
 
 
-def _summary_rows(result: SimulateResult) -> Iterator[tuple[str, str]]:
+def _print_packets(printer: Printer, result: SimulateResult, packets: PacketResult) -> None:
+    printer.line(f"{result.name}  packet-level: a simulation, from seed {result.seed}\n", "bold")
+    flow_model = ("Flow model", f"{efficiency_text(result.throughput.efficiency)}, for long flows without queues")
+    printer.labeled([*_scenario_rows(result, packets.ran.flows), *packet_rows(packets), flow_model])
+    print_packet_tables(printer, packets)
+    for note in packets.notes:
+        printer.line(f"\n  note: {note}")
+
+
+def _scenario_rows(result: SimulateResult, packet_flows: int | None = None) -> Iterator[tuple[str, str]]:
     impact = result.failure_impact
-    yield "Traffic", _traffic_text(result)
+    yield "Traffic", _traffic_text(result, packet_flows)
     routing = load_balancing_text(result.throughput)
     yield "Routing", f"{routing}, rail-local" if result.rail_local else routing
     if result.failed and impact:
         yield "Failed", failed_text(result.failed, impact.gpus_cut_off)
     if result.stranded_pairs:
         yield "Stranded", _stranded_text(result)
+
+
+def _summary_rows(result: SimulateResult) -> Iterator[tuple[str, str]]:
+    impact = result.failure_impact
+    yield from _scenario_rows(result)
     yield "Throughput", f"{efficiency_text(result.throughput.efficiency)}; {result.aggregate_gbps:,.0f} Gb/s in all"
     if impact:
         yield "Intact", efficiency_text(impact.intact_efficiency)
@@ -51,14 +70,14 @@ def _summary_rows(result: SimulateResult) -> Iterator[tuple[str, str]]:
         yield "Imbalance", _imbalance_text(impact.imbalance)
 
 
-def _traffic_text(result: SimulateResult) -> str:
+def _traffic_text(result: SimulateResult, packet_flows: int | None) -> str:
     if result.placement:
         jobs = f" in {result.jobs} jobs, one for each tenant" if result.jobs > 1 else ""
         pattern = f"{result.throughput.traffic} over {result.gpus:,} GPUs{jobs}, {result.placement}"
     else:
         pattern = "yours"
-    text = f"{pattern}; {counted(result.pairs, 'pair')} on the network, {counted(result.flows, 'flow')}"
-    return f"{text}, aggregated" if result.aggregated else text
+    text = f"{pattern}; {counted(result.pairs, 'pair')} on the network, {counted(packet_flows or result.flows, 'flow')}"
+    return f"{text}, aggregated" if result.aggregated and not packet_flows else text
 
 
 def _stranded_text(result: SimulateResult) -> str:

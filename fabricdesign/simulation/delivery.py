@@ -63,7 +63,7 @@ class Trial(ColumnTable):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _RoutedPairs:
+class RoutedPairs:
     """A table with a row for each GPU pair in each plane that has a route for it."""
 
     pair: Ints
@@ -110,7 +110,7 @@ class FlowSimulator:
 
     def flows(self, pairs: Pairs, load_balancer: LoadBalancer, random: np.random.Generator) -> Flows:
         """Split pairs into flows and route them. A pair with no path gets no flow."""
-        routed = self._routed(pairs, load_balancer.rail_local)
+        routed = self.routed(pairs, load_balancer.rail_local)
         flows_per_plane = load_balancer.flows_per_plane
         pair_of_flow = np.repeat(routed.pair, flows_per_plane)
         if load_balancer.mode == LoadBalancing.SPRAY:
@@ -156,7 +156,7 @@ class FlowSimulator:
         """Return a trial's `offered` with no chance in it, as if each pair had countless flows."""
         routes = self.routes
         links = self.fabric.links
-        routed = self._routed(pairs, load_balancer.rail_local)
+        routed = self.routed(pairs, load_balancer.rail_local)
         planes_of_pair = np.bincount(routed.pair)
         gbps = self.ideal_gbps(pairs)[routed.pair] / planes_of_pair[routed.pair]
         if load_balancer.mode == LoadBalancing.SPRAY:
@@ -180,7 +180,8 @@ class FlowSimulator:
         between_switches = fluid_loads(routes, demand, weighted=load_balancer.mode == LoadBalancing.WEIGHTED)
         return np.asarray((on_server_links + between_switches) / routes.gbps)
 
-    def _routed(self, pairs: Pairs, rail_local: bool) -> _RoutedPairs:
+    def routed(self, pairs: Pairs, rail_local: bool) -> RoutedPairs:
+        """Find each pair's first and last link in each plane in which it has a route."""
         gpus = self.gpus
         sender = pairs.source
         receiver = pairs.destination
@@ -189,14 +190,14 @@ class FlowSimulator:
         # Raveling gives an entry for each pair in each plane.
         distance = leaf_distance(self.routes, gpus.leaf[sender].ravel(), gpus.leaf[receiver].ravel())
         rows = np.flatnonzero(distance >= 0)
-        return _RoutedPairs(
+        return RoutedPairs(
             pair=rows // gpus.planes,
             first_link=gpus.link[sender].ravel()[rows],
             last_link=gpus.link[receiver].ravel()[rows],
             distance=distance[rows],
         )
 
-    def _sprayed_paths(self, routed: _RoutedPairs) -> Ints:
+    def _sprayed_paths(self, routed: RoutedPairs) -> Ints:
         """List the aggregated links that each flow takes, with a column for each flow."""
         links = self.fabric.links
         aggregated = self.aggregated_links

@@ -32,7 +32,7 @@ _GBITS_PER_BYTE = 8e-9
 
 # Traffic and hashing draw from separate random streams, so that a change to one leaves the other as it was.
 _TRAFFIC_STREAM = 0
-_HASHING_STREAM = 1
+HASHING_STREAM = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +104,7 @@ class Experiment:
         self.scenario = scenario
         self.simulator = simulator or FlowSimulator.of(design)
         self.load_balancer, self.notes = load_balancer(design, scenario)
-        self.jobs = self._place_jobs(self._random(0, _TRAFFIC_STREAM))
+        self.jobs = self._place_jobs(self.random(0, _TRAFFIC_STREAM))
         all_pairs = sum(len(job) ** 2 for job in self.jobs)
         all_flows = all_pairs * self.simulator.gpus.planes * self.load_balancer.queue_pairs
         self.aggregated = scenario.traffic == "all-to-all" and all_flows > _MOST_LISTED_FLOWS
@@ -174,14 +174,18 @@ class Experiment:
 
     def trials(self) -> Iterator[Trial]:
         """Yield trials without end."""
-        if not self.uses_network:
-            key = ("--gpus",) if self.scenario.gpus else ()
-            message = "each job fits one scale-up domain, so nothing crosses the network"
-            raise InputError.at(key, message, "simulate more GPUs")
+        self.refuse_if_off_network()
         if self.aggregated:
             yield from self._aggregated_trials()
         else:
             yield from self._listed_trials()
+
+    def refuse_if_off_network(self) -> None:
+        """Refuse a scenario that has nothing to simulate."""
+        if not self.uses_network:
+            key = ("--gpus",) if self.scenario.gpus else ()
+            message = "each job fits one scale-up domain, so nothing crosses the network"
+            raise InputError.at(key, message, "simulate more GPUs")
 
     def even_slowest(self, mode: LoadBalancing) -> float:
         """Return the slowest flow's efficiency in this mode, were there countless flows. Stranded pairs don't count."""
@@ -189,7 +193,7 @@ class Experiment:
         if self.aggregated:
             offered = AllToAll(self.simulator, self.jobs, balancer).even_offered()
         else:
-            offered = self.simulator.even_offered(self._pairs(0), balancer)
+            offered = self.simulator.even_offered(self.pairs(0), balancer)
         return 1 / max(1, float(offered.max(initial=0)))
 
     def _affordable_trials(self, first: Trial, flows_in_all_trials: int) -> int:
@@ -203,20 +207,21 @@ class Experiment:
         for number in itertools.count():
             # Packed jobs lie in the same place in every trial.
             if all_to_all is None or self.scenario.scattered:
-                placed_jobs = self._place_jobs(self._random(number, _TRAFFIC_STREAM))
+                placed_jobs = self._place_jobs(self.random(number, _TRAFFIC_STREAM))
                 all_to_all = AllToAll(self.simulator, placed_jobs, self.load_balancer)
-            yield all_to_all.trial(self._random(number, _HASHING_STREAM))
+            yield all_to_all.trial(self.random(number, HASHING_STREAM))
 
     def _listed_trials(self) -> Iterator[Trial]:
         for number in itertools.count():
-            pairs = self._pairs(number)
+            pairs = self.pairs(number)
             flows = len(pairs) * self.simulator.gpus.planes * self.load_balancer.flows_per_plane
             if flows > MOST_FLOWS:
                 message = f"that makes {flows:,} flows, and the most is {MOST_FLOWS:,}"
                 raise InputError.at(("--queue-pairs",), message, "use fewer, or a smaller job with --gpus")
-            yield self.simulator.deliver(pairs, self.load_balancer, self._random(number, _HASHING_STREAM))
+            yield self.simulator.deliver(pairs, self.load_balancer, self.random(number, HASHING_STREAM))
 
-    def _random(self, trial_number: int, stream: int) -> np.random.Generator:
+    def random(self, trial_number: int, stream: int) -> np.random.Generator:
+        """Start one of a trial's random streams."""
         return np.random.default_rng([self.scenario.seed, trial_number, stream])
 
     def _place_jobs(self, random: np.random.Generator) -> list[Ints]:
@@ -227,11 +232,11 @@ class Experiment:
         assert self.scenario.matrix
         return read_matrix(self.scenario.matrix, self.simulator.fabric, self.simulator.gpus)
 
-    def _pairs(self, trial_number: int) -> traffic.Pairs:
+    def pairs(self, trial_number: int) -> traffic.Pairs:
         """List the GPU pairs that send over the network in one trial."""
         if self.scenario.matrix:
             return self._matrix_pairs
-        random = self._random(trial_number, _TRAFFIC_STREAM)
+        random = self.random(trial_number, _TRAFFIC_STREAM)
         pairs_by_job = [self._job_pairs(job, random) for job in self._place_jobs(random)]
         pairs = traffic.joined(pairs_by_job).on_network(self.simulator.gpus)
         if self.scenario.traffic != "all-to-all":
@@ -255,16 +260,12 @@ class Experiment:
 
     def _hottest_links(self, trial: Trial) -> tuple[HotLink, ...]:
         fabric = self.simulator.fabric
-
-        def port_name(end: int) -> str:
-            return f"{fabric.names[fabric.end_device[end]]}:{fabric.ports[fabric.end_port[end]].name}"
-
         # Rounding keeps the last bits of a sum from breaking ties differently on another machine.
         hops = np.argsort(-trial.offered.round(9), kind="stable")[:_HOT_LINKS]
         return tuple(
             HotLink(
-                source=port_name(hop),
-                destination=port_name(hop - len(fabric.links)),
+                source=fabric.end_name(hop),
+                destination=fabric.end_name(hop - len(fabric.links)),
                 flows=round(trial.hop_flows[hop]),
                 offered=float(trial.offered[hop]),
             )

@@ -16,6 +16,8 @@ from fabricdesign.model import Cables, Fabric, RoutingPlan
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.lossless import Headroom
 
+STOCK_CABLE_M = 100
+"""The cable for which an OS is taken to size its default headroom, as Cumulus Linux and Junos do."""
 _KIB = 1024
 _SIGNAL_M_PER_S = 1.98e8
 _MAC_PHY_DELAY_BYTES = 0.8 * _KIB
@@ -40,17 +42,22 @@ class PortHeadroom(NamedTuple):
     """All that the port reserves."""
 
 
-def xoff_bytes(switch: Switch, gbps: int, length_m: float, mtu: int) -> int:
-    """Count the buffer that traffic can still fill after a port has sent a pause."""
+def in_flight_bytes(switch: Switch, gbps: int, length_m: float, mtu: int) -> float:
+    """Count the bytes that can still arrive after a port has sent a pause."""
     # The pause travels to the peer, and the peer's last bytes travel back.
     round_trip_bytes = 2 * length_m / _SIGNAL_M_PER_S * gbps * 1e9 / 8
     peer_response_bytes = _PAUSE_QUANTUM_BYTES * _PAUSE_QUANTA_BY_GBPS[gbps]
-    in_flight_bytes = mtu + round_trip_bytes + _MAC_PHY_DELAY_BYTES + peer_response_bytes
+    arriving_bytes = mtu + round_trip_bytes + _MAC_PHY_DELAY_BYTES + peer_response_bytes
     if switch.spectrum_generation in _TILED_SPECTRUM_GENERATIONS:
-        in_flight_bytes += _TILE_DELAY_BYTES_PER_GBPS * gbps
+        arriving_bytes += _TILE_DELAY_BYTES_PER_GBPS * gbps
+    return arriving_bytes
+
+
+def xoff_bytes(switch: Switch, gbps: int, length_m: float, mtu: int) -> int:
+    """Count the buffer that those bytes can fill."""
     # Even the smallest packet takes a whole cell.
     cell_inflation = math.ceil((switch.cell_bytes or _USUAL_CELL_BYTES) / _SMALLEST_PACKET_BYTES)
-    xoff = _whole_kib(_KIB + in_flight_bytes * cell_inflation)
+    xoff = _whole_kib(_KIB + in_flight_bytes(switch, gbps, length_m, mtu) * cell_inflation)
     if switch.spectrum_generation == 6:
         xoff += _SPECTRUM_6_EXTRA_XOFF_BYTES
     return xoff

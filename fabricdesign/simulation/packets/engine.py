@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib.util
-import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -110,17 +109,18 @@ def run_packets(
     from fabricdesign.simulation.packets.kernel import advance
 
     ticks = min(_MOST_TICKS, max(1, round(duration_ns / setup.tick_ns)))
-    interval_ticks = max(1, (interval_ns or duration_ns / INTERVALS) / setup.tick_ns)
+    interval_ticks = max(2, (interval_ns or duration_ns / INTERVALS) / setup.tick_ns)
     random = np.random.default_rng(seed)
     state = initial_state(setup, ticks, random)
     recorder = _Recorder(setup, state, np.zeros(len(setup.flows), np.int64) if flow_class is None else flow_class)
     all_packets = state.flows["size"].sum()
-    for interval in itertools.count(1):
-        advance(state, random, min(ticks, round(interval * interval_ticks)))
+    until = 0.0
+    while recorder.now < ticks and state.run["unfinished"][0]:
+        # A run that takes far longer than was foreseen gets longer intervals.
+        until += max(interval_ticks, until / INTERVALS)
+        advance(state, random, min(ticks, round(until)))
         recorder.end_interval()
         on_progress(max(recorder.now / ticks, state.flows["acknowledged"].sum() / all_packets))
-        if recorder.now == ticks or not state.run["unfinished"][0]:
-            break
     return recorder.run()
 
 
@@ -180,7 +180,7 @@ class _Recorder:
             marks=links["marks"].astype(np.int64),
             drops=links["drops"].astype(np.int64),
             pauses=links["pauses"].astype(np.int64),
-            paused_ns=self._paused_ticks() * self._setup.tick_ns,
+            paused_ns=self._paused_ticks().astype(float) * self._setup.tick_ns,
             first_pause_ns=self._time_ns(links["first_paused_at"]),
         )
 

@@ -23,10 +23,10 @@ Record = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-
 def _inlined(function: Function) -> Function:
     # Nothing here allocates, and counting references to the state's arrays would take most of the time.
-    return cast(Function, numba.njit(function, _nrt=False, forceinline=True, error_model="numpy"))
+    options: dict[str, Any] = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(function, **options))
 
 
 def _compiled(function: Function) -> Function:
@@ -388,7 +388,7 @@ def _send_from_nic(state: State, run: Record, link_row: int) -> None:
         else:
             # A gap is seldom whole ticks. The rest is carried over, unless the flow was kept waiting.
             sent_at = flow.ready_at if flow.ready_at > run.now - 1 else run.now
-            flow.ready_at = sent_at + nic.packet_ticks / flow.rate
+            flow.ready_at = sent_at + nic.packet_ticks / min(flow.rate, flow.offered_rate)
             _schedule(state, run, flow_row, run.now + nic.packet_ticks)
             _transmit(state, run, link_row, flow_row, flow.next_number, 0, False)
             flow.next_number += 1

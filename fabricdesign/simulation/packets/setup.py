@@ -62,6 +62,8 @@ class PacketFlows(ColumnTable):
     """The payload to send, which is infinite for a flow that never ends."""
     window_bytes: Floats
     """The most payload that may be sent and not yet acknowledged, which is infinite for no limit."""
+    offered_gbps: Floats | None = None
+    """The most that each sends on the wire, or None where each takes all that it can get."""
 
     def __len__(self) -> int:
         return len(self.path)
@@ -69,6 +71,14 @@ class PacketFlows(ColumnTable):
     @property
     def hops(self) -> Ints:
         return np.asarray((self.path != NO_LINK).sum(axis=1))
+
+    @property
+    def first_link(self) -> Ints:
+        return self.path[:, 0]
+
+    @property
+    def last_link(self) -> Ints:
+        return self.path[np.arange(len(self)), self.hops - 1]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

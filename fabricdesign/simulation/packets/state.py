@@ -87,7 +87,8 @@ _FLOW = _record(
     timeouts="i4",
     is_parked="?",  # It waits for an acknowledgment.
     has_sent_nak="?",
-    window="f8",
+    window="f4",
+    offered_rate="f4",
     ready_at="f8",
     # DCQCN. The timers are not run: they are caught up with whenever the rate is needed.
     rate="f8",
@@ -256,8 +257,8 @@ def _links(setup: PacketSetup) -> Records:
 def _flows(setup: PacketSetup) -> Records:
     given = setup.flows
     flows = np.zeros(len(given), _FLOW)
-    flows["first_link"] = given.path[:, 0]
-    flows["last_link"] = given.path[np.arange(len(given)), given.hops - 1]
+    flows["first_link"] = given.first_link
+    flows["last_link"] = given.last_link
     if setup.adaptive:
         flows["destination"] = setup.adaptive.destination
     flows["return_ticks"] = _whole_ticks(setup, setup.along_paths(setup.links.delay_ns))
@@ -265,6 +266,7 @@ def _flows(setup: PacketSetup) -> Records:
     flows["window"] = np.maximum(1, np.floor(given.window_bytes / setup.payload_bytes))
     flows["finished_at"] = NONE
     flows["line_mbps"] = 1000 * setup.links.gbps[flows["first_link"]]
+    flows["offered_rate"] = 1 if given.offered_gbps is None else 1000 * given.offered_gbps / flows["line_mbps"]
     flows["rate"] = 1
     flows["target"] = 1
     for timer in ("timer_at", "first_cnp_at", "alpha_at", "cut_at", "increase_at"):

@@ -1,0 +1,70 @@
+"""The options that the commands which run packets share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fabricdesign.errors import BadValueError, InputError, suggest
+from fabricdesign.units import parse_nanoseconds
+
+if TYPE_CHECKING:
+    from fabricdesign.simulate.packets.options import PacketOptions
+
+DurationOption = Annotated[
+    str | None, typer.Option(metavar="TIME", help="To run packets for. Default: 10ms, or less in a large fabric.")
+]
+WindowOption = Annotated[
+    str | None,
+    typer.Option(metavar="SIZE|none", help="The most bytes in flight for a queue pair. Default: lossless.window."),
+]
+TimeLimitOption = Annotated[
+    int | None,
+    typer.Option(min=1, max=10_000, metavar="MINUTES", help="Refuse packets that would take longer. Default: 5."),
+]
+
+_SHORTEST_DURATION_NS = 20_000
+
+
+@contextmanager
+def _blamed_on(option: str) -> Iterator[None]:
+    try:
+        yield
+    except BadValueError as error:
+        raise InputError.at((option,), error.message, error.fix) from None
+
+
+def packet_options(
+    duration: str | None,
+    window: str | None,
+    nic_model: str | None,
+    reorder: bool | None,
+    size_bytes: int | None,
+    time_limit_minutes: int | None,
+) -> PacketOptions:
+    """Read the options as they were typed."""
+    from fabricdesign.catalog.nic_models import builtin_nic_models
+    from fabricdesign.intent.values import parse_window
+    from fabricdesign.simulate.packets.budget import LONGEST_DURATION_NS
+    from fabricdesign.simulate.packets.options import PFC_ALONE, PacketOptions
+
+    with _blamed_on("--duration"):
+        duration_ns = None if duration is None else parse_nanoseconds(duration)
+        if duration_ns is not None and not _SHORTEST_DURATION_NS <= duration_ns <= LONGEST_DURATION_NS:
+            raise BadValueError(f"{duration} is out of range", "use 20us to 10s")
+    with _blamed_on("--window"):
+        stated_window = None if window is None else parse_window(window)
+    known_models = (*builtin_nic_models(), PFC_ALONE)
+    if nic_model is not None and nic_model.lower() not in known_models:
+        raise InputError.at(("--nic-model",), f"there is no '{nic_model}'", suggest(nic_model, known_models))
+    return PacketOptions(
+        duration_ns=duration_ns,
+        size_bytes=size_bytes,
+        window=stated_window,
+        nic_model=nic_model.lower() if nic_model else None,
+        reorders=reorder,
+        time_limit_s=60 * time_limit_minutes if time_limit_minutes else PacketOptions.time_limit_s,
+    )

@@ -1,0 +1,1 @@
+"""`simulate --packets`: a design and its traffic, run through the packet simulator."""

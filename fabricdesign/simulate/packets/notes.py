@@ -1,0 +1,58 @@
+"""Says how far a run of packets can be trusted, in so far as that depends on the run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fabricdesign.catalog import Switch
+from fabricdesign.catalog.buffers import USUAL_BUFFER_BYTES
+from fabricdesign.compiler.lossless.headroom import STOCK_CABLE_M
+from fabricdesign.enums import LoadBalancing
+from fabricdesign.nos import switch_nos
+from fabricdesign.simulate.packets.cut import FLOWLET_GAP_NS
+from fabricdesign.simulate.packets.trial import PacketTrial
+
+_SETTLING_NS = 5e6
+"""In the reference runs, DCQCN's rates take about this long to settle."""
+
+
+def packet_notes(trial: PacketTrial) -> Iterator[str]:
+    """Yield what a reader should know of this run."""
+    plan = trial.plan
+    run = trial.run
+    yield from _buffer_notes(trial)
+    if plan.nics.model and run.links.marks.any():
+        yield (
+            "all flows start at once at line rate, and DCQCN's swings after that depend on the NIC model, "
+            "which is probably pessimistic; `fabricdesign tune` compares several"
+        )
+        if plan.is_endless and run.duration_ns < _SETTLING_NS * 0.99:
+            yield "DCQCN has not settled in so short a run; for the steady rate, use --duration 10ms"
+    if plan.balancer.mode == LoadBalancing.SPRAY and plan.nics.model:
+        yield "fabrics that spray are sold with congestion control of their own, for which DCQCN stands in here"
+    if plan.balancer.mode == LoadBalancing.FLOWLET:
+        yield f"a flow may move to another link after {FLOWLET_GAP_NS // 1000} us of silence, and at no other time"
+    if run.flows.timeouts.any():
+        timeout_ms = run.setup.timeout_ns / 1e6
+        yield f"lost packets were sent again after {timeout_ms:g} ms; with NCCL's default timeout, that is seconds"
+
+
+def _buffer_notes(trial: PacketTrial) -> Iterator[str]:
+    plan = trial.plan
+    fabric = plan.simulator.fabric
+    if fabric.protocol == "infiniband":
+        yield "InfiniBand runs on credits for one virtual lane, without congestion control; no reference run covers it"
+        return
+    switches = [fabric.devices[device] for device in plan.cut.device.tolist()]
+    kinds = {(switch.model.id, switch.nos): switch.model for switch in switches}
+    longest_m = np.tile(plan.design.gpu_network.cables.length_m, 2)[plan.cut.hop].max()
+    for (name, nos), model in kinds.items():
+        assert isinstance(model, Switch)
+        if not model.buffer_bytes:
+            yield f"the catalog gives no buffer for {name}, so its pool is taken as {USUAL_BUFFER_BYTES / 2e6:g} MB"
+        elif not model.spectrum_generation:
+            yield f"the pool and headroom of {name} are estimates"
+        if longest_m > STOCK_CABLE_M and switch_nos(model, nos).headroom_ignores_cable_length:
+            yield f"{nos} configs set no headroom, so {name} is taken to have that for {STOCK_CABLE_M} m of cable"
