@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from fabricdesign.errors import InputError
@@ -34,20 +35,25 @@ _BATCHES_AHEAD = 3
 
 def read_all(readings: Sequence[Reading]) -> list[RunningSwitch | InputError]:
     """Give each reading's switch, or the error that it raised, in their order."""
-    workers = _workers_for(len(readings))
+    return run_all([partial(_outcome, reading) for reading in readings])
+
+
+def run_all(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """Give the result of each job, which is the work on one switch, in their order."""
+    workers = _workers_for(len(jobs))
     if not workers:
-        return [_outcome(reading) for reading in readings]
-    starts = deque(range(0, len(readings), BATCH_SWITCHES))
-    sent: list[Future[list[RunningSwitch | InputError]]] = []
-    read_here: list[RunningSwitch | InputError] = []
-    # Workers take batches from the front. This process takes them from the back, and its switches need no pickling.
-    with _forked_pool(workers, readings) as pool:
+        return [job() for job in jobs]
+    starts = deque(range(0, len(jobs), BATCH_SWITCHES))
+    sent: list[Future[list[Result]]] = []
+    done_here: list[Result] = []
+    # Workers take batches from the front. This process takes them from the back, and its results need no pickling.
+    with _forked_pool(workers, jobs) as pool:
         while starts:
             if sum(not batch.done() for batch in sent) < _BATCHES_AHEAD * workers:
-                sent.append(pool.submit(_read_batch, starts.popleft()))
+                sent.append(pool.submit(_run_batch, starts.popleft()))
             else:
-                read_here[:0] = _read_batch(readings, starts.pop())
-        return [outcome for batch in sent for outcome in batch.result()] + read_here
+                done_here[:0] = _run_batch(jobs, starts.pop())
+        return [result for batch in sent for result in batch.result()] + done_here
 
 
 @contextmanager
@@ -77,8 +83,8 @@ def _forked_pool(workers: int, shared: Shared) -> Iterator[ProcessPool[Shared]]:
         raise InputError.at((), message, "free some memory, or give fewer configs") from None
 
 
-def _read_batch(readings: Sequence[Reading], start: int) -> list[RunningSwitch | InputError]:
-    return [_outcome(reading) for reading in readings[start : start + BATCH_SWITCHES]]
+def _run_batch(jobs: Sequence[Callable[[], Result]], start: int) -> list[Result]:
+    return [job() for job in jobs[start : start + BATCH_SWITCHES]]
 
 
 def _outcome(reading: Reading) -> RunningSwitch | InputError:

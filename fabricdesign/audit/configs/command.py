@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from fabricdesign import compiler
 from fabricdesign.audit import chosen_networks
@@ -14,11 +16,18 @@ from fabricdesign.audit.configs.switches import compare_switch
 from fabricdesign.configs import refusals, render_configs
 from fabricdesign.importers.names import device_key
 from fabricdesign.model import Design
+from fabricdesign.running.batches import run_all
 from fabricdesign.running.files import ReadSwitches, read_switches
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.units import counted, some
 
 _NAMES_SHOWN = 4
+
+
+class _SwitchAudit(NamedTuple):
+    drift: list[Drift]
+    not_compared: list[NotCompared]
+    is_compared: bool
 
 
 def audit_configs(
@@ -44,16 +53,15 @@ def config_audit_result(design: Design, read: ReadSwitches, network_names: Seque
     every_name = [switch.name for network in design.networks.values() for switch in network.fabric.switches]
     found_by_name, unplanned = _matched(every_name, read)
 
-    drift: list[Drift] = []
-    not_compared: list[NotCompared] = []
-    compared = 0
     given = found_by_name.keys() & set(planned)
+    jobs = []
     for name, files in groupby(render_configs(design, given), key=lambda file: file[0]):
         found = found_by_name[name]
-        outcome = compare_switch(name, {file: text for _, file, text in files}, found, read.texts[found.place])
-        compared += outcome.is_compared
-        drift += drift_entries(outcome.comparison)
-        not_compared += not_compared_entries(outcome.comparison)
+        jobs.append(partial(_audit_switch, name, {file: text for _, file, text in files}, found, read))
+    audits = run_all(jobs)
+    drift = [entry for audit in audits for entry in audit.drift]
+    not_compared = [entry for audit in audits for entry in audit.not_compared]
+    compared = sum(audit.is_compared for audit in audits)
 
     return ConfigAudit(
         design=design.name,
@@ -68,6 +76,11 @@ def config_audit_result(design: Design, read: ReadSwitches, network_names: Seque
         unplanned=tuple(UnplannedSwitch(device=switch.name, place=str(switch.place)) for switch in unplanned),
         notes=tuple(_notes(read, refused, found_by_name.keys() - given - refused.keys())),
     )
+
+
+def _audit_switch(name: str, files: Mapping[str, str], found: RunningSwitch, read: ReadSwitches) -> _SwitchAudit:
+    comparison, is_compared = compare_switch(name, files, found, read.texts[found.place])
+    return _SwitchAudit(drift_entries(comparison), not_compared_entries(comparison), is_compared)
 
 
 def _matched(names: Sequence[str], read: ReadSwitches) -> tuple[dict[str, RunningSwitch], list[RunningSwitch]]:

@@ -109,8 +109,10 @@ def _compare_membership(comparison: Comparison, planned: RunningPort, found: Run
         ("port mode", _mode(planned), _mode(found), found.is_bridged),
         ("LAG or parent port", planned.parent or NONE, found.parent or NONE, bool(found.parent)),
     )
+    # On FRR the kernel decides these, and vtysh need not print a port's VRF.
+    lacks_script = comparison.found.dialect == "frr" and len(comparison.found.files) == 1
     for setting, wanted, present, is_stated in settings:
-        if wanted != present and (is_stated or comparison.found.is_whole):
+        if wanted != present and (is_stated or (comparison.found.is_whole and not lacks_script)):
             difference = Difference(
                 setting=setting,
                 planned=wanted,

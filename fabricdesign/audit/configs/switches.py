@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fabricdesign.audit.configs.differences import Comparison, Difference
 from fabricdesign.audit.configs.ports import compare_ports
 from fabricdesign.audit.configs.routing import compare_routing
-from fabricdesign.audit.configs.statements.comparison import compare_statements
+from fabricdesign.audit.configs.statements.comparison import compare_statements, differ_only_in_site_lines
 from fabricdesign.importers.names import device_key
 from fabricdesign.running.dialects import reader
 from fabricdesign.running.model.config_text import ConfigText
@@ -51,7 +51,8 @@ def compare_switch(
         return _of_another_os(Comparison(replace(found, name=name), found), platform, len(found_texts))
 
     texts = [ConfigText(f"configs/{name}/{file}", planned_files[file], name) for file in platform.files]
-    if [text.text for text in texts] == [text.text for text in found_texts]:
+    is_same = [text.text for text in texts] == [text.text for text in found_texts]
+    if is_same or differ_only_in_site_lines(texts, found_texts, found):
         return SwitchOutcome(Comparison(replace(found, name=name), found), is_compared=True)
     lacks_script = platform.reader == "frr" and len(found_texts) == 1
     if lacks_script:
@@ -59,7 +60,7 @@ def compare_switch(
     planned = replace(reader(platform.reader).read(*texts), name=name)
     comparison = Comparison(planned, found)
     if lacks_script:
-        comparison.note_unknown("MTUs, VRF devices and tunnels: interfaces.sh was not given", found.place)
+        comparison.note_unknown("MTUs, ports' VRFs and tunnels: interfaces.sh was not given", found.place)
     if not found.is_whole:
         comparison.note_unknown("all that the config leaves out: it is only a part of one", found.place)
     if device_key(found.name) != device_key(name):

@@ -10,11 +10,12 @@ from functools import lru_cache
 from fabricdesign.audit.configs.statements.dialect import (
     Dialect,
     Statements,
+    add_starts,
+    entry,
     named,
     numbers_in,
     remove_under,
     starts,
-    starts_of,
 )
 from fabricdesign.running.model.config_text import ConfigText
 from fabricdesign.running.model.values import Place
@@ -53,9 +54,13 @@ _REWRITES = [
         (r"^(router bgp(?: vrf \S+)?) no (neighbor \S+)", r"\1 \2 no"),
         (r"  +", " "),
         (r" peer group\b", " peer-group"),
+        (r"^(router bgp(?: vrf \S+)? neighbor \S+) interface(?= (?:peer-group|remote-as) )", r"\1"),
+        (r"^(route-map \S+ (?:permit|deny))(?= [a-z]|$)", r"\1 10"),
         (r"^(route-map \S+) (permit|deny) (\d+)$", r"\1 \3 \2"),
         (r"^(route-map \S+) (?:permit|deny) (\d+) ", r"\1 \2 "),
         (r"^((?:ip|ipv6) access-list) standard ", r"\1 "),
+        (r"^(priority-flow-control pause watchdog .* \d+)(?:\.0*|(\.\d*?[1-9])0*)$", r"\1\2"),
+        (r"^(monitor link-flap policy .*) violations 1 intervals 1$", r"\1"),
         # The model holds these lines but for their last words.
         (r"^(interface \S+) speed (?:forced |auto )?\d+g-(\d)$", r"\1 lanes \2"),
         (r"random-detect ecn minimum-threshold .* weight (\d+)$", r"ecn weight \1"),
@@ -77,7 +82,7 @@ def _flatten(config: ConfigText, grammar: Grammar) -> Statements:
                     continue
                 text = _rewritten(f"{block}no {command}")
             statements.setdefault(text, Place(config.file, line.number))
-            stated_starts.update((text, *starts_of(text)))
+            add_starts(stated_starts, text)
     return statements
 
 
@@ -120,6 +125,7 @@ _PORT = r"(?:interface|qos profile) \S+"
 _IN_BOTH = (
     "hostname",
     r"(?:\S+ )?access-list \S+ (?:\d+ )?remark",
+    r"(?:ip|ipv6) prefix-list \S+ (?:seq \d+ )?(?:description|remark)",
     r"(?:interface|route-map) \S+(?: \d+)? (?:no )?description",
     r"interface \S+(?: vrf \S+)?$",
     r"interface \S+(?: vrf \S+)? (?:no )?(?:shutdown|(?:ip|ipv6) address|description)",
@@ -139,6 +145,24 @@ _POLICY_KINDS = (
     named("(?:ip|bgp) as-path access-list NAME", " match as-path NAME"),
     named("(?:(?:ip|ipv6|mac) )?access-list NAME", " (?:access-group|address access-list) NAME"),
 )
+_ENTRIES = (
+    entry(r"(?P<list>route-map \S+) NUMBER"),
+    entry(
+        r"(?P<list>(?:(?:ip|ipv6|mac|bgp) )?(?:prefix-list|(?:as-path )?access-list"
+        r"|\S*community-list(?: standard| expanded| regexp)?) \S+)(?:(?: seq)? NUMBER)?(?= (?:permit|deny)\b)"
+    ),
+    entry(r"(?P<list>policy-map (?:type \S+ )?\S+)(?: NUMBER)?(?= class (?P<key>\S+))"),
+)
+# No indented line may follow, which would belong to the block that such a line has closed.
+_SITE_LINES = re.compile(
+    r"\n(?:(?:aaa|clock|dns|ip name-server|log|logging|ntp|radius-server|snmp-server|tacacs-server|username) |!)"
+    r"[^\n]*+(?=\n\S)"
+)
+
+
+def _without_site(config: ConfigText) -> str:
+    return _SITE_LINES.sub("", "\n" + config.text).strip()
+
 
 EOS = Dialect(
     flatten=lambda config: _flatten(config, GRAMMAR),
@@ -149,7 +173,7 @@ EOS = Dialect(
         r"|tacacs-server|terminal|trace|username|write|zerotouch|load-interval|switchport default|hardware counter"
         r"|system (?:l1|control-plane)|service (?!routing)\S+|monitor (?!link-flap)\S+"
         r"|ip (?:domain\S*|host|http|name-server|radius|ssh|tacacs))",
-        "interface Management\\S+",
+        "interface Management\\S+|router bfd$",
         r"interface \S+ (?:no )?(?:mtu|speed|error-correction|switchport$|vrf|channel-group|load-interval|logging|lldp"
         r"|sflow|snmp|ptp|queue-monitor|vxlan (?:source-interface|vrf \S+ vni))",
         rf"{_PORT} (?:no )?(?:qos trust|priority-flow-control (?:on|mode|priority|pause watchdog$))",
@@ -170,6 +194,8 @@ EOS = Dialect(
         named(r"class-map (?:type \S+ )?match-\S+ NAME", r"(?:^| )class NAME"),
         named("monitor link-flap policy profile NAME", " link-flap profiles NAME"),
     ),
+    entries=_ENTRIES,
+    without_site=_without_site,
 )
 
 FRR = Dialect(
@@ -182,11 +208,13 @@ FRR = Dialect(
     ),
     # Those of BGP are the defaults of `frr defaults datacenter`, a line that is itself compared.
     defaults=starts(
-        "ip forwarding",
+        "ip forwarding|ipv6 forwarding",
         rf"{_BGP} no bgp (?:ebgp-requires-policy|network import-check)",
         rf"{_BGP} neighbor \S+ (?:timers (?:3 9|connect 10)|bfd profile (?:detect-multiplier 3|\S+-interval 300))",
     ),
     kinds=(*_POLICY_KINDS, named("bfd profile NAME", " bfd profile NAME")),
+    entries=_ENTRIES,
+    without_site=_without_site,
 )
 
 SCRIPT = Dialect(

@@ -9,15 +9,18 @@ from dataclasses import replace
 from functools import cached_property
 
 from fabricdesign.audit.configs.differences import NONE, REFERENCE, Comparison, Difference, Subject
+from fabricdesign.audit.configs.statements.alignment import Move, align
 from fabricdesign.audit.configs.statements.blocks import EOS, FRR, SCRIPT
-from fabricdesign.audit.configs.statements.dialect import TERM_ORDER, UNDEFINED, Dialect, Statements, starts_of
+from fabricdesign.audit.configs.statements.dialect import UNDEFINED, Dialect, Statements, starts_of
+from fabricdesign.audit.configs.statements.entries import with_marks
 from fabricdesign.audit.configs.statements.inlining import inline
-from fabricdesign.audit.configs.statements.junos import JUNOS
+from fabricdesign.audit.configs.statements.junos import JUNOS, is_sorted
 from fabricdesign.audit.configs.statements.nvue import NVUE
 from fabricdesign.audit.configs.statements.places import sharpen_places
 from fabricdesign.audit.configs.statements.sonic import SONIC, frr_text_within
 from fabricdesign.audit.configs.statements.wording import shown, without_secret
 from fabricdesign.running.model.config_text import ConfigText
+from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Place
 
 _DIALECTS = {"eos": (EOS,), "junos": (JUNOS,), "nvue": (NVUE,), "sonic": (SONIC, FRR), "frr": (FRR, SCRIPT)}
@@ -43,6 +46,20 @@ _LIKELY_DEFAULT = re.compile(r" (?:off|none|auto|false|default)$")
 _NEGATED = re.compile(r"(?:^| )no | disabled$")
 
 
+def differ_only_in_site_lines(
+    planned: Sequence[ConfigText], found: Sequence[ConfigText], switch: RunningSwitch
+) -> bool:
+    """Tell, without reading the planned files, that a switch has them with no more than its NTP lines and the like."""
+    if len(planned) != len(found) or not switch.is_whole or switch.slips or switch.unread:
+        return False
+    files = zip(_DIALECTS[switch.dialect.removesuffix("-set")], planned, found, strict=True)
+    return all(_are_alike(*file) for file in files)
+
+
+def _are_alike(dialect: Dialect, planned: ConfigText, found: ConfigText) -> bool:
+    return planned.text == found.text or dialect.without_site(planned) == dialect.without_site(found)
+
+
 def compare_statements(comparison: Comparison, planned: Sequence[ConfigText], found: Sequence[ConfigText]) -> None:
     """Compare each file. The model's differences must be noted first, so that none is told twice."""
     dialects = _DIALECTS[comparison.found.dialect.removesuffix("-set")]
@@ -50,13 +67,25 @@ def compare_statements(comparison: Comparison, planned: Sequence[ConfigText], fo
     if dialects[0] is SONIC and len(texts) == 1:
         texts.append(frr_text_within(texts[0]))
     for dialect, planned_text, found_text in zip(dialects, planned, texts, strict=False):
-        if planned_text.text != found_text.text and found_text.text:
-            wanted = dialect.flatten(planned_text)
-            present = dialect.flatten(found_text)
-            if not all(map(dialect.left_out.match, wanted.keys() ^ present.keys())):
-                _StatementComparison(comparison, dialect, *_comparable(dialect, wanted, present)).run()
-            sharpen_places(comparison.differences, wanted, present)
+        # One of two files is often as planned, but for the site's lines.
+        is_alike = len(planned) > 1 and _are_alike(dialect, planned_text, found_text)
+        if found_text.text and not is_alike:
+            _compare_file(comparison, dialect, planned_text, found_text)
     _note_doubtful_lines(comparison)
+
+
+def _compare_file(comparison: Comparison, dialect: Dialect, planned: ConfigText, found: ConfigText) -> None:
+    wanted = with_marks(dialect.flatten(planned), dialect)
+    present = with_marks(dialect.flatten(found), dialect)
+    if not all(map(dialect.left_out.match, wanted.keys() ^ present.keys())):
+        planned_statements, found_statements = _comparable(dialect, wanted, present)
+        aligned = align(planned_statements, found_statements)
+        statements = _StatementComparison(comparison, dialect, planned_statements, aligned.statements)
+        statements.run()
+        is_order_lost = bool(aligned.moves) and dialect is JUNOS and is_sorted(found)
+        for move in aligned.moves:
+            statements.note_move(move, is_order_lost=is_order_lost)
+    sharpen_places(comparison.differences, wanted, present)
 
 
 def _comparable(dialect: Dialect, planned: Statements, found: Statements) -> tuple[Statements, Statements]:
@@ -135,7 +164,7 @@ class _StatementComparison:
     def _worth_telling(self, statements: Statements) -> Iterator[str]:
         """Leave out defaults, lines that are told already, and what comes and goes with the block that holds it."""
         for text, place in statements.items():
-            if TERM_ORDER in text or place in self.told_places or self.dialect.defaults.match(text):
+            if place in self.told_places or self.dialect.defaults.match(text):
                 continue
             if not any(start in statements and _topic(start) == _topic(text) for start in starts_of(text)):
                 yield text
@@ -194,21 +223,28 @@ class _StatementComparison:
         place = self.found[present]
         if place in self.told_places and self.planned[wanted] in self.told_places:
             return
-        if TERM_ORDER not in present:
-            self.comparison.differences.append(self._difference(wanted, present, place))
-        elif self.comparison.found.dialect == "junos-set":
-            what = "a policy's terms: they come in another order, which matters unless these lines were sorted"
-            self.comparison.note_unknown(what, place)
-        else:
-            setting = "order of a policy's terms"
-            reordered = Difference(
-                setting=setting,
-                planned="as in the bundle",
-                found="another",
-                place=place,
-                planned_place=self.planned[wanted],
-            )
-            self.comparison.differences.append(reordered)
+        self.comparison.differences.append(self._difference(wanted, present, place))
+
+    def note_move(self, move: Move, *, is_order_lost: bool) -> None:
+        if not self.comparison.settled_names.isdisjoint(move.start.split()):
+            return
+        if is_order_lost:
+            what = "the order of terms and of policies: these `set` lines were sorted; save them as Junos prints them"
+            self.comparison.note_unknown(what, move.place)
+            return
+        subject, start = self._split(move.start)
+        setting = "order of entries"
+        if self.dialect is JUNOS:
+            setting = "order of a policy's terms" if start.endswith(" term") else "order of a chain of policies"
+        difference = Difference(
+            setting=setting,
+            planned=f"{shown(start, with_numbers=True)}: in position {move.planned_position}",
+            found=f"in position {move.found_position}",
+            place=move.place,
+            planned_place=move.planned_place,
+            subject=subject,
+        )
+        self.comparison.differences.append(difference)
 
     @cached_property
     def _places_of_blocks(self) -> dict[str, Place]:
@@ -229,13 +265,21 @@ class _StatementComparison:
             place = port.place
         self.comparison.note_missing(self._difference(text, "", place))
 
+    def _uses_ipv6(self) -> bool:
+        """Tell whether a session is unnumbered or an address is IPv6. Otherwise the kernel's default does no harm."""
+        ports = self.comparison.planned.ports
+        addresses = (address.value for port in ports.values() for address in port.addresses)
+        return not self.neighbors.isdisjoint(ports) or any(":" in address for address in addresses)
+
     def _note_extra(self, text: str) -> None:
         place = self.found[text]
         subject, rest = self._split(text)
         is_turned_off = _NEGATED.search(text)
         port = self.comparison.planned.ports.get(subject.port)
         is_on_link = port is not None and port.kind in ("physical", "lag", "subinterface")
-        if _topic(text) and not is_turned_off:
+        if text == "no ipv6 forwarding" and not self._uses_ipv6():
+            return
+        if text == "no ip forwarding" or (_topic(text) and not is_turned_off):
             self.comparison.differences.append(self._difference("", text, place))
         elif is_on_link and not is_turned_off and not _LIKELY_DEFAULT.search(text):
             # After a keyword that we don't know, a number may be a secret.

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fabricdesign.audit.configs.statements.dialect import UNDEFINED, Dialect, NamedKind, Statements
+from fabricdesign.audit.configs.statements.entries import list_of
 from fabricdesign.running.model.values import Place
 
 _Name = tuple[NamedKind, str]
@@ -25,8 +26,14 @@ class Inlined(NamedTuple):
 def inline(statements: Statements, dialect: Dialect) -> Inlined:
     inliner = _Inliner(dialect)
     written_out: Statements = {}
+    inherited: Statements = {}
+    inheriting = [kind.use for kind in dialect.kinds if "cut" in kind.use.groupindex]
     for text, place in inliner.take_definitions(statements).items():
-        written_out.update(inliner.write_out(text, place, depth=0))
+        lines = inherited if any(use.search(text) for use in inheriting) else written_out
+        lines.update(inliner.write_out(text, place, depth=0))
+    # A neighbor's own policy replaces its group's.
+    replaced = set(map(list_of, written_out)) - {""}
+    written_out |= {text: place for text, place in inherited.items() if list_of(text) not in replaced}
     unused = {name: lines for name, lines in inliner.definitions.items() if name not in inliner.bodies}
     return Inlined(written_out, unused)
 

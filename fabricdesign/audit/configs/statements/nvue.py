@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 
 from fabricdesign.audit.configs.statements.dialect import (
     Dialect,
     Statements,
+    entry,
     named,
     numbers_in,
     remove_under,
@@ -24,6 +26,9 @@ from fabricdesign.running.readers.nvue.statements import Words
 _ON = ("on", "enable", "enabled", "true")
 _OFF = ("off", "disable", "disabled", "false")
 _VALUES = dict.fromkeys(_ON, "enabled") | dict.fromkeys(_OFF, "disabled")
+_SITE_KEYS = frozenset(
+    product(("system", "service"), ("aaa", "date-time", "dns", "message", "ntp", "snmp-server", "syslog", "timezone"))
+)
 
 
 def _flatten(config: ConfigText) -> Statements:
@@ -38,11 +43,18 @@ def _flatten(config: ConfigText) -> Statements:
     return without_blocks(statements)
 
 
-def _written_out(words: Words) -> Iterator[str]:
+def _without_site(config: ConfigText) -> list[Words]:
+    statements = (words for words, _, _ in config_statements(config))
+    return [words for words in statements if words[1:3] not in _SITE_KEYS]
+
+
+@lru_cache(maxsize=16_384)
+def _written_out(words: Words) -> tuple[str, ...]:
     """Give a statement once for each name in its ranges, and for each key that it sets, in the newest spelling."""
     setting = understand(words)
+    others: tuple[str, ...] = ()
     if setting.rest:
-        yield from _written_out(setting.rest)
+        others = _written_out(setting.rest)
         shared = next(index for index, word in enumerate(setting.rest) if word != words[index])
         words = words[: shared + 2]
     choices: list[Sequence[str]] = [["state"] if word == "enable" else [word] for word in words[:-1]]
@@ -51,7 +63,7 @@ def _written_out(words: Words) -> Iterator[str]:
     for _, names, position in setting.steps:
         if names != (FEATURE,) and position < len(choices):
             choices[position] = names
-    yield from map(" ".join, product(*choices))
+    return (*others, *map(" ".join, product(*choices)))
 
 
 _BGP = r"(?:vrf \S+ )?router bgp"
@@ -62,6 +74,7 @@ NVUE = Dialect(
     left_out=starts(
         "header|other|platform|service (?!dhcp-relay)\\S+",
         r"system (?!forwarding|link|nat|global|do-spx|config snippet)\S+",
+        r"router policy \S+ \S+ (?:rule \S+ )?description",
         r"interface eth0 (?!\S+ gateway)\S+|acl \S+ rule \S+ remark",
         r"interface \S+(?:$| (?:type|description|vrf|lldp|ptp|sflow|telemetry|bond member"
         r"|link (?:state|mtu|speed|fec|auto-negotiate|duplex full)|(?:ip|ipv4|ipv6) (?:address \S+$|vrf)"
@@ -86,4 +99,6 @@ NVUE = Dialect(
         named("acl NAME", r"^interface \S+ acl NAME"),
         *(named(f"qos {kind} (?!default-global)NAME", f" qos {kind} profile NAME") for kind in PORT_PROFILES),
     ),
+    entries=(entry(r"(?P<list>(?:acl|router policy \S+) \S+ rule) NUMBER"),),
+    without_site=_without_site,
 )

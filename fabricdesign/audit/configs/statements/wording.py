@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from fabricdesign.audit.configs.statements.entries import MARK
 from fabricdesign.configs.environment import config_environment
 
 _BEFORE_A_SECRET = re.compile(
-    r"(?i)(?:^| )\S*(?:passw|passkey|secret|auth|token|md5|sha\d|credential|(?<!hash-)key|description)\S*(?= )"
+    r"(?i)(?:^| )(?!<[0-9]+\|)"
+    r"\S*(?:passw|passkey|secret|auth|token|md5|sha\d|credential|(?<!hash-)key|description)\S*(?= )"
 )
 _NUMBER_OR_ADDRESS = re.compile(r"[0-9./:,-]+[a-zA-Z%]?|[0-9a-f]*:[0-9a-f:]*:[0-9a-f]*(?:/[0-9]+)?")
 _SONIC_TABLE = re.compile(r"[A-Z]+(?:_[A-Z]+)*")
@@ -20,6 +22,7 @@ _KEYWORDS = """
     profile_list queue rate red_max_threshold red_min_threshold reject restoration_time rule seq service-policy shape
     shaping-rate size source-ip SRC_IP stage static_th STRICT subport tc_to_pg_map tcp term then tx-queue uc-tx-queue
     udp weight wred_profile xoff xon yellow_max_threshold yellow_min_threshold
+    continue entries exit-policy goto on-match
     authentication-key maximum-prefix passive passive-mode prefix-limit traffic-loopback ttl ttl-security
 """
 _HIDDEN = "..."
@@ -45,7 +48,7 @@ def without_secret(text: str) -> str:
 def shown(text: str, *, with_numbers: bool) -> str:
     """Put dots for each run of words that we don't know."""
     words: list[str] = []
-    for word in text.replace("=", " = ").split():
+    for word in MARK.sub(r" \g<label>", text).replace("=", " = ").split():
         is_table = not words and _SONIC_TABLE.fullmatch(word)
         if (
             word in ("*", "=")
