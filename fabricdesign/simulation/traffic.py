@@ -68,8 +68,12 @@ def all_to_all(job: Ints) -> Pairs:
 
 
 def incast(gpus: Gpus, job: Ints, senders: int, random: np.random.Generator) -> Pairs:
-    """Have so many GPUs of other scale-up domains send to the first rank, or all of them if there are too few."""
+    """Have so many GPUs of other scale-up domains send to the first rank, or all of them if there are too few.
+
+    Those on other leaves are taken first, since their traffic also crosses the spines.
+    """
     receiver = job[0]
-    candidates = job[gpus.domain[job] != gpus.domain[receiver]]
-    chosen = random.choice(candidates, min(senders, len(candidates)), replace=False)
+    candidates = random.permutation(job[gpus.domain[job] != gpus.domain[receiver]])
+    shares_leaf = (gpus.leaf[candidates] == gpus.leaf[receiver]).all(axis=1)
+    chosen = candidates[np.argsort(shares_leaf, kind="stable")][:senders]
     return Pairs(chosen, np.full(len(chosen), receiver))
