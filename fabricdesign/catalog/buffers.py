@@ -5,7 +5,7 @@ from __future__ import annotations
 from fabricdesign.catalog.parts import Switch
 from fabricdesign.files import Section
 
-USUAL_BUFFER_BYTES = 100_000_000
+_USUAL_BUFFER_BYTES = 100_000_000
 
 
 class BufferProfile(Section):
@@ -27,6 +27,6 @@ class BufferProfile(Section):
 
     def queue_limit_bytes(self, switch: Switch) -> int:
         """Estimate what one lossless queue may hold while the others are empty."""
-        pool_bytes = (switch.buffer_bytes or USUAL_BUFFER_BYTES) * self.lossless_share
+        pool_bytes = (switch.buffer_bytes or _USUAL_BUFFER_BYTES) * self.lossless_share
         # The queue stops growing once it equals alpha times what is left of the pool.
         return round(pool_bytes * self.alpha / (1 + self.alpha))

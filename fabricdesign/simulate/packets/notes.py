@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from fabricdesign.catalog import Switch
-from fabricdesign.catalog.buffers import USUAL_BUFFER_BYTES
 from fabricdesign.compiler.lossless.headroom import STOCK_CABLE_M
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.nos import switch_nos
 from fabricdesign.simulate.packets.cut import FLOWLET_GAP_NS
+from fabricdesign.simulate.packets.ports import usual_pool_bytes
 from fabricdesign.simulate.packets.trial import PacketTrial
 
 _SETTLING_NS = 5e6
@@ -33,7 +33,10 @@ def packet_notes(trial: PacketTrial) -> Iterator[str]:
     if plan.balancer.mode == LoadBalancing.SPRAY and plan.nics.model:
         yield "fabrics that spray are sold with congestion control of their own, for which DCQCN stands in here"
     if plan.balancer.mode == LoadBalancing.FLOWLET:
-        yield f"a flow may move to another link after {FLOWLET_GAP_NS // 1000} us of silence, and at no other time"
+        yield (
+            f"flows that start together are placed blindly, and move only after {FLOWLET_GAP_NS // 1000} us of "
+            "silence; flows that start one by one would get nearer to the flow model"
+        )
     if run.flows.timeouts.any():
         timeout_ms = run.setup.timeout_ns / 1e6
         yield f"lost packets were sent again after {timeout_ms:g} ms; with NCCL's default timeout, that is seconds"
@@ -51,7 +54,8 @@ def _buffer_notes(trial: PacketTrial) -> Iterator[str]:
     for (name, nos), model in kinds.items():
         assert isinstance(model, Switch)
         if not model.buffer_bytes:
-            yield f"the catalog gives no buffer for {name}, so its pool is taken as {USUAL_BUFFER_BYTES / 2e6:g} MB"
+            pool = f"{usual_pool_bytes(model) / 1e6:.1f} MB"
+            yield f"the buffer of {name} is not known; its pool is taken as {pool}, an SN5600's for its bandwidth"
         elif not model.spectrum_generation:
             yield f"the pool and headroom of {name} are estimates"
         if longest_m > STOCK_CABLE_M and switch_nos(model, nos).headroom_ignores_cable_length:

@@ -7,8 +7,7 @@ import numpy as np
 from fabricdesign.analysis.buffers import buffers
 from fabricdesign.analysis.credits import credit_window_bytes
 from fabricdesign.analysis.latency import link_delays_ns
-from fabricdesign.catalog import Switch
-from fabricdesign.catalog.buffers import USUAL_BUFFER_BYTES
+from fabricdesign.catalog import Server, Switch
 from fabricdesign.compiler.lossless.headroom import STOCK_CABLE_M, in_flight_bytes, xoff_bytes
 from fabricdesign.model import SERVER, Floats, Ints, Network
 from fabricdesign.model.columns import distinct_rows, totals
@@ -16,6 +15,8 @@ from fabricdesign.model.media import CABLE_NS_PER_M
 from fabricdesign.nos import switch_nos
 from fabricdesign.simulation.packets.setup import NIC, PacketLinks, PacketSwitches
 
+_USUAL_POOL_BYTES_PER_GBPS = 1160
+"""As an SN5600 has under SONiC: 59.4 MB for 51.2 Tb/s."""
 _STEP_ALLOWANCE_PACKETS = 4
 """Whole packets and whole ticks can add this many to what is in flight when a pause or a credit is sent."""
 
@@ -94,16 +95,24 @@ def _headroom_bytes(network: Network, ends: Ints) -> Floats:
     return by_kind[kind].T
 
 
+def usual_pool_bytes(switch: Server | Switch) -> int:
+    """Estimate the lossless pool of a switch whose buffer is not known, from its bandwidth."""
+    assert isinstance(switch, Switch)
+    cage_gbps = max(mode.ports * mode.gbps // mode.cages_taken for mode in switch.port_modes())
+    return _USUAL_POOL_BYTES_PER_GBPS * switch.cages * cage_gbps
+
+
 def _shared_buffers(network: Network, devices: Ints, excess_bytes: Ints) -> PacketSwitches:
     assert network.lossless
     fabric = network.fabric
+    switches = [fabric.devices[device] for device in devices.tolist()]
     known = buffers(network, incast=2)
-    pool_bytes = np.full(len(fabric.devices), USUAL_BUFFER_BYTES // 2)
-    headroom_bytes = pool_bytes.copy()
+    pool_bytes = np.zeros(len(fabric.devices), np.int64)
+    pool_bytes[devices] = [usual_pool_bytes(switch.model) for switch in switches]
+    headroom_bytes = totals(fabric.end_device, network.lossless.headroom.xoff_bytes.T.ravel(), len(fabric.devices))
     pool_bytes[known.device] = known.pool_bytes
     unpartitioned_bytes = np.minimum(known.xoff_bytes, known.buffer_bytes - known.pool_bytes)
     headroom_bytes[known.device] = np.where(known.partition_bytes, known.partition_bytes, unpartitioned_bytes)
-    switches = [fabric.devices[device] for device in devices.tolist()]
     return PacketSwitches(
         pool_bytes=pool_bytes[devices],
         alpha=np.array([network.lossless.profiles[switch.model.id, switch.nos].alpha for switch in switches]),

@@ -111,7 +111,7 @@ def run_packets(
     ticks = min(_MOST_TICKS, max(1, round(duration_ns / setup.tick_ns)))
     interval_ticks = max(2, (interval_ns or duration_ns / INTERVALS) / setup.tick_ns)
     random = np.random.default_rng(seed)
-    state = initial_state(setup, ticks, random)
+    state = initial_state(setup, ticks)
     recorder = _Recorder(setup, state, np.zeros(len(setup.flows), np.int64) if flow_class is None else flow_class)
     all_packets = state.flows["size"].sum()
     until = 0.0

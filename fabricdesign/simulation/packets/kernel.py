@@ -22,6 +22,9 @@ Record = Any
 """One record of a table in `State`, which compiled code reads and writes in place, by attribute."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_QUEUE_LEVEL = 16
+"""A switch grades its queues for flowlets in coarse levels, so flows that start together can't see each other."""
+
 
 def _inlined(function: Function) -> Function:
     # Nothing here allocates, and counting references to the state's arrays would take most of the time.
@@ -314,10 +317,15 @@ def _next_hop(state: State, run: Record, random: np.random.Generator, packet: Re
 @_inlined
 def _sprayed_hop(state: State, random: np.random.Generator, group: Record) -> int:
     """Take the group's next link in turn, unless another, picked at random, has a shorter queue."""
+    # Each round has a new order. In a fixed one, flows that arrive in step would each keep to one link.
+    turn = group.start + group.turn
+    drawn = turn + int(random.random() * (group.width - group.turn))
+    in_turn: int = state.group_links[drawn]
+    state.group_links[drawn] = state.group_links[turn]
+    state.group_links[turn] = in_turn
     group.turn += 1
     if group.turn == group.width:
         group.turn = 0
-    in_turn: int = state.group_links[group.start + group.turn]
     if not state.links[in_turn].waiting:
         return in_turn
     other: int = state.group_links[group.start + int(random.random() * group.width)]
@@ -331,7 +339,7 @@ def _least_queued_hop(state: State, random: np.random.Generator, group: Record) 
     best: int = state.group_links[group.start + start]
     for step in range(1, group.width):
         link_row = state.group_links[group.start + (start + step) % group.width]
-        if state.links[link_row].waiting < state.links[best].waiting:
+        if state.links[link_row].waiting // _QUEUE_LEVEL < state.links[best].waiting // _QUEUE_LEVEL:
             best = link_row
     return best
 

@@ -166,7 +166,7 @@ class State(NamedTuple):
     group_links: Records
 
 
-def initial_state(setup: PacketSetup, ticks: int, random: np.random.Generator) -> State:
+def initial_state(setup: PacketSetup, ticks: int) -> State:
     """Lay out a run of up to so many ticks."""
     links = _links(setup)
     flows = _flows(setup)
@@ -189,7 +189,7 @@ def initial_state(setup: PacketSetup, ticks: int, random: np.random.Generator) -
     switches["free_headroom_bytes"] = setup.switches.headroom_bytes
     switches["alpha"] = setup.switches.alpha
 
-    group_of, groups, group_links = _groups(setup, random)
+    group_of, groups, group_links = _groups(setup)
     return State(
         run=_run(setup),
         links=links,
@@ -274,18 +274,14 @@ def _flows(setup: PacketSetup) -> Records:
     return flows
 
 
-def _groups(setup: PacketSetup, random: np.random.Generator) -> tuple[Records, Records, Records]:
+def _groups(setup: PacketSetup) -> tuple[Records, Records, Records]:
     adaptive = setup.adaptive
     if adaptive is None:
         return np.zeros((0, 0), np.uint32), np.zeros(0, _GROUP), np.zeros(0, np.uint32)
     groups = np.zeros(len(adaptive.group_start) - 1, _GROUP)
     groups["start"] = adaptive.group_start[:-1]
     groups["width"] = np.diff(adaptive.group_start)
-    groups["turn"] = random.integers(groups["width"])
-    # Each group takes its links in an order of its own, so that switches do not move in step.
-    group_of_entry = np.repeat(np.arange(len(groups)), groups["width"])
-    shuffled = np.lexsort((random.random(len(group_of_entry)), group_of_entry))
-    return np.ascontiguousarray(adaptive.group, np.uint32), groups, adaptive.group_links[shuffled].astype(np.uint32)
+    return np.ascontiguousarray(adaptive.group, np.uint32), groups, adaptive.group_links.astype(np.uint32)
 
 
 def _run(setup: PacketSetup) -> Records:
