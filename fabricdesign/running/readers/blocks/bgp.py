@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 
-from fabricdesign.running.model.routing import BgpNeighbor, BgpRouter, Family
+from fabricdesign.running.model.routing import DEFAULT_VRF, BgpNeighbor, BgpRouter, Family
 from fabricdesign.running.model.values import Value
 from fabricdesign.running.readers.blocks import words
 from fabricdesign.running.readers.blocks.notes import Notes
@@ -89,6 +91,30 @@ class Targets:
         return notes.default(frozenset[str](), self.number) if is_complete else None
 
 
+@dataclass
+class BgpBlocks(ABC):
+    """A switch's `router bgp` blocks, whose lines each dialect reads in its own way."""
+
+    notes: Notes
+    routers: dict[str, Router] = field(default_factory=dict)
+    is_complete: bool = True
+
+    def read_block(self, line: Line, asn: str, is_complete: bool) -> None:
+        if line.statement.is_negated:
+            self.routers.clear()
+            return
+        router = self.routers.setdefault(DEFAULT_VRF, Router(line.number))
+        self.is_complete = is_complete
+        self._read_lines(line, DEFAULT_VRF, "")
+        router.settings.setdefault("asn", self.notes.stated(words.asn(asn), line))
+
+    def _read_lines(self, block: Line, vrf: str, family: str) -> None:
+        self.notes.read_each(block.children, partial(self._read_line, vrf, family))
+
+    @abstractmethod
+    def _read_line(self, vrf: str, family: str, line: Line) -> None: ...
+
+
 def family_name(line: Line) -> str:
     """Give the model's name for the family that an `address-family` line opens."""
     match line.statement.words[1:]:
@@ -106,10 +132,11 @@ def update_source(text: str, names: PortNames) -> str:
 def refer_to_filters(line: Line, notes: Notes) -> None:
     """Note the route maps, prefix lists and peer filters that a line names."""
     statement = line.statement
-    kinds = _FILTERS.intersection(statement.words)
-    if not kinds or statement.is_negated or "description" in statement.words or "password" in statement.words:
+    if _FILTERS.isdisjoint(statement.words):
         return
-    for kind in kinds:
+    if statement.is_negated or "description" in statement.words or "password" in statement.words:
+        return
+    for kind in _FILTERS.intersection(statement.words):
         if name := words.word_after(statement.words, kind):
             notes.refer(kind, name, line.number)
 
@@ -118,11 +145,8 @@ def build_neighbor(name: str, peer: Peer, settings: Settings, is_complete: bool,
     """Make a session from its settings, the inherited ones among them."""
     families = None
     if is_complete:
-        active = {family: setting for family in FAMILIES if (setting := settings.get(family)) and setting.value}
-        families = notes.default(frozenset(active), peer.number)
-        stated = [setting.line for setting in active.values() if not setting.is_default]
-        if stated:
-            families = Value(frozenset(active), notes.file, stated[0])
+        active, line = _active_families(tuple(map(settings.get, FAMILIES)))
+        families = Value(active, notes.file, line) if line else notes.default(active, peer.number)
     off = notes.default(False, peer.number) if is_complete else None
     source = settings.get("update-source")
     if source and not words.is_address(source.value):
@@ -143,6 +167,13 @@ def build_neighbor(name: str, peer: Peer, settings: Settings, is_complete: bool,
         has_password=settings.get("password", off),
         is_passive=settings.get("passive", off),
     )
+
+
+@lru_cache(maxsize=16)
+def _active_families(settings: tuple[Value[bool] | None, ...]) -> tuple[frozenset[Family], int | None]:
+    """Give the families that are on, and the line of the first that is stated. A group's sessions share the answer."""
+    active = {family: setting for family, setting in zip(FAMILIES, settings, strict=True) if setting and setting.value}
+    return frozenset(active), next((setting.line for setting in active.values() if not setting.is_default), None)
 
 
 def build_router(

@@ -72,6 +72,7 @@ def dscps(words: Sequence[str]) -> list[int]:
     return numbers([text], 63)
 
 
+@lru_cache(maxsize=1024)
 def asn(word: str) -> int:
     value = parse_asn(word) if "." in word else number(word)
     if not 0 < value <= _MAX_ASN:

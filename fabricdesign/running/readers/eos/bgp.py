@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from fabricdesign.running.model.routing import DEFAULT_VRF, BgpNeighbor, BgpRouter
 from fabricdesign.running.readers.blocks import words
 from fabricdesign.running.readers.blocks.bgp import (
     DIRECTIONS,
     FAMILIES,
+    BgpBlocks,
     Peer,
     Router,
     Targets,
@@ -22,7 +22,6 @@ from fabricdesign.running.readers.blocks.bgp import (
     update_source,
 )
 from fabricdesign.running.readers.blocks.interfaces import vrf_name
-from fabricdesign.running.readers.blocks.notes import Notes
 from fabricdesign.running.readers.blocks.settings import (
     Mark,
     Meaning,
@@ -43,7 +42,7 @@ _NO_BEARING = re.compile(
     r"|route|timers|ucmp|update)\b"
 )
 _PEER_NO_BEARING = re.compile(
-    r"(additional-paths|auto-local-addr|default-originate|default-route|description|domain|ebgp-multihop|encapsulation"
+    r"(additional-paths|auto-local-addr|default-originate|default-route|domain|ebgp-multihop|encapsulation"
     r"|enforce-first-as|export-localpref|graceful-restart|idle-restart-timer|import-localpref|link-bandwidth|local-v"
     r"|maximum-|metric-out|missing-policy|monitoring|next-hop|out-delay|peer-tag|prefix-list|rcf"
     r"|remove-private-as|rib-in|route-|send-community|session|soft-reconfiguration|timers|transport|ttl|weight)"
@@ -51,28 +50,13 @@ _PEER_NO_BEARING = re.compile(
 
 
 @dataclass
-class Bgp:
+class Bgp(BgpBlocks):
     """A switch's BGP."""
 
-    notes: Notes
-    routers: dict[str, Router] = field(default_factory=dict)
     groups: dict[str, Peer] = field(default_factory=dict)
     targets: dict[tuple[str, str], Targets] = field(default_factory=dict)
     """The route targets of each VRF and VLAN, by its kind and name."""
     runs_evpn: bool = False
-    is_complete: bool = True
-
-    def read_block(self, line: Line, asn: str, is_complete: bool) -> None:
-        if line.statement.is_negated:
-            self.routers.clear()
-            return
-        router = self.routers.setdefault(DEFAULT_VRF, Router(line.number))
-        self.is_complete = is_complete
-        self._read_lines(line, DEFAULT_VRF, "")
-        router.settings.setdefault("asn", self.notes.stated(words.asn(asn), line))
-
-    def _read_lines(self, block: Line, vrf: str, family: str) -> None:
-        self.notes.read_each(block.children, partial(self._read_line, vrf, family))
 
     def _read_line(self, vrf: str, family: str, line: Line) -> None:
         router = self.routers[vrf]
@@ -205,11 +189,12 @@ class Bgp:
         settings["ibgp paths"] = settings.get("paths")
         if vrf:
             self.notes.refer("vrf", vrf, router.number)
-        neighbors = [self._build_neighbor(vrf, name, peer, settings) for name, peer in router.peers.items()]
+        inherited = {key: setting for key, setting in settings.items() if key in _INHERITED}
+        neighbors = [self._build_neighbor(vrf, name, peer, settings, inherited) for name, peer in router.peers.items()]
         return build_router(router, settings, neighbors, self.is_complete, self.notes)
 
-    def _build_neighbor(self, vrf: str, name: str, peer: Peer, of_router: Settings) -> BgpNeighbor:
-        settings = {key: setting for key, setting in of_router.items() if key in _INHERITED}
+    def _build_neighbor(self, vrf: str, name: str, peer: Peer, of_router: Settings, inherited: Settings) -> BgpNeighbor:
+        settings = inherited.copy()
         if ":" in name and not value_of(of_router, "ipv4 over ipv6"):
             del settings["ipv4"]
         is_complete = self.is_complete
@@ -269,6 +254,8 @@ def _router_meaning(statement: Statement) -> Meaning:
 
 def _peer_meaning(statement: Statement, family: str, rest: Sequence[str]) -> Meaning:
     match rest:
+        case ["description", *_]:
+            return {}
         case ["remote-as" | "local-as" | "update-source" as key, *_] if statement.is_negated:
             return {key: Mark.DEFAULT}
         case ["peer", "group", group] | ["peer-group", group]:

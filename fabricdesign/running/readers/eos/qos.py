@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from fabricdesign.running.model.qos import PortQos, TrafficClass
@@ -249,6 +250,7 @@ class _PortView:
         return self.get(f"qos strict {queue}", True)
 
 
+@lru_cache(maxsize=256)
 def _global_meaning(statement: Statement) -> Meaning:
     match statement.words:
         case ("qos", "map", *rest):

@@ -35,6 +35,8 @@ class BgpReader:
         self._scope = scope
         self._bgp = bgp
         self._loop_counts: dict[tuple[Node | None, Node | None], list[Node]] = {}
+        self._stated_families: dict[Node, Value[frozenset[Family]]] = {}
+        self._sources: dict[Node, Value[str] | None] = {}
         self._own_as = self._option("autonomous-system")
         self._asn = reading.asn(self._own_as, "routing-options autonomous-system")
         self._asn = self._asn or reading.asn(bgp.get("local-as"), "protocols bgp local-as")
@@ -98,6 +100,8 @@ class BgpReader:
             reading.names["repeats its AS as local-as"] = ""
         remote_as = self._remote_as(block)
         source = settings.get("local-address")
+        if source and source not in self._sources:
+            self._sources[source] = reading.address(source.text, source)
         keeps = block.get("multihop", "no-nexthop-change") or self._bgp.get(
             "group", name, "multihop", "no-nexthop-change"
         )
@@ -118,11 +122,11 @@ class BgpReader:
             group=name,
             remote_as=remote_as,
             local_as=None if local_as and self._asn and local_as.value == self._asn.value else local_as,
-            update_source=reading.address(source.text, source) if source else None,
+            update_source=self._sources[source] if source else None,
             enabled=reading.stated(False, off) if off else reading.default(True, block),
             families=self._families(block, address),
-            keeps_next_hop=reading.stated(True, keeps) if keeps else reading.default(False, block),
-            accepts_own_as=self._accepts_own_as(block),
+            keeps_next_hop=reading.stated(True, keeps) if keeps else absent,
+            accepts_own_as=self._accepts_own_as(block, absent),
             bfd=reading.stated(True, bfd) if bfd else absent,
             has_password=reading.stated(True, key) if key else absent,
             is_passive=reading.stated(True, passive) if passive else absent,
@@ -155,10 +159,13 @@ class BgpReader:
         if node is None:
             family: Family = "ipv6" if ":" in address else "ipv4"
             return self._reading.default(frozenset({family}), block) if address else None
-        named = [(name, kind) for name, entry in node.children.items() for kind in entry.children]
-        return self._reading.stated(frozenset(_FAMILIES[key] for key in named if key in _FAMILIES), node)
+        if node not in self._stated_families:
+            named = [(name, kind) for name, entry in node.children.items() for kind in entry.children]
+            families = frozenset(_FAMILIES[key] for key in named if key in _FAMILIES)
+            self._stated_families[node] = self._reading.stated(families, node)
+        return self._stated_families[node]
 
-    def _accepts_own_as(self, block: Node) -> Value[bool] | None:
+    def _accepts_own_as(self, block: Node, absent: Value[bool] | None) -> Value[bool] | None:
         # Sessions that inherit these two statements share their nodes.
         statements = (block.children.get("family"), block.children.get("local-as"))
         if statements not in self._loop_counts:
@@ -169,7 +176,7 @@ class BgpReader:
             if (whole_number(node.text) or 0) > 1:
                 return self._reading.stated(True, node)
         # What `loops 1` allows depends on the statement that it is under.
-        return None if counts else self._reading.default(False, block)
+        return None if counts else absent
 
     def _multipath(self, sessions: list[_Session], *, across_asns: bool) -> Value[bool] | None:
         """Say whether these sessions have multipath. It is unknown if only some have."""

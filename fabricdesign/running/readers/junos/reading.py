@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeVar
 
 from fabricdesign.errors import InputError, Position, Problem
@@ -25,6 +26,7 @@ def whole_number(text: str) -> int | None:
     return None
 
 
+@lru_cache(maxsize=1024)
 def parse_asn(text: str) -> int | None:
     """Read a plain or a dotted AS number."""
     match = _ASN.fullmatch(text)

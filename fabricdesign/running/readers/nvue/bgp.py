@@ -110,11 +110,14 @@ def _neighbor(tree: Tree, bgp: Section, name: str, is_doubtful: bool) -> BgpNeig
 
 def _flag(layers: tuple[Section, ...], key: str, default: Value[bool] | None) -> Value[bool] | None:
     """Give a setting that is on where the neighbor or its group turns it on."""
-    stated = [layer.values[key] for layer in layers if key in layer.values]
-    for setting in stated:
-        if setting is None or setting.value:
-            return setting
-    return stated[0] if stated else default
+    stated = None
+    for layer in layers:
+        if key in layer.values:
+            setting = layer.values[key]
+            if setting is None or setting.value:
+                return setting
+            stated = stated or setting
+    return stated or default
 
 
 def _inherited(layers: tuple[Section, ...], key: str) -> Value[Any] | None:

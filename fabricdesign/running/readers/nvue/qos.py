@@ -38,6 +38,7 @@ class QosReader:
         self._tree = tree
         self._shared: dict[tuple[object, ...], PortQos] = {}
         self._maps: dict[_Profile | None, tuple[_ClassMap, _ClassMap]] = {}
+        self._queueing: dict[tuple[_Profile | None, ...], list[TrafficClass]] = {}
         self._mode: QosMode | None = None
         self._mode_name = ""
         self._mode_line = 1
@@ -107,7 +108,7 @@ class QosReader:
             class_by_dscp=class_by_dscp,
             class_by_cos=class_by_cos,
             untrusted_class=self._untrusted_class(mapping),
-            classes={str(priority): self._traffic_class(priority, profiles, pauses) for priority in PRIORITIES},
+            classes=self._traffic_classes(profiles, pauses),
             sends_pause=pauses.sends,
             obeys_pause=pauses.obeys,
             watchdog=watchdog,
@@ -171,15 +172,24 @@ class QosReader:
             priorities = self._implied(self._mode.pfc_priorities)
         return _Pauses(_direction(pfc.section, "tx", priorities), _direction(pfc.section, "rx", priorities))
 
-    def _traffic_class(self, priority: int, profiles: dict[str, _Profile | None], pauses: _Pauses) -> TrafficClass:
+    def _traffic_classes(self, profiles: dict[str, _Profile | None], pauses: _Pauses) -> dict[str, TrafficClass]:
+        # Ports often differ only in their PFC profile, which holds the cable's length.
+        key = (profiles["egress-scheduler"], profiles["congestion-control"], profiles["remark"])
+        if key not in self._queueing:
+            self._queueing[key] = [self._queued_class(priority, profiles) for priority in PRIORITIES]
+        classes = {}
+        for priority, queued in zip(PRIORITIES, self._queueing[key], strict=True):
+            no_drop = None
+            if pauses.sends and (self._has_lossless_pool or priority not in pauses.sends.value):
+                no_drop = _with(pauses.sends, priority in pauses.sends.value)
+            classes[str(priority)] = queued._replace(no_drop=no_drop)
+        return classes
+
+    def _queued_class(self, priority: int, profiles: dict[str, _Profile | None]) -> TrafficClass:
         queue = self._queue(priority)
-        no_drop = None
-        if pauses.sends and (self._has_lossless_pool or priority not in pauses.sends.value):
-            no_drop = _with(pauses.sends, priority in pauses.sends.value)
         return TrafficClass(
             priority=self._implied(priority),
             queue=queue,
-            no_drop=no_drop,
             strict=self._is_strict(profiles["egress-scheduler"], queue.value) if queue else None,
             weight=_weight(profiles["egress-scheduler"], queue.value) if queue else None,
             ecn=self._ecn(profiles["congestion-control"], queue.value) if queue else None,

@@ -17,6 +17,7 @@ NEW_SYNTAX = "from 5.15"
 FEATURE = ""
 """The name of the one entry that a feature's table has."""
 _MAX_WORDS = 40
+_FEWEST_WORDS_TO_RESUME = 7
 _RENAMED = {"enable": "state", "peer": "neighbor", "static-network": "network"}
 _SYNTAX_BY_KEYWORDS = {
     "interface ip ": OLD_SYNTAX,
@@ -60,6 +61,8 @@ class Setting:
     syntax: str = ""
     rest: Words = ()
     """The statement that is left where a command sets several keys of one section."""
+    next_keys: Keys | None = None
+    """The keywords that may come next, if its words end where one may."""
 
 
 @lru_cache(maxsize=16_384)
@@ -71,8 +74,17 @@ def understand(words: Words) -> Setting:
         return Setting(outcome=Outcome.UNKNOWN_COMMAND)
     verb = words[0] if words else ""
     setting = Setting(is_unset=verb == "unset")
+    keys = grammar.ROOT
+    position = 1 if verb in ("set", "unset") else 0
+    # Most statements add a key and a value to words that were followed for the statement before them.
+    if _FEWEST_WORDS_TO_RESUME <= len(words) <= _MAX_WORDS and (start := understand(words[:-2])).next_keys is not None:
+        setting.steps += start.steps
+        setting.key = start.key
+        setting.keywords = start.keywords
+        keys = start.next_keys
+        position = len(words) - 2
     try:
-        _follow(setting, words, position=1 if verb in ("set", "unset") else 0)
+        _follow(setting, words, position, keys)
     except WordError as error:
         setting.outcome = Outcome.BAD_WORD
         setting.expected = str(error)
@@ -83,8 +95,7 @@ def understand(words: Words) -> Setting:
     return setting
 
 
-def _follow(setting: Setting, words: Words, position: int) -> None:
-    keys = grammar.ROOT
+def _follow(setting: Setting, words: Words, position: int, keys: Keys) -> None:
     while position < len(words):
         keyword = words[position] if words[position] in keys else _spelled_out(words[position], keys)
         if keyword not in keys:
@@ -122,6 +133,7 @@ def _follow(setting: Setting, words: Words, position: int) -> None:
         else:
             _take_value(setting, rule, words[position:])
             return
+    setting.next_keys = keys
 
 
 def _starts_setting(words: Words, position: int, keys: Keys) -> bool:

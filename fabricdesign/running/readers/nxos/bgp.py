@@ -9,6 +9,7 @@ from functools import partial
 from fabricdesign.running.model.routing import DEFAULT_VRF, BgpNeighbor, BgpRouter
 from fabricdesign.running.readers.blocks import words
 from fabricdesign.running.readers.blocks.bgp import (
+    BgpBlocks,
     Peer,
     Router,
     build_neighbor,
@@ -18,7 +19,6 @@ from fabricdesign.running.readers.blocks.bgp import (
     update_source,
 )
 from fabricdesign.running.readers.blocks.interfaces import vrf_name
-from fabricdesign.running.readers.blocks.notes import Notes
 from fabricdesign.running.readers.blocks.settings import Mark, Meaning, Settings, apply, unless_negated, value_of
 from fabricdesign.running.readers.blocks.statements import Statement
 from fabricdesign.running.readers.blocks.tree import Line
@@ -40,30 +40,16 @@ _PEER_NO_BEARING = re.compile(
 
 
 @dataclass
-class Bgp:
+class Bgp(BgpBlocks):
     """A switch's BGP."""
 
-    notes: Notes
-    routers: dict[str, Router] = field(default_factory=dict)
     templates: dict[tuple[str, str], Peer] = field(default_factory=dict)
     """By their type and name."""
-    is_complete: bool = True
     rewrites_targets: bool = False
     """Whether it puts its own AS into the route targets that it receives."""
 
-    def read_block(self, line: Line, asn: str, is_complete: bool) -> None:
-        if line.statement.is_negated:
-            self.routers.clear()
-            return
-        router = self.routers.setdefault(DEFAULT_VRF, Router(line.number))
-        self.is_complete = is_complete
-        self._read_lines(line, router, "")
-        router.settings.setdefault("asn", self.notes.stated(words.asn(asn), line))
-
-    def _read_lines(self, block: Line, router: Router, family: str) -> None:
-        self.notes.read_each(block.children, partial(self._read_line, router, family))
-
-    def _read_line(self, router: Router, family: str, line: Line) -> None:
+    def _read_line(self, vrf: str, family: str, line: Line) -> None:
+        router = self.routers[vrf]
         refer_to_filters(line, self.notes)
         match line.statement.words:
             case ("neighbor", name, *rest):
@@ -76,9 +62,10 @@ class Bgp:
             case ("redistribute", source, *_):
                 router.read_redistribute(family, source, line, self.notes)
             case ("address-family", *_):
-                self._read_lines(line, router, family_name(line))
+                self._read_lines(line, vrf, family_name(line))
             case ("vrf", name):
-                self._read_lines(line, self.routers.setdefault(vrf_name(name), Router(line.number)), "")
+                self.routers.setdefault(vrf_name(name), Router(line.number))
+                self._read_lines(line, vrf_name(name), "")
             case ("maximum-paths", *terms):
                 for key in _paths_keys(terms):
                     # It stays unknown if the line can't be read.
