@@ -118,7 +118,7 @@ def _split_problems(key: Key, job: Job, degrees: ParallelismDegrees) -> Iterator
     if data > job.tokens_per_step:
         message = f"{job.tokens_per_step:,} tokens can't be shared by {data:,} copies of the model"
         yield Problem((*key, "tokens_per_step"), message, "count the tokens of all copies together")
-    elif job.data_parallel and (job.micro_batch_tokens or 0) > job.tokens_per_step // data:
+    elif (job.micro_batch_tokens or 0) > job.tokens_per_step // data:
         tokens = job.tokens_per_step // data
         message = f"each of {data:,} copies of the model has only {counted(tokens, 'token')} a step"
         yield Problem((*key, "micro_batch_tokens"), message, f"use {tokens} or fewer")

@@ -21,8 +21,8 @@ if EFFORT == 1:
     SMALLER |= dict.fromkeys(
         ("b300-2048-dual-plane", "rail-only-generic", "two-halls-2048"), ("gpus: 2048", "gpus: 1024")
     )
-# Its fabric is that of the three-tier design.
-BUILT = [path for path in DESIGNS if path.stem != "llama3-405b-16384"]
+# These show workloads, on fabrics like those of other designs.
+BUILT = [path for path in DESIGNS if path.stem not in ("llama3-405b-16384", "moe-8192")]
 
 
 @pytest.fixture(scope="module", params=BUILT, ids=lambda path: path.stem)
