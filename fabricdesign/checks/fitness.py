@@ -10,7 +10,8 @@ import numpy as np
 from fabricdesign.catalog import Server
 from fabricdesign.checks.rule import RuleContext, Violation, once, rule
 from fabricdesign.enums import LoadBalancing, NetworkName
-from fabricdesign.errors import Key
+from fabricdesign.errors import Key, key_text
+from fabricdesign.intent.experts import keyed_jobs
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Bools, Fabric, Floats, Network, Severity
 from fabricdesign.model.columns import totals
 from fabricdesign.simulation.scenario import Scenario, load_balancer
@@ -125,10 +126,14 @@ def scale_up_domain(context: RuleContext) -> Iterator[Violation]:
     yield from _tenants_sharing_a_rack(context)
     workload = context.design.intent.workload
     domain_gpus = context.spec.host.server.scale_up_gpus
-    if workload and workload.tensor_parallel and workload.tensor_parallel > domain_gpus > 1:
-        message = f"groups of {workload.tensor_parallel} GPUs don't fit a scale-up domain of {domain_gpus}"
-        fix = f"use at most {domain_gpus}, and more pipeline stages"
-        yield Violation("workload.tensor_parallel", message, fix, ("workload", "tensor_parallel"))
+    if not workload:
+        return
+    for job_key, job in keyed_jobs(workload):
+        if job.tensor_parallel and job.tensor_parallel > domain_gpus > 1:
+            key = (*job_key, "tensor_parallel")
+            message = f"groups of {job.tensor_parallel} GPUs don't fit a scale-up domain of {domain_gpus}"
+            fix = f"use at most {domain_gpus}, and more pipeline stages"
+            yield Violation(key_text(key), message, fix, key)
 
 
 def _tenants_sharing_a_rack(context: RuleContext) -> Iterator[Violation]:

@@ -106,7 +106,10 @@ def _expert_problems(key: Key, job: Job, experts: Experts, domain_gpus: int) -> 
     if not least_active <= experts.active_parameters < job.parameters:
         total = large_count_text(job.parameters)
         message = f"a token that visits {choice} can't use {large_count_text(experts.active_parameters)} of {total}"
-        fix = f"use at least {large_count_text(least_active)} and less than {total}, or correct the experts"
+        # Rounded up to the figures that are printed, so that the value works as written.
+        last_figure = 10 ** max(0, len(str(least_active)) - 3)
+        least = large_count_text(ceil_div(least_active, last_figure) * last_figure)
+        fix = f"use at least {least} and less than {total}, or correct the experts"
         yield Problem((*key, "active_parameters"), message, fix)
     least_nodes = ceil_div(experts.per_token, experts.per_gpu * min(domain_gpus, experts.parallel))
     if experts.nodes_per_token and experts.nodes_per_token < least_nodes:

@@ -9,7 +9,7 @@ from fabricdesign.model import Bools, Floats, Ints
 from fabricdesign.model.columns import take
 from fabricdesign.simulate.training_jobs import ExchangeTraffic, JobBlockedError, TrainingJobs
 from fabricdesign.simulate.training_result import Exchange
-from fabricdesign.simulate.training_traffic import ALL_TO_ALLS, GIGABITS_PER_BYTE, Demand
+from fabricdesign.simulate.training_traffic import ALL_TO_ALLS, GIGABITS_PER_BYTE
 from fabricdesign.simulation.delivery import Flows
 from fabricdesign.simulation.fair_rates import UNUSED, fair_rates, loads
 from fabricdesign.simulation.goodput import goodput
@@ -37,7 +37,7 @@ def time_exchange(jobs: TrainingJobs, traffic: ExchangeTraffic, random: np.rando
             name=traffic.name,
             size_bytes=demand.size_bytes,
             network_s=network_s.get(job, 0.0),
-            line_rate_s=_line_rate_s(jobs, demand, payload_share),
+            line_rate_s=_line_rate_s(jobs, traffic, job, payload_share),
             scale_up_s=demand.scale_up_s,
             time_s=max(network_s.get(job, 0.0), demand.scale_up_s),
             calls=demand.calls,
@@ -104,15 +104,16 @@ def _used_steps(paths: Ints) -> Ints:
     return paths.compress((paths != UNUSED).any(axis=1), axis=0)
 
 
-def _line_rate_s(jobs: TrainingJobs, demand: Demand, payload_share: float) -> float:
+def _line_rate_s(jobs: TrainingJobs, traffic: ExchangeTraffic, job: int, payload_share: float) -> float:
     """Time a job's exchange as if its NICs were the only limit."""
-    pairs = demand.network_pairs
+    demand = traffic.demands[job]
+    pairs = take(traffic.pairs, traffic.job == job)
     if not len(pairs):
         return 0.0
     gpus = jobs.simulator.gpus
     pair_gigabits = demand.pair_bytes * GIGABITS_PER_BYTE / payload_share
     if demand.name not in ALL_TO_ALLS:
-        return float((pair_gigabits / jobs.simulator.ideal_gbps(pairs)).max())
+        return float((pair_gigabits / jobs.simulator.ideal_gbps(demand.network_pairs)).max())
     nic_gbps = gpus.line_gbps[:: gpus.gpus_per_nic]
     sent = loads(gpus.nic[pairs.source][np.newaxis], pair_gigabits, len(nic_gbps))
     received = loads(gpus.nic[pairs.destination][np.newaxis], pair_gigabits, len(nic_gbps))

@@ -108,6 +108,8 @@ def _notes(design: Design, workload: Workload, step: TrainingStep) -> Iterator[s
                 f"expert groups of {group_gpus} don't line up with scale-up domains of {domain_gpus}, and no GPU is "
                 "left idle to align them: a group's smallest part of a domain sets its pace"
             )
+    if workload.other_jobs:
+        yield "unlike jobs meet only in the same kind of traffic here; one's all-to-all could also slow another's rings"
     for server in servers:
         if not server.scale_up_gbps:
             yield f"{server.id} has no scale_up_gbps, so traffic inside it is taken to need no time"

@@ -33,7 +33,7 @@ def training_rows(training: TrainingResult) -> Iterator[tuple[str, str]]:
     if training.step and training.reliability and training.cost:
         yield from _step_rows(training.step)
         if training.jobs > 1 or training.other_jobs:
-            yield "Sharing", _sharing_text(training.step)
+            yield "Sharing", _sharing_text(training.step, training.scattered)
         for other in training.other_jobs:
             yield "Beside", _other_job_text(other)
         yield from _reliability_rows(training.reliability)
@@ -61,9 +61,11 @@ def _parallelism_text(split: Parallelism) -> str:
     return text
 
 
-def _sharing_text(step: StepTime) -> str:
+def _sharing_text(step: StepTime, scattered: bool) -> str:
     slowdown = step.time_s / step.alone_s - 1
-    return f"alone a step takes {_duration_text(step.alone_s)}; the other jobs add {max(0, slowdown):.1%} (estimate)"
+    alone = f"alone a step takes {_duration_text(step.alone_s)}"
+    placed = "scattered" if scattered else "packed"
+    return f"{alone}; the other jobs, {placed} and in phase with it, add {max(0, slowdown):.1%} (estimate)"
 
 
 def _other_job_text(other: JobResult) -> str:

@@ -41,7 +41,7 @@ def test_counts_as_people_type_them(typed):
         ({"expert_parallel": 64, "experts": 96}, "experts", "use a multiple of 64"),
         ({"expert_parallel": 8, "experts": 8, "experts_per_token": 8}, "experts_per_token", "use 7 or fewer"),
         ({"expert_parallel": 64, "expert_skew": 33}, "expert_skew", "use 32 or less"),
-        ({"expert_parallel": 64, "active_parameters": "2B"}, "active_parameters", "use at least 2.18"),
+        ({"expert_parallel": 64, "active_parameters": "2B"}, "active_parameters", "use at least 2.19B"),
         ({"expert_parallel": 64, "active_parameters": "80B"}, "active_parameters", "less than 70B"),
         (
             {"expert_parallel": 64, "experts": 64, "experts_per_token": 9, "nodes_per_token": 1},

@@ -18,6 +18,7 @@ from fabricdesign.simulation import Scenario
 
 JOB = {"parameters": "671B", "tokens_per_step": "4M", "gpu_tflops": 500}
 DEEPSEEK_V3 = JOB | {"active_parameters": "37B", "layers": 61, "expert_layers": 58, "hidden_size": 7168}
+ONE_OF_16 = {"expert_parallel": 16, "experts": 16, "experts_per_token": 1, "active_parameters": "60B"}
 GOODPUT_BYTES_PER_S = 392.15e9 / 8
 TOKENS = 20_000
 HOT_RANK = 1
@@ -122,7 +123,7 @@ def test_deepseek_v3_has_the_experts_and_compute_of_its_paper():
 
 
 def test_all_to_alls_worked_by_hand():
-    found = exchanges(built({"expert_parallel": 16, "experts": 16, "experts_per_token": 1, "dispatch_bytes": 1}))
+    found = exchanges(built(ONE_OF_16 | {"dispatch_bytes": 1}))
     # Half of the tokens leave their server, forward and backward in each layer.
     tokens = 4e6 / 128 * 58 * 2 / 2
     assert found["dispatch"].network_s == pytest.approx(tokens * (7168 + 56 * 4) / GOODPUT_BYTES_PER_S, rel=1e-4)
@@ -130,9 +131,8 @@ def test_all_to_alls_worked_by_hand():
 
 
 def test_a_hot_expert_slows_its_group_by_its_load():
-    keys = {"expert_parallel": 16, "experts": 16, "experts_per_token": 1}
-    even = exchanges(built(keys), rail_local=False)
-    skewed = exchanges(built(keys | {"expert_skew": 3}), rail_local=False)
+    even = exchanges(built(ONE_OF_16), rail_local=False)
+    skewed = exchanges(built(ONE_OF_16 | {"expert_skew": 3}), rail_local=False)
     for name in ("dispatch", "combine"):
         assert skewed[name].network_s == pytest.approx(3 * even[name].network_s)
         assert skewed[name].line_rate_s == pytest.approx(skewed[name].network_s)
@@ -169,6 +169,11 @@ def test_experts_run_on_rails_alone(expert_parallel, token_copies):
     training = training_estimate(cluster, Scenario(trials=1))
     assert training.step.wait_share > 0
     assert any("don't line up" in note for note in training.notes) == (expert_parallel == 12)
+
+
+def test_line_rate_counts_the_nics_that_data_is_handed_to():
+    combine = exchanges(built({"expert_parallel": 3, "expert_skew": 2}), rail_local=True)["combine"]
+    assert combine.network_s == pytest.approx(combine.line_rate_s)
 
 
 def test_expert_parallel_alone_is_enough():
