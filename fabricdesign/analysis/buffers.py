@@ -1,4 +1,4 @@
-"""Works out what PFC headroom leaves of each switch's buffer, and whether ECN slows an incast before PFC pauses it."""
+"""Works out what PFC headroom leaves of each switch's buffer, and the queue at which PFC pauses an incast."""
 
 from __future__ import annotations
 
@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.analysis.latency import round_trip_s
+from fabricdesign.analysis.incast_queue import RATE_PER_GBPS
+from fabricdesign.analysis.incast_traffic import IncastTraffic, incast_ingress
+from fabricdesign.analysis.latency import FEC_NS, SWITCH_NS
 from fabricdesign.catalog import Switch
 from fabricdesign.model import SERVER, Bools, Floats, Ints, Network
 from fabricdesign.model.columns import ColumnTable, greatest, least, totals
+from fabricdesign.model.media import CABLE_NS_PER_M
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -24,6 +27,8 @@ class Buffers(ColumnTable):
     """The PFC headroom that all its ports reserve."""
     xoff_bytes: Ints
     """The part of the headroom that arrives after a pause."""
+    cable_bytes: Ints
+    """The part of that which no chip can do without: what its cables hold, there and back."""
     partition_bytes: Ints
     """What the config sets aside for `xoff_bytes`, or 0 where headroom comes out of the whole buffer."""
     longest_m: Floats
@@ -31,12 +36,14 @@ class Buffers(ColumnTable):
     pool_bytes: Ints
     """What is left for lossless queues."""
     ecn_max_bytes: Ints
-    senders: Ints
-    """The size of the incast: what the intent states, or all the other GPUs if those are fewer."""
-    incast_bytes: Ints
-    """The queue's peak in that incast."""
+    slowest_gbps: Ints
+    """The speed of its slowest port, to which the incast goes."""
+    first_pause_bytes: Ints
+    """The queue depth from which the busiest ingress port may send a pause."""
     pause_bytes: Ints
-    """The queue depth at which its ports send pauses."""
+    """The queue depth at which they all do."""
+    paused_bytes: Ints
+    """The queue depth once the pauses have taken effect."""
 
 
 def pause_threshold_bytes(pool_bytes: Floats, alpha: Floats, groups: Floats) -> Floats:
@@ -44,8 +51,14 @@ def pause_threshold_bytes(pool_bytes: Floats, alpha: Floats, groups: Floats) -> 
     return alpha * pool_bytes / (1 + alpha * groups)
 
 
-def buffers(network: Network, incast: int) -> Buffers:
-    """Budget the buffer of each switch of a lossless network, for an incast from so many senders."""
+def cable_round_trip_bytes(network: Network) -> Floats:
+    """Work out what each link carries while a pause crosses its cable and the last packet comes back."""
+    round_trip_us = 2 * network.cables.length_m * CABLE_NS_PER_M / 1000
+    return round_trip_us * network.fabric.links.speed_gbps * RATE_PER_GBPS
+
+
+def buffers(network: Network, incast: IncastTraffic) -> Buffers:
+    """Budget the buffer of each switch of a lossless network, for this incast."""
     fabric = network.fabric
     lossless = network.lossless
     assert lossless
@@ -77,34 +90,30 @@ def buffers(network: Network, incast: int) -> Buffers:
     free_bytes = buffer_bytes - shared_headroom_bytes - port_count[switches] * port_reserve_bytes
     pool_bytes = np.maximum(0, free_bytes) * lossless_share
 
-    other_gpus = len(fabric.endpoints.server) // fabric.total_planes - 1
-    senders = min(incast, max(1, other_gpus))
-    ingress_groups = np.minimum(senders, port_count[switches] - 1).astype(float)
-    pause_bytes = ingress_groups * pause_threshold_bytes(pool_bytes, alpha, ingress_groups)
+    ingress = incast_ingress(fabric, switches, incast)
+    pause_bytes = ingress.ports * pause_threshold_bytes(pool_bytes, alpha, ingress.ports)
+    first_pause_bytes = pause_threshold_bytes(pool_bytes, alpha, 1 / ingress.busiest_share) / ingress.busiest_share
+
+    port_gbps = np.tile(fabric.links.speed_gbps, 2)
+    slowest_gbps = least(fabric.end_device, port_gbps, device_count)[switches]
+    cable_bytes = totals(fabric.end_device, np.tile(cable_round_trip_bytes(network), 2), device_count)[switches]
+    # A paused port still takes in a round trip of its link, but no more than its share of what the senders offer.
+    response_us = 2 * (SWITCH_NS[fabric.protocol] + FEC_NS) / 1000
+    late_bytes = cable_bytes / port_count[switches] + response_us * slowest_gbps * RATE_PER_GBPS
+    paused_bytes = pause_bytes + np.minimum(ingress.ports, incast.senders) * late_bytes
     return Buffers(
         device=switches,
         computed=np.array([bool(model.spectrum_generation) for model in models], bool),
         buffer_bytes=buffer_bytes.astype(np.int64),
         headroom_bytes=headroom_bytes,
         xoff_bytes=totals(fabric.end_device, lossless.headroom.xoff_bytes.T.ravel(), device_count)[switches],
+        cable_bytes=cable_bytes.astype(np.int64),
         partition_bytes=(buffer_bytes * partition_share).astype(np.int64),
         longest_m=greatest(fabric.end_device, np.tile(network.cables.length_m, 2), device_count)[switches],
         pool_bytes=pool_bytes.astype(np.int64),
         ecn_max_bytes=ecn_max_bytes.astype(np.int64),
-        senders=np.full(len(switches), senders),
-        incast_bytes=(ecn_max_bytes + _queue_growth_bytes(network, switches, senders)).astype(np.int64),
+        slowest_gbps=slowest_gbps.astype(np.int64),
+        first_pause_bytes=first_pause_bytes.astype(np.int64),
         pause_bytes=pause_bytes.astype(np.int64),
+        paused_bytes=paused_bytes.astype(np.int64),
     )
-
-
-def _queue_growth_bytes(network: Network, switches: Ints, senders: int) -> Floats:
-    """Work out how far an incast to each switch's slowest port grows its queue before ECN marks reach the senders."""
-    fabric = network.fabric
-    device_count = len(fabric.devices)
-    port_gbps = np.tile(fabric.links.speed_gbps, 2)
-    server_link_gbps = int(fabric.links.speed_gbps[fabric.link_tier == SERVER].max(initial=0))
-    target_gbps = least(fabric.end_device, port_gbps, device_count)[switches]
-    other_ports_gbps = totals(fabric.end_device, port_gbps, device_count)[switches] - target_gbps
-    offered_gbps = np.minimum(senders * server_link_gbps, other_ports_gbps)
-    excess_bytes_per_s: Floats = np.maximum(0, offered_gbps - target_gbps) * 1e9 / 8
-    return excess_bytes_per_s * round_trip_s(network)

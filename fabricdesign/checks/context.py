@@ -11,6 +11,8 @@ import numpy as np
 
 from fabricdesign import analysis
 from fabricdesign.analysis.credits import CreditLimit, credit_limit
+from fabricdesign.analysis.incast import Incasts
+from fabricdesign.analysis.incast_traffic import incast_traffic
 from fabricdesign.analysis.line_rates import full_bisection_gbps
 from fabricdesign.checks.subject import FabricLinks, Subject, names_text
 from fabricdesign.configs.support import PlatformSupport, platform_support
@@ -173,8 +175,13 @@ class RuleContext(FabricContext):
         return analysis.worst_failures(limit.fabric, self.design.floor, limit.bisection.lower_gbps, self._routers)
 
     @cached_property
+    def incasts(self) -> Incasts:
+        traffic = incast_traffic(self.design, self.network)
+        return Incasts(self.network, analysis.buffers(self.network, traffic), traffic)
+
+    @property
     def buffers(self) -> analysis.Buffers:
-        return analysis.buffers(self.network, self.design.intent.lossless.incast)
+        return self.incasts.buffers
 
     @cached_property
     def platform_support(self) -> list[PlatformSupport]:

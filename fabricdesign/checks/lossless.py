@@ -8,19 +8,25 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign.analysis import Buffers
+from fabricdesign.analysis.buffers import cable_round_trip_bytes
 from fabricdesign.analysis.latency import round_trip_s
 from fabricdesign.catalog import Switch
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, rule, with_pfc
-from fabricdesign.model import SERVER, Bools, Device, Floats, Ints, Marking, QosPolicy, Severity
+from fabricdesign.compiler.lossless.headroom import xoff_bytes as port_xoff_bytes
+from fabricdesign.enums import NetworkName
+from fabricdesign.intent.schema import Lossless
+from fabricdesign.model import LEAF, SERVER, Bools, Device, Floats, Ints, Marking, QosPolicy, Severity
 from fabricdesign.model.routing import FULL_ROCE_MTU
 from fabricdesign.nos import switch_nos
-from fabricdesign.units import ceil_div
+from fabricdesign.units import ceil_div, counted
 
 _DSCP_VALUES = 64
 _DCTCP_ROUND_TRIP_PARTS = 7  # Alizadeh et al., SIGCOMM 2010: the threshold must pass C x RTT / 7.
 # Cumulus Linux and Junos assume this length unless told. We know no figure for EOS.
 _STOCK_CABLE_M = 100
+_INCAST_KEYS = ("incast", "nic_model", "window")
+"""These keys of `lossless` set nothing, and only describe the incast."""
 _END_TO_END_SETTINGS = {"dscp": "RoCE's DSCP", "priority": "the PFC priority", "cnp_dscp": "the DSCP of CNPs"}
 """These fields of a switch's policy, and of the intent for the servers, must agree across every link."""
 
@@ -92,11 +98,23 @@ class _BufferGroup(NamedTuple):
     """The words that go before a figure."""
 
 
-def _by_certainty(buffers: Buffers, has_problem: Bools) -> list[_BufferGroup]:
-    """Split the switches with a problem into an error for the chip's own arithmetic, and a warning for estimates."""
-    computed = _BufferGroup(has_problem & buffers.computed, Severity.ERROR, "")
-    estimated = _BufferGroup(has_problem & ~buffers.computed, Severity.WARNING, "an estimated ")
-    return [group for group in (computed, estimated) if group.rows.any()]
+def _by_certainty(buffers: Buffers, has_problem: Bools, on_any_chip: Bools | None = None) -> list[_BufferGroup]:
+    """Split the switches with a problem into an error for the chip's own arithmetic, and a warning for estimates.
+
+    An estimate is an error too where the problem would be there `on_any_chip`.
+    """
+    is_estimate = has_problem & ~buffers.computed
+    is_certain = np.zeros_like(has_problem) if on_any_chip is None else on_any_chip
+    groups = (
+        _BufferGroup(has_problem & buffers.computed, Severity.ERROR, ""),
+        _BufferGroup(is_estimate & is_certain, Severity.ERROR, "an estimated "),
+        _BufferGroup(is_estimate & ~is_certain, Severity.WARNING, "an estimated "),
+    )
+    return [group for group in groups if group.rows.any()]
+
+
+def _drops_text(severity: Severity) -> str:
+    return "drops lossless packets" if severity == Severity.ERROR else "risks drops of lossless packets"
 
 
 def _row_with_most(values: Ints | Floats, among: Bools) -> int:
@@ -119,9 +137,10 @@ def _starved_by_headroom(buffers: Buffers) -> Bools:
 
 @rule("buffer-headroom", Severity.ERROR, with_pfc)
 def buffer_headroom(context: RuleContext) -> Iterator[Violation]:
-    """A switch's cables are too long for its buffer: PFC headroom leaves less than one ECN queue, overflows the
-    partition that the config gives it, or is left at the OS's default on a link of over 100 m. The arithmetic is
-    Spectrum's; on other chips it is an estimate, and this is a warning."""
+    """A switch's cables are too long for its buffer, so it drops lossless packets or always pauses: PFC headroom leaves
+    less than one ECN queue, overflows the partition that the config gives it, or is left at the OS's default on a link
+    of over 100 m. The arithmetic is Spectrum's. On other chips it is an estimate, and this is a warning unless the
+    bytes in the cables alone are too many."""
     yield from _headroom_over_partition(context)
     yield from _headroom_left_at_default(context)
     yield from _headroom_starving_queues(context)
@@ -130,14 +149,15 @@ def buffer_headroom(context: RuleContext) -> Iterator[Violation]:
 def _headroom_over_partition(context: RuleContext) -> Iterator[Violation]:
     buffers = context.buffers
     excess_bytes = buffers.xoff_bytes - buffers.partition_bytes
-    for group in _by_certainty(buffers, (buffers.partition_bytes > 0) & (excess_bytes > 0)):
+    overflows = (buffers.partition_bytes > 0) & (excess_bytes > 0)
+    for group in _by_certainty(buffers, overflows, on_any_chip=buffers.cable_bytes > buffers.partition_bytes):
         worst = _row_with_most(excess_bytes, group.rows)
         needed = f"{group.qualifier}{_megabytes(buffers.xoff_bytes[worst])}"
         partition_bytes = buffers.partition_bytes[worst]
         message = (
             f"cables of up to {buffers.longest_m[worst]:g} m need {needed} of headroom if all ports pause at once; "
             f"the config's headroom partition is {_megabytes(partition_bytes)}, "
-            f"{partition_bytes / buffers.buffer_bytes[worst]:.0%} of the buffer"
+            f"{partition_bytes / buffers.buffer_bytes[worst]:.0%} of the buffer, so it {_drops_text(group.severity)}"
         )
         fix = "shorten the cables, or agree a larger partition with the vendor and set it in your own buffers template"
         yield Violation(context.devices(buffers.device[group.rows]), message, fix, ("site",), severity=group.severity)
@@ -156,20 +176,35 @@ def _headroom_left_at_default(context: RuleContext) -> Iterator[Violation]:
         return
     xoff_bytes = context.lossless.headroom.xoff_bytes.T.ravel()
     worst = _row_with_most(xoff_bytes, ends)
+    severity = Severity.ERROR if _outgrows_any_default(context, ends) else Severity.WARNING
     message = (
         f"eos configs set no headroom, though cables exceed {_STOCK_CABLE_M} m on {ends.sum():,} of the ports: "
-        f"one of {length_m[worst]:g} m needs an estimated {xoff_bytes[worst]:,} bytes"
+        f"one of {length_m[worst]:g} m needs an estimated {xoff_bytes[worst]:,} bytes; "
+        f"with headroom for {_STOCK_CABLE_M} m, it {_drops_text(severity)}"
     )
     fix = (
-        "get the headroom settings for these lengths from Arista and add them in eos/extra.j2; "
+        "get the headroom settings for these lengths from Arista, add them in eos/extra.j2 and waive this rule; "
         f"{context.file('headroom.csv')} lists each port"
     )
-    yield Violation(context.devices(fabric.end_device[ends]), message, fix, ("site",), severity=Severity.WARNING)
+    yield Violation(context.devices(fabric.end_device[ends]), message, fix, ("site",), severity=severity)
+
+
+def _outgrows_any_default(context: RuleContext, ends: Bools) -> bool:
+    """Tell whether a cable alone holds more than a stock cable's headroom, sized for the smallest packets."""
+    fabric = context.fabric
+    longest = _row_with_most(np.tile(context.network.cables.length_m, 2), ends)
+    row = longest % len(fabric.links)
+    switch = fabric.devices[fabric.end_device[longest]].model
+    assert isinstance(switch, Switch)
+    mtu = int(context.routing.links.a_mtu[row])
+    stock_bytes = port_xoff_bytes(switch, int(fabric.links.speed_gbps[row]), _STOCK_CABLE_M, mtu)
+    return bool(cable_round_trip_bytes(context.network)[row] > stock_bytes)
 
 
 def _headroom_starving_queues(context: RuleContext) -> Iterator[Violation]:
     buffers = context.buffers
-    for group in _by_certainty(buffers, _starved_by_headroom(buffers)):
+    cables_overflow = buffers.cable_bytes > buffers.buffer_bytes
+    for group in _by_certainty(buffers, _starved_by_headroom(buffers), on_any_chip=cables_overflow):
         worst = _row_with_most(buffers.headroom_bytes, group.rows)
         needed = f"{group.qualifier}{_megabytes(buffers.headroom_bytes[worst])}"
         message = (
@@ -177,18 +212,22 @@ def _headroom_starving_queues(context: RuleContext) -> Iterator[Violation]:
             f"in a buffer of {_megabytes(buffers.buffer_bytes[worst])}, "
             f"which leaves {_megabytes(buffers.pool_bytes[worst])} for lossless queues"
         )
+        if not buffers.pool_bytes[worst]:
+            message += f", so it {_drops_text(group.severity)}"
         fix = "shorten the cables, or use a switch with more buffer for each port"
         yield Violation(context.devices(buffers.device[group.rows]), message, fix, ("site",), severity=group.severity)
 
 
 @rule("ecn-before-pfc", Severity.ERROR, with_pfc)
 def ecn_before_pfc(context: RuleContext) -> Iterator[Violation]:
-    """PFC pauses a queue before it reaches the ECN maximum. It is a warning where the chip's figures are estimates,
-    and where the queue is marked in time but the stated incast fills it before the senders hear of that."""
+    """PFC pauses a queue before it reaches the ECN maximum. It is a warning where the chip's figures are estimates.
+    It is a note where a sustained incast pauses before ECN has slowed it, or where one that the intent describes may
+    pause at all."""
     buffers = context.buffers
-    pauses_first = buffers.pause_bytes <= buffers.ecn_max_bytes
     # `buffer-headroom` already reports the switches that headroom starves.
-    for group in _by_certainty(buffers, pauses_first & ~_starved_by_headroom(buffers)):
+    has_room = ~_starved_by_headroom(buffers)
+    pauses_first = (buffers.pause_bytes <= buffers.ecn_max_bytes) & context.design.intent.lossless.marks_ecn
+    for group in _by_certainty(buffers, pauses_first & has_room):
         worst = _row_with_most(-buffers.pause_bytes, group.rows)
         pause = _megabytes(buffers.pause_bytes[worst])
         ecn_max = _megabytes(buffers.ecn_max_bytes[worst])
@@ -199,23 +238,45 @@ def ecn_before_pfc(context: RuleContext) -> Iterator[Violation]:
             key=("lossless", "ecn", "max"),
             severity=group.severity,
         )
+    # An incast to one host queues at that host's leaf.
+    is_leaf = context.fabric.tier[buffers.device] == LEAF
+    yield from _pauses_in_incast(context, np.flatnonzero(is_leaf & has_room & ~pauses_first))
 
-    overshoot_bytes = buffers.incast_bytes - buffers.pause_bytes
-    pauses_in_incast = ~pauses_first & (overshoot_bytes > 0)
-    if pauses_in_incast.any():
-        worst = _row_with_most(overshoot_bytes, pauses_in_incast)
+
+def _pauses_in_incast(context: RuleContext, leaves: Ints) -> Iterator[Violation]:
+    """Note the pauses that say something about this design. At the defaults, nearly all pause in the end."""
+    buffers = context.buffers
+    incasts = context.incasts
+    traffic = incasts.traffic
+    stated = context.design.intent.lossless
+    is_described = any(getattr(stated, key) != Lossless.model_fields[key].default for key in _INCAST_KEYS)
+    if not stated.marks_ecn and not is_described:
+        return
+    for rows in incasts.alike(leaves):
+        outcome = incasts.outcome(rows[0])
+        pause_bytes = buffers.pause_bytes[rows[0]]
+        at_once = outcome.first_burst_bytes >= pause_bytes
+        if outcome.pauses == "no" or not (at_once or is_described):
+            continue
+        if traffic.nic_model is None:
+            when = "as it must with no congestion control"
+        elif at_once:
+            when = "before ECN has slowed them"
+        else:
+            when = f"after a first burst of about {_megabytes(outcome.first_burst_bytes)}"
+        pauses = "pauses" if outcome.pauses == "yes" else "may pause"
         message = (
-            f"with {buffers.senders[worst]:,} senders to one port, "
-            f"its queue grows to about {_megabytes(buffers.incast_bytes[worst])} before ECN slows them; "
-            f"PFC pauses at {_megabytes(buffers.pause_bytes[worst])}"
+            f"with {counted(traffic.senders, 'sender')} to one port, "
+            f"each with {counted(traffic.queue_pairs, 'queue pair')}, "
+            f"PFC {pauses} at about {_megabytes(pause_bytes)} of queue, {when}; "
+            "a pause loses no packet, but slows other traffic on the same links"
         )
-        yield Violation(
-            subject=context.devices(buffers.device[pauses_in_incast]),
-            message=message,
-            fix="lower lossless.ecn.max, shorten the cables, or accept pauses and state a smaller lossless.incast",
-            key=("lossless", "incast"),
-            severity=Severity.WARNING,
-        )
+        fix = "accept it, or state your traffic's limit on bytes in flight as lossless.window"
+        if context.network_name != NetworkName.GPU:
+            fix = "accept it, or limit what the senders keep in flight"
+        elif traffic.window_bytes:
+            fix = "accept it, or keep fewer bytes in flight: a smaller lossless.window, or fewer routing.queue_pairs"
+        yield Violation(context.devices(buffers.device[rows]), message, fix, ("lossless", "incast"), Severity.NOTE)
 
 
 @rule("ecn-thresholds", Severity.ERROR, with_pfc)

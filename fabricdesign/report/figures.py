@@ -28,7 +28,7 @@ from fabricdesign.report.placement import placement_text
 from fabricdesign.report.power import energy_text, power_text
 from fabricdesign.report.result import FigureRow, path_count_text
 from fabricdesign.report.size import OTHER_NETWORK_LABELS, SWITCH_ROLES, devices_text, size_rows
-from fabricdesign.report.switch_resources import lossless_text, tables_text
+from fabricdesign.report.switch_resources import incast_text, lossless_text, tables_text
 from fabricdesign.report.throughput import load_balancing_text, permutation_text
 from fabricdesign.report.totals import CostTotals, cost_text
 from fabricdesign.units import counted, speed_text
@@ -54,6 +54,7 @@ def design_figures(result: DesignReviewResult, brief: bool = False) -> list[Figu
         rows.append(("Tables", tables_text(details.route_scale, details.deadlock_cycle)))
     if details.lossless:
         rows.append(("Lossless", lossless_text(details.lossless)))
+        rows.append(("Incast", incast_text(details.lossless)))
     rows.extend(_optional_feature_rows(result))
     rows.append(("Floor", _floor_text(details)))
     rows.append(("Placement", placement_text(details.placement, details.totals)))

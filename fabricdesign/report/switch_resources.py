@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from fabricdesign.analysis.incast import IncastOutcome, Pauses
 from fabricdesign.catalog import Switch
 from fabricdesign.checks import Review
 from fabricdesign.model import ROLES, SERVER, Device, Marking
@@ -50,10 +52,22 @@ class TierBuffers:
     """What is left for lossless queues."""
     senders: int
     """The number of senders in the incast that is planned for."""
+    queue_pairs: int
+    """How many each of them has."""
+    window_bytes: int | None
+    """The most that each queue pair keeps in flight, or None for no limit."""
     incast_bytes: int
-    """The queue's peak in that incast."""
+    """The queue's peak in that incast, with the design's NIC model. Above the leaves, were it to meet at one port."""
+    incast_range_bytes: tuple[int, int]
+    """The least and the greatest such peak over the NIC models that are compared."""
     pause_bytes: int
     """The queue length at which PFC pauses the senders."""
+    pauses: Pauses
+    """Whether it does so, with the design's NIC model."""
+    incasts: tuple[IncastOutcome, ...]
+    """The incast under each of those models, the design's own first."""
+    within_nccl_limit: IncastOutcome | None
+    """The incast with NCCL's limit on bytes in flight, or None where the intent states a window."""
     ecn: tuple[Marking, ...]
     """The ECN thresholds for each speed of the switch's ports."""
 
@@ -97,11 +111,14 @@ def buffers_by_tier(review: Review) -> tuple[TierBuffers, ...]:
     if lossless is None or buffers is None:
         return ()
     tier_of_row = fabric.tier[buffers.device]
+    incasts = review.context.incasts
     tiers = []
     for tier in np.unique(tier_of_row):
         rows = np.flatnonzero(tier_of_row == tier)
-        row = rows[np.argmax(buffers.headroom_bytes[rows] / buffers.buffer_bytes[rows])]
+        row = int(rows[np.argmax(buffers.headroom_bytes[rows] / buffers.buffer_bytes[rows])])
         switch = fabric.names[buffers.device[row]]
+        outcomes = incasts.compared(row)
+        peaks_bytes = [outcome.peak_bytes for outcome in outcomes]
         tiers.append(
             TierBuffers(
                 role=ROLES[tier],
@@ -110,9 +127,15 @@ def buffers_by_tier(review: Review) -> tuple[TierBuffers, ...]:
                 buffer_bytes=int(buffers.buffer_bytes[row]),
                 headroom_bytes=int(buffers.headroom_bytes[row]),
                 pool_bytes=int(buffers.pool_bytes[row]),
-                senders=int(buffers.senders[row]),
-                incast_bytes=int(buffers.incast_bytes[row]),
+                senders=incasts.traffic.senders,
+                queue_pairs=incasts.traffic.queue_pairs,
+                window_bytes=incasts.traffic.window_bytes,
+                incast_bytes=outcomes[0].peak_bytes,
+                incast_range_bytes=(min(peaks_bytes), max(peaks_bytes)),
                 pause_bytes=int(buffers.pause_bytes[row]),
+                pauses=outcomes[0].pauses,
+                incasts=outcomes,
+                within_nccl_limit=incasts.within_nccl_limit(row),
                 ecn=lossless.policies[switch].markings,
             )
         )
@@ -131,13 +154,50 @@ def tables_text(tiers: Sequence[TierRouteScale], deadlock_cycle: Sequence[str]) 
 
 
 def lossless_text(tiers: Sequence[TierBuffers]) -> str:
-    """Describe the tier in which headroom takes the greatest share of the buffer."""
+    """Give the headroom of the tier in which it takes the greatest share of the buffer, and the incast at a leaf."""
     tier = max(tiers, key=lambda tier: tier.headroom_bytes / tier.buffer_bytes)
     headroom = f"headroom {_megabytes_text(tier.headroom_bytes)} of {_megabytes_text(tier.buffer_bytes)} MB"
     if tier.basis == "estimate":
         headroom += " (estimate)"
-    incast = f"{tier.senders}:1 incast queues about {_megabytes_text(tier.incast_bytes)} MB"
-    return f"{headroom}; ECN at {_ecn_text(tier.ecn[0])}; {incast}, PFC at {_megabytes_text(tier.pause_bytes)} MB"
+    leaf = tiers[0]
+    marking = f"ECN at {_ecn_text(leaf.ecn[0])}" if leaf.incasts[0].nic_model else "PFC alone"
+    incast = f"{leaf.senders}:1 incast queues about {outcome_text(leaf.incasts[0])}"
+    return f"{headroom}; {marking}; {incast}, PFC at {_megabytes_text(leaf.pause_bytes)} MB"
+
+
+def incast_text(tiers: Sequence[TierBuffers]) -> str:
+    """Say what the incast at a leaf assumes, and what other NIC models and NCCL would make of it."""
+    leaf = tiers[0]
+    window = "no limit on bytes" if leaf.window_bytes is None else f"{leaf.window_bytes / 1024:,.0f} KiB each"
+    parts = [f"sustained, {counted(leaf.queue_pairs, 'queue pair')} a sender, {window} in flight"]
+    if len(leaf.incasts) > 1:
+        parts.append(_nic_models_text(leaf))
+    if leaf.within_nccl_limit:
+        parts.append(f"within NCCL's limit, {outcome_text(leaf.within_nccl_limit)}")
+    return "; ".join(parts)
+
+
+def outcome_text(outcome: IncastOutcome) -> str:
+    """Word an incast's peak and whether it pauses, to follow "queues about"."""
+    pauses = {"yes": "and pauses", "maybe": "and may pause", "no": "with no pause"}[outcome.pauses]
+    return f"{_megabytes_text(outcome.peak_bytes)} MB {pauses}"
+
+
+def _nic_models_text(tier: TierBuffers) -> str:
+    least, greatest = map(_megabytes_text, tier.incast_range_bytes)
+    queue = least if least == greatest else f"{least}-{greatest}"
+    verdicts = Counter(outcome.pauses for outcome in tier.incasts)
+    if verdicts["no"] == len(tier.incasts):
+        pauses = "none pauses"
+    elif verdicts["yes"] == len(tier.incasts):
+        pauses = "all pause"
+    elif verdicts["yes"]:
+        pauses = counted(verdicts["yes"], "pauses", "pause")
+        if verdicts["maybe"]:
+            pauses += f" and {verdicts['maybe']} may"
+    else:
+        pauses = f"{verdicts['maybe']} may pause"
+    return f"{queue} MB over {len(tier.incasts)} NIC models, of which {pauses}"
 
 
 def _ecn_text(marking: Marking) -> str:
@@ -148,4 +208,4 @@ def _ecn_text(marking: Marking) -> str:
 
 
 def _megabytes_text(size_bytes: int) -> str:
-    return f"{size_bytes / 1e6:,.0f}"
+    return f"{size_bytes / 1e6:,.0f}" if size_bytes >= 1e6 else f"{size_bytes / 1e6:.1g}"

@@ -9,6 +9,7 @@ from fabricdesign import compiler
 from fabricdesign.analysis import with_failures
 from fabricdesign.report.throughput import Throughput
 from fabricdesign.simulate.failures import failure_impact, random_failures
+from fabricdesign.simulate.packet_notes import packet_notes
 from fabricdesign.simulate.packets.options import PacketOptions
 from fabricdesign.simulate.packets.study import PacketStudy
 from fabricdesign.simulate.result import CollectiveResult, GoodputResult, SimulateResult
@@ -47,6 +48,9 @@ def simulate(
     if design.intent.workload and not packets:
         training = training_estimate(design, scenario, experiment.simulator)
     line_gbps = int(experiment.simulator.gpus.line_gbps.min())
+    notes = [*simulation.notes, *_line_rate_notes(experiment.simulator.gpus)]
+    if packets is None:
+        notes += packet_notes(design, simulation)
     return SimulateResult(
         name=design.name,
         model=_MODEL,
@@ -70,7 +74,7 @@ def simulate(
         random_failures=drawn,
         training=training,
         packets=packet_result,
-        notes=(*simulation.notes, *_line_rate_notes(experiment.simulator.gpus)),
+        notes=tuple(notes),
     )
 
 

@@ -141,4 +141,4 @@ class SimulateResult:
     packets: Annotated[PacketResult | None, Json.ROUNDED]
     """What `--packets` found. The fields above are the flow model's all the same."""
     notes: tuple[str, ...]
-    """Where the simulation departs from what was asked, or from what the design's parts can do."""
+    """Where the simulation departs from what was asked, or from what the parts can do, and where packets do worse."""

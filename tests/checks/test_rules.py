@@ -420,10 +420,15 @@ FAR_HALLS = {"gpus": 1024, "site": {"halls": 2, "hall_distance_m": 1500}}
 fires(
     "buffer-headroom",
     "error",
-    r".*: cables of up to 1\d{3} m need \d{3}\.\d MB of headroom in a buffer of 158.2 MB, which leaves 0.0 MB",
+    r".*: cables of up to 1\d{3} m need \d{3}\.\d MB of headroom in a buffer of 158.2 MB, which leaves 0.0 MB .* drops",
     lambda: design(**FAR_HALLS),
 )
-fires("buffer-headroom", "warning", ".* need an estimated", lambda: design(**FAR_HALLS, switch="7060x6-64pe"))
+fires(
+    "buffer-headroom",
+    "warning",
+    ".* estimated .* risks drops",
+    lambda: design(**FAR_HALLS, switch="7060x6-64pe"),
+)
 fires(
     "buffer-headroom",
     "warning",
@@ -443,11 +448,30 @@ fires(
     lambda: with_cells(design(gpus=16, switch="qfx5240-64od"), "lossless.headroom.xoff_bytes", ALL, 2_500_000),
 )
 fires(
+    "buffer-headroom",
+    "error",
+    # There and back, 1,000 m hold 500 KB at 400G: more than 100 m need even for the smallest packets.
+    "leaf001: eos configs set no headroom, .* it drops lossless packets",
+    lambda: with_cells(design(gpus=16, switch="7060x6-64pe"), "cables.length_m", 0, 1000),
+)
+fires(
+    "buffer-headroom",
+    "error",
+    # 16 cables of 5 km hold 40 MB, whatever the chip.
+    r"leaf001: .* partition is 39.\d MB, 24% of the buffer, so it drops lossless packets",
+    lambda: with_cells(
+        with_cells(design(gpus=16, switch="qfx5240-64od"), "cables.length_m", ALL, 5000),
+        "lossless.headroom.xoff_bytes",
+        ALL,
+        10_000_000,
+    ),
+)
+fires(
     "ecn-before-pfc",
     "error",
-    # Of 158.2 MB, headroom takes 32 and the ports 7.5; half of the rest is lossless, and 16 ports fill 16/17 of that.
-    "leaf002: PFC pauses at 55.9 MB of queue, before the ECN maximum of 56.0 MB",
-    lambda: with_cells(policy(**marking(1, 56_000_000)), "lossless.headroom.size_bytes", ALL, 250_000),
+    # Of 158.2 MB, headroom takes 32 and the ports 7.5; half of the rest is lossless, and n ports fill n/(n+1) of that.
+    r"leaf002: PFC pauses at 57.\d MB of queue, before the ECN maximum of 59.0 MB",
+    lambda: with_cells(policy(**marking(1, 59_000_000)), "lossless.headroom.size_bytes", ALL, 250_000),
 )
 fires(
     "ecn-before-pfc",
@@ -455,7 +479,12 @@ fires(
     "leaf001: PFC pauses at an estimated",
     lambda: with_policy(design(gpus=16, switch="7060x6-64pe"), "leaf001", **marking(1, 165_000_000)),
 )
-fires("ecn-before-pfc", "warning", ".*: with 200 senders", lambda: design(gpus=256, lossless={"incast": 200}))
+fires(
+    "ecn-before-pfc",
+    "note",
+    ".*: with 200 senders .* PFC pauses .* before ECN has slowed them",
+    lambda: design(gpus=256, lossless={"incast": 200}),
+)
 fires("buffer-data", "note", "leaf001: the buffer size", lambda: with_model(design(gpus=16), buffer_bytes=None))
 fires(
     "buffer-data",

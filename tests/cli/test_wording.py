@@ -14,7 +14,7 @@ def words(*args):
 
 def test_every_size_in_the_lossless_row_has_a_unit(tmp_path):
     text = words("review", intent_file(tmp_path, gpus=256))
-    assert re.search(r"headroom \d+ of \d+ MB; ECN at [\d,-]+ KB; 16:1 incast queues about \d+ MB, PFC at \d+ MB", text)
+    assert re.search(r"headroom \d+ of \d+ MB; ECN at [\d,-]+ KB; 16:1 incast .* \d+ MB.*, PFC at \d+ MB", text)
 
 
 @pytest.mark.parametrize(

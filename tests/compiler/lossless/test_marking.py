@@ -1,8 +1,7 @@
 import pytest
 from support import design
 
-from fabricdesign.analysis.buffers import buffers, pause_threshold_bytes
-from fabricdesign.analysis.latency import round_trip_s
+from fabricdesign.analysis.buffers import pause_threshold_bytes
 
 
 def markings(**keys):
@@ -47,20 +46,3 @@ def test_thresholds_below_one_percent_stay_apart():
 def test_the_pause_threshold_gives_the_dcqcn_papers_bound():
     # 12 MB, 32 ports of 8 priorities with 22.4 KB of headroom each, and beta 8, which is alpha 1: 21.75 KB.
     assert pause_threshold_bytes(12e6 - 8 * 32 * 22_400, 1, 8) / 32 == pytest.approx(21_750, abs=10)
-
-
-@pytest.mark.parametrize("senders", [2, 16, 60])
-def test_the_incast_figures_match_a_switch_filled_step_by_step(senders):
-    network = design(gpus=64).gpu_network
-    figures = buffers(network, senders)
-    step_s = 1e-8
-    held = [0.0] * senders
-    now_s = 0
-    marked_s = None
-    peak = None
-    while held[0] < figures.pool_bytes[0] - sum(held):
-        held = [held_bytes + 50e9 * step_s * (1 - 1 / senders) for held_bytes in held]
-        now_s += step_s
-        marked_s = marked_s or (now_s if sum(held) >= 1_500_000 else None)
-        peak = peak or (sum(held) if marked_s and now_s >= marked_s + round_trip_s(network) else None)
-    assert (figures.pause_bytes[0], figures.incast_bytes[0]) == pytest.approx((sum(held), peak), rel=0.01)
