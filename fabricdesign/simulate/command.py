@@ -9,7 +9,7 @@ from fabricdesign import compiler
 from fabricdesign.analysis import with_failures
 from fabricdesign.report.throughput import Throughput
 from fabricdesign.simulate.failures import failure_impact, random_failures
-from fabricdesign.simulate.packet_notes import packet_notes
+from fabricdesign.simulate.flow_notes import flow_model_notes
 from fabricdesign.simulate.packets.options import PacketOptions
 from fabricdesign.simulate.packets.study import PacketStudy
 from fabricdesign.simulate.result import CollectiveResult, GoodputResult, SimulateResult
@@ -50,7 +50,7 @@ def simulate(
     line_gbps = int(experiment.simulator.gpus.line_gbps.min())
     notes = [*simulation.notes, *_line_rate_notes(experiment.simulator.gpus)]
     if packets is None:
-        notes += packet_notes(design, simulation)
+        notes += flow_model_notes(design, simulation)
     return SimulateResult(
         name=design.name,
         model=_MODEL,

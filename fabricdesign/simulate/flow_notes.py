@@ -28,7 +28,7 @@ _LONG_FLOW_PATTERNS = ("permutation", "matrix")
 _SHORT_MESSAGES = "DCQCN cuts deep where flows collide: messages of 8 MiB took 3 times as long in a packet simulation"
 
 
-def packet_notes(design: Design, simulation: Simulation) -> Iterator[str]:
+def flow_model_notes(design: Design, simulation: Simulation) -> Iterator[str]:
     """Yield the notes that apply to this run."""
     if not simulation.flows:
         return
@@ -38,7 +38,7 @@ def packet_notes(design: Design, simulation: Simulation) -> Iterator[str]:
     is_ethernet = design.gpu_network.lossless is not None
     is_sprayed = simulation.load_balancer.mode == LoadBalancing.SPRAY
     if is_ethernet and is_sprayed and any(not nic.reorders for nic, _ in nics_in(design.fabric)):
-        yield f"a NIC that can't reorder goes back and resends, which left 3% of line rate in a packet simulation; {see}"
+        yield f"a NIC that can't reorder goes back and resends: 3% of line rate in a packet simulation; {see}"
 
     if pattern == "incast":
         if simulation.pairs > simulation.jobs:

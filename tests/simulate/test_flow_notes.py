@@ -20,9 +20,13 @@ PFC_ALONE = {"lossless": {"congestion_control": "none"}}
         (INFINIBAND, {}, []),
         ({}, {}, ["DCQCN cuts deep"]),
         ({}, {"gpus": 16, "traffic": "all-reduce"}, []),
-        ({}, {"traffic": "all-reduce", "queue_pairs": 1, "size_bytes": 2**26}, ["this collective is short"]),
+        ({}, {"traffic": "all-to-all", "size_bytes": 2**26}, ["score alike", "this collective is short"]),
         (PFC_ALONE, {}, ["with PFC alone"]),
-        ({}, {"load_balancing": LoadBalancing.SPRAY}, ["goes back and resends"]),
+        (
+            {"server": {"gpus": 8}, "nic": "thor2-p1400gd"},
+            {"load_balancing": LoadBalancing.SPRAY},
+            ["goes back and resends"],
+        ),
     ],
 )
 def test_only_the_notes_that_apply_are_given(tmp_path, keys, options, expected):
