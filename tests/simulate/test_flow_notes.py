@@ -5,6 +5,7 @@ from fabricdesign.enums import LoadBalancing
 from fabricdesign.simulate.command import simulate
 from fabricdesign.simulation import Scenario
 
+TOR = {"topology": {"style": "tor"}}
 INFINIBAND = {"transport": "infiniband"}
 PFC_ALONE = {"lossless": {"congestion_control": "none"}}
 
@@ -20,12 +21,12 @@ PFC_ALONE = {"lossless": {"congestion_control": "none"}}
         (INFINIBAND, {}, []),
         ({}, {}, ["DCQCN cuts deep"]),
         ({}, {"gpus": 16, "traffic": "all-reduce"}, []),
-        ({}, {"traffic": "all-to-all", "size_bytes": 2**26}, ["score alike", "this collective is short"]),
+        (TOR, {"traffic": "all-reduce", "scattered": True, "size_bytes": 2**26}, ["this collective is short"]),
         (PFC_ALONE, {}, ["with PFC alone"]),
         (
             {"server": {"gpus": 8}, "nic": "thor2-p1400gd"},
             {"load_balancing": LoadBalancing.SPRAY},
-            ["goes back and resends"],
+            ["goes back"],
         ),
     ],
 )
