@@ -1,4 +1,4 @@
-"""Works out what PFC headroom leaves of each switch's buffer, and the queue at which PFC pauses an incast."""
+"""Works out what PFC headroom leaves of each switch's buffer."""
 
 from __future__ import annotations
 
@@ -6,13 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.analysis.incast_queue import RATE_PER_GBPS
-from fabricdesign.analysis.incast_traffic import IncastTraffic, incast_ingress
-from fabricdesign.analysis.latency import FEC_NS, SWITCH_NS
 from fabricdesign.catalog import Switch
 from fabricdesign.model import SERVER, Bools, Floats, Ints, Network
-from fabricdesign.model.columns import ColumnTable, greatest, least, totals
-from fabricdesign.model.media import CABLE_NS_PER_M
+from fabricdesign.model.columns import ColumnTable, greatest, totals
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,8 +23,6 @@ class Buffers(ColumnTable):
     """The PFC headroom that all its ports reserve."""
     xoff_bytes: Ints
     """The part of the headroom that arrives after a pause."""
-    cable_bytes: Ints
-    """The part of that which no chip can do without: what its cables hold, there and back."""
     partition_bytes: Ints
     """What the config sets aside for `xoff_bytes`, or 0 where headroom comes out of the whole buffer."""
     longest_m: Floats
@@ -36,14 +30,8 @@ class Buffers(ColumnTable):
     pool_bytes: Ints
     """What is left for lossless queues."""
     ecn_max_bytes: Ints
-    slowest_gbps: Ints
-    """The speed of its slowest port, to which the incast goes."""
-    first_pause_bytes: Ints
-    """The queue depth from which the busiest ingress port may send a pause."""
-    pause_bytes: Ints
-    """The queue depth at which they all do."""
-    paused_bytes: Ints
-    """The queue depth once the pauses have taken effect."""
+    alpha: Floats
+    """A port pauses once it holds this many times what the pool has free."""
 
 
 def pause_threshold_bytes(pool_bytes: Floats, alpha: Floats, groups: Floats) -> Floats:
@@ -51,14 +39,8 @@ def pause_threshold_bytes(pool_bytes: Floats, alpha: Floats, groups: Floats) -> 
     return alpha * pool_bytes / (1 + alpha * groups)
 
 
-def cable_round_trip_bytes(network: Network) -> Floats:
-    """Work out what each link carries while a pause crosses its cable and the last packet comes back."""
-    round_trip_us = 2 * network.cables.length_m * CABLE_NS_PER_M / 1000
-    return round_trip_us * network.fabric.links.speed_gbps * RATE_PER_GBPS
-
-
-def buffers(network: Network, incast: IncastTraffic) -> Buffers:
-    """Budget the buffer of each switch of a lossless network, for this incast."""
+def buffers(network: Network) -> Buffers:
+    """Budget the buffer of each switch of a lossless network."""
     fabric = network.fabric
     lossless = network.lossless
     assert lossless
@@ -90,30 +72,15 @@ def buffers(network: Network, incast: IncastTraffic) -> Buffers:
     free_bytes = buffer_bytes - shared_headroom_bytes - port_count[switches] * port_reserve_bytes
     pool_bytes = np.maximum(0, free_bytes) * lossless_share
 
-    ingress = incast_ingress(fabric, switches, incast)
-    pause_bytes = ingress.ports * pause_threshold_bytes(pool_bytes, alpha, ingress.ports)
-    first_pause_bytes = pause_threshold_bytes(pool_bytes, alpha, 1 / ingress.busiest_share) / ingress.busiest_share
-
-    port_gbps = np.tile(fabric.links.speed_gbps, 2)
-    slowest_gbps = least(fabric.end_device, port_gbps, device_count)[switches]
-    cable_bytes = totals(fabric.end_device, np.tile(cable_round_trip_bytes(network), 2), device_count)[switches]
-    # A paused port still takes in a round trip of its link, but no more than its share of what the senders offer.
-    response_us = 2 * (SWITCH_NS[fabric.protocol] + FEC_NS) / 1000
-    late_bytes = cable_bytes / port_count[switches] + response_us * slowest_gbps * RATE_PER_GBPS
-    paused_bytes = pause_bytes + np.minimum(ingress.ports, incast.senders) * late_bytes
     return Buffers(
         device=switches,
         computed=np.array([bool(model.spectrum_generation) for model in models], bool),
         buffer_bytes=buffer_bytes.astype(np.int64),
         headroom_bytes=headroom_bytes,
         xoff_bytes=totals(fabric.end_device, lossless.headroom.xoff_bytes.T.ravel(), device_count)[switches],
-        cable_bytes=cable_bytes.astype(np.int64),
         partition_bytes=(buffer_bytes * partition_share).astype(np.int64),
         longest_m=greatest(fabric.end_device, np.tile(network.cables.length_m, 2), device_count)[switches],
         pool_bytes=pool_bytes.astype(np.int64),
         ecn_max_bytes=ecn_max_bytes.astype(np.int64),
-        slowest_gbps=slowest_gbps.astype(np.int64),
-        first_pause_bytes=first_pause_bytes.astype(np.int64),
-        pause_bytes=pause_bytes.astype(np.int64),
-        paused_bytes=paused_bytes.astype(np.int64),
+        alpha=alpha,
     )

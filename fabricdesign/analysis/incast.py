@@ -8,13 +8,14 @@ from typing import Literal
 
 import numpy as np
 
-from fabricdesign.analysis.buffers import Buffers
-from fabricdesign.analysis.incast_queue import IncastLoad, QueuePeaks, queue_peaks
-from fabricdesign.analysis.incast_traffic import IncastTraffic
-from fabricdesign.analysis.latency import round_trip_s
+from fabricdesign.analysis.buffers import Buffers, pause_threshold_bytes
+from fabricdesign.analysis.incast_queue import RATE_PER_GBPS, IncastLoad, QueuePeaks, queue_peaks
+from fabricdesign.analysis.incast_traffic import IncastTraffic, incast_ingress
+from fabricdesign.analysis.latency import FEC_NS, SWITCH_NS, round_trip_s
 from fabricdesign.catalog.nic_models import NicModel, compared_nic_models
 from fabricdesign.model import SERVER, Ints, Network
-from fabricdesign.model.columns import distinct_rows
+from fabricdesign.model.columns import ColumnTable, distinct_rows, least
+from fabricdesign.model.media import CABLE_NS_PER_M
 from fabricdesign.model.routing import FULL_ROCE_MTU
 
 Pauses = Literal["no", "maybe", "yes"]
@@ -41,6 +42,34 @@ class IncastOutcome:
     """Whether PFC pauses the senders. It is `maybe` where the peak is too near the threshold to tell."""
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PauseDepths(ColumnTable):
+    """How deep an incast's queue is as PFC acts, with a row for each row of `Buffers`."""
+
+    first_pause_bytes: Ints
+    """From here, the busiest ingress port may send a pause."""
+    pause_bytes: Ints
+    """Here they all do."""
+    paused_bytes: Ints
+    """Here the pauses have taken effect."""
+
+
+def _pause_depths(network: Network, buffers: Buffers, traffic: IncastTraffic, port_gbps: Ints) -> PauseDepths:
+    ingress = incast_ingress(network.fabric, buffers.device, traffic)
+    pool_bytes = buffers.pool_bytes.astype(float)
+    pause_bytes = ingress.ports * pause_threshold_bytes(pool_bytes, buffers.alpha, ingress.ports)
+    ports_as_busy = 1 / ingress.busiest_share
+    first_pause_bytes = ports_as_busy * pause_threshold_bytes(pool_bytes, buffers.alpha, ports_as_busy)
+    # The senders go on for a link's round trip after a pause.
+    round_trip_us = 2 * (buffers.longest_m * CABLE_NS_PER_M + SWITCH_NS[network.fabric.protocol] + FEC_NS) / 1000
+    late_bytes = np.minimum(ingress.ports, traffic.senders) * port_gbps * RATE_PER_GBPS * round_trip_us
+    return PauseDepths(
+        first_pause_bytes=first_pause_bytes.astype(np.int64),
+        pause_bytes=pause_bytes.astype(np.int64),
+        paused_bytes=np.minimum(pause_bytes + late_bytes, buffers.buffer_bytes).astype(np.int64),
+    )
+
+
 class Incasts:
     """One incast, to the slowest port of each switch in turn. A switch is a row of `buffers`."""
 
@@ -49,18 +78,20 @@ class Incasts:
         self.buffers = buffers
         self.traffic = traffic
         fabric = network.fabric
+        port_gbps = np.tile(fabric.links.speed_gbps, 2)
+        self._slowest_gbps = least(fabric.end_device, port_gbps, len(fabric.devices))[buffers.device]
+        self.depths = _pause_depths(network, buffers, traffic, self._slowest_gbps)
         self._sender_gbps = int(fabric.links.speed_gbps[fabric.link_tier == SERVER].max(initial=0))
         # Both are rounded, so that all switches, and designs that differ by a few meters of cable, share their runs.
-        deepest_bytes = _LIMIT_OVER_PAUSE * buffers.paused_bytes.max(initial=0)
+        deepest_bytes = _LIMIT_OVER_PAUSE * self.depths.paused_bytes.max(initial=0)
         self._limit_bytes = _LIMIT_STEP_BYTES * math.ceil(deepest_bytes / _LIMIT_STEP_BYTES)
         self._round_trip_us = round(round_trip_s(network) * 1e6, 1)
 
     def alike(self, rows: Ints) -> list[Ints]:
         """Group the switches whose queues behave alike, and put the first to pause at the head of each group."""
-        buffers = self.buffers
-        rows = rows[np.argsort(buffers.pause_bytes[rows], kind="stable")]
-        model_number = self.network.fabric.model_number[buffers.device[rows]]
-        firsts, group = distinct_rows(model_number, buffers.slowest_gbps[rows])
+        rows = rows[np.argsort(self.depths.pause_bytes[rows], kind="stable")]
+        model_number = self.network.fabric.model_number[self.buffers.device[rows]]
+        firsts, group = distinct_rows(model_number, self._slowest_gbps[rows])
         return [rows[group == number] for number in range(len(firsts))]
 
     def outcome(self, row: int) -> IncastOutcome:
@@ -88,21 +119,21 @@ class Incasts:
             senders=self.traffic.senders,
             queue_pairs=self.traffic.queue_pairs,
             sender_gbps=self._sender_gbps,
-            marking=min(policy.markings, key=lambda marking: abs(marking.gbps - self.buffers.slowest_gbps[row])),
+            marking=min(policy.markings, key=lambda marking: abs(marking.gbps - self._slowest_gbps[row])),
             round_trip_us=self._round_trip_us,
             packet_bytes=FULL_ROCE_MTU,
             window_bytes=self.traffic.window_bytes,
         )
 
     def _outcome(self, row: int, load: IncastLoad, model: NicModel | None) -> IncastOutcome:
-        buffers = self.buffers
+        depths = self.depths
         peaks = queue_peaks(load, model, self._limit_bytes)
-        paused_bytes = int(buffers.paused_bytes[row])
+        paused_bytes = int(depths.paused_bytes[row])
         return IncastOutcome(
             nic_model=model.id if model else None,
             first_burst_bytes=min(round(peaks.first_burst_bytes), paused_bytes),
             peak_bytes=min(round(peaks.peak_bytes), paused_bytes),
-            pauses=pauses(load, peaks, buffers.first_pause_bytes[row], buffers.pause_bytes[row]),
+            pauses=pauses(load, peaks, depths.first_pause_bytes[row], depths.pause_bytes[row]),
         )
 
 

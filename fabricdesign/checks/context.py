@@ -175,13 +175,12 @@ class RuleContext(FabricContext):
         return analysis.worst_failures(limit.fabric, self.design.floor, limit.bisection.lower_gbps, self._routers)
 
     @cached_property
-    def incasts(self) -> Incasts:
-        traffic = incast_traffic(self.design, self.network)
-        return Incasts(self.network, analysis.buffers(self.network, traffic), traffic)
-
-    @property
     def buffers(self) -> analysis.Buffers:
-        return self.incasts.buffers
+        return analysis.buffers(self.network)
+
+    @cached_property
+    def incasts(self) -> Incasts:
+        return Incasts(self.network, self.buffers, incast_traffic(self.design, self.network))
 
     @cached_property
     def platform_support(self) -> list[PlatformSupport]:

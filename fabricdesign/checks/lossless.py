@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.analysis import Buffers
-from fabricdesign.analysis.buffers import cable_round_trip_bytes
 from fabricdesign.analysis.latency import round_trip_s
 from fabricdesign.catalog import Switch
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, rule, with_pfc
-from fabricdesign.compiler.lossless.headroom import xoff_bytes as port_xoff_bytes
+from fabricdesign.compiler.lossless.headroom import STOCK_CABLE_M, in_flight_bytes, xoff_bytes
 from fabricdesign.enums import NetworkName
 from fabricdesign.intent.schema import Lossless
 from fabricdesign.model import LEAF, SERVER, Bools, Device, Floats, Ints, Marking, QosPolicy, Severity
+from fabricdesign.model.columns import distinct_rows, totals
 from fabricdesign.model.routing import FULL_ROCE_MTU
 from fabricdesign.nos import switch_nos
 from fabricdesign.units import ceil_div, counted
 
 _DSCP_VALUES = 64
 _DCTCP_ROUND_TRIP_PARTS = 7  # Alizadeh et al., SIGCOMM 2010: the threshold must pass C x RTT / 7.
-# Cumulus Linux and Junos assume this length unless told. We know no figure for EOS.
-_STOCK_CABLE_M = 100
 _INCAST_KEYS = ("incast", "nic_model", "window")
 """These keys of `lossless` set nothing, and only describe the incast."""
 _END_TO_END_SETTINGS = {"dscp": "RoCE's DSCP", "priority": "the PFC priority", "cnp_dscp": "the DSCP of CNPs"}
@@ -139,18 +137,46 @@ def _starved_by_headroom(buffers: Buffers) -> Bools:
 def buffer_headroom(context: RuleContext) -> Iterator[Violation]:
     """A switch's cables are too long for its buffer, so it drops lossless packets or always pauses: PFC headroom leaves
     less than one ECN queue, overflows the partition that the config gives it, or is left at the OS's default on a link
-    of over 100 m. The arithmetic is Spectrum's. On other chips it is an estimate, and this is a warning unless the
-    bytes in the cables alone are too many."""
+    of over 100 m. The arithmetic is Spectrum's. On other chips it is an estimate, and this is a warning unless
+    full-size packets would overflow too."""
     yield from _headroom_over_partition(context)
     yield from _headroom_left_at_default(context)
     yield from _headroom_starving_queues(context)
+
+
+def _port_figures(context: RuleContext, ends: Ints, figure: Callable[[Switch, int, float, int], float]) -> Floats:
+    """Work out a figure for each of these switch ports, from its model, speed, cable length and MTU."""
+    fabric = context.fabric
+    device = fabric.end_device[ends]
+    gbps = np.tile(fabric.links.speed_gbps, 2)[ends]
+    length_m = np.tile(context.network.cables.length_m, 2)[ends]
+    mtu = np.concatenate([context.routing.links.a_mtu, context.routing.links.b_mtu])[ends]
+    examples, kind = distinct_rows(fabric.model_number[device], gbps, length_m, mtu)
+    by_kind = []
+    for end in examples:
+        switch = fabric.devices[device[end]].model
+        assert isinstance(switch, Switch)
+        by_kind.append(figure(switch, int(gbps[end]), float(length_m[end]), int(mtu[end])))
+    return np.array(by_kind, float)[kind]
+
+
+def _full_packets_overflow(context: RuleContext, suspects: Bools, room_bytes: Ints) -> Bools:
+    """Find the suspects in which what arrives after a pause on all ports overflows, with no cell half empty."""
+    if not suspects.any():
+        return suspects
+    fabric = context.fabric
+    switches = context.buffers.device
+    ends = np.flatnonzero(np.isin(fabric.end_device, switches[suspects]))
+    arriving_bytes = _port_figures(context, ends, in_flight_bytes)
+    return totals(fabric.end_device[ends], arriving_bytes, len(fabric.devices))[switches] > room_bytes
 
 
 def _headroom_over_partition(context: RuleContext) -> Iterator[Violation]:
     buffers = context.buffers
     excess_bytes = buffers.xoff_bytes - buffers.partition_bytes
     overflows = (buffers.partition_bytes > 0) & (excess_bytes > 0)
-    for group in _by_certainty(buffers, overflows, on_any_chip=buffers.cable_bytes > buffers.partition_bytes):
+    on_any_chip = _full_packets_overflow(context, overflows, buffers.partition_bytes)
+    for group in _by_certainty(buffers, overflows, on_any_chip):
         worst = _row_with_most(excess_bytes, group.rows)
         needed = f"{group.qualifier}{_megabytes(buffers.xoff_bytes[worst])}"
         partition_bytes = buffers.partition_bytes[worst]
@@ -171,16 +197,17 @@ def _headroom_left_at_default(context: RuleContext) -> Iterator[Violation]:
     fabric = context.fabric
     length_m = np.tile(context.network.cables.length_m, 2)
     keeps_default = np.array([device.tier != SERVER and _keeps_default_headroom(device) for device in fabric.devices])
-    ends = keeps_default[fabric.end_device] & (length_m > _STOCK_CABLE_M)
+    ends = keeps_default[fabric.end_device] & (length_m > STOCK_CABLE_M)
     if not ends.any():
         return
-    xoff_bytes = context.lossless.headroom.xoff_bytes.T.ravel()
-    worst = _row_with_most(xoff_bytes, ends)
-    severity = Severity.ERROR if _outgrows_any_default(context, ends) else Severity.WARNING
+    needed_bytes = context.lossless.headroom.xoff_bytes.T.ravel()
+    worst = _row_with_most(needed_bytes, ends)
+    excess_bytes = _port_figures(context, np.flatnonzero(ends), _bytes_over_stock_headroom)
+    severity = Severity.ERROR if excess_bytes.max() > 0 else Severity.WARNING
     message = (
-        f"eos configs set no headroom, though cables exceed {_STOCK_CABLE_M} m on {ends.sum():,} of the ports: "
-        f"one of {length_m[worst]:g} m needs an estimated {xoff_bytes[worst]:,} bytes; "
-        f"with headroom for {_STOCK_CABLE_M} m, it {_drops_text(severity)}"
+        f"eos configs set no headroom, though cables exceed {STOCK_CABLE_M} m on {ends.sum():,} of the ports: "
+        f"one of {length_m[worst]:g} m needs an estimated {needed_bytes[worst]:,} bytes; "
+        f"with headroom for {STOCK_CABLE_M} m, it {_drops_text(severity)}"
     )
     fix = (
         "get the headroom settings for these lengths from Arista, add them in eos/extra.j2 and waive this rule; "
@@ -189,22 +216,16 @@ def _headroom_left_at_default(context: RuleContext) -> Iterator[Violation]:
     yield Violation(context.devices(fabric.end_device[ends]), message, fix, ("site",), severity=severity)
 
 
-def _outgrows_any_default(context: RuleContext, ends: Bools) -> bool:
-    """Tell whether a cable alone holds more than a stock cable's headroom, sized for the smallest packets."""
-    fabric = context.fabric
-    longest = _row_with_most(np.tile(context.network.cables.length_m, 2), ends)
-    row = longest % len(fabric.links)
-    switch = fabric.devices[fabric.end_device[longest]].model
-    assert isinstance(switch, Switch)
-    mtu = int(context.routing.links.a_mtu[row])
-    stock_bytes = port_xoff_bytes(switch, int(fabric.links.speed_gbps[row]), _STOCK_CABLE_M, mtu)
-    return bool(cable_round_trip_bytes(context.network)[row] > stock_bytes)
+def _bytes_over_stock_headroom(switch: Switch, gbps: int, length_m: float, mtu: int) -> float:
+    """Set what arrives in full-size packets against the stock cable's headroom, which allows for the smallest."""
+    return in_flight_bytes(switch, gbps, length_m, mtu) - xoff_bytes(switch, gbps, STOCK_CABLE_M, mtu)
 
 
 def _headroom_starving_queues(context: RuleContext) -> Iterator[Violation]:
     buffers = context.buffers
-    cables_overflow = buffers.cable_bytes > buffers.buffer_bytes
-    for group in _by_certainty(buffers, _starved_by_headroom(buffers), on_any_chip=cables_overflow):
+    starved = _starved_by_headroom(buffers)
+    on_any_chip = _full_packets_overflow(context, starved, buffers.buffer_bytes)
+    for group in _by_certainty(buffers, starved, on_any_chip):
         worst = _row_with_most(buffers.headroom_bytes, group.rows)
         needed = f"{group.qualifier}{_megabytes(buffers.headroom_bytes[worst])}"
         message = (
@@ -226,10 +247,11 @@ def ecn_before_pfc(context: RuleContext) -> Iterator[Violation]:
     buffers = context.buffers
     # `buffer-headroom` already reports the switches that headroom starves.
     has_room = ~_starved_by_headroom(buffers)
-    pauses_first = (buffers.pause_bytes <= buffers.ecn_max_bytes) & context.design.intent.lossless.marks_ecn
+    pause_bytes = context.incasts.depths.pause_bytes
+    pauses_first = (pause_bytes <= buffers.ecn_max_bytes) & context.design.intent.lossless.marks_ecn
     for group in _by_certainty(buffers, pauses_first & has_room):
-        worst = _row_with_most(-buffers.pause_bytes, group.rows)
-        pause = _megabytes(buffers.pause_bytes[worst])
+        worst = _row_with_most(-pause_bytes, group.rows)
+        pause = _megabytes(pause_bytes[worst])
         ecn_max = _megabytes(buffers.ecn_max_bytes[worst])
         yield Violation(
             subject=context.devices(buffers.device[group.rows]),
@@ -254,7 +276,7 @@ def _pauses_in_incast(context: RuleContext, leaves: Ints) -> Iterator[Violation]
         return
     for rows in incasts.alike(leaves):
         outcome = incasts.outcome(rows[0])
-        pause_bytes = buffers.pause_bytes[rows[0]]
+        pause_bytes = incasts.depths.pause_bytes[rows[0]]
         at_once = outcome.first_burst_bytes >= pause_bytes
         if outcome.pauses == "no" or not (at_once or is_described):
             continue

@@ -132,7 +132,7 @@ def buffers_by_tier(review: Review) -> tuple[TierBuffers, ...]:
                 window_bytes=incasts.traffic.window_bytes,
                 incast_bytes=outcomes[0].peak_bytes,
                 incast_range_bytes=(min(peaks_bytes), max(peaks_bytes)),
-                pause_bytes=int(buffers.pause_bytes[row]),
+                pause_bytes=int(incasts.depths.pause_bytes[row]),
                 pauses=outcomes[0].pauses,
                 incasts=outcomes,
                 within_nccl_limit=incasts.within_nccl_limit(row),

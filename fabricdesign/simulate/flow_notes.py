@@ -76,7 +76,7 @@ def _incast_note(design: Design, simulation: Simulation) -> str:
         queue_pairs=simulation.load_balancer.queue_pairs,
         load_balancing=simulation.load_balancer.mode,
     )
-    budget = buffers(network, traffic)
+    budget = buffers(network)
     leaves = np.flatnonzero(network.fabric.tier[budget.device] == LEAF)
     if not len(leaves):
         return f"{shown}: packets would queue and may pause; {bystanders}"

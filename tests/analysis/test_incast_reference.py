@@ -40,7 +40,7 @@ def estimated(case):
         # A message bounds the queue as a window does.
         window_bytes=case["bytes_per_flow"],
     )
-    return Incasts(network, buffers(network, traffic), traffic).outcome(0)
+    return Incasts(network, buffers(network), traffic).outcome(0)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])

@@ -106,7 +106,7 @@ def _shared_buffers(network: Network, devices: Ints, excess_bytes: Ints) -> Pack
     assert network.lossless
     fabric = network.fabric
     switches = [fabric.devices[device] for device in devices.tolist()]
-    known = buffers(network, incast=2)
+    known = buffers(network)
     pool_bytes = np.zeros(len(fabric.devices), np.int64)
     pool_bytes[devices] = [usual_pool_bytes(switch.model) for switch in switches]
     headroom_bytes = totals(fabric.end_device, network.lossless.headroom.xoff_bytes.T.ravel(), len(fabric.devices))

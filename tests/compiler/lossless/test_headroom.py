@@ -6,7 +6,6 @@ import pytest
 from support import design, reference
 
 from fabricdesign.analysis.buffers import buffers
-from fabricdesign.analysis.incast_traffic import incast_traffic
 from fabricdesign.bundle.tables import headroom_csv
 from fabricdesign.compiler.lossless.headroom import port_headroom, xoff_bytes
 from fabricdesign.configs import render_configs
@@ -119,7 +118,7 @@ def test_the_table_has_every_switch_port_and_says_how_sure_it_is(part, basis):
 
 def test_the_junos_partitions_that_are_checked_are_those_that_the_config_sets():
     built = design(gpus=16, switch="qfx5240-64od")
-    figures = buffers(built.gpu_network, incast_traffic(built, built.gpu_network))
+    figures = buffers(built.gpu_network)
     text = next(render_configs(built))[2]
     for name, size_bytes in (("lossless", figures.pool_bytes[0]), ("lossless-headroom", figures.partition_bytes[0])):
         percent = int(re.search(rf"ingress buffer-partition {name} percent (\d+)", text)[1])
