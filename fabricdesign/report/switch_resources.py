@@ -69,7 +69,7 @@ class TierBuffers:
     within_nccl_limit: IncastOutcome | None
     """The incast with NCCL's limit on bytes in flight, or None where the intent states a window."""
     ecn: tuple[Marking, ...]
-    """The ECN thresholds for each speed of the switch's ports."""
+    """The ECN thresholds for each speed of the switch's ports; none with PFC alone."""
 
 
 def route_scale_by_tier(review: Review) -> tuple[TierRouteScale, ...]:
@@ -119,6 +119,7 @@ def buffers_by_tier(review: Review) -> tuple[TierBuffers, ...]:
         switch = fabric.names[buffers.device[row]]
         outcomes = incasts.compared(row)
         peaks_bytes = [outcome.peak_bytes for outcome in outcomes]
+        policy = lossless.policies[switch]
         tiers.append(
             TierBuffers(
                 role=ROLES[tier],
@@ -136,7 +137,7 @@ def buffers_by_tier(review: Review) -> tuple[TierBuffers, ...]:
                 pauses=outcomes[0].pauses,
                 incasts=outcomes,
                 within_nccl_limit=incasts.within_nccl_limit(row),
-                ecn=lossless.policies[switch].markings,
+                ecn=policy.markings if policy.marks_ecn else (),
             )
         )
     return tuple(tiers)
@@ -160,7 +161,7 @@ def lossless_text(tiers: Sequence[TierBuffers]) -> str:
     if tier.basis == "estimate":
         headroom += " (estimate)"
     leaf = tiers[0]
-    marking = f"ECN at {_ecn_text(leaf.ecn[0])}" if leaf.incasts[0].nic_model else "PFC alone"
+    marking = f"ECN at {_ecn_text(leaf.ecn[0])}" if leaf.ecn else "PFC alone"
     incast = f"{leaf.senders}:1 incast queues about {outcome_text(leaf.incasts[0])}"
     return f"{headroom}; {marking}; {incast}, PFC at {_megabytes_text(leaf.pause_bytes)} MB"
 

@@ -14,6 +14,7 @@ import fabricdesign
 from fabricdesign.audit.configs.command import config_audit_result
 from fabricdesign.configs import refusals
 from fabricdesign.configs.platforms.sonic.live_change import tables_patch
+from fabricdesign.report.switch_resources import buffers_by_tier, lossless_text
 from fabricdesign.running.files import read_switches
 
 SMALL = {"gpus": 6, "server": {"gpus": 1}, "topology": {"servers_per_leaf": 2, "uplinks_per_leaf": 2}}
@@ -131,3 +132,9 @@ def test_a_users_template_that_marks_regardless_is_a_warning(condition, severiti
     made = design(**SMALL | SYSTEMS["junos"], lossless=NONE, configs={"templates": {"junos/ecn.j2": text}})
     findings = fabricdesign.review(made).findings
     assert {finding.severity for finding in findings if finding.rule == "own-templates"} == severities
+
+
+def test_the_review_gives_no_thresholds():
+    tiers = buffers_by_tier(fabricdesign.review(built("sonic")))
+    assert {tier.ecn for tier in tiers} == {()}
+    assert "PFC alone" in lossless_text(tiers)
