@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: install-check release-check golden screenshot demo test lint docs bench
+.PHONY: install-check release-check golden screenshot demo test lint docs bench packets
 
 demo: $(VENV)/installed
 	@$(BIN)/fabricdesign build designs/h100-1024.yaml -o build/demo
@@ -21,9 +21,15 @@ bench: $(VENV)/installed
 	$(BIN)/python tests/bench/commands.py $(BENCH_FLAGS)
 	$(BIN)/python tests/bench/media.py
 	$(BIN)/python tests/bench/flows.py
+	$(BIN)/python tests/bench/packets.py
 	$(BIN)/python tests/bench/explore.py
 	$(BIN)/python tests/bench/quotes.py
 	$(BIN)/python tests/bench/running_configs.py
+
+# Every reference case, on a build of the kernel that checks its indexes.
+packets: $(VENV)/installed
+	FABRICDESIGN_ALL_PACKET_CASES=1 NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$(mktemp -d) \
+	  $(BIN)/pytest tests/simulation/packets tests/simulate/packets
 
 install-check:
 	.ci/install-check 3.11 3.13

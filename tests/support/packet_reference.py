@@ -1,14 +1,22 @@
 """Turns the cases of tests/data/packet_reference.yaml into runs of our simulator, and measures them as it does."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import yaml
 
+import fabricdesign
 from fabricdesign.catalog.nic_models import builtin_nic_models
+from fabricdesign.enums import LoadBalancing
+from fabricdesign.simulate.packets.messages import Messages
+from fabricdesign.simulate.packets.options import PacketOptions
+from fabricdesign.simulate.packets.trial import PacketPlan
+from fabricdesign.simulation.delivery import FlowSimulator, LoadBalancer
 from fabricdesign.simulation.packets.engine import run_packets
 from fabricdesign.simulation.packets.setup import NIC, NO_LINK, PacketFlows, PacketLinks, PacketSetup, PacketSwitches
+from fabricdesign.simulation.traffic import Pairs
 
 INCAST_PAIRS_OF_A_VICTIM_CASE = 16
 
@@ -85,3 +93,81 @@ def measured(case, seed=0):
         "last_completion_us": float(run.flows.completion_ns.max()) / 1000,
         "packet_hops": run.packet_hops,
     }
+
+
+SEEDS = 5
+# What may be demanded of a figure under PFC alone and under DCQCN: a share of the reference's, or for a share of line
+# rate the difference. They were set with the reference, before our simulator was written.
+TOLERANCES = {
+    "peak_queue_first_300us_bytes": (0.02, 0.10),
+    "peak_queue_bytes": (0.02, 0.40),
+    "first_pause_us": (0.03, 0.25),
+    "delivered_whole": (0.02, 0.06),
+    "delivered_second_half": (0.02, 0.06),
+    # Under DCQCN none was set, since one late flow decides it. This is that of the first pause.
+    "last_completion_us": (0.01, 0.25),
+}
+
+
+def typical(case):
+    """Give the median of each figure over some seeds. A run without a pause counts as one that pauses last."""
+    seeds = 1 if case["congestion_control"] == "none" else SEEDS
+    runs = [measured(case, seed) for seed in range(seeds)]
+    medians = {name: np.median([np.inf if run[name] is None else run[name] for run in runs]) for name in runs[0]}
+    return {name: None if np.isinf(value) else float(value) for name, value in medians.items()}
+
+
+def deviations(case):
+    """Give how far each of our figures is from the reference's. It is infinite where only one of the two has it."""
+    ours = typical(case)
+    theirs = case["result"]
+    found = {"drops": 0 if bool(ours["drops"]) == bool(theirs["drops"]) else np.inf}
+    for name in TOLERANCES.keys() & theirs.keys():
+        if ours[name] is None or theirs[name] is None:
+            found[name] = 0 if ours[name] is theirs[name] else np.inf
+        elif name.startswith("delivered"):
+            found[name] = ours[name] - theirs[name]
+        else:
+            found[name] = ours[name] / theirs[name] - 1
+    return found
+
+
+def beyond_tolerance(case, found):
+    has_dcqcn = case["congestion_control"] != "none"
+    return {name for name, deviation in found.items() if abs(deviation) > TOLERANCES.get(name, (0, 0))[has_dcqcn]}
+
+
+_HTSIM_PACKET_BYTES = 4160
+_HTSIM_ROUND_TRIP_NS = 11_900
+
+
+@cache
+def _design(topology):
+    return fabricdesign.load(reference()["ns3"]["topologies"][topology]["intent"])
+
+
+def htsim_mean(case, seed):
+    """Run an htsim case on our design of its fabric, with its static thresholds, and give the pairs' mean share."""
+    design = _design("g64" if case["oversubscription"] == 1 else "g64o")
+    pairs = Pairs(*np.array(case["pairs"]).T)
+    mode = next((mode for mode in LoadBalancing if mode in case["id"]), LoadBalancing.ECMP)
+    plan = PacketPlan.of(
+        design,
+        FlowSimulator.of(design),
+        Messages(pairs=pairs, size_bytes=np.full(len(pairs), np.inf)),
+        LoadBalancer(mode, case["qps"]),
+        PacketOptions(nic_model="none", reorders=case["reorder"]),
+        np.random.default_rng(seed),
+    )
+    setup = plan.cut.setup
+    setup = replace(
+        setup,
+        packet_bytes=_HTSIM_PACKET_BYTES,
+        reserve_bytes=103 * _HTSIM_PACKET_BYTES,
+        switches=replace(setup.switches, pool_bytes=setup.switches.pool_bytes * 0),
+        links=replace(setup.links, pause_delay_ns=setup.links.pause_delay_ns * 0),
+        adaptive=replace(setup.adaptive, flowlet_gap_ns=10_000) if mode == LoadBalancing.FLOWLET else setup.adaptive,
+    )
+    run = run_packets(setup, case["us"] * 1000, seed=seed, interval_ns=case["us"] * 1000)
+    lone_flow_bytes = (run.duration_ns - _HTSIM_ROUND_TRIP_NS) / setup.tick_ns * setup.payload_bytes
+    return run.flows.delivered_bytes.sum() / len(pairs) / lone_flow_bytes
