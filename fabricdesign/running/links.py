@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ipaddress import ip_interface
 
 from fabricdesign.importers.names import device_key, port_key
+from fabricdesign.model import CORE, LEAF, ROLES, SPINE
 from fabricdesign.model.discovered import DiscoveredTopology, Interface
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
 from fabricdesign.running.network import RunningLink, RunningNetwork, SwitchPort
 from fabricdesign.running.session_links import links_by_session
 from fabricdesign.running.tiers import find_tiers
 
+_TIER_BY_ROLE = {ROLES[tier]: tier for tier in (LEAF, SPINE, CORE)}
 _LINK_KINDS = ("physical", "lag", "subinterface")
 _LONGEST_DESCRIPTION = 200
 _WORD_START = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]")
@@ -23,11 +25,18 @@ _PORT_AFTER_NAME = re.compile(
 )
 
 
-def link_switches(switches: Sequence[RunningSwitch], cabling: DiscoveredTopology | None = None) -> RunningNetwork:
+def link_switches(
+    switches: Sequence[RunningSwitch],
+    cabling: DiscoveredTopology | None = None,
+    stated_roles: Mapping[str, str] | None = None,
+) -> RunningNetwork:
     """Join switches into a network. A port gets one link at most, from the surest source that has one for it."""
+    stated_roles = stated_roles or {}
+    roles = {**cabling.roles, **stated_roles} if cabling else stated_roles
     ports = PortFinder(switches)
     links: list[RunningLink] = []
     host_ports = set()
+    cabled_ports = set()
     taken: set[tuple[str, str]] = set()
 
     def add(link: RunningLink) -> None:
@@ -43,8 +52,10 @@ def link_switches(switches: Sequence[RunningSwitch], cabling: DiscoveredTopology
         if a and b and "management" not in (a.port.kind, b.port.kind):
             add(RunningLink(a, b, "cables"))
         for near, far in ((a, observed.b), (b, observed.a)):
-            if near and cabling and not ports.switch(far.device) and cabling.roles.get(far.device) == "host":
-                host_ports.add((near.switch.name, near.port.name))
+            if near and not ports.switch(far.device):
+                cabled_ports.add((near.switch.name, near.port.name))
+                if roles.get(far.device) == "host":
+                    host_ports.add((near.switch.name, near.port.name))
     # A LAG's members stand for it.
     for link in links:
         taken.update((end.switch.name, end.port.parent) for end in (link.a, link.b))
@@ -56,8 +67,20 @@ def link_switches(switches: Sequence[RunningSwitch], cabling: DiscoveredTopology
         add(link)
 
     by_name = {switch.name: switch for switch in switches}
-    tiers = find_tiers(by_name, links, host_ports)
-    return RunningNetwork(switches=by_name, links=tuple(links), tiers=tiers, host_ports=frozenset(host_ports))
+    stated_tiers = {
+        switch.name: _TIER_BY_ROLE[role]
+        for device, role in roles.items()
+        if role in _TIER_BY_ROLE and (switch := ports.switch(device))
+    }
+    tiers, doubtful = find_tiers(by_name, links, host_ports, stated_tiers)
+    return RunningNetwork(
+        switches=by_name,
+        links=tuple(links),
+        tiers=tiers,
+        host_ports=frozenset(host_ports),
+        cabled_ports=frozenset(cabled_ports),
+        doubtful_tiers=frozenset(doubtful),
+    )
 
 
 class PortFinder:

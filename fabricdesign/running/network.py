@@ -51,6 +51,10 @@ class RunningNetwork:
     """`LEAF`, `SPINE` or `CORE`, for each switch of which the links show it."""
     host_ports: frozenset[tuple[str, str]] = frozenset()
     """The names of each switch and port on which the cabling shows a host."""
+    cabled_ports: frozenset[tuple[str, str]] = frozenset()
+    """Those on which it shows any device whose config was not read."""
+    doubtful_tiers: frozenset[str] = frozenset()
+    """The switches whose tiers are a guess, since the evidence fits other tiers too."""
 
     @cached_property
     def _far_ends(self) -> dict[tuple[str, str], tuple[SwitchPort, RunningLink]]:
@@ -117,6 +121,16 @@ def address_owners(switches: Iterable[RunningSwitch]) -> Iterator[AddressOwner]:
 def is_shut(port: RunningPort) -> bool:
     """Tell whether a port is known to be shut down."""
     return port.enabled is not None and not port.enabled.value
+
+
+def is_bridged_in_use(port: RunningPort) -> bool:
+    """Tell whether a port bridges for a purpose, as one that only does so by default may not."""
+    return port.is_bridged and bool(port.description or port.access_vlan or port.is_trunk)
+
+
+def share_a_vlan(a: RunningPort, b: RunningPort) -> bool:
+    """Tell whether two ports are known to be access ports of one VLAN number."""
+    return a.access_vlan is not None and b.access_vlan is not None and a.access_vlan.value == b.access_vlan.value
 
 
 def is_drained(switch: RunningSwitch) -> bool:

@@ -6,12 +6,24 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache
+from typing import NamedTuple
 
 from fabricdesign.model import CORE, LEAF, SPINE
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.network import RunningLink, RunningNetwork, SwitchPort
 
 _LEAF_NAME = re.compile(r"(?i)leaf|(?<![a-z])(?:tor|lf)(?![a-z])")
+_UPPER_NAME = re.compile(r"(?i)spine|core|super")
+
+
+class _Evidence(NamedTuple):
+    """What marks switches as leaves, the surest first."""
+
+    stated: Mapping[str, int]
+    sure: Set[str]
+    """Those with cabled hosts, or that end tunnels."""
+    with_host_ports: Set[str]
+    named_as_leaves: Set[str]
 
 
 def fabric_links(links: Sequence[RunningLink]) -> list[RunningLink]:
@@ -58,11 +70,14 @@ def _is_bridged(end: SwitchPort) -> bool:
 
 
 def find_tiers(
-    switches: Mapping[str, RunningSwitch], links: Sequence[RunningLink], host_ports: Set[tuple[str, str]]
-) -> dict[str, int]:
-    """Count each switch's links from the nearest leaf. Switches that no evidence places are left out.
+    switches: Mapping[str, RunningSwitch],
+    links: Sequence[RunningLink],
+    host_ports: Set[tuple[str, str]],
+    stated: Mapping[str, int],
+) -> tuple[dict[str, int], set[str]]:
+    """Count each switch's links from the nearest leaf, and name the switches whose tiers are in doubt.
 
-    Each kind of evidence for a leaf is tried only in the networks where the surer kinds have found none.
+    A stated tier holds. Switches that no evidence places are left out.
     """
     neighbors: dict[str, set[str]] = defaultdict(set)
     linked_ports: set[tuple[str, str]] = set()
@@ -79,17 +94,59 @@ def find_tiers(
     with_tunnels = {name for name, switch in switches.items() if switch.routing.vtep_source}
     with_host_ports = {name for name, switch in switches.items() if _has_host_ports(switch, linked_ports)}
     named_as_leaves = {name for name in switches if is_named_as_leaf(name)}
-    evidence = (with_hosts | with_tunnels, with_host_ports, named_as_leaves)
+    # A spine may have a port to a firewall or a collector.
+    with_host_ports -= {
+        name
+        for name in with_host_ports - named_as_leaves
+        if _UPPER_NAME.search(name) and not named_as_leaves.isdisjoint(neighbors.get(name, ()))
+    }
+    evidence = _Evidence(stated, with_hosts | with_tunnels, with_host_ports, named_as_leaves)
 
     tiers: dict[str, int] = {}
+    doubtful: set[str] = set()
     reached: set[str] = set()
-    for leaves in evidence:
-        distances = _distances(leaves - reached, neighbors)
-        # Evidence that fits every switch of a network tells none of them apart.
-        if leaves is not with_host_ports or any(distances.values()):
-            reached.update(distances)
-            tiers |= {name: LEAF + distance for name, distance in distances.items() if LEAF + distance <= CORE}
-    return {name: tier for name, tier in tiers.items() if name in neighbors}
+    for first in list(neighbors):
+        if first not in reached:
+            members = set(_distances([first], neighbors))
+            reached |= members
+            found, is_doubtful = _place(members, neighbors, evidence)
+            tiers |= found
+            if is_doubtful:
+                doubtful |= members - stated.keys()
+    return tiers, doubtful
+
+
+def _place(members: Set[str], neighbors: Mapping[str, Set[str]], evidence: _Evidence) -> tuple[dict[str, int], bool]:
+    """Give the tiers of one network's switches, and whether they are in doubt."""
+    stated = {name: tier for name, tier in evidence.stated.items() if name in members}
+    leaves = _first_leaves(members, neighbors, evidence)
+    distances = _distances(leaves, neighbors)
+    # Often only some leaves show their hosts. The others lie an even number of links from those.
+    level = {name for name, distance in distances.items() if distance and distance % 2 == 0} - stated.keys()
+    leaves |= level & evidence.named_as_leaves
+    # A switch with the same neighbors as a leaf is a leaf, or else the core of a single pod.
+    uplinks = {frozenset(neighbors[name]) for name in leaves}
+    twins = {name for name in level - leaves if frozenset(neighbors[name]) in uplinks and not _UPPER_NAME.search(name)}
+    leaves |= twins
+    if not level.isdisjoint(leaves):
+        distances = _distances(leaves, neighbors)
+    tiers = {name: LEAF + distance for name, distance in distances.items() if LEAF + distance <= CORE} | stated
+    is_vouched_for = any(name in stated or name in evidence.sure or name in evidence.named_as_leaves for name in leaves)
+    has_few_leaves = 2 * len(leaves) < len(members)
+    return tiers, bool(twins) or len(tiers) < len(members) or (has_few_leaves and not is_vouched_for)
+
+
+def _first_leaves(members: Set[str], neighbors: Mapping[str, Set[str]], evidence: _Evidence) -> set[str]:
+    """Take a network's stated leaves, and those of the surest kind of evidence that it has."""
+    unstated = {name for name in members if name not in evidence.stated}
+    below_spines = {other for name in members if evidence.stated.get(name) == SPINE for other in neighbors[name]}
+    # Evidence that fits every switch of a network tells none of them apart.
+    with_host_ports = frozenset[str]() if members <= evidence.with_host_ports else evidence.with_host_ports
+    leaves = {name for name in members if evidence.stated.get(name) == LEAF}
+    for found in (evidence.sure, with_host_ports, evidence.named_as_leaves):
+        if not unstated.isdisjoint(found):
+            return leaves | (unstated & found)
+    return leaves or {name for name in unstated & below_spines if not _UPPER_NAME.search(name)}
 
 
 def _has_host_ports(switch: RunningSwitch, linked_ports: Set[tuple[str, str]]) -> bool:
@@ -104,7 +161,7 @@ def _has_host_ports(switch: RunningSwitch, linked_ports: Set[tuple[str, str]]) -
             continue
         if port.enabled and not port.enabled.value:
             continue
-        if port.is_bridged and port.description:
+        if port.access_vlan or (port.is_bridged and port.description):
             return True
         if any(peer_addresses.isdisjoint(nearby_addresses(address.value)) for address in port.addresses):
             return True

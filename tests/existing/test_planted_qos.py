@@ -5,8 +5,19 @@ from typing import NamedTuple
 
 import pytest
 from support import reference
-from support.roce_review import main_file, qos_findings, read_bundle, read_text, replaced, serious, with_commands
+from support.roce_review import (
+    context_of,
+    main_file,
+    qos_findings,
+    read_bundle,
+    read_text,
+    replaced,
+    serious,
+    with_commands,
+)
 from support.switch_configs import configs
+
+from fabricdesign.existing.configs.link_settings import speed_mismatch
 
 
 class Mistake(NamedTuple):
@@ -42,11 +53,16 @@ def both(*edits):
 
 LOSSY = "error lossless-consistency"
 DIFFERS = "warning qos-differs"
+QUEUE = "warning roce-queue"
 STARVED = "warning roce-bandwidth"
 ON_A_SPINE = ("weight", "mru", "priority", "no-qos", "ecn-differs", "pfc-off", "balancing")
 SONIC_QOS = ("PORT_QOS_MAP", "QUEUE", "PFC_WD", "BUFFER_PG", "DSCP_TO_TC_MAP", "WRED_PROFILE")
 MISTAKES = {
     "eos": {
+        "queue": Mistake(replaced("^end", "qos map traffic-class 3 to tx-queue 2\nend"), QUEUE, "to tx-queue 2"),
+        "cnp-queue": Mistake(
+            replaced("^end", "qos map traffic-class 6 to tx-queue 3\nend"), "warning cnp-priority", "to tx-queue 3"
+        ),
         "weight": Mistake(
             replaced("bandwidth percent 90", "bandwidth percent 50"), DIFFERS, "bandwidth percent 50", False
         ),
@@ -95,7 +111,12 @@ MISTAKES = {
             False,
         ),
         "capped": Mistake(replaced("percent 90", "percent 90 exact"), STARVED, "exact", False),
-        "mru": Mistake(replaced("011010 pfc", "011010 pfc mru 1500"), DIFFERS, "mru 1500", False),
+        "mru": Mistake(replaced("011010 pfc", "011010 pfc mru 5000"), DIFFERS, "mru 5000", False),
+        "small-mru": Mistake(replaced("011010 pfc", "011010 pfc mru 1500"), "warning class-mtu", "mru 1500", False),
+        "cnp-queue": Mistake(replaced(r"(class CNP queue-num) \d", r"\1 3"), "warning cnp-priority", "CNP queue-num"),
+        "unbound-port": Mistake(
+            replaced(r"^set class-of-service interfaces et-0/0/0\b.*\n", ""), "error pfc-missing", ""
+        ),
         "untrusted": Mistake(replaced(r"^.*unit 0 classifiers dscp.*\n", "", 1), LOSSY, ""),
         "map": Mistake(replaced("forwarding-class ROCE loss", "forwarding-class best-effort loss"), LOSSY, "011010"),
         "priority": Mistake(
@@ -128,6 +149,10 @@ MISTAKES = {
         "watchdog": Mistake(replaced(r"^ +pfc-watchdog: \{state.*\n", "", 1), "warning pfc-watchdog", ""),
     },
     "sonic": {
+        "no-queue-map": Mistake(
+            tables(lambda data: data["PORT_QOS_MAP"]["Ethernet0"].pop("tc_to_queue_map")), QUEUE, "Ethernet0"
+        ),
+        "cnp-queue": Mistake(rows("TC_TO_QUEUE_MAP", **{"6": "3"}), "warning cnp-priority", '"6"'),
         "weight": Mistake(replaced('"weight": "90', '"weight": "50'), DIFFERS, '"weight": "50', False),
         "shaper": Mistake(replaced('"weight": "90"', '"weight": "90", "pir": "125000000"'), STARVED, "pir", False),
         "map": Mistake(rows("DSCP_TO_TC_MAP", **{"26": "0"}), LOSSY, '"26"'),
@@ -215,3 +240,49 @@ def test_a_mistake_in_junipers_back_end(kind):
     texts[name] = IN_JUNIPERS[kind].edit(texts[name])
     switches = {key: read_text(key, "junos.conf", text, "junos") for key, text in texts.items()}
     the_finding(list(switches.values()), switches[name], texts[name], IN_JUNIPERS[kind])
+
+
+def with_edited_leaf(nos, edit):
+    bundle = configs(f"{nos}-two-tier")
+    file = main_file(bundle["leaf001"])
+    others = read_bundle({name: files for name, files in bundle.items() if name != "leaf001"})
+    return [read_text("leaf001", file, edit(bundle["leaf001"][file])), *others]
+
+
+def test_one_activate_cures_a_deactivated_binding():
+    path = "class-of-service interfaces et-0/0/0 congestion-notification-profile"
+    switches = with_edited_leaf("junos", lambda text: f"{text}deactivate {path}\n")
+    [finding] = serious(qos_findings(switches))
+    assert finding.commands == (f"activate {path}",)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "set class-of-service interfaces et-0/0/0 shaping-rate 10g",
+        "set firewall policer SLOW then discard\nset interfaces et-0/0/0 unit 0 family inet policer input SLOW",
+        "set firewall family inet filter F term all then policer SLOW\n"
+        "set interfaces et-0/0/0 unit 0 family inet filter input F",
+    ],
+)
+def test_a_junos_rate_limit_that_one_switch_has(lines):
+    [finding] = serious(qos_findings(with_edited_leaf("junos", lambda text: f"{text}{lines}\n")))
+    assert (finding.rule, *finding.devices) == ("unread-differs", "leaf001")
+
+
+def test_a_junos_policer_of_the_control_plane_is_no_fault():
+    lines = "set firewall filter F term all then policer SLOW\nset interfaces lo0 unit 0 family inet filter input F\n"
+    assert qos_findings(with_edited_leaf("junos", lambda text: text + lines)) == []
+
+
+def test_a_sonic_port_with_pfc_needs_a_map_to_priority_groups():
+    edit = tables(lambda data: data["PORT_QOS_MAP"]["Ethernet0"].pop("tc_to_pg_map"))
+    [slip] = with_edited_leaf("sonic", edit)[0].slips
+    assert "tc_to_pg_map" in slip.message
+
+
+def test_an_eos_link_whose_ends_differ_in_lanes():
+    switches = with_edited_leaf("eos", replaced(r"(spine001.*\n(?: .*\n)*?   speed \d+g)-\d", r"\1-2", 1))
+    [finding] = speed_mismatch.findings(context_of(switches))
+    assert (finding.severity, *finding.devices) == ("warning", "leaf001")
+    assert "on 2 lanes" in finding.message

@@ -1,4 +1,4 @@
-"""The rule on how much of a port RoCE's queue may use."""
+"""Rules on which queue RoCE gets, how much of a port that may use, and the frames that it is sized for."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ from functools import partial
 from fabricdesign.checks.rule import Violation
 from fabricdesign.existing.configs.classification import PacketMark, class_of, settings_of
 from fabricdesign.existing.configs.port_faults import Defect, PortFault, Setting, violations
+from fabricdesign.existing.configs.port_groups import has_pfc
 from fabricdesign.existing.configs.roce_path import roce_paths
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.model import Severity
+from fabricdesign.model.routing import FULL_ROCE_MTU
 from fabricdesign.running.model.qos import PortQos
 from fabricdesign.running.model.values import Value
 
@@ -24,6 +26,54 @@ def roce_bandwidth(context: ConfigContext) -> Iterator[Violation]:
             for defect in _defects(group.qos, path.fabric.mark):
                 faults.append(PortFault(path.fabric, group, defect, Severity.WARNING))
     yield from violations(context.network, faults)
+
+
+@config_rule("roce-queue", Severity.WARNING)
+def roce_queue(context: ConfigContext) -> Iterator[Violation]:
+    """RoCE's class leaves by best effort's queue, or by one with no ECN where its peers use another that has it."""
+    yield from violations(context.network, (fault for path in roce_paths(context) for fault in path.misqueued))
+
+
+@config_rule("class-mtu", Severity.WARNING)
+def class_mtu(context: ConfigContext) -> Iterator[Violation]:
+    """RoCE's lossless class has an MTU (NX-OS's network-qos, Junos's `mru`) below a 4,096-byte RoCE packet, on ports
+    that may take one. PFC's headroom is sized by it."""
+    faults = []
+    for path in roce_paths(context):
+        mark = path.fabric.mark
+        for group in path.sound:
+            setting = _class_mtu(group.qos, mark)
+            if setting is None or not has_pfc(group.qos) or not _has_small_mtu(group.qos, mark):
+                continue
+            port_mtus = [group.switch.ports[name].ip_mtu for name in group.ports]
+            if port_mtus and all(mtu and mtu.value < FULL_ROCE_MTU for mtu in port_mtus):
+                continue
+            defect = Defect(
+                setting,
+                "too small for RoCE's 4,096-byte packets, which may be dropped in spite of PFC",
+                f"give the class the ports' MTU, or at least {FULL_ROCE_MTU}",
+                right=partial(sound_class_mtu, mark=mark),
+            )
+            faults.append(PortFault(path.fabric, group, defect, Severity.WARNING))
+    yield from violations(context.network, faults)
+
+
+def _class_mtu(qos: PortQos, mark: PacketMark) -> Setting | None:
+    mtu = settings_of(qos, class_of(qos, mark)).mtu
+    if mtu is None:
+        return None
+    text = "sets no MTU for RoCE's class" if mtu.value is None else f"gives RoCE's class an MTU of {mtu.value}"
+    return Setting(text, mtu)
+
+
+def sound_class_mtu(qos: PortQos, mark: PacketMark) -> Setting | None:
+    """Describe the MTU of RoCE's class, unless it is too small for RoCE's packets."""
+    return None if _has_small_mtu(qos, mark) else _class_mtu(qos, mark)
+
+
+def _has_small_mtu(qos: PortQos, mark: PacketMark) -> bool:
+    mtu = settings_of(qos, class_of(qos, mark)).mtu
+    return mtu is not None and mtu.value is not None and mtu.value < FULL_ROCE_MTU
 
 
 def _defects(qos: PortQos, mark: PacketMark) -> Iterator[Defect]:

@@ -38,6 +38,11 @@ def settings_of(qos: PortQos, name: Value[str] | None) -> TrafficClass:
     return qos.classes.get(name.value, _UNKNOWN_CLASS) if name else _UNKNOWN_CLASS
 
 
+def queue_of(qos: PortQos, mark: PacketMark) -> Value[int] | None:
+    """Find the queue of a packet's class."""
+    return settings_of(qos, class_of(qos, mark)).queue
+
+
 def is_lossless(qos: PortQos, traffic_class: TrafficClass) -> bool | None:
     """Tell whether a port pauses a class rather than drop it, or give None where that is not known."""
     if traffic_class.no_drop and not traffic_class.no_drop.value:

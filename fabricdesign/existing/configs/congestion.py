@@ -9,7 +9,14 @@ from functools import partial
 
 from fabricdesign.catalog import builtin_catalog
 from fabricdesign.checks.rule import Violation, names_text
-from fabricdesign.existing.configs.classification import PacketMark, class_of, is_lossless, settings_of, trusts_dscp
+from fabricdesign.existing.configs.classification import (
+    PacketMark,
+    class_of,
+    is_lossless,
+    queue_of,
+    settings_of,
+    trusts_dscp,
+)
 from fabricdesign.existing.configs.port_faults import ANY_PORT, Defect, PortFault, Setting, shared_by, violations
 from fabricdesign.existing.configs.port_groups import PortGroup, has_pfc
 from fabricdesign.existing.configs.roce_carriers import name_stem
@@ -18,7 +25,7 @@ from fabricdesign.existing.configs.roce_traffic import USUAL_CNP_QUEUE, RoceFabr
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.model import Severity
 from fabricdesign.model.routing import FULL_ROCE_MTU
-from fabricdesign.running.model.changes import EnableWatchdog, MapDscp, SetEcn
+from fabricdesign.running.model.changes import EnableWatchdog, MapDscp, MapQueue, SetEcn
 from fabricdesign.running.model.qos import Depth, Ecn, PortQos
 from fabricdesign.running.model.values import Value
 
@@ -235,8 +242,8 @@ def ecn_before_pfc(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("cnp-priority", Severity.WARNING)
 def cnp_priority(context: ConfigContext) -> Iterator[Violation]:
-    """CNPs share RoCE's class or best effort's, so they wait behind the congestion that they report; or their queue is
-    not strict, which is a note where no port's is. A fabric that runs PFC alone has no CNPs."""
+    """CNPs share a class or a queue with RoCE or best effort, so they wait behind the congestion that they report; or
+    their queue is not strict, which is a note where no port's is. A fabric that runs PFC alone has no CNPs."""
     faults = []
     for path in roce_paths(context):
         fabric = path.fabric
@@ -247,6 +254,9 @@ def cnp_priority(context: ConfigContext) -> Iterator[Violation]:
         for group in path.sound:
             if defect := _shared_cnp_class(group.qos, fabric, fabric.cnp_dscp):
                 faults.append(PortFault(fabric, group, defect._replace(right=right), Severity.WARNING))
+            elif defect := _shared_cnp_queue(group.qos, fabric, fabric.cnp_dscp):
+                defect = defect._replace(right=right, changes=_cnp_queue_as_on_peers(path, group, fabric.cnp_dscp))
+                faults.append(PortFault(fabric, group, defect, Severity.WARNING))
             elif defect := _weighted_cnps(group.qos, fabric.cnp_dscp):
                 severity = Severity.WARNING if is_strict_somewhere else Severity.NOTE
                 faults.append(PortFault(fabric, group, defect._replace(right=right), severity))
@@ -268,6 +278,35 @@ def _shared_cnp_class(qos: PortQos, fabric: RoceFabric, cnp_dscp: int) -> Defect
                 (MapDscp(port=ANY_PORT, dscp=cnp_dscp, traffic_class=target),) if target else (),
             )
     return None
+
+
+def _shared_cnp_queue(qos: PortQos, fabric: RoceFabric, cnp_dscp: int) -> Defect | None:
+    queue = queue_of(qos, PacketMark(cnp_dscp))
+    if queue is None or not trusts_dscp(qos):
+        return None
+    for owner, mark in (("RoCE", fabric.mark), ("best effort", PacketMark(0))):
+        other = queue_of(qos, mark)
+        if other and other.value == queue.value:
+            cause = other if queue.is_default else queue
+            return Defect(
+                Setting(f"sends CNPs (DSCP {cnp_dscp}) by queue {queue.value}, which {owner} uses", cause),
+                "so they wait behind other traffic",
+                "give their class a strict queue of its own",
+            )
+    return None
+
+
+def _cnp_queue_as_on_peers(path: RocePath, group: PortGroup, cnp_dscp: int) -> tuple[MapQueue, ...]:
+    mark = PacketMark(cnp_dscp)
+    name = class_of(group.qos, mark)
+    taken = {queue.value for other in (mark, path.fabric.mark, PacketMark(0)) if (queue := queue_of(group.qos, other))}
+    for peer in path.sound:
+        if name and peer.switch.dialect == group.switch.dialect and _strict_cnps(peer.qos, path.fabric, cnp_dscp):
+            queue = settings_of(peer.qos, name).queue
+            if queue and queue.value not in taken:
+                return (MapQueue(port=ANY_PORT, traffic_class=name.value, queue=queue.value),)
+            break
+    return ()
 
 
 def _cnp_class(qos: PortQos) -> str | None:
@@ -298,7 +337,7 @@ def _weighted_cnps(qos: PortQos, cnp_dscp: int) -> Defect | None:
 def _strict_cnps(qos: PortQos, fabric: RoceFabric, cnp_dscp: int) -> Setting | None:
     name = class_of(qos, PacketMark(cnp_dscp))
     strict = settings_of(qos, name).strict
-    if name and strict and strict.value and trusts_dscp(qos) and not _shared_cnp_class(qos, fabric, cnp_dscp):
+    if name and strict and strict.value and trusts_dscp(qos) and not has_cnp_defect(qos, fabric):
         return Setting(f"puts them in the strict class {name.value}", name)
     return None
 
@@ -306,7 +345,11 @@ def _strict_cnps(qos: PortQos, fabric: RoceFabric, cnp_dscp: int) -> Setting | N
 def has_cnp_defect(qos: PortQos, fabric: RoceFabric) -> bool:
     """Tell whether `cnp-priority` faults a port."""
     dscp = fabric.cnp_dscp
-    return dscp is not None and bool(_shared_cnp_class(qos, fabric, dscp) or _weighted_cnps(qos, dscp))
+    if dscp is None:
+        return False
+    return bool(
+        _shared_cnp_class(qos, fabric, dscp) or _shared_cnp_queue(qos, fabric, dscp) or _weighted_cnps(qos, dscp)
+    )
 
 
 @config_rule("pfc-watchdog", Severity.WARNING)

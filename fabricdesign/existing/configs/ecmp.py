@@ -66,7 +66,7 @@ def _equal_paths(network: RunningNetwork, switch: RunningSwitch, borders: Set[st
         else:
             # A core reaches a pod through all of its spines, which share an AS.
             downlinks[(tier == CORE and _remote_asn(session)) or far_name][port.name] = session
-    candidates = [EqualPaths(list(uplinks.values()), "uplinks", True)]
+    candidates = [EqualPaths(list(uplinks.values()), "uplinks", switch.name not in network.doubtful_tiers)]
     candidates += [EqualPaths(list(one.values()), "links toward one neighbor", True) for one in downlinks.values()]
     # Of the sessions that leave the set, the fewest are taken, since the others may lead to hosts.
     outside = [one for key, one in unknown.items() if key is not None and len(one) > 1]
@@ -80,7 +80,7 @@ def _equal_paths(network: RunningNetwork, switch: RunningSwitch, borders: Set[st
 def ecmp_width(context: ConfigContext) -> Iterator[Violation]:
     """A switch installs fewer equal-cost paths than it has uplinks, or parallel links down, so some of them carry
     nothing. Defaults count, and so does multipath that stops at neighbors of different ASNs. It is a warning where the
-    neighbors' configs were not given."""
+    neighbors' configs were not given, or the tiers are in doubt, which `--role` settles."""
     yield from merged(ecmp_faults(context.network))
 
 

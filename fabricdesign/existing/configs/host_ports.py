@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from fabricdesign.existing.configs.port_groups import bridges_only_if_told
 from fabricdesign.existing.configs.sessions import bgp_sessions
-from fabricdesign.running.model.switch import RunningPort
-from fabricdesign.running.network import RunningNetwork, is_shut
+from fabricdesign.running.model.switch import RunningPort, RunningSwitch
+from fabricdesign.running.network import RunningNetwork, is_bridged_in_use, is_shut
 from fabricdesign.running.subnets import far_address
 
 
@@ -25,7 +26,9 @@ def host_ports(network: RunningNetwork) -> Mapping[str, Sequence[RunningPort]]:
         found[name] = [
             port
             for port in switch.ports.values()
-            if port.name not in elsewhere and _may_face_hosts(port) and not network.far_end(switch, port.name)
+            if port.name not in elsewhere
+            and _may_face_hosts(network, switch, port)
+            and not network.far_end(switch, port.name)
         ]
     return found
 
@@ -35,7 +38,9 @@ def _is_transit_vlan(network: RunningNetwork, port: RunningPort) -> bool:
     return port.kind == "vlan" and any(far_address(address.value) in network.owners for address in port.addresses)
 
 
-def _may_face_hosts(port: RunningPort) -> bool:
+def _may_face_hosts(network: RunningNetwork, switch: RunningSwitch, port: RunningPort) -> bool:
     if port.kind not in ("physical", "lag", "vlan") or is_shut(port):
         return False
-    return bool(port.addresses or port.shared_addresses or (port.is_bridged and port.description))
+    if port.addresses or port.shared_addresses or is_bridged_in_use(port):
+        return True
+    return port.is_bridged and (bridges_only_if_told(switch) or (switch.name, port.name) in network.cabled_ports)

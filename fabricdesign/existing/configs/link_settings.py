@@ -197,7 +197,8 @@ def _negotiates(link: RunningLink) -> bool:
 
 @config_rule("speed-mismatch", Severity.ERROR)
 def speed_mismatch(context: ConfigContext) -> Iterator[Violation]:
-    """The ends of a link are set to different speeds. It is a warning where both negotiate."""
+    """The ends of a link are set to different speeds. It is a warning where both negotiate, and where one of an EOS
+    switch's links differs only in its lanes, which some optics convert."""
     faults = []
     for mismatch in _mismatches(context.network, lambda port: port.speed_gbps if port.kind == "physical" else None):
         change = SetSpeed(port=mismatch.wrong.port.name, gbps=mismatch.wants.value)
@@ -205,6 +206,22 @@ def speed_mismatch(context: ConfigContext) -> Iterator[Violation]:
         harm = "the link is slow or stays down" if negotiates else "the link stays down"
         faults.append(_fault(mismatch, "speed {:g}G", harm, change, not negotiates))
     yield from merged(faults)
+    yield from merged(_odd_lanes(context.network))
+
+
+def _odd_lanes(network: RunningNetwork) -> Iterator[SwitchFault]:
+    for mismatch in _mismatches(network, lambda port: port.lanes):
+        switch, port = mismatch.wrong
+        speed = port.speed_gbps
+        far_speed = mismatch.right.port.speed_gbps
+        if speed is None or far_speed is None or speed.value != far_speed.value:
+            continue
+        # Switches of two generations differ on all their links, and have optics that convert.
+        like = [other for other in switch.ports.values() if other.speed_gbps and other.speed_gbps.value == speed.value]
+        if any(other.lanes and other.lanes.value == mismatch.wants.value for other in like):
+            change = SetSpeed(port=port.name, gbps=speed.value, lanes=mismatch.wants.value)
+            harm = "the link stays down unless its optics convert"
+            yield _fault(mismatch, f"{speed.value:g}G on {{}} lanes", harm, change, is_certain=False)
 
 
 def _fec(port: RunningPort) -> Value[Fec] | None:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fabricdesign.checks.rule import Violation
-from fabricdesign.existing.configs.bandwidth import roce_weight
+from fabricdesign.existing.configs.bandwidth import roce_weight, sound_class_mtu
 from fabricdesign.existing.configs.classification import (
     PacketMark,
     class_of,
@@ -16,7 +16,7 @@ from fabricdesign.existing.configs.classification import (
     settings_of,
     trusts_dscp,
 )
-from fabricdesign.existing.configs.congestion import has_cnp_defect, overrun_buffer_bytes, sound_ecn
+from fabricdesign.existing.configs.congestion import has_cnp_defect, overrun_buffer_bytes, roce_ecn, sound_ecn
 from fabricdesign.existing.configs.port_faults import (
     ANY_PORT,
     Defect,
@@ -106,7 +106,7 @@ def qos_differs(context: ConfigContext) -> Iterator[Violation]:
     faults: list[PortFault] = []
     for path in roce_paths(context):
         mark = path.fabric.mark
-        for describe in (sound_ecn, _pause_threshold, _scheduling, roce_weight, _class_mtu, _paused_priorities):
+        for describe in (sound_ecn, _pause_threshold, _scheduling, roce_weight, sound_class_mtu, _paused_priorities):
             faults += _differing(context.network, path, partial(describe, mark=mark))
     yield from violations(context.network, faults)
 
@@ -119,14 +119,6 @@ def _pause_threshold(qos: PortQos, mark: PacketMark) -> Setting | None:
 def _scheduling(qos: PortQos, mark: PacketMark) -> Setting | None:
     strict = settings_of(qos, class_of(qos, mark)).strict
     return Setting(f"gives RoCE a {'strict' if strict.value else 'weighted'} queue", strict) if strict else None
-
-
-def _class_mtu(qos: PortQos, mark: PacketMark) -> Setting | None:
-    mtu = settings_of(qos, class_of(qos, mark)).mtu
-    if mtu is None:
-        return None
-    text = "sets no MTU for RoCE's class" if mtu.value is None else f"gives RoCE's class an MTU of {mtu.value}"
-    return Setting(text, mtu)
 
 
 def _paused_priorities(qos: PortQos, mark: PacketMark) -> Setting | None:
@@ -156,7 +148,7 @@ def _differing(
         for odd in _odd_groups(values, everywhere):
             setting = settings[odd.group.qos]
             usual = settings[odd.usual.qos]
-            if setting and usual:
+            if setting and usual and not _loses_ecn_by(odd.group.qos, path.fabric.mark, setting):
                 name = class_of(odd.group.qos, path.fabric.mark)
                 ecn = usual.value.value
                 changes = (
@@ -164,6 +156,12 @@ def _differing(
                 )
                 defect = Defect(setting, "unlike its peers", f"set it as on {group_name(odd.usual)}", changes)
                 yield _fault(path.fabric, odd, defect, usual)
+
+
+def _loses_ecn_by(qos: PortQos, mark: PacketMark, setting: Setting) -> bool:
+    """Tell whether `ecn-missing` blames the same line, as it does where a port has the wrong policy."""
+    ecn = roce_ecn(qos, mark)
+    return ecn is not None and ecn.value is None and ecn.place == setting.value.place
 
 
 def _faces_hosts(group: PortGroup) -> bool:

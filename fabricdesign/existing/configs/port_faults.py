@@ -17,6 +17,7 @@ from fabricdesign.running.model.changes import (
     EnableWatchdog,
     MakeLossless,
     MapDscp,
+    MapQueue,
     SetEcn,
     TrustDscp,
 )
@@ -24,7 +25,7 @@ from fabricdesign.running.model.qos import PortQos
 from fabricdesign.running.model.values import Value
 from fabricdesign.running.network import RunningNetwork, SwitchPort
 
-QosChange = TrustDscp | MapDscp | MakeLossless | SetEcn | EnableWatchdog | DisableLinkPause
+QosChange = TrustDscp | MapDscp | MapQueue | MakeLossless | SetEcn | EnableWatchdog | DisableLinkPause
 ANY_PORT = ""
 """The port of a `Defect`'s change, which is made on each port in turn."""
 _MOST_REPORTED_APART = 2

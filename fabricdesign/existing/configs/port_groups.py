@@ -8,7 +8,7 @@ from typing import Literal
 
 from fabricdesign.running.model.qos import PortQos
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
-from fabricdesign.running.network import RunningNetwork
+from fabricdesign.running.network import RunningNetwork, is_bridged_in_use
 from fabricdesign.running.tiers import nearby_addresses
 
 Faces = Literal["switch", "router", "host", "unknown"]
@@ -32,6 +32,11 @@ class PortGroup:
 def has_pfc(qos: PortQos) -> bool:
     """Tell whether a port is known to send pauses."""
     return bool(qos.sends_pause and qos.sends_pause.value)
+
+
+def bridges_only_if_told(switch: RunningSwitch) -> bool:
+    """Tell whether it takes a line to make a port of this switch bridge."""
+    return switch.dialect not in _BRIDGED_BY_DEFAULT
 
 
 def port_groups(network: RunningNetwork, switch: RunningSwitch) -> list[PortGroup]:
@@ -59,7 +64,9 @@ def port_groups(network: RunningNetwork, switch: RunningSwitch) -> list[PortGrou
                     return "router"
         if port.description or port.parent or port.addresses or len(units) > 1:
             return "host"
-        if port.is_bridged and switch.dialect not in _BRIDGED_BY_DEFAULT:
+        if is_bridged_in_use(port) or (switch.name, port.name) in network.cabled_ports:
+            return "host"
+        if port.is_bridged and bridges_only_if_told(switch):
             return "host"
         return "unknown"
 

@@ -29,6 +29,7 @@ from fabricdesign.running.batches import alongside
 from fabricdesign.running.files import read_switches
 from fabricdesign.running.links import PortFinder, link_switches
 from fabricdesign.running.model.routing import DEFAULT_VRF
+from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.network import RunningNetwork, is_drained
 
 CONFIG_RULES = {rule.name: rule for topic in (*TOPICS, input_rules) for rule in rules_in(topic)}
@@ -94,7 +95,7 @@ def review_running_configs(paths: Sequence[Path], options: ConfigOptions) -> Con
     if options.cables:
         cabling = read_discovered_topology(paths, options.import_options, only=set(read.other_files))
     context = ConfigContext(
-        network=link_switches(read.switches, cabling),
+        network=link_switches(read.switches, cabling, _stated_roles(read.switches, cabling, options)),
         roce_dscp=options.roce_dscp,
         cnp_dscp=options.cnp_dscp,
         problems=read.problems,
@@ -116,6 +117,17 @@ def review_running_configs(paths: Sequence[Path], options: ConfigOptions) -> Con
 
 def _findings_of(topics: Iterable[ModuleType], context: ConfigContext) -> list[Finding]:
     return [finding for topic in topics for rule in rules_in(topic) for finding in rule.findings(context)]
+
+
+def _stated_roles(
+    switches: Sequence[RunningSwitch], cabling: DiscoveredTopology | None, options: ConfigOptions
+) -> dict[str, str]:
+    if not options.roles:
+        return {}
+    devices = {switch.name for switch in switches}
+    if cabling:
+        devices.update(end.device for link in cabling.links for end in (link.a, link.b))
+    return StatedFacts.parse(options.roles).roles_of(sorted(devices))
 
 
 def _review_links(

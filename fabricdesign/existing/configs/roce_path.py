@@ -18,13 +18,14 @@ from fabricdesign.existing.configs.port_faults import Defect, PortFault, Setting
 from fabricdesign.existing.configs.port_groups import PortGroup
 from fabricdesign.existing.configs.roce_carriers import name_stem, names_side_network
 from fabricdesign.existing.configs.roce_hop import Hop, ignores_pauses, lossy_class, other_priority, pfc_off, untrusted
+from fabricdesign.existing.configs.roce_queues import wrong_queues
 from fabricdesign.existing.configs.roce_traffic import RoceFabric, port_count, roce_traffic
 from fabricdesign.existing.configs.rule import ConfigContext
 from fabricdesign.model import LEAF, Severity
 from fabricdesign.running.model.qos import PortQos
-from fabricdesign.running.model.switch import RunningSwitch
+from fabricdesign.running.model.switch import RunningPort
 from fabricdesign.running.model.values import Value
-from fabricdesign.running.network import RunningNetwork
+from fabricdesign.running.network import RunningNetwork, share_a_vlan
 
 HopCheck = Callable[[PortQos, Hop], Defect | None]
 _LOSSLESS_CHECKS = (pfc_off, untrusted, lossy_class, other_priority, ignores_pauses)
@@ -37,9 +38,10 @@ class RocePath:
 
     fabric: RoceFabric
     sound: tuple[PortGroup, ...]
-    """The ports with no known fault in classifying or pausing it, which are all that later rules judge."""
+    """The ports with no known fault in classifying, queuing or pausing it, which are all that later rules judge."""
     without_pfc: tuple[PortFault, ...] = ()
     inconsistent: tuple[PortFault, ...] = ()
+    misqueued: tuple[PortFault, ...] = ()
     lossy_throughout: PortFault | None = None
     """One port's fault, which stands for all where the fabric as a whole is not lossless."""
 
@@ -75,7 +77,15 @@ def _follow(network: RunningNetwork, fabric: RoceFabric) -> RocePath:
             defect = defect._replace(harm=f"{defect.harm}, and only the NICs' settings can tell which switch is wrong")
         fault = PortFault(fabric, replace(group, ports=ports), defect, severity)
         (without_pfc if check is pfc_off else inconsistent).append(fault)
-    return RocePath(fabric=fabric, sound=sound, without_pfc=tuple(without_pfc), inconsistent=tuple(inconsistent))
+    misqueued = tuple(wrong_queues(fabric, sound))
+    faulted = {fault.group for fault in misqueued}
+    return RocePath(
+        fabric=fabric,
+        sound=tuple(group for group in sound if group not in faulted),
+        without_pfc=tuple(without_pfc),
+        inconsistent=tuple(inconsistent),
+        misqueued=misqueued,
+    )
 
 
 def _first_defect(qos: PortQos, hop: Hop) -> tuple[HopCheck, Defect] | None:
@@ -187,20 +197,30 @@ class _Scale:
 
     def _has_lossless_twin(self, group: PortGroup) -> bool:
         """Tell whether a port with the same use is lossless: on this switch, or in the same place on a peer."""
-        uses = {name: _use(group.switch, name) for name in group.ports}
-        wanted = set(uses.values())
+        ports = {name: group.switch.ports[name] for name in group.ports}
+        wanted = {_use(port) for port in ports.values()}
+        uses_and_vlans = {_use_and_vlan(port) for port in ports.values()}
         for other in self._lossless_groups[self._kind(group)]:
-            is_same_switch = other.switch is group.switch
-            names = other.ports if is_same_switch else uses.keys() & other.ports
-            if any(_use(other.switch, name) in wanted for name in names):
-                return True
+            if other.switch is group.switch:
+                if any(_use_and_vlan(other.switch.ports[name]) in uses_and_vlans for name in other.ports):
+                    return True
+                continue
+            for name in ports.keys() & other.ports:
+                twin = other.switch.ports[name]
+                if _use(twin) in wanted or (not twin.description and share_a_vlan(twin, ports[name])):
+                    return True
         return False
 
 
-def _use(switch: RunningSwitch, name: str) -> tuple[str, bool, bool]:
+def _use(port: RunningPort) -> tuple[str, bool, bool]:
     """Sum up what a port is for: its description without numbers, and whether it is in a LAG or bridged."""
-    port = switch.ports[name]
     return name_stem(port.description), bool(port.parent), port.is_bridged
+
+
+def _use_and_vlan(port: RunningPort) -> tuple[object, ...]:
+    """Tell a switch's undescribed ports apart by their VLAN."""
+    vlan = port.access_vlan.value if port.access_vlan and not port.description else None
+    return _use(port), vlan
 
 
 def _lossy_rewrites(network: RunningNetwork, fabric: RoceFabric, sound: Sequence[PortGroup]) -> Iterator[PortFault]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from fabricdesign.checks.rule import Violation
 from fabricdesign.existing.configs.ecmp import ecmp_faults, equal_paths
 from fabricdesign.existing.configs.host_ports import host_ports
+from fabricdesign.existing.configs.host_vlans import small_bridged_ports
 from fabricdesign.existing.configs.peers import rank_of, system_of
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.existing.configs.session_fixes import SessionFixes
@@ -91,10 +92,11 @@ def _bfd_faults(network: RunningNetwork) -> Iterator[SwitchFault]:
 
 
 def _host_mtus(network: RunningNetwork) -> Iterator[_Setting]:
+    faulted = {(fault.switch.name, fault.part) for fault in small_bridged_ports(network)}
     for name, ports in host_ports(network).items():
         switch = network.switches[name]
         for port in ports:
-            if port.ip_mtu and not (port.kind == "physical" and port.parent):
+            if port.ip_mtu and not (port.kind == "physical" and port.parent) and (name, port.name) not in faulted:
                 speed_gbps = port.speed_gbps.value if port.speed_gbps else None
                 yield _Setting(switch, (port.kind, port.is_bridged, speed_gbps), port.name, port.ip_mtu)
 

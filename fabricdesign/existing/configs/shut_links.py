@@ -136,7 +136,7 @@ def leaf_cut_off(context: ConfigContext) -> Iterator[Violation]:
         message += "the port or BGP is shut down"
         if first.switch is not leaf:
             message += f" at the far end, as on {first.switch.name}"
-        severity = Severity.NOTE if is_drained(leaf) else link_severity(links[0])
+        severity = Severity.NOTE if is_drained(leaf) else link_severity(links[0], name not in network.doubtful_tiers)
         fix = "enable them, or leave its config out if it is out of use"
         lines = () if is_drained(leaf) else commands(leaf, _enabling(network, leaf, links))
         yield Violation(blamed(leaf, first.place), message, fix, severity=severity, commands=lines)

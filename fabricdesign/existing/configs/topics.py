@@ -14,6 +14,7 @@ from fabricdesign.existing.configs import (
     congestion,
     ecmp,
     evpn,
+    host_vlans,
     link_settings,
     lossless,
     peers,
@@ -27,6 +28,7 @@ QOS_TOPICS: tuple[ModuleType, ...] = (lossless, congestion, bandwidth, peers)
 """These share the search for RoCE's paths, and the others that for BGP sessions, so each group can have a core."""
 ROUTING_TOPICS: tuple[ModuleType, ...] = (
     link_settings,
+    host_vlans,
     shut_links,
     addresses,
     bgp_neighbors,

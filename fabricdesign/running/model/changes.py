@@ -29,6 +29,7 @@ class SetMtu:
 class SetSpeed:
     port: str
     gbps: float
+    lanes: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +64,15 @@ class MapDscp:
     port: str
     dscp: int
     traffic_class: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapQueue:
+    """Send a class out by a queue."""
+
+    port: str
+    traffic_class: str
+    queue: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -220,6 +230,7 @@ Change = (
     | LeaveVrf
     | TrustDscp
     | MapDscp
+    | MapQueue
     | MakeLossless
     | SetEcn
     | EnableWatchdog

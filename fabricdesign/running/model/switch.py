@@ -45,6 +45,12 @@ class RunningPort(NamedTuple):
     """A subinterface's port, or a member's LAG."""
     qos: PortQos | None = None
     """It is None where QoS does not apply, as on a loopback, or where nothing is known of it."""
+    access_vlan: Value[int] | None = None
+    """The VLAN that a line gives an access port. Only EOS's and NX-OS's are read."""
+    is_trunk: bool = False
+    """Whether a line makes it a trunk, on EOS and NX-OS."""
+    lanes: Value[int] | None = None
+    """The electrical lanes that its speed names, on EOS."""
 
 
 class NameUse(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from ipaddress import ip_address, ip_interface
 
@@ -124,6 +124,12 @@ def common_meaning(statement: Statement) -> Meaning:
             return {"enabled": Mark.DEFAULT if statement.is_reset else statement.is_negated}
         case ("switchport",):
             return {"switchport": Mark.DEFAULT if statement.is_reset else not statement.is_negated}
+        case ("switchport", "access", "vlan", *_) if statement.is_negated:
+            return {"access vlan": Mark.DEFAULT}
+        case ("switchport", "access", "vlan", vlan) if vlan.isdecimal():
+            return {"access vlan": words.number(vlan, words.MAX_VLAN)}
+        case ("switchport", "mode", *mode):
+            return {"trunk": unless_negated(statement, mode[:1] == ["trunk"])}
         case ("mtu" | "channel-group" as key, *_) if statement.is_negated:
             return {key: Mark.DEFAULT}
         case ("mtu", size):
@@ -181,6 +187,8 @@ def build_port(interface: Interface, defaults: Settings, qos: Mapping[str, PortQ
     parent = value_of(settings, "lag", "")
     if interface.kind == "subinterface":
         parent = interface.name.partition(".")[0]
+    is_bridged = value_of(settings, "switchport", False)
+    is_trunk = is_bridged and value_of(settings, "trunk", False)
     return RunningPort(
         name=interface.name,
         kind=interface.kind,
@@ -194,10 +202,34 @@ def build_port(interface: Interface, defaults: Settings, qos: Mapping[str, PortQ
         addresses=own,
         shared_addresses=tuple([_with_length(address, own) for address in shared]),
         vrf=vrf.value if vrf else DEFAULT_VRF,
-        is_bridged=value_of(settings, "switchport", False),
+        is_bridged=is_bridged,
         parent=parent,
         qos=qos.get(interface.name),
+        access_vlan=settings.get("access vlan") if is_bridged and not is_trunk else None,
+        is_trunk=is_trunk,
+        lanes=settings.get("lanes"),
     )
+
+
+def note_vlans(lines: Iterable[Line], ports: Iterable[RunningPort], notes: Notes) -> None:
+    """Note the VLANs of access ports in use, and the lines that define them. VLAN 1 needs none."""
+    used = [port.access_vlan for port in ports if port.access_vlan and (not port.enabled or port.enabled.value)]
+    if not used:
+        return
+    wanted = {vlan.value for vlan in used} - {1}
+    for line in lines:
+        match line.statement.words:
+            case ("vlan", listed, *_) if listed[0].isdecimal():
+                try:
+                    defined = wanted.intersection(words.numbers(line.statement.words[1:], words.MAX_VLAN))
+                except ValueError:
+                    # It may define any of them.
+                    return
+                for number in defined:
+                    notes.define("vlan", str(number), line)
+    for vlan in used:
+        if vlan.value in wanted:
+            notes.refer("vlan", str(vlan.value), vlan.line)
 
 
 def _with_length(shared: Value[str], own: tuple[Value[str], ...]) -> Value[str]:

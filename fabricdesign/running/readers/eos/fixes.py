@@ -51,6 +51,10 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
             return _session_fix(switch, change) if router_opener(switch) else []
         case changes.SetSpeed():
             return _speed_fix(switch, change)
+        case changes.MapQueue():
+            port = switch.ports.get(change.port)
+            command = port.qos.names["queue command"] if port and port.qos else ""
+            return [f"qos map traffic-class {change.traffic_class} to {command or 'tx-queue'} {change.queue}"]
         case changes.SetFec():
             return _on_port(change.port, _fec_commands(switch, change))
         case changes.LeaveVrf():
@@ -79,6 +83,8 @@ def _fec_commands(switch: RunningSwitch, change: changes.SetFec) -> list[str]:
 
 def _speed_fix(switch: RunningSwitch, change: changes.SetSpeed) -> list[str]:
     """Spell a speed as the switch's other ports do, if all agree that negotiate as this port does."""
+    if change.lanes:
+        return _on_port(change.port, [f"speed {change.gbps:g}g-{change.lanes}"])
     spellings = switch.names.get(f"speed {change.gbps:g}", "").splitlines()
     port = switch.ports.get(change.port)
     if len(spellings) > 1 and port and port.negotiates:

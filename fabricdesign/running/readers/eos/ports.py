@@ -14,7 +14,7 @@ from fabricdesign.running.readers.blocks.statements import Statement
 from fabricdesign.running.readers.blocks.tree import Line
 from fabricdesign.running.readers.eos.grammar import PORT_NAMES
 
-_SPEED = re.compile(r"([0-9]{1,6}(?:\.[0-9])?)([mgt]?)(?:full|half|-[0-9]{1,2})?")
+_SPEED = re.compile(r"([0-9]{1,6}(?:\.[0-9])?)([mgt]?)(?:full|half|-([0-9]{1,2}))?")
 _QUEUE_COMMANDS = frozenset({"tx-queue", "uc-tx-queue", "mc-tx-queue"})
 _MBPS_BY_UNIT = {"": 1, "m": 1, "g": 1000, "t": 1_000_000}
 _NO_BEARING = re.compile(
@@ -23,7 +23,7 @@ _NO_BEARING = re.compile(
 )
 _SETTINGS_BY_COMMAND = {
     "mtu": ("mtu",),
-    "speed": ("speed", "negotiates"),
+    "speed": ("speed", "negotiates", "lanes"),
     "error-correction": ("fec",),
     "qos": ("qos trust",),
     "priority-flow-control": ("qos pfc doubt",),
@@ -80,15 +80,16 @@ def _meaning(statement: Statement) -> Meaning:
 
 def _speed_meaning(statement: Statement, rest: list[str]) -> Meaning:
     if statement.is_negated:
-        return {"speed": Mark.DEFAULT, "negotiates": Mark.DEFAULT}
+        return {"speed": Mark.DEFAULT, "negotiates": Mark.DEFAULT, "lanes": Mark.DEFAULT}
     speeds = [word.lower() for word in rest if word not in ("forced", "auto", "sfp-1000baset")]
     if "auto" in rest and len(speeds) != 1:
-        return {"speed": Mark.DEFAULT, "negotiates": True}
+        return {"speed": Mark.DEFAULT, "negotiates": True, "lanes": Mark.DEFAULT}
     match = _SPEED.fullmatch(" ".join(speeds))
     if not match:
         raise ValueError
     gbps = float(match[1]) * _MBPS_BY_UNIT[match[2]] / 1000
-    return {"speed": gbps, "negotiates": "auto" in rest, "speed command": statement.text}
+    lanes = int(match[3]) if match[3] else Mark.DEFAULT
+    return {"speed": gbps, "lanes": lanes, "negotiates": "auto" in rest, "speed command": statement.text}
 
 
 def _fec_meaning(statement: Statement, rest: list[str]) -> Meaning:

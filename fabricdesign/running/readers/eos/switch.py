@@ -17,6 +17,7 @@ from fabricdesign.running.readers.blocks.interfaces import (
     Interfaces,
     build_port,
     first_address,
+    note_vlans,
     share_addresses,
     vrf_name,
 )
@@ -73,6 +74,7 @@ class _Reader:
         for profile in self.qos.profiles.values():
             self.qos.refer(profile.settings)
         ports = self._ports(has_start)
+        note_vlans(self.tree.lines, ports.values(), notes)
         routing = self._routing(ports, has_start, is_whole)
         if is_whole:
             self._note_routing_off()

@@ -116,7 +116,7 @@ def _merged(entries: list[Node], number: str, member_entries: list[Node]) -> dic
                         settings.setdefault(UNREAD if kind == UNREAD else f"{keyword} {kind}", profile)
                         if level is entry and keyword == "classifiers":
                             settings.setdefault("classifiers on port", node)
-                elif keyword != "unit":
+                elif keyword not in ("unit", "shaping-rate"):
                     settings.setdefault(keyword, node)
     for entry in member_entries:
         for keyword in _PORT_SETTINGS:

@@ -49,6 +49,8 @@ def _commands(switch: RunningSwitch, change: changes.Change) -> list[str]:
             return _mtu(switch, change)
         case changes.SetSpeed():
             return _speed(switch, change)
+        case changes.MapQueue():
+            return [f"set class-of-service forwarding-classes class {change.traffic_class} queue-num {change.queue}"]
         case changes.SetFec():
             return _fec(switch, change)
         case changes.SetAddress():

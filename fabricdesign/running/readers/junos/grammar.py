@@ -62,9 +62,12 @@ _ADDRESS = _block(
     other=SKIP,
 )
 _FILTERS = _block(values="input output", lists="input-list output-list", other=SKIP)
-_IP_FAMILY = _block({"address": _named(_ADDRESS), "filter": _FILTERS}, values="mtu", other=SKIP)
+_POLICERS = _block(values="input output", other=SKIP)
+_IP_FAMILY = _block({"address": _named(_ADDRESS), "filter": _FILTERS, "policer": _POLICERS}, values="mtu", other=SKIP)
 _SWITCHING = _block(
-    {"vlan": _block(lists="members"), "filter": _FILTERS}, values="interface-mode port-mode", other=SKIP
+    {"vlan": _block(lists="members"), "filter": _FILTERS, "policer": _POLICERS},
+    values="interface-mode port-mode",
+    other=SKIP,
 )
 _UNIT = _block(
     {
@@ -114,10 +117,11 @@ _COS_INTERFACE = _block(
     {
         **_COS_UNIT.keywords,
         "unit": _named(_COS_UNIT),
+        "shaping-rate": _OPAQUE,
         "forwarding-class-set": _named(_block(values="output-traffic-control-profile")),
     },
     values="scheduler-map congestion-notification-profile output-traffic-control-profile",
-    skips="shaping-rate dedicated-buffer-profile excess-bandwidth-share monitoring-profile",
+    skips="dedicated-buffer-profile excess-bandwidth-share monitoring-profile",
 )
 _PFC_INPUT = _block({"code-point": _named(_block(flags="pfc", values="mru xon dynamic-threshold"))})
 _PFC_OUTPUT = _block({"code-point": _named(_block(lists="flow-control-queue", flags="pfc"))})
@@ -154,7 +158,7 @@ _CLASS_OF_SERVICE = _block(
         "code-point-aliases": _named(_named(_block(other=VALUE))),
         "forwarding-classes": _block({"class": _named(_CLASS), "queue": _named(_named(_OPAQUE))}),
         "forwarding-class-sets": _named(_block(lists="class")),
-        "traffic-control-profiles": _named(_block(values="scheduler-map", other=SKIP)),
+        "traffic-control-profiles": _named(_block({"shaping-rate": _OPAQUE}, values="scheduler-map", other=SKIP)),
         "congestion-notification-profile": _named(_PFC_PROFILE),
         "drop-profiles": _named(_DROP_PROFILE),
         "schedulers": _named(_SCHEDULER),
@@ -165,7 +169,9 @@ _CLASS_OF_SERVICE = _block(
     skips="""dedicated-buffer dedicated-buffer-profile host-outbound-traffic multi-destination tri-color
     monitoring-profile""",
 )
-_FILTER_TERM = _block({"then": _block(values="forwarding-class dscp", other=SKIP)}, other=SKIP)
+_FILTER_TERM = _block(
+    {"then": _block({"three-color-policer": _OPAQUE}, values="forwarding-class dscp policer", other=SKIP)}, other=SKIP
+)
 _FILTER = _named(_block({"term": _named(_FILTER_TERM)}, other=SKIP))
 _FIREWALL = _block({"filter": _FILTER, "family": _named(_block({"filter": _FILTER}, other=SKIP))}, other=SKIP)
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import count
 
 from fabricdesign.running.model import changes
 from fabricdesign.running.model.qos import PortQos
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.readers.junos import defaults
+from fabricdesign.running.readers.junos.activation import activation_key
 from fabricdesign.running.readers.junos.classes import BUILT_IN_MAPS
 from fabricdesign.running.readers.junos.names import split_unit
 
@@ -15,6 +17,7 @@ QosChange = changes.TrustDscp | changes.MapDscp | changes.MakeLossless | changes
 _SET = "set class-of-service"
 _DELETE = "delete class-of-service"
 _PROFILE = "congestion-notification-profile"
+_SCHEDULING = ("scheduler-map", "output-traffic-control-profile", "forwarding-class-set")
 # Those of Juniper's validated design for AI back ends.
 _FILL_PERCENT = (55, 90)
 _PROBABILITY_PERCENT = 100
@@ -51,6 +54,8 @@ class QosFixes:
         qos = port.qos if port else next(iter(switch.unbound_qos), None)
         if qos is None:
             return []
+        if path := switch.names.get(activation_key(change)):
+            return [f"activate {path}"]
         fixes = cls(switch, change.port, qos)
         match change:
             case changes.TrustDscp():
@@ -89,6 +94,8 @@ class QosFixes:
         if bindings and "wildcard" in names:
             kept = (_PROFILE, "scheduler-map", "classifiers dscp", "classifiers ieee-802.1", "rewrite-rules dscp")
             bindings = {setting: names[setting] for setting in kept if setting in names} | bindings
+        if _PROFILE in bindings and not any(setting.startswith(_SCHEDULING) for setting in (*names, *bindings)):
+            bindings = bindings | self._usual_scheduler_map(bindings[_PROFILE])
         is_on_port = "classifiers on port" in names or any(
             port.qos and "classifiers on port" in port.qos.names for port in self._switch.ports.values()
         )
@@ -98,6 +105,13 @@ class QosFixes:
             unit = f" unit {self._unit}" if is_on_unit else ""
             lines.append(f"{_SET} interfaces {self._interface}{unit} {setting} {name}")
         return lines
+
+    def _usual_scheduler_map(self, profile: str) -> dict[str, str]:
+        """Give the scheduler map that goes with a PFC profile on other ports. Without it a port has no ECN."""
+        others = [port.qos.names for port in self._switch.ports.values() if port.qos]
+        maps = Counter(names.get("scheduler-map") for names in others if names.get(_PROFILE) == profile)
+        usual = max(maps, key=maps.__getitem__, default=None)
+        return {"scheduler-map": usual} if usual else {}
 
     def _classifier(self) -> tuple[str, list[str]]:
         """Give the port's DSCP classifier, and the lines that it needs to take effect."""

@@ -2,22 +2,50 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+
+from fabricdesign.errors import InputError
 from fabricdesign.running.model.config_text import ConfigText
 from fabricdesign.running.model.switch import RunningSwitch
+from fabricdesign.running.readers.junos.activation import gained_keys
 from fabricdesign.running.readers.junos.bindings import Bindings
 from fabricdesign.running.readers.junos.inheritance import inherit
 from fabricdesign.running.readers.junos.ports import PortReader
+from fabricdesign.running.readers.junos.rate_limits import note_rate_limits
 from fabricdesign.running.readers.junos.reading import Reading
 from fabricdesign.running.readers.junos.references import check_references
 from fabricdesign.running.readers.junos.routing import read_mlag, read_routing
-from fabricdesign.running.readers.junos.statements import Scanner
+from fabricdesign.running.readers.junos.statements import Scanner, Statement
 from fabricdesign.running.readers.junos.tree import UNREAD, Node, Tree
+
+_MOST_ACTIVATIONS_TRIED = 4
+"""Each takes another reading of the config."""
 
 
 def read(config: ConfigText, companion: ConfigText | None = None) -> RunningSwitch:
     """Read a config in braces, as `set` commands, or as both. Junos has no second file."""
+    switch = _read(config)
+    inactive = [path for path in switch.names["inactive"].splitlines() if path.startswith("class-of-service ")]
+    if not inactive:
+        return switch
+    names = dict(switch.names)
+    for path in inactive[:_MOST_ACTIVATIONS_TRIED]:
+        # What is inactive need not be valid.
+        with suppress(InputError):
+            names |= dict.fromkeys(gained_keys(switch, _read(config, activated=path)), path)
+    return replace(switch, names=names)
+
+
+def _read(config: ConfigText, activated: str = "") -> RunningSwitch:
+    """Read a config, as it would be with one inactive path activated if one is given."""
     scanner = Scanner(config)
-    tree = Tree(scanner.statements())
+    statements: Iterable[Statement] = scanner.statements()
+    if activated:
+        statements = chain(statements, [("activate", activated.split(), 1)])
+    tree = Tree(statements)
     root = tree.root
     inactive_groups = {path[1] for path in tree.inactive if path[:-1] == ("groups",)}
     reading = Reading(file=config.file, root=root, group_names=inactive_groups)
@@ -28,6 +56,8 @@ def read(config: ConfigText, companion: ConfigText | None = None) -> RunningSwit
     reading.is_whole = is_whole and not reading.missing_groups
     bindings = Bindings(reading, ranges, is_cut_off=is_cut_off)
     ports = PortReader(reading, bindings).read()
+    interfaces = root.entries("interfaces")
+    note_rate_limits(reading, [interfaces[name] for name, port in ports.items() if port.kind in ("physical", "lag")])
     unbound_qos = () if ports else bindings.unbound_qos()
     routing = read_routing(reading, ports)
     undefined, unused = check_references(reading)

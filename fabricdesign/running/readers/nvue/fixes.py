@@ -59,6 +59,9 @@ def _commands(switch: RunningSwitch, change: Change, syntax: _Syntax) -> list[st
             return _set_address(switch, change, syntax)
         case changes.LeaveVrf():
             return [f"unset {_interface(change.port)} {'ip vrf' if syntax is _OLD else 'vrf'}"]
+        case changes.MapQueue():
+            mapping = "qos egress-queue-mapping default-global"
+            return [f"set {mapping} switch-priority {change.traffic_class} traffic-class {change.queue}"]
         case changes.EnableWatchdog():
             # NVUE rejects all other QoS on a bond's member, but its reference allows the watchdog only on an swp port.
             members = [port.name for port in switch.ports.values() if port.parent == change.port and port.qos]

@@ -67,7 +67,7 @@ def _qos_fix(switch: RunningSwitch, change: QosChange) -> list[str]:
         case changes.MakeLossless():
             return _lossless_fix(switch, port.qos, name, change)
         case changes.SetEcn():
-            return _ecn_fix(switch, port.qos, change)
+            return _ecn_fix(switch, port.qos, name, change)
     on_switch = [] if "watchdog" in switch.names else [_WATCHDOG]
     return on_switch + _on_port(name, _WATCHDOG)
 
@@ -135,9 +135,15 @@ def _lossless_fix(switch: RunningSwitch, qos: PortQos, port: str, change: change
     return lines
 
 
-def _ecn_fix(switch: RunningSwitch, qos: PortQos, change: changes.SetEcn) -> list[str]:
+def _ecn_fix(switch: RunningSwitch, qos: PortQos, port: str, change: changes.SetEcn) -> list[str]:
     """Add marking to the port's queuing policy. A new policy needs bandwidth shares, which are the user's to choose."""
     unbound = switch.names.get(f"queuing that marks {change.traffic_class}")
+    overriding = qos.names.get("port's queuing")
+    if overriding and not qos.names["queuing"]:
+        # A port's own policy takes the place of the system's.
+        if change.traffic_class in qos.names["system marks"].split():
+            return _on_port(port, f"no service-policy type queuing output {overriding}")
+        return _on_port(port, f"service-policy type queuing output {unbound}") if unbound else []
     if unbound and not qos.names["queuing"]:
         return block(_INDENT, ["system qos"], [f"service-policy type queuing output {unbound}"])
     class_name = _class_name(qos, "queuing", change.traffic_class, "c-out-8q-q")

@@ -90,7 +90,7 @@ def _meaning(statement: Statement) -> Meaning:
         case ("priority-flow-control", *terms):
             return _pfc_meaning(statement, terms)
         case ("switchport", "mode" | "access" | "trunk", *_) if not statement.is_negated:
-            return {"switchport": True}
+            return {"switchport": True, **common_meaning(statement)}
         case _ if _NO_BEARING.match(statement.text):
             return {}
     return common_meaning(statement)

@@ -104,7 +104,7 @@ class Qos:
             may_negotiate_pfc=bool(pfc and pfc.is_default and self.may_have_lldp),
             link_pause=link_pause(settings),
             watchdog=self._watchdog(port),
-            names=self._names(settings, network, output),
+            names=self._names(settings, network, output) | self._overriding_names(port),
         )
 
     def _policy(self, policies: GroupPolicies, settings: Settings, key: str, number: int, is_complete: bool) -> Policy:
@@ -192,6 +192,15 @@ class Qos:
         if on_switch is None:
             return None
         return on_port if on_switch.value else on_switch
+
+    def _overriding_names(self, port: Interface) -> dict[str, str]:
+        """Name a port's own queuing policy, and the groups that the system's would mark in its place."""
+        name = value_of(port.settings, "qos queuing output", "")
+        if not name:
+            return {}
+        system = self._policy(self.queuing, self.system, "qos queuing output", port.number, False)
+        marked = [str(group) for group in _GROUPS if value_of(system.settings(group), "ecn")]
+        return {"port's queuing": name, "system marks": " ".join(marked)}
 
     def _names(self, settings: Settings, network: Policy, output: Policy) -> dict[str, str]:
         policy = value_of(settings, "qos policy", "")

@@ -15,6 +15,7 @@ from fabricdesign.running.readers.blocks.interfaces import (
     Interfaces,
     build_port,
     first_address,
+    note_vlans,
     share_addresses,
 )
 from fabricdesign.running.readers.blocks.notes import Notes
@@ -66,6 +67,7 @@ class _Reader:
         self.qos.classifiers.link()
         self.qos.refer(self.qos.system)
         ports = self._ports(has_start, is_whole)
+        note_vlans(self.tree.lines, ports.values(), notes)
         routing = self._routing(ports, is_whole)
         policy_kinds = ("policy-map", self.qos.queuing.kind, self.qos.network.kind)
         peer_links = (name for name, port in self.interfaces.by_name.items() if "peer link" in port.settings)
@@ -226,13 +228,24 @@ class _Reader:
         self.qos.may_have_lldp = not is_whole or bool(value_of(self.settings, "feature lldp"))
         self.qos.forces_pfc = forces_pfc
         qos = self.interfaces.qos_by_port(self.qos.resolve)
-        # On a Nexus 3000 or 5000, this policy sets the MTU of ports that bridge.
-        network = self.qos.network_policy(1)
-        has_policy_mtu = not network.is_complete or any("mtu" in found.settings for found in network.by_group.values())
+        has_policy_mtu = self._may_have_policy_mtu()
         return {
             name: build_port(interface, self._defaults(interface, has_start, has_policy_mtu), qos, self.notes)
             for name, interface in interfaces.items()
         }
+
+    def _may_have_policy_mtu(self) -> bool:
+        """Tell whether the network-qos policy may set the MTU of ports that bridge, as on a Nexus 3000 or 5000.
+
+        Those have neither the eight-queue classes of a Nexus 9000, nor `mtu` on such a port.
+        """
+        network = self.qos.network_policy(1)
+        if any("8q" in found.name for found in network.by_group.values()):
+            return False
+        for interface in self.interfaces.by_name.values():
+            if value_of(interface.settings, "switchport") and "mtu" in interface.settings:
+                return False
+        return not network.is_complete or any("mtu" in found.settings for found in network.by_group.values())
 
     def _inherit(self, interface: Interface) -> None:
         seen = set()

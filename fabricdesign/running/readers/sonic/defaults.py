@@ -11,6 +11,7 @@ IS_VLAN_UP = True
 # saiport.h: a port with no map trusts nothing, and its packets get SAI_PORT_ATTR_QOS_DEFAULT_TC.
 UNTRUSTED_CLASS = "0"
 # saiqosmap.h: a map sends a DSCP or CoS that it leaves out to class 0, and such a class to queue 0.
+# saiport.h: a port with no map to queues sends all by queue 0.
 UNMAPPED_CLASS = "0"
 UNMAPPED_QUEUE = 0
 

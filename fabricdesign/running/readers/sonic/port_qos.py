@@ -227,6 +227,7 @@ class _Port:
         by_cos = maps.classes(self.used["dot1p_to_tc_map"], _PRIORITIES)
         numbers = {*_PRIORITIES, *maps.numbers(self.used["tc_to_queue_map"])}
         numbers.update(int(name.value) for name in (*by_dscp.values(), *by_cos.values()))
+        self._check_group_map()
         obeys = self.pfc
         if self.bound.asymmetric:
             obeys = self.bound.asymmetric.stated("pfc_asym", frozenset(_PRIORITIES))
@@ -292,7 +293,8 @@ class _Port:
     def _mapped(self, reference: str, key: int, unmapped: int) -> Value[int] | None:
         entry = self.used[reference]
         if entry is None:
-            return None
+            is_unbound = self.maps.is_whole and bool(self.bound.maps) and reference not in self.entry_by_field
+            return self.anchor.default(unmapped) if is_unbound else None
         return self.maps.numbers(entry).get(key, entry.default(unmapped) if self.is_known else None)
 
     def _priority(self, number: int, group: Value[int]) -> Value[int] | None:
@@ -306,6 +308,13 @@ class _Port:
         enabled = self.pfc.value if self.pfc else frozenset()
         priority = min(guards, key=lambda each: (each not in enabled, each != number, each))
         return group if priority == group.value else Value(priority, *guards[priority].place)
+
+    def _check_group_map(self) -> None:
+        """Note PFC with no map to priority groups. saiport.h gives no default for that, so it is up to the chip."""
+        if self.is_known and self.pfc and self.pfc.value and "tc_to_pg_map" not in self.entry_by_field:
+            message = "a port has PFC but no tc_to_pg_map, so nothing leads RoCE to a lossless priority group"
+            fix = "add tc_to_pg_map to the port's entry in PORT_QOS_MAP"
+            self.database.slips.append(Slip(self.anchor.place, message, fix, is_certain=False))
 
     def _check_paused_queue(self, number: int, priority: Value[int] | None, queue: Value[int] | None) -> None:
         if not (priority and queue and self.pfc and priority.value == number and number in self.pfc.value):

@@ -13,7 +13,14 @@ from fabricdesign.running.readers.sonic.tables import TABLE_BY_REFERENCE
 _NEW_MAP = "ROCE"
 _COLORS = ("green", "yellow", "red")
 _IDENTITY = {str(number): str(number) for number in range(8)}
-_QosChange = changes.TrustDscp | changes.MapDscp | changes.MakeLossless | changes.SetEcn | changes.EnableWatchdog
+_QosChange = (
+    changes.TrustDscp
+    | changes.MapDscp
+    | changes.MakeLossless
+    | changes.SetEcn
+    | changes.EnableWatchdog
+    | changes.MapQueue
+)
 
 
 def qos_commands(switch: RunningSwitch, change: changes.Change) -> list[Words]:
@@ -48,6 +55,8 @@ class _PortFix:
                 return [self._bind({"dscp_to_tc_map": name})] if name else []
             case changes.MapDscp():
                 return self._map_dscp(change.dscp, change.traffic_class)
+            case changes.MapQueue():
+                return self._edit_map("tc_to_queue_map", {change.traffic_class: str(change.queue)}, _IDENTITY)
             case changes.MakeLossless():
                 return self._make_lossless(change)
             case changes.SetEcn():
