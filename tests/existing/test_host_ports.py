@@ -85,7 +85,7 @@ def faults(result):
 
 
 def summary(result):
-    return [f"{finding.severity} {finding.rule} {' '.join(finding.devices)}" for finding in faults(result)]
+    return [f"{finding.severity} {finding.rule} {' '.join(sorted(finding.devices))}" for finding in faults(result)]
 
 
 def on_hosts(old, new, count=1):

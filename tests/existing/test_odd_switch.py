@@ -28,7 +28,7 @@ def new_findings(switches):
 @pytest.mark.parametrize(
     ("edit", "rule", "line"),
     [
-        (replaced("mtu 4200", "mtu 1500"), "qos-differs", "mtu 1500"),
+        (replaced("mtu 4200", "mtu 1500"), "class-mtu", "mtu 1500"),
         (replaced("remaining percent 60", "remaining percent 30"), "qos-differs", "percent 30"),
         (replaced("remaining percent 60", "remaining percent 0"), "roce-bandwidth", "percent 0"),
         (replaced("percent 60", "percent 60\n    shape min 0 gbps max 1 gbps"), "roce-bandwidth", "shape"),

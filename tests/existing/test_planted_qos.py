@@ -250,7 +250,7 @@ def with_edited_leaf(nos, edit):
 
 
 def test_one_activate_cures_a_deactivated_binding():
-    path = "class-of-service interfaces et-0/0/0 congestion-notification-profile"
+    path = "class-of-service interfaces et-0/0/0:0 congestion-notification-profile"
     switches = with_edited_leaf("junos", lambda text: f"{text}deactivate {path}\n")
     [finding] = serious(qos_findings(switches))
     assert finding.commands == (f"activate {path}",)
@@ -259,10 +259,10 @@ def test_one_activate_cures_a_deactivated_binding():
 @pytest.mark.parametrize(
     "lines",
     [
-        "set class-of-service interfaces et-0/0/0 shaping-rate 10g",
-        "set firewall policer SLOW then discard\nset interfaces et-0/0/0 unit 0 family inet policer input SLOW",
+        "set class-of-service interfaces et-0/0/0:0 shaping-rate 10g",
+        "set firewall policer SLOW then discard\nset interfaces et-0/0/0:0 unit 0 family inet policer input SLOW",
         "set firewall family inet filter F term all then policer SLOW\n"
-        "set interfaces et-0/0/0 unit 0 family inet filter input F",
+        "set interfaces et-0/0/0:0 unit 0 family inet filter input F",
     ],
 )
 def test_a_junos_rate_limit_that_one_switch_has(lines):

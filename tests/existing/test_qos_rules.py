@@ -95,7 +95,11 @@ def test_networks_that_go_by_cos():
     (fabric,) = roce_traffic(context_of(switches)).fabrics
     assert (fabric.mark.dscp, fabric.mark.cos, fabric.priority) == (None, 3, 3)
     findings = qos_findings(switches)
-    assert summary(findings) == ["warning ecn-missing TOR1 TOR2", "warning pfc-missing TOR1 TOR2"]
+    assert summary(findings) == [
+        "note class-mtu TOR1 TOR2",
+        "warning ecn-missing TOR1 TOR2",
+        "warning pfc-missing TOR1 TOR2",
+    ]
     assert any("leaves PFC to DCBX" in finding.message for finding in findings)
 
 

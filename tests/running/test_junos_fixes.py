@@ -51,6 +51,7 @@ CASES = [
         {"ports ae0 ip_mtu": 9000},
     ),
     ("", None, c.SetSpeed(port=PORT, gbps=400), {f"ports {PORT} speed_gbps": 400}),
+    ("", None, c.MapQueue(port=PORT, traffic_class="RDMA", queue=5), {"QOS classes RDMA queue": 5}),
     ("", None, c.SetFec(port=PORT, fec="rs"), {f"ports {PORT} fec": "rs"}),
     (f"{SET} gigether-options fec none", None, c.SetFec(port=PORT, fec="auto"), {f"ports {PORT} fec": "auto"}),
     (

@@ -16,6 +16,9 @@ from fabricdesign.model.routing import FULL_ROCE_MTU
 from fabricdesign.running.model.qos import PortQos
 from fabricdesign.running.model.values import Value
 
+_HALF_ROCE_MTU = FULL_ROCE_MTU - 2048
+"""What RoCE's next smaller packets need."""
+
 
 @config_rule("roce-bandwidth", Severity.WARNING)
 def roce_bandwidth(context: ConfigContext) -> Iterator[Violation]:
@@ -37,10 +40,12 @@ def roce_queue(context: ConfigContext) -> Iterator[Violation]:
 @config_rule("class-mtu", Severity.WARNING)
 def class_mtu(context: ConfigContext) -> Iterator[Violation]:
     """RoCE's lossless class has an MTU (NX-OS's network-qos, Junos's `mru`) below a 4,096-byte RoCE packet, on ports
-    that may take one. PFC's headroom is sized by it."""
+    that may take one. PFC's headroom is sized by it. It is a note where no port's is larger and 2,048-byte packets
+    fit, as in Microsoft's SDN reference."""
     faults = []
     for path in roce_paths(context):
         mark = path.fabric.mark
+        is_right_somewhere = any(sound_class_mtu(group.qos, mark) for group in path.sound)
         for group in path.sound:
             setting = _class_mtu(group.qos, mark)
             if setting is None or not has_pfc(group.qos) or not _has_small_mtu(group.qos, mark):
@@ -54,7 +59,8 @@ def class_mtu(context: ConfigContext) -> Iterator[Violation]:
                 f"give the class the ports' MTU, or at least {FULL_ROCE_MTU}",
                 right=partial(sound_class_mtu, mark=mark),
             )
-            faults.append(PortFault(path.fabric, group, defect, Severity.WARNING))
+            may_be_meant = not is_right_somewhere and not _has_small_mtu(group.qos, mark, _HALF_ROCE_MTU)
+            faults.append(PortFault(path.fabric, group, defect, Severity.NOTE if may_be_meant else Severity.WARNING))
     yield from violations(context.network, faults)
 
 
@@ -71,9 +77,9 @@ def sound_class_mtu(qos: PortQos, mark: PacketMark) -> Setting | None:
     return None if _has_small_mtu(qos, mark) else _class_mtu(qos, mark)
 
 
-def _has_small_mtu(qos: PortQos, mark: PacketMark) -> bool:
+def _has_small_mtu(qos: PortQos, mark: PacketMark, needed_bytes: int = FULL_ROCE_MTU) -> bool:
     mtu = settings_of(qos, class_of(qos, mark)).mtu
-    return mtu is not None and mtu.value is not None and mtu.value < FULL_ROCE_MTU
+    return mtu is not None and mtu.value is not None and mtu.value < needed_bytes
 
 
 def _defects(qos: PortQos, mark: PacketMark) -> Iterator[Defect]:

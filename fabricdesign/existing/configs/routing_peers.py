@@ -98,7 +98,8 @@ def _host_mtus(network: RunningNetwork) -> Iterator[_Setting]:
         for port in ports:
             if port.ip_mtu and not (port.kind == "physical" and port.parent) and (name, port.name) not in faulted:
                 speed_gbps = port.speed_gbps.value if port.speed_gbps else None
-                yield _Setting(switch, (port.kind, port.is_bridged, speed_gbps), port.name, port.ip_mtu)
+                vlan = port.access_vlan.value if port.access_vlan and not port.description else None
+                yield _Setting(switch, (port.kind, port.is_bridged, vlan, speed_gbps), port.name, port.ip_mtu)
 
 
 def _ecmp_widths(network: RunningNetwork) -> Iterator[_Setting]:
