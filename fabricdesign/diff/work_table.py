@@ -15,14 +15,14 @@ from fabricdesign.diff.numbered_links import NumberedLinks
 from fabricdesign.diff.result import ActionTotals, LinksBetweenTiers, ReuseCounts
 from fabricdesign.diff.reuse import ABSENT, KEPT, RECOVERED, UNMATCHED
 from fabricdesign.diff.work_row import CableAction, CableWorkRow
-from fabricdesign.errors import InputError
 from fabricdesign.model import Ints
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.link_table import A_END, B_END
 from fabricdesign.model.texts import Texts, pick
 from fabricdesign.output.csv_text import csv_text
+from fabricdesign.output.own_file import FileKind
 
-_CSV_START = b"action,network,tiers,kept_end,"
+_WORK_CSV = FileKind(noun="list of cable work", start=b"action,network,tiers,kept_end,")
 _END_NAMES = {A_END: "a", B_END: "b"}
 # Both are indexed by state: KEPT, RECOVERED, UNMATCHED and ABSENT.
 _FATES = ("keep", "recover", "left over", "")
@@ -42,16 +42,7 @@ def work_rows(work: CableWork, most_of_each_action: int | None = None) -> list[C
 def write_work_csv(path: Path, work: CableWork) -> None:
     """Write the whole table. It may replace only an earlier one, and so never an intent or a bundle's table."""
     text = csv_text({name: _cell_texts(cells) for name, cells in _work_columns(work).items()})
-    try:
-        if path.is_file():
-            with path.open("rb") as file:
-                start = file.read(len(_CSV_START))
-            if start not in (b"", _CSV_START):
-                raise InputError.at((), "is there already, and is no list of cable work", "name a new file", str(path))
-        path.write_bytes(text.encode())
-    except OSError as error:
-        fix = "name a file in a folder that exists"
-        raise InputError.at((), f"can't be written: {error.strerror}", fix, str(path)) from None
+    _WORK_CSV.write(path, text)
 
 
 def _cell_texts(cells: list[Any]) -> list[str]:

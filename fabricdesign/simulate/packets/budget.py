@@ -37,11 +37,11 @@ def run_length(setup: PacketSetup, options: PacketOptions, runs: int = 1) -> Run
     message_hops = runs * float((setup.flows.size_bytes / setup.payload_bytes) @ setup.flows.hops)
     if math.isinf(message_hops):
         duration_ns = options.duration_ns or _default_duration_ns(hops_per_ns / runs)
-        _refuse_if_too_long(duration_ns * hops_per_ns, options, f"use --duration {_rounded_down(affordable_ns)}")
+        refuse_if_too_long(duration_ns * hops_per_ns, options, f"use --duration {_rounded_down(affordable_ns)}")
         return RunLength(duration_ns=duration_ns, interval_ns=duration_ns / INTERVALS)
 
     duration_ns = options.duration_ns or math.inf
-    _refuse_if_too_long(min(message_hops, duration_ns * hops_per_ns), options, "use a smaller --size")
+    refuse_if_too_long(min(message_hops, duration_ns * hops_per_ns), options, "use a smaller --size")
     ideal_ns = ideal_completion_ns(setup)
     # Senders that go back may need any number of packets, so the time limit also ends a run of messages.
     duration_ns = min(duration_ns, max(affordable_ns, 2 * ideal_ns), LONGEST_DURATION_NS)
@@ -84,7 +84,8 @@ def _default_duration_ns(hops_per_ns: float) -> float:
     return duration_ns
 
 
-def _refuse_if_too_long(packet_hops: float, options: PacketOptions, first_fix: str) -> None:
+def refuse_if_too_long(packet_hops: float, options: PacketOptions, first_fix: str) -> None:
+    """Refuse work that is estimated to take longer than the time limit, on one core."""
     estimated_s = packet_hops / HOPS_PER_S
     if estimated_s <= options.time_limit_s:
         return
