@@ -61,8 +61,10 @@ class IncastLoad:
         """The queue at which the senders stop by themselves, with no congestion control."""
         if self.senders * self.sender_gbps <= self.marking.gbps:
             return 0
-        on_the_wire_bytes = self.marking.gbps * RATE_PER_GBPS * self.round_trip_us
-        return max(0, self.flows * self.window_packets * self.packet_bytes - on_the_wire_bytes)
+        sender_bytes = self.queue_pairs * self.window_packets * self.packet_bytes
+        # The port drains while the first windows arrive, until acknowledgments let as much in as goes out.
+        draining_us = min(self.round_trip_us, sender_bytes / (self.sender_gbps * RATE_PER_GBPS))
+        return max(0, self.senders * sender_bytes - draining_us * self.marking.gbps * RATE_PER_GBPS)
 
 
 class QueuePeaks(NamedTuple):

@@ -12,7 +12,7 @@ import numpy as np
 from fabricdesign.analysis.incast import IncastOutcome, Pauses
 from fabricdesign.catalog import Switch
 from fabricdesign.checks import Review
-from fabricdesign.model import ROLES, SERVER, Device, Marking
+from fabricdesign.model import LEAF, ROLES, SERVER, Device, Marking
 from fabricdesign.units import counted
 
 
@@ -171,6 +171,8 @@ def incast_text(tiers: Sequence[TierBuffers]) -> str:
     leaf = tiers[0]
     window = "no limit on bytes" if leaf.window_bytes is None else f"{leaf.window_bytes / 1024:,.0f} KiB each"
     parts = [f"sustained, {counted(leaf.queue_pairs, 'queue pair')} a sender, {window} in flight"]
+    if leaf.role != ROLES[LEAF]:
+        parts.append(f"at a {leaf.role}, since the leaves' buffer size is not known")
     if len(leaf.incasts) > 1:
         parts.append(_nic_models_text(leaf))
     if leaf.within_nccl_limit:

@@ -62,6 +62,11 @@ def test_with_pfc_alone_the_queue_is_the_windows_less_the_wire():
     assert incast_text(tiers) == "sustained, 4 queue pairs a sender, 256 KiB each in flight"
 
 
+def test_small_windows_arrive_together_while_the_port_sends_one():
+    (leaf,) = tiers_of(gpus=16, lossless={"incast": 4, "window": "256KiB"}, routing={"queue_pairs": 1})
+    assert leaf.incast_bytes == pytest.approx(3 * 256 * 1024, rel=0.02)
+
+
 def test_a_window_of_none_is_not_compared_with_nccls():
     assert tiers_of(lossless={"window": "none"})[0].within_nccl_limit is None
 
