@@ -63,7 +63,8 @@ def test_with_pfc_alone_the_queue_is_the_windows_less_the_wire():
 
 
 def test_small_windows_arrive_together_while_the_port_sends_one():
-    (leaf,) = tiers_of(gpus=16, lossless={"incast": 4, "window": "256KiB"}, routing={"queue_pairs": 1})
+    lossless = {"incast": 4, "window": "256KiB", "congestion_control": "none"}
+    (leaf,) = tiers_of(gpus=16, lossless=lossless, routing={"queue_pairs": 1})
     assert leaf.incast_bytes == pytest.approx(3 * 256 * 1024, rel=0.02)
 
 
