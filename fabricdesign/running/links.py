@@ -89,6 +89,7 @@ class PortFinder:
     def __init__(self, switches: Iterable[RunningSwitch]) -> None:
         self._switches = {device_key(switch.name): switch for switch in switches}
         self._ports: dict[str, Mapping[str, RunningPort]] = {}
+        self.first_letters = {switch.name[:1].lower() for switch in self._switches.values()}
 
     def switch(self, name: str) -> RunningSwitch | None:
         """Find a switch by its name, with or without its domain."""
@@ -175,13 +176,12 @@ def _links_by_description(
     switches: Sequence[RunningSwitch], ports: PortFinder, taken: set[tuple[str, str]]
 ) -> list[RunningLink]:
     """Pair the ports whose descriptions name each other, as in `to spine1:swp3`. One end's word is not enough."""
-    first_letters = {switch.name[:1].lower() for switch in switches}
     named = {}
     for switch in switches:
         for port in switch.ports.values():
             if not port.description or port.kind != "physical" or (switch.name, port.name) in taken:
                 continue
-            if far := _described_port(port.description[:_LONGEST_DESCRIPTION], ports, first_letters):
+            if far := described_end(port, ports):
                 named[switch.name, port.name] = RunningLink(SwitchPort(switch, port), far, "descriptions")
     links = []
     for link in named.values():
@@ -191,14 +191,16 @@ def _links_by_description(
     return links
 
 
-def _described_port(description: str, ports: PortFinder, first_letters: set[str]) -> SwitchPort | None:
+def described_end(port: RunningPort, ports: PortFinder) -> SwitchPort | None:
+    """Find the port that a port's description names."""
+    description = port.description[:_LONGEST_DESCRIPTION]
     for start in _WORD_START.finditer(description):
-        if start[0].lower() not in first_letters:
+        if start[0].lower() not in ports.first_letters:
             continue
         for end in _WORD_END.finditer(description, start.end()):
             name = description[start.start() : end.start()]
             if " " in name or ":" in name:
                 break
-            if ports.switch(name) and (port := _PORT_AFTER_NAME.match(description, end.start())):
-                return ports.find(Interface(name, port[1]))
+            if ports.switch(name) and (named := _PORT_AFTER_NAME.match(description, end.start())):
+                return ports.find(Interface(name, named[1]))
     return None

@@ -197,7 +197,7 @@ IN_JUNIPERS = {
 }
 
 
-WORDS_ALONE = {"undefined", "bad-prefix", "host-vrf", "no-vni", "leak", "wider-ecmp"}
+WORDS_ALONE = {"undefined", "bad-prefix", "host-vrf", "leak", "wider-ecmp"}
 """No config shows what these should be, or else it may be meant."""
 KEEP_THEIR_ASN = ("eos", "nxos", "sonic")
 """Their `local-as` would hide that a leaf refuses the routes of the leaf whose AS it has."""

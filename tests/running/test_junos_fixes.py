@@ -30,6 +30,13 @@ NEW_PEER = {"vrf": "", "address": "10.0.0.4", "port": "", "remote_as": 7}
 
 # Lines to add, lines to leave out, the change, and what must then hold.
 CASES = [
+    ("", None, c.JoinVrf(port=PORT, vrf=RED.name), {f"ports {PORT} vrf": RED.name}),
+    (
+        f"{SET} unit 7 family inet address 10.7.0.0/31",
+        None,
+        c.RemoveAddress(port=f"{PORT}.7", address="10.7.0.0/31"),
+        {f"ports {PORT}.7 addresses": ()},
+    ),
     (f"{SET} disable\n{SET} unit 0 disable", None, c.EnablePort(port=PORT), {f"ports {PORT} enabled": True}),
     (f"{SET} vlan-tagging", None, c.SetMtu(port=PORT, ip_mtu=9000), {f"ports {PORT} ip_mtu": 9000}),
     (
@@ -133,7 +140,7 @@ CASES = [
         {"PEER has_password": False},
     ),
 ]
-WITHOUT_LINES = {c.AnnounceNetwork, c.ExportToEvpn, c.SetVtepSource, c.DisableLinkPause}
+WITHOUT_LINES = {c.AnnounceNetwork, c.ExportToEvpn, c.SetVtepSource, c.SetUdpPort, c.DisableLinkPause}
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,8 @@ def _spine(number):
             neighbors += _NEIGHBOR.format(address=far_address, template="FABRIC", asn=_SPINE_ASN + leaf)
     for leaf in _LEAVES:
         neighbors += _NEIGHBOR.format(address=f"10.0.0.{leaf}", template="EVPN", asn=_SPINE_ASN + leaf)
-    return text + _BGP.format(loopback=f"10.2.0.{number - 1}", asn=_SPINE_ASN) + neighbors
+    retained = "  address-family l2vpn evpn\n    retain route-target all\n"
+    return text + _BGP.format(loopback=f"10.2.0.{number - 1}", asn=_SPINE_ASN) + retained + neighbors
 
 
 @cache

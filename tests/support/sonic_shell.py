@@ -35,6 +35,10 @@ def _config(words, tables):
             tables["INTERFACE"][f"{port}|{address}"] = {}
         case ["interface", "ip", "remove", port, address]:
             del tables["INTERFACE"][f"{port}|{address}"]
+        case ["interface", "vrf", "bind", port, vrf]:
+            rows = tables["INTERFACE"]
+            tables["INTERFACE"] = {key: row for key, row in rows.items() if not key.startswith(f"{port}|")}
+            tables["INTERFACE"][port] = {"vrf_name": vrf}
         case ["interface", field, port, value]:
             tables["PORT"][port][_PORT_FIELDS[field]] = value
         case ["vrf", "del_vrf_vni_map", vrf]:

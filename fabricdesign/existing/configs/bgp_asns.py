@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 
 from fabricdesign.checks.rule import Violation, names_text
@@ -26,7 +26,7 @@ _Speaker = tuple[RunningSwitch, Value[int]]
 @config_rule("bgp-asn", Severity.ERROR)
 def bgp_asn(context: ConfigContext) -> Iterator[Violation]:
     """A BGP session expects another AS than its neighbor speaks as, `local-as` included. The neighbor is blamed where
-    most of the switches that peer with it expect another."""
+    most of the switches that peer with it expect another. A Junos group's `type` must fit its neighbors' AS."""
     yield from merged(_asn_faults(context.network))
 
 
@@ -61,7 +61,31 @@ def _asn_faults(network: RunningNetwork) -> tuple[SwitchFault, ...]:
             # `internal` and `external` go by the switch's own AS.
             if stated and (isinstance(stated.value, int) or session.switch not in renumbered):
                 faults.append(_remote_as_fault(network, session, stated, speaker, is_tie=not accepting[speaker]))
-    return tuple(faults)
+    return (*faults, *_type_faults(network, {fault.switch for fault in faults}))
+
+
+def _type_faults(network: RunningNetwork, explained: Set[RunningSwitch]) -> Iterator[SwitchFault]:
+    """Find the Junos groups whose `type` contradicts their neighbors' AS."""
+    found = []
+    for name, sessions in bgp_sessions(network).by_switch.items():
+        if not network.switches[name].dialect.startswith("junos") or network.switches[name] in explained:
+            continue
+        for session in sessions:
+            stated = session.neighbor.stated_type
+            remote_as = session.neighbor.remote_as
+            if not (stated and remote_as and session.asn and isinstance(remote_as.value, int)):
+                continue
+            wanted = "internal" if remote_as.value == session.asn.value else "external"
+            if {stated.value, wanted} == {"internal", "external"}:
+                found.append((session, stated, wanted, remote_as, session.asn))
+    fixes = SessionFixes(network, "type", (session for session, *_ in found))
+    for session, stated, wanted, remote_as, asn in found:
+        message = f"is of `type {stated.value}`, but speaks as AS {asn.value} and expects AS {remote_as.value} at "
+        message += f"{remote_as.place}, so the session never comes up"
+        fix = f"put it in a group of `type {wanted}`"
+        changes = fixes.setting(session, wanted)
+        cause = ("type", wanted)
+        yield SwitchFault(session.switch, stated.place, cause, message, fix, Severity.ERROR, session.name, changes)
 
 
 def _is_outvoted(speaker: _Speaker, refusing: Sequence[Session], accepting: Mapping[_Speaker, set[str]]) -> bool:

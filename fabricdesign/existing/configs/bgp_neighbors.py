@@ -12,10 +12,11 @@ from fabricdesign.existing.configs.link_settings import link_severity
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.existing.configs.session_fixes import SessionFixes
 from fabricdesign.existing.configs.sessions import Session, bgp_sessions, listens_for
-from fabricdesign.existing.configs.switch_faults import SwitchFault, merged
+from fabricdesign.existing.configs.switch_faults import SwitchFault, has_feature_off, merged
 from fabricdesign.model import Severity
 from fabricdesign.running.model.changes import AddNeighbor, LeaveVrf, SetAddress, SetSessionOption
-from fabricdesign.running.model.routing import BgpNeighbor
+from fabricdesign.running.model.routing import BgpNeighbor, Family
+from fabricdesign.running.model.values import Value
 from fabricdesign.running.network import AddressOwner, RunningNetwork, SwitchPort, is_drained, is_shut
 from fabricdesign.running.session_links import likeness
 from fabricdesign.running.subnets import covers, far_address, host_of
@@ -143,6 +144,8 @@ def _must_answer(session: Session, far: _Far) -> bool:
     if not far.switch.is_whole or (not routers and far.switch.dialect == "sonic"):
         return False
     if is_drained(far.switch) or any("neighbor" in line.keywords for line in far.switch.unread):
+        return False
+    if far.port.vrf not in routers and has_feature_off(far.switch):
         return False
     router = routers.get(far.port.vrf)
     return router is None or not listens_for(router, session)
@@ -287,7 +290,7 @@ def _missing_session(network: RunningNetwork, session: Session, far: _Far, stray
             address=session.source,
             port=far.port.name if session.neighbor.port else "",
             remote_as=session.asn.value,
-            like=stray.neighbor if stray else _like(network, session, far),
+            like=stray.neighbor if stray else _like(network, session, far) or _mirrored(session, far),
             replaces=stray.neighbor if stray else None,
         )
         changes.append(change)
@@ -304,6 +307,8 @@ def _like(network: RunningNetwork, session: Session, far: _Far) -> BgpNeighbor |
         is_same_kind = (other.port is None) == (session.port is None) and (":" in other.source) == (
             ":" in session.source
         )
+        if session.port is None and _families(other) != _families(session):
+            continue
         if (
             other.vrf == far.port.vrf
             and other.far
@@ -312,3 +317,21 @@ def _like(network: RunningNetwork, session: Session, far: _Far) -> BgpNeighbor |
         ):
             return other.neighbor
     return None
+
+
+def _families(session: Session) -> frozenset[Family] | None:
+    return session.neighbor.families.value if session.neighbor.families else None
+
+
+def _mirrored(session: Session, far: _Far) -> BgpNeighbor | None:
+    """Model the answer to a session between loopbacks on that session."""
+    if far.port.kind != "loopback":
+        return None
+    place = far.port.place
+    is_external = not session.expects(session.asn)
+    return BgpNeighbor(
+        place=place,
+        update_source=Value(far.port.name, *place),
+        families=session.neighbor.families,
+        is_multihop=Value(is_external, *place),
+    )

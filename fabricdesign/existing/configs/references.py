@@ -9,6 +9,7 @@ from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.existing.configs.switch_faults import SwitchFault, merged
 from fabricdesign.model import Severity
 from fabricdesign.running.model.switch import SlipKind
+from fabricdesign.running.network import is_drained
 
 
 @config_rule("undefined-reference", Severity.WARNING)
@@ -27,10 +28,14 @@ def undefined_reference(context: ConfigContext) -> Iterator[Violation]:
 def _slips(context: ConfigContext, kind: SlipKind) -> Iterator[Violation]:
     faults = []
     for switch in context.network.switches.values():
+        if kind == "feature-off" and is_drained(switch):
+            continue
         for slip in switch.slips:
             if slip.kind == kind:
                 severity = Severity.ERROR if slip.is_certain else Severity.WARNING
-                faults.append(SwitchFault(switch, slip.place, slip.message, slip.message, slip.fix, severity))
+                faults.append(
+                    SwitchFault(switch, slip.place, slip.message, slip.message, slip.fix, severity, lines=slip.commands)
+                )
     return merged(faults)
 
 
@@ -44,6 +49,14 @@ def bad_prefix(context: ConfigContext) -> Iterator[Violation]:
 def map_direction(context: ConfigContext) -> Iterator[Violation]:
     """A QoS map rewrites the DSCP of a class, where it seems meant to put that DSCP in the class."""
     return _slips(context, "map-direction")
+
+
+@config_rule("feature-off", Severity.ERROR)
+def feature_off(context: ConfigContext) -> Iterator[Violation]:
+    """A config sets up BGP or VXLAN, and lacks a line without which that does nothing: `ip routing`, an `rd`, an NX-OS
+    `feature`, `retain route-target all`, `advertise-all-vni` or NVUE's `enable`; or its tunnel interface is shut down
+    or has no source."""
+    return _slips(context, "feature-off")
 
 
 @config_rule("config-slip", Severity.ERROR)

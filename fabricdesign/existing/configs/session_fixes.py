@@ -19,6 +19,9 @@ _FIELDS: dict[SessionOption, str] = {
     "local-as": "local_as",
     "update-source": "update_source",
     "next-hop-unchanged": "keeps_next_hop",
+    "multihop": "is_multihop",
+    "send-community": "sends_extended_communities",
+    "type": "stated_type",
 }
 
 

@@ -37,6 +37,8 @@ class SwitchFault(NamedTuple):
     changes: tuple[Change, ...] = ()
     or_else: str = ""
     """The other switch, where nothing tells which of two is wrong."""
+    lines: tuple[str, ...] = ()
+    """The lines of a fix that the switch's reader has worded."""
 
 
 def merged(faults: Iterable[SwitchFault]) -> Iterator[Violation]:
@@ -61,7 +63,7 @@ def _violation(faults: Sequence[SwitchFault]) -> Violation:
         message += "; nothing shows which of them is right"
         fix += f", or change {first.or_else}"
     changes = [change for fault in faults for change in fault.changes]
-    lines = commands(first.switch, changes)
+    lines = commands(first.switch, changes) or first.lines
     if lines:
         fix += _reset_warning(changes)
     return Violation(subject, message, fix, severity=first.severity, commands=lines)
@@ -73,6 +75,11 @@ def _reset_warning(changes: Sequence[Change]) -> str:
     if any(isinstance(change, ActivateFamily | SetRemoteAs | SessionChange) for change in changes):
         return "; the lines may reset the sessions that they change"
     return ""
+
+
+def has_feature_off(switch: RunningSwitch) -> bool:
+    """Tell whether `feature-off` reports a switch, which explains what else it seems to lack."""
+    return any(slip.kind == "feature-off" for slip in switch.slips)
 
 
 def default_mark(value: Value[object]) -> str:

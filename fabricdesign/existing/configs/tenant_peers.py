@@ -12,9 +12,10 @@ from fabricdesign.existing.configs.peers import rank_of
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.existing.configs.session_fixes import SessionFixes
 from fabricdesign.existing.configs.sessions import Session, bgp_sessions
-from fabricdesign.existing.configs.switch_faults import SwitchFault, fabrics_of, merged
+from fabricdesign.existing.configs.stray_ports import Stray, stray_ports
+from fabricdesign.existing.configs.switch_faults import SwitchFault, fabrics_of, has_feature_off, merged
 from fabricdesign.model import Severity
-from fabricdesign.running.model.changes import ExportToEvpn
+from fabricdesign.running.model.changes import ExportToEvpn, JoinVrf, SetVni
 from fabricdesign.running.model.routing import DEFAULT_VRF, EvpnInstance, Family
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
 from fabricdesign.running.model.values import Place, Value
@@ -38,7 +39,8 @@ def _peer_key(network: RunningNetwork, switch: RunningSwitch) -> Hashable:
 @config_rule("host-vrf", Severity.WARNING)
 def host_vrf(context: ConfigContext) -> Iterator[Violation]:
     """One switch has a routed host port in the default VRF, while the other switches of its tier have all ports of that
-    speed in tenants' VRFs."""
+    speed in tenants' VRFs. Or one port is in another VRF than its server's other ports, the rest of its /24, or the
+    same port of switches that are otherwise alike."""
     network = context.network
     pools: dict[Hashable, dict[RunningSwitch, list[RunningPort]]] = defaultdict(lambda: defaultdict(list))
     for name, ports in host_ports(network).items():
@@ -49,7 +51,25 @@ def host_vrf(context: ConfigContext) -> Iterator[Violation]:
         key = _peer_key(network, switch)
         for port in routed:
             pools[key, port.speed_gbps.value if port.speed_gbps else None][switch].append(port)
-    yield from merged(fault for by_switch in pools.values() for fault in _outside_tenants(by_switch))
+    faults: list[SwitchFault] = []
+    for by_switch in pools.values():
+        found = {(fault.switch, fault.part): fault for fault in _outside_tenants(by_switch)}
+        for stray in stray_ports(by_switch):
+            if stray.witness.port.vrf != DEFAULT_VRF:
+                found[stray.end.switch, stray.end.port.name] = _stray_fault(stray)
+        faults += found.values()
+    yield from merged(faults)
+
+
+def _stray_fault(stray: Stray) -> SwitchFault:
+    switch, port = stray.end
+    vrf = stray.witness.port.vrf
+    message = f"is in VRF {port.vrf}" if port.vrf else "is in the default VRF"
+    message += f", unlike {stray.others}; {stray.witness} is in VRF {vrf} at {stray.witness.port.place}"
+    has_vrf = vrf in switch.routing.bgp or any(other.vrf == vrf for other in switch.ports.values())
+    changes = (JoinVrf(port=port.name, vrf=vrf),) if has_vrf else ()
+    fix = f"move it to VRF {vrf}, unless that is meant"
+    return SwitchFault(switch, port.place, port.vrf, message, fix, Severity.WARNING, port.name, changes)
 
 
 def _outside_tenants(by_switch: Mapping[RunningSwitch, Sequence[RunningPort]]) -> Iterator[SwitchFault]:
@@ -78,11 +98,11 @@ def evpn_export(context: ConfigContext) -> Iterator[Violation]:
     local: dict[tuple[str, str], list[tuple[RunningSwitch, Place]]] = defaultdict(list)
     for name, ports in host_ports(network).items():
         switch = network.switches[name]
-        instances = {one.name: one for one in switch.routing.evpn if one.kind == "vrf"}
+        instances = {one.name: one for one in switch.routing.evpn if one.kind == "vrf" and one.vni}
         for vrf in sorted({port.vrf for port in ports} - {DEFAULT_VRF}):
             if vrf in instances:
                 carried[fabrics[name], vrf].append((switch, instances[vrf]))
-            elif switch.is_whole and not switch.unread and switch.routing.vtep_source:
+            elif switch.is_whole and not switch.unread and switch.routing.vtep_source and not has_feature_off(switch):
                 place = next(port.place for port in ports if port.vrf == vrf)
                 local[fabrics[name], vrf].append((switch, place))
     faults: list[SwitchFault] = []
@@ -93,10 +113,22 @@ def evpn_export(context: ConfigContext) -> Iterator[Violation]:
             peer, instance = members[0]
             message = "is not carried by EVPN, so other switches have no route to its hosts; "
             message += f"{peer.name} has it at {instance.place}"
-            fix = f"give it its VNI and route targets, as on {peer.name}"
+            vnis = {one.vni.value for _, one in members if one.vni}
+            vni = vnis.pop() if len(vnis) == 1 else None
+            fix = (
+                f"give it {f'VNI {vni}' if vni else 'its VNI'}, and any route targets that it lacks, as on {peer.name}"
+            )
             for switch, place in local[fabric, vrf]:
-                faults.append(SwitchFault(switch, place, (vrf, "VNI"), message, fix, Severity.WARNING, f"VRF {vrf}"))
+                changes = _first_vni(switch, EvpnInstance(place=place, kind="vrf", name=vrf), vni)
+                faults.append(
+                    SwitchFault(switch, place, (vrf, "VNI"), message, fix, Severity.WARNING, f"VRF {vrf}", changes)
+                )
     yield from merged(faults)
+
+
+def _first_vni(switch: RunningSwitch, instance: EvpnInstance, vni: int | None) -> tuple[SetVni, ...]:
+    is_taken = any(one.kind == "vrf" and one.vni and one.vni.value == vni for one in switch.routing.evpn)
+    return () if vni is None or is_taken else (SetVni(instance=instance, vni=vni),)
 
 
 def _missing_exports(vrf: str, exports: Sequence[_Export]) -> Iterator[SwitchFault]:

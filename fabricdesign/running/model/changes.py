@@ -9,7 +9,20 @@ from fabricdesign.running.model.qos import Ecn
 from fabricdesign.running.model.routing import BgpNeighbor, EvpnInstance, Family, RemoteAs
 from fabricdesign.running.model.switch import Fec
 
-SessionOption = Literal["bfd", "password", "passive", "shutdown", "local-as", "update-source", "next-hop-unchanged"]
+SessionOption = Literal[
+    "bfd",
+    "password",
+    "passive",
+    "shutdown",
+    "local-as",
+    "update-source",
+    "next-hop-unchanged",
+    "multihop",
+    "send-community",
+    "type",
+]
+MULTIHOP_TTL = 3
+"""Enough for a session between the loopbacks of a leaf and a core switch."""
 PASSWORD_PLACEHOLDER = "REPLACE-WITH-PASSWORD"
 """It stands where the user is to type the secret, and needs no quotes in any dialect."""
 
@@ -50,6 +63,20 @@ class LeaveVrf:
     """Put a port back in the default VRF, with the addresses that it has."""
 
     port: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class JoinVrf:
+    """Move a port to a tenant's VRF, with the addresses that it has."""
+
+    port: str
+    vrf: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RemoveAddress:
+    port: str
+    address: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -168,7 +195,7 @@ class SetSessionOption:
     neighbor: BgpNeighbor
     option: SessionOption
     value: str = ""
-    """The AS of a `local-as`, which then hides the router's, or the address of an `update-source`."""
+    """The AS of a `local-as`, which then hides the router's; the address of an `update-source`; or a `type`."""
     on_group: bool = False
 
 
@@ -206,7 +233,16 @@ class SetVtepSource:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SetUdpPort:
+    """Send and receive VXLAN on this UDP port."""
+
+    udp_port: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class SetVni:
+    """Change an instance's VNI, or give one to a VRF that has none."""
+
     instance: EvpnInstance
     vni: int
 
@@ -228,6 +264,8 @@ Change = (
     | SetFec
     | SetAddress
     | LeaveVrf
+    | JoinVrf
+    | RemoveAddress
     | TrustDscp
     | MapDscp
     | MapQueue
@@ -245,6 +283,7 @@ Change = (
     | AnnounceNetwork
     | ExportToEvpn
     | SetVtepSource
+    | SetUdpPort
     | SetVni
     | SetRouteTargets
 )

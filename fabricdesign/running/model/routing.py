@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from fabricdesign.running.model.values import Place, Value
 
 DEFAULT_VRF = ""
+VXLAN_UDP_PORT = 4789
+"""RFC 7348's, and the default of EOS, NX-OS and Cumulus Linux."""
 RemoteAs = int | Literal["external", "internal", "any"]
 Family = Literal["ipv4", "ipv6", "evpn"]
 
@@ -37,6 +39,12 @@ class BgpNeighbor(NamedTuple):
     """Whether it has a password or a key chain. The secret itself is never kept."""
     is_passive: Value[bool] | None = None
     """Whether it waits for its neighbor to connect."""
+    is_multihop: Value[bool] | None = None
+    """Whether, as eBGP, it may reach a neighbor that is on none of its subnets."""
+    sends_extended_communities: Value[bool] | None = None
+    """Whether its EVPN routes keep their route targets. It is not read where the OS always sends them."""
+    stated_type: Value[str] | None = None
+    """`internal` or `external`, which Junos states apart from the neighbor's AS."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -100,6 +108,7 @@ class Routing:
     evpn: tuple[EvpnInstance, ...] = ()
     vtep_source: Value[str] | None = None
     """The address from which it sends VXLAN. It is None on a switch that ends no tunnel."""
+    vxlan_udp_port: Value[int] | None = None
     load_balancing: Value[Literal["ecmp", "weighted", "flowlet", "spray"]] | None = None
     is_drained: Value[bool] | None = None
     """Whether its config takes it out of service: a graceful shutdown, maintenance mode, or our drain."""

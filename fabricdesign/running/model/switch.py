@@ -13,7 +13,7 @@ from fabricdesign.running.model.values import Place, Value
 Dialect = Literal["eos", "nxos", "junos", "junos-set", "nvue", "nvue-set", "sonic", "frr"]
 PortKind = Literal["physical", "lag", "subinterface", "vlan", "loopback", "management", "other"]
 Fec = Literal["rs", "fc", "none", "auto"]
-SlipKind = Literal["bad-prefix", "map-direction", "other"]
+SlipKind = Literal["bad-prefix", "map-direction", "feature-off", "other"]
 
 
 class RunningPort(NamedTuple):
@@ -70,6 +70,8 @@ class Slip(NamedTuple):
     fix: str
     is_certain: bool = True
     kind: SlipKind = "other"
+    commands: tuple[str, ...] = ()
+    """The lines that fix it."""
 
 
 class UnreadLine(NamedTuple):

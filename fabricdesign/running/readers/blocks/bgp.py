@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
@@ -11,7 +12,8 @@ from fabricdesign.running.model.values import Value
 from fabricdesign.running.readers.blocks import words
 from fabricdesign.running.readers.blocks.notes import Notes
 from fabricdesign.running.readers.blocks.port_names import PortNames
-from fabricdesign.running.readers.blocks.settings import Settings, value_of
+from fabricdesign.running.readers.blocks.settings import Mark, Meaning, Settings, value_of
+from fabricdesign.running.readers.blocks.statements import Statement
 from fabricdesign.running.readers.blocks.tree import Line
 
 FAMILIES: tuple[Family, ...] = ("ipv4", "ipv6", "evpn")
@@ -71,6 +73,8 @@ class Targets:
     is_understood: bool = True
     spans_domains: bool = False
     """Whether EOS has one of them for remote EVPN domains too."""
+    distinguisher: str = ""
+    """EOS's `rd`."""
 
     def read(self, line: Line, direction: str, target: str) -> None:
         if direction not in DIRECTIONS:
@@ -129,6 +133,11 @@ def update_source(text: str, names: PortNames) -> str:
     return words.address(text) if words.is_address(text) else names.one(text)
 
 
+def multihop_meaning(statement: Statement, ttl: Sequence[str]) -> Meaning:
+    """Interpret `ebgp-multihop`, whose TTL of 1 is the same as none."""
+    return {"multihop": Mark.DEFAULT if statement.is_negated or list(ttl) == ["1"] else True}
+
+
 def refer_to_filters(line: Line, notes: Notes) -> None:
     """Note the route maps, prefix lists and peer filters that a line names."""
     statement = line.statement
@@ -166,6 +175,8 @@ def build_neighbor(name: str, peer: Peer, settings: Settings, is_complete: bool,
         bfd=settings.get("bfd", off),
         has_password=settings.get("password", off),
         is_passive=settings.get("passive", off),
+        is_multihop=settings.get("multihop") or settings.get("unchecked hop", off),
+        sends_extended_communities=settings.get("extended communities", off),
     )
 
 

@@ -52,20 +52,24 @@ def port_fix(switch: RunningSwitch, change: changes.Change, indent: str) -> list
         case changes.DisableLinkPause():
             commands = ["flowcontrol send off", "flowcontrol receive off"]
             return block(indent, [f"interface {change.port}"], commands)
+        case changes.RemoveAddress():
+            command = f"no ipv6 address {change.address}" if ":" in change.address else "no ip address"
+            return block(indent, [f"interface {change.port}"], [command])
         case changes.SetAddress():
             return block(indent, [f"interface {change.port}"], _address_commands(change))
     return []
 
 
-def leave_vrf_fix(switch: RunningSwitch, name: str, command: str, indent: str) -> list[str]:
-    """Take a port out of its VRF, and state its addresses again, since that clears them."""
-    port = switch.ports[name]
+def vrf_fix(switch: RunningSwitch, change: changes.LeaveVrf | changes.JoinVrf, keyword: str, indent: str) -> list[str]:
+    """Change a port's VRF, and state its addresses again, since that clears them."""
+    port = switch.ports[change.port]
     ipv4 = [address.value for address in port.addresses if ":" not in address.value]
     if len(ipv4) > 1 or port.shared_addresses:
         return []
-    commands = [f"{command} {port.vrf}", *(f"ip address {address}" for address in ipv4)]
+    command = f"{keyword} {change.vrf}" if isinstance(change, changes.JoinVrf) else f"no {keyword} {port.vrf}"
+    commands = [command, *(f"ip address {address}" for address in ipv4)]
     commands += [f"ipv6 address {address.value}" for address in port.addresses if ":" in address.value]
-    return block(indent, [f"interface {name}"], commands)
+    return block(indent, [f"interface {port.name}"], commands)
 
 
 def _address_commands(change: changes.SetAddress) -> list[str]:
@@ -111,6 +115,8 @@ def session_option_words(switch: RunningSwitch, change: changes.SetSessionOption
     match change.option:
         case "password":
             return f"password 0 {changes.PASSWORD_PLACEHOLDER}"
+        case "multihop":
+            return f"ebgp-multihop {changes.MULTIHOP_TTL}"
         case "local-as":
             return f"local-as {change.value} no-prepend replace-as"
         case "update-source":

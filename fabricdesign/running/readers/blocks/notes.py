@@ -60,6 +60,10 @@ class Notes:
     def slip(self, number: int, message: str, fix: str, is_certain: bool = True, kind: SlipKind = "other") -> None:
         self.slips[number] = Slip(self.place(number), message, fix, is_certain, kind)
 
+    def feature_off(self, number: int, message: str, fix: str, commands: Iterable[str]) -> None:
+        """Note that what a line sets up is not turned on."""
+        self.slips[number] = Slip(self.place(number), message, fix, kind="feature-off", commands=tuple(commands))
+
     def failed(self, line: Line, error: ValueError) -> None:
         """Note a line whose words are not what its command takes."""
         if isinstance(error, MistypedError):

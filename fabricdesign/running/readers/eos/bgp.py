@@ -18,6 +18,7 @@ from fabricdesign.running.readers.blocks.bgp import (
     build_neighbor,
     build_router,
     family_name,
+    multihop_meaning,
     refer_to_filters,
     update_source,
 )
@@ -36,13 +37,13 @@ from fabricdesign.running.readers.blocks.tree import Line
 from fabricdesign.running.readers.eos import defaults
 from fabricdesign.running.readers.eos.grammar import PORT_NAMES
 
-_INHERITED = (*FAMILIES, "allowas-in", "next-hop-unchanged")
+_INHERITED = (*FAMILIES, "allowas-in", "next-hop-unchanged", "extended communities")
 _NO_BEARING = re.compile(
     r"(bgp|default-metric|distance|domain|evpn|graceful-restart|host-flap|layer-2|monitoring|next-hop|rd|redistribute"
     r"|route|timers|ucmp|update)\b"
 )
 _PEER_NO_BEARING = re.compile(
-    r"(additional-paths|auto-local-addr|default-originate|default-route|domain|ebgp-multihop|encapsulation"
+    r"(additional-paths|auto-local-addr|default-originate|default-route|domain|encapsulation"
     r"|enforce-first-as|export-localpref|graceful-restart|idle-restart-timer|import-localpref|link-bandwidth|local-v"
     r"|maximum-|metric-out|missing-policy|monitoring|next-hop|out-delay|peer-tag|prefix-list|rcf"
     r"|remove-private-as|rib-in|route-|send-community|session|soft-reconfiguration|timers|transport|ttl|weight)"
@@ -57,6 +58,8 @@ class Bgp(BgpBlocks):
     targets: dict[tuple[str, str], Targets] = field(default_factory=dict)
     """The route targets of each VRF and VLAN, by its kind and name."""
     runs_evpn: bool = False
+    is_gateway: bool = False
+    """Whether it joins EVPN domains, as several switches may with one VTEP address."""
 
     def _read_line(self, vrf: str, family: str, line: Line) -> None:
         router = self.routers[vrf]
@@ -83,6 +86,9 @@ class Bgp(BgpBlocks):
                 self._read_vlans(line)
             case ("route-target", *_):
                 self._read_target(self.targets.setdefault(("vrf", vrf or "default"), Targets(router.number)), line)
+            case ("rd", *_):
+                targets = self.targets.setdefault(("vrf", vrf or "default"), Targets(router.number))
+                self._read_distinguisher(targets, line)
             case ("bgp", "listen", "range", text, *rest):
                 prefix = words.prefix([text])
                 router.listen_ranges[prefix] = self.notes.stated(prefix, line)
@@ -100,10 +106,10 @@ class Bgp(BgpBlocks):
 
     def _read_neighbor(self, router: Router, family: str, name: str, rest: Sequence[str], line: Line) -> None:
         if name == "default":
-            apply(
-                router.settings, {family: switched_on(line.statement)} if "activate" in rest else {}, line, self.notes
-            )
+            meaning = {family: switched_on(line.statement)} if "activate" in rest else {}
+            apply(router.settings, meaning | _community_meaning(line.statement, rest), line, self.notes)
             return
+        self.is_gateway |= rest == ["domain", "remote"]
         peers = self.groups
         if words.is_address(name):
             name = words.address(name)
@@ -149,11 +155,19 @@ class Bgp(BgpBlocks):
             match line.statement.words:
                 case ("route-target", *_):
                     self._read_target(targets, line)
+                case ("rd", *_):
+                    self._read_distinguisher(targets, line)
                 case ("vlan", listed) | ("vlan", "add", listed):
                     vlans += words.numbers([listed], words.MAX_VLAN)
                 case _:
                     self.notes.skip(line)
         self.targets |= {("vlan", str(vlan)): targets for vlan in vlans}
+
+    def _read_distinguisher(self, targets: Targets, line: Line) -> None:
+        if "remote" in line.statement.words:
+            self.notes.skip(line)
+        else:
+            targets.distinguisher = "" if line.statement.is_negated else line.statement.words[-1]
 
     def _read_target(self, targets: Targets, line: Line) -> None:
         terms = line.statement.words[1:]
@@ -252,6 +266,14 @@ def _router_meaning(statement: Statement) -> Meaning:
     raise ValueError
 
 
+def _community_meaning(statement: Statement, rest: Sequence[str]) -> Meaning:
+    """Interpret `send-community`, which sends all kinds unless it names some."""
+    match rest:
+        case ["send-community", *kinds] if not kinds or not set(kinds) <= {"standard", "large"}:
+            return {"extended communities": switched_on(statement)}
+    return {}
+
+
 def _peer_meaning(statement: Statement, family: str, rest: Sequence[str]) -> Meaning:
     match rest:
         case ["description", *_]:
@@ -266,6 +288,12 @@ def _peer_meaning(statement: Statement, family: str, rest: Sequence[str]) -> Mea
             return {"update-source": update_source("".join(source), PORT_NAMES)}
         case ["next-hop-unchanged"] if family in ("", "evpn"):
             return {"next-hop-unchanged": switched_on(statement)}
+        case ["ebgp-multihop", *ttl]:
+            return multihop_meaning(statement, ttl)
+        case ["ttl", "maximum-hops", *_]:
+            return {"unchecked hop": unless_negated(statement, True)}
+        case ["send-community", *_]:
+            return _community_meaning(statement, rest)
         case ["activate"]:
             return {family or "ipv4": switched_on(statement)}
         case ["shutdown", *_]:

@@ -13,13 +13,13 @@ from fabricdesign.running.readers.blocks.fixes import (
     block,
     depth_text,
     lag_or_port,
-    leave_vrf_fix,
     members,
     port_fix,
     remote_asn,
     router_opener,
     session_option_words,
     target_commands,
+    vrf_fix,
 )
 
 _INDENT = "   "
@@ -57,8 +57,10 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
             return [f"qos map traffic-class {change.traffic_class} to {command or 'tx-queue'} {change.queue}"]
         case changes.SetFec():
             return _on_port(change.port, _fec_commands(switch, change))
-        case changes.LeaveVrf():
-            return leave_vrf_fix(switch, change.port, "no vrf", _INDENT)
+        case changes.LeaveVrf() | changes.JoinVrf():
+            return vrf_fix(switch, change, "vrf", _INDENT)
+        case changes.SetUdpPort():
+            return _on_port("Vxlan1", [f"vxlan udp-port {change.udp_port}"])
         case changes.SetVni():
             instance = change.instance
             command = f"vxlan {instance.kind} {instance.name} vni"
@@ -269,6 +271,10 @@ def _new_neighbor_commands(switch: RunningSwitch, change: changes.AddNeighbor) -
 
 def _copied_commands(address: str, like: BgpNeighbor) -> list[str]:
     commands = [f"neighbor {address} update-source {like.update_source.value}"] if like.update_source else []
+    if like.is_multihop and like.is_multihop.value:
+        commands.append(f"neighbor {address} ebgp-multihop {changes.MULTIHOP_TTL}")
+    if like.families and "evpn" in like.families.value:
+        commands.append(f"neighbor {address} send-community")
     if like.families and not like.families.is_default:
         for family in sorted(like.families.value):
             commands += block(_INDENT, [f"address-family {family}"], [f"neighbor {address} activate"])

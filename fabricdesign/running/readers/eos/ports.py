@@ -147,6 +147,10 @@ def _vxlan_meaning(statement: Statement) -> Meaning:
             return {"vxlan source": unless_negated(statement, PORT_NAMES.one("".join(name)))}
         case ("mlag", "source-interface", *name):
             return {"vxlan mlag source": unless_negated(statement, PORT_NAMES.one("".join(name)))}
+        case ("udp-port", *_) if statement.is_negated:
+            return {"vxlan udp port": Mark.DEFAULT}
+        case ("udp-port", udp_port):
+            return {"vxlan udp port": words.number(udp_port, 65535)}
         case ("vrf", name, "vni", vni):
             return {f"vni vrf {name}": unless_negated(statement, _vni(vni))}
         case ("vlan", vlan, "vni", vni) if "." in vni:

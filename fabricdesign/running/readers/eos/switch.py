@@ -8,7 +8,7 @@ from typing import Literal
 
 from fabricdesign.running.model.config_text import ConfigText
 from fabricdesign.running.model.qos import PortQos
-from fabricdesign.running.model.routing import DEFAULT_VRF, EvpnInstance, Routing
+from fabricdesign.running.model.routing import DEFAULT_VRF, VXLAN_UDP_PORT, EvpnInstance, Routing
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
 from fabricdesign.running.readers.blocks.bgp import Targets
 from fabricdesign.running.readers.blocks.classifiers import Classifiers
@@ -28,6 +28,7 @@ from fabricdesign.running.readers.blocks.statements import parse_statement
 from fabricdesign.running.readers.blocks.tree import Line, parse_tree
 from fabricdesign.running.readers.eos import defaults
 from fabricdesign.running.readers.eos.bgp import Bgp
+from fabricdesign.running.readers.eos.features import note_overlay_off, note_routing_off
 from fabricdesign.running.readers.eos.grammar import GRAMMAR, NO_BEARING, PORT_NAMES
 from fabricdesign.running.readers.eos.ports import read_port_line
 from fabricdesign.running.readers.eos.qos import Qos
@@ -77,7 +78,8 @@ class _Reader:
         note_vlans(self.tree.lines, ports.values(), notes)
         routing = self._routing(ports, has_start, is_whole)
         if is_whole:
-            self._note_routing_off()
+            note_routing_off(self.bgp, self.settings, routing)
+            note_overlay_off(self.bgp, self.interfaces.by_name.get("Vxlan1"), routing)
         return RunningSwitch(
             name=hostname.value if hostname else self.config.fallback_name,
             dialect="eos",
@@ -197,7 +199,7 @@ class _Reader:
                 interface.settings.pop("mtu", None)
         self.interfaces.join_lags("Port-Channel")
         shared_source = value_of(self._vxlan(), "vxlan mlag source") or value_of(self._vxlan(), "vxlan source")
-        if "mlag" in self.settings and shared_source in interfaces:
+        if ("mlag" in self.settings or self.bgp.is_gateway) and shared_source in interfaces:
             share_addresses(interfaces[shared_source].settings)
         qos = self.interfaces.qos_by_port(self.qos.resolve)
         ports = {}
@@ -244,12 +246,14 @@ class _Reader:
         source = self._vxlan().get("vxlan source")
         if source:
             self.notes.refer("interface", source.value, source.line)
+        usual_udp_port = self.notes.default(VXLAN_UDP_PORT, source.line) if source and is_whole else None
         return Routing(
             bgp=self.bgp.build(has_start),
             runs_igp=value_of(self.settings, "igp", False),
             static_routes=tuple(self.routes.values()),
             evpn=self._evpn(is_whole),
             vtep_source=first_address(ports.get(source.value)) if source else None,
+            vxlan_udp_port=self._vxlan().get("vxlan udp port", usual_udp_port),
             load_balancing=self.settings.get("load balancing", self.notes.default("ecmp", 1) if is_whole else None),
             is_drained=self.settings.get("drained", self.notes.default(False, 1) if is_whole else None),
         )
@@ -276,14 +280,6 @@ class _Reader:
             )
             instances.append(instance)
         return tuple(instances)
-
-    def _note_routing_off(self) -> None:
-        for vrf, router in self.bgp.routers.items():
-            is_on = any(value_of(self.settings, f"{family} routing {vrf}") for family in ("ip", "ipv6"))
-            if not is_on and (router.peers or router.networks):
-                command = f"ip routing vrf {vrf}" if vrf else "ip routing"
-                message = f"BGP is set up, but there is no `{command}`, so the switch forwards by none of its routes"
-                self.notes.slip(router.number, message, f"add `{command}`")
 
     def _names(self) -> dict[str, str]:
         spellings: dict[float, set[str]] = {}

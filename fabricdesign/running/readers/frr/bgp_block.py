@@ -18,17 +18,26 @@ _FILTERS = {
 }
 # These change nothing that the model holds.
 _OTHER_PEER_OPTIONS = words.keywords(
-    """description timers capability advertisement-interval ebgp-multihop soft-reconfiguration
-    send-community next-hop-self route-reflector-client route-server-client attribute-unchanged default-originate
+    """description timers capability advertisement-interval soft-reconfiguration
+    next-hop-self route-reflector-client route-server-client attribute-unchanged default-originate
     maximum-prefix maximum-prefix-out graceful-restart graceful-restart-helper graceful-restart-disable
-    solo ttl-security disable-connected-check enforce-first-as enforce-multihop remove-private-AS
+    solo enforce-first-as remove-private-AS
     addpath-tx-all-paths tcp-mss addpath-tx-bestpath-per-AS disable-addpath-rx sender-as-path-loop-detection
     dont-capability-negotiate strict-capability-match override-capability extended-optional-parameters"""
 )
+_MULTIHOP_OPTIONS = words.keywords("""ebgp-multihop ttl-security disable-connected-check enforce-multihop""")
 _UNREAD_PEER_OPTIONS = words.keywords("""as-override weight advertise-map unsuppress-map graceful-shutdown port""")
 _PEER_OPTIONS = frozenset(
     {"remote-as", "peer-group", "interface", "local-as", "update-source", "shutdown", "bfd", "activate", "allowas-in"}
-    | {"password", "passive", *_FILTERS, *_OTHER_PEER_OPTIONS, *_UNREAD_PEER_OPTIONS}
+    | {
+        "password",
+        "passive",
+        "send-community",
+        *_MULTIHOP_OPTIONS,
+        *_FILTERS,
+        *_OTHER_PEER_OPTIONS,
+        *_UNREAD_PEER_OPTIONS,
+    }
 )
 _OTHER_BGP_OPTIONS = words.keywords(
     """log-neighbor-changes graceful-restart graceful-restart-disable long-lived-graceful-restart
@@ -210,6 +219,8 @@ class BgpBlock:
                 router.default_families[_DEFAULT_FAMILIES[command.word(2)]] = command.value(command.is_on)
         elif option == "ebgp-requires-policy":
             router.requires_policy = command.value(command.is_on)
+        elif option == "disable-ebgp-connected-route-check":
+            router.checks_connected = not command.is_on
         elif option == "listen":
             self._listen(command)
         elif option == "shutdown":
@@ -290,6 +301,11 @@ class BgpBlock:
             peer.has_password = command.setting(True)
         elif option == "passive":
             peer.is_passive = command.value(command.is_on)
+        elif option in _MULTIHOP_OPTIONS:
+            peer.is_multihop = command.setting(True)
+        elif option == "send-community":
+            if self.family == "evpn" and argument not in ("standard", "large"):
+                peer.sends_extended_communities = command.value(command.is_on)
         elif option in _OTHER_PEER_OPTIONS:
             self._note_route_map(command)
         elif option not in _PEER_OPTIONS:

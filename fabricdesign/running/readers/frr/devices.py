@@ -24,6 +24,7 @@ class Device:
     mtu: Value[int] | None = None
     vni: Value[int] | None = None
     source: Value[str] | None = None
+    udp_port: Value[int] | None = None
     addresses: list[Value[str]] = field(default_factory=list)
 
 
@@ -70,3 +71,4 @@ def _link(device: Device, command: Command) -> None:
     if command.after("type") == "vxlan":
         device.vni = command.setting(words.number(command.after("id"), words.MAX_VNI, 1))
         device.source = command.setting(words.address(command.after("local")))
+        device.udp_port = command.setting(words.number(command.after("dstport"), 65535, 1))

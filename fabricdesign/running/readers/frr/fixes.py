@@ -38,6 +38,10 @@ def _interface_lines(change: changes.Change) -> list[str]:
             return [shlex.join(["ip", "link", "set", change.port, "mtu", str(change.ip_mtu)])]
         case changes.LeaveVrf():
             return [shlex.join(["ip", "link", "set", change.port, "nomaster"])]
+        case changes.JoinVrf():
+            return [shlex.join(["ip", "link", "set", change.port, "master", change.vrf])]
+        case changes.RemoveAddress():
+            return [f"interface {change.port}", f" no {_address_line(change.address)}", "exit"]
         case changes.SetAddress():
             removal = [f" no {_address_line(change.replaces)}"] if change.replaces else []
             return [f"interface {change.port}", *removal, f" {_address_line(change.address)}", "exit"]
@@ -84,8 +88,11 @@ def _session_option(change: changes.SessionChange) -> list[str]:
     name = change.neighbor.group if change.on_group else _name(change.neighbor)
     if isinstance(change, changes.RemoveSessionOption):
         return [f"no neighbor {name} {change.option}"]
+    if change.option == "send-community":
+        return _in_family("evpn", [f"neighbor {name} send-community extended"])
     words_by_option = {
         "bfd": "bfd",
+        "multihop": f"ebgp-multihop {changes.MULTIHOP_TTL}",
         "password": f"password {changes.PASSWORD_PLACEHOLDER}",
         "local-as": f"local-as {change.value} no-prepend replace-as",
         "update-source": f"update-source {change.value}",
@@ -168,8 +175,11 @@ def _add_neighbor(switch: RunningSwitch, change: changes.AddNeighbor) -> list[st
         if group_as in (remote_as, "any", "internal" if is_internal else "external"):
             return [*lines, f"{opening} peer-group {like.group}"]
     lines.append(f"{opening} remote-as {remote_as}")
-    if like and like.update_source and not words.address(like.update_source.value) and change.address:
+    is_multihop = bool(like and like.is_multihop and like.is_multihop.value)
+    if like and like.update_source and change.address and (is_multihop or not words.address(like.update_source.value)):
         lines.append(f"neighbor {name} update-source {like.update_source.value}")
+    if is_multihop and change.address:
+        lines.append(f"neighbor {name} ebgp-multihop {changes.MULTIHOP_TTL}")
     usual_family: Family = "ipv6" if ":" in change.address else "ipv4"
     for family in sorted(like.families.value) if like and like.families else [usual_family]:
         lines += _in_family(family, [f"neighbor {name} activate"])

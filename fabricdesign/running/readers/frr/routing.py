@@ -119,6 +119,8 @@ class _Sessions:
             bfd=peer.bfd or group.bfd or off,
             has_password=peer.has_password or group.has_password or off,
             is_passive=peer.is_passive or group.is_passive or off,
+            is_multihop=peer.is_multihop or group.is_multihop or (off if self.router.checks_connected else None),
+            sends_extended_communities=peer.sends_extended_communities or group.sends_extended_communities,
         )
 
     def _families(self, peer: Peer, group: Peer, group_name: str) -> Value[frozenset[Family]] | None:

@@ -31,6 +31,9 @@ class Peer:
     bfd: Value[bool] | None = None
     has_password: Value[bool] | None = None
     is_passive: Value[bool] | None = None
+    is_multihop: Value[bool] | None = None
+    sends_extended_communities: Value[bool] | None = None
+    """In the EVPN family."""
     active: dict[Family, Value[bool]] = field(default_factory=dict)
     accepts_own_as: dict[Family, Value[bool]] = field(default_factory=dict)
     policies: set[tuple[Family, str]] = field(default_factory=set)
@@ -67,6 +70,8 @@ class Router:
     """The sources of connected routes that it redistributes, by family and source."""
     targets_by_vni: dict[int, Targets] = field(default_factory=dict)
     advertises_vnis: bool = False
+    checks_connected: bool = True
+    """Whether eBGP surely refuses a neighbor beyond its subnets, unless the session says otherwise."""
     exported_families: dict[Family, Place] = field(default_factory=dict)
     """The families that it advertises into EVPN."""
     derives_plain_targets: bool = True

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fabricdesign.running.model.config_text import ConfigText
 from fabricdesign.running.model.switch import PortKind, RunningPort, RunningSwitch, Slip
 from fabricdesign.running.model.values import Place
 from fabricdesign.running.readers.frr.devices import Device, Script, read_script
+from fabricdesign.running.readers.frr.features import unadvertised_vnis
 from fabricdesign.running.readers.frr.fixes import fix_names
 from fabricdesign.running.readers.frr.parser import parse_text
 from fabricdesign.running.readers.frr.routing import routing_of, undefined_names
@@ -32,10 +35,13 @@ def read(config: ConfigText, companion: ConfigText | None = None) -> RunningSwit
     has_all_routing = frr.is_framed and not frr.is_cut_off
     sources = [device.source for device in script.devices.values() if device.source]
     routing = routing_of(frr, has_all_routing, sources[0] if sources else None, {})
+    udp_ports = (device.udp_port for device in script.devices.values() if device.udp_port)
+    routing = replace(routing, vxlan_udp_port=next(udp_ports, None))
     ports = {port.name: port for port in _ports(frr, script)}
-    slips = [*frr.slips, *_missing_tunnels(frr, script)]
+    slips = [*frr.slips, *_missing_tunnels(frr, script), *_shut_tunnels(script)]
     if has_all_routing:
         slips += session_slips(frr, routing)
+        slips += unadvertised_vnis(frr, routing, list)
     # Linux often sets the links' addresses outside FRR, and then this file is only a part of the switch's config.
     is_numbered = any(neighbor.address for router in routing.bgp.values() for neighbor in router.neighbors)
     has_links = any(port.addresses and port.kind not in ("loopback", "management") for port in ports.values())
@@ -106,3 +112,11 @@ def _missing_tunnels(frr: FrrConfig, script: Script) -> Iterator[Slip]:
         if tunnels and vni.value not in tunnels:
             message = f"VRF {vrf} has VNI {vni.value}, and the device script makes no VXLAN device for it"
             yield Slip(vni.place, message, "give the VRF the same VNI in both files")
+
+
+def _shut_tunnels(script: Script) -> Iterator[Slip]:
+    for name, device in script.devices.items():
+        if device.vni and device.enabled and not device.enabled.value:
+            message = f"the device of VNI {device.vni.value} is down, so it carries nothing"
+            command = shlex.join(["ip", "link", "set", name, "up"])
+            yield Slip(device.enabled.place, message, "bring it up", kind="feature-off", commands=(command,))

@@ -109,6 +109,8 @@ class BgpReader:
         bfd = settings.get("bfd-liveness-detection")
         key = settings.get("authentication-key") or settings.get("authentication-key-chain")
         passive = settings.get("passive")
+        multihop = settings.get("multihop")
+        kind = settings.get("type")
         absent = reading.default(False, block)
         names_as = "peer-as" in settings or "peer-as-list" in settings
         # Only a whole config shows that nothing gives one.
@@ -130,6 +132,8 @@ class BgpReader:
             bfd=reading.stated(True, bfd) if bfd else absent,
             has_password=reading.stated(True, key) if key else absent,
             is_passive=reading.stated(True, passive) if passive else absent,
+            is_multihop=reading.stated(True, multihop) if multihop else absent,
+            stated_type=reading.stated(kind.text, kind) if kind else None,
         )
         reading.names[f"own settings {self._vrf} {address}"] = " ".join(node.entries())
         is_internal = remote_as is not None and remote_as.value in ("internal", speaks_as.value if speaks_as else None)

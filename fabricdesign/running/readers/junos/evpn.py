@@ -21,6 +21,10 @@ def read_evpn(reading: Reading) -> tuple[EvpnInstance, ...]:
         routes = scope.get("protocols", "evpn", "ip-prefix-routes")
         if routes is None:
             continue
+        is_distinguished = scope.get("route-distinguisher") or root.get("routing-options", "route-distinguisher-id")
+        if not is_distinguished and reading.default(True, scope):
+            message = f"instance {name} has no route distinguisher, so Junos refuses the commit"
+            reading.note_slip(scope, message, "give it a `route-distinguisher`", kind="feature-off")
         instances.append(
             EvpnInstance(
                 place=reading.place(scope),

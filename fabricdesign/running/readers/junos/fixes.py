@@ -54,10 +54,19 @@ def _commands(switch: RunningSwitch, change: changes.Change) -> list[str]:
         case changes.SetFec():
             return _fec(switch, change)
         case changes.SetAddress():
-            return _address(switch, change)
+            return _address(switch, change.port, change.replaces, change.address)
         case changes.LeaveVrf():
             interface, unit = split_unit(change.port)
             return [f"delete {_instance(switch.ports[change.port].vrf)}interface {interface}.{unit}"]
+        case changes.JoinVrf():
+            interface, unit = split_unit(change.port)
+            old = switch.ports[change.port].vrf
+            removal = [f"delete {_instance(old)}interface {interface}.{unit}"] if old else []
+            return [*removal, f"set {_instance(change.vrf)}interface {interface}.{unit}"]
+        case changes.RemoveAddress():
+            return _address(switch, change.port, change.address, "")
+        case changes.SetUdpPort():
+            return []
         case changes.WidenEcmp():
             return _ecmp(switch, change)
         case changes.SetRemoteAs():
@@ -122,15 +131,15 @@ def _fec(switch: RunningSwitch, change: changes.SetFec) -> list[str]:
     return [f"set {statement} {_FEC_KEYWORDS[change.fec]}"]
 
 
-def _address(switch: RunningSwitch, change: changes.SetAddress) -> list[str]:
-    interface, unit = split_unit(change.port)
+def _address(switch: RunningSwitch, port: str, replaces: str, new: str) -> list[str]:
+    interface, unit = split_unit(port)
 
     def statement(address: str) -> str:
         return f"interfaces {interface} unit {unit} family {'inet6' if ':' in address else 'inet'} address {address}"
 
-    old = switch.names.get(f"spelling {change.port} {change.replaces}", change.replaces)
+    old = switch.names.get(f"spelling {port} {replaces}", replaces)
     lines = [f"delete {statement(old)}"] if old else []
-    return [*lines, f"set {statement(change.address)}"]
+    return [*lines, f"set {statement(new)}"] if new else lines
 
 
 def _instance(name: str) -> str:
@@ -206,7 +215,7 @@ def _add_neighbor(switch: RunningSwitch, change: changes.AddNeighbor) -> list[st
         # Renaming keeps the session's policies and its other settings.
         group = _group(change.vrf, old.group)
         lines = [f"rename {group} neighbor {old.address} to neighbor {change.address}"]
-    elif like:
+    elif like and like.group:
         group = _group(change.vrf, like.group)
         level = f"{group} neighbor {change.address}"
         lines = _settings_like(switch, change, like, level) or [f"set {level}"]
@@ -214,13 +223,37 @@ def _add_neighbor(switch: RunningSwitch, change: changes.AddNeighbor) -> list[st
         return []
     else:
         kind = "internal" if change.remote_as == "internal" else "external"
-        group = _group(change.vrf, f"FABRIC-{kind.upper()}")
-        lines = [f"set {group} type {kind}", f"set {group} neighbor {change.address}"]
+        if like and change.remote_as == _own_asn(switch, change.vrf):
+            kind = "internal"
+        group = _group(change.vrf, f"{'LOOPBACK' if like else 'FABRIC'}-{kind.upper()}")
+        lines = [f"set {group} {statement}" for statement in (f"type {kind}", *_loopback_statements(switch, change))]
+        lines.append(f"set {group} neighbor {change.address}")
     if isinstance(change.remote_as, int):
         bare = f"set {group} neighbor {change.address}"
         lines = [line for line in lines if line != bare]
         lines.append(f"{bare} peer-as {change.remote_as}")
     return lines
+
+
+def _own_asn(switch: RunningSwitch, vrf: str) -> int | None:
+    router = switch.routing.bgp.get(vrf)
+    return router.asn.value if router and router.asn else None
+
+
+def _loopback_statements(switch: RunningSwitch, change: changes.AddNeighbor) -> list[str]:
+    """Give a new group the source, the reach and the families of a session between loopbacks."""
+    like = change.like
+    if like is None or like.update_source is None or like.update_source.value not in switch.ports:
+        return []
+    hosts = [address.value.partition("/")[0] for address in switch.ports[like.update_source.value].addresses]
+    sources = [host for host in hosts if (":" in host) == (":" in change.address) and not host.startswith("127.")]
+    statements = [f"local-address {source}" for source in sources[:1]]
+    families = sorted(like.families.value) if like.families else []
+    if like.is_multihop and like.is_multihop.value:
+        statements.append(f"multihop ttl {changes.MULTIHOP_TTL}")
+        if "evpn" in families:
+            statements.append("multihop no-nexthop-change")
+    return statements + [f"family {_FAMILY_WORDS[family]}" for family in families]
 
 
 def _settings_like(switch: RunningSwitch, change: changes.AddNeighbor, like: BgpNeighbor, level: str) -> list[str]:
@@ -274,6 +307,9 @@ def _session_option(switch: RunningSwitch, change: changes.SessionChange) -> lis
         "password": [f"authentication-key {changes.PASSWORD_PLACEHOLDER}"],
         "update-source": [f"local-address {change.value}"],
         "next-hop-unchanged": ["multihop no-nexthop-change"],
+        "multihop": [f"multihop ttl {changes.MULTIHOP_TTL}"],
+        # Only a group has a type.
+        "type": [f"type {change.value}"] if change.on_group else [],
     }
     return [f"set {level} {statement}" for statement in statements_by_option.get(change.option, ())]
 
@@ -288,7 +324,9 @@ def _vlan(switch: RunningSwitch, instance: EvpnInstance) -> list[str]:
 def _vni(switch: RunningSwitch, change: changes.SetVni) -> list[str]:
     instance = change.instance
     if instance.kind == "vrf":
-        return [f"set {_instance(instance.name)}protocols evpn ip-prefix-routes vni {change.vni}"]
+        needed = [] if instance.vni else ["advertise direct-nexthop", "encapsulation vxlan"]
+        level = f"{_instance(instance.name)}protocols evpn ip-prefix-routes"
+        return [f"set {level} {statement}" for statement in (*needed, f"vni {change.vni}")]
     if not (vlan := _vlan(switch, instance)):
         return []
     scope, section, name = vlan

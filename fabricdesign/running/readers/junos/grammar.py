@@ -272,8 +272,8 @@ _ROUTING_OPTIONS = _block(
         "autonomous-system": _OWN_AS,
         "forwarding-table": _block(lists="export", other=SKIP),
     },
-    values="router-id maximum-ecmp",
-    skips="""graceful-restart multipath auto-export route-distinguisher-id nonstop-routing resolution martians options
+    values="router-id maximum-ecmp route-distinguisher-id",
+    skips="""graceful-restart multipath auto-export nonstop-routing resolution martians options
     multicast bmp validation ppm protect""",
 )
 _VLANS = _named(
@@ -293,8 +293,8 @@ _INSTANCE = _block(
         "vlans": _VLANS,
         "bridge-domains": _VLANS,
     },
-    values="instance-type",
-    skips="""description route-distinguisher vrf-table-label forwarding-options service-type multicast-snooping-options
+    values="instance-type route-distinguisher",
+    skips="""description vrf-table-label forwarding-options service-type multicast-snooping-options
     switch-options no-vrf-advertise system access""",
 )
 _DLB = _block(dict.fromkeys(("flowlet", "per-packet", "assigned-flow"), _OPAQUE), other=SKIP)

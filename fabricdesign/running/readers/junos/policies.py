@@ -48,7 +48,8 @@ def balances_load(reading: Reading) -> Value[bool] | None:
 
 def exports_direct_routes(reading: Reading, bgp: Node) -> Value[bool] | None:
     """Say whether any of BGP's export policies may accept a connected route. Without one, BGP sends only its own."""
-    levels = [bgp, *bgp.find("group", "*"), *bgp.find("group", "*", "neighbor", "*")]
+    groups = [group for group in bgp.find("group", "*") if set(group.entries("family")) != {"evpn"}]
+    levels = [bgp, *groups, *(neighbor for group in groups for neighbor in group.find("neighbor", "*"))]
     uses = {use.text: use for level in levels for use in level.values("export")}
     chain = terms(reading.root, list(uses.values()))
     if chain is None:

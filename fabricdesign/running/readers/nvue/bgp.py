@@ -105,7 +105,20 @@ def _neighbor(tree: Tree, bgp: Section, name: str, is_doubtful: bool) -> BgpNeig
         bfd=_has_bfd(tree, bfd) if bfd else off,
         has_password=_flag(layers, "password", off),
         is_passive=_flag(layers, "passive-mode", off),
+        is_multihop=_is_multihop(tree, layers, off) if is_numbered else off,
     )
+
+
+def _is_multihop(tree: Tree, layers: tuple[Section, ...], default: Value[bool] | None) -> Value[bool] | None:
+    if ttl := _inherited(layers, "multihop-ttl"):
+        return Value(ttl.value > 1, tree.file, ttl.line)
+    check = _inherited(layers, "nexthop-connected-check")
+    if check and not check.value:
+        return Value(True, tree.file, check.line)
+    security = _feature(layers, "ttl-security")
+    if security and security.stated("state") is not False:
+        return tree.state(security)
+    return None if any(layer.is_garbled("multihop-ttl") for layer in layers) else default
 
 
 def _flag(layers: tuple[Section, ...], key: str, default: Value[bool] | None) -> Value[bool] | None:

@@ -62,6 +62,14 @@ def _commands(switch: RunningSwitch, change: Change, syntax: _Syntax) -> list[st
         case changes.MapQueue():
             mapping = "qos egress-queue-mapping default-global"
             return [f"set {mapping} switch-priority {change.traffic_class} traffic-class {change.queue}"]
+        case changes.JoinVrf():
+            return [f"set {_interface(change.port)} {'ip vrf' if syntax is _OLD else 'vrf'} {shlex.quote(change.vrf)}"]
+        case changes.RemoveAddress():
+            return [f"unset {_address(switch, change.port, change.address, syntax)}"]
+        case changes.SetUdpPort():
+            # Release 5.18 has no such setting, so only a switch that states it surely takes it.
+            present = switch.routing.vxlan_udp_port
+            return [f"set nve vxlan port {change.udp_port}"] if present and not present.is_default else []
         case changes.EnableWatchdog():
             # NVUE rejects all other QoS on a bond's member, but its reference allows the watchdog only on an swp port.
             members = [port.name for port in switch.ports.values() if port.parent == change.port and port.qos]
@@ -93,7 +101,7 @@ def _commands(switch: RunningSwitch, change: Change, syntax: _Syntax) -> list[st
         case changes.SetVtepSource():
             return [f"set nve vxlan source address {change.address}"]
         case changes.SetVni():
-            return _set_vni(switch, change)
+            return _set_vni(switch, change, syntax)
         case changes.SetRouteTargets():
             return _set_route_targets(change)
         case changes.DisableLinkPause():
@@ -141,6 +149,8 @@ def _set_session_option(change: changes.SetSessionOption, syntax: _Syntax) -> li
             ]
         case "password":
             return [f"set {path} password {changes.PASSWORD_PLACEHOLDER}"]
+        case "multihop":
+            return [f"set {path} multihop-ttl {changes.MULTIHOP_TTL}"]
         case "update-source":
             return [f"set {path} update-source {change.value}"]
     return []
@@ -157,17 +167,17 @@ def _remove_session_option(change: changes.RemoveSessionOption, syntax: _Syntax)
     return commands
 
 
+def _address(switch: RunningSwitch, name: str, address: str, syntax: _Syntax) -> str:
+    port = switch.ports.get(name)
+    if port and port.kind == "loopback" and name != "lo":
+        return f"vrf {shlex.quote(name)} loopback ip address {shlex.quote(address)}"
+    family = syntax.ipv6 if ":" in address else syntax.ipv4
+    return f"{_interface(name)} {family} address {shlex.quote(address)}"
+
+
 def _set_address(switch: RunningSwitch, change: changes.SetAddress, syntax: _Syntax) -> list[str]:
-    port = switch.ports.get(change.port)
-
-    def path(address: str) -> str:
-        if port and port.kind == "loopback" and port.name != "lo":
-            return f"vrf {shlex.quote(port.name)} loopback ip address {shlex.quote(address)}"
-        family = syntax.ipv6 if ":" in address else syntax.ipv4
-        return f"{_interface(change.port)} {family} address {shlex.quote(address)}"
-
-    removal = [f"unset {path(change.replaces)}"] if change.replaces else []
-    return [*removal, f"set {path(change.address)}"]
+    removal = [f"unset {_address(switch, change.port, change.replaces, syntax)}"] if change.replaces else []
+    return [*removal, f"set {_address(switch, change.port, change.address, syntax)}"]
 
 
 def _change_qos(switch: RunningSwitch, change: _QosChange, syntax: _Syntax) -> list[str]:
@@ -266,14 +276,18 @@ def _add_neighbor(change: changes.AddNeighbor, syntax: _Syntax) -> list[str]:
             commands.append(f"set {path} {FAMILY_KEYS['ipv4']} {syntax.disabled}")
         if like.update_source:
             commands.append(f"set {path} update-source {shlex.quote(like.update_source.value)}")
+        if like.is_multihop and like.is_multihop.value:
+            commands.append(f"set {path} multihop-ttl {changes.MULTIHOP_TTL}")
     return commands
 
 
-def _set_vni(switch: RunningSwitch, change: changes.SetVni) -> list[str]:
+def _set_vni(switch: RunningSwitch, change: changes.SetVni, syntax: _Syntax) -> list[str]:
     name = shlex.quote(change.instance.name)
     bridge = switch.names.get(f"bridge of vlan {name}")
     if change.instance.kind == "vrf":
         path = f"vrf {name} evpn vni"
+        if change.instance.vni is None:
+            return [f"set vrf {name} evpn {syntax.enabled}", f"set {path} {change.vni}"]
     elif bridge:
         path = f"bridge domain {shlex.quote(bridge)} vlan {name} vni"
     else:

@@ -194,7 +194,9 @@ _PEER: Keys = {
         **_harmless("ipv4-unreachability ipv6-unreachability"),
     },
     **_harmless("type description timers capabilities enforce-first-as graceful-restart graceful-shutdown"),
-    **_harmless("multihop-ttl nexthop-connected-check ttl-security"),
+    "multihop-ttl": number(1, 255, AUTO),
+    "nexthop-connected-check": on_or_off,
+    "ttl-security": _feature(_REST),
     "passive-mode": on_or_off,
     "password": words.is_set,
 }
@@ -274,7 +276,12 @@ _BRIDGE: Keys = {
     "vlan-vni-offset": number(0, MAX_VNI),
     **_REST,
 }
-_VXLAN: Keys = {"source": {"address": words.address}, "mlag": {"shared-address": words.address}, **_REST}
+_VXLAN: Keys = {
+    "source": {"address": words.address},
+    "mlag": {"shared-address": words.address},
+    "port": number(1, 65535),
+    **_REST,
+}
 _EVPN_VNI: Keys = {"route-target": dict.fromkeys(("import", "export", "both"), _TARGETS), **_REST}
 _ACL_RULE: Keys = {"action": {"set": Feature(_REST), **_REST}, **_REST}
 CONFIG: Keys = {

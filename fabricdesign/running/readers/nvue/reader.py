@@ -8,6 +8,7 @@ from fabricdesign.running.model.config_text import ConfigText
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Place, Value
 from fabricdesign.running.readers.nvue.commands import command_statements
+from fabricdesign.running.readers.nvue.features import features_off
 from fabricdesign.running.readers.nvue.ports import PortReader
 from fabricdesign.running.readers.nvue.qos import QosReader
 from fabricdesign.running.readers.nvue.references import undefined_names, unused_profiles
@@ -44,6 +45,7 @@ def read(config: ConfigText, companion: ConfigText | None = None) -> RunningSwit
         key.startswith("qos") for key in tree.root.tables
     )
     hostname = tree.root.values.get("system hostname")
+    names = _names(tree)
     return RunningSwitch(
         name=hostname.value if hostname else config.fallback_name,
         dialect="nvue" if is_document else "nvue-set",
@@ -57,10 +59,10 @@ def read(config: ConfigText, companion: ConfigText | None = None) -> RunningSwit
         mlag=_mlag(tree),
         undefined=undefined_names(tree) if tree.is_whole else (),
         unused=unused_profiles(tree) if tree.is_whole else (),
-        slips=tuple(tree.slips.values()),
+        slips=(*tree.slips.values(), *(features_off(tree, names["syntax"]) if tree.is_whole else ())),
         unread=tuple(tree.unread[line] for line in sorted(tree.unread)),
         lines_skipped=len(tree.skipped_lines),
-        names=_names(tree),
+        names=names,
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal
 
-from fabricdesign.running.model.routing import Routing, StaticRoute
+from fabricdesign.running.model.routing import VXLAN_UDP_PORT, Routing, StaticRoute
 from fabricdesign.running.model.values import Value
 from fabricdesign.running.readers.nvue.bgp import read_router, running_bgp
 from fabricdesign.running.readers.nvue.evpn import read_instances, vtep_source
@@ -21,6 +21,7 @@ _DRAIN_MAP = "DRAIN"
 
 def read_routing(tree: Tree) -> Routing:
     routers = running_bgp(tree)
+    vxlan = tree.root.running("nve vxlan")
     sections = (*tree.root.table("vrf").values(), *tree.root.table("interface").values())
     return Routing(
         bgp={model_vrf(name): read_router(tree, bgp) for name, bgp in routers.items()},
@@ -28,6 +29,7 @@ def read_routing(tree: Tree) -> Routing:
         static_routes=(*_static_routes(tree), *_gateways(tree)),
         evpn=read_instances(tree),
         vtep_source=vtep_source(tree),
+        vxlan_udp_port=tree.setting(vxlan, "port", VXLAN_UDP_PORT) if vxlan else None,
         load_balancing=_load_balancing(tree, routers),
         is_drained=_is_drained(tree),
     )

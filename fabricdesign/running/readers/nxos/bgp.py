@@ -15,6 +15,7 @@ from fabricdesign.running.readers.blocks.bgp import (
     build_neighbor,
     build_router,
     family_name,
+    multihop_meaning,
     refer_to_filters,
     update_source,
 )
@@ -33,7 +34,7 @@ _NO_BEARING = re.compile(
 )
 _PEER_NO_BEARING = re.compile(
     r"(advertise|as-override|capability|default-originate|description|disable-|dont-capability|dynamic-capability"
-    r"|ebgp-multihop|filter-list|log-neighbor-changes|low-memory|maximum-|next-hop|peer-type|prefix-list"
+    r"|filter-list|log-neighbor-changes|low-memory|maximum-|next-hop|peer-type|prefix-list"
     r"|remove-private-as|route-|send-community|soft-reconfiguration|soo|suppress-inactive|timers|transport|ttl-security"
     r"|unsuppress-map|weight)"
 )
@@ -47,6 +48,8 @@ class Bgp(BgpBlocks):
     """By their type and name."""
     rewrites_targets: bool = False
     """Whether it puts its own AS into the route targets that it receives."""
+    retains_targets: bool = False
+    """Whether it keeps EVPN routes that none of its own VRFs and VLANs import."""
 
     def _read_line(self, vrf: str, family: str, line: Line) -> None:
         router = self.routers[vrf]
@@ -66,6 +69,8 @@ class Bgp(BgpBlocks):
             case ("vrf", name):
                 self.routers.setdefault(vrf_name(name), Router(line.number))
                 self._read_lines(line, vrf_name(name), "")
+            case ("retain", "route-target", *_) if family == "evpn":
+                self.retains_targets = not line.statement.is_negated
             case ("maximum-paths", *terms):
                 for key in _paths_keys(terms):
                     # It stays unknown if the line can't be read.
@@ -94,16 +99,18 @@ class Bgp(BgpBlocks):
         if rest:
             apply(peer.settings, _peer_meaning(line.statement, tuple(rest)), line, self.notes)
 
-    def _read_peer(self, peer: Peer, block: Line) -> None:
-        self.notes.read_each(block.children, partial(self._read_peer_line, peer))
+    def _read_peer(self, peer: Peer, block: Line, family: str = "") -> None:
+        self.notes.read_each(block.children, partial(self._read_peer_line, peer, family))
 
-    def _read_peer_line(self, peer: Peer, line: Line) -> None:
+    def _read_peer_line(self, peer: Peer, family: str, line: Line) -> None:
         statement = line.statement
         refer_to_filters(line, self.notes)
         match statement.words:
             case ("address-family", *_):
                 apply(peer.settings, {family_name(line): unless_negated(statement, True)}, line, self.notes)
-                self._read_peer(peer, line)
+                self._read_peer(peer, line, family_name(line))
+            case ("send-community", "extended" | "both") if family in ("", "evpn"):
+                apply(peer.settings, {"extended communities": not statement.is_negated}, line, self.notes)
             case ("inherit", template_type, name, *_) if template_type in _TEMPLATE_TYPES:
                 apply(peer.settings, {template_type: unless_negated(statement, name)}, line, self.notes)
                 if not statement.is_negated:
@@ -149,6 +156,9 @@ class Bgp(BgpBlocks):
                     break
                 settings = template.settings | settings
                 inherited = value_of(template.settings, template_type)
+        if "peer-policy" in settings:
+            # A session may inherit several policies, of which only the last is followed.
+            settings.setdefault("extended communities", None)
         settings["group"] = settings.get("peer")
         if value_of(router.settings, "enabled") is False:
             settings["enabled"] = router.settings["enabled"]
@@ -197,6 +207,10 @@ def _peer_meaning(statement: Statement, terms: tuple[str, ...]) -> Meaning:
             return {"update-source": update_source("".join(source), PORT_NAMES)}
         case ("shutdown",):
             return {"enabled": statement.is_negated}
+        case ("ebgp-multihop", *ttl):
+            return multihop_meaning(statement, ttl)
+        case ("disable-connected-check" | "ttl-security", *_):
+            return {"unchecked hop": unless_negated(statement, True)}
         case ("bfd" | "allowas-in" as key, *_):
             return {key: not statement.is_negated}
         case ("password" | "ao", *_):

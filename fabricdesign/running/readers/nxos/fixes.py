@@ -11,11 +11,11 @@ from fabricdesign.running.readers.blocks.fixes import (
     block,
     depth_text,
     lag_or_port,
-    leave_vrf_fix,
     port_fix,
     remote_asn,
     router_opener,
     session_option_words,
+    vrf_fix,
 )
 
 _INDENT = "  "
@@ -40,8 +40,8 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
             return _on_port(lag_or_port(switch, change.port), f"speed {change.gbps * 1000:.0f}")
         case changes.SetFec():
             return _on_port(change.port, f"fec {_FEC_NAMES[change.fec]}")
-        case changes.LeaveVrf():
-            return leave_vrf_fix(switch, change.port, "no vrf member", _INDENT)
+        case changes.LeaveVrf() | changes.JoinVrf():
+            return vrf_fix(switch, change, "vrf member", _INDENT)
         case changes.SetVni():
             return _vni_fix(switch, change)
         case changes.SetRouteTargets():
@@ -197,6 +197,8 @@ def _session_fix(switch: RunningSwitch, change: changes.SessionChange) -> list[s
             return []
         keywords = "transport connection-mode passive" if change.option == "passive" else change.option
         return block(_INDENT, openers, [f"no {keywords}"])
+    if change.option == "send-community":
+        return block(_INDENT, openers, _family_commands("evpn"))
     words = session_option_words(switch, change)
     if not words or change.option == "next-hop-unchanged":
         return []
@@ -233,6 +235,8 @@ def _new_neighbor_commands(switch: RunningSwitch, change: changes.AddNeighbor) -
     else:
         if like and like.update_source:
             commands.append(f"update-source {like.update_source.value}")
+        if like and like.is_multihop and like.is_multihop.value:
+            commands.append(f"ebgp-multihop {changes.MULTIHOP_TTL}")
         families = like.families.value if like and like.families else {"ipv6" if ":" in change.address else "ipv4"}
         for family in sorted(families):
             commands += _family_commands(family)
@@ -244,7 +248,7 @@ def _vni_fix(switch: RunningSwitch, change: changes.SetVni) -> list[str]:
     """Move a VRF or a VLAN to another VNI, in each place that names the old one."""
     instance = change.instance
     if instance.vni is None:
-        return []
+        return _first_vni_fix(switch, instance.name, change.vni) if instance.kind == "vrf" else []
     old = instance.vni.value
     new = change.vni
     lines = []
@@ -261,6 +265,16 @@ def _vni_fix(switch: RunningSwitch, change: changes.SetVni) -> list[str]:
         segment = block(_INDENT, [f"vni {new} l2"], ["rd auto", *targets.splitlines()])
         lines += block(_INDENT, ["evpn"], [f"no vni {old} l2", *segment])
     return lines
+
+
+def _first_vni_fix(switch: RunningSwitch, vrf: str, vni: int) -> list[str]:
+    """Give a VRF a VNI, unless the switch's other VRFs show that it needs a VLAN, which is the user's to choose."""
+    has_vlan = f"vlan of vni {vni}" in switch.names
+    others = [one.vni.value for one in switch.routing.evpn if one.kind == "vrf" and one.vni]
+    if not has_vlan and all(f"vlan of vni {other}" in switch.names for other in others):
+        return []
+    lines = block(_INDENT, [f"vrf context {vrf}"], [f"vni {vni}" if has_vlan else f"vni {vni} l3"])
+    return lines + _on_port("nve1", f"member vni {vni} associate-vrf")
 
 
 def _targets_fix(switch: RunningSwitch, change: changes.SetRouteTargets) -> list[str]:

@@ -47,7 +47,7 @@ _BGP_ROUTER = r"router-id|bestpath|log-neighbor-changes|timers|graceful-restart|
 
 GRAMMAR: Grammar = {
     TOP: mode(
-        rf"{NO_BEARING.pattern}|(hostname|switchname|priority-flow-control|hardware|system|router"
+        rf"{NO_BEARING.pattern}|(hostname|switchname|priority-flow-control|hardware|system|router|vxlan udp"
         r"|(ip|ipv6) (route|prefix-list))\b",
         system_qos="system qos",
         interface="interface (?!breakout)|port-profile ",
@@ -81,7 +81,8 @@ GRAMMAR: Grammar = {
     "bgp_vrf": mode(_BGP_ROUTER, family="address-family", peer="neighbor "),
     "family": mode("network|aggregate-address|redistribute|maximum-paths|advertise|retain|nexthop|distance"),
     "peer": mode(
-        "remote-as|inherit|description|update-source|ebgp-multihop|password|timers|bfd|shutdown|local-as",
+        "remote-as|inherit|description|update-source|ebgp-multihop|password|timers|bfd|shutdown|local-as"
+        "|disable-connected-check|ttl-security",
         peer_family="address-family",
     ),
     "peer_family": mode(

@@ -81,6 +81,8 @@ def _meaning(statement: Statement) -> Meaning:
             return {"anycast": unless_negated(statement, True)}
         case ("source-interface", *name) if name and name[0] != "hold-down-time":
             return {"vxlan source": unless_negated(statement, PORT_NAMES.one("".join(name).partition("anycast")[0]))}
+        case ("host-reachability", "protocol", *_):
+            return {"host reachability": unless_negated(statement, True)}
         case ("multisite", "border-gateway", "interface", *name):
             return {"border source": unless_negated(statement, PORT_NAMES.one("".join(name)))}
         case ("member", "vni", listed, *_):

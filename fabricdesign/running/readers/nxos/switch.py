@@ -7,8 +7,9 @@ from functools import partial
 
 from fabricdesign.running.model.config_text import ConfigText
 from fabricdesign.running.model.qos import PortQos
-from fabricdesign.running.model.routing import DEFAULT_VRF, Routing
+from fabricdesign.running.model.routing import DEFAULT_VRF, VXLAN_UDP_PORT, Routing
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
+from fabricdesign.running.readers.blocks import words
 from fabricdesign.running.readers.blocks.classifiers import Classifiers
 from fabricdesign.running.readers.blocks.interfaces import (
     Interface,
@@ -24,6 +25,7 @@ from fabricdesign.running.readers.blocks.settings import Settings, apply, switch
 from fabricdesign.running.readers.blocks.tree import Line, parse_tree
 from fabricdesign.running.readers.nxos import defaults
 from fabricdesign.running.readers.nxos.bgp import Bgp
+from fabricdesign.running.readers.nxos.features import note_features_off, note_overlay_off
 from fabricdesign.running.readers.nxos.grammar import GRAMMAR, NO_BEARING, PORT_NAMES
 from fabricdesign.running.readers.nxos.overlay import Overlay
 from fabricdesign.running.readers.nxos.policies import GroupPolicies
@@ -69,6 +71,9 @@ class _Reader:
         ports = self._ports(has_start, is_whole)
         note_vlans(self.tree.lines, ports.values(), notes)
         routing = self._routing(ports, is_whole)
+        if is_whole:
+            note_features_off(self.settings, self.interfaces, self.overlay, routing)
+            note_overlay_off(self.bgp, self.interfaces.by_name.get("nve1"), routing)
         policy_kinds = ("policy-map", self.qos.queuing.kind, self.qos.network.kind)
         peer_links = (name for name, port in self.interfaces.by_name.items() if "peer link" in port.settings)
         return RunningSwitch(
@@ -181,8 +186,11 @@ class _Reader:
             case ("version", *release):
                 store({"version": True})
                 self.qos.may_lack_watchdog = bool(defaults.RELEASE_WITHOUT_WATCHDOG.match("".join(release)))
-            case ("feature", "bgp" | "lldp"):
+            case ("feature", *_) | ("nv", "overlay", "evpn"):
                 store({statement.text: switched_on(statement)})
+                self.notes.skip(line)
+            case ("vxlan", "udp", "port", udp_port):
+                store({"vxlan udp port": unless_negated(statement, words.number(udp_port, 65535))})
             case ("system", "default", "switchport"):
                 store({"switchport": switched_on(statement)})
             case ("system", "mode", "maintenance"):
@@ -291,6 +299,7 @@ class _Reader:
         source = self._nve().get("vxlan source")
         if source:
             self.notes.refer("interface", source.value, source.line)
+        usual_udp_port = self.notes.default(VXLAN_UDP_PORT, source.line) if source and is_whole else None
         main = self.bgp.routers[DEFAULT_VRF].settings if self.bgp.routers else {}
         drained = self.settings.get("drained") or main.get("drained")
         return Routing(
@@ -299,6 +308,7 @@ class _Reader:
             static_routes=tuple(self.routes.values()),
             evpn=self.overlay.instances(self._nve(), value_of(main, "asn"), self.bgp.rewrites_targets),
             vtep_source=first_address(ports.get(source.value), prefers_shared=True) if source else None,
+            vxlan_udp_port=self.settings.get("vxlan udp port", usual_udp_port),
             load_balancing=self.settings.get("load balancing", self.notes.default("ecmp", 1) if is_whole else None),
             is_drained=drained or (self.notes.default(False, 1) if is_whole else None),
         )

@@ -10,6 +10,7 @@ from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.readers.sonic.commands import Words, delete, set_fields
 
 _FAMILY_NAMES: dict[Family, str] = {"ipv4": "ipv4_unicast", "ipv6": "ipv6_unicast", "evpn": "l2vpn_evpn"}
+_MULTIHOP_FIELDS = {"ebgp_multihop": "true", "ebgp_multihop_ttl": str(changes.MULTIHOP_TTL)}
 
 
 def table_commands(switch: RunningSwitch, change: changes.Change) -> list[Words]:
@@ -91,7 +92,7 @@ def _session_option(change: changes.SessionChange) -> list[Words]:
     """Word an option that has a plain field. frrcfgd takes a password only as an encrypted one."""
     neighbor = change.neighbor
     if isinstance(change, changes.SetSessionOption):
-        fields = {"bfd": {"bfd": "true"}, "update-source": {"local_addr": change.value}}
+        fields = {"bfd": {"bfd": "true"}, "update-source": {"local_addr": change.value}, "multihop": _MULTIHOP_FIELDS}
     else:
         fields = {"bfd": {"bfd": "false"}, "passive": {"passive_mode": "false"}, "shutdown": {"admin_status": "up"}}
     if change.option not in fields:
@@ -109,6 +110,8 @@ def _add_neighbor(change: changes.AddNeighbor) -> list[Words]:
     fields = _as_field(change.remote_as)
     if like and like.group:
         fields["peer_group_name"] = like.group
+    elif like and like.update_source and like.is_multihop and like.is_multihop.value:
+        fields |= {"local_addr": like.update_source.value} | _MULTIHOP_FIELDS
     commands.append(set_fields(f"{table}|{name}", fields))
     usual_family: Family = "ipv6" if ":" in name else "ipv4"
     families = sorted(like.families.value) if like and like.families else [usual_family]

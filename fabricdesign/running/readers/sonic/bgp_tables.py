@@ -71,6 +71,8 @@ def _read_templated(database: Database, ports: Mapping[str, RunningPort], config
         for key, entry in database.table(table).items():
             name = key.rpartition("|")[2]
             peer = _peer(database, router_of(key), name, entry)
+            # Its templates decide which sessions are multihop.
+            router_of(key).checks_connected = False
             families: list[Family] = ["ipv6"] if ":" in name else ["ipv4"]
             if peer.is_interface:
                 families = ["ipv4", "ipv6"]
@@ -158,6 +160,7 @@ class _FrrcfgdTables:
         router = Router(entry.place, read(entry, "local_asn", words.asn), Targets(entry.place))
         router.router_id = read(entry, "router_id", words.address)
         router.relaxes = read(entry, "load_balance_mp_relax", IS_UP.get)
+        router.checks_connected = entry.text("disable_ebgp_connected_rt_check") != "true"
         # frrcfgd opens every router with `no bgp default ipv4-unicast`.
         router.default_families["ipv4"] = read(entry, "default_ipv4_unicast", IS_UP.get) or entry.default(False)
         if entry.text("graceful_shutdown") == "true":
@@ -198,6 +201,9 @@ class _FrrcfgdTables:
         peer.bfd = read(entry, "bfd", IS_UP.get)
         peer.has_password = entry.stated("auth_password", True) if entry.text("auth_password") else None
         peer.is_passive = read(entry, "passive_mode", IS_UP.get)
+        for field in ("ebgp_multihop", "ebgp_multihop_ttl", "ttl_security_hops", "disable_ebgp_connected_route_check"):
+            if entry.text(field) not in ("", "false"):
+                peer.is_multihop = entry.stated(field, True)
         # A member that is up is still shut by its group.
         if peer.enabled and peer.enabled.value:
             peer.enabled = None

@@ -17,3 +17,11 @@ def set_fields(key: str, fields: Mapping[str, str]) -> Words:
 
 def delete(key: str) -> Words:
     return ["sonic-db-cli", "CONFIG_DB", "del", key]
+
+
+def vtysh(lines: list[str]) -> Words:
+    """Enter lines of FRR's config, and save it."""
+    command = ["vtysh"]
+    for line in ("configure terminal", *lines, "end", "write memory"):
+        command += ["-c", line.strip()]
+    return command

@@ -11,7 +11,7 @@ from fabricdesign.running.model import changes
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.readers.frr.fixes import routing_lines
 from fabricdesign.running.readers.sonic.bgp_fixes import table_commands
-from fabricdesign.running.readers.sonic.commands import Words, config, set_fields
+from fabricdesign.running.readers.sonic.commands import Words, config, set_fields, vtysh
 from fabricdesign.running.readers.sonic.qos_fixes import qos_commands
 
 
@@ -32,10 +32,7 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
         in_database = in_database or table_commands(switch, change)
     commands = [*in_database, config("save", "-y")] if in_database else []
     if in_frr:
-        vtysh = ["vtysh"]
-        for line in ("configure terminal", *in_frr, "end", "write memory"):
-            vtysh += ["-c", line.strip()]
-        commands.append(vtysh)
+        commands.append(vtysh(in_frr))
     lines = [shlex.join(command) for command in commands]
     return lines if all(line.isprintable() for line in lines) else []
 
@@ -55,11 +52,15 @@ def _port_commands(switch: RunningSwitch, change: changes.Change) -> list[Words]
             return commands
         case changes.SetFec():
             return [config("interface", "fec", change.port, change.fec)]
-        case changes.LeaveVrf():
-            # Unbinding clears the port's addresses.
+        case changes.LeaveVrf() | changes.JoinVrf():
+            # A change of VRF clears the port's addresses.
             addresses = switch.ports[change.port].addresses
             restored = [config("interface", "ip", "add", change.port, address.value) for address in addresses]
+            if isinstance(change, changes.JoinVrf):
+                return [config("interface", "vrf", "bind", change.port, change.vrf), *restored] if restored else []
             return [config("interface", "vrf", "unbind", change.port), *restored] if restored else []
+        case changes.RemoveAddress():
+            return [config("interface", "ip", "remove", change.port, change.address)]
         case changes.SetAddress():
             commands = [config("interface", "ip", "add", change.port, change.address)]
             if not change.replaces:
@@ -93,6 +94,8 @@ def _mtu_commands(switch: RunningSwitch, change: changes.SetMtu) -> list[Words]:
 def _vni_commands(switch: RunningSwitch, change: changes.SetVni) -> list[Words]:
     instance = change.instance
     tunnel = switch.names.get("vtep")
+    if instance.vni is None and instance.kind == "vrf" and f"vlan {change.vni}" in switch.names:
+        return [config("vrf", "add_vrf_vni_map", instance.name, str(change.vni))]
     if not (tunnel and instance.vni):
         return []
     old = str(instance.vni.value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
@@ -10,12 +11,15 @@ from typing import TypeVar
 from fabricdesign.running.model.config_text import ConfigText
 from fabricdesign.running.model.switch import NameUse, RunningSwitch, Slip, UnreadLine
 from fabricdesign.running.model.values import Place
+from fabricdesign.running.readers.frr.features import unadvertised_vnis
 from fabricdesign.running.readers.frr.fixes import fix_names
 from fabricdesign.running.readers.frr.parser import parse, parse_text
 from fabricdesign.running.readers.frr.routing import routing_of, undefined_names
 from fabricdesign.running.readers.frr.session_slips import session_slips
 from fabricdesign.running.readers.sonic import defaults, overlay
 from fabricdesign.running.readers.sonic.bgp_tables import add_bgp
+from fabricdesign.running.readers.sonic.commands import config as config_command
+from fabricdesign.running.readers.sonic.commands import set_fields, vtysh
 from fabricdesign.running.readers.sonic.database import Database, read_database
 from fabricdesign.running.readers.sonic.ports import read_ports
 from fabricdesign.running.readers.sonic.qos import read_qos
@@ -63,6 +67,11 @@ def read(config: ConfigText, companion: ConfigText | None = None) -> RunningSwit
         database.undefined += undefined_names(frr)
     if has_all_routing and is_in_frr:
         database.slips += session_slips(frr, routing)
+        database.slips += unadvertised_vnis(frr, routing, lambda lines: [shlex.join(vtysh(lines))])
+    elif has_all_routing and database.table("BGP_GLOBALS"):
+        advertise = set_fields("BGP_GLOBALS_AF|default|l2vpn_evpn", {"advertise-all-vni": "true"})
+        commands = [shlex.join(advertise), shlex.join(config_command("save", "-y"))]
+        database.slips += unadvertised_vnis(frr, routing, lambda _: commands)
 
     lines_skipped = _sort_other_tables(database)
     names = qos.names | fix_names(frr) | {f"vlan {vni.value}": vlan for vlan, vni in vni_by_vlan.items()}
