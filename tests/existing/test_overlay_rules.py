@@ -10,9 +10,12 @@ from support import reference, reference_module, sonic_shell
 from support.nvue_schema import schema_takes
 from support.nxos_fabric import nxos_configs
 from support.roce_review import main_file, read_text, replaced, serious, with_commands
-from support.routing_review import findings_of, routing_findings
+from support.routing_review import findings_of, read_switch, routing_findings
 from support.small_fabric import LEAVES, SPINES, config
 from support.switch_configs import configs
+
+from fabricdesign.running.dialects import fix_lines
+from fabricdesign.running.model.changes import JoinVrf
 
 LEAF = "leaf001"
 SPINE = "spine001"
@@ -227,3 +230,40 @@ def test_a_host_port_in_another_tenant(vrfs, description, address):
 @pytest.mark.parametrize("vrfs", [("ABAAAA",) * 3, ("AAABBB", "AABBBB", "ABBBBB")])
 def test_tenants_may_be_laid_out_in_any_way(vrfs):
     assert with_hosts(vrfs, "gpu{leaf}-{port}", MIXED_BLOCK)[0] == []
+
+
+@pytest.mark.parametrize("nos", ["eos", "cumulus", "sonic"])
+def test_a_port_joins_a_vrf_with_its_address(nos):
+    files = fabric(nos)[LEAF]
+    switch = read_switch(LEAF, files)
+    port = next(one for one in switch.ports.values() if one.vrf == "Vrf_red" and one.kind == "physical")
+    lines = fix_lines(switch, JoinVrf(port=port.name, vrf="Vrf_rest"))
+    moved = read_switch(LEAF, cured(files, lines)).ports[port.name]
+    assert moved.vrf == "Vrf_rest"
+    assert [one.value for one in moved.addresses] == [one.value for one in port.addresses]
+
+
+LOOPBACK_SESSION = {
+    "frr": "interface lo\n ip address {own}/32\nexit\nrouter bgp {asn}\n neighbor {far} remote-as external\n"
+    " neighbor {far} update-source lo\nexit\n",
+    "nvue": "nv set interface lo ip address {own}/32\nnv set vrf default router bgp neighbor {far} remote-as external\n"
+    "nv set vrf default router bgp neighbor {far} update-source lo\n",
+}
+
+
+@pytest.mark.parametrize("nos", LOOPBACK_SESSION)
+def test_ebgp_between_loopbacks_is_multihop(nos):
+    texts = {name: config(nos, name, ["announces"]) for name in LEAVES + SPINES}
+    for name, asn, own, far in (("leaf1", 65101, "10.0.0.1", "10.0.0.9"), ("spine1", 65000, "10.0.0.9", "10.0.0.1")):
+        session = LOOPBACK_SESSION[nos].format(asn=asn, own=own, far=far)
+        texts[name] = with_commands("config", texts[name], session.splitlines())
+
+    def review():
+        return serious(findings_of([read_text(name, "config", text, nos) for name, text in texts.items()]))
+
+    findings = review()
+    assert [(one.rule, *one.devices) for one in findings] == [("bgp-multihop", "leaf1"), ("bgp-multihop", "spine1")]
+    for finding in findings:
+        (name,) = finding.devices
+        texts[name] = with_commands("config", texts[name], finding.commands)
+    assert review() == []

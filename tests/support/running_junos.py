@@ -37,6 +37,7 @@ set policy-options policy-statement LB then load-balance per-packet
 {COS} schedulers BULK drop-profile-map loss-priority any protocol any drop-profile MARK
 {COS} schedulers BULK explicit-congestion-notification
 set routing-instances red instance-type vrf
+set routing-instances red route-distinguisher 10.1.0.1:1
 set routing-instances red protocols evpn ip-prefix-routes vni 5001
 set routing-instances red vrf-target target:65000:1
 set routing-options autonomous-system 65001
