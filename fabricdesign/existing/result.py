@@ -14,13 +14,16 @@ import numpy as np
 from fabricdesign.analysis.failures import gpus_cut_off
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError, Problem
+from fabricdesign.existing import rules
 from fabricdesign.existing.inference import InferredFabric, StatedFacts, infer
 from fabricdesign.existing.inference.graph import natural_order
+from fabricdesign.existing.inference.inferred import BEYOND_THE_CORES
 from fabricdesign.existing.inference.networks import FoundNetwork
 from fabricdesign.existing.review import RULES_NEEDING_INTENT, DiscoveredReview, review_discovered
 from fabricdesign.importers import ImportOptions, read_discovered_topology
-from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE
+from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Severity
 from fabricdesign.model.columns import totals
+from fabricdesign.model.discovered import LinkDoubt
 from fabricdesign.report.findings import FindingResult
 from fabricdesign.report.result import ReviewResult, RuleCoverage, review_result
 from fabricdesign.report.size import FabricCounts, FabricSize
@@ -85,6 +88,8 @@ class InferenceSummary:
     """What devices with no name leave unsettled, of `servers` and `switches`. No figure is then exact."""
     unidentified_links: int
     """The number of links to switches with no name that the figures leave out. No figure is then exact."""
+    in_doubt: list[str]
+    """What else a warning leaves open, of `roles`, `servers`, `switches` and `links`. No figure is then exact."""
 
 
 class DiscoveredNetworkKind(StrEnum):
@@ -211,9 +216,10 @@ def discovered_review_result(review: DiscoveredReview) -> DiscoveredReviewResult
     )
     details = DiscoveredDetails(missing_uplinks=_missing_uplinks(review), untiered_links=_untiered_links(inferred))
     result = review_result(review, overview, details)
+    is_settled = not overview.inferred.estimated and not overview.inferred.in_doubt
     return replace(
         result,
-        bisection=replace(result.bisection, exact=result.bisection.exact and not overview.inferred.estimated),
+        bisection=replace(result.bisection, exact=result.bisection.exact and is_settled),
         gpus_cut_off=gpus_cut_off(review.context.fabric) if inferred.has_servers else 0,
         delivered=_throughput(review),
         findings=tuple(FindingResult.of(finding, review.place(finding)) for finding in review.findings),
@@ -266,6 +272,7 @@ def _inference_summary(review: DiscoveredReview) -> InferenceSummary:
         not_collected=review.context.not_collected,
         estimated=_estimated(inferred),
         unidentified_links=len(inferred.unidentified_links),
+        in_doubt=_in_doubt(review),
     )
 
 
@@ -283,6 +290,21 @@ def _estimated(inferred: InferredFabric) -> list[str]:
     if inferred.switches_are_estimated or inferred.unidentified_links:
         estimated.append("switches")
     return estimated
+
+
+def _in_doubt(review: DiscoveredReview) -> list[str]:
+    context = review.context
+    warned = {finding.rule for finding in review.findings if finding.severity is not Severity.NOTE}
+    has_untiered_switches = any(link.why == BEYOND_THE_CORES for link in review.inferred.left_out_links)
+    has_unread_leaves = not {leaf.name for leaf in review.inferred.fabric.leaves}.isdisjoint(context.not_collected)
+    may_lack_servers = bool(context.unseen_servers) or has_unread_leaves or rules.other_hosts.name in warned
+    is_in_doubt = {
+        "roles": has_untiered_switches or any(doubt.bears_on_figures for doubt in context.role_doubts),
+        "servers": review.inferred.has_servers and may_lack_servers,
+        "switches": bool(context.not_collected) or rules.separate_fabric.name in warned,
+        "links": any(isinstance(note, LinkDoubt) for note in review.inferred.topology.notes),
+    }
+    return [topic for topic, is_open in is_in_doubt.items() if is_open]
 
 
 def _link_speeds(inferred: InferredFabric) -> LinkSpeeds:

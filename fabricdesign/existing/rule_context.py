@@ -14,7 +14,9 @@ from fabricdesign.checks.subject import Subject
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import Key
 from fabricdesign.existing.inference import InferredFabric
+from fabricdesign.existing.inference.doubts import RoleDoubt, role_doubts
 from fabricdesign.existing.inference.gaps import ServerGap, UplinkGap, server_gaps, uplink_gaps
+from fabricdesign.existing.inference.unseen import UnseenServers, cut_off_switches, unseen_servers
 from fabricdesign.model import Fabric, Ints, Link
 from fabricdesign.model.discovered import Interface
 from fabricdesign.units import counted
@@ -91,6 +93,18 @@ class DiscoveredContext(FabricContext):
     @cached_property
     def server_gaps(self) -> list[ServerGap]:
         return server_gaps(self.inferred)
+
+    @cached_property
+    def role_doubts(self) -> list[RoleDoubt]:
+        return list(role_doubts(self.inferred))
+
+    @cached_property
+    def unseen_servers(self) -> list[UnseenServers]:
+        return list(unseen_servers(self.inferred, self.server_gaps))
+
+    @cached_property
+    def cut_off_switches(self) -> list[str]:
+        return cut_off_switches(self.inferred)
 
     @cached_property
     def not_collected(self) -> list[str]:

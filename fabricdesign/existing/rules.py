@@ -12,9 +12,9 @@ import numpy as np
 from fabricdesign.checks.rule import Subject, Violation, fabric_rule, names_text
 from fabricdesign.errors import Problem
 from fabricdesign.existing.inference import InferredFabric
-from fabricdesign.existing.inference.doubts import role_doubts
 from fabricdesign.existing.inference.gaps import UplinkGap
 from fabricdesign.existing.inference.graph import commonest, natural_order
+from fabricdesign.existing.inference.name_hints import role_in_name
 from fabricdesign.existing.rule_context import DiscoveredContext
 from fabricdesign.model import LEAF, SERVER, SPINE, Link, Severity
 from fabricdesign.model.discovered import Interface, LinkDoubt, NamingNote, ObservedLink
@@ -56,6 +56,7 @@ def _by_lower_switch(gaps: list[UplinkGap]) -> Iterator[tuple[Subject, list[Upli
 def missing_uplinks(context: DiscoveredContext) -> Iterator[Violation]:
     """A leaf has fewer links to a spine than is usual in its pod, or a spine to a core of its group."""
     shortfalls = [gap for gap in context.uplink_gaps if gap.sure and gap.found < gap.usual]
+    shortfalls_at = Counter(gap.upper for gap in shortfalls if gap.upper)
     for subject, gaps in _by_lower_switch(shortfalls):
         details = []
         for gap in gaps:
@@ -63,7 +64,11 @@ def missing_uplinks(context: DiscoveredContext) -> Iterator[Violation]:
             details.append(f"{gap.usual - gap.found} of {gap.usual} {where}")
         missing = sum(gap.usual - gap.found for gap in gaps)
         message = f"lacks {counted(missing, 'uplink')}: {', '.join(details)}"
-        yield Violation(subject, message, "check the cables, transceivers and ports, and restore the links")
+        fix = "check the cables, transceivers and ports, and restore the links"
+        short_of_many = [gap.upper for gap in gaps if shortfalls_at[gap.upper] > 1]
+        if doubted := [upper for upper in short_of_many if role_in_name(upper) not in ("spine", "core")]:
+            fix += f"; if {doubted[0]} is a router or a host, give --role {doubted[0]}=outside"
+        yield Violation(subject, message, fix)
 
 
 @fabric_rule("surplus-uplinks", Severity.WARNING)
@@ -178,10 +183,10 @@ def other_hosts(context: DiscoveredContext) -> Iterator[Violation]:
     one link are so many that they may be GPU servers' NICs with no host name."""
     inferred = context.inferred
     links_per_server = len(inferred.rails.rail)
-    hosts = {link.a.device for link in inferred.other_hosts}
+    hosts = {link.a.device for link in inferred.other_hosts} - inferred.incidental_hosts
 
     possible_nics = _hosts_with_one_link_to_gpu_leaves(inferred)
-    if links_per_server > 1 and len(possible_nics) >= links_per_server:
+    if links_per_server > 1 and len(possible_nics) >= links_per_server and not inferred.are_hosts_stated:
         hosts -= possible_nics
         hidden_servers = round(len(possible_nics) / links_per_server)
         message = (
@@ -197,6 +202,9 @@ def other_hosts(context: DiscoveredContext) -> Iterator[Violation]:
         their_links = counted(links_per_server, "link")
         message = f"not cabled as the GPU servers are, with their {their_links}, so not in the figures"
         fix = "if one is a GPU server, restore its links"
+        if inferred.are_hosts_stated:
+            message = "not named by --hosts, or not cabled as the GPU servers are, so not in the figures"
+            fix = "if one is a GPU server, name it and check its links"
         yield Violation(Subject.of_devices(sorted(hosts, key=natural_order)), message, fix)
 
 
@@ -213,7 +221,16 @@ def _hosts_with_one_link_to_gpu_leaves(inferred: InferredFabric) -> set[str]:
 
 @fabric_rule("separate-fabric", Severity.WARNING)
 def separate_fabric(context: DiscoveredContext) -> Iterator[Violation]:
-    """Another network's hosts are cabled just as the GPU servers are, but no link joins it to the GPU fabric."""
+    """Another network's hosts are cabled just as the GPU servers are, but no link joins it to the GPU fabric; or a
+    switch shows neither hosts nor uplinks. That is an error if `--role` gives it a tier."""
+    for switch in context.cut_off_switches:
+        has_a_tier = context.inferred.stated_roles.get(switch) in ("leaf", "spine", "core")
+        yield Violation(
+            Subject.of_devices([switch]),
+            "shows no link to the fabric, so the figures leave it out; it may have lost them all",
+            f"restore its links, or give --role {switch}=outside",
+            severity=Severity.ERROR if has_a_tier else Severity.WARNING,
+        )
     reviewed = context.inferred.chosen.whole
     for network in context.inferred.networks:
         other = network.whole
@@ -253,10 +270,18 @@ def no_servers(context: DiscoveredContext) -> Iterator[Violation]:
         )
 
 
+@fabric_rule("unseen-servers", Severity.WARNING)
+def unseen_servers(context: DiscoveredContext) -> Iterator[Violation]:
+    """Some servers are visible, but leaves or their configs suggest more, as when only some servers send LLDP."""
+    for unseen in context.unseen_servers:
+        message = f"{unseen.sign}, so the figures may lack servers and their load"
+        yield Violation(Subject.of_devices(unseen.leaves), message, unseen.fix)
+
+
 @fabric_rule("role-in-doubt", Severity.WARNING)
 def role_in_doubt(context: DiscoveredContext) -> Iterator[Violation]:
     """The files do not show what a device is, and the figures rest on a guess."""
-    for doubt in role_doubts(context.inferred):
+    for doubt in context.role_doubts:
         yield Violation(Subject.of_devices(doubt.devices), doubt.message, doubt.fix)
 
 
@@ -307,6 +332,9 @@ def unnamed_devices(context: DiscoveredContext) -> Iterator[Violation]:
     if inferred.loose_links:
         message += f", and leave out {counted(len(inferred.loose_links), 'link')} that no server is found for"
     fix = "give each a host name and have it run lldpd, or collect detailed tables, with whole names and chassis IDs"
+    if inferred.topology.protocol == "infiniband":
+        message = "adapters with no host name; each counts as a server, so servers and rails are estimates"
+        fix = "run rdma-ndd on the servers, or collect the dump with a --node-name-map"
     yield Violation(Subject.of_devices(devices), message, fix)
 
 

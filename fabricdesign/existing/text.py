@@ -23,6 +23,13 @@ from fabricdesign.report.terminal import print_review
 from fabricdesign.report.throughput import Throughput, load_balancing_text, permutation_text
 from fabricdesign.units import counted, speed_text
 
+_DOUBT_TEXTS = {
+    "roles": "some roles are guessed",
+    "servers": "some servers may not be visible",
+    "switches": "some switches are not collected or not linked",
+    "links": "the files leave some links open",
+}
+
 
 def print_discovered_review(result: DiscoveredReviewResult, verbose: bool = False) -> None:
     """Print the review. If `verbose`, also print each device's inferred role and the rules that could not be run."""
@@ -47,6 +54,9 @@ def discovered_figures(result: DiscoveredReviewResult) -> Iterator[FigureRow]:
     if result.failed:
         yield "Failed", failed_text(result.failed)
     yield from _network_rows(overview)
+    if in_doubt := overview.inferred.in_doubt:
+        reasons = "; ".join(_DOUBT_TEXTS[topic] for topic in in_doubt)
+        yield "In doubt", f"{reasons}. The figures may not be those of the whole fabric"
     yield "Cluster", _cluster_text(overview)
     yield "Switches", _switches_text(overview)
     yield "Links", _links_text(overview)
@@ -96,6 +106,8 @@ def _cluster_text(overview: DiscoveredOverview) -> str:
     text = f"{servers}, {attachment}; {counted(size.gpus, 'GPU')}, at one a rail"
     if "servers" in inferred.estimated:
         return f"estimated, as hosts send no name: {text}"
+    if "servers" in inferred.in_doubt:
+        return f"as far as seen: {text}"
     return text
 
 
@@ -142,6 +154,8 @@ def _bisection_text(bisection: BisectionResult, inferred: InferenceSummary) -> s
         text += ", exact"
     elif inferred.estimated:
         text += ", estimated"
+    elif inferred.in_doubt:
+        text += ", in doubt"
     if inferred.bisection_over == "leaves":
         text += "; between halves of the leaves, not of the GPUs"
     return text

@@ -9,9 +9,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fabricdesign.errors import Problem
 from fabricdesign.importers.file_links import FileLinks, ReportedLink
 from fabricdesign.importers.names import device_key, is_default_name, is_management_port, is_switch_port, port_key
+from fabricdesign.model.discovered import LinkDoubt
 from fabricdesign.units import counted
 
 _DevicePair = tuple[str, str]
+_IPV4_ADDRESS = re.compile(r"\d{1,3}(?:[._-]\d{1,3}){3}")
 
 
 def other_names(readings: Sequence[FileLinks], notes: list[Problem]) -> dict[str, str]:
@@ -53,12 +55,49 @@ def other_names(readings: Sequence[FileLinks], notes: list[Problem]) -> dict[str
         if not candidates[heard]:
             candidates[heard].add(switch)
 
+    unannounced = {name for name in file_named if device_key(name) not in announced and not candidates.get(name)}
+    for owner, name in _tables_by_ports(links, unannounced, unnamed | truncated):
+        candidates[owner].add(name)
+
     names = {old: min(new) for old, new in candidates.items() if len({device_key(name) for name in new}) == 1}
     for table in tables:
         if owner := names.get(table.named_after_file):
             message = f"is read as the table of {owner}, which its neighbors list on the same links"
             notes.append(Problem((), message, "if that is wrong, give --device FILE=NAME", table.file))
+        elif table.named_after_file in unannounced and _IPV4_ADDRESS.fullmatch(table.named_after_file):
+            message = "is named by an address, so its device may count again under the name that its neighbors list"
+            notes.append(
+                LinkDoubt((), message, "name the file after its device, or give --device FILE=NAME", table.file)
+            )
     return names
+
+
+def _tables_by_ports(links: Sequence[ReportedLink], owners: set[str], unusable: set[str]) -> Iterator[tuple[str, str]]:
+    """Pair each of `owners` with the one device without a table whose links, as its neighbors list them, it all has."""
+    if not owners:
+        return
+    with_tables = {device_key(link.a_device) for link in links}
+    by_ports: defaultdict[tuple[str, str], list[ReportedLink]] = defaultdict(list)
+    links_to: defaultdict[str, list[ReportedLink]] = defaultdict(list)
+    for link in links:
+        if link.a_device in owners:
+            by_ports[port_key(link.a_port), port_key(link.b_port)].append(link)
+        if link.b_port and link.b_device not in unusable and device_key(link.b_device) not in with_tables:
+            links_to[link.b_device].append(link)
+
+    def owners_of_way_back(link: ReportedLink) -> set[str]:
+        found = set()
+        for back in by_ports.get((port_key(link.b_port), port_key(link.a_port)), ()):
+            heard = device_key(back.b_device)
+            may_be_its_name = link.a_device in owners and heard not in with_tables
+            if heard != device_key(link.b_device) and (may_be_its_name or heard == device_key(link.a_device)):
+                found.add(back.a_device)
+        return found
+
+    for name, listed in links_to.items():
+        fitting = set.intersection(*map(owners_of_way_back, listed))
+        if len(fitting) == 1:
+            yield fitting.pop(), name
 
 
 def _only_switches_not_listed_back(links: Sequence[ReportedLink], unnamed: set[str]) -> Iterator[tuple[str, str]]:

@@ -13,8 +13,10 @@ from fabricdesign.importers.neighbors import LldpNeighbor, NeighborTable
 from fabricdesign.importers.roles import capabilities_in
 from fabricdesign.importers.speeds import listed_gbps
 
-# These are rules, Junos's `{master:0}`, Markdown's fences and NX-OS's last line.
-_NOT_A_ROW = re.compile(r"[-=#\s]*|\{\w+(:\w+)?\}|```\w*|Total entries displayed.*")
+# These are rules, Junos's `{master:0}` and Markdown's fences.
+_NOT_A_ROW = re.compile(r"[-=#\s]*|\{\w+(:\w+)?\}|```\w*")
+# A connection that is `closed by remote host` may have cut the table, so that line is no proper end.
+_END_OF_TABLE = re.compile(r"Total entries displayed.*|logout|exit|(?:Shared c|C)onnection to \S+ closed\.")
 _FIELD_BY_HEADING = {
     "localport": "local_port",
     "loc portid": "local_port",
@@ -53,6 +55,8 @@ def brief_table(rows: Sequence[TextLine], parse_row: Callable[[TextLine], LldpNe
     """Parse the rows under a table's headings, each of which has one neighbor."""
     table = NeighborTable()
     for row in rows:
+        if _END_OF_TABLE.fullmatch(row.text.strip()):
+            break
         if _NOT_A_ROW.fullmatch(row.text.strip()):
             continue
         if neighbor := parse_row(row):

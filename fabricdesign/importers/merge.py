@@ -52,7 +52,10 @@ def merge(readings: Sequence[FileLinks], earlier_notes: Iterable[Problem]) -> Di
     spelling = device_spellings(_device_names(readings, reported), notes)
     table_files = {reading.file for reading in readings if reading.is_neighbor_table}
     collected = frozenset(spelling[name] for name in _collected_devices(readings))
+    heard: dict[Interface, set[str]] = {}
     if from_tables := [link for link in reported if link.file in table_files]:
+        for link in from_tables:
+            heard.setdefault(Interface(spelling[link.a_device], link.a_port), set()).add(spelling[link.b_device])
         notes += count_doubts(from_tables, spelling, collected)
         reported = [link for link in reported if link.file not in table_files]
         reported += with_own_port_names(from_tables, spelling)
@@ -70,6 +73,7 @@ def merge(readings: Sequence[FileLinks], earlier_notes: Iterable[Problem]) -> Di
         notes=tuple(notes),
         unnamed=unnamed,
         sent_names=sent_names,
+        heard=heard,
     )
 
 

@@ -10,7 +10,14 @@ from typing import NamedTuple
 
 from fabricdesign.errors import Position
 from fabricdesign.importers.file_links import FileLinks, ReportedLink
-from fabricdesign.importers.names import is_default_name, is_interface, is_mac, plain_device
+from fabricdesign.importers.names import (
+    is_default_name,
+    is_interface,
+    is_mac,
+    is_management_port,
+    is_switch_port,
+    plain_device,
+)
 from fabricdesign.importers.roles import announced_role
 from fabricdesign.model.discovered import UNIDENTIFIED, NamingNote
 
@@ -18,6 +25,8 @@ _WORDS_FOR_NOTHING = {"", "-", "null", "not advertised", "n/a", "not received", 
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x1f\x7f\ud800-\udfff]")
 # Linux takes an interface name of up to 15 characters. One that starts with `to-` is a person's description.
 _LINUX_INTERFACE = re.compile(r"(?i)(?!to[-_])[a-z][\w/.-]{0,14}")
+_DPU_NAME = re.compile(r"(?i)dpu|bluefield|smartnic|(?<![a-z])(?:bf|ipu|nic|bmc)(?![a-z])")
+_DPU_PORTS = ("p0", "p1")
 _SEND_NAMES = "have it send port names (lldpcli configure lldp portidsubtype ifname), or collect the detailed table"
 
 
@@ -71,7 +80,7 @@ def links_of_table(table: NeighborTable, device: str, file: str) -> FileLinks:
         reading.roles[device] = "switch"
     chassis_names = _names_by_chassis(table.neighbors)
     defects = list(table.defects)
-    for neighbor in table.neighbors:
+    for neighbor in _without_dpus(table.neighbors, reading):
         local_port = _clean(neighbor.local_port)
         is_known = _clean(neighbor.name) or _clean(neighbor.chassis_id) or _clean(neighbor.port_id)
         if not local_port or not is_known:
@@ -111,6 +120,31 @@ def links_of_table(table: NeighborTable, device: str, file: str) -> FileLinks:
     if not defects:
         reading.collected.add(device)
     return reading
+
+
+def _without_dpus(neighbors: list[LldpNeighbor], reading: FileLinks) -> list[LldpNeighbor]:
+    """Leave out each DPU that is heard on one port together with its server, since the two share a cable."""
+    on_port: defaultdict[str, list[LldpNeighbor]] = defaultdict(list)
+    for neighbor in neighbors:
+        on_port[neighbor.local_port].append(neighbor)
+    dpus = set()
+    for port, heard in on_port.items():
+        if len(heard) < 2 or is_management_port(port):
+            continue
+        named = [one for one in heard if _clean(one.name) and not is_default_name(one.name) and not is_mac(one.name)]
+        servers = [one for one in named if not _is_dpu(one)]
+        if len(servers) != 1 or is_switch_port(_neighbor_port(servers[0])):
+            continue
+        for dpu in filter(_is_dpu, named):
+            dpus.add(dpu)
+            message = f"{_clean(dpu.name)} is taken for the DPU of {_clean(servers[0].name)}, on the same port"
+            reading.note(dpu.line, message, "nothing to do, if the two share one cable")
+    return [neighbor for neighbor in neighbors if neighbor not in dpus] if dpus else neighbors
+
+
+def _is_dpu(neighbor: LldpNeighbor) -> bool:
+    is_bluefield = "bluefield" in neighbor.system_description.lower() or _neighbor_port(neighbor) in _DPU_PORTS
+    return is_bluefield or bool(_DPU_NAME.search(neighbor.name))
 
 
 def _clean(field_text: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -65,3 +65,5 @@ class DiscoveredTopology:
     """Devices that gave no name of their own, and go by a GUID or MAC address. Several may be one server."""
     sent_names: Mapping[str, str] = field(default_factory=dict)
     """What each LLDP neighbor among those calls itself: nothing, a default, or a cut name that others share."""
+    heard: Mapping[Interface, Collection[str]] = field(default_factory=dict)
+    """The neighbors that each port's own LLDP table lists. A link may lack that port, if the far end can't name it."""

@@ -80,7 +80,18 @@ def link_switches(
         host_ports=frozenset(host_ports),
         cabled_ports=frozenset(cabled_ports),
         doubtful_tiers=frozenset(doubtful),
+        lldp_neighbors=_lldp_neighbors(cabling, ports) if cabling else {},
     )
+
+
+def _lldp_neighbors(cabling: DiscoveredTopology, ports: PortFinder) -> dict[tuple[str, str], str]:
+    neighbors = {}
+    for interface, devices in cabling.heard.items():
+        near = ports.find(interface)
+        far = ports.switch(min(devices))
+        if near and far and len(devices) == 1:
+            neighbors[near.switch.name, near.port.name] = far.name
+    return neighbors
 
 
 class PortFinder:

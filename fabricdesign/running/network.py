@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -55,6 +55,8 @@ class RunningNetwork:
     """Those on which it shows any device whose config was not read."""
     doubtful_tiers: frozenset[str] = frozenset()
     """The switches whose tiers are a guess, since the evidence fits other tiers too."""
+    lldp_neighbors: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """By the names of a switch and a port, the one other switch that LLDP shows there."""
 
     @cached_property
     def _far_ends(self) -> dict[tuple[str, str], tuple[SwitchPort, RunningLink]]:

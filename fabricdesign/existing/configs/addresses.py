@@ -25,9 +25,9 @@ _HOST_LENGTHS = ("/32", "/128")
 
 @config_rule("address-unique", Severity.ERROR)
 def address_unique(context: ConfigContext) -> Iterator[Violation]:
-    """An address is used twice in one VRF of one fabric, or the two ends of a link are not in one subnet. Anycast
-    gateways and loopbacks, and what an MLAG pair shares, are not counted. It is a warning on VLAN and management
-    interfaces, and where no link shows that the two switches are in one fabric."""
+    """An address is used twice in one VRF of one fabric, or the two ends of a link are not in one subnet, as when
+    cables are crossed. Anycast gateways and loopbacks, and what an MLAG pair shares, are not counted. It is a warning
+    on VLAN and management interfaces, and where no link shows that the two switches are in one fabric."""
     yield from merged(address_faults(context.network))
 
 
@@ -35,6 +35,8 @@ def address_unique(context: ConfigContext) -> Iterator[Violation]:
 def address_faults(network: RunningNetwork) -> tuple[SwitchFault, ...]:
     """Find the wrong addresses. The rules on BGP ask too, so as not to report what follows from them."""
     faults = [fault for link in network.links for fault in _unmet(network, link)]
+    if network.lldp_neighbors:
+        faults += [fault for link in network.links for fault in _against_lldp(network, link)]
     explained = {(fault.switch.name, fault.part) for fault in faults}
     fabrics = fabrics_of(network)
     for host, owners in network.owners.items():
@@ -66,7 +68,47 @@ def _unmet(network: RunningNetwork, link: RunningLink) -> Iterator[SwitchFault]:
             continue
         can_talk = covers(a.value, b.value) and covers(b.value, a.value) and host_of(a.value) != host_of(b.value)
         if not can_talk or not b.value.endswith(f"/{length}"):
-            yield _subnet_fault(network, link, a, b, can_talk)
+            yield _crossed_cable(network, link, a, b) or _subnet_fault(network, link, a, b, can_talk)
+
+
+def _peer_by_address(network: RunningNetwork, end: SwitchPort, address: Value[str]) -> SwitchPort | None:
+    """Find the one port of another switch that has the other address of a point-to-point subnet."""
+    owners = network.owners.get(far_address(address.value) or "", ())
+    if len(owners) != 1 or len(network.owners.get(host_of(address.value), ())) != 1 or owners[0].switch is end.switch:
+        return None
+    return SwitchPort(owners[0].switch, owners[0].port)
+
+
+def _crossed_cable(network: RunningNetwork, link: RunningLink, a: Value[str], b: Value[str]) -> SwitchFault | None:
+    """Blame the cable where the addresses at both its ends are paired with other ports."""
+    a_peer = _peer_by_address(network, link.a, a)
+    b_peer = _peer_by_address(network, link.b, b)
+    if link.basis != "cables" or not a_peer or not b_peer or host_of(a.value) == far_address(b.value):
+        return None
+    # Two cables that are swapped at one switch are one mistake there.
+    if b_peer.switch is link.a.switch:
+        return _cable_fault(link.a, a, a_peer, str(link.b))
+    return _cable_fault(link.b, b, b_peer, str(link.a))
+
+
+def _against_lldp(network: RunningNetwork, link: RunningLink) -> Iterator[SwitchFault]:
+    """Find the ends of a link by addresses at which LLDP shows another switch, without naming that one's port."""
+    for near, far in ((link.a, link.b), (link.b, link.a)):
+        heard = network.lldp_neighbors.get((near.switch.name, near.port.name))
+        if link.basis == "addresses" and heard and heard != far.switch.name:
+            yield _cable_fault(near, next(iter(near.port.addresses), None), far, heard)
+
+
+def _cable_fault(end: SwitchPort, address: Value[str] | None, peer: SwitchPort, cabled_to: str) -> SwitchFault:
+    return SwitchFault(
+        switch=end.switch,
+        place=address.place if address else end.port.place,
+        cause=(end.switch.name, "crossed"),
+        message=f"is cabled to {cabled_to}, but its address pairs it with {peer}, so the cables may be crossed",
+        fix=f"cable {end.port.name} to {peer}, or change the addresses to match the cabling",
+        severity=Severity.ERROR,
+        part=end.port.name,
+    )
 
 
 def _next_hops(switch: RunningSwitch) -> set[str]:

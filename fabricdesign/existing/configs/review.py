@@ -18,7 +18,12 @@ from fabricdesign.existing.configs import input_rules
 from fabricdesign.existing.configs.rule import ConfigContext
 from fabricdesign.existing.configs.shut_links import cut_off_leaves
 from fabricdesign.existing.configs.topics import QOS_TOPICS, ROUTING_TOPICS, TOPICS
-from fabricdesign.existing.configs.topology import configured_topology, shut_interfaces, without_shut_links
+from fabricdesign.existing.configs.topology import (
+    configured_topology,
+    shut_interfaces,
+    with_idle_host_ports,
+    without_shut_links,
+)
 from fabricdesign.existing.configs.waivers import read_waivers
 from fabricdesign.existing.inference import StatedFacts, infer
 from fabricdesign.existing.review import DISCOVERED_RULES, RULES_ON_ABSENT_LINKS, DiscoveredReview, review_discovered
@@ -150,6 +155,7 @@ def _review_links(
         return None
     if not inferred.has_servers and len(inferred.fabric.leaves) < 2 and not is_asked_about:
         return None
+    inferred = with_idle_host_ports(context.network, inferred)
     return review_discovered(without_shut_links(context.network, inferred), options.fail, files=paths)
 
 

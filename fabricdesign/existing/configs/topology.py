@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
+from fabricdesign.existing.configs.host_ports import host_ports
 from fabricdesign.existing.configs.shut_links import Shutdown, shut_ports
 from fabricdesign.existing.inference import InferredFabric
 from fabricdesign.model import ROLES
@@ -28,14 +29,31 @@ def configured_topology(network: RunningNetwork, cabling: DiscoveredTopology | N
         for device in sorted(devices):
             if ports.switch(device) and roles.get(device, "host") == "host":
                 roles[device] = "switch"
-        return replace(cabling, links=links, roles=roles)
+        set_aside = {end.device for link in cabling.links for end in (link.a, link.b)} - devices
+        return replace(cabling, links=links, roles=roles, collected=cabling.collected - set_aside)
     # Nothing shows that there is a cable between two ports that are both shut.
+    links = tuple(_observed(link) for link in in_fabric if not (is_shut(link.a.port) and is_shut(link.b.port)))
     return DiscoveredTopology(
-        links=tuple(_observed(link) for link in in_fabric if not (is_shut(link.a.port) and is_shut(link.b.port))),
-        collected=frozenset(network.switches),
+        links=links,
+        collected=frozenset(end.device for link in links for end in (link.a, link.b)),
         roles=dict.fromkeys(network.switches, "switch") | {name: ROLES[tier] for name, tier in network.tiers.items()},
         protocol="ethernet",
     )
+
+
+def with_idle_host_ports(network: RunningNetwork, inferred: InferredFabric) -> InferredFabric:
+    """Add the ports that each leaf's config sets up for hosts, and on which the cabling shows no neighbor."""
+    if not inferred.has_servers:
+        return inferred
+    ports = PortFinder(network.switches.values())
+    ends = (ports.find(end) for link in inferred.topology.links for end in (link.a, link.b))
+    in_use = {(end.switch.name, name) for end in ends if end for name in (end.port.name, end.port.parent)}
+    idle = {}
+    for leaf in inferred.fabric.leaves:
+        switch = ports.switch(leaf.name)
+        if switch and (for_hosts := [port.name for port in host_ports(network)[switch.name] if port.kind != "vlan"]):
+            idle[leaf.name] = [port for port in for_hosts if (switch.name, port) not in in_use]
+    return replace(inferred, idle_host_ports=idle)
 
 
 def without_shut_links(network: RunningNetwork, inferred: InferredFabric) -> InferredFabric:

@@ -8,8 +8,15 @@ from typing import NamedTuple
 
 from fabricdesign.existing.inference.graph import natural_order
 from fabricdesign.existing.inference.inferred import InferredFabric
-from fabricdesign.existing.inference.name_hints import role_in_name
-from fabricdesign.model import LEAF, SPINE
+from fabricdesign.existing.inference.name_hints import (
+    host_series,
+    is_named_for_the_border,
+    is_named_unlike_a_gpu_server,
+    named_unlike_most,
+    role_in_name,
+    switch_series,
+)
+from fabricdesign.model import LEAF, ROLES, SPINE
 
 
 class RoleDoubt(NamedTuple):
@@ -18,11 +25,12 @@ class RoleDoubt(NamedTuple):
     devices: list[str]
     message: str
     fix: str
+    bears_on_figures: bool = True
 
 
 def role_doubts(inferred: InferredFabric) -> Iterator[RoleDoubt]:
     for doubt in _all_doubts(inferred):
-        if devices := set(doubt.devices) - inferred.stated_devices:
+        if devices := set(doubt.devices) - inferred.stated_roles.keys():
             yield doubt._replace(devices=sorted(devices, key=natural_order))
 
 
@@ -42,6 +50,41 @@ def _doubtful_cores(inferred: InferredFabric) -> list[str]:
     return doubtful
 
 
+def _oddly_named_servers(inferred: InferredFabric) -> list[str]:
+    if inferred.are_hosts_stated:
+        return []
+    named = [server for server in inferred.servers.slots if server not in inferred.topology.unnamed]
+    others = [server for server in named if is_named_unlike_a_gpu_server(server)]
+    # A network that the user asks for may well be that of the storage.
+    if len(others) == len(named) and inferred.is_requested:
+        return []
+    rest = [server for server in named if not is_named_unlike_a_gpu_server(server)]
+    return others + named_unlike_most(rest, host_series)
+
+
+def _oddly_named_switches(inferred: InferredFabric, tier: int) -> list[str]:
+    """List the switches of a tier that nothing calls so, where others are called so or most are of another series."""
+    topology = inferred.topology
+    names = [one.name for one in inferred.fabric.switches if one.tier == tier and one.name not in topology.unnamed]
+    unmarked = [name for name in names if ROLES[tier] not in (topology.roles.get(name), role_in_name(name))]
+    if any(role_in_name(name) == ROLES[tier] for name in names):
+        return unmarked
+    return sorted(set(named_unlike_most(names, switch_series)).intersection(unmarked))
+
+
+def _possible_border_leaves(inferred: InferredFabric) -> list[str]:
+    """List the leaves that may serve no GPUs, where no visible server tells."""
+    if inferred.has_servers:
+        return []
+    doubted = _oddly_named_switches(inferred, LEAF)
+    leaves = {leaf.name for leaf in inferred.fabric.leaves}
+    doubted += filter(is_named_for_the_border, leaves)
+    for link in inferred.topology.links if inferred.outside else ():
+        if link.a.device in inferred.outside or link.b.device in inferred.outside:
+            doubted += leaves & {link.a.device, link.b.device}
+    return [leaf for leaf in doubted if leaf not in inferred.guessed_leaves]
+
+
 def _all_doubts(inferred: InferredFabric) -> Iterator[RoleDoubt]:
     yield RoleDoubt(
         list(inferred.guessed_leaves),
@@ -50,7 +93,7 @@ def _all_doubts(inferred: InferredFabric) -> Iterator[RoleDoubt]:
     )
     yield RoleDoubt(
         list(inferred.guessed_hosts),
-        "taken for hosts only by their number of links; nothing in the files tells them from switches",
+        "taken for hosts only by their names or number of links; nothing in the files tells them from switches",
         "say what they are, as in --role 'node*=host' or --role 'agg*=spine'",
     )
     yield RoleDoubt(
@@ -83,6 +126,26 @@ def _all_doubts(inferred: InferredFabric) -> Iterator[RoleDoubt]:
         "taken for GPU servers, though they are named like switches",
         "say what they are, as in --role 'node*=host' or --role 'agg*=spine'",
     )
+    yield RoleDoubt(
+        list(inferred.incidental_hosts),
+        "too few to be the cluster, so they are taken for other hosts beside GPU servers that are not visible",
+        "confirm it with --role NAME=outside, or name the GPU servers with --hosts",
+    )
+    yield RoleDoubt(
+        _oddly_named_servers(inferred),
+        "counted as GPU servers as they are cabled like them, but their names suggest other hosts, such as storage",
+        "name the GPU servers, as in --hosts 'gpu*'",
+    )
+    yield RoleDoubt(
+        _possible_border_leaves(inferred),
+        "counted as leaves of GPU servers, but by their names or their links they may be border leaves or routers",
+        "say what they are, with --role NAME=outside or --role NAME=leaf",
+    )
+    yield RoleDoubt(
+        _oddly_named_switches(inferred, SPINE),
+        "taken for spines as they are linked to leaves, but named unlike the others; they may be routers or hosts",
+        "say what they are, with --role NAME=spine, NAME=outside or NAME=host",
+    )
     reviewed_links = inferred.chosen.whole.switch_links
     yield RoleDoubt(
         [
@@ -96,4 +159,5 @@ def _all_doubts(inferred: InferredFabric) -> Iterator[RoleDoubt]:
         ],
         "their networks show no hosts and are no smaller than this one, so they may be the GPU fabric or planes of it",
         "review each with --network NAME",
+        bears_on_figures=False,
     )

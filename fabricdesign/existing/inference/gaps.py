@@ -45,7 +45,9 @@ def uplink_gaps(inferred: InferredFabric) -> list[UplinkGap]:
     if inferred.fabric.is_peer_link.any():
         return []
     tier = {switch.name: switch.tier for switch in inferred.fabric.switches}
-    downlinks = Counter(link.b.device for link in (*inferred.links, *inferred.other_hosts))
+    downlinks = Counter(link.b.device for link in inferred.links)
+    if inferred.has_servers:
+        downlinks.update(link.b.device for link in inferred.other_hosts)
     gaps: list[UplinkGap] = []
     for lower_tier in (LEAF, SPINE):
         uplinks = [link for link in inferred.uplinks if tier[link.a.device] == lower_tier]

@@ -7,12 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from fabricdesign.existing.inference.graph import Neighbors, connected_components, natural_order
-from fabricdesign.existing.inference.name_hints import role_in_name
+from fabricdesign.existing.inference.graph import Neighbors, connected_components, natural_order, neighbors_of
+from fabricdesign.existing.inference.name_hints import is_named_unlike_a_gpu_server, role_in_name
 from fabricdesign.model.discovered import ObservedLink
 
 _PortNumbers = tuple[int, ...]
 _PAIR = 2
+_FEW_HOSTS_RATIO = 4
+"""A switch has few hosts if it has at least this many times as many links to switches."""
 
 
 class HostlessLeaves(NamedTuple):
@@ -51,6 +53,34 @@ def find_hostless_leaves(
             found.guessed.update(leaves)
         found.leaves.update(leaves)
     return found
+
+
+def incidental_hosts(
+    host_links: Sequence[ObservedLink], switch_links: Sequence[ObservedLink], roles: Mapping[str, str]
+) -> set[str]:
+    """Find the few hosts, such as a file server, that are all that is visible of a network whose servers are not."""
+    neighbors = neighbors_of(switch_links)
+    link_count = Counter(link.b.device for link in host_links)
+    busy = {switch for switch, count in link_count.items() if _FEW_HOSTS_RATIO * count > neighbors[switch].total()}
+    if len(busy) == len(link_count):
+        return set()
+    component = connected_components(link_count, [(link.a.device, link.b.device) for link in switch_links])
+    served = {component[switch] for switch in busy}
+    on_served = {link.a.device for link in host_links if component[link.b.device] in served}
+    links_by_component: defaultdict[int, list[ObservedLink]] = defaultdict(list)
+    for link in host_links:
+        if component[link.b.device] not in served:
+            links_by_component[component[link.b.device]].append(link)
+
+    all_leaves = find_hostless_leaves(switch_links, neighbors, busy, roles).leaves
+    incidental = set()
+    for number, links in links_by_component.items():
+        hosts = {link.a.device for link in links}
+        leaves = {leaf for leaf in all_leaves if component[leaf] == number}
+        are_on_few_leaves = 2 * len(leaves & link_count.keys()) <= len(leaves)
+        if are_on_few_leaves or all(map(is_named_unlike_a_gpu_server, hosts)):
+            incidental |= hosts
+    return incidental - on_served
 
 
 def _leaves_by_role(switches: Sequence[str], neighbors: Neighbors, roles: Mapping[str, str]) -> list[str]:

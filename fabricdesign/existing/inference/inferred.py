@@ -16,6 +16,7 @@ from fabricdesign.existing.inference.graph import (
     natural_order,
     neighbors_of,
 )
+from fabricdesign.existing.inference.hostless import incidental_hosts
 from fabricdesign.existing.inference.name_hints import is_named_for_management, role_in_name
 from fabricdesign.existing.inference.nameless import NamelessDevices, join_nameless, with_too_few_links
 from fabricdesign.existing.inference.networks import FoundNetwork, choose_network, find_networks
@@ -28,6 +29,8 @@ from fabricdesign.existing.inference.tiers import Tiers
 from fabricdesign.importers import is_management_port
 from fabricdesign.model import CORE, LEAF, ROLES, SERVER, Fabric
 from fabricdesign.model.discovered import UNIDENTIFIED, DiscoveredTopology, Interface, ObservedLink
+
+BEYOND_THE_CORES = "leads to a fourth tier, or to a pod with no hosts"
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,6 @@ class InferredFabric:
     """The links to switches that send neither a name nor a chassis ID, which the figures leave out."""
     outside: frozenset[str]
     """The routers and the like that are linked to the fabric, and are found to be no part of it."""
-    stated_devices: frozenset[str]
-    """The devices whose role the user states."""
     is_requested: bool
     """Whether the user chose the network."""
     guessed_hosts: frozenset[str]
@@ -78,22 +79,38 @@ class InferredFabric:
     nameless: NamelessDevices
     loose_links: tuple[ObservedLink, ...]
     """The links of nameless hosts that fit no server. Each may be any server's, and the figures leave it out."""
+    incidental_hosts: frozenset[str]
+    """The hosts that are too few to be the cluster, where no other is visible."""
+    are_hosts_stated: bool
+    """Whether the user has named the GPU servers with `--hosts`."""
+    stated_roles: Mapping[str, str]
+    idle_host_ports: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each leaf whose config sets up ports for hosts, those on which the cabling shows no neighbor."""
 
     @property
     def nameless_devices(self) -> list[str]:
         """The hosts and switches of the fabric that go by a chassis ID or a port, on all their links or on some."""
         if not self.topology.sent_names:
-            return []
+            return self._adapters_as_servers
         devices = {*self.servers.slots, *(switch.name for switch in self.fabric.switches)}
         devices &= {*self.topology.sent_names, *self.nameless.joined.values()}
         return sorted(devices.union(link.a.device for link in self.loose_links), key=natural_order)
+
+    @property
+    def _adapters_as_servers(self) -> list[str]:
+        """The InfiniBand adapters that go by their GUIDs and count as a server each, though several may be one's."""
+        if self.topology.protocol != "infiniband":
+            return []
+        return sorted(self.servers.slots.keys() & self.topology.unnamed)
 
     @property
     def servers_are_estimated(self) -> bool:
         """Whether the number of servers rests on a guess about which nameless NICs belong together."""
         slots = self.servers.slots
         may_be_nics = len(self.rails.rail) == 1 and slots.keys() & self.topology.sent_names.keys()
-        return bool(self.loose_links or may_be_nics or slots.keys() & self.nameless.estimated)
+        return bool(
+            self.loose_links or may_be_nics or self._adapters_as_servers or slots.keys() & self.nameless.estimated
+        )
 
     @property
     def switches_are_estimated(self) -> bool:
@@ -136,7 +153,9 @@ def infer(
     stated: StatedFacts = NOTHING_STATED,
 ) -> InferredFabric:
     """Work out the GPU fabric, or else the network that has the switch or label `network`."""
-    stated_roles = stated.roles_of({end.device for link in topology.links for end in (link.a, link.b)})
+    stated_roles = stated.roles_of(
+        topology.collected.union(end.device for link in topology.links for end in (link.a, link.b))
+    )
     outside = {device for device, role in stated_roles.items() if role == "outside"}
     topology = replace(topology, links=tuple(_without_second_neighbors(topology)))
     found = find_hosts(topology, host_patterns, stated_roles)
@@ -146,6 +165,13 @@ def infer(
         topology = replace(topology, links=tuple(map(nameless.renamed, topology.links)))
         links = _sort_links(_avoiding(outside, topology.links), found.hosts, nameless.estimated)
     _set_apart_management(links)
+    incidental: set[str] = set()
+    # A subnet manager sees every adapter that is up.
+    if not host_patterns and topology.protocol != "infiniband":
+        incidental = incidental_hosts(links.to_hosts, links.between_switches, {**topology.roles, **stated_roles})
+        incidental -= stated_roles.keys()
+    set_aside = [link for link in links.to_hosts if link.a.device in incidental or link.a.device in found.unwanted]
+    links.to_hosts = _avoiding(incidental | found.unwanted, links.to_hosts)
 
     # To a management network, the switches that it manages are hosts.
     host_link_counts = Counter(link.b.device for link in links.to_hosts) + Counter(links.managing_switches)
@@ -183,6 +209,7 @@ def infer(
     on_leaves = [link for link in on_leaves if link.a.device not in loose_hosts]
     servers = find_servers(on_leaves, plane_of) if on_leaves else NO_SERVERS
     other_host_links = [*servers.other_host_links, *sorted(on_borders, key=link_order)]
+    other_host_links += [link for link in set_aside if link.b.device in plane_of]
     for link in above_leaves:
         if link.a.device in servers.slots:
             left_out.append(LeftOutLink(link, "joins a GPU server to a switch above the leaves", stray=True))
@@ -230,7 +257,9 @@ def infer(
         guessed_hosts=found.guessed.intersection(chosen.whole.hosts).difference(nameless.joined, loose_hosts),
         nameless=nameless,
         loose_links=tuple(loose_links),
-        stated_devices=frozenset(stated_roles),
+        incidental_hosts=frozenset(link.a.device for link in other_host_links if link.a.device in incidental),
+        are_hosts_stated=bool(host_patterns),
+        stated_roles=stated_roles,
         is_requested=network is not None,
     )
 
@@ -351,7 +380,7 @@ def _irregularity(link: ObservedLink, tiers: Tiers, plane_of: Mapping[str, int])
     if plane_of[lower] != plane_of[upper]:
         return LeftOutLink(link, "joins two planes or rail networks", stray=True)
     if upper_tier > CORE:
-        return LeftOutLink(link, "leads to a fourth tier, or to a pod with no hosts")
+        return LeftOutLink(link, BEYOND_THE_CORES)
     if lower_tier == upper_tier:
         switches = "leaves" if lower_tier == LEAF else f"{ROLES[lower_tier]}s"
         return LeftOutLink(link, f"joins two {switches}")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Mapping
 
-from fabricdesign.existing.inference.graph import Neighbors
-from fabricdesign.existing.inference.name_hints import role_in_name
+from fabricdesign.existing.inference.graph import Neighbors, commonest
+from fabricdesign.existing.inference.name_hints import named_unlike_most, role_in_name, switch_series
 from fabricdesign.existing.inference.tiers import Tiers
 from fabricdesign.model import CORE, LEAF, SPINE
 
@@ -54,7 +54,7 @@ class FabricEdge:
             return role == "outside" and any(2 * hosts < self._host_links[other] for other in self._neighbors[switch])
         if self._tier[switch] != SPINE:
             if role != "outside":
-                return False
+                return self._is_behind_leaves(switch) or self._is_unlike_the_leaves(switch)
             # It may have passed for a leaf with no hosts.
             return bool(self._neighbors[switch]) and not self._joins_pods(switch)
 
@@ -73,6 +73,8 @@ class FabricEdge:
         # A spine that has lost most of its links reaches few leaves too, so it takes a second sign.
         widest = max(sorted(spines), key=lambda spine: len(self._leaves_of[spine]))
         pod_leaves = self._leaves_of[widest]
+        if self._is_unlike_the_spines(switch, widest, spines):
+            return True
         if 2 * len(leaves) > len(pod_leaves) or not set(pod_leaves).issuperset(leaves):
             return False
         most_hosts = max(self._host_links[leaf] for leaf in pod_leaves)
@@ -81,3 +83,30 @@ class FabricEdge:
         )
         is_called_otherwise = role in ("leaf", "border") and self._role(widest) == "spine"
         return is_on_border_leaves or is_called_otherwise
+
+    def _is_behind_leaves(self, switch: str) -> bool:
+        """Tell whether a device seems to be in a fourth tier only because it hangs off leaves that have no hosts."""
+        if self._tier[switch] <= CORE or self._role(switch) == "leaf":
+            return False
+        return len(self._leaves_of[switch]) == len(self._neighbors[switch])
+
+    def _is_unlike_the_leaves(self, switch: str) -> bool:
+        """Tell whether a seeming leaf with no hosts is both named and cabled unlike the others on its spines."""
+        spines = self._in_tier(switch, SPINE)
+        if self._tier[switch] != LEAF or not spines or self._role(switch) in ("leaf", "border"):
+            return False
+        leaves = self._leaves_of[min(spines)]
+        odd = named_unlike_most(leaves, switch_series)
+        if switch not in odd:
+            return False
+        usual_links = commonest(self._neighbors[leaf].total() for leaf in leaves if leaf not in odd)
+        leads_elsewhere = any(self._tier[other] > SPINE for other in self._neighbors[switch])
+        return leads_elsewhere or 2 * self._neighbors[switch].total() <= usual_links
+
+    def _is_unlike_the_spines(self, switch: str, widest: str, spines: Collection[str]) -> bool:
+        """Tell whether a seeming spine has at most half the links of the spines, and is not of their series."""
+        series = switch_series(widest)
+        if not switch_series(switch) or switch_series(switch) == series:
+            return False
+        is_a_series = self._role(widest) == "spine" or sum(switch_series(spine) == series for spine in spines) > 1
+        return is_a_series and 2 * self._neighbors[switch].total() <= self._neighbors[widest].total()

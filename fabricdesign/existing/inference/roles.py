@@ -9,13 +9,14 @@ from statistics import median_high
 from typing import NamedTuple
 
 from fabricdesign.existing.inference.graph import Neighbors, commonest, natural_order, neighbors_of
-from fabricdesign.existing.inference.name_hints import role_in_name
+from fabricdesign.existing.inference.name_hints import has_a_host_word, role_in_name
 from fabricdesign.existing.inference.stated import matching_devices
 from fabricdesign.importers import is_management_port, is_nic_port, is_switch_port
 from fabricdesign.model.discovered import UNIDENTIFIED, DiscoveredTopology, Interface, ObservedLink
 
 # Where every device has a switch's port names, these are still never a server's.
 _ONLY_A_SWITCH_PORT = re.compile(r"swp\d|etp\d|(et|xe|ge)-\d|ethernet ?\d+/\d", re.IGNORECASE)
+_ONLY_A_HOST_NAME = re.compile(r"server|host|srv|node|[dh]gx", re.IGNORECASE)
 _MANAGEMENT_SLOWER_BY = 25
 """A switch's management port runs at 1G or 10G, and so at least this many times slower than its others."""
 
@@ -25,15 +26,26 @@ class FoundHosts(NamedTuple):
 
     hosts: frozenset[str]
     guessed: frozenset[str] = frozenset()
-    """Those that only their number of links suggests: no role, port or name tells them from switches."""
+    """Those that only their number of links, or a name that a switch may have too, tells from switches."""
+    unwanted: frozenset[str] = frozenset()
+    """Those that `--hosts` does not name, and that are no switches either."""
 
 
 def find_hosts(topology: DiscoveredTopology, patterns: Sequence[str], stated: Mapping[str, str]) -> FoundHosts:
     """Find the hosts: by what the user states, then by the files' roles, port names, device names and link counts."""
     neighbors = neighbors_of(topology.links)
-    if patterns:
-        matching = [device for pattern in patterns for device in matching_devices(neighbors, pattern, "--hosts")]
-        return FoundHosts(frozenset(device for device in (*matching, *stated) if stated.get(device, "host") == "host"))
+    if not patterns:
+        return _hosts_by_evidence(topology, neighbors, stated)
+    matching = [device for pattern in patterns for device in matching_devices(neighbors, pattern, "--hosts")]
+    wanted = frozenset(device for device in (*matching, *stated) if stated.get(device, "host") == "host")
+    their_switches = {switch for host in wanted for switch in neighbors[host]} - wanted
+    known = dict.fromkeys(their_switches, "switch") | dict.fromkeys(wanted, "host") | dict(stated)
+    found = _hosts_by_evidence(topology, neighbors, known)
+    unwanted = found.hosts - found.guessed - wanted
+    return FoundHosts(wanted | unwanted, unwanted=unwanted)
+
+
+def _hosts_by_evidence(topology: DiscoveredTopology, neighbors: Neighbors, stated: Mapping[str, str]) -> FoundHosts:
     if not neighbors:
         return FoundHosts(frozenset())
     ports: defaultdict[str, list[str]] = defaultdict(list)
@@ -65,13 +77,46 @@ def find_hosts(topology: DiscoveredTopology, patterns: Sequence[str], stated: Ma
         if _mostly(is_nic_port, ports[device]) and switches.issuperset(neighbors[device])
     }
     named = {device: role for device in undecided - told_by_ports if (role := role_in_name(device))}
-    hosts |= {device for device, role in named.items() if role == "host"}
+    with_host_names = {device for device, role in named.items() if role == "host"}
+    seeming_hosts = hosts | with_host_names
+    named = {device: role for device, role in named.items() if not _belies_name(device, neighbors, seeming_hosts)}
+    with_host_names &= named.keys()
+    hosts |= with_host_names
     switches |= named.keys() - hosts
 
     found = _HostFinder(neighbors, hosts, switches).decide_the_rest()
     guessed = found - hosts - told_by_ports
     spines = _spines_among(guessed, found, neighbors)
+    guessed |= {host for host in with_host_names if _may_be_a_leaf(host, neighbors, found)}
+    guessed |= {host for host in found - roles.keys() if _mostly(_ONLY_A_SWITCH_PORT.match, ports[host])}
     return FoundHosts(found - spines, guessed - spines)
+
+
+def _belies_name(device: str, neighbors: Neighbors, hosts: set[str]) -> bool:
+    """Tell whether a `gpu-01` serves smaller hosts, or a `sw-gpu01` hangs off much larger devices as a host does."""
+    links = neighbors[device].total()
+    role = role_in_name(device)
+    if role == "host":
+        return sum(other in hosts and neighbors[other].total() < links for other in neighbors[device]) > 1
+    if role == "switch" and has_a_host_word(device):
+        return all(2 * links <= neighbors[other].total() for other in neighbors[device])
+    return False
+
+
+def _may_be_a_leaf(host: str, neighbors: Neighbors, hosts: frozenset[str]) -> bool:
+    """Tell whether a host by name may be a leaf: its neighbors may all be spines, or some may be its servers."""
+    if _is_surely_named_as_a_host(host, neighbors):
+        return False
+    if all(hosts.issuperset(neighbors[other]) for other in neighbors[host]):
+        return True
+    return any(2 * neighbors[other].total() <= neighbors[host].total() for other in neighbors[host])
+
+
+def _is_surely_named_as_a_host(device: str, neighbors: Neighbors) -> bool:
+    """Tell whether a host's name can be trusted. `gpu-01` may be the GPU network's switch, unless it is on a leaf."""
+    if role_in_name(device) != "host":
+        return False
+    return bool(_ONLY_A_HOST_NAME.search(device)) or any(role_in_name(other) == "leaf" for other in neighbors[device])
 
 
 def _mostly(is_of_kind: Callable[[str], object], ports: Sequence[str]) -> bool:
@@ -94,7 +139,7 @@ def _devices_with_switch_ports(ports: Mapping[str, Sequence[str]], neighbors: Ne
     return {
         device
         for device in devices
-        if _mostly(_ONLY_A_SWITCH_PORT.match, ports[device]) and role_in_name(device) != "host"
+        if _mostly(_ONLY_A_SWITCH_PORT.match, ports[device]) and not _is_surely_named_as_a_host(device, neighbors)
     }
 
 
