@@ -36,6 +36,9 @@ def other_names(readings: Sequence[FileLinks], notes: list[Problem]) -> dict[str
         for chassis, name in table.chassis_names:
             if chassis in unnamed:
                 candidates[chassis].add(name)
+        for address, name in table.address_names:
+            if address in file_named:
+                candidates[address].add(name)
     for link in links:
         way_back = neighbors_on.get((device_key(link.b_device), port_key(link.b_port)), [])
         if len(way_back) != 1:
@@ -56,8 +59,8 @@ def other_names(readings: Sequence[FileLinks], notes: list[Problem]) -> dict[str
             candidates[heard].add(switch)
 
     unannounced = {name for name in file_named if device_key(name) not in announced and not candidates.get(name)}
-    for owner, name in _tables_by_ports(links, unannounced, unnamed | truncated):
-        candidates[owner].add(name)
+    for file_name, name in _tables_by_ports(links, unannounced, unnamed | truncated):
+        candidates[file_name].add(name)
 
     names = {old: min(new) for old, new in candidates.items() if len({device_key(name) for name in new}) == 1}
     for table in tables:

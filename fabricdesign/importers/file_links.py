@@ -62,6 +62,8 @@ class FileLinks:
     """Neighbors, each with the role that its LLDP announcement on some port suggests."""
     chassis_names: set[tuple[str, str]] = field(default_factory=set)
     """Neighbors' chassis IDs, each with the name that was sent with it."""
+    address_names: set[tuple[str, str]] = field(default_factory=set)
+    """Neighbors' management addresses, likewise."""
     protocol: str = ""
     notes: list[Problem] = field(default_factory=list)
     unnamed: set[str] = field(default_factory=set)

@@ -49,6 +49,8 @@ _FIELD_BY_LABEL = {
     "sysname": "name",
     "system description": "system_description",
     "sysdescr": "system_description",
+    "management address": "management_address",
+    "mgmtip": "management_address",
     "enabled capabilities": "capabilities",
     "enabled": "capabilities",
     "local port id": "local_port",
@@ -76,6 +78,7 @@ class _DetailEntry(NamedTuple):
             port_description=self.fields.get("port_description", ""),
             chassis_id=self.fields.get("chassis_id", ""),
             system_description=self.fields.get("system_description", ""),
+            management_address=self.fields.get("management_address", ""),
             capabilities=capabilities_in([self.fields.get("capabilities", "")]),
         )
 
@@ -290,7 +293,12 @@ def _lldpd_field(group: str, key: str) -> str | None:
     """Name the field of `LldpNeighbor` that one of lldpd's keys fills, if any. An ID is keyed by its subtype."""
     if group in ("chassis", "port") and key in _LLDPD_ID_SUBTYPES:
         return f"{group}_id"
-    fields = {"chassis.name": "name", "chassis.descr": "system_description", "port.descr": "port_description"}
+    fields = {
+        "chassis.name": "name",
+        "chassis.descr": "system_description",
+        "chassis.mgmt-ip": "management_address",
+        "port.descr": "port_description",
+    }
     return fields.get(f"{group}.{key}")
 
 

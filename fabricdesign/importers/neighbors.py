@@ -42,6 +42,7 @@ class LldpNeighbor:
     port_description: str = ""
     chassis_id: str = ""
     system_description: str = ""
+    management_address: str = ""
     capabilities: frozenset[str] = frozenset()
     """Those that are enabled, of `bridge`, `router`, `station` and `other`."""
     speed_gbps: int | None = None
@@ -95,6 +96,8 @@ def links_of_table(table: NeighborTable, device: str, file: str) -> FileLinks:
         is_whole_name = name not in reading.unnamed and not neighbor.name_may_be_truncated
         if is_whole_name and is_mac(_clean(neighbor.chassis_id)):
             reading.chassis_names.add((plain_device(_clean(neighbor.chassis_id)), name))
+        if is_whole_name and neighbor.management_address:
+            reading.address_names.add((_clean(neighbor.management_address), name))
         if not port:
             sent = _clean(neighbor.port_id) or _clean(neighbor.port_description)
             message = (

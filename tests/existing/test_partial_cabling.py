@@ -12,7 +12,7 @@ from fabricdesign.existing.configs.result import review_configs
 from fabricdesign.existing.configs.review import ConfigOptions
 from fabricdesign.existing.result import review_cables
 from fabricdesign.existing.text import discovered_figures
-from fabricdesign.importers import ImportOptions
+from fabricdesign.importers import ImportOptions, read_discovered_topology
 
 
 def named(prefix, count):
@@ -101,7 +101,7 @@ def test_options_settle_that_there_are_no_more_servers(tmp_path):
     assert not serious(from_lldp(tmp_path, SERVERS + UPLINKS, HOSTS[4:], roles=["leaf[34]=outside"]))
 
 
-@pytest.mark.parametrize("links", [[("box1", "leaf1")], mesh(["box1"], SPINES), mesh(["nfs1"], LEAVES)])
+@pytest.mark.parametrize("links", [[("box1", "leaf1")], mesh(["box1"], SPINES, 3), mesh(["nfs1"], LEAVES)])
 def test_one_host_among_silent_servers_is_not_the_cluster(tmp_path, links):
     result = from_lldp(tmp_path, UPLINKS + links)
     assert (shape(result), serious(result)) == ((0, 4, 2), {("role-in-doubt", links[0][0])})
@@ -201,6 +201,15 @@ def test_files_named_by_address_get_the_names_that_their_neighbors_list(tmp_path
     texts = tables(with_ports(SERVERS + UPLINKS))
     result = reviewed(saved(tmp_path, {f"10.0.0.{number}": text for number, text in enumerate(texts.values())}))
     assert (result.overview.inferred.devices["leaf"], shape(result), serious(result)) == (LEAVES, (8, 4, 2), set())
+
+
+def test_a_management_address_tells_whose_table_a_file_is(tmp_path):
+    def entry(name, address):
+        return f"Interface: swp1, via: LLDP\n  SysName: {name}\n  MgmtIP: {address}\n  PortID: ifname etp1\n"
+
+    saved(tmp_path, {"10.0.0.1": entry("leaf2", "10.0.0.2"), "10.0.0.2": entry("leaf1", "10.0.0.1")})
+    topology = read_discovered_topology([tmp_path])
+    assert (topology.collected, len(topology.links)) == ({"leaf1", "leaf2"}, 1)
 
 
 def test_a_file_named_by_an_address_that_fits_no_name_is_a_doubt(tmp_path):

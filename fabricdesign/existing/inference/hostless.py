@@ -15,6 +15,8 @@ _PortNumbers = tuple[int, ...]
 _PAIR = 2
 _FEW_HOSTS_RATIO = 4
 """A switch has few hosts if it has at least this many times as many links to switches."""
+_FEW_UNLIKELY_HOSTS_RATIO = 2
+"""The same, where the name or role of the host or of the switch speaks against a GPU server."""
 
 
 class HostlessLeaves(NamedTuple):
@@ -61,7 +63,13 @@ def incidental_hosts(
     """Find the few hosts, such as a file server, that are all that is visible of a network whose servers are not."""
     neighbors = neighbors_of(switch_links)
     link_count = Counter(link.b.device for link in host_links)
-    busy = {switch for switch, count in link_count.items() if _FEW_HOSTS_RATIO * count > neighbors[switch].total()}
+    load: Counter[str] = Counter()
+    for link in host_links:
+        switch = link.b.device
+        is_above_leaves = not {roles.get(switch), role_in_name(switch)}.isdisjoint(("spine", "core"))
+        is_unlikely = is_above_leaves or is_named_unlike_a_gpu_server(link.a.device)
+        load[switch] += _FEW_UNLIKELY_HOSTS_RATIO if is_unlikely else _FEW_HOSTS_RATIO
+    busy = {switch for switch in load if load[switch] > neighbors[switch].total()}
     if len(busy) == len(link_count):
         return set()
     component = connected_components(link_count, [(link.a.device, link.b.device) for link in switch_links])
@@ -78,7 +86,7 @@ def incidental_hosts(
         hosts = {link.a.device for link in links}
         leaves = {leaf for leaf in all_leaves if component[leaf] == number}
         are_on_few_leaves = 2 * len(leaves & link_count.keys()) <= len(leaves)
-        if are_on_few_leaves or all(map(is_named_unlike_a_gpu_server, hosts)):
+        if are_on_few_leaves or (len(hosts) <= _PAIR and all(map(is_named_unlike_a_gpu_server, hosts))):
             incidental |= hosts
     return incidental - on_served
 
