@@ -112,6 +112,13 @@ class Incasts:
         load = replace(self._load(row), window_bytes=self.traffic.nccl_window_bytes)
         return self._outcome(row, load, self.traffic.nic_model)
 
+    def pauses_before_feedback(self, row: int) -> bool:
+        """Tell whether the queue fills before full marking can reach the senders, so that no NIC could prevent it."""
+        load = self._load(row)
+        excess_rate = (load.senders * load.sender_gbps - load.marking.gbps) * RATE_PER_GBPS
+        unheard_bytes = min(load.marking.max_bytes + excess_rate * load.round_trip_us, load.deepest_queue_bytes)
+        return bool(unheard_bytes > self.depths.pause_bytes[row])
+
     def _load(self, row: int) -> IncastLoad:
         assert self.network.lossless
         policy = self.network.lossless.policies[self.network.fabric.names[self.buffers.device[row]]]

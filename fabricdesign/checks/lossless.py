@@ -242,8 +242,8 @@ def _headroom_starving_queues(context: RuleContext) -> Iterator[Violation]:
 @rule("ecn-before-pfc", Severity.ERROR, with_pfc)
 def ecn_before_pfc(context: RuleContext) -> Iterator[Violation]:
     """PFC pauses a queue before it reaches the ECN maximum. It is a warning where the chip's figures are estimates.
-    It is a note where a sustained incast pauses before ECN has slowed it, or where one that the intent describes may
-    pause at all."""
+    It is a note where a sustained incast pauses before the senders can hear of any marks, or where one that the intent
+    describes may pause at all."""
     buffers = context.buffers
     # `buffer-headroom` already reports the switches that headroom starves.
     has_room = ~_starved_by_headroom(buffers)
@@ -275,14 +275,15 @@ def _pauses_in_incast(context: RuleContext, leaves: Ints) -> Iterator[Violation]
     if not stated.marks_ecn and not is_described:
         return
     for rows in incasts.alike(leaves):
-        outcome = incasts.outcome(rows[0])
-        pause_bytes = incasts.depths.pause_bytes[rows[0]]
-        at_once = outcome.first_burst_bytes >= pause_bytes
-        if outcome.pauses == "no" or not (at_once or is_described):
+        if not is_described and not incasts.pauses_before_feedback(rows[0]):
             continue
+        outcome = incasts.outcome(rows[0])
+        if outcome.pauses == "no":
+            continue
+        pause_bytes = incasts.depths.pause_bytes[rows[0]]
         if traffic.nic_model is None:
             when = "as it must with no congestion control"
-        elif at_once:
+        elif outcome.first_burst_bytes >= pause_bytes:
             when = "before ECN has slowed them"
         else:
             when = f"after a first burst of about {_megabytes(outcome.first_burst_bytes)}"

@@ -87,6 +87,12 @@ def test_a_pause_is_a_note(lossless, words):
     assert words in finding.message
 
 
+def test_the_default_incast_is_a_note_where_no_nic_could_react_in_time():
+    # In one round trip, 15 senders too many add about 9 MB, which takes the queue from 52 MB past 58.
+    (finding,) = incast_findings(lossless={"ecn": {"min": "40MB", "max": "52MB"}})
+    assert finding.severity == "note"
+
+
 @pytest.mark.parametrize("lossless", [{"window": "512KiB"}, {"nic_model": "hpcc400win"}, {"incast": 2}])
 def test_no_pause_is_no_finding(lossless):
     assert not incast_findings(lossless=lossless)
