@@ -27,6 +27,7 @@ from fabricdesign.cli.rules import rules
 from fabricdesign.cli.schema import schema
 from fabricdesign.cli.simulate import simulate
 from fabricdesign.cli.size import size
+from fabricdesign.cli.tune import tune
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -59,7 +60,7 @@ def _options(
 
 # `--help` lists the commands in this order.
 app.command(cls=InitCommand)(init)
-for _command in (size, review, build, paths, simulate, explore, diff, audit, lab, catalog, rules, schema):
+for _command in (size, review, build, paths, simulate, tune, explore, diff, audit, lab, catalog, rules, schema):
     app.command()(_command)
 
 

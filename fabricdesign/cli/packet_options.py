@@ -30,7 +30,8 @@ _SHORTEST_DURATION_NS = 20_000
 
 
 @contextmanager
-def _blamed_on(option: str) -> Iterator[None]:
+def blamed_on(option: str) -> Iterator[None]:
+    """Report a bad value as a fault in this option."""
     try:
         yield
     except BadValueError as error:
@@ -51,11 +52,11 @@ def packet_options(
     from fabricdesign.simulate.packets.budget import LONGEST_DURATION_NS
     from fabricdesign.simulate.packets.options import PFC_ALONE, PacketOptions
 
-    with _blamed_on("--duration"):
+    with blamed_on("--duration"):
         duration_ns = None if duration is None else parse_nanoseconds(duration)
         if duration_ns is not None and not _SHORTEST_DURATION_NS <= duration_ns <= LONGEST_DURATION_NS:
             raise BadValueError(f"{duration} is out of range", "use 20us to 10s")
-    with _blamed_on("--window"):
+    with blamed_on("--window"):
         stated_window = None if window is None else parse_window(window)
     known_models = (*builtin_nic_models(), PFC_ALONE)
     if nic_model is not None and nic_model.lower() not in known_models:

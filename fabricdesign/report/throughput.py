@@ -12,7 +12,7 @@ from fabricdesign.units import counted
 if TYPE_CHECKING:
     from fabricdesign.simulation import Simulation
 
-_LOAD_BALANCING_NAMES = {
+LOAD_BALANCING_NAMES = {
     LoadBalancing.ECMP: "hashed ECMP",
     LoadBalancing.WEIGHTED: "weighted ECMP",
     LoadBalancing.FLOWLET: "adaptive by flowlet",
@@ -83,7 +83,7 @@ class Throughput:
 
 def load_balancing_text(throughput: Throughput) -> str:
     """Name the load-balancing mode, and the number of queue pairs where that makes a difference."""
-    name = _LOAD_BALANCING_NAMES[throughput.load_balancing]
+    name = LOAD_BALANCING_NAMES[throughput.load_balancing]
     if throughput.load_balancing in _UNAFFECTED_BY_QUEUE_PAIRS:
         return name
     return f"{name}, {counted(throughput.queue_pairs, 'queue pair')}"

@@ -25,6 +25,7 @@ from fabricdesign.queries.sonic_platform import PlatformResult
 from fabricdesign.report.design_result import DesignReviewResult
 from fabricdesign.report.size import SizeResult
 from fabricdesign.simulate.result import SimulateResult
+from fabricdesign.simulate.tuning.result import TuneResult
 
 RESULT_TYPES = {
     "size": SizeResult,
@@ -34,6 +35,7 @@ RESULT_TYPES = {
     "build": BuildResult,
     "paths": PathsResult,
     "simulate": SimulateResult,
+    "tune": TuneResult,
     "explore": ExploreResult,
     "explore-pick": PickResult,
     "diff": DesignDiff,

@@ -12,7 +12,7 @@ from fabricdesign.enums import LoadBalancing
 from fabricdesign.nos import switch_nos
 from fabricdesign.simulate.packets.cut import FLOWLET_GAP_NS
 from fabricdesign.simulate.packets.ports import usual_pool_bytes
-from fabricdesign.simulate.packets.trial import PacketTrial
+from fabricdesign.simulate.packets.trial import PacketPlan, PacketTrial
 
 _SETTLING_NS = 5e6
 """In the reference runs, DCQCN's rates take about this long to settle."""
@@ -22,7 +22,7 @@ def packet_notes(trial: PacketTrial) -> Iterator[str]:
     """Yield what a reader should know of this run."""
     plan = trial.plan
     run = trial.run
-    yield from _buffer_notes(trial)
+    yield from buffer_notes(plan)
     if plan.nics.model and run.links.marks.any():
         yield (
             "all flows start at once at line rate, and DCQCN's swings after that depend on the NIC model, "
@@ -30,6 +30,14 @@ def packet_notes(trial: PacketTrial) -> Iterator[str]:
         )
         if plan.is_endless and run.duration_ns < _SETTLING_NS * 0.99:
             yield "DCQCN has not settled in so short a run; for the steady rate, use --duration 10ms"
+    yield from routing_notes(plan)
+    if run.flows.timeouts.any():
+        timeout_ms = run.setup.timeout_ns / 1e6
+        yield f"lost packets were sent again after {timeout_ms:g} ms; with NCCL's default timeout, that is seconds"
+
+
+def routing_notes(plan: PacketPlan) -> Iterator[str]:
+    """Yield where the model of adaptive routing falls short."""
     if plan.balancer.mode == LoadBalancing.SPRAY and plan.nics.model:
         yield "fabrics that spray are sold with congestion control of their own, for which DCQCN stands in here"
     if plan.balancer.mode == LoadBalancing.FLOWLET:
@@ -37,13 +45,10 @@ def packet_notes(trial: PacketTrial) -> Iterator[str]:
             f"flows that start together are placed blindly, and move only after {FLOWLET_GAP_NS // 1000} us of "
             "silence; flows that start one by one would get nearer to the flow model"
         )
-    if run.flows.timeouts.any():
-        timeout_ms = run.setup.timeout_ns / 1e6
-        yield f"lost packets were sent again after {timeout_ms:g} ms; with NCCL's default timeout, that is seconds"
 
 
-def _buffer_notes(trial: PacketTrial) -> Iterator[str]:
-    plan = trial.plan
+def buffer_notes(plan: PacketPlan) -> Iterator[str]:
+    """Yield what is only estimated of the buffers."""
     fabric = plan.simulator.fabric
     if fabric.protocol == "infiniband":
         yield "InfiniBand runs on credits for one virtual lane, without congestion control; no reference run covers it"

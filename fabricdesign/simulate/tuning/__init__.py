@@ -1,0 +1,1 @@
+"""`tune`: tries ECN thresholds, queue pairs and PFC alone as packets, under several NIC models."""

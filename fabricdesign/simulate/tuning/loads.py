@@ -1,0 +1,208 @@
+"""The traffic on which settings are compared: finite messages, few enough for some hundreds of runs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fabricdesign.errors import InputError
+from fabricdesign.model import Design, Ints
+from fabricdesign.model.columns import ordinals, take
+from fabricdesign.simulate.packets.budget import HOPS_PER_S
+from fabricdesign.simulate.packets.bystanders import pair_classes, with_bystanders
+from fabricdesign.simulate.packets.messages import USUAL_COLLECTIVE_BYTES, Messages, scenario_messages
+from fabricdesign.simulate.packets.options import PacketOptions
+from fabricdesign.simulation.delivery import FlowSimulator
+from fabricdesign.simulation.experiment import Experiment
+from fabricdesign.simulation.goodput import goodput
+from fabricdesign.simulation.gpus import Gpus
+from fabricdesign.simulation.scenario import Scenario
+from fabricdesign.simulation.traffic import Pairs, joined
+from fabricdesign.units import counted
+
+USUAL_MESSAGE_BYTES = 8 * 2**20
+"""As much as NCCL keeps in flight on a ring. It is above a collision's marks, and 16 of them fill a buffer."""
+_PART_GPUS = 256
+_MOST_COLLECTIVE_GPUS = {"all-reduce": 1024, "all-to-all": 128}
+_LEAST_COLLECTIVE_BYTES = 8 * 2**20
+_USUAL_HOPS = 100 * HOPS_PER_S
+"""Two cores run about this many in a minute."""
+_PART_STREAM = 3
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Load:
+    """One pattern of traffic, with the messages of each trial. Every setting gets the same."""
+
+    name: str
+    description: str
+    experiment: Experiment
+    messages: tuple[Messages, ...]
+    awaited_pairs: tuple[int, ...] = ()
+    """Where we added bystanders, for whom nobody waits, the number of pairs that come before them in each trial."""
+    notes: tuple[str, ...] = ()
+
+    def pair_classes(self, trial: int) -> Ints | None:
+        """Tell an incast's pairs from its bystanders, in traffic that can have both."""
+        if self.experiment.scenario.traffic not in ("incast", "matrix"):
+            return None
+        return pair_classes(self.experiment.simulator.gpus, self.messages[trial].pairs)
+
+    @property
+    def packet_hops(self) -> float:
+        """An estimate for one run, with each pair that leaves its leaf going through the top tier."""
+        messages = self.messages[0]
+        simulator = self.experiment.simulator
+        gpus = simulator.gpus
+        source = messages.pairs.source
+        if self.experiment.load_balancer.rail_local:
+            source = gpus.on_rail(source, gpus.rail[messages.pairs.destination])
+        leaf = gpus.leaf.max(axis=1)
+        hops = np.where(leaf[source] == leaf[messages.pairs.destination], 2, 2 * int(simulator.fabric.tier.max()))
+        packets = np.ceil(messages.size_bytes / goodput(self.experiment.design.gpu_network).rdma_mtu)
+        return float(packets @ hops)
+
+
+def tuning_loads(
+    design: Design, scenario: Scenario, options: PacketOptions, *, is_stated: bool, runs: int
+) -> tuple[Load, ...]:
+    """Make the traffic for so many runs. Unless it is stated, it is a permutation and then the design's incast."""
+    simulator = FlowSimulator.of(design)
+    if scenario.traffic in _MOST_COLLECTIVE_GPUS:
+        return (_collective(design, scenario, simulator, options, runs),)
+    options = replace(options, size_bytes=options.size_bytes or USUAL_MESSAGE_BYTES)
+    makers = {"permutation": _permutation, "incast": _incast, "matrix": _matrix}
+    patterns = (scenario.traffic,) if is_stated else ("permutation", "incast")
+    return tuple(
+        makers[pattern](Experiment(design, replace(scenario, traffic=pattern), simulator), options)
+        for pattern in patterns
+    )
+
+
+def _size_text(size_bytes: int | None) -> str:
+    assert size_bytes
+    return f"{size_bytes:,} bytes" if size_bytes % 2**20 else f"{size_bytes // 2**20:,} MiB"
+
+
+def _trial_messages(experiment: Experiment, options: PacketOptions) -> tuple[Messages, ...]:
+    messages = tuple(scenario_messages(experiment, options, trial) for trial in range(experiment.scenario.trials or 1))
+    if not all(len(trial.pairs) for trial in messages):
+        raise InputError.at(("--traffic",), "has no pair that crosses the network", "name GPUs of different servers")
+    return messages
+
+
+def _matrix(experiment: Experiment, options: PacketOptions) -> Load:
+    messages = _trial_messages(experiment, options)
+    description = f"your {counted(len(messages[0].pairs), 'pair')}, each with {_size_text(options.size_bytes)}"
+    return Load(name="matrix", description=description, experiment=experiment, messages=messages)
+
+
+def _permutation(experiment: Experiment, options: PacketOptions) -> Load:
+    """Take the whole job, or if it is large and the user did not size it, the GPUs of a few leaves."""
+    gpus = experiment.simulator.gpus
+    size = _size_text(options.size_bytes)
+    all_gpus = np.concatenate(experiment.jobs)
+    part = all_gpus if experiment.scenario.gpus else _gpus_of_some_leaves(gpus, all_gpus)
+    if len(part) == len(all_gpus):
+        description = f"{len(part):,} GPUs each send {size} to another"
+        messages = _trial_messages(experiment, options)
+        return Load(name="permutation", description=description, experiment=experiment, messages=messages)
+
+    experiment.refuse_if_off_network()
+    trials = []
+    for trial in range(experiment.scenario.trials or 1):
+        random = experiment.random(trial, _PART_STREAM)
+        tenants = [part[gpus.tenant[part] == tenant] for tenant in np.unique(gpus.tenant[part])]
+        pairs = joined([_cycle_across_leaves(gpus, members, random) for members in tenants]).on_network(gpus)
+        if not len(pairs):
+            raise InputError.at((), "the GPUs of a few leaves don't use the network", "size the job with --gpus")
+        trials.append(Messages(pairs=pairs, size_bytes=np.full(len(pairs), float(options.size_bytes or 0))))
+    leaves = len(np.unique(gpus.leaf.max(axis=1)[part]))
+    description = f"the {len(part):,} GPUs of {leaves} leaves, of {len(all_gpus):,} in all, each send {size} to another"
+    notes = []
+    if experiment.simulator.fabric.tier.max() > 2:
+        notes.append(f"the permutation loads its leaves fully, but not the core; --gpus {len(all_gpus)} runs it all")
+    return Load(
+        name="permutation", description=description, experiment=experiment, messages=tuple(trials), notes=tuple(notes)
+    )
+
+
+def _gpus_of_some_leaves(gpus: Gpus, members: Ints) -> Ints:
+    """Take whole leaves, whose uplinks are then as busy as in the whole fabric.
+
+    They are of one rail, which even a rail-only fabric joins, where it has enough, and lie as far apart as can be.
+    """
+    leaf = gpus.leaf.max(axis=1)[members]
+    leaves, sizes = np.unique(leaf[leaf >= 0], return_counts=True)
+    wanted = max(2, -(-_PART_GPUS // int(sizes.max(initial=1))))
+    if wanted >= len(leaves):
+        return members
+    of_first_rail = np.unique(leaf[(gpus.rail[members] == 0) & (leaf >= 0)])
+    if len(of_first_rail) >= wanted:
+        leaves = of_first_rail
+    return members[np.isin(leaf, leaves[np.linspace(0, len(leaves), wanted, endpoint=False).astype(int)])]
+
+
+def _cycle_across_leaves(gpus: Gpus, members: Ints, random: np.random.Generator) -> Pairs:
+    """Visit the leaves in turn, in a new order each round, so that few pairs stay on one, as in a large fabric."""
+    members = random.permutation(members)
+    visit = ordinals(gpus.leaf.max(axis=1)[members])
+    order = members[np.lexsort((random.random(len(members)), visit))]
+    return Pairs(order, np.roll(order, -1))
+
+
+def _incast(experiment: Experiment, options: PacketOptions) -> Load:
+    """Add bystanders, whose messages last as long as the incast."""
+    gpus = experiment.simulator.gpus
+    incasts = _trial_messages(experiment, options)
+    job = max(experiment.jobs, key=len)
+    trials = []
+    for trial, incast in enumerate(incasts):
+        messages = with_bystanders(gpus, job, incast, experiment.random(trial, _PART_STREAM))
+        # They are most of the work, so every other one will do.
+        is_kept = np.isfinite(messages.size_bytes) | (np.arange(len(messages.pairs)) % 2 == 0)
+        incast_bytes = np.bincount(incast.pairs.destination, incast.size_bytes).max()
+        size_bytes = np.minimum(messages.size_bytes[is_kept], incast_bytes)
+        trials.append(replace(messages, pairs=take(messages.pairs, is_kept), size_bytes=size_bytes))
+    senders = int(np.bincount(incasts[0].pairs.destination).max())
+    description = f"{counted(senders, 'GPU')} each send {_size_text(options.size_bytes)} to one"
+    if len(experiment.jobs) > 1:
+        description += " in each tenant"
+    if added_pairs := len(trials[0].pairs) - len(incasts[0].pairs):
+        description += f", beside {counted(added_pairs, 'pair')} of bystanders"
+    return Load(
+        name="incast",
+        description=description,
+        experiment=experiment,
+        messages=tuple(trials),
+        awaited_pairs=tuple(len(incast.pairs) for incast in incasts),
+    )
+
+
+def _collective(
+    design: Design, scenario: Scenario, simulator: FlowSimulator, options: PacketOptions, runs: int
+) -> Load:
+    """Shrink the job and then the size, of those that the user left open, until the runs fit the usual wait."""
+    experiment = Experiment(design, scenario, simulator)
+    all_gpus = sum(map(len, experiment.jobs))
+    notes = []
+    if not scenario.gpus and all_gpus > _MOST_COLLECTIVE_GPUS[scenario.traffic]:
+        gpus = simulator.gpus
+        domain_gpus = int(np.bincount(gpus.domain).max())
+        job_gpus = max(2, _MOST_COLLECTIVE_GPUS[scenario.traffic] // domain_gpus) * domain_gpus
+        job_gpus = min(job_gpus, max(map(len, experiment.jobs)))
+        experiment = Experiment(design, replace(scenario, gpus=job_gpus), simulator)
+        notes.append(f"the job has {job_gpus:,} of {all_gpus:,} GPUs, and a larger one collides more; see --gpus")
+    size_bytes = options.size_bytes or USUAL_COLLECTIVE_BYTES
+    while True:
+        load = Load(
+            name=scenario.traffic,
+            description=f"{_size_text(size_bytes)} over {sum(map(len, experiment.jobs)):,} GPUs",
+            experiment=experiment,
+            messages=_trial_messages(experiment, replace(options, size_bytes=size_bytes)),
+            notes=tuple(notes),
+        )
+        if options.size_bytes or size_bytes <= _LEAST_COLLECTIVE_BYTES or runs * load.packet_hops <= _USUAL_HOPS:
+            return load
+        size_bytes //= 2
