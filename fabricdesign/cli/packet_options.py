@@ -25,6 +25,14 @@ TimeLimitOption = Annotated[
     int | None,
     typer.Option(min=1, max=10_000, metavar="MINUTES", help="Refuse packets that would take longer. Default: 5."),
 ]
+ExchangeOption = Annotated[
+    str | None,
+    typer.Option(metavar="KIND", help="Of --traffic workload, such as dispatch. Default: the longest on the network."),
+]
+PacketHopsOption = Annotated[
+    int | None,
+    typer.Option(min=1, max=10**6, metavar="MILLIONS", help="Cut a workload's call down to this. Default: 250."),
+]
 
 _SHORTEST_DURATION_NS = 20_000
 
@@ -45,12 +53,15 @@ def packet_options(
     reorder: bool | None,
     size_bytes: int | None,
     time_limit_minutes: int | None,
+    exchange: str | None = None,
+    packet_hops_millions: int | None = None,
 ) -> PacketOptions:
     """Read the options as they were typed."""
     from fabricdesign.catalog.nic_models import builtin_nic_models
     from fabricdesign.intent.values import parse_window
     from fabricdesign.simulate.packets.budget import LONGEST_DURATION_NS
     from fabricdesign.simulate.packets.options import PFC_ALONE, PacketOptions
+    from fabricdesign.simulate.training_traffic import EXCHANGES
 
     with blamed_on("--duration"):
         duration_ns = None if duration is None else parse_nanoseconds(duration)
@@ -61,11 +72,15 @@ def packet_options(
     known_models = (*builtin_nic_models(), PFC_ALONE)
     if nic_model is not None and nic_model.lower() not in known_models:
         raise InputError.at(("--nic-model",), f"there is no '{nic_model}'", suggest(nic_model, known_models))
+    if exchange is not None and exchange.lower() not in EXCHANGES:
+        raise InputError.at(("--exchange",), f"there is no '{exchange}'", suggest(exchange, EXCHANGES))
     return PacketOptions(
         duration_ns=duration_ns,
         size_bytes=size_bytes,
         window=stated_window,
         nic_model=nic_model.lower() if nic_model else None,
         reorders=reorder,
+        exchange=exchange.lower() if exchange else None,
+        packet_hops=packet_hops_millions * 10**6 if packet_hops_millions else None,
         time_limit_s=60 * time_limit_minutes if time_limit_minutes else PacketOptions.time_limit_s,
     )

@@ -9,9 +9,17 @@ import typer
 
 from fabricdesign.cli.exit_status import exit_status
 from fabricdesign.cli.options import DesignPath, FailOption, Format, FormatOption, print_json
-from fabricdesign.cli.packet_options import DurationOption, TimeLimitOption, WindowOption, packet_options
+from fabricdesign.cli.packet_options import (
+    DurationOption,
+    ExchangeOption,
+    PacketHopsOption,
+    TimeLimitOption,
+    WindowOption,
+    packet_options,
+)
 from fabricdesign.cli.progress import progress
 from fabricdesign.cli.traffic_options import (
+    PATTERNS,
     TRAFFIC,
     LoadBalancingOption,
     PlacementOption,
@@ -77,6 +85,8 @@ def simulate(
         bool | None,
         typer.Option(help="With --packets: NICs take packets in any order, or go back. Default: as the design's do."),
     ] = None,
+    exchange: ExchangeOption = None,
+    packet_hops: PacketHopsOption = None,
     time_limit: TimeLimitOption = None,
     output_format: FormatOption = Format.TEXT,
 ) -> None:
@@ -96,11 +106,16 @@ def simulate(
         )
         size_bytes = None if size is None else parse_size(size)
         scenario = replace(scenario, queue_pairs=queue_pairs, size_bytes=size_bytes or scenario.size_bytes)
+        refuse_if_idle("--size", size, scenario.traffic, applies_to=(*PATTERNS, "matrix"))
+        refuse_if_idle("--exchange", exchange, scenario.traffic, applies_to=("workload",))
+        refuse_if_idle("--packet-hops", packet_hops, scenario.traffic, applies_to=("workload",))
         options = None
         if packets:
             if fail_random is not None:
                 raise InputError.at(("--fail-random",), "is for the flow model", "name what fails with --fail")
-            options = packet_options(duration, window, nic_model, reorder, size_bytes, time_limit)
+            options = packet_options(
+                duration, window, nic_model, reorder, size_bytes, time_limit, exchange, packet_hops
+            )
         else:
             refuse_if_idle("--size", size, scenario.traffic, applies_to=_COLLECTIVES)
             _refuse_without_packets(

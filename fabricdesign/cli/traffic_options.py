@@ -15,7 +15,8 @@ from fabricdesign.units import parse_bytes
 if TYPE_CHECKING:
     from fabricdesign.simulation import Scenario
 
-TRAFFIC = ("permutation", "all-reduce", "all-to-all", "incast")
+PATTERNS = ("permutation", "all-reduce", "all-to-all", "incast")
+TRAFFIC = (*PATTERNS, "workload")
 _MODES = tuple(mode.value for mode in LoadBalancing)
 _PLACEMENTS = ("packed", "scattered")
 _OTHER_SPELLINGS = {"ring": "allreduce", "ringallreduce": "allreduce", "wecmp": "weighted", "ucmp": "weighted"}
@@ -94,7 +95,7 @@ def traffic_scenario(
 
     pattern = _traffic_pattern(traffic)
     refuse_if_idle("--placement", placement, pattern, applies_to=TRAFFIC)
-    refuse_if_idle("--gpus", gpus, pattern, applies_to=TRAFFIC)
+    refuse_if_idle("--gpus", gpus, pattern, applies_to=PATTERNS)
     refuse_if_idle("--senders", senders, pattern, applies_to=("incast",))
     return Scenario(
         traffic=pattern,

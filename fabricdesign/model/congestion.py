@@ -15,6 +15,9 @@ NCCL_PEER_BYTES = 2 * 8 * 128 * 2**10
 """The same for a send, as in an all-to-all or a gather: 2 channels, each with 8 steps of NCCL_P2P_NET_CHUNKSIZE
 (init.cc). It ranges from 256 KiB to 4 MiB: a peer gets 4 channels in a small job and 1 in a large one
 (graph/paths.cc), and as few as 2 steps where other peers share its channel (transport/net.cc)."""
+DEEPEP_PEER_TOKENS = 10 * 128
+"""The tokens that DeepEP's first version keeps in flight to a peer: a buffer of 128 on each of 10 channels, which are
+half of its default 20 SMs (github.com/deepseek-ai/DeepEP, buffer.py and config.hpp)."""
 STATED_NIC_MODEL = "stated"
 """The id of a model whose parameters the intent states. No shipped model has it."""
 

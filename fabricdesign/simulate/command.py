@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from fabricdesign import compiler
 from fabricdesign.analysis import with_failures
+from fabricdesign.errors import InputError
+from fabricdesign.model import Design
 from fabricdesign.report.throughput import Throughput
 from fabricdesign.simulate.failures import failure_impact, random_failures
 from fabricdesign.simulate.flow_notes import flow_model_notes
 from fabricdesign.simulate.packets.options import PacketOptions
 from fabricdesign.simulate.packets.study import PacketStudy
+from fabricdesign.simulate.packets.workload import WorkloadExperiment
 from fabricdesign.simulate.result import CollectiveResult, GoodputResult, SimulateResult
 from fabricdesign.simulate.training import training_estimate
 from fabricdesign.simulation.experiment import Experiment, Simulation
@@ -39,10 +43,13 @@ def simulate(
     intact = compiler.load(intent)
     announce("simulating")
     design = with_failures(intact, fail)
-    experiment = Experiment(design, scenario)
+    experiment = _experiment(design, scenario, packets)
+    if packets and isinstance(experiment, WorkloadExperiment):
+        # A failure must not change which exchange is compared.
+        packets = replace(packets, exchange=experiment.workload.exchange)
     packet_result = PacketStudy(experiment, packets, announce).run() if packets else None
     drawn = None if fail_random is None else random_failures(experiment, fail_random, draws)
-    impact = failure_impact(Experiment(intact, scenario), experiment) if design.failed else None
+    impact = failure_impact(_experiment(intact, scenario, packets), experiment) if design.failed else None
     simulation = experiment.run()
     training = None
     if design.intent.workload and not packets:
@@ -55,7 +62,7 @@ def simulate(
         name=design.name,
         model=_MODEL,
         throughput=Throughput.of(simulation),
-        placement=_placement(scenario),
+        placement=_placement(experiment.scenario),
         rail_local=simulation.load_balancer.rail_local,
         seed=scenario.seed,
         jobs=simulation.jobs,
@@ -76,6 +83,15 @@ def simulate(
         packets=packet_result,
         notes=tuple(notes),
     )
+
+
+def _experiment(design: Design, scenario: Scenario, packets: PacketOptions | None) -> Experiment:
+    if scenario.traffic != "workload":
+        return Experiment(design, scenario)
+    if packets is None:
+        fix = "add --packets; without it, `simulate` times the workload whatever the traffic"
+        raise InputError.at(("--traffic",), "workload is for a run of packets", fix)
+    return WorkloadExperiment(design, scenario, packets)
 
 
 def _line_rate_notes(gpus: Gpus) -> Iterator[str]:

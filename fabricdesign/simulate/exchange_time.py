@@ -7,7 +7,7 @@ import numpy as np
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Bools, Floats, Ints
 from fabricdesign.model.columns import take
-from fabricdesign.simulate.training_jobs import ExchangeTraffic, JobBlockedError, TrainingJobs
+from fabricdesign.simulate.training_jobs import ExchangeTraffic, TrainingJobs
 from fabricdesign.simulate.training_result import Exchange
 from fabricdesign.simulate.training_traffic import ALL_TO_ALLS, GIGABITS_PER_BYTE
 from fabricdesign.simulation.delivery import Flows
@@ -21,17 +21,16 @@ def time_exchange(jobs: TrainingJobs, traffic: ExchangeTraffic, random: np.rando
     alone_s: dict[int, float] = {}
     payload_share = goodput(jobs.design.gpu_network).configured
     if len(traffic.pairs):
+        jobs.refuse_stranded_pairs(traffic)
         flows = jobs.simulator.flows(traffic.pairs, jobs.load_balancer, random)
-        _refuse_stranded_pairs(jobs, traffic, flows)
         pair_bytes = np.concatenate([demand.pair_bytes for demand in traffic.demands.values()])
         pair_gigabits = pair_bytes * GIGABITS_PER_BYTE / payload_share
-        times_s = _all_to_all_s if traffic.name in ALL_TO_ALLS else _stream_s
-        network_s = times_s(flows, pair_gigabits, traffic.job)
+        network_s = network_times_s(traffic.name, flows, pair_gigabits, traffic.job)
         alone_s = dict(network_s)
         if len(network_s) > 1:
             for job in network_s:
                 job_flows = _flows_alone(jobs, traffic, flows, traffic.job == job, random)
-                alone_s[job] = times_s(job_flows, pair_gigabits, traffic.job)[job]
+                alone_s[job] = network_times_s(traffic.name, job_flows, pair_gigabits, traffic.job)[job]
     return {
         job: Exchange(
             name=traffic.name,
@@ -47,12 +46,10 @@ def time_exchange(jobs: TrainingJobs, traffic: ExchangeTraffic, random: np.rando
     }
 
 
-def _refuse_stranded_pairs(jobs: TrainingJobs, traffic: ExchangeTraffic, flows: Flows) -> None:
-    stranded = int((np.bincount(flows.pair_of_flow, minlength=len(traffic.pairs)) == 0).sum())
-    if stranded:
-        whose = "its" if len(jobs.steps) == 1 else "the jobs'"
-        kind = "expert" if traffic.name in ALL_TO_ALLS else traffic.name
-        raise JobBlockedError(f"{stranded:,} of {whose} {len(traffic.pairs):,} {kind}-parallel pairs have no path")
+def network_times_s(name: str, flows: Flows, pair_gigabits: Floats, job_of_pair: Ints) -> dict[int, float]:
+    """Time the routed flows of the exchange with this name, for each job."""
+    times_s = _all_to_all_s if name in ALL_TO_ALLS else _stream_s
+    return times_s(flows, pair_gigabits, job_of_pair)
 
 
 def _flows_alone(

@@ -38,8 +38,10 @@ def print_simulation(result: SimulateResult) -> None:
 
 def _print_packets(printer: Printer, result: SimulateResult, packets: PacketResult) -> None:
     printer.line(f"{result.name}  packet-level: a simulation, from seed {result.seed}\n", "bold")
+    # Of a workload, only some of the pairs may have run.
+    flows = None if packets.workload else packets.ran.flows
     flow_model = ("Flow model", f"{efficiency_text(result.throughput.efficiency)}, for long flows without queues")
-    printer.labeled([*_scenario_rows(result, packets.ran.flows), *packet_rows(packets), flow_model])
+    printer.labeled([*_scenario_rows(result, flows), *packet_rows(packets), flow_model])
     print_packet_tables(printer, packets)
     for note in packets.notes:
         printer.line(f"\n  note: {note}")
@@ -73,6 +75,8 @@ def _summary_rows(result: SimulateResult) -> Iterator[tuple[str, str]]:
 def _traffic_text(result: SimulateResult, packet_flows: int | None) -> str:
     if result.placement:
         jobs = f" in {result.jobs} jobs, one for each tenant" if result.jobs > 1 else ""
+        if result.throughput.traffic == "workload":
+            jobs = f" in {counted(result.jobs, 'job')}"
         pattern = f"{result.throughput.traffic} over {result.gpus:,} GPUs{jobs}, {result.placement}"
     else:
         pattern = "yours"

@@ -13,7 +13,7 @@ from fabricdesign.intent.schema import Workload
 from fabricdesign.intent.workload import assign_tenants, job_degrees, most_copies
 from fabricdesign.model import Design, Floats, Ints
 from fabricdesign.simulate.expert_traffic import Forwarding
-from fabricdesign.simulate.training_traffic import EXCHANGES, Demand, PlacedJob
+from fabricdesign.simulate.training_traffic import ALL_TO_ALLS, EXCHANGES, Demand, PlacedJob
 from fabricdesign.simulate.transformer import TrainingStep, step_of
 from fabricdesign.simulation.delivery import FlowSimulator, LoadBalancer
 from fabricdesign.simulation.gpus import NO_LINK, jobs
@@ -138,6 +138,15 @@ class TrainingJobs:
                 network_s = demand.calls * call_s[exchange.name] if len(demand.network_pairs) else 0.0
                 communication_s += max(network_s, demand.scale_up_s)
         return self.steps[job].time_s(communication_s)
+
+    def refuse_stranded_pairs(self, traffic: ExchangeTraffic) -> None:
+        """Raise `JobBlockedError` if a pair of this exchange has no path."""
+        routed = self.simulator.routed(traffic.pairs, self.load_balancer.rail_local)
+        stranded = int((np.bincount(routed.pair, minlength=len(traffic.pairs)) == 0).sum())
+        if stranded:
+            whose = "its" if len(self.steps) == 1 else "the jobs'"
+            kind = "expert" if traffic.name in ALL_TO_ALLS else traffic.name
+            raise JobBlockedError(f"{stranded:,} of {whose} {len(traffic.pairs):,} {kind}-parallel pairs have no path")
 
     def _together(self, name: str, demands: dict[int, Demand]) -> ExchangeTraffic:
         gpus = self.simulator.gpus

@@ -24,7 +24,7 @@ class Scenario:
     """The options of `simulate`. One that is None is taken from the design."""
 
     traffic: str = "permutation"
-    """The pattern: `permutation`, `all-reduce`, `all-to-all`, `incast` or `matrix`."""
+    """The pattern: `permutation`, `all-reduce`, `all-to-all`, `incast`, `matrix`, or for packets `workload`."""
     matrix: Path | None = None
     """The file that holds the traffic, where the pattern is `matrix`."""
     _: KW_ONLY

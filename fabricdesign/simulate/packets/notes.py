@@ -12,6 +12,7 @@ from fabricdesign.enums import LoadBalancing
 from fabricdesign.nos import switch_nos
 from fabricdesign.simulate.packets.cut import FLOWLET_GAP_NS
 from fabricdesign.simulate.packets.ports import usual_pool_bytes
+from fabricdesign.simulate.packets.result import WorkloadExtent
 from fabricdesign.simulate.packets.trial import PacketPlan, PacketTrial
 
 _SETTLING_NS = 5e6
@@ -45,6 +46,15 @@ def routing_notes(plan: PacketPlan) -> Iterator[str]:
             f"flows that start together are placed blindly, and move only after {FLOWLET_GAP_NS // 1000} us of "
             "silence; flows that start one by one would get nearer to the flow model"
         )
+
+
+def workload_notes(extent: WorkloadExtent, trial: PacketTrial) -> Iterator[str]:
+    """Yield what cutting a workload's call down may have changed."""
+    if extent.parts < extent.all_parts:
+        yield "the parts left out would share the spines' buffers, and the slowest of more parts may be slower"
+    if extent.size_share < 1:
+        caution = "; DCQCN's start weighs more in short ones" if trial.plan.nics.model else ""
+        yield f"messages were shortened to fit --packet-hops, so these are not the times of a real call{caution}"
 
 
 def buffer_notes(plan: PacketPlan) -> Iterator[str]:

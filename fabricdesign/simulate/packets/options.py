@@ -27,6 +27,10 @@ class PacketOptions:
     nic_model: str | None = None
     """The id of a NIC model, or `none` for PFC alone."""
     reorders: bool | None = None
+    exchange: str | None = None
+    """Which of a workload's exchanges to run."""
+    packet_hops: int | None = None
+    """What a workload's call is cut down to."""
     time_limit_s: float = 300
     """A run that is estimated to take longer is refused."""
 

@@ -28,6 +28,32 @@ class Extent:
 
 
 @dataclass(frozen=True, kw_only=True)
+class WorkloadExtent:
+    """What ran of one call of a workload's exchange."""
+
+    exchange: str
+    """The kind of exchange."""
+    software: str
+    """The library whose limit on bytes in flight is the default."""
+    parts: int
+    """The parts that ran, the busiest first. Parts share no link, and meet only in the buffers of switches."""
+    all_parts: int
+    """The parts of the whole call."""
+    pairs: int
+    """The pairs of GPUs that ran."""
+    all_pairs: int
+    """Those of the whole call."""
+    gpus: int
+    """The GPUs of the pairs that ran."""
+    rails: tuple[int, ...]
+    """Their rails, counted from 0."""
+    call_bytes: int
+    """The largest message of those pairs in a real call."""
+    size_share: float
+    """The share of their real messages that was sent."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Delivered:
     """Rates as shares of the ideal, which only the GPUs' own links would limit. A pair with no path has 0."""
 
@@ -150,6 +176,8 @@ class PacketResult:
     """The time that was simulated."""
     ran: Extent
     """What was simulated."""
+    workload: WorkloadExtent | None = None
+    """What ran of the workload; null for other traffic."""
     flow_control: str
     """`pfc`, or `credits` on InfiniBand."""
     nic_model: str | None

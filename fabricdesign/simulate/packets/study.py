@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from fabricdesign.model import Ints
 from fabricdesign.simulate.packets.budget import RunLength, run_length
 from fabricdesign.simulate.packets.bystanders import bystander_losses, pair_classes, with_bystanders
 from fabricdesign.simulate.packets.messages import Messages, scenario_messages
-from fabricdesign.simulate.packets.notes import packet_notes
+from fabricdesign.simulate.packets.notes import packet_notes, workload_notes
 from fabricdesign.simulate.packets.options import PacketOptions
 from fabricdesign.simulate.packets.result import Bystanders, PacketResult
 from fabricdesign.simulate.packets.summary import packet_result, trial_figures
 from fabricdesign.simulate.packets.trial import PacketPlan, PacketTrial
+from fabricdesign.simulate.packets.workload import WorkloadExperiment
 from fabricdesign.simulation.experiment import HASHING_STREAM, Experiment
 from fabricdesign.simulation.scenario import load_balancer
 
@@ -40,9 +42,12 @@ class PacketStudy:
         self._experiment = experiment
         self._options = options
         self._announce = announce
+        self._workload = experiment.workload if isinstance(experiment, WorkloadExperiment) else None
 
     def plan(self, trial: int) -> PacketPlan:
         """Place and route one trial's traffic."""
+        if self._workload:
+            return self._plan(self._workload.call(trial).messages, trial)
         return self._plan(scenario_messages(self._experiment, self._options, trial), trial)
 
     def run(self) -> PacketResult:
@@ -54,13 +59,17 @@ class PacketStudy:
         # Whether and when a collective's receivers are overloaded does not show in its pairs.
         pair_class = self._classes(plan) if scenario.traffic in _BYSTANDER_RUNS else None
         self._announce("loading the simulator, which is compiled once")
-        first = plan.run(length, self._seed(0), progress_bar(self._announce, "packets"), pair_class)
+        first = plan.run(length, self.seed(0), progress_bar(self._announce, "packets"), pair_class)
         later = []
         for trial in range(1, trials):
             bar = progress_bar(self._announce, f"trial {trial + 1} of {trials}")
-            later.append(trial_figures(self.plan(trial).run(length, self._seed(trial), bar)))
+            later.append(trial_figures(self.plan(trial).run(length, self.seed(trial), bar)))
         bystanders = () if pair_class is None else self._bystanders(first)
-        return packet_result(first, tuple(later), bystanders, (*self._balancing_notes(), *packet_notes(first)))
+        result = packet_result(first, tuple(later), bystanders, (*self._balancing_notes(), *packet_notes(first)))
+        if not self._workload:
+            return result
+        extent = self._workload.call(0).extent
+        return replace(result, workload=extent, notes=(*workload_notes(extent, first), *result.notes))
 
     def _balancing_notes(self) -> list[str]:
         return load_balancer(self._experiment.design, self._experiment.scenario)[1]
@@ -72,7 +81,8 @@ class PacketStudy:
             experiment.design, experiment.simulator, messages, experiment.load_balancer, self._options, hashing
         )
 
-    def _seed(self, trial: int) -> int:
+    def seed(self, trial: int) -> int:
+        """Give the seed of one trial's marks and adaptive choices."""
         return int(self._experiment.random(trial, HASHING_STREAM).integers(2**63))
 
     def _classes(self, plan: PacketPlan) -> Ints:
@@ -87,6 +97,6 @@ class PacketStudy:
             plan = self._plan(with_bystanders(experiment.simulator.gpus, job, trial.plan.messages, random), 0)
             length = RunLength(duration_ns=trial.run.duration_ns, interval_ns=float(trial.run.timeline.end_ns[0]))
             bar = progress_bar(self._announce, "with bystanders")
-            trial = plan.run(length, self._seed(0), bar, self._classes(plan))
+            trial = plan.run(length, self.seed(0), bar, self._classes(plan))
         bar = progress_bar(self._announce, "bystanders alone")
-        return bystander_losses(trial, self._classes(trial.plan), self._seed(0), bar)
+        return bystander_losses(trial, self._classes(trial.plan), self.seed(0), bar)

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from fabricdesign.output.terminal import Printer
-from fabricdesign.simulate.packets.result import Bystanders, Completion, Delivered, PacketResult, TrialFigures
+from fabricdesign.simulate.packets.result import (
+    Bystanders,
+    Completion,
+    Delivered,
+    PacketResult,
+    TrialFigures,
+    WorkloadExtent,
+)
 from fabricdesign.units import counted
 
 
@@ -25,6 +32,8 @@ def packet_rows(result: PacketResult) -> Iterator[tuple[str, str]]:
     """Yield the summary, as labels and texts."""
     ran = result.ran
     figures = result.figures
+    if result.workload:
+        yield "Call", call_text(result.workload)
     yield "NICs", _nics_text(result)
     switches = f"{ran.switches:,} of {counted(ran.all_switches, 'switch', 'switches')}"
     work = f"{ran.packet_hops / 1e6:,.1f} million packet-hops of {ran.packet_bytes:,} bytes"
@@ -38,6 +47,17 @@ def packet_rows(result: PacketResult) -> Iterator[tuple[str, str]]:
     for bystanders in result.bystanders:
         yield "Bystanders", _bystanders_text(bystanders)
     yield "Drops", _drops_text(result)
+
+
+def call_text(extent: WorkloadExtent) -> str:
+    """Say what ran of a workload's call."""
+    pairs = f"all {extent.pairs:,} pairs"
+    if extent.parts < extent.all_parts:
+        rail = f" of rail {extent.rails[0]}" if len(extent.rails) == 1 else ""
+        parts = f"the busiest {extent.parts:,} of {extent.all_parts:,} parts that share no link"
+        pairs = f"{parts}: {counted(extent.pairs, 'pair')} on {extent.gpus:,} GPUs{rail}"
+    share = "their real size" if extent.size_share == 1 else f"{100 * extent.size_share:.3g}% of their real size"
+    return f"{extent.exchange} by {extent.software}, {pairs}; messages at {share}, up to {size_text(extent.call_bytes)}"
 
 
 def print_packet_tables(printer: Printer, result: PacketResult) -> None:

@@ -13,6 +13,8 @@ from fabricdesign.simulate.packets.budget import HOPS_PER_S
 from fabricdesign.simulate.packets.bystanders import pair_classes, with_bystanders
 from fabricdesign.simulate.packets.messages import USUAL_COLLECTIVE_BYTES, Messages, scenario_messages
 from fabricdesign.simulate.packets.options import PacketOptions
+from fabricdesign.simulate.packets.text import call_text
+from fabricdesign.simulate.packets.workload import WorkloadExperiment
 from fabricdesign.simulation.delivery import FlowSimulator
 from fabricdesign.simulation.experiment import Experiment
 from fabricdesign.simulation.goodput import goodput
@@ -69,6 +71,8 @@ def tuning_loads(
 ) -> tuple[Load, ...]:
     """Make the traffic for so many runs. Unless it is stated, it is a permutation and then the design's incast."""
     simulator = FlowSimulator.of(design)
+    if scenario.traffic == "workload":
+        return (_workload(design, scenario, simulator, options, runs),)
     if scenario.traffic in _MOST_COLLECTIVE_GPUS:
         return (_collective(design, scenario, simulator, options, runs),)
     options = replace(options, size_bytes=options.size_bytes or USUAL_MESSAGE_BYTES)
@@ -90,6 +94,16 @@ def _trial_messages(experiment: Experiment, options: PacketOptions) -> tuple[Mes
     if not all(len(trial.pairs) for trial in messages):
         raise InputError.at(("--traffic",), "has no pair that crosses the network", "name GPUs of different servers")
     return messages
+
+
+def _workload(design: Design, scenario: Scenario, simulator: FlowSimulator, options: PacketOptions, runs: int) -> Load:
+    if options.size_bytes:
+        raise InputError.at(("--size",), "has no effect on workload traffic", "leave it out")
+    options = replace(options, packet_hops=options.packet_hops or round(_USUAL_HOPS / runs))
+    experiment = WorkloadExperiment(design, scenario, options, simulator)
+    calls = [experiment.workload.call(trial) for trial in range(scenario.trials or 1)]
+    messages = tuple(call.messages for call in calls)
+    return Load(name="workload", description=call_text(calls[0].extent), experiment=experiment, messages=messages)
 
 
 def _matrix(experiment: Experiment, options: PacketOptions) -> Load:
