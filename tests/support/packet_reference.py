@@ -111,8 +111,7 @@ TOLERANCES = {
 
 def typical(case):
     """Give the median of each figure over some seeds. A run without a pause counts as one that pauses last."""
-    seeds = 1 if case["congestion_control"] == "none" else SEEDS
-    runs = [measured(case, seed) for seed in range(seeds)]
+    runs = [measured(case, seed) for seed in range(SEEDS)]
     medians = {name: np.median([np.inf if run[name] is None else run[name] for run in runs]) for name in runs[0]}
     return {name: None if np.isinf(value) else float(value) for name, value in medians.items()}
 

@@ -13,7 +13,7 @@ from fabricdesign.errors import InputError
 from fabricdesign.model import Floats, Ints
 from fabricdesign.model.columns import ColumnTable
 from fabricdesign.simulation.packets.setup import NIC, PacketSetup
-from fabricdesign.simulation.packets.state import NONE, Records, State, initial_state
+from fabricdesign.simulation.packets.state import NONE, Records, State, flow_order, initial_state
 
 INTERVALS = 200
 _MOST_TICKS = 2**30
@@ -130,7 +130,9 @@ class _Recorder:
     def __init__(self, setup: PacketSetup, state: State, flow_class: Ints) -> None:
         self._setup = setup
         self._state = state
-        self._flow_class = flow_class
+        order = flow_order(setup)
+        self._flow_class = flow_class[order]
+        self._row_of_flow = np.argsort(order)
         self._is_from_switch = setup.links.sender != NIC
         self._peak_queued = np.zeros(len(state.links), np.int64)
         self._ends: list[int] = []
@@ -144,15 +146,15 @@ class _Recorder:
         return int(self._state.run["now"][0])
 
     def end_interval(self) -> None:
-        links = self._state.links
-        peak_queued = links["peak_waiting"] * self._is_from_switch
+        egress = self._state.egress
+        peak_queued = egress["peak_waiting"] * self._is_from_switch
         self._peak_queued = np.maximum(self._peak_queued, peak_queued)
         self._ends.append(self.now)
         self._peaks.append(int(peak_queued.max()))
-        self._lasts.append(int(links["waiting"][self._is_from_switch].max()))
+        self._lasts.append(int(egress["waiting"][self._is_from_switch].max()))
         self._paused_so_far.append(int(self._paused_ticks().sum()))
         self._acknowledged_so_far.append(np.bincount(self._flow_class, self._state.flows["acknowledged"]))
-        links["peak_waiting"] = links["waiting"]
+        egress["peak_waiting"] = egress["waiting"]
 
     def run(self) -> PacketRun:
         return PacketRun(
@@ -165,7 +167,7 @@ class _Recorder:
 
     def _paused_ticks(self) -> Ints:
         links = self._state.links
-        ongoing = np.where(links["permits"] > 0, 0, self.now - links["paused_since"])
+        ongoing = np.where(self._state.egress["permits"] > 0, 0, self.now - links["paused_since"])
         return np.asarray(links["paused_ticks"].astype(np.int64) + ongoing)
 
     def _time_ns(self, ticks: Records) -> Floats:
@@ -174,10 +176,10 @@ class _Recorder:
     def _link_counts(self) -> LinkCounts:
         links = self._state.links
         return LinkCounts(
-            packets=links["sent"].astype(np.int64),
+            packets=self._state.egress["sent"].astype(np.int64),
             peak_queue_bytes=self._peak_queued * self._setup.packet_bytes,
             peak_headroom_bytes=links["peak_headroom_bytes"].astype(np.int64),
-            marks=links["marks"].astype(np.int64),
+            marks=self._state.egress["marks"].astype(np.int64),
             drops=links["drops"].astype(np.int64),
             pauses=links["pauses"].astype(np.int64),
             paused_ns=self._paused_ticks().astype(float) * self._setup.tick_ns,
@@ -185,13 +187,14 @@ class _Recorder:
         )
 
     def _flow_counts(self) -> FlowCounts:
-        flows = self._state.flows
+        flows = self._state.flows[self._row_of_flow]
+        rates = self._state.rates
         return FlowCounts(
             delivered_bytes=flows["acknowledged"].astype(np.int64) * self._setup.payload_bytes,
             packets=flows["sent"].astype(np.int64),
             resent_packets=np.maximum(0, flows["sent"].astype(np.int64) - flows["next_number"]),
-            timeouts=flows["timeouts"].astype(np.int64),
-            completion_ns=self._time_ns(flows["finished_at"]),
+            timeouts=rates["timeouts"][self._row_of_flow].astype(np.int64),
+            completion_ns=self._time_ns(rates["finished_at"][self._row_of_flow]),
         )
 
     def _timeline(self) -> Timeline:

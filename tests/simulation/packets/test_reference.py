@@ -30,9 +30,9 @@ QUICK = {
 }
 DELIVERED = {"delivered_whole", "delivered_second_half"}
 DISAGREEMENTS = {
+    "incast16x1-nvidia-sonic": {"delivered_whole"},
     "incast16x1-nvidiamin1-spectrum": DELIVERED,
-    "msg8MiB-g64-q4-nvidia-deep": {"last_completion_us"},
-    "victim-q4-nvidia-spectrum": DELIVERED,
+    "msg8MiB-g64-q4-nvidia-sonic": {"last_completion_us"},
     "victim256-q4-nvidia-spectrum": DELIVERED,
 }
 
