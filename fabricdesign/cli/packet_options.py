@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -32,6 +33,10 @@ ExchangeOption = Annotated[
 PacketHopsOption = Annotated[
     int | None,
     typer.Option(min=1, max=10**6, metavar="MILLIONS", help="Cut a workload's call down to this. Default: 250."),
+]
+HtmlOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", readable=False, help="Also draw the packets' queues, rates and pauses in this page."),
 ]
 
 _SHORTEST_DURATION_NS = 20_000

@@ -12,6 +12,7 @@ from fabricdesign.cli.options import DesignPath, FailOption, Format, FormatOptio
 from fabricdesign.cli.packet_options import (
     DurationOption,
     ExchangeOption,
+    HtmlOption,
     PacketHopsOption,
     TimeLimitOption,
     WindowOption,
@@ -88,11 +89,13 @@ def simulate(
     exchange: ExchangeOption = None,
     packet_hops: PacketHopsOption = None,
     time_limit: TimeLimitOption = None,
+    html: HtmlOption = None,
     output_format: FormatOption = Format.TEXT,
 ) -> None:
     """Estimate throughput, collectives, failures and training time, with a flow-level model or with packets."""
     with exit_status(output_format is Format.JSON):
         from fabricdesign.simulate import command, text
+        from fabricdesign.simulate.page.file import PAGE_FILE
 
         scenario = traffic_scenario(
             traffic,
@@ -119,10 +122,12 @@ def simulate(
         else:
             refuse_if_idle("--size", size, scenario.traffic, applies_to=_COLLECTIVES)
             _refuse_without_packets(
-                duration=duration, window=window, nic_model=nic_model, reorder=reorder, time_limit=time_limit
+                duration=duration, window=window, nic_model=nic_model, reorder=reorder, time_limit=time_limit, html=html
             )
         if draws and fail_random is None:
             raise InputError.at(("--draws",), "counts draws of random failures", "add --fail-random, or use --trials")
+        if html:
+            PAGE_FILE.refuse_path(html)
         with progress("designing") as announce:
             result = command.simulate(
                 intent,
@@ -133,6 +138,10 @@ def simulate(
                 packets=options,
                 announce=announce,
             )
+        if html:
+            from fabricdesign.simulate.page.simulation import simulation_html
+
+            PAGE_FILE.write(html, simulation_html(result))
         if output_format is Format.JSON:
             print_json(result)
         else:

@@ -8,9 +8,17 @@ import typer
 
 from fabricdesign.cli.exit_status import exit_status
 from fabricdesign.cli.options import DesignPath, FailOption, Format, FormatOption, print_json
-from fabricdesign.cli.packet_options import TimeLimitOption, WindowOption, blamed_on, packet_options
+from fabricdesign.cli.packet_options import (
+    ExchangeOption,
+    HtmlOption,
+    TimeLimitOption,
+    WindowOption,
+    blamed_on,
+    packet_options,
+)
 from fabricdesign.cli.progress import progress
 from fabricdesign.cli.traffic_options import (
+    PATTERNS,
     TRAFFIC,
     LoadBalancingOption,
     PlacementOption,
@@ -18,6 +26,7 @@ from fabricdesign.cli.traffic_options import (
     SeedOption,
     SendersOption,
     parse_size,
+    refuse_if_idle,
     traffic_scenario,
 )
 from fabricdesign.errors import BadValueError, suggest
@@ -55,7 +64,8 @@ def tune(
         str | None,
         typer.Option(
             metavar="KIND|FILE",
-            help=f"{', '.join(TRAFFIC)}, or your own matrix. Default: a permutation, then the design's incast.",
+            help=f"{', '.join(TRAFFIC)}, or your own matrix. "
+            "Default: the workload or else a permutation, and then the design's incast.",
         ),
     ] = None,
     size: Annotated[
@@ -64,6 +74,11 @@ def tune(
     ] = None,
     gpus: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The size of the job. Default: a part of a large fabric.")
+    ] = None,
+    exchange: ExchangeOption = None,
+    packet_hops: Annotated[
+        int | None,
+        typer.Option(min=1, max=10**6, metavar="MILLIONS", help="Of each run of a workload. Default: what fits."),
     ] = None,
     placement: PlacementOption = None,
     senders: SendersOption = None,
@@ -97,10 +112,13 @@ def tune(
     pick: Annotated[
         int | None, typer.Option(min=1, metavar="ROW", help="Print this row's intent lines. Default: the winner's.")
     ] = None,
+    html: HtmlOption = None,
     output_format: FormatOption = Format.TEXT,
 ) -> None:
     """Try ECN thresholds, queue pairs and PFC alone packet by packet, under several NIC models."""
     with exit_status(output_format is Format.JSON):
+        from fabricdesign.simulate.page.file import PAGE_FILE
+        from fabricdesign.simulate.page.tuning import tuning_html
         from fabricdesign.simulate.tuning import command, text
         from fabricdesign.simulate.tuning.options import TuneOptions
         from fabricdesign.simulate.tuning.thresholds import parse_thresholds
@@ -116,7 +134,9 @@ def tune(
             trials=trials,
             seed=seed,
         )
-        packets = packet_options(None, window, None, reorder, None if size is None else parse_size(size), time_limit)
+        refuse_if_idle("--size", size, scenario.traffic, applies_to=(*PATTERNS, "matrix"))
+        size_bytes = None if size is None else parse_size(size)
+        packets = packet_options(None, window, None, reorder, size_bytes, time_limit, exchange, packet_hops)
         with blamed_on("--ecn"):
             thresholds = tuple(map(parse_thresholds, _listed(ecn)))
         with blamed_on("--queue-pairs"):
@@ -130,8 +150,13 @@ def tune(
             is_traffic_stated=traffic is not None,
             pick=pick,
         )
+        if html:
+            PAGE_FILE.refuse_path(html)
         with progress("designing") as announce:
             result = command.tune(intent, scenario, options, packets, fail=fail or (), announce=announce)
+            if html:
+                announce("drawing")
+                PAGE_FILE.write(html, tuning_html(result))
         if output_format is Format.JSON:
             print_json(result)
         else:

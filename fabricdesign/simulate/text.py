@@ -38,13 +38,18 @@ def print_simulation(result: SimulateResult) -> None:
 
 def _print_packets(printer: Printer, result: SimulateResult, packets: PacketResult) -> None:
     printer.line(f"{result.name}  packet-level: a simulation, from seed {result.seed}\n", "bold")
-    # Of a workload, only some of the pairs may have run.
-    flows = None if packets.workload else packets.ran.flows
-    flow_model = ("Flow model", f"{efficiency_text(result.throughput.efficiency)}, for long flows without queues")
-    printer.labeled([*_scenario_rows(result, flows), *packet_rows(packets), flow_model])
+    printer.labeled(packet_summary_rows(result, packets))
     print_packet_tables(printer, packets)
     for note in packets.notes:
         printer.line(f"\n  note: {note}")
+
+
+def packet_summary_rows(result: SimulateResult, packets: PacketResult) -> Iterator[tuple[str, str]]:
+    """Yield what ran as packets and what came of it, as labels and texts."""
+    # Of a workload, only some of the pairs may have run.
+    yield from _scenario_rows(result, None if packets.workload else packets.ran.flows)
+    yield from packet_rows(packets)
+    yield "Flow model", f"{efficiency_text(result.throughput.efficiency)}, for long flows without queues"
 
 
 def _scenario_rows(result: SimulateResult, packet_flows: int | None = None) -> Iterator[tuple[str, str]]:

@@ -15,6 +15,8 @@ from fabricdesign.simulate.packets.result import (
 )
 from fabricdesign.units import counted
 
+PAUSED_TIER_HEADER = ("Links", "Ports in use", "From", "Time stopped", "Worst port")
+
 
 def time_text(time_us: float | None) -> str:
     """Write a time in the unit that suits it. None is one that the run did not reach."""
@@ -65,19 +67,23 @@ def print_packet_tables(printer: Printer, result: PacketResult) -> None:
     if result.pauses:
         title = "Ports that ran out of credits" if result.flow_control == "credits" else "How far pauses spread"
         printer.line(f"\n{title}", "bold")
-        rows = (
-            [
-                f"{tier.sender} to {tier.receiver}",
-                f"{tier.ports:,} of {tier.ports_in_use:,}",
-                time_text(tier.first_us),
-                f"{tier.mean_share:.1%}",
-                f"{tier.worst_share:.1%}",
-            ]
-            for tier in result.pauses
-        )
-        printer.rows(rows, header=("Links", "Ports in use", "From", "Time stopped", "Worst port"))
+        printer.rows(paused_tier_rows(result), header=PAUSED_TIER_HEADER)
     if len(result.trials) > 1:
         _print_trials(printer, result.trials)
+
+
+def paused_tier_rows(result: PacketResult) -> list[list[str]]:
+    """Say how far pauses spread, under `PAUSED_TIER_HEADER`."""
+    return [
+        [
+            f"{tier.sender} to {tier.receiver}",
+            f"{tier.ports:,} of {tier.ports_in_use:,}",
+            time_text(tier.first_us),
+            f"{tier.mean_share:.1%}",
+            f"{tier.worst_share:.1%}",
+        ]
+        for tier in result.pauses
+    ]
 
 
 def _nics_text(result: PacketResult) -> str:

@@ -13,10 +13,8 @@ from fabricdesign.simulate.tuning.outcomes import total_us
 from fabricdesign.simulate.tuning.result import ModelOutcome, Preference, TrialOutcome, TunedSetting
 from fabricdesign.simulate.tuning.scatter import is_lower
 
-LEAST_GAIN = 0.01
-"""Times that differ by a smaller share are ties, however steady they are."""
-_LEAST_LOSS = 0.05
-"""A smaller change in a queue, in bystanders' rates or in one pattern's time is not worth a mention."""
+_LEAST_CHANGE = 0.01
+"""Figures that differ by a smaller share are ties, however steady they are."""
 
 
 class _Rise(NamedTuple):
@@ -66,7 +64,7 @@ def _is_faster(outcome: ModelOutcome, other: ModelOutcome) -> bool:
     if other.completion_us is None:
         return True
     times_us = [total_us(trial) for trial in outcome.trials]
-    return is_lower(times_us, [total_us(trial) for trial in other.trials], LEAST_GAIN * other.completion_us)
+    return is_lower(times_us, [total_us(trial) for trial in other.trials], _LEAST_CHANGE * other.completion_us)
 
 
 def agreed_rows(rows_by_model: Sequence[Sequence[int]]) -> list[int]:
@@ -96,15 +94,15 @@ def trades(setting: TunedSetting, present: TunedSetting, patterns: Sequence[str]
     The means decide, not the scatter: a loss is told even if it may be chance.
     """
     for number, pattern in enumerate(patterns):
-        if loss := _worst_rise(setting, present, partial(_pattern_us, number), _LEAST_LOSS):
+        if loss := _worst_rise(setting, present, partial(_pattern_us, number)):
             yield f"the {pattern} takes {loss.text(time_text)}"
-    if loss := _worst_rise(setting, present, lambda trial: trial.paused_us, LEAST_GAIN):
+    if loss := _worst_rise(setting, present, lambda trial: trial.paused_us):
         yield f"a port is paused for {loss.text(time_text)}"
-    if loss := _worst_rise(setting, present, lambda trial: trial.pauses_reach_nics, 0):
+    if loss := _worst_rise(setting, present, lambda trial: trial.pauses_reach_nics):
         yield f"the share of trials in which pauses reach the NICs is {loss.text('{:.0%}'.format)}"
-    if loss := _worst_rise(setting, present, lambda trial: -(trial.bystander_share or 0), _LEAST_LOSS):
+    if loss := _worst_rise(setting, present, lambda trial: -(trial.bystander_share or 0)):
         yield f"bystanders get {loss.text(lambda share: f'{-share:.0%}')}"
-    if loss := _worst_rise(setting, present, lambda trial: trial.peak_queue_bytes, _LEAST_LOSS):
+    if loss := _worst_rise(setting, present, lambda trial: trial.peak_queue_bytes):
         yield f"the longest queue is {loss.text(size_text)}"
 
 
@@ -112,12 +110,10 @@ def _pattern_us(number: int, trial: TrialOutcome) -> float:
     return trial.completion_us[number] or math.inf
 
 
-def _worst_rise(
-    setting: TunedSetting, present: TunedSetting, figure: Callable[[TrialOutcome], float], least_share: float
-) -> _Rise | None:
+def _worst_rise(setting: TunedSetting, present: TunedSetting, figure: Callable[[TrialOutcome], float]) -> _Rise | None:
     rises = [
         _Rise(fmean(map(figure, outcome.trials)), fmean(map(figure, before.trials)), outcome.nic_model)
         for outcome, before in zip(setting.outcomes, present.outcomes, strict=True)
     ]
-    notable = [rise for rise in rises if rise.chosen - rise.present > least_share * abs(rise.present)]
+    notable = [rise for rise in rises if rise.chosen - rise.present > _LEAST_CHANGE * abs(rise.present)]
     return max(notable, key=lambda rise: rise.chosen - rise.present, default=None)

@@ -21,7 +21,7 @@ from fabricdesign.simulation.goodput import goodput
 from fabricdesign.simulation.gpus import Gpus
 from fabricdesign.simulation.scenario import Scenario
 from fabricdesign.simulation.traffic import Pairs, joined
-from fabricdesign.units import counted
+from fabricdesign.units import ceil_div, counted
 
 USUAL_MESSAGE_BYTES = 8 * 2**20
 """As much as NCCL keeps in flight on a ring. It is above a collision's marks, and 16 of them fill a buffer."""
@@ -69,18 +69,44 @@ class Load:
 def tuning_loads(
     design: Design, scenario: Scenario, options: PacketOptions, *, is_stated: bool, runs: int
 ) -> tuple[Load, ...]:
-    """Make the traffic for so many runs. Unless it is stated, it is a permutation and then the design's incast."""
+    """Make the traffic for so many runs.
+
+    Unless it is stated, it is the intent's workload, or without one or for a stated size a permutation; then an incast.
+    """
+    patterns = [scenario.traffic]
+    if not is_stated:
+        has_workload = design.intent.workload and not scenario.gpus and not options.size_bytes
+        patterns = ["workload" if has_workload else "permutation", "incast"]
+    for option, value in (("--exchange", options.exchange), ("--packet-hops", options.packet_hops)):
+        if value and "workload" not in patterns:
+            raise InputError.at((option,), f"has no effect on {patterns[0]} traffic", "leave it out")
     simulator = FlowSimulator.of(design)
+    return tuple(_load(design, replace(scenario, traffic=pattern), simulator, options, runs) for pattern in patterns)
+
+
+def _load(design: Design, scenario: Scenario, simulator: FlowSimulator, options: PacketOptions, runs: int) -> Load:
     if scenario.traffic == "workload":
-        return (_workload(design, scenario, simulator, options, runs),)
+        options = replace(options, packet_hops=options.packet_hops or round(_USUAL_HOPS / runs))
+        return _workload(WorkloadExperiment(design, scenario, options, simulator))
     if scenario.traffic in _MOST_COLLECTIVE_GPUS:
-        return (_collective(design, scenario, simulator, options, runs),)
+        return _collective(design, scenario, simulator, options, runs)
+    make = {"permutation": _permutation, "incast": _incast, "matrix": _matrix}[scenario.traffic]
     options = replace(options, size_bytes=options.size_bytes or USUAL_MESSAGE_BYTES)
-    makers = {"permutation": _permutation, "incast": _incast, "matrix": _matrix}
-    patterns = (scenario.traffic,) if is_stated else ("permutation", "incast")
-    return tuple(
-        makers[pattern](Experiment(design, replace(scenario, traffic=pattern), simulator), options)
-        for pattern in patterns
+    return make(Experiment(design, scenario, simulator), options)
+
+
+def _workload(experiment: WorkloadExperiment) -> Load:
+    calls = [experiment.workload.call(trial) for trial in range(experiment.scenario.trials or 1)]
+    extent = calls[0].extent
+    notes = []
+    if extent.size_share < 1:
+        notes.append("the workload's messages were shortened, so they queue less than real ones; see --packet-hops")
+    return Load(
+        name="workload",
+        description=call_text(extent),
+        experiment=experiment,
+        messages=tuple(call.messages for call in calls),
+        notes=tuple(notes),
     )
 
 
@@ -149,7 +175,7 @@ def _gpus_of_some_leaves(gpus: Gpus, members: Ints) -> Ints:
     """
     leaf = gpus.leaf.max(axis=1)[members]
     leaves, sizes = np.unique(leaf[leaf >= 0], return_counts=True)
-    wanted = max(2, -(-_PART_GPUS // int(sizes.max(initial=1))))
+    wanted = max(2, ceil_div(_PART_GPUS, int(sizes.max(initial=1))))
     if wanted >= len(leaves):
         return members
     of_first_rail = np.unique(leaf[(gpus.rail[members] == 0) & (leaf >= 0)])

@@ -169,13 +169,18 @@ def _no_winner_sentences(result: TuneResult) -> Iterator[str]:
         yield "No winner: keep the present setting."
         yield "No NIC model finds a row that is faster beyond the trials' scatter."
         return
-    yield "No winner: the NIC models don't agree."
-    if faster := agreed_rows([preference.faster_than_present for preference in preferences]):
-        yield f"Faster than the present setting under every model, but beaten under some: {_rows_text(faster)}."
     if unbeaten:
-        yield f"Beaten under no model, but under some no faster than the present setting: {_rows_text(unbeaten)}."
-    if not faster and not unbeaten:
-        yield "Every row is beaten under some model, and none is faster than the present setting under all."
+        doubting = [model.nic_model for model in preferences if not {*unbeaten} <= {*model.faster_than_present}]
+        yield "No winner: not every NIC model finds a gain."
+        yield (
+            f"No model finds anything faster than {_rows_text(unbeaten)}, but under {', '.join(doubting)} the gain "
+            "over the present setting is within the trials' scatter, or under 1%."
+        )
+        return
+    yield "No winner: the NIC models don't agree."
+    yield "Every row is beaten under some model."
+    if faster := agreed_rows([preference.faster_than_present for preference in preferences]):
+        yield f"All models do find {_rows_text(faster)} faster than the present setting."
 
 
 def trade_sentences(result: TuneResult) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""The page that `simulate --packets` and `tune` write with `--html`."""
