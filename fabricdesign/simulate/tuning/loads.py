@@ -122,16 +122,6 @@ def _trial_messages(experiment: Experiment, options: PacketOptions) -> tuple[Mes
     return messages
 
 
-def _workload(design: Design, scenario: Scenario, simulator: FlowSimulator, options: PacketOptions, runs: int) -> Load:
-    if options.size_bytes:
-        raise InputError.at(("--size",), "has no effect on workload traffic", "leave it out")
-    options = replace(options, packet_hops=options.packet_hops or round(_USUAL_HOPS / runs))
-    experiment = WorkloadExperiment(design, scenario, options, simulator)
-    calls = [experiment.workload.call(trial) for trial in range(scenario.trials or 1)]
-    messages = tuple(call.messages for call in calls)
-    return Load(name="workload", description=call_text(calls[0].extent), experiment=experiment, messages=messages)
-
-
 def _matrix(experiment: Experiment, options: PacketOptions) -> Load:
     messages = _trial_messages(experiment, options)
     description = f"your {counted(len(messages[0].pairs), 'pair')}, each with {_size_text(options.size_bytes)}"
