@@ -107,20 +107,31 @@ def _ring(result: TuneResult, setting: TunedSetting) -> str:
 
 
 def _labeled(points: Sequence[Point], frame: Frame) -> tuple[Point, ...]:
-    """Put each row's number where it covers nothing and is nearest to its own point. Ringed points choose first."""
-    taken = [(point.x, point.y, point.outer_radius) for point in points]
+    """Number the rows for which there is room. Ringed points choose first."""
+    labels: list[tuple[float, float]] = []
     labeled = []
     for point in sorted(points, key=lambda point: not point.ring):
-        reach = point.outer_radius + _LABEL_RADIUS + 1
-        places = [(point.x + reach, point.y), (point.x, point.y - reach), (point.x - reach, point.y)]
-        free = [
-            place
-            for place in places
-            if frame.left + _LABEL_RADIUS < place[0] < frame.width - _LABEL_RADIUS
-            and all(math.dist(place, (x, y)) > radius + _LABEL_RADIUS for x, y, radius in taken)
-        ]
-        if free:
-            taken.append((*free[0], _LABEL_RADIUS))
-        labeled.append(replace(point, label_at=(round(free[0][0], 1), round(free[0][1], 1)) if free else None))
-    # Small points are drawn last, so that large ones don't hide them.
-    return tuple(sorted(labeled, key=lambda point: -point.radius))
+        place = _label_place(point, [other for other in points if other is not point], labels, frame)
+        if place:
+            labels.append(place)
+        labeled.append(replace(point, label_at=place))
+    # Small points are drawn after large ones, and ringed ones last, so that they are not hidden.
+    return tuple(sorted(labeled, key=lambda point: (bool(point.ring), -point.radius)))
+
+
+def _label_place(
+    point: Point, others: Sequence[Point], labels: Sequence[tuple[float, float]], frame: Frame
+) -> tuple[float, float] | None:
+    """Find a place beside a point that covers no label, and is clearly nearer to it than to any other."""
+    reach = point.outer_radius + _LABEL_RADIUS + 1
+    for right, down in ((1, 0), (0, -1), (-1, 0), (0, 1)):
+        place = (round(point.x + right * reach, 1), round(point.y + down * reach, 1))
+        clearance = _LABEL_RADIUS if point.ring else _LABEL_RADIUS + _RING_GAP
+        if (
+            frame.left + _LABEL_RADIUS < place[0] < frame.width - _LABEL_RADIUS
+            and place[1] < frame.bottom - _LABEL_RADIUS
+            and all(math.dist(place, label) > 2 * _LABEL_RADIUS for label in labels)
+            and all(math.dist(place, (other.x, other.y)) > other.outer_radius + clearance for other in others)
+        ):
+            return place
+    return None

@@ -57,7 +57,8 @@ def tune(
     scenario = replace(scenario, trials=trials, queue_pairs=most_queue_pairs)
     loads = tuning_loads(design, scenario, packets, is_stated=options.is_traffic_stated, runs=runs)
     packet_hops = runs * sum(load.packet_hops for load in loads)
-    refuse_if_too_long(packet_hops, packets, "use a smaller --size, name fewer settings with --ecn and --queue-pairs")
+    smaller = "--packet-hops" if loads[0].name == "workload" else "--size"
+    refuse_if_too_long(packet_hops, packets, f"name fewer settings with --ecn and --queue-pairs, lower {smaller}")
     bench = Bench(loads, models, packets, fail)
     present = next(setting for setting in settings if setting.is_present)
     plans = [bench.plan(present, load, 0) for load in loads]

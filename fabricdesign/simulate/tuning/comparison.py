@@ -64,7 +64,10 @@ def _is_faster(outcome: ModelOutcome, other: ModelOutcome) -> bool:
     if other.completion_us is None:
         return True
     times_us = [total_us(trial) for trial in outcome.trials]
-    return is_lower(times_us, [total_us(trial) for trial in other.trials], _LEAST_CHANGE * other.completion_us)
+    # A long incast that takes the same time under both must not hide a gain in a short pattern.
+    patterns = range(len(other.trials[0].completion_us))
+    shortest_us = min(fmean(_pattern_us(number, trial) for trial in other.trials) for number in patterns)
+    return is_lower(times_us, [total_us(trial) for trial in other.trials], _LEAST_CHANGE * shortest_us)
 
 
 def agreed_rows(rows_by_model: Sequence[Sequence[int]]) -> list[int]:
@@ -83,7 +86,8 @@ def winning_rows(settings: Sequence[TunedSetting], verdicts: Sequence[Preference
 
     def pauses_then_time(row: int) -> tuple[float, float]:
         outcomes = settings[row - 1].outcomes
-        return max(outcome.paused_us for outcome in outcomes), max(outcome.completion_us or 0 for outcome in outcomes)
+        paused_us = fmean(outcome.paused_us for outcome in outcomes)
+        return paused_us, fmean(outcome.completion_us or 0 for outcome in outcomes)
 
     return sorted(agreed_rows(rows_by_model), key=pauses_then_time)
 
@@ -103,7 +107,7 @@ def trades(setting: TunedSetting, present: TunedSetting, patterns: Sequence[str]
     if loss := _worst_rise(setting, present, lambda trial: -(trial.bystander_share or 0)):
         yield f"bystanders get {loss.text(lambda share: f'{-share:.0%}')}"
     if loss := _worst_rise(setting, present, lambda trial: trial.peak_queue_bytes):
-        yield f"the longest queue is {loss.text(size_text)}"
+        yield f"the longest queue of a trial averages {loss.text(size_text)}"
 
 
 def _pattern_us(number: int, trial: TrialOutcome) -> float:

@@ -30,6 +30,8 @@ _MOST_COLLECTIVE_GPUS = {"all-reduce": 1024, "all-to-all": 128}
 _LEAST_COLLECTIVE_BYTES = 8 * 2**20
 _USUAL_HOPS = 100 * HOPS_PER_S
 """Two cores run about this many in a minute."""
+_WORKLOAD_SHARE = 0.6
+"""The rest is for the incast."""
 _PART_STREAM = 3
 
 
@@ -86,7 +88,7 @@ def tuning_loads(
 
 def _load(design: Design, scenario: Scenario, simulator: FlowSimulator, options: PacketOptions, runs: int) -> Load:
     if scenario.traffic == "workload":
-        options = replace(options, packet_hops=options.packet_hops or round(_USUAL_HOPS / runs))
+        options = replace(options, packet_hops=options.packet_hops or round(_WORKLOAD_SHARE * _USUAL_HOPS / runs))
         return _workload(WorkloadExperiment(design, scenario, options, simulator))
     if scenario.traffic in _MOST_COLLECTIVE_GPUS:
         return _collective(design, scenario, simulator, options, runs)
@@ -133,7 +135,9 @@ def _permutation(experiment: Experiment, options: PacketOptions) -> Load:
     gpus = experiment.simulator.gpus
     size = _size_text(options.size_bytes)
     all_gpus = np.concatenate(experiment.jobs)
-    part = all_gpus if experiment.scenario.gpus else _gpus_of_some_leaves(gpus, all_gpus)
+    part = all_gpus
+    if not experiment.scenario.gpus:
+        part = _gpus_of_some_leaves(gpus, all_gpus, experiment.load_balancer.rail_local)
     if len(part) == len(all_gpus):
         description = f"{len(part):,} GPUs each send {size} to another"
         messages = _trial_messages(experiment, options)
@@ -158,10 +162,10 @@ def _permutation(experiment: Experiment, options: PacketOptions) -> Load:
     )
 
 
-def _gpus_of_some_leaves(gpus: Gpus, members: Ints) -> Ints:
+def _gpus_of_some_leaves(gpus: Gpus, members: Ints, rail_local: bool) -> Ints:
     """Take whole leaves, whose uplinks are then as busy as in the whole fabric.
 
-    They are of one rail, which even a rail-only fabric joins, where it has enough, and lie as far apart as can be.
+    They lie far apart. They are of one rail if it has enough, or if traffic would otherwise move to other leaves.
     """
     leaf = gpus.leaf.max(axis=1)[members]
     leaves, sizes = np.unique(leaf[leaf >= 0], return_counts=True)
@@ -169,8 +173,9 @@ def _gpus_of_some_leaves(gpus: Gpus, members: Ints) -> Ints:
     if wanted >= len(leaves):
         return members
     of_first_rail = np.unique(leaf[(gpus.rail[members] == 0) & (leaf >= 0)])
-    if len(of_first_rail) >= wanted:
+    if len(of_first_rail) >= (2 if rail_local else wanted):
         leaves = of_first_rail
+        wanted = min(wanted, len(leaves))
     return members[np.isin(leaf, leaves[np.linspace(0, len(leaves), wanted, endpoint=False).astype(int)])]
 
 

@@ -26,7 +26,7 @@ def print_tuning(result: TuneResult) -> None:
     printer.line(f"\n{verdict}", "bold")
     printer.rows([sentence] for sentence in details)
     if result.choice:
-        printer.line(f"\nFor {wording.setting_text(result.settings[result.choice.row - 1])}", "bold")
+        printer.line(f"\nIf you take {wording.setting_text(result.settings[result.choice.row - 1])}", "bold")
         printer.rows([sentence] for sentence in wording.trade_sentences(result))
         printer.line("\n# Merge these keys into the intent:", "dim")
         for line in result.choice.intent_lines:

@@ -46,6 +46,7 @@ def setting_text(setting: TunedSetting) -> str:
 def table_caption(result: TuneResult) -> str:
     """Say how to read the table."""
     text = "Each range is of the trials' means, over the NIC models. Paused is the time of the most paused port."
+    text += " Peak queue and drops are the worst trial's."
     if speeds := [setting.markings[0].gbps for setting in result.settings if setting.markings]:
         text += f" Thresholds are those at {speeds[0]}G."
     return text
@@ -158,7 +159,7 @@ def _winner_sentences(result: TuneResult, winner: TunedSetting) -> Iterator[str]
             "and beyond the trials' scatter, and no row beats it."
         )
     if others := winning_rows(result.settings, result.preferences)[1:]:
-        yield f"It ties with {_rows_text(sorted(others))}, and none of the tied is paused less."
+        yield f"It ties with {_rows_text(sorted(others))}, and is paused no more, on average over the models."
 
 
 def _no_winner_sentences(result: TuneResult) -> Iterator[str]:
@@ -174,7 +175,7 @@ def _no_winner_sentences(result: TuneResult) -> Iterator[str]:
         yield "No winner: not every NIC model finds a gain."
         yield (
             f"No model finds anything faster than {_rows_text(unbeaten)}, but under {', '.join(doubting)} the gain "
-            "over the present setting is within the trials' scatter, or under 1%."
+            "over the present setting is too small to tell from chance."
         )
         return
     yield "No winner: the NIC models don't agree."
@@ -192,4 +193,4 @@ def trade_sentences(result: TuneResult) -> Iterator[str]:
     elif not result.choice.trades:
         yield "It is no worse than the present setting in time, pauses or queues, under any NIC model."
     for trade in result.choice.trades:
-        yield f"The trade: {trade}."
+        yield f"Worse: {trade}."
