@@ -176,7 +176,7 @@ def incast_text(tiers: Sequence[TierBuffers]) -> str:
     if len(leaf.incasts) > 1:
         parts.append(_nic_models_text(leaf))
     if leaf.within_nccl_limit:
-        parts.append(f"within NCCL's limit, {outcome_text(leaf.within_nccl_limit)}")
+        parts.append(f"within NCCL's estimated limit, {outcome_text(leaf.within_nccl_limit)}")
     return "; ".join(parts)
 
 
