@@ -23,6 +23,7 @@ bench: $(VENV)/installed
 	$(BIN)/python tests/bench/flows.py
 	$(BIN)/python tests/bench/packets.py
 	$(BIN)/python tests/bench/explore.py
+	$(BIN)/python tests/bench/transports.py
 	$(BIN)/python tests/bench/quotes.py
 	$(BIN)/python tests/bench/running_configs.py
 

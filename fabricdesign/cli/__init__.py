@@ -27,6 +27,7 @@ from fabricdesign.cli.rules import rules
 from fabricdesign.cli.schema import schema
 from fabricdesign.cli.simulate import simulate
 from fabricdesign.cli.size import size
+from fabricdesign.cli.transports import transports
 from fabricdesign.cli.tune import tune
 
 app = typer.Typer(
@@ -60,7 +61,22 @@ def _options(
 
 # `--help` lists the commands in this order.
 app.command(cls=InitCommand)(init)
-for _command in (size, review, build, paths, simulate, tune, explore, diff, audit, lab, catalog, rules, schema):
+for _command in (
+    size,
+    review,
+    build,
+    paths,
+    simulate,
+    tune,
+    transports,
+    explore,
+    diff,
+    audit,
+    lab,
+    catalog,
+    rules,
+    schema,
+):
     app.command()(_command)
 
 

@@ -51,6 +51,15 @@ def blamed_on(option: str) -> Iterator[None]:
         raise InputError.at((option,), error.message, error.fix) from None
 
 
+def parse_exchange(typed: str | None) -> str | None:
+    """Read `--exchange`."""
+    from fabricdesign.simulate.training_traffic import EXCHANGES
+
+    if typed is not None and typed.lower() not in EXCHANGES:
+        raise InputError.at(("--exchange",), f"there is no '{typed}'", suggest(typed, EXCHANGES))
+    return typed.lower() if typed else None
+
+
 def packet_options(
     duration: str | None,
     window: str | None,
@@ -66,7 +75,6 @@ def packet_options(
     from fabricdesign.intent.values import parse_window
     from fabricdesign.simulate.packets.budget import LONGEST_DURATION_NS
     from fabricdesign.simulate.packets.options import PFC_ALONE, PacketOptions
-    from fabricdesign.simulate.training_traffic import EXCHANGES
 
     with blamed_on("--duration"):
         duration_ns = None if duration is None else parse_nanoseconds(duration)
@@ -77,15 +85,13 @@ def packet_options(
     known_models = (*builtin_nic_models(), PFC_ALONE)
     if nic_model is not None and nic_model.lower() not in known_models:
         raise InputError.at(("--nic-model",), f"there is no '{nic_model}'", suggest(nic_model, known_models))
-    if exchange is not None and exchange.lower() not in EXCHANGES:
-        raise InputError.at(("--exchange",), f"there is no '{exchange}'", suggest(exchange, EXCHANGES))
     return PacketOptions(
         duration_ns=duration_ns,
         size_bytes=size_bytes,
         window=stated_window,
         nic_model=nic_model.lower() if nic_model else None,
         reorders=reorder,
-        exchange=exchange.lower() if exchange else None,
+        exchange=parse_exchange(exchange),
         packet_hops=packet_hops_millions * 10**6 if packet_hops_millions else None,
         time_limit_s=60 * time_limit_minutes if time_limit_minutes else PacketOptions.time_limit_s,
     )

@@ -13,7 +13,7 @@ from ruamel.yaml.comments import CommentedMap
 
 from fabricdesign.errors import InputError
 from fabricdesign.explore.space import Choice, DesignSpace
-from fabricdesign.explore.variants import variant, with_paths_from
+from fabricdesign.explore.variants import Variant, variant, with_paths_from
 from fabricdesign.files.documents import plain_key
 
 _READS_BACK_UNQUOTED = re.compile(r"true|false|(0|[1-9]\d{0,9})(\.\d{0,2}[1-9])?", re.ASCII)
@@ -21,8 +21,13 @@ _READS_BACK_UNQUOTED = re.compile(r"true|false|(0|[1-9]\d{0,9})(\.\d{0,2}[1-9])?
 
 def write_intent(space: DesignSpace, choice: Choice, path: Path) -> None:
     """Write the intent for a choice to a new file. An existing file is never replaced."""
+    write_variant(space, variant(space, choice), f"{choice.name}, from `fabricdesign explore`", path)
+
+
+def write_variant(space: DesignSpace, changed: Variant, title: str, path: Path) -> None:
+    """Write a changed intent to a new file, under a comment with this title."""
     try:
-        text = _intent_text(space, choice, path.parent)
+        text = _intent_text(space, changed, title, path.parent)
         with path.open("x", encoding="utf-8") as file:
             file.write(text)
     except OSError as error:
@@ -30,10 +35,9 @@ def write_intent(space: DesignSpace, choice: Choice, path: Path) -> None:
         raise InputError.at((), f"can't be created: {error.strerror}", fix, str(path)) from None
 
 
-def _intent_text(space: DesignSpace, choice: Choice, folder: Path) -> str:
-    changed = variant(space, choice)
+def _intent_text(space: DesignSpace, changed: Variant, title: str, folder: Path) -> str:
     text = io.StringIO()
-    text.write(f"# {choice.name}, from `fabricdesign explore`.\n")
+    text.write(f"# {title}.\n")
     if changed.dropped_keys:
         text.write(f"# Left out, as they do not apply to it: {', '.join(changed.dropped_keys)}.\n")
     intent = with_paths_from(folder, space, changed.intent)

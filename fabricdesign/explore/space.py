@@ -77,10 +77,10 @@ class DesignSpace:
     spec: Spec
 
     @classmethod
-    def of(cls, path: Path) -> DesignSpace:
+    def of(cls, path: Path, command: str = "explore") -> DesignSpace:
         with tried_fixes(path):
             spec = load_spec(path)
-        _refuse_particular_devices(spec)
+        _refuse_particular_devices(spec, command)
         typed = read_file(path).data
         return cls(path=path, typed=typed, normalized=Intent.model_validate(typed).as_data(), spec=spec)
 
@@ -119,7 +119,7 @@ class DesignSpace:
         as_written = self.as_written
         ratios = sorted({*_RATIOS, as_written.oversubscription})
         # Where the NIC offers nothing in a transport, one try shows the user why.
-        planes = {transport: list(self._planes_offered(transport)) or [as_written.planes] for transport in TRANSPORTS}
+        planes = {transport: list(self.planes_offered(transport)) or [as_written.planes] for transport in TRANSPORTS}
         choices = [as_written]
         for transport, switch in self._transports_and_switches():
             for shape in product(_STYLES, planes[transport], ratios, _FIBERS):
@@ -137,7 +137,7 @@ class DesignSpace:
             if not is_management_switch and not switch.is_dc_only and switch.status != "prototype":
                 yield "roce" if switch.protocol == "ethernet" else "infiniband", switch.id
 
-    def _planes_offered(self, transport: str) -> Iterator[int]:
+    def planes_offered(self, transport: str) -> Iterator[int]:
         """List the numbers of planes into which a NIC of this server can split the link speed."""
         intent = self.spec.intent
         # Only a NIC that the user named is kept.
@@ -170,10 +170,10 @@ class DesignSpace:
         raise InputError.at(("--pick",), f"there is no candidate '{name}'", fix)
 
 
-def _refuse_particular_devices(spec: Spec) -> None:
+def _refuse_particular_devices(spec: Spec, command: str) -> None:
     is_stated = {"baseline": spec.baseline, "server_groups": spec.fabric.server_groups, "devices": spec.devices}
     problems = [
-        Problem((key,), f"`explore` designs each candidate afresh, so it can't keep the intent's {key}", fix)
+        Problem((key,), f"`{command}` designs each candidate afresh, so it can't keep the intent's {key}", fix)
         for key, fix in _FIX_BY_REFUSED_KEY.items()
         if is_stated[key]
     ]

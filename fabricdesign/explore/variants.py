@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +57,23 @@ def variant(space: DesignSpace, choice: Choice) -> Variant:
         dropped_keys += _unpin_switches(space, intent)
     in_schema_order = {key: intent[key] for key in Intent.model_fields if key in intent}
     return Variant(in_schema_order, tuple(dropped_keys))
+
+
+def transport_variant(space: DesignSpace, transport: str, planes: int, given_up: Collection[str]) -> Variant:
+    """Change the intent's transport and planes, and leave the top-level keys in `given_up` to their defaults."""
+    changed = variant(space, space.as_written._replace(transport=transport, planes=planes))
+    if not given_up:
+        return changed
+    intent = changed.intent
+    # The default server follows the switch, and would change unasked.
+    intent["server"] = space.spec.intent.as_data()["server"]
+    keys: list[Key] = [(name,) for name in given_up]
+    dropped_keys = list(changed.dropped_keys)
+    if "switch" in given_up:
+        keys += (("topology", key) for key in (*_FIXED_SHAPE_KEYS, "uplink_speed"))
+        dropped_keys += _unpin_switches(space, intent)
+    dropped_keys += [key_text(key) for key in keys if _remove(intent, key)]
+    return Variant(intent, tuple(dropped_keys))
 
 
 def _state_choice(intent: IntentData, space: DesignSpace, choice: Choice) -> None:

@@ -20,7 +20,7 @@ _LEAST_TRIALS = 3
 
 def step_times(jobs: TrainingJobs) -> list[StepTime]:
     """Simulate several trials, and sum up each set of like jobs. Raises `JobBlockedError` if a job can't finish."""
-    trials = [trial_exchanges(jobs, trial) for trial in range(_trial_count(jobs))]
+    trials = [trial_exchanges(jobs, trial) for trial in range(trial_count(jobs))]
     times = []
     for stated, like_jobs in zip((jobs.workload, *jobs.workload.other_jobs), jobs.like_jobs, strict=True):
         samples = [trial[job] for trial in trials for job in like_jobs]
@@ -38,7 +38,8 @@ def trial_exchanges(jobs: TrainingJobs, trial: int) -> list[list[Exchange]]:
     return exchanges
 
 
-def _trial_count(jobs: TrainingJobs) -> int:
+def trial_count(jobs: TrainingJobs) -> int:
+    """Give the scenario's number of trials, or as many as can be afforded."""
     pairs = sum(len(traffic.pairs) for traffic in jobs.traffic(0))
     flows = pairs * jobs.simulator.gpus.planes * jobs.load_balancer.flows_per_plane
     if flows > MOST_FLOWS:

@@ -77,14 +77,19 @@ def _other_jobs(jobs: TrainingJobs, times: list[StepTime]) -> Iterator[JobResult
         )
 
 
+def gpu_hour_price(workload: Workload, prices: Prices) -> float:
+    """Give the workload's price of a GPU-hour, or else our estimate."""
+    if workload.gpu_hour_price is None:
+        return _USD_PER_GPU_HOUR * (prices.per_usd or 1)
+    return workload.gpu_hour_price
+
+
 def _cost(workload: Workload, prices: Prices, gpus: int, wait_share: float, useful_share: float) -> TrainingCost:
-    gpu_hour_price = workload.gpu_hour_price
-    if gpu_hour_price is None:
-        gpu_hour_price = _USD_PER_GPU_HOUR * (prices.per_usd or 1)
-    per_month = gpu_hour_price * gpus * HOURS_A_MONTH
+    price = gpu_hour_price(workload, prices)
+    per_month = price * gpus * HOURS_A_MONTH
     return TrainingCost(
         currency=prices.currency,
-        gpu_hour_price=gpu_hour_price,
+        gpu_hour_price=price,
         gpu_hour_price_estimated=workload.gpu_hour_price is None,
         gpus_per_month=round(per_month, 2),
         # Waiting in steps that are later lost counts once, under failures.

@@ -26,6 +26,7 @@ from fabricdesign.report.design_result import DesignReviewResult
 from fabricdesign.report.size import SizeResult
 from fabricdesign.simulate.result import SimulateResult
 from fabricdesign.simulate.tuning.result import TuneResult
+from fabricdesign.transports.result import TransportsResult
 
 RESULT_TYPES = {
     "size": SizeResult,
@@ -36,6 +37,7 @@ RESULT_TYPES = {
     "paths": PathsResult,
     "simulate": SimulateResult,
     "tune": TuneResult,
+    "transports": TransportsResult,
     "explore": ExploreResult,
     "explore-pick": PickResult,
     "diff": DesignDiff,

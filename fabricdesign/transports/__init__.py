@@ -1,0 +1,1 @@
+"""`transports`: InfiniBand, hashed RoCE and sprayed RoCE for one workload, side by side."""

@@ -1,0 +1,41 @@
+"""Says what a comparison of transports leaves out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from fabricdesign.transports.result import Transport, TransportResult
+
+
+def comparison_notes(columns: Sequence[TransportResult], overlap_percent: float) -> Iterator[str]:
+    """Yield the limits that apply to these columns."""
+    built = {column.transport: column.hardware for column in columns if column.hardware}
+    timings = [column.intact for column in columns]
+    timings += [column.after_failure.timing for column in columns if column.after_failure]
+    runs = [run for timing in timings if timing for run in timing.packets]
+
+    if any(run.drops for run in runs):
+        yield "Packets were DROPPED, and sent again after 1 ms. Real NICs wait far longer, so times are too short."
+    if any(run.unfinished_pairs for run in runs):
+        yield "A run of packets ended before its last pair did, so its times are too short."
+    yield (
+        f"Up to {overlap_percent:g}% of communication hides behind compute, as workload.overlap_percent states. "
+        "More would shrink every difference."
+    )
+    yield "Nothing was measured on hardware. All jobs send in phase, and kernels, stragglers and bubbles take no time."
+    if any(run.ran.size_share < 1 for run in runs):
+        yield "Buffers hide more of a shortened call than of a real one, which may pause where these did not."
+    if Transport.INFINIBAND in built:
+        yield (
+            "InfiniBand has no SHARP here, which would speed its all-reduces, and no congestion control. "
+            "No reference run covers it."
+        )
+    if Transport.SPRAYED in built:
+        yield (
+            "Sprayed RoCE runs DCQCN here, not Spectrum-X's or another vendor's own congestion control. "
+            "Its NICs must be set to reorder, which our scripts don't do."
+        )
+    if Transport.HASHED in built:
+        yield "Hashed RoCE has no tuned hashes, pinned paths or sorted placement; `tune` tries more queue pairs."
+    prices = "Prices are our estimates, not quotes. " if any(each.estimated_prices for each in built.values()) else ""
+    yield f"{prices}Cost and power leave out NICs, and cost also spares and lines with no price, such as licenses."

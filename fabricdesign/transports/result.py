@@ -1,0 +1,210 @@
+"""What `transports` found. Every time is an estimate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated
+
+from fabricdesign.output.json_text import Json
+from fabricdesign.simulate.packets.result import WorkloadExtent
+
+
+class Transport(StrEnum):
+    INFINIBAND = "infiniband"
+    HASHED = "hashed-roce"
+    SPRAYED = "sprayed-roce"
+
+
+@dataclass(frozen=True)
+class Range:
+    low: float
+    """The least that the models give."""
+    high: float
+    """The most."""
+
+    @classmethod
+    def around(cls, ranges: Iterable[Range]) -> Range:
+        lows, highs = zip(*((each.low, each.high) for each in ranges), strict=True)
+        return cls(min(lows), max(highs))
+
+
+@dataclass(frozen=True, kw_only=True)
+class PacketCheck:
+    """One run of packets, and the step that follows from it."""
+
+    nic_model: str | None
+    """The model of DCQCN; null for PFC alone, and on InfiniBand."""
+    ran: WorkloadExtent
+    """What ran."""
+    options: str
+    """The options of `simulate` that repeat the run."""
+    last_us: float
+    """When the last pair finished, or else the run did."""
+    packets_us: float
+    """When a job's last pair did, as a mean over jobs."""
+    flow_model_us: float
+    """The same in the flow model, for the same messages on the same paths."""
+    round_trip_us: float
+    """The longest round trip of an idle fabric, which the flow model leaves out."""
+    pauses: bool
+    """Whether PFC fired."""
+    drops: int
+    """The packets that found no room."""
+    unfinished_pairs: int
+    """The pairs that had not finished when the run ended. With any, the times are too short."""
+    step_s: Range
+    """The mean step."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timing:
+    """How the workload's own jobs do on one design. Ranges are over NIC models and ways to scale a short run."""
+
+    step_s: Range
+    """The mean step."""
+    plausible_step_s: Range
+    """The same, widened by the scatter among trials and the simulator's error. Two that overlap are a tie."""
+    flow_model_step_s: float
+    """The mean step in the flow model alone, as `simulate` gives it."""
+    worst_step_s: Range
+    """The step of the slowest job in any trial."""
+    worst_call_s: Range | None
+    """When the slowest pair ends one call of the exchange, in any job and trial; null if it is not on the network."""
+    line_rate_call_s: float | None
+    """The same, were the GPUs' links the only limit."""
+    trials: int
+    """The trials of the flow model, each with other hashes and, if scattered, other servers."""
+    checked_share: float
+    """The share of the flow model's time on the network to which packets were applied."""
+    packets: tuple[PacketCheck, ...]
+    """The runs of packets."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AfterFailure:
+    parts: tuple[str, ...]
+    """What failed."""
+    uplink_share: float
+    """The share of all leaves' uplink capacity that goes with it."""
+    worst_leaf_share: float
+    """The same for the leaf that loses most."""
+    blocked: str | None
+    """Why the jobs can't run."""
+    timing: Timing | None
+    """How they do; null if they can't run."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hardware:
+    switches: dict[str, int]
+    """The GPU fabric's switches, by model."""
+    systems: tuple[str, ...]
+    """What they run."""
+    tiers: int
+    """The tiers of switches."""
+    planes: int
+    """The planes."""
+    nic: str
+    """The GPUs' NIC, which is in neither cost nor power."""
+    load_balancing: str
+    """How the switches spread traffic."""
+    queue_pairs: int
+    """The flows between two GPUs."""
+    cost: float
+    """The cost of all networks' switches, transceivers and cables, spares apart."""
+    estimated_prices: bool
+    """Whether any price is our estimate."""
+    unpriced_lines: int
+    """The lines that the cost leaves out, such as licenses and support."""
+    power_w: float
+    """The power that the same parts draw."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransportResult:
+    """One column of the table. Where it can't be built, only `transport` and `impossible` are set."""
+
+    transport: Transport
+    """Which it is."""
+    impossible: str | None = None
+    """Why it can't be built."""
+    file: str | None = None
+    """Its intent's file, as the commands name it."""
+    set_lines: tuple[str, ...] = ()
+    """The lines to merge into the user's intent."""
+    removed_keys: tuple[str, ...] = ()
+    """The keys to take out of it."""
+    passed: bool = False
+    """Whether its review passes."""
+    verdict: str | None = None
+    """The first line of that review."""
+    findings: tuple[str, ...] = ()
+    """The rules that give errors or warnings."""
+    hardware: Hardware | None = None
+    """What it is made of."""
+    blocked: str | None = None
+    """Why the jobs can't run on it."""
+    intact: Timing | None = None
+    """How they do."""
+    after_failure: AfterFailure | None = None
+    """The same after the failure; null where there is no spine to fail."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difference:
+    """Two transports side by side."""
+
+    first: Transport
+    """The faster, or in a tie the cheaper."""
+    second: Transport
+    """The other."""
+    tie: bool
+    """Whether the models can't tell their steps apart."""
+    tie_after_failure: bool | None
+    """The same after the failure; null where one of them has no step then."""
+    faster_after_failure: Transport | None
+    """The faster then; null in a tie."""
+    extra_cost: float
+    """What the first costs more than the second; negative where it is cheaper."""
+    gpu_hours_per_month: Range | None
+    """The GPU-hours that the first saves the workload's own jobs; null in a tie."""
+    value_per_month: Range | None
+    """What they are worth."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransportsResult:
+    name: str
+    """The intent's name."""
+    jobs: int
+    """The workload's own jobs, whose times these are. Its `other_jobs` run beside them."""
+    job_gpus: int
+    """The GPUs of each."""
+    compute_s: float
+    """The time that a GPU computes in a step."""
+    overlap_percent: float
+    """How much of the communication may run meanwhile, as the workload states it."""
+    exchange: str | None
+    """The exchange that ran as packets; null where none crosses the network."""
+    seed: int
+    """The seed of all random choices."""
+    currency: str
+    """The currency of all amounts."""
+    gpu_hour_price: float
+    """The price of one GPU for an hour."""
+    gpu_hour_price_estimated: bool
+    """Whether that price is our estimate."""
+    written: bool
+    """Whether the variants' intents were written to their files."""
+    transports: Annotated[tuple[TransportResult, ...], Json.ROUNDED]
+    """The columns."""
+    differences: Annotated[tuple[Difference, ...], Json.ROUNDED]
+    """Each two that pass their review and can run the jobs."""
+    notes: tuple[str, ...]
+    """What the figures leave out."""
+
+    @property
+    def passed(self) -> bool:
+        return any(column.passed and column.intact for column in self.transports)

@@ -1,0 +1,40 @@
+"""Carries what packets showed on one call, perhaps a shortened one, over to calls of the real size."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from fabricdesign.simulate.packets.budget import USUAL_DURATION_NS
+from fabricdesign.transports.result import Range
+
+_LONGEST_TRANSIENT_S = USUAL_DURATION_NS / 1e9
+"""In the reference runs, DCQCN's flows have the flow model's rates by then."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slowdown:
+    """The time of some messages as packets, beside that in the flow model."""
+
+    packets_s: float
+    flow_model_s: float
+    round_trip_s: float
+    size_share: float
+    """The share of the real messages that these were."""
+    has_dcqcn: bool
+
+    def call_s(self, flow_model_s: float) -> Range:
+        """Time a call that takes so long in the flow model. It is never taken to be faster than that."""
+        if self.size_share == 1:
+            call_s = flow_model_s * max(1, self.packets_s / self.flow_model_s)
+            return Range(call_s, call_s)
+        # Every call waits one round trip for its last acknowledgment, however long it is.
+        base_s = flow_model_s + self.round_trip_s
+        excess_s = max(0, self.packets_s - self.flow_model_s - self.round_trip_s)
+        scale = flow_model_s / self.flow_model_s
+        if self.has_dcqcn:
+            # At best its start is paid for once. At worst it goes on as it began, until the rates have settled.
+            longest_scale = min(scale, max(1, _LONGEST_TRANSIENT_S / self.flow_model_s))
+            return Range(base_s + excess_s * min(1, scale), base_s + excess_s * longest_scale)
+        # Without it a slowdown lasts, but for up to a round trip in which the first queues form and the last drain.
+        start_s = min(excess_s, self.round_trip_s)
+        return Range(base_s + start_s * min(1, scale) + (excess_s - start_s) * scale, base_s + excess_s * scale)
