@@ -18,6 +18,10 @@ def comparison_notes(columns: Sequence[TransportResult], overlap_percent: float)
         yield "Packets were DROPPED, and sent again after 1 ms. Real NICs wait far longer, so times are too short."
     if any(run.unfinished_pairs for run in runs):
         yield "A run of packets ended before its last pair did, so its times are too short."
+    if runs and not any(run.crosses_spines for run in runs):
+        yield "No pair that ran as packets leaves its leaf, so routing hardly matters. Another workload may differ."
+    if any(map(_gains_by_failure, columns)):
+        yield "A failure hashes flows anew, so a step can come out shorter by chance."
     yield (
         f"Up to {overlap_percent:g}% of communication hides behind compute, as workload.overlap_percent states. "
         "More would shrink every difference."
@@ -39,3 +43,8 @@ def comparison_notes(columns: Sequence[TransportResult], overlap_percent: float)
         yield "Hashed RoCE has no tuned hashes, pinned paths or sorted placement; `tune` tries more queue pairs."
     prices = "Prices are our estimates, not quotes. " if any(each.estimated_prices for each in built.values()) else ""
     yield f"{prices}Cost and power leave out NICs, and cost also spares and lines with no price, such as licenses."
+
+
+def _gains_by_failure(column: TransportResult) -> bool:
+    damaged = column.after_failure.timing if column.after_failure else None
+    return bool(column.intact and damaged and damaged.flow_model_step_s < column.intact.flow_model_step_s)

@@ -22,6 +22,7 @@ from fabricdesign.simulate.packets.workload import WorkloadCall, WorkloadExperim
 from fabricdesign.simulate.training_jobs import TrainingJobs
 from fabricdesign.transports.scaling import Slowdown
 
+_HOPS_WITHIN_LEAF = 2
 _COARSER_INTERVALS = 10
 """Nothing reads the timeline, and threads take turns at the end of each interval."""
 
@@ -35,6 +36,7 @@ class CallRun:
     options: str
     slowdown: Slowdown
     last_ns: float
+    crosses_spines: bool
     pauses: bool
     drops: int
     unfinished_pairs: int
@@ -96,6 +98,7 @@ def _run(
             has_dcqcn=model is not None,
         ),
         last_ns=float(completion_ns.max()),
+        crosses_spines=bool(plan.cut.setup.flows.hops.max() > _HOPS_WITHIN_LEAF),
         pauses=trial_figures(trial).first_pause_us is not None,
         drops=int(trial.run.links.drops.sum()),
         unfinished_pairs=int(np.isinf(trial.completion_ns).sum()),

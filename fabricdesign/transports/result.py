@@ -48,6 +48,8 @@ class PacketCheck:
     """The same in the flow model, for the same messages on the same paths."""
     round_trip_us: float
     """The longest round trip of an idle fabric, which the flow model leaves out."""
+    crosses_spines: bool
+    """Whether any pair that ran leaves its leaf."""
     pauses: bool
     """Whether PFC fired."""
     drops: int

@@ -76,6 +76,8 @@ def _table(result: TransportsResult) -> Iterator[Row]:
     yield hardware_row("NIC", lambda each: each.nic)
     yield hardware_row("Routing", _routing_text)
     yield hardware_row("Cost", lambda each: total_text(each.cost, result.currency, estimated=each.estimated_prices))
+    if any(column.hardware.unpriced_lines for column in columns if column.hardware):
+        yield hardware_row("  lines with no price", lambda each: str(each.unpriced_lines))
     yield hardware_row("Power", lambda each: f"about {kw_text(each.power_w / 1000)}")
     yield from _timing_rows([column.intact for column in columns], result.exchange)
 
@@ -106,6 +108,7 @@ def _timing_rows(timings: list[Timing | None], exchange: str | None) -> Iterator
         return [label, *(cell(timing) if timing else _NOTHING for timing in timings)]
 
     yield row("Step", lambda timing: f"{_range_text(timing.step_s)} s")
+    yield row("  with scatter, error", lambda timing: f"{_range_text(timing.plausible_step_s)} s")
     yield row("  flow model alone", lambda timing: f"{_figure(timing.flow_model_step_s)} s")
     yield row("Tail: worst job's step", lambda timing: f"{_range_text(timing.worst_step_s)} s")
     if exchange:
@@ -135,26 +138,36 @@ def _verdicts(result: TransportsResult) -> Iterator[str]:
         source = "our estimate" if result.gpu_hour_price_estimated else "your price"
         yield f"A GPU-hour counts as {result.gpu_hour_price:g} {result.currency}, {source}."
     if result.differences:
-        yield (
-            "Steps tie if their ranges overlap, once widened by the scatter among trials "
-            f"and by {NETWORK_TIME_ERROR:.0%} of their time on the network."
-        )
+        error = f"{NETWORK_TIME_ERROR:.0%} of their time on the network"
+        yield f"Steps tie if they overlap with the scatter among trials, and an error of {error}."
 
 
 def _difference_text(difference: Difference, result: TransportsResult) -> str:
     first = _TITLES[difference.first]
     second = _TITLES[difference.second]
-    estimated = any(column.hardware.estimated_prices for column in result.transports if column.hardware)
-    price = "costs the same"
-    if round(difference.extra_cost):
-        amount = total_text(abs(difference.extra_cost), result.currency, estimated=estimated)
-        price = f"costs {amount} {'more' if difference.extra_cost > 0 else 'less'}"
+    price = _price_text(difference, result)
     after = _after_failure_text(difference, result)
     if not difference.gpu_hours_per_month or not difference.value_per_month:
         return f"{first} and {second} TIE{after}. {first} {price}."
     hours = _range_text(difference.gpu_hours_per_month, lambda hours: f"{_rough(hours):,}")
     value = _range_text(difference.value_per_month, lambda value: amount_text(_rough(value), result.currency))
     return f"{first} is FASTER than {second}{after}. It saves {hours} GPU-hours a month ({value}), and {price}."
+
+
+def _price_text(difference: Difference, result: TransportsResult) -> str:
+    pair = (difference.first, difference.second)
+    both = [column.hardware for column in result.transports if column.transport in pair and column.hardware]
+    text = "costs the same"
+    if round(difference.extra_cost):
+        estimated = any(hardware.estimated_prices for hardware in both)
+        amount = total_text(abs(difference.extra_cost), result.currency, estimated=estimated)
+        text = f"costs {amount} {'more' if difference.extra_cost > 0 else 'less'}"
+    unpriced = []
+    if both[0].nic != both[1].nic:
+        unpriced.append("NICs")
+    if both[0].systems != both[1].systems:
+        unpriced.append("software")
+    return f"{text}, before their different {' and '.join(unpriced)}" if unpriced else text
 
 
 def _rough(value: float) -> int:

@@ -93,6 +93,7 @@ def _check(run: CallRun, step_s: Range) -> PacketCheck:
         packets_us=run.slowdown.packets_s * 1e6,
         flow_model_us=run.slowdown.flow_model_s * 1e6,
         round_trip_us=run.slowdown.round_trip_s * 1e6,
+        crosses_spines=run.crosses_spines,
         pauses=run.pauses,
         drops=run.drops,
         unfinished_pairs=run.unfinished_pairs,

@@ -133,7 +133,7 @@ def references():
 
 
 def output(command, intent, *options):
-    figures = re.split("\n(Assumed|Hottest)", run(command, ROOT / intent, *options).stdout)[0]
+    figures = re.split("\n(Assumed|Hottest|Packets, from)", run(command, ROOT / intent, *options).stdout)[0]
     return f"```text\n{figures.rstrip()}\n```"
 
 

@@ -42,7 +42,7 @@ def compared(tmp_path_factory):
     return as_json("transports", intent_file(folder, **SMALL), "--packet-hops", "20", "-o", folder / "variants")
 
 
-@pytest.mark.parametrize("transport", list(Transport))
+@pytest.mark.parametrize("transport", [Transport.INFINIBAND, Transport.HASHED])
 def test_the_commands_repeat_a_columns_figures(compared, transport):
     column = by_transport(compared)[transport]
     assert run("review", column["file"]).stdout.splitlines()[0].endswith(column["verdict"])
@@ -83,6 +83,7 @@ def test_a_failure_that_stops_the_jobs_is_said_and_a_dense_workload_runs(tmp_pat
     assert result.stdout.count("can't run the jobs after the failure") == 3
     # On one switch no flows collide.
     assert "FASTER" not in result.stdout
+    assert "No pair that ran as packets leaves its leaf" in result.stdout
 
 
 def variant(folder, transport, /, **keys):

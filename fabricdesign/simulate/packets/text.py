@@ -59,7 +59,8 @@ def call_text(extent: WorkloadExtent) -> str:
         parts = f"the busiest {extent.parts:,} of {extent.all_parts:,} parts that share no link"
         pairs = f"{parts}: {counted(extent.pairs, 'pair')} on {extent.gpus:,} GPUs{rail}"
     share = "their real size" if extent.size_share == 1 else f"{100 * extent.size_share:.3g}% of their real size"
-    return f"{extent.exchange} by {extent.software}, {pairs}; messages at {share}, up to {size_text(extent.call_bytes)}"
+    size = f"messages at {share}, which is up to {size_text(extent.call_bytes)}"
+    return f"{extent.exchange} by {extent.software}, {pairs}; {size}"
 
 
 def print_packet_tables(printer: Printer, result: PacketResult) -> None:

@@ -120,3 +120,11 @@ def test_what_can_not_run_is_refused(tmp_path, arguments, keys, message):
     result = run("simulate", intent_file(tmp_path, **keys), "--traffic", "workload", *arguments)
     assert result.exit_code == 2
     assert message in " ".join(result.output.split())
+
+
+def test_tune_takes_the_workload(tmp_path):
+    small = {"gpus": 16, "workload": MOE | {"expert_parallel": 16, "jobs": 1}}
+    arguments = ("--traffic", "workload", "--ecn", "none", "--queue-pairs", "4", "--trials", "2")
+    result = run("tune", intent_file(tmp_path, **small), *arguments)
+    assert result.exit_code == 0, result.output
+    assert "by DeepEP" in result.stdout
