@@ -167,8 +167,8 @@ def _no_winner_sentences(result: TuneResult) -> Iterator[str]:
     gaining = [preference.nic_model for preference in preferences if preference.faster_than_present]
     unbeaten = agreed_rows([preference.unbeaten for preference in preferences])
     if not gaining and not result.present.objection:
-        yield "No winner: keep the present setting."
-        yield "No NIC model finds a row that is faster beyond the trials' scatter."
+        yield "No winner: nothing is clearly faster than the present setting."
+        yield "Under every NIC model, any gain is within the trials' scatter. More --trials would show a smaller one."
         return
     if unbeaten:
         doubting = [model.nic_model for model in preferences if not {*unbeaten} <= {*model.faster_than_present}]
