@@ -102,7 +102,10 @@ def _workload(experiment: WorkloadExperiment) -> Load:
     extent = calls[0].extent
     notes = []
     if extent.size_share < 1:
-        notes.append("the workload's messages were shortened, so they queue less than real ones; see --packet-hops")
+        notes.append(
+            "the workload's messages were shortened, so they queue less than real ones, and their time counts for "
+            "less; confirm a choice with --traffic workload, fewer settings and more --packet-hops"
+        )
     return Load(
         name="workload",
         description=call_text(extent),
