@@ -14,6 +14,9 @@ from fabricdesign.simulation.packets.setup import PacketSetup
 
 HOPS_PER_S = 15e6
 """The speed that estimates assume. It is fixed, so that every machine runs and refuses the same."""
+_CACHED_ROWS = 10_000
+_SLOWING_EXPONENT = 0.6
+"""More links and flows than those outgrow the processor's cache, and slow a run by about this power of their number."""
 MOST_FLOWS = 5_000_000
 """Each takes about 400 bytes."""
 USUAL_DURATION_NS = 10e6
@@ -33,15 +36,16 @@ class RunLength:
 def run_length(setup: PacketSetup, options: PacketOptions, runs: int = 1) -> RunLength:
     """Choose the length of each of so many like runs, which together must fit the time limit."""
     hops_per_ns = runs * busy_hops_per_ns(setup)
-    affordable_ns = options.time_limit_s * HOPS_PER_S / hops_per_ns
+    speed = hops_per_s(setup)
+    affordable_ns = options.time_limit_s * speed / hops_per_ns
     message_hops = runs * float((setup.flows.size_bytes / setup.payload_bytes) @ setup.flows.hops)
     if math.isinf(message_hops):
-        duration_ns = options.duration_ns or _default_duration_ns(hops_per_ns / runs)
-        refuse_if_too_long(duration_ns * hops_per_ns, options, f"use --duration {_rounded_down(affordable_ns)}")
+        duration_ns = options.duration_ns or _default_duration_ns(_USUAL_WAIT_S * speed * runs / hops_per_ns)
+        refuse_if_too_long(duration_ns * hops_per_ns, speed, options, f"use --duration {_rounded_down(affordable_ns)}")
         return RunLength(duration_ns=duration_ns, interval_ns=duration_ns / INTERVALS)
 
     duration_ns = options.duration_ns or math.inf
-    refuse_if_too_long(min(message_hops, duration_ns * hops_per_ns), options, "use a smaller --size")
+    refuse_if_too_long(min(message_hops, duration_ns * hops_per_ns), speed, options, "use a smaller --size")
     ideal_ns = ideal_completion_ns(setup)
     # Senders that go back may need any number of packets, so the time limit also ends a run of messages.
     duration_ns = min(duration_ns, max(affordable_ns, 2 * ideal_ns), LONGEST_DURATION_NS)
@@ -53,6 +57,12 @@ def refuse_too_many_flows(flows: int) -> None:
     if flows > MOST_FLOWS:
         message = f"that makes {flows:,} queue pairs, and packets can be run for {MOST_FLOWS:,}"
         raise InputError.at((), message, "run a smaller job with --gpus, or use fewer --queue-pairs")
+
+
+def hops_per_s(setup: PacketSetup) -> float:
+    """Estimate how fast one core runs this setup."""
+    cached_share = min(1, _CACHED_ROWS / (len(setup.links) + len(setup.flows)))
+    return float(HOPS_PER_S * cached_share**_SLOWING_EXPONENT)
 
 
 def busy_hops_per_ns(setup: PacketSetup) -> float:
@@ -77,16 +87,16 @@ def ideal_completion_ns(setup: PacketSetup) -> float:
     return float(busiest_ns + setup.round_trip_ns.min() - setup.tick_ns)
 
 
-def _default_duration_ns(hops_per_ns: float) -> float:
+def _default_duration_ns(affordable_ns: float) -> float:
     for duration_ns in (USUAL_DURATION_NS, *_SHORTER_DURATIONS_NS):
-        if duration_ns * hops_per_ns <= _USUAL_WAIT_S * HOPS_PER_S:
+        if duration_ns <= affordable_ns:
             break
     return duration_ns
 
 
-def refuse_if_too_long(packet_hops: float, options: PacketOptions, first_fix: str) -> None:
+def refuse_if_too_long(packet_hops: float, speed: float, options: PacketOptions, first_fix: str) -> None:
     """Refuse work that is estimated to take longer than the time limit, on one core."""
-    estimated_s = packet_hops / HOPS_PER_S
+    estimated_s = packet_hops / speed
     if estimated_s <= options.time_limit_s:
         return
     message = (

@@ -14,7 +14,7 @@ from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
 from fabricdesign.model import Design
 from fabricdesign.model.congestion import stated_nic_model
-from fabricdesign.simulate.packets.budget import refuse_if_too_long, refuse_too_many_flows
+from fabricdesign.simulate.packets.budget import HOPS_PER_S, refuse_if_too_long, refuse_too_many_flows
 from fabricdesign.simulate.packets.options import PacketOptions
 from fabricdesign.simulate.packets.study import progress_bar
 from fabricdesign.simulate.packets.trial import PacketPlan
@@ -58,7 +58,9 @@ def tune(
     loads = tuning_loads(design, scenario, packets, is_stated=options.is_traffic_stated, runs=runs)
     packet_hops = runs * sum(load.packet_hops for load in loads)
     smaller = "--packet-hops" if loads[0].name == "workload" else "--size"
-    refuse_if_too_long(packet_hops, packets, f"name fewer settings with --ecn and --queue-pairs, lower {smaller}")
+    refuse_if_too_long(
+        packet_hops, HOPS_PER_S, packets, f"name fewer settings with --ecn and --queue-pairs, lower {smaller}"
+    )
     bench = Bench(loads, models, packets, fail)
     present = next(setting for setting in settings if setting.is_present)
     plans = [bench.plan(present, load, 0) for load in loads]

@@ -124,17 +124,16 @@ def _take_acknowledgments(state: State, run: Record) -> None:
 @_inlined
 def _take_signals(state: State, run: Record) -> None:
     slot = _slot(state.signals, run.now)
-    index = state.signals[slot]
-    state.signals[slot] = NONE
-    while index != NONE:
-        signal = state.packets[index]
-        following = signal.next
+    count = state.signal_counts[slot]
+    for position in range(count):
+        if position + _LOOK_AHEAD < count:
+            _prefetch_row(state.egress, state.signals[slot, position + _LOOK_AHEAD].link)
+        signal = state.signals[slot, position]
         if signal.is_pause:
             _take_permit(state, run, signal.link)
         else:
             _give_permit(state, run, signal.link)
-        _free_packet(state, run, index)
-        index = following
+    state.signal_counts[slot] = 0
 
 
 # Links, and their flow control.
@@ -189,13 +188,9 @@ def _transmit(state: State, run: Record, link_row: int, flow_row: int, number: i
 @_inlined
 def _signal_sender(state: State, run: Record, link_row: int, is_pause: bool) -> None:
     """Send a pause back over a link, or else a resume or a credit."""
-    index = _new_packet(state, run)
-    slot = _slot(state.signals, run.now + state.ingress[link_row].pause_ticks)
-    signal = state.packets[index]
+    signal = _new_entry(state.signals, state.signal_counts, run.now + state.ingress[link_row].pause_ticks)
     signal.link = link_row
     signal.is_pause = is_pause
-    signal.next = state.signals[slot]
-    state.signals[slot] = index
 
 
 @_inlined

@@ -32,8 +32,8 @@ def _record(**types_by_field: str) -> np.dtype[Any]:
 
 
 _IN_FLIGHT = _record(flow="u4", number="i4", link="u4", hop="u1", is_marked="?")
-# Pauses, resumes and credits are packets too, of which only `link` and `is_pause` count.
-_PACKET = _record(next="i4", flow="u4", number="i4", link="u4", hop="u1", is_marked="?", is_pause="?")
+_PACKET = _record(next="i4", flow="u4", number="i4", link="u4", hop="u1", is_marked="?")
+_SIGNAL = _record(link="u4", is_pause="?")
 
 # What every packet needs of a link or a flow is kept apart from the rest, and fits one line of the processor's cache.
 _EGRESS = _record(
@@ -150,14 +150,15 @@ class State(NamedTuple):
     return_ticks: Records
     path: Records
     packets: Records
-    """Those in queues, and the pauses and credits that are on their way."""
+    """Those in queues, each linked to the one behind it, and those that are free."""
     arrivals: Records
     """A timing wheel: a row for each coming tick, modulo its length, with the packets that then reach a switch."""
     arrival_counts: Records
     acknowledgments: Records
     acknowledgment_counts: Records
     signals: Records
-    """For each coming tick, the first in a list of the pauses and credits that arrive then."""
+    """The pauses, resumes and credits that are on their way."""
+    signal_counts: Records
     destination: Records
     last_seen_at: Records
     """When each flow last passed each hop, for flowlets."""
@@ -186,7 +187,9 @@ def initial_state(setup: PacketSetup, ticks: int) -> State:
     answer_ticks = egress["arrival_ticks"][given.last_link] + return_ticks
     most_answers = len(distinct_rows(given.last_link, answer_ticks)[0])
     acknowledgments = np.empty((_wheel_length(answer_ticks), most_answers), _IN_FLIGHT)
-    signals = np.full(_wheel_length(ingress["pause_ticks"]), NONE, np.int32)
+    # A tick has at most a pause and a resume for each link, or a credit for each link and length of the way back.
+    most_signals = len(egress) * max(2, len(np.unique(ingress["pause_ticks"][ingress["has_credits"]])))
+    signals = np.empty((_wheel_length(ingress["pause_ticks"]), most_signals), _SIGNAL)
 
     active = np.zeros(ceil_div(len(egress), 64), np.int64)
     np.bitwise_or.at(active, given.first_link // 64, 1 << given.first_link % 64)
@@ -205,12 +208,13 @@ def initial_state(setup: PacketSetup, ticks: int) -> State:
         return_ticks=return_ticks.astype(np.uint32),
         path=given.path.astype(np.uint32, order="C"),
         # The pages of packets that are never used take no memory.
-        packets=np.empty(_most_packets(setup, ticks, len(signals)), _PACKET),
+        packets=np.empty(_most_packets(setup, ticks), _PACKET),
         arrivals=arrivals,
         arrival_counts=np.zeros(len(arrivals), np.uint32),
         acknowledgments=acknowledgments,
         acknowledgment_counts=np.zeros(len(acknowledgments), np.uint32),
         signals=signals,
+        signal_counts=np.zeros(len(signals), np.uint32),
         destination=destination.astype(np.uint32),
         last_seen_at=np.full(given.path.shape, NONE, np.int32),
         group_of=group_of,
@@ -352,13 +356,11 @@ def _run(setup: PacketSetup) -> Records:
     return run
 
 
-def _most_packets(setup: PacketSetup, ticks: int, signal_ticks: int) -> int:
-    """Bound the packets that exist at once. The kernel does not check its indexes, so this must hold."""
+def _most_packets(setup: PacketSetup, ticks: int) -> int:
+    """Bound the packets that are queued at once. The kernel does not check its indexes, so this must hold."""
     links = setup.links
     buffer_bytes = setup.switches.pool_bytes.sum() + links.headroom_bytes.sum() + links.credit_bytes.sum()
     # A port's reserve, and the packet by which it may pass its threshold.
     beyond_buffers = len(links) * (setup.reserve_bytes // setup.packet_bytes + 3)
     all_that_nics_send = int((links.sender == NIC).sum()) * (ticks + 1)
-    queued = min(int(buffer_bytes) // setup.packet_bytes + beyond_buffers, all_that_nics_send)
-    # In a tick, a link brings one packet and takes one away, and each causes at most one signal.
-    return queued + 2 * len(links) * signal_ticks
+    return min(int(buffer_bytes) // setup.packet_bytes + beyond_buffers, all_that_nics_send)

@@ -110,8 +110,8 @@ def test_every_mode_delivers_every_message_over_three_tiers(mode, fail):
 
 def test_spraying_onto_nics_that_go_back_collapses():
     scenario = Scenario(load_balancing="spray", queue_pairs=1)
-    assert trial(design(**SMALL), scenario, reorders=True).gbps.mean() > 360
-    assert trial(design(**SMALL), scenario, reorders=False).gbps.mean() < 40
+    assert trial(design(**SMALL), scenario, nic_model="none", reorders=True).gbps.mean() > 360
+    assert trial(design(**SMALL), scenario, nic_model="none", reorders=False).gbps.mean() < 40
 
 
 def test_infiniband_stalls_for_credits_and_never_pauses_or_drops(tmp_path):
