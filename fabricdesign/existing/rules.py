@@ -164,17 +164,39 @@ def _slow_links(links: list[ObservedLink]) -> Iterator[Violation]:
 @fabric_rule("untiered-link", Severity.ERROR)
 def untiered_link(context: DiscoveredContext) -> Iterator[Violation]:
     """A link has no place among leaves, spines and cores, and is left out of the figures. One that may be meant, such
-    as between two leaves, is a warning."""
+    as between two leaves, is a warning. Two or more between the leaves of dual-homed hosts are an MLAG peer link, and
+    a note."""
+    peer_links = _peer_links(context.inferred)
+    if peer_links:
+        message = "joins two leaves that share dual-homed hosts, as an MLAG peer link does; the figures leave it out"
+        yield Violation(_links_subject(peer_links), message, "none, if they are a pair", severity=Severity.NOTE)
     perhaps_meant: dict[str, list[ObservedLink]] = {}
     for left_out in context.inferred.left_out_links:
         message = f"{left_out.why}; the figures leave it out"
         if left_out.stray:
             yield Violation(_links_subject([left_out.link]), message, "move or remove it")
-        else:
+        elif left_out.link not in peer_links:
             perhaps_meant.setdefault(message, []).append(left_out.link)
     for message, links in perhaps_meant.items():
         fix = "remove it, unless it is meant; if a role is wrong, state it with --role"
         yield Violation(_links_subject(links), message, fix, severity=Severity.WARNING)
+
+
+def _peer_links(inferred: InferredFabric) -> list[ObservedLink]:
+    links_by_pair: dict[frozenset[str], list[ObservedLink]] = {}
+    for left_out in inferred.left_out_links:
+        if not left_out.stray:
+            link = left_out.link
+            links_by_pair.setdefault(frozenset((link.a.device, link.b.device)), []).append(link)
+    bundles = {pair: links for pair, links in links_by_pair.items() if len(links) > 1}
+    if not bundles:
+        return []
+    leaves = {leaf.name for leaf in inferred.fabric.leaves}
+    switches_of_host: dict[str, set[str]] = {}
+    for link in inferred.chosen.whole.host_links:
+        switches_of_host.setdefault(link.a.device, set()).add(link.b.device)
+    homes = set(map(frozenset, switches_of_host.values()))
+    return [link for pair, links in bundles.items() if pair in homes and pair <= leaves for link in links]
 
 
 @fabric_rule("other-hosts", Severity.NOTE)

@@ -157,7 +157,7 @@ def _bisection_text(bisection: BisectionResult, inferred: InferenceSummary) -> s
     elif inferred.in_doubt:
         text += ", in doubt"
     if inferred.bisection_over == "leaves":
-        text += "; between halves of the leaves, not of the GPUs"
+        text += "; between halves of the leaves, not of the servers"
     return text
 
 

@@ -30,6 +30,11 @@ _FORMATS_FIX = f"give running configs of {KNOWN_FORMATS}"
 _COLLECT_AGAIN = "collect that switch's config again"
 _FEWEST_LINES = 4
 _NOTES_FILE = re.compile(r"(?i)readme|licen[sc]e|notice|notes|todo|hosts|inventory|router\.db|.*lldp")
+_SERVICE_FILE = re.compile(r"(?:^|[-_.])(?:vtysh|daemons|support_bundle_commands)\.conf$")
+"""FRR's files that hold no routing."""
+_DAEMON_FILE = re.compile(r"(?:zebra|(?:bgp|bfd|ospf6?|isis|static|mgmt|pim6?|rip|ripng|ldp|pbr|vrrp)d)\.conf")
+"""Those that FRR leaves empty where it keeps everything in frr.conf."""
+_ROUTING_BLOCK = re.compile(r"^(?:router|interface) ", re.MULTILINE)
 _HOST_NAME = {
     "sonic": re.compile(r'"hostname"\s*:\s*"([^"\n]+)"'),
     "frr": re.compile(r"^ *hostname +(\S+)", re.MULTILINE),
@@ -135,7 +140,7 @@ def _failed_backups(nearly_empty: Sequence[Path], switches: Sequence[RunningSwit
     names = {path.name for path in configs}
     for path in nearly_empty:
         is_named_alike = path.name in names or (path.parent, path.suffix) in folders_and_suffixes
-        if is_named_alike and not _NOTES_FILE.match(path.name):
+        if is_named_alike and not _NOTES_FILE.match(path.name) and not _DAEMON_FILE.fullmatch(path.name):
             yield Problem((), "holds no config, so its backup may have failed", _COLLECT_AGAIN, str(path))
 
 
@@ -147,7 +152,7 @@ def _configs_of_bundle(path: Path) -> Path:
 
 def _configs_in(path: Path) -> _FileContents:
     text = decode(read_bytes(path, MAX_CONFIG_BYTES, "a config, or a folder of them"))
-    if text is None:
+    if text is None or (_SERVICE_FILE.search(path.name) and not _ROUTING_BLOCK.search(text)):
         return _FileContents([], [], has_neighbors=False)
     configs = []
     unread = []

@@ -30,7 +30,7 @@ def fabric_links(links: Sequence[RunningLink]) -> list[RunningLink]:
     """Keep the links of the leaves and spines themselves.
 
     That leaves out an MLAG pair's peer link, a link to a router in a tenant's VRF, and in a routed network the bridged
-    links, which lead to switches below the leaves.
+    links, which lead to switches below the leaves. In a bridged network, only names tell which those are.
     """
     tenant_ports = cache(_tenant_ports)
     routed = []
@@ -50,7 +50,25 @@ def fabric_links(links: Sequence[RunningLink]) -> list[RunningLink]:
     if not bridged:
         return routed
     on_routed_links = {end.switch.name for link in routed for end in (link.a, link.b)}
-    return routed + [link for link in bridged if on_routed_links.isdisjoint((link.a.switch.name, link.b.switch.name))]
+    left_out = on_routed_links | _below_the_leaves(bridged)
+    return routed + [link for link in bridged if left_out.isdisjoint((link.a.switch.name, link.b.switch.name))]
+
+
+def _below_the_leaves(bridged: Sequence[RunningLink]) -> set[str]:
+    """Name the switches that reach the spines only through one leaf, or one MLAG pair of leaves."""
+    neighbors: dict[RunningSwitch, set[RunningSwitch]] = defaultdict(set)
+    for a, b, _ in bridged:
+        neighbors[a.switch].add(b.switch)
+        neighbors[b.switch].add(a.switch)
+    uppers = {switch for switch in neighbors if _UPPER_NAME.search(switch.name) and not is_named_as_leaf(switch.name)}
+    leaves = {switch for upper in uppers for switch in neighbors[upper] if is_named_as_leaf(switch.name)}
+    return {
+        switch.name
+        for switch, others in neighbors.items()
+        if switch not in uppers
+        and others <= leaves
+        and len({leaf.mlag.value if leaf.mlag else leaf.name for leaf in others}) == 1
+    }
 
 
 def _tenant_ports(switch: RunningSwitch) -> set[str]:

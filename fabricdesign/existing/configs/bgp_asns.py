@@ -10,7 +10,7 @@ from fabricdesign.checks.rule import Violation, names_text
 from fabricdesign.existing.configs.bgp_neighbors import session_severity, sound_sessions
 from fabricdesign.existing.configs.rule import ConfigContext, commands, config_rule
 from fabricdesign.existing.configs.session_fixes import SessionFixes
-from fabricdesign.existing.configs.sessions import Session, bgp_sessions
+from fabricdesign.existing.configs.sessions import Session, bgp_sessions, listening_asn
 from fabricdesign.existing.configs.switch_faults import UNLINKED, SwitchFault, fabrics_of, merged
 from fabricdesign.model import LEAF, Severity
 from fabricdesign.running.model.changes import Change, SetAsn, SetRemoteAs
@@ -40,7 +40,7 @@ def _asn_faults(network: RunningNetwork) -> tuple[SwitchFault, ...]:
         if answer and answer.answer is session:
             asn = answer.asn
         elif router and router.listen_ranges and not answer:
-            asn = router.asn
+            asn = listening_asn(router, session)
         else:
             continue
         if asn and session.expects(asn):
@@ -122,6 +122,8 @@ def _own_asn_fault(network: RunningNetwork, speaker: _Speaker, refusing: Sequenc
             fix = "remove its local-as"
             fixes = SessionFixes(network, "local-as", answers)
             changes = tuple(change for one in answers for change in fixes.removal(one))
+    elif any(asn in router.listen_local_as.values() and asn != router.asn for router in switch.routing.bgp.values()):
+        fix += " in the local-as of its listen range's group"
     elif isinstance(stated.value, int) and len(expected) == 1:
         changes = _renumbering(switch, asn, stated.value)
         if not commands(switch, changes):

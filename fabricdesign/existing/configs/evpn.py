@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from fabricdesign.checks.rule import Violation, names_text
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
+from fabricdesign.existing.configs.sites import sites_of, tenants_of_one_name
 from fabricdesign.existing.configs.switch_faults import UNLINKED, SwitchFault, default_mark, fabrics_of, merged
 from fabricdesign.model import Severity
 from fabricdesign.running.model.changes import SetRouteTargets, SetVni
@@ -56,7 +57,8 @@ def _names_vni(targets: Value[_Targets] | None, vni: int) -> bool:
 @config_rule("vni-mismatch", Severity.ERROR)
 def vni_mismatch(context: ConfigContext) -> Iterator[Violation]:
     """A VRF has another VNI on one switch than on the others of its fabric, or two VRFs or VLANs of a switch have the
-    same one. Since VLAN numbers are local, a VLAN is only a warning, and only if no other switch has its VNI for it."""
+    same one. Since VLAN numbers are local, a VLAN is only a warning, and only if no other switch has its VNI for it.
+    Another site may have its own VNI: that is a warning, unless it also states its own route targets."""
     yield from merged(_vni_faults(context.network))
 
 
@@ -69,7 +71,12 @@ def _vni_faults(network: RunningNetwork) -> tuple[SwitchFault, ...]:
         for member in members:
             by_label[member.label].append(member)
             labels_by_vni[member.vni.value].add(member.label)
-        odd = [fault for group in by_label.values() for fault in _odd_vnis(group, labels_by_vni, fabric != UNLINKED)]
+        tenants = [tenant for group in by_label.values() for tenant in tenants_of_one_name(network, group)]
+        odd = [
+            fault
+            for group, is_sure in tenants
+            for fault in _odd_vnis(group, labels_by_vni, is_sure and fabric != UNLINKED)
+        ]
         faults += odd
         explained = {(fault.switch, fault.part) for fault in odd}
         faults += _reused_vnis([one for one in members if (one.switch, one.label) not in explained])
@@ -148,7 +155,7 @@ def route_target(context: ConfigContext) -> Iterator[Violation]:
             instance = member.instance
             if instance.imports and instance.exports and (member.switch, member.label) not in explained:
                 groups[instance.kind, member.vni.value].append(_Policy(member, instance.imports, instance.exports))
-        faults += _target_faults(list(groups.values()), fabric != UNLINKED)
+        faults += _target_faults(network, list(groups.values()), fabric != UNLINKED)
     yield from merged(faults)
 
 
@@ -172,7 +179,9 @@ def _usual_policy(group: Sequence[_Policy], users: Mapping[str, Set[int]]) -> tu
     return group[supports.index(best)], rivals
 
 
-def _target_faults(groups: Sequence[Sequence[_Policy]], is_one_fabric: bool) -> Iterator[SwitchFault]:
+def _target_faults(
+    network: RunningNetwork, groups: Sequence[Sequence[_Policy]], is_one_fabric: bool
+) -> Iterator[SwitchFault]:
     users: dict[str, set[int]] = defaultdict(set)
     for group in groups:
         for policy in group:
@@ -183,8 +192,17 @@ def _target_faults(groups: Sequence[Sequence[_Policy]], is_one_fabric: bool) -> 
     for group, (usual, rivals) in zip(groups, usuals, strict=True):
         for policy in group:
             if policy is not usual and (fault := _odd_targets(policy, usual, vrfs, is_one_fabric)):
+                if _is_usual_at_its_site(network, policy, usual, group):
+                    fault = fault._replace(severity=Severity.WARNING)
                 yield fault._replace(or_else=usual.member.switch.name if policy.member.switch in rivals else "")
     yield from _planned_leaks(vrfs)
+
+
+def _is_usual_at_its_site(network: RunningNetwork, policy: _Policy, usual: _Policy, group: Sequence[_Policy]) -> bool:
+    """Tell whether no switch of a site has the others' route targets, which its gateways may translate."""
+    sites = sites_of(network)
+    nearby = [other for other in group if sites[other.member.switch.name] == sites[policy.member.switch.name]]
+    return not any(other is usual or (_hears(other, usual) and _hears(usual, other)) for other in nearby)
 
 
 class _Vrfs:

@@ -35,14 +35,23 @@ def config_input(context: ConfigContext) -> Iterator[Violation]:
         if others:
             first = replace(first, message=f"{first.message}, and likewise for {counted(len(others), 'more config')}")
         yield _about_file(first, Severity.NOTE)
-    fragments = [switch for switch in context.network.switches.values() if not switch.is_whole]
+    switches = context.network.switches.values()
+    if unaddressed := [switch for switch in switches if switch.lacks_only_addresses]:
+        names = [switch.name for switch in unaddressed]
+        yield Violation(
+            subject=Subject(names_text(names), devices=names, input_place=str(unaddressed[0].place)),
+            message="its FRR config gives its links no addresses, so the sessions over them were not checked",
+            fix="if Linux sets those addresses, check them there",
+            severity=Severity.NOTE if all(not switch.is_whole for switch in switches) else None,
+        )
+    fragments = [switch for switch in switches if not switch.is_whole and not switch.lacks_only_addresses]
     if fragments:
         names = [switch.name for switch in fragments]
         yield Violation(
             subject=Subject(names_text(names), devices=names, input_place=str(fragments[0].place)),
             message="only part of a config was read, so what it leaves out is unknown and was not checked",
             fix="save the whole running config",
-            severity=Severity.NOTE if len(fragments) == len(context.network.switches) else None,
+            severity=Severity.NOTE if len(fragments) == len(switches) else None,
         )
 
 

@@ -16,7 +16,7 @@ from fabricdesign.model import LEAF, Severity
 from fabricdesign.model.routing import FULL_ROCE_MTU, VXLAN_OVERHEAD_BYTES
 from fabricdesign.running.model.changes import Change, EnablePort, SetFec, SetMtu, SetSpeed
 from fabricdesign.running.model.routing import DEFAULT_VRF
-from fabricdesign.running.model.switch import Fec, RunningPort
+from fabricdesign.running.model.switch import Fec, RunningPort, RunningSwitch
 from fabricdesign.running.model.values import Value
 from fabricdesign.running.network import RunningLink, RunningNetwork, SwitchPort, is_drained, is_shut
 from fabricdesign.running.tiers import border_routers
@@ -133,7 +133,7 @@ def _usual_host_mtu(
         if switch.routing.vtep_source or network.tiers.get(name) == LEAF:
             routed = [(port, port.ip_mtu) for port in host_ports(network)[name] if port.ip_mtu and not port.is_bridged]
             if is_tunneled:
-                routed = [pair for pair in routed if pair[0].vrf != DEFAULT_VRF or pair[0].kind == "vlan"]
+                routed = [pair for pair in routed if _may_feed_tunnels(switch, pair[0])]
             routed = [pair for pair in routed if pair[0].kind != "vlan"] or routed
             if routed:
                 uses = Counter(one.value for _, one in routed)
@@ -141,6 +141,21 @@ def _usual_host_mtu(
                 usual.append((SwitchPort(switch, port), host_mtu))
     counts = Counter(host_mtu.value for _, host_mtu in usual)
     return max(usual, key=lambda pair: (counts[pair[1].value], -pair[1].value), default=None)
+
+
+def _may_feed_tunnels(switch: RunningSwitch, port: RunningPort) -> bool:
+    """Tell whether a host's packets may enter VXLAN here: the port's VRF or its VLAN has a VNI."""
+    instances = switch.routing.evpn
+    if any(one.kind == "vrf" and one.name == (port.vrf or "default") for one in instances):
+        return port.vrf != DEFAULT_VRF or port.kind == "vlan"
+    if port.kind != "vlan":
+        return False
+    vlans = [one.name for one in instances if one.kind == "vlan"]
+    number = port.name.lower().removeprefix("vlan")
+    # A Junos IRB's unit need not be its VLAN's number, and FRR gives no VLAN for a VNI.
+    if not all(name.isdecimal() for name in (number, *vlans)):
+        return bool(vlans)
+    return number in vlans
 
 
 def _too_small(

@@ -15,6 +15,8 @@ from fabricdesign.checks.rule import Rule, names_text
 from fabricdesign.checks.waivers import stale_waiver
 from fabricdesign.errors import InputError
 from fabricdesign.existing.configs import input_rules
+from fabricdesign.existing.configs.meant_links import is_addressed_at_both_ends, leaves_sharing_uplinks
+from fabricdesign.existing.configs.roce_path import roce_paths
 from fabricdesign.existing.configs.rule import ConfigContext
 from fabricdesign.existing.configs.shut_links import cut_off_leaves
 from fabricdesign.existing.configs.topics import QOS_TOPICS, ROUTING_TOPICS, TOPICS
@@ -26,6 +28,7 @@ from fabricdesign.existing.configs.topology import (
 )
 from fabricdesign.existing.configs.waivers import read_waivers
 from fabricdesign.existing.inference import StatedFacts, infer
+from fabricdesign.existing.inference.inferred import TO_ANOTHER_NETWORK
 from fabricdesign.existing.review import DISCOVERED_RULES, RULES_ON_ABSENT_LINKS, DiscoveredReview, review_discovered
 from fabricdesign.importers import ImportOptions, read_discovered_topology
 from fabricdesign.model import Finding, Severity
@@ -113,7 +116,7 @@ def review_running_configs(paths: Sequence[Path], options: ConfigOptions) -> Con
         fabric_review = _review_links(context, cabling, paths, options)
         link_findings: list[Finding] = []
         if fabric_review:
-            link_findings += _findings_on_links(context.network, fabric_review, has_cabling=cabling is not None)
+            link_findings += _findings_on_links(context, fabric_review, has_cabling=cabling is not None)
         findings = [*qos_findings, *routing_findings(), *input_findings, *link_findings]
     if waivers:
         findings = waivers.apply(findings, ALL_RULES.keys() - {stale_waiver.name})
@@ -159,8 +162,9 @@ def _review_links(
     return review_discovered(without_shut_links(context.network, inferred), options.fail, files=paths)
 
 
-def _findings_on_links(network: RunningNetwork, review: DiscoveredReview, *, has_cabling: bool) -> Iterator[Finding]:
+def _findings_on_links(context: ConfigContext, review: DiscoveredReview, *, has_cabling: bool) -> Iterator[Finding]:
     """Put each finding of the cabling rules at its switch's config, and make it no surer than the links are."""
+    network = context.network
     ports = PortFinder(network.switches.values())
     first_line = str(next(iter(network.switches.values())).place)
     # Configs show less of the links than cabling does, and what cuts one has a finding of its own.
@@ -169,7 +173,7 @@ def _findings_on_links(network: RunningNetwork, review: DiscoveredReview, *, has
     shutdowns = shut_interfaces(network, review.inferred.links).values()
     is_only_drained = bool(shutdowns) and not review.failed and all(is_drained(one.switch) for one in shutdowns)
     cut_off = [network.switches[name] for name in cut_off_leaves(network)]
-    for finding in review.findings:
+    for finding in _allowing_for_what_is_meant(network, ports, review):
         is_on_absent_links = finding.rule in RULES_ON_ABSENT_LINKS
         # `leaf-cut-off` has said so, at the line that does it.
         if is_on_absent_links and any(ports.switch(device) in cut_off for device in finding.devices):
@@ -182,10 +186,32 @@ def _findings_on_links(network: RunningNetwork, review: DiscoveredReview, *, has
             yield replace(placed, severity=Severity.NOTE, message=message, fix="give every switch's config")
         elif is_on_absent_links and is_only_drained and finding.rule != "reachability":
             yield replace(placed, severity=Severity.NOTE, message=f"{finding.message}, while a switch is drained")
+        # Without cabling or RoCE, only the figures of bandwidth rest on a role.
+        elif finding.rule == "role-in-doubt" and not has_cabling and not roce_paths(context):
+            yield replace(placed, severity=Severity.NOTE)
         elif is_unsure and finding.severity is Severity.ERROR:
             yield replace(placed, severity=Severity.WARNING)
         else:
             yield placed
+
+
+def _allowing_for_what_is_meant(
+    network: RunningNetwork, ports: PortFinder, review: DiscoveredReview
+) -> Iterator[Finding]:
+    """Make notes of the links between sites, and of the MLAG pairs that divide the spines between them."""
+    sharing = set() if review.failed else leaves_sharing_uplinks(network)
+    for finding in review.findings:
+        switches = [ports.switch(device) for device in finding.devices]
+        is_sharing = [switch is not None and switch.name in sharing for switch in switches]
+        is_interconnect = finding.severity is Severity.WARNING and finding.message.startswith(TO_ANOTHER_NETWORK)
+        if is_interconnect and all(is_addressed_at_both_ends(ports, link) for link in finding.links):
+            fix = "none, since both ends are configured for it; review the other network with --network"
+            yield replace(finding, severity=Severity.NOTE, fix=fix)
+        elif finding.rule == "missing-uplinks" and is_sharing[0]:
+            message = "reaches half of the spines through its MLAG peer, and the figures leave out their peer link"
+            yield replace(finding, severity=Severity.NOTE, message=message, fix="none, if that is meant")
+        elif not (finding.rule in ("even-striping", "reachability") and is_sharing and all(is_sharing)):
+            yield finding
 
 
 def _has_unread_neighbors(network: RunningNetwork) -> bool:

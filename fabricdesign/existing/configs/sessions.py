@@ -189,3 +189,11 @@ def listens_for(router: BgpRouter, session: Session) -> bool:
     if not session.source:
         return bool(router.listen_ranges)
     return any(covers(prefix.value, session.source) for prefix in router.listen_ranges)
+
+
+def listening_asn(router: BgpRouter, session: Session) -> Value[int] | None:
+    """Give the AS that a router speaks as to a session from its listen ranges, unless those that may hold it differ."""
+    prefixes = [prefix.value for prefix in router.listen_ranges]
+    holding = [prefix for prefix in prefixes if covers(prefix, session.source)]
+    asns = [router.listen_local_as.get(prefix, router.asn) for prefix in holding or prefixes]
+    return asns[0] if len({asn.value if asn else None for asn in asns}) == 1 else None

@@ -61,7 +61,9 @@ def config_figures(result: ConfigReviewResult) -> Iterator[FigureRow]:
         left_out = {"Cluster"} if not result.fabric.overview.size.servers else set()
         if len(result.fabric.overview.networks) == 1:
             left_out.add("GPU fabric")
-        yield from (row for row in discovered_figures(result.fabric) if row[0] not in left_out)
+        for label, text in discovered_figures(result.fabric):
+            if label not in left_out:
+                yield "Fabric" if label == "GPU fabric" and not result.fabric.overview.size.servers else label, text
     elif configs.links:
         yield "Bisection", "not worked out, since the links show no two leaves under spines"
 

@@ -138,7 +138,7 @@ def _all_doubts(inferred: InferredFabric) -> Iterator[RoleDoubt]:
     )
     yield RoleDoubt(
         _possible_border_leaves(inferred),
-        "counted as leaves of GPU servers, but by their names or their links they may be border leaves or routers",
+        "counted as leaves with servers, but by their names or their links they may be border leaves or routers",
         "say what they are, with --role NAME=outside or --role NAME=leaf",
     )
     yield RoleDoubt(
@@ -155,9 +155,10 @@ def _all_doubts(inferred: InferredFabric) -> Iterator[RoleDoubt]:
             and not inferred.is_requested
             and not network.whole.host_links
             and not network.is_management
+            and (inferred.chosen.is_for_access or not network.is_for_access)
             and network.whole.switch_links >= max(1, reviewed_links)
         ],
-        "their networks show no hosts and are no smaller than this one, so they may be the GPU fabric or planes of it",
+        "their networks show no hosts and are no smaller than this one, so they may be the main fabric or planes of it",
         "review each with --network NAME",
         bears_on_figures=False,
     )

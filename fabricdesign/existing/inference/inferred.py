@@ -31,6 +31,7 @@ from fabricdesign.model import CORE, LEAF, ROLES, SERVER, Fabric
 from fabricdesign.model.discovered import UNIDENTIFIED, DiscoveredTopology, Interface, ObservedLink
 
 BEYOND_THE_CORES = "leads to a fourth tier, or to a pod with no hosts"
+TO_ANOTHER_NETWORK = "joins this network to another"
 
 
 @dataclass(frozen=True)
@@ -376,7 +377,7 @@ def _irregularity(link: ObservedLink, tiers: Tiers, plane_of: Mapping[str, int])
     upper_tier = tiers.tier[upper]
     is_stray = (lower, upper) in tiers.strays
     if lower not in plane_of or upper not in plane_of:
-        return LeftOutLink(link, "joins this network to another", stray=is_stray)
+        return LeftOutLink(link, TO_ANOTHER_NETWORK, stray=is_stray)
     if plane_of[lower] != plane_of[upper]:
         return LeftOutLink(link, "joins two planes or rail networks", stray=True)
     if upper_tier > CORE:

@@ -29,6 +29,7 @@ _ROLES_AND_NAMES = (
     ("host", _HOST_NAME),
 )
 _MANAGEMENT_NAME = _words("mgmt|management", "oob|ipmi|bmc")
+_ACCESS_NAME = _words("access", "acc|asw")
 _OTHER_HOST_NAME = _words(
     "storage|support|login|admin|bastion|mgmt|control|weka|lustre|ceph|gpfs|netapp",
     "stor|head|nfs|ufm|dhcp|oob|vast|ddn|nas",
@@ -48,6 +49,10 @@ def role_in_name(device: str) -> str:
 
 def is_named_for_management(device: str) -> bool:
     return bool(_MANAGEMENT_NAME.search(_own_name(device)))
+
+
+def is_named_for_access(switch: str) -> bool:
+    return bool(_ACCESS_NAME.search(_own_name(switch)))
 
 
 def is_named_unlike_a_gpu_server(host: str) -> bool:

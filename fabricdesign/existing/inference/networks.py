@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from fabricdesign.errors import InputError, suggest
 from fabricdesign.existing.inference.graph import commonest, natural_order
+from fabricdesign.existing.inference.name_hints import is_named_for_access
 from fabricdesign.existing.inference.tiers import Tiers
 from fabricdesign.model import LEAF
 from fabricdesign.model.discovered import ObservedLink
@@ -115,6 +116,11 @@ class FoundNetwork:
         if self.whole.managed_switches and not self.whole.host_links:
             return True
         return self.whole.manages_switches or 0 < self.whole.gbps <= _MAX_MANAGEMENT_GBPS
+
+    @cached_property
+    def is_for_access(self) -> bool:
+        """Whether all its switches are named as access switches, which hang below a fabric."""
+        return all(map(is_named_for_access, self.whole.switches))
 
 
 class NetworkChoice(NamedTuple):
@@ -230,12 +236,17 @@ def choose_network(networks: Sequence[FoundNetwork], requested: str | None) -> N
     if all(network.is_management for network in with_hosts):
         hostless = [network for network in networks if network.whole.switch_links and not network.whole.host_links]
         if hostless:
-            largest = max(hostless, key=lambda network: (not network.is_management, network.whole.switch_links))
+            largest = max(
+                hostless, key=lambda one: (not one.is_management, not one.is_for_access, one.whole.switch_links)
+            )
             # A virtual fabric's links are as slow as a management network's.
             rivals = [network for network in with_hosts if not network.whole.manages_switches]
             is_largest = all(network.whole.switch_links < largest.whole.switch_links for network in rivals)
             if not with_hosts or (is_largest and not largest.is_management):
-                return NetworkChoice(largest, "it has the most links between switches")
+                reason = "it has the most links between switches"
+                if not largest.is_for_access and any(network.is_for_access for network in hostless):
+                    reason += ", access switches aside"
+                return NetworkChoice(largest, reason)
     if not with_hosts:
         message = "no host is linked to a switch, and no switch to another, so there is no fabric to review"
         raise InputError.at(("--cables",), message, "add the other links, or say what each device is with --role")

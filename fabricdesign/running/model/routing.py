@@ -64,6 +64,8 @@ class BgpRouter:
     """Whether one line shuts all of its sessions down, on EOS, NX-OS and FRR."""
     listen_ranges: tuple[Value[str], ...] = ()
     """The prefixes from which it accepts sessions that it does not list."""
+    listen_local_as: Mapping[str, Value[int]] = field(default_factory=dict)
+    """By such a prefix, the `local-as` of its group, where it has one."""
     networks: tuple[Value[str], ...] = ()
     """The prefixes that it announces by `network` or by an aggregate."""
     redistributes_connected: Value[bool] | None = None

@@ -101,6 +101,8 @@ class RunningSwitch:
     unbound_qos: tuple[PortQos, ...] = ()
     """In a fragment with no ports, what a port would get from its maps and profiles."""
     routing: Routing = field(default_factory=Routing)
+    lacks_only_addresses: bool = False
+    """Whether it is a complete frr.conf, and not whole only since its links get their addresses outside FRR."""
     mlag: Value[str] | None = None
     """Its MLAG or vPC domain, as a text that is the same on the pair's two switches."""
     peer_link: str = ""

@@ -41,6 +41,8 @@ class Router:
     peers: dict[str, Peer] = field(default_factory=dict)
     """Its neighbors, by address or by port."""
     listen_ranges: dict[str, Value[str]] = field(default_factory=dict)
+    listeners: dict[str, Peer] = field(default_factory=dict)
+    """What the sessions from each of those prefixes are given."""
     networks: dict[str, Value[str]] = field(default_factory=dict)
     redistributed: dict[tuple[str, str], Value[bool]] = field(default_factory=dict)
     """The sources of connected routes that it redistributes, by family and source."""
@@ -188,7 +190,12 @@ def _active_families(settings: tuple[Value[bool] | None, ...]) -> tuple[frozense
 
 
 def build_router(
-    router: Router, settings: Settings, neighbors: list[BgpNeighbor], is_complete: bool, notes: Notes
+    router: Router,
+    settings: Settings,
+    neighbors: list[BgpNeighbor],
+    listeners: list[BgpNeighbor],
+    is_complete: bool,
+    notes: Notes,
 ) -> BgpRouter:
     off = notes.default(False, router.number) if is_complete else None
     return BgpRouter(
@@ -201,6 +208,7 @@ def build_router(
         neighbors=tuple(neighbors),
         is_shut=value_of(settings, "enabled") is False,
         listen_ranges=tuple(router.listen_ranges.values()),
+        listen_local_as={one.address: one.local_as for one in listeners if one.local_as},
         networks=tuple(router.networks.values()),
         redistributes_connected=next(iter(router.redistributed.values()), off),
     )

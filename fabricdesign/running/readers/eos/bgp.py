@@ -96,6 +96,7 @@ class Bgp(BgpBlocks):
                     del router.listen_ranges[prefix]
                 elif group := words.word_after(rest, "peer-group"):
                     self.notes.refer("peer group", group, line.number)
+                    router.listeners[prefix] = Peer(line.number, {"group": self.notes.stated(group, line)})
             case ("bgp", "next-hop-unchanged") if family in ("", "evpn"):
                 apply(router.settings, {"next-hop-unchanged": switched_on(statement)}, line, self.notes)
             case ("maximum-paths", *_):
@@ -205,7 +206,15 @@ class Bgp(BgpBlocks):
             self.notes.refer("vrf", vrf, router.number)
         inherited = {key: setting for key, setting in settings.items() if key in _INHERITED}
         neighbors = [self._build_neighbor(vrf, name, peer, settings, inherited) for name, peer in router.peers.items()]
-        return build_router(router, settings, neighbors, self.is_complete, self.notes)
+        listeners = [
+            build_neighbor(prefix, peer, self._group_settings(peer), False, self.notes)
+            for prefix, peer in router.listeners.items()
+        ]
+        return build_router(router, settings, neighbors, listeners, self.is_complete, self.notes)
+
+    def _group_settings(self, peer: Peer) -> Settings:
+        group = self.groups.get(value_of(peer.settings, "group", ""))
+        return group.settings if group else {}
 
     def _build_neighbor(self, vrf: str, name: str, peer: Peer, of_router: Settings, inherited: Settings) -> BgpNeighbor:
         settings = inherited.copy()

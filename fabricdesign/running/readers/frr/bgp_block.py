@@ -244,6 +244,7 @@ class BgpBlock:
             self.config.slips.append(command.refused(command.word(3), "a prefix", "10.0.0.0/24"))
         elif command.is_on:
             self.router.listen_ranges[prefix] = command.value(prefix)
+            self.router.listen_groups[prefix] = command.after("peer-group")
             self.config.uses.append(command.use("peer-group", command.after("peer-group")))
         else:
             self.router.listen_ranges.pop(prefix, None)

@@ -72,6 +72,7 @@ def _router(router: Router, is_whole: bool) -> BgpRouter:
     family: Family = "ipv6" if "ipv6" in families and "ipv4" not in families else "ipv4"
     is_narrow = len(neighbors) <= defaults.MAX_PATHS and not router.listen_ranges
     default_paths = _default(defaults.MAX_PATHS, router.place, is_whole and is_narrow)
+    listening = {prefix: router.peers.get(group) for prefix, group in router.listen_groups.items()}
     return BgpRouter(
         place=router.place,
         asn=router.asn,
@@ -82,6 +83,7 @@ def _router(router: Router, is_whole: bool) -> BgpRouter:
         neighbors=neighbors,
         is_shut=router.shutdown is not None,
         listen_ranges=tuple(router.listen_ranges.values()),
+        listen_local_as={prefix: group.local_as for prefix, group in listening.items() if group and group.local_as},
         networks=tuple(router.networks.values()),
         redistributes_connected=next(iter(router.redistributed.values()), _default(False, router.place, is_whole)),
     )

@@ -65,6 +65,8 @@ class Router:
     """By family, and by whether it is for iBGP. None stands for a number that could not be read."""
     peers: dict[str, Peer] = field(default_factory=dict)
     listen_ranges: dict[str, Value[str]] = field(default_factory=dict)
+    listen_groups: dict[str, str] = field(default_factory=dict)
+    """The peer group of each of those prefixes."""
     networks: dict[str, Value[str]] = field(default_factory=dict)
     redistributed: dict[tuple[Family, str], Value[bool]] = field(default_factory=dict)
     """The sources of connected routes that it redistributes, by family and source."""

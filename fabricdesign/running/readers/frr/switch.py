@@ -43,14 +43,19 @@ def read(config: ConfigText, companion: ConfigText | None = None) -> RunningSwit
         slips += session_slips(frr, routing)
         slips += unadvertised_vnis(frr, routing, list)
     # Linux often sets the links' addresses outside FRR, and then this file is only a part of the switch's config.
-    is_numbered = any(neighbor.address for router in routing.bgp.values() for neighbor in router.neighbors)
+    neighbors = [neighbor for router in routing.bgp.values() for neighbor in router.neighbors]
+    # Sessions between loopbacks need no address on unnumbered links.
+    has_unnumbered = any(neighbor.port for neighbor in neighbors)
+    is_numbered = any(one.address and not (one.update_source and has_unnumbered) for one in neighbors)
     has_links = any(port.addresses and port.kind not in ("loopback", "management") for port in ports.values())
+    lacks_only_addresses = has_all_routing and is_numbered and not has_links
     return RunningSwitch(
         name=frr.hostname.value if frr.hostname else config.fallback_name,
         dialect="frr",
         files=(config.file, companion.file) if companion else (config.file,),
         place=frr.hostname.place if frr.hostname else Place(config.file, 1),
-        is_whole=has_all_routing and bool(routing.bgp or ports) and (has_links or not is_numbered),
+        is_whole=has_all_routing and bool(routing.bgp or ports) and not lacks_only_addresses,
+        lacks_only_addresses=lacks_only_addresses,
         ports=ports,
         routing=routing,
         undefined=tuple(undefined_names(frr)) if has_all_routing else (),

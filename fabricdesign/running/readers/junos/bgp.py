@@ -45,10 +45,15 @@ class BgpReader:
         reading = self._reading
         sessions = []
         ranges = []
+        listen_local_as = {}
         for name, group in self._bgp.entries("group").items():
             sessions += self._group_sessions(name, group)
             for node in group.values("allow") + group.find("dynamic-neighbor", "*", "allow", "*"):
-                ranges.append(reading.prefix("0.0.0.0/0" if node.text == "all" else node.text, node))
+                prefix = reading.prefix("0.0.0.0/0" if node.text == "all" else node.text, node)
+                ranges.append(prefix)
+                local_as = reading.asn(group.get("local-as") or self._bgp.get("local-as"), "protocols bgp local-as")
+                if prefix and local_as:
+                    listen_local_as[prefix.value] = local_as
         router_id = self._option("router-id")
         external = _underlay([session for session in sessions if not session.is_internal])
         internal = _underlay([session for session in sessions if session.is_internal])
@@ -65,6 +70,7 @@ class BgpReader:
             multipath_across_asns=self._multipath(external, across_asns=True),
             neighbors=tuple(session.neighbor for session in sessions),
             listen_ranges=tuple(prefix for prefix in ranges if prefix),
+            listen_local_as=listen_local_as,
             networks=tuple(prefix for prefix in networks if prefix),
             # An instance may announce its subnets through EVPN, which has no policy here.
             redistributes_connected=None if self._vrf else exports_direct_routes(reading, self._bgp),

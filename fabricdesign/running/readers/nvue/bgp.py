@@ -58,9 +58,24 @@ def read_router(tree: Tree, bgp: Section) -> BgpRouter:
         multipath_across_asns=setting("path-selection multipath aspath-ignore", defaults.MULTIPATH_ACROSS_ASNS),
         neighbors=tuple(_neighbor(tree, bgp, name, are_peers_doubtful) for name in peers),
         listen_ranges=tuple(tree.entries(bgp, "dynamic-neighbor listen-range")),
+        listen_local_as=_listen_local_as(bgp),
         networks=tuple(network for table in tables for network in tree.entries(bgp, table)),
         redistributes_connected=_redistributes(tree, bgp, None if is_doubtful else tree.default(False, bgp)),
     )
+
+
+def _listen_local_as(bgp: Section) -> dict[str, Value[int]]:
+    found = {}
+    for prefix, listener in bgp.table("dynamic-neighbor listen-range").items():
+        group = bgp.table("peer-group").get(listener.stated("peer-group") or "")
+        if group and (local_as := _local_as((group,))):
+            found[prefix] = local_as
+    return found
+
+
+def _local_as(layers: tuple[Section, ...]) -> Value[int] | None:
+    local_as = _feature(layers, "local-as")
+    return local_as.values.get("asn") if local_as and local_as.stated("state") is not False else None
 
 
 def _redistributes(tree: Tree, bgp: Section, default: Value[bool] | None) -> Value[bool] | None:
@@ -89,7 +104,6 @@ def _neighbor(tree: Tree, bgp: Section, name: str, is_doubtful: bool) -> BgpNeig
     has_defaults = tree.is_whole and is_group_known and not is_doubtful
     off = tree.default(False, peer) if has_defaults else None
     bfd = _feature(layers, "bfd")
-    local_as = _feature(layers, "local-as")
     is_numbered = is_address(name)
     return BgpNeighbor(
         place=tree.place(peer),
@@ -97,7 +111,7 @@ def _neighbor(tree: Tree, bgp: Section, name: str, is_doubtful: bool) -> BgpNeig
         port="" if is_numbered else name,
         group=group_name,
         remote_as=_inherited(layers, "remote-as"),
-        local_as=local_as.values.get("asn") if local_as and local_as.stated("state") is not False else None,
+        local_as=_local_as(layers),
         update_source=_inherited(layers, "update-source"),
         enabled=_is_enabled(layers, tree.default(True, peer) if has_defaults else None),
         families=_families(tree, layers) if has_defaults else None,

@@ -86,7 +86,7 @@ class Bgp(BgpBlocks):
         if "/" in name and not is_port:
             prefix = words.prefix([name])
             router.listen_ranges[prefix] = self.notes.stated(prefix, line)
-            self._read_peer(Peer(line.number), line)
+            self._read_peer(router.listeners.setdefault(prefix, Peer(line.number)), line)
             return
         if is_port and name.isalpha() and rest:
             name += rest.pop(0)
@@ -140,7 +140,8 @@ class Bgp(BgpBlocks):
             settings[key] = router.settings.get(f"{'ipv6' if is_ipv6_only else 'ipv4'} {key}", one_path)
         if vrf:
             self.notes.refer("vrf", vrf, router.number)
-        return build_router(router, settings | router.settings, neighbors, self.is_complete, self.notes)
+        listeners = [self._build_neighbor(prefix, peer, router) for prefix, peer in router.listeners.items()]
+        return build_router(router, settings | router.settings, neighbors, listeners, self.is_complete, self.notes)
 
     def _build_neighbor(self, name: str, peer: Peer, router: Router) -> BgpNeighbor:
         settings = dict(peer.settings)

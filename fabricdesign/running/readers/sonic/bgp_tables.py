@@ -133,6 +133,7 @@ class _FrrcfgdTables:
                 self._add_prefix(router.networks, typed, entry)
         for router, (typed,), entry in self._rows("BGP_GLOBALS_LISTEN_PREFIX", 1):
             self._add_prefix(router.listen_ranges, typed, entry)
+            router.listen_groups[words.prefix(typed) or typed] = entry.text("peer_group")
         for table in ("BGP_PEER_GROUP", "BGP_NEIGHBOR"):
             for router, (name,), entry in self._rows(table, 1):
                 self._peer_options(_peer(database, router, name, entry, table == "BGP_PEER_GROUP"), entry)
