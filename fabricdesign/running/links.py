@@ -36,7 +36,7 @@ def link_switches(
     ports = PortFinder(switches)
     links: list[RunningLink] = []
     host_ports = set()
-    cabled_ports = set()
+    cabled_devices = {}
     taken: set[tuple[str, str]] = set()
 
     def add(link: RunningLink) -> None:
@@ -53,7 +53,7 @@ def link_switches(
             add(RunningLink(a, b, "cables"))
         for near, far in ((a, observed.b), (b, observed.a)):
             if near and not ports.switch(far.device):
-                cabled_ports.add((near.switch.name, near.port.name))
+                cabled_devices[near.switch.name, near.port.name] = far.device
                 if roles.get(far.device) == "host":
                     host_ports.add((near.switch.name, near.port.name))
     # A LAG's members stand for it.
@@ -78,7 +78,8 @@ def link_switches(
         links=tuple(links),
         tiers=tiers,
         host_ports=frozenset(host_ports),
-        cabled_ports=frozenset(cabled_ports),
+        cabled_ports=frozenset(cabled_devices),
+        cabled_devices=cabled_devices,
         doubtful_tiers=frozenset(doubtful),
         lldp_neighbors=_lldp_neighbors(cabling, ports) if cabling else {},
     )

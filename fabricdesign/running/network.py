@@ -53,6 +53,8 @@ class RunningNetwork:
     """The names of each switch and port on which the cabling shows a host."""
     cabled_ports: frozenset[tuple[str, str]] = frozenset()
     """Those on which it shows any device whose config was not read."""
+    cabled_devices: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """The device on each of those."""
     doubtful_tiers: frozenset[str] = frozenset()
     """The switches whose tiers are a guess, since the evidence fits other tiers too."""
     lldp_neighbors: Mapping[tuple[str, str], str] = field(default_factory=dict)

@@ -139,8 +139,15 @@ CASES = [
         c.RemoveSessionOption(vrf="", neighbor=PEER, option="password"),
         {"PEER has_password": False},
     ),
+    (
+        "set interfaces ae7 aggregated-ether-options mc-ae mc-ae-id 77",
+        None,
+        c.SetMlagId(port="ae7", mlag_id=7),
+        {"ports ae7 mlag_id": 7},
+    ),
 ]
 WITHOUT_LINES = {c.AnnounceNetwork, c.ExportToEvpn, c.SetVtepSource, c.SetUdpPort, c.DisableLinkPause}
+WITHOUT_LINES |= {c.SetSharedAddress, c.SetAccessVlan, c.ExportHosts}
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from fabricdesign.checks.rule import Violation, names_text
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.existing.configs.sites import sites_of, tenants_of_one_name
 from fabricdesign.existing.configs.switch_faults import UNLINKED, SwitchFault, default_mark, fabrics_of, merged
+from fabricdesign.existing.configs.target_rewrites import rewrite_faults
 from fabricdesign.model import Severity
 from fabricdesign.running.model.changes import SetRouteTargets, SetVni
 from fabricdesign.running.model.routing import EvpnInstance
@@ -59,11 +60,12 @@ def vni_mismatch(context: ConfigContext) -> Iterator[Violation]:
     """A VRF has another VNI on one switch than on the others of its fabric, or two VRFs or VLANs of a switch have the
     same one. Since VLAN numbers are local, a VLAN is only a warning, and only if no other switch has its VNI for it.
     Another site may have its own VNI: that is a warning, unless it also states its own route targets."""
-    yield from merged(_vni_faults(context.network))
+    yield from merged(vni_faults(context.network))
 
 
 @lru_cache(maxsize=1)
-def _vni_faults(network: RunningNetwork) -> tuple[SwitchFault, ...]:
+def vni_faults(network: RunningNetwork) -> tuple[SwitchFault, ...]:
+    """Find what `vni-mismatch` reports."""
     faults = []
     for fabric, members in _members_by_fabric(network).items():
         by_label: dict[str, list[_Member]] = defaultdict(list)
@@ -90,7 +92,10 @@ def _odd_vnis(group: Sequence[_Member], labels: Mapping[int, Set[str]], is_one_f
 
     def support(member: _Member) -> tuple[int, ...]:
         vni = member.vni.value
-        return counts[vni], len(labels[vni]) == 1, _names_vni(member.instance.exports, vni)
+        # A reader notes a slip on a VNI that the rest of its own config does not bear out.
+        is_borne_out = all(slip.place != member.vni.place for slip in member.switch.slips)
+        is_unshared = sum(label.startswith(member.instance.kind.upper()) for label in labels[vni]) == 1
+        return counts[vni], is_borne_out, is_unshared, _names_vni(member.instance.exports, vni)
 
     usual = max(group, key=support)
     for member in group:
@@ -145,14 +150,18 @@ def _targets_text(targets: Value[_Targets]) -> str:
 def route_target(context: ConfigContext) -> Iterator[Violation]:
     """A switch's route targets cut a VRF or a VLAN off from the same one on other switches. It is a warning where they
     let routes leak between VRFs on one switch only, or where two VRFs have the same targets; and a note where VRFs
-    exchange routes in the same way everywhere, as shared services do."""
+    exchange routes in the same way everywhere, as shared services do. NX-OS's automatic targets need
+    `rewrite-evpn-rt-asn` on each eBGP session."""
     network = context.network
-    explained = {(fault.switch, fault.part) for fault in _vni_faults(network)}
-    faults: list[SwitchFault] = []
+    explained = {(fault.switch, fault.part) for fault in vni_faults(network)}
+    faults = list(rewrite_faults(network))
+    unrewritten = {fault.switch for fault in faults}
     for fabric, members in _members_by_fabric(network).items():
         groups: dict[tuple[str, int], list[_Policy]] = defaultdict(list)
         for member in members:
             instance = member.instance
+            if instance.imports_own_as and member.switch in unrewritten:
+                continue
             if instance.imports and instance.exports and (member.switch, member.label) not in explained:
                 groups[instance.kind, member.vni.value].append(_Policy(member, instance.imports, instance.exports))
         faults += _target_faults(network, list(groups.values()), fabric != UNLINKED)

@@ -8,12 +8,13 @@ from ipaddress import IPv4Address, ip_address, ip_interface
 
 from fabricdesign.checks.rule import Violation
 from fabricdesign.existing.configs.addresses import address_faults
+from fabricdesign.existing.configs.mlag import vtep_faults
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.existing.configs.session_fixes import SessionFixes
 from fabricdesign.existing.configs.sessions import Session, bgp_sessions, listens_for
 from fabricdesign.existing.configs.switch_faults import UNLINKED, SwitchFault, default_mark, fabrics_of, merged
 from fabricdesign.model import Severity
-from fabricdesign.running.model.changes import AnnounceNetwork, Change, EnablePort, SetAddress, SetUdpPort
+from fabricdesign.running.model.changes import AnnounceNetwork, EnablePort, SetAddress, SetUdpPort
 from fabricdesign.running.model.routing import DEFAULT_VRF, VXLAN_UDP_PORT, BgpNeighbor
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Value
@@ -94,6 +95,7 @@ def loopback_unreachable(context: ConfigContext) -> Iterator[Violation]:
     or static route may. Route maps and prefix lists are not evaluated."""
     network = context.network
     misaddressed = {fault.switch.name for fault in address_faults(network)}
+    misaddressed |= {name for fault in vtep_faults(network) for name in (fault.switch.name, fault.or_else)}
     faults: list[SwitchFault] = []
     for name, switch in network.switches.items():
         if name not in misaddressed and not is_drained(switch):
@@ -114,7 +116,7 @@ def _needed_loopbacks(network: RunningNetwork, switch: RunningSwitch) -> dict[st
             harms[session.source] = f"its session with {far.switch.name} stays down"
         else:
             disputed.add(session.source)
-    if source := switch.routing.vtep_source:
+    for source in filter(None, (switch.routing.vtep_source, switch.routing.mlag_vtep)):
         harms.setdefault(source.value, "no VXLAN traffic reaches it")
     return {host: harm for host, harm in harms.items() if host not in disputed}
 
@@ -131,7 +133,6 @@ def _unreachable(network: RunningNetwork, switch: RunningSwitch) -> Iterator[Swi
         if owner is None:
             continue
         port = owner.port
-        change: Change
         if port.enabled and not port.enabled.value:
             change = EnablePort(port=port.name)
             message = f"is shut down, so {harm}"
@@ -139,10 +140,14 @@ def _unreachable(network: RunningNetwork, switch: RunningSwitch) -> Iterator[Swi
                 switch, port.enabled.place, "shut", message, "enable it", Severity.ERROR, port.name, (change,)
             )
         elif router and not _may_be_routed(network, switch, host):
-            change = AnnounceNetwork(vrf=DEFAULT_VRF, prefix=str(ip_interface(owner.address.value).network))
-            message = f"BGP does not announce {host}, so {harm}"
+            # A switch of an MLAG pair has an address of its own there too, and its routes may name either.
+            addresses = [ip_interface(address.value) for address in (*port.addresses, *port.shared_addresses)]
+            alike = [address for address in addresses if address.version == ip_address(host).version]
+            silent = [address for address in alike if not _may_be_routed(network, switch, str(address.ip))]
+            changes = tuple(AnnounceNetwork(vrf=DEFAULT_VRF, prefix=str(address.network)) for address in silent)
+            message = f"BGP does not announce {' or '.join(str(address.ip) for address in silent)}, so {harm}"
             yield SwitchFault(
-                switch, router.place, "silent", message, "announce the loopback", Severity.ERROR, port.name, (change,)
+                switch, router.place, "silent", message, "announce the loopback", Severity.ERROR, port.name, changes
             )
 
 
@@ -190,7 +195,9 @@ def vxlan_port(context: ConfigContext) -> Iterator[Violation]:
             fix = f"use port {usual.value}"
             severity = Severity.WARNING if fabric == UNLINKED else Severity.ERROR
             changes = (SetUdpPort(udp_port=usual.value),)
-            faults.append(SwitchFault(switch, udp_port.place, udp_port.value, message, fix, severity, changes=changes))
+            is_tie = counts[udp_port.value] == counts[usual.value] and usual.value != VXLAN_UDP_PORT
+            fault = SwitchFault(switch, udp_port.place, udp_port.value, message, fix, severity, changes=changes)
+            faults.append(fault._replace(or_else=peer.name if is_tie else ""))
     yield from merged(faults)
 
 

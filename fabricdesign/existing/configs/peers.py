@@ -95,6 +95,7 @@ def _fault(fabric: RoceFabric, odd: _Odd, defect: Defect, usual: Setting) -> Por
     witness = f"{group_name(odd.usual)} {usual} at {usual.value.place}"
     if odd.is_tie:
         witness += f", {_NO_MAJORITY}"
+        defect = defect._replace(changes=())
     return PortFault(fabric, odd.group, defect, odd.severity, witness)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fabricdesign.checks.rule import Violation
+from fabricdesign.existing.configs.evpn import vni_faults
 from fabricdesign.existing.configs.rule import ConfigContext, config_rule
 from fabricdesign.existing.configs.switch_faults import SwitchFault, merged
 from fabricdesign.model import Severity
@@ -26,12 +27,14 @@ def undefined_reference(context: ConfigContext) -> Iterator[Violation]:
 
 
 def _slips(context: ConfigContext, kind: SlipKind) -> Iterator[Violation]:
+    # The fix of a slip on a mistyped VNI would build on the typo.
+    mistyped = {fault.place for fault in vni_faults(context.network) if fault.changes and not fault.or_else}
     faults = []
     for switch in context.network.switches.values():
         if kind == "feature-off" and is_drained(switch):
             continue
         for slip in switch.slips:
-            if slip.kind == kind:
+            if slip.kind == kind and not (kind == "other" and slip.place in mistyped):
                 severity = Severity.ERROR if slip.is_certain else Severity.WARNING
                 faults.append(
                     SwitchFault(switch, slip.place, slip.message, slip.message, slip.fix, severity, lines=slip.commands)

@@ -22,6 +22,7 @@ _FIELDS: dict[SessionOption, str] = {
     "multihop": "is_multihop",
     "send-community": "sends_extended_communities",
     "type": "stated_type",
+    "rewrite-evpn-rt-asn": "rewrites_targets",
 }
 
 

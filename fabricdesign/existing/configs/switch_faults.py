@@ -61,12 +61,17 @@ def _violation(faults: Sequence[SwitchFault]) -> Violation:
     if first.or_else:
         subject = Subject(subject.text, devices=(first.switch.name, first.or_else), input_place=subject.input_place)
         message += "; nothing shows which of them is right"
-        fix += f", or change {first.or_else}"
-    changes = [change for fault in faults for change in fault.changes]
+        fix = f"find out which is right; then {fix}, or change {first.or_else}"
+    changes = [change for fault in faults if not _may_spread_a_typo(fault) for change in fault.changes]
     lines = commands(first.switch, changes) or first.lines
     if lines:
         fix += _reset_warning(changes)
     return Violation(subject, message, fix, severity=first.severity, commands=lines)
+
+
+def _may_spread_a_typo(fault: SwitchFault) -> bool:
+    """Tell whether a fix follows a switch that is as likely to be the wrong one."""
+    return bool(fault.or_else) and not all(isinstance(one, SetRouterId | ActivateFamily) for one in fault.changes)
 
 
 def _reset_warning(changes: Sequence[Change]) -> str:

@@ -15,7 +15,7 @@ from fabricdesign.existing.configs.sessions import Session, bgp_sessions
 from fabricdesign.existing.configs.stray_ports import Stray, stray_ports
 from fabricdesign.existing.configs.switch_faults import SwitchFault, fabrics_of, has_feature_off, merged
 from fabricdesign.model import Severity
-from fabricdesign.running.model.changes import ExportToEvpn, JoinVrf, SetVni
+from fabricdesign.running.model.changes import ExportHosts, ExportToEvpn, JoinVrf, SetVni
 from fabricdesign.running.model.routing import DEFAULT_VRF, EvpnInstance, Family
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
 from fabricdesign.running.model.values import Place, Value
@@ -91,7 +91,8 @@ def _outside_tenants(by_switch: Mapping[RunningSwitch, Sequence[RunningPort]]) -
 @config_rule("evpn-export", Severity.WARNING)
 def evpn_export(context: ConfigContext) -> Iterator[Violation]:
     """A switch has hosts in a VRF, and does not send the VRF's routes into EVPN as at least as many others do: the
-    VRF has no VNI, or lacks FRR's `advertise ipv4 unicast` or NVUE's `route-export to-evpn`."""
+    VRF has no VNI, or lacks FRR's `advertise ipv4 unicast` or NVUE's `route-export to-evpn`. Or an EOS VLAN lacks
+    the `redistribute learned` that at least as many switches with its VNI have."""
     network = context.network
     fabrics = fabrics_of(network)
     carried: dict[tuple[str, str], list[tuple[RunningSwitch, EvpnInstance]]] = defaultdict(list)
@@ -123,7 +124,31 @@ def evpn_export(context: ConfigContext) -> Iterator[Violation]:
                 faults.append(
                     SwitchFault(switch, place, (vrf, "VNI"), message, fix, Severity.WARNING, f"VRF {vrf}", changes)
                 )
-    yield from merged(faults)
+    yield from merged([*faults, *_unexported_hosts(network)])
+
+
+def _unexported_hosts(network: RunningNetwork) -> Iterator[SwitchFault]:
+    fabrics = fabrics_of(network)
+    having: dict[tuple[str, int], list[tuple[RunningSwitch, Place]]] = defaultdict(list)
+    lacking: dict[tuple[str, int], list[tuple[RunningSwitch, Place, str]]] = defaultdict(list)
+    for name, switch in network.switches.items():
+        for vlan in switch.routing.evpn:
+            if vlan.vni is None or vlan.exports_hosts is None:
+                continue
+            if vlan.exports_hosts.value:
+                having[fabrics[name], vlan.vni.value].append((switch, vlan.exports_hosts.place))
+            else:
+                lacking[fabrics[name], vlan.vni.value].append((switch, vlan.exports_hosts.place, vlan.name))
+    for key, found in lacking.items():
+        if len(found) > len(having[key]):
+            continue
+        peer, peer_place = having[key][0]
+        message = "has no `redistribute learned` in BGP, so EVPN carries no route to its hosts; "
+        message += f"{peer.name} has it at {peer_place}"
+        fix = f"give the VLAN that line, and any `rd` and route targets that it lacks, as on {peer.name}"
+        for switch, place, number in found:
+            changes = (ExportHosts(vlan=number),)
+            yield SwitchFault(switch, place, "hosts", message, fix, Severity.WARNING, f"VLAN {number}", changes)
 
 
 def _first_vni(switch: RunningSwitch, instance: EvpnInstance, vni: int | None) -> tuple[SetVni, ...]:

@@ -20,6 +20,7 @@ SessionOption = Literal[
     "multihop",
     "send-community",
     "type",
+    "rewrite-evpn-rt-asn",
 ]
 MULTIHOP_TTL = 3
 """Enough for a session between the loopbacks of a leaf and a core switch."""
@@ -56,6 +57,27 @@ class SetAddress:
     port: str
     address: str
     replaces: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetSharedAddress:
+    """Replace an anycast gateway's address, or the VTEP address of an MLAG pair."""
+
+    port: str
+    address: str
+    replaces: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetAccessVlan:
+    port: str
+    vlan: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetMlagId:
+    port: str
+    mlag_id: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -228,6 +250,13 @@ class ExportToEvpn:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ExportHosts:
+    """Send the MAC addresses that a VLAN learns into EVPN."""
+
+    vlan: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class SetVtepSource:
     address: str
 
@@ -263,6 +292,9 @@ Change = (
     | SetSpeed
     | SetFec
     | SetAddress
+    | SetSharedAddress
+    | SetAccessVlan
+    | SetMlagId
     | LeaveVrf
     | JoinVrf
     | RemoveAddress
@@ -282,6 +314,7 @@ Change = (
     | SessionChange
     | AnnounceNetwork
     | ExportToEvpn
+    | ExportHosts
     | SetVtepSource
     | SetUdpPort
     | SetVni

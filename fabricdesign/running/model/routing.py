@@ -43,6 +43,8 @@ class BgpNeighbor(NamedTuple):
     """Whether, as eBGP, it may reach a neighbor that is on none of its subnets."""
     sends_extended_communities: Value[bool] | None = None
     """Whether its EVPN routes keep their route targets. It is not read where the OS always sends them."""
+    rewrites_targets: Value[bool] | None = None
+    """NX-OS's `rewrite-evpn-rt-asn`."""
     stated_type: Value[str] | None = None
     """`internal` or `external`, which Junos states apart from the neighbor's AS."""
 
@@ -86,6 +88,12 @@ class EvpnInstance:
     exports: Value[frozenset[str]] | None = None
     exported_families: Value[frozenset[Family]] | None = None
     """The families whose routes a VRF sends into EVPN, where the dialect has each turned on."""
+    exports_hosts: Value[bool] | None = None
+    """Whether a VLAN sends the MAC addresses that it learns into EVPN, which only EOS must be told to."""
+    imports_own_as: bool = False
+    """Whether its automatic import holds the switch's own AS, as NX-OS's does until it rewrites route targets."""
+    gateway: str = ""
+    """A VLAN's interface on Junos, whose name need not hold the VLAN's number."""
 
 
 class StaticRoute(NamedTuple):
@@ -110,6 +118,8 @@ class Routing:
     evpn: tuple[EvpnInstance, ...] = ()
     vtep_source: Value[str] | None = None
     """The address from which it sends VXLAN. It is None on a switch that ends no tunnel."""
+    mlag_vtep: Value[str] | None = None
+    """The address that it shares with its MLAG peer, where EOS has that beside a `vtep_source` of its own."""
     vxlan_udp_port: Value[int] | None = None
     load_balancing: Value[Literal["ecmp", "weighted", "flowlet", "spray"]] | None = None
     is_drained: Value[bool] | None = None

@@ -46,11 +46,13 @@ class RunningPort(NamedTuple):
     qos: PortQos | None = None
     """It is None where QoS does not apply, as on a loopback, or where nothing is known of it."""
     access_vlan: Value[int] | None = None
-    """The VLAN that a line gives an access port. Only EOS's and NX-OS's are read."""
+    """The VLAN that a line gives an access port. Beyond EOS and NX-OS, only that of an MLAG's half is read."""
     is_trunk: bool = False
     """Whether a line makes it a trunk, on EOS and NX-OS."""
     lanes: Value[int] | None = None
     """The electrical lanes that its speed names, on EOS."""
+    mlag_id: Value[int] | None = None
+    """The number that joins a LAG with its other half, on the switch's MLAG peer."""
 
 
 class NameUse(NamedTuple):
@@ -105,6 +107,8 @@ class RunningSwitch:
     """Whether it is a complete frr.conf, and not whole only since its links get their addresses outside FRR."""
     mlag: Value[str] | None = None
     """Its MLAG or vPC domain, as a text that is the same on the pair's two switches."""
+    mlag_peer: str = ""
+    """An address of the pair's other switch, on EOS and NX-OS, where several pairs may have one domain."""
     peer_link: str = ""
     """The LAG that joins it to the other switch of that pair, on EOS and NX-OS."""
     undefined: tuple[NameUse, ...] = ()

@@ -77,6 +77,8 @@ class Targets:
     """Whether EOS has one of them for remote EVPN domains too."""
     distinguisher: str = ""
     """EOS's `rd`."""
+    exports_hosts: Value[bool] | None = None
+    """EOS's `redistribute learned`."""
 
     def read(self, line: Line, direction: str, target: str) -> None:
         if direction not in DIRECTIONS:
@@ -179,6 +181,7 @@ def build_neighbor(name: str, peer: Peer, settings: Settings, is_complete: bool,
         is_passive=settings.get("passive", off),
         is_multihop=settings.get("multihop") or settings.get("unchecked hop", off),
         sends_extended_communities=settings.get("extended communities", off),
+        rewrites_targets=settings.get("rewrites targets"),
     )
 
 

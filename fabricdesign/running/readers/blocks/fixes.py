@@ -55,6 +55,8 @@ def port_fix(switch: RunningSwitch, change: changes.Change, indent: str) -> list
         case changes.RemoveAddress():
             command = f"no ipv6 address {change.address}" if ":" in change.address else "no ip address"
             return block(indent, [f"interface {change.port}"], [command])
+        case changes.SetAccessVlan():
+            return block(indent, [f"interface {change.port}"], [f"switchport access vlan {change.vlan}"])
         case changes.SetAddress():
             return block(indent, [f"interface {change.port}"], _address_commands(change))
     return []
@@ -64,12 +66,23 @@ def vrf_fix(switch: RunningSwitch, change: changes.LeaveVrf | changes.JoinVrf, k
     """Change a port's VRF, and state its addresses again, since that clears them."""
     port = switch.ports[change.port]
     ipv4 = [address.value for address in port.addresses if ":" not in address.value]
-    if len(ipv4) > 1 or port.shared_addresses:
+    anycast = anycast_commands(switch, port.name, port.shared_addresses[0].value) if port.shared_addresses else []
+    if len(ipv4) > 1 or (port.shared_addresses and not anycast):
         return []
     command = f"{keyword} {change.vrf}" if isinstance(change, changes.JoinVrf) else f"no {keyword} {port.vrf}"
-    commands = [command, *(f"ip address {address}" for address in ipv4)]
+    commands = [command, *(f"ip address {address}" for address in ipv4), *anycast]
     commands += [f"ipv6 address {address.value}" for address in port.addresses if ":" in address.value]
     return block(indent, [f"interface {port.name}"], commands)
+
+
+def anycast_commands(switch: RunningSwitch, name: str, address: str) -> list[str]:
+    """State a VLAN's anycast gateway, if one IPv4 address is all that its interface has."""
+    port = switch.ports[name]
+    if f"anycast {name}" not in switch.names or port.addresses or len(port.shared_addresses) > 1 or ":" in address:
+        return []
+    if switch.dialect == "eos":
+        return [f"ip address virtual {address}"]
+    return [f"ip address {address}", "fabric forwarding mode anycast-gateway"]
 
 
 def _address_commands(change: changes.SetAddress) -> list[str]:

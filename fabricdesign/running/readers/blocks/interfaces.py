@@ -208,6 +208,7 @@ def build_port(interface: Interface, defaults: Settings, qos: Mapping[str, PortQ
         access_vlan=settings.get("access vlan") if is_bridged and not is_trunk else None,
         is_trunk=is_trunk,
         lanes=settings.get("lanes"),
+        mlag_id=settings.get("mlag id") if interface.kind == "lag" else None,
     )
 
 

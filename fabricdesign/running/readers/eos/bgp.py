@@ -158,6 +158,8 @@ class Bgp(BgpBlocks):
                     self._read_target(targets, line)
                 case ("rd", *_):
                     self._read_distinguisher(targets, line)
+                case ("redistribute", "learned"):
+                    targets.exports_hosts = self.notes.stated(not line.statement.is_negated, line)
                 case ("vlan", listed) | ("vlan", "add", listed):
                     vlans += words.numbers([listed], words.MAX_VLAN)
                 case _:

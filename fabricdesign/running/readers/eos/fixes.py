@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
+
 from fabricdesign.nos import load_nos
 from fabricdesign.running.model import changes
 from fabricdesign.running.model.qos import Depth, PortQos
@@ -10,6 +12,7 @@ from fabricdesign.running.model.switch import RunningPort, RunningSwitch
 from fabricdesign.running.readers.blocks.fixes import (
     BgpChange,
     QosChange,
+    anycast_commands,
     block,
     depth_text,
     lag_or_port,
@@ -59,6 +62,14 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
             return _on_port(change.port, _fec_commands(switch, change))
         case changes.LeaveVrf() | changes.JoinVrf():
             return vrf_fix(switch, change, "vrf", _INDENT)
+        case changes.SetSharedAddress():
+            return _shared_address_fix(switch, change)
+        case changes.SetMlagId():
+            return _on_port(change.port, [f"mlag {change.mlag_id}"])
+        case changes.ExportHosts() if f"BGP has vlan {change.vlan}" in switch.names:
+            bundle = switch.names.get(f"bundle of vlan {change.vlan}")
+            opener = f"vlan-aware-bundle {bundle}" if bundle else f"vlan {change.vlan}"
+            return block(_INDENT, [router_opener(switch), opener], ["redistribute learned"])
         case changes.SetUdpPort():
             return _on_port("Vxlan1", [f"vxlan udp-port {change.udp_port}"])
         case changes.SetVni():
@@ -73,6 +84,13 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
 
 def _on_port(name: str, commands: list[str]) -> list[str]:
     return block(_INDENT, [f"interface {name}"], commands)
+
+
+def _shared_address_fix(switch: RunningSwitch, change: changes.SetSharedAddress) -> list[str]:
+    if switch.ports[change.port].kind == "loopback":
+        return port_fix(switch, changes.SetAddress(**asdict(change)), _INDENT)
+    commands = anycast_commands(switch, change.port, change.address)
+    return _on_port(change.port, [f"no ip address virtual {change.replaces}", *commands]) if commands else []
 
 
 def _fec_commands(switch: RunningSwitch, change: changes.SetFec) -> list[str]:

@@ -53,7 +53,11 @@ def _meaning(statement: Statement) -> Meaning:
             pass
         case ("ip" | "ipv6", "address", "virtual", *rest):
             address = words.port_address(rest)
-            return {f"shared address {address}": unless_negated(statement, address)}
+            return {f"shared address {address}": unless_negated(statement, address), "anycast": True}
+        case ("mlag", *_) if statement.is_negated:
+            return {"mlag id": Mark.DEFAULT}
+        case ("mlag", number) if number.isdecimal():
+            return {"mlag id": words.number(number)}
         case ("ip" | "ipv6", "virtual-router", "address", text) | ("vrrp", _, "ip" | "ipv4" | "ipv6", text):
             address = words.port_address([text]) if "/" in text else words.address(text)
             return {f"shared address {address}": unless_negated(statement, address)}

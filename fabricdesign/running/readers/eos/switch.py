@@ -91,6 +91,7 @@ class _Reader:
             unbound_qos=() if ports else self._unbound_qos(),
             routing=routing,
             mlag=self.settings.get("mlag"),
+            mlag_peer=value_of(self.settings, "mlag peer", ""),
             peer_link=value_of(self.settings, "peer link", ""),
             undefined=notes.undefined() if is_whole else (),
             unused=notes.unused("qos profile", "policy-map") if is_whole else (),
@@ -162,6 +163,8 @@ class _Reader:
                 for child in line.children:
                     if child.statement.words[0] == "domain-id":
                         store({"mlag": unless_negated(child.statement, child.statement.words[-1])}, child)
+                    elif child.statement.words[:-1] == ("peer-address",):
+                        store({"mlag peer": unless_negated(child.statement, child.statement.words[-1])}, child)
                     elif child.statement.words[0] == "peer-link":
                         store({"peer link": unless_negated(child.statement, child.statement.words[-1])}, child)
             case ("maintenance",):
@@ -253,6 +256,7 @@ class _Reader:
             static_routes=tuple(self.routes.values()),
             evpn=self._evpn(is_whole),
             vtep_source=first_address(ports.get(source.value)) if source else None,
+            mlag_vtep=first_address(ports.get(value_of(self._vxlan(), "vxlan mlag source"))),
             vxlan_udp_port=self._vxlan().get("vxlan udp port", usual_udp_port),
             load_balancing=self.settings.get("load balancing", self.notes.default("ecmp", 1) if is_whole else None),
             is_drained=self.settings.get("drained", self.notes.default(False, 1) if is_whole else None),
@@ -270,6 +274,8 @@ class _Reader:
             targets = self.bgp.targets.get((kind, name), Targets(vni.line))
             # A VLAN that BGP does not list may flood to a static list of VTEPs, and needs no route target.
             is_complete = is_whole and self.bgp.runs_evpn and (kind == "vrf" or (kind, name) in self.bgp.targets)
+            is_evpn_vlan = is_whole and self.bgp.runs_evpn and kind == "vlan"
+            no_hosts = self.notes.default(False, targets.number) if is_evpn_vlan else None
             instance = EvpnInstance(
                 place=vni.place,
                 kind=kind,
@@ -277,6 +283,7 @@ class _Reader:
                 vni=vni,
                 imports=targets.value(targets.imports, is_complete, self.notes),
                 exports=targets.value(targets.exports, is_complete, self.notes),
+                exports_hosts=targets.exports_hosts or no_hosts,
             )
             instances.append(instance)
         return tuple(instances)
@@ -287,7 +294,10 @@ class _Reader:
             if speed := interface.settings.get("speed"):
                 spellings.setdefault(speed.value, set()).add(value_of(interface.settings, "speed command"))
         names = {f"speed {gbps:g}": "\n".join(sorted(commands)) for gbps, commands in spellings.items()}
+        names |= {f"anycast {name}": "" for name, one in self.interfaces.by_name.items() if "anycast" in one.settings}
         for (kind, name), targets in self.bgp.targets.items():
+            if kind == "vlan":
+                names[f"BGP has vlan {name}"] = ""
             if targets.spans_domains:
                 names[f"targets of {kind} {name} span domains"] = ""
             if kind == "bundle":

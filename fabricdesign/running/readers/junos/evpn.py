@@ -59,6 +59,7 @@ def _vlans(reading: Reading, scope: Node, options: Node, instance: str) -> list[
                     vni=reading.number(node, "vlans vxlan vni"),
                     imports=_vlan_targets(reading, options, own, node.text, "import"),
                     exports=_vlan_targets(reading, options, own, node.text, "export"),
+                    gateway=vlan.text_at("l3-interface") or vlan.text_at("routing-interface"),
                 )
             )
     return vlans

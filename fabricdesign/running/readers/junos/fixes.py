@@ -65,7 +65,9 @@ def _commands(switch: RunningSwitch, change: changes.Change) -> list[str]:
             return [*removal, f"set {_instance(change.vrf)}interface {interface}.{unit}"]
         case changes.RemoveAddress():
             return _address(switch, change.port, change.address, "")
-        case changes.SetUdpPort():
+        case changes.SetMlagId():
+            return [f"set interfaces {change.port} aggregated-ether-options mc-ae mc-ae-id {change.mlag_id}"]
+        case changes.SetUdpPort() | changes.SetSharedAddress() | changes.SetAccessVlan() | changes.ExportHosts():
             return []
         case changes.WidenEcmp():
             return _ecmp(switch, change)

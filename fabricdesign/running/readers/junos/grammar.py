@@ -91,10 +91,14 @@ _ETHERNET = _block(
     remote-fault asynchronous-notification ignore-l3-incompletes""",
 )
 _INTERFACE = _block(
-    {"unit": _named(_UNIT), "ether-options": _ETHERNET, "gigether-options": _ETHERNET, "fastether-options": _ETHERNET},
+    {
+        "unit": _named(_UNIT),
+        **dict.fromkeys(("ether-options", "gigether-options", "fastether-options"), _ETHERNET),
+        "aggregated-ether-options": _block({"mc-ae": _block(values="mc-ae-id", other=SKIP)}, other=SKIP),
+    },
     values="description mtu speed number-of-sub-ports encapsulation",
     flags="disable enable unused vlan-tagging flexible-vlan-tagging stacked-vlan-tagging",
-    skips="""hold-time damping esi aggregated-ether-options native-vlan-id traps no-traps mac optics-options link-mode
+    skips="""hold-time damping esi native-vlan-id traps no-traps mac optics-options link-mode
     gratuitous-arp-reply no-gratuitous-arp-reply no-gratuitous-arp-request link-degrade-monitor multi-chassis-protection
     per-unit-scheduler hierarchical-scheduler forwarding-class-accounting redundant-ether-options fabric-options
     no-native-vlan-insert accounting-profile interface-transmit-statistics media-type""",

@@ -114,6 +114,7 @@ class PortReader:
         has_queues = kind in ("physical", "lag")
         member = self._member_of_lag.get(name, name)
         is_physical = kind == "physical"
+        mlag_id = self._reading.number(interface.get("aggregated-ether-options", "mc-ae", "mc-ae-id"), "mc-ae-id")
         return RunningPort(
             name=name,
             kind=kind,
@@ -132,7 +133,17 @@ class PortReader:
             qos=self._bindings.port_qos(lag_name or name, number, carrier_unit, interface, member)
             if has_queues
             else None,
+            access_vlan=self._access_vlan(unit) if mlag_id else None,
+            mlag_id=mlag_id,
         )
+
+    def _access_vlan(self, unit: Node) -> Value[int] | None:
+        switching = unit.get("family", "ethernet-switching") or _NOTHING
+        members = switching.values("vlan", "members")
+        if len(members) != 1 or "trunk" in (switching.text_at("interface-mode"), switching.text_at("port-mode")):
+            return None
+        number = whole_number(self._reading.root.text_at("vlans", members[0].text, "vlan-id") or members[0].text)
+        return self._reading.stated(number, members[0]) if number else None
 
     def _subinterface(self, parent: str, kind: PortKind, interface: Node, number: str, unit: Node) -> RunningPort:
         name = f"{parent}.{number}"

@@ -57,6 +57,13 @@ def _commands(switch: RunningSwitch, change: Change, syntax: _Syntax) -> list[st
             return [f"set {_interface(change.port)} link fec {_FEC_WORDS[change.fec]}"]
         case changes.SetAddress():
             return _set_address(switch, change, syntax)
+        case changes.SetSharedAddress():
+            return _set_shared_address(switch, change, syntax)
+        case changes.SetAccessVlan():
+            bridge = shlex.quote(switch.names[f"bridge of {change.port}"])
+            return [f"set {_interface(change.port)} bridge domain {bridge} access {change.vlan}"]
+        case changes.SetMlagId():
+            return [f"set {_interface(change.port)} bond mlag id {change.mlag_id}"]
         case changes.LeaveVrf():
             return [f"unset {_interface(change.port)} {'ip vrf' if syntax is _OLD else 'vrf'}"]
         case changes.MapQueue():
@@ -104,7 +111,7 @@ def _commands(switch: RunningSwitch, change: Change, syntax: _Syntax) -> list[st
             return _set_vni(switch, change, syntax)
         case changes.SetRouteTargets():
             return _set_route_targets(change)
-        case changes.DisableLinkPause():
+        case changes.DisableLinkPause() | changes.ExportHosts():
             return []
     assert_never(change)
 
@@ -178,6 +185,15 @@ def _address(switch: RunningSwitch, name: str, address: str, syntax: _Syntax) ->
 def _set_address(switch: RunningSwitch, change: changes.SetAddress, syntax: _Syntax) -> list[str]:
     removal = [f"unset {_address(switch, change.port, change.replaces, syntax)}"] if change.replaces else []
     return [*removal, f"set {_address(switch, change.port, change.address, syntax)}"]
+
+
+def _set_shared_address(switch: RunningSwitch, change: changes.SetSharedAddress, syntax: _Syntax) -> list[str]:
+    if change.port == "lo":
+        return [f"set nve vxlan mlag shared-address {change.address.partition('/')[0]}"]
+    if f"anycast {change.port}" not in switch.names:
+        return []
+    path = f"{_interface(change.port)} {syntax.ipv6 if ':' in change.address else syntax.ipv4} vrr address"
+    return [f"unset {path} {change.replaces}", f"set {path} {change.address}"]
 
 
 def _change_qos(switch: RunningSwitch, change: _QosChange, syntax: _Syntax) -> list[str]:

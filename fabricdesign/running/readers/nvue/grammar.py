@@ -108,8 +108,12 @@ _INTERFACE: Keys = {
         **_harmless("duplex lanes fast-linkup flap-protection mac-address debounce"),
         **_harmless("apsu-mode module-precoding tx-squelch"),
     },
-    "bond": {"member": Table(words.ranges), **_harmless("mode mlag lacp-bypass lacp-rate up-delay down-delay")},
-    "bridge": {"domain": Table(words.one_name, _REST)},
+    "bond": {
+        "member": Table(words.ranges),
+        "mlag": {"id": number(1, 65535, AUTO), **_REST},
+        **_harmless("mode lacp-bypass lacp-rate up-delay down-delay"),
+    },
+    "bridge": {"domain": Table(words.one_name, {"access": number(1, 4094, AUTO), **_REST})},
     "acl": Table(words.one_name, _REST),
     "qos": {
         **{kind: {"profile": Reference(f"qos {kind}")} for kind in PORT_PROFILES},

@@ -103,6 +103,8 @@ class PortReader:
         if kind == "subinterface":
             parent = interface.stated("base-interface") or name.rpartition(".")[0]
         speed = interface.values.get("link speed")
+        mlag_id = _number(interface, "bond mlag id")
+        bridge = next(iter(interface.table("bridge domain").values()), None)
         return RunningPort(
             name=name,
             kind=kind,
@@ -119,6 +121,8 @@ class PortReader:
             is_bridged=bool(interface.table("bridge domain")),
             parent=parent,
             qos=self._port_qos(kind, interface, parent),
+            access_vlan=_number(bridge, "access") if bridge and mlag_id else None,
+            mlag_id=mlag_id,
         )
 
     def _link_setting(self, interface: Section, key: str, default: object) -> Value[Any] | None:
@@ -166,6 +170,11 @@ class PortReader:
             members = {self._qos.of_port(self._interfaces[name], interface) for name in interface.table("bond member")}
             return members.pop() if len(members) == 1 else None
         return None
+
+
+def _number(section: Section, key: str) -> Value[int] | None:
+    stated = section.values.get(key)
+    return stated if stated and stated.value != AUTO else None
 
 
 def _kind(name: str, interface: Section) -> PortKind:

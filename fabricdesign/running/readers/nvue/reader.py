@@ -102,13 +102,20 @@ def _mlag(tree: Tree) -> Value[str] | None:
 
 
 def _names(tree: Tree) -> dict[str, str]:
-    """Keep what a fix needs: the release's syntax, the bridge of each VLAN with a VNI, and where BGP's ids stand."""
+    """Keep what a fix needs: the syntax, VLANs' and bonds' bridges, VRR's ports, and where BGP's ids stand."""
     names = {"syntax": tree.syntax or NEW_SYNTAX}
     if release := _RELEASE.search(tree.root.stated("header version") or ""):
         is_new = (int(release[1]), int(release[2])) >= _FIRST_WITH_NEW_SYNTAX
         names["syntax"] = NEW_SYNTAX if is_new else OLD_SYNTAX
     for name, bridge in tree.root.table("bridge domain").items():
         names |= {f"bridge of vlan {number}": name for number, vlan in bridge.table("vlan").items() if vlan.tables}
+        for number in bridge.table("vlan"):
+            names.setdefault(f"bridge of vlan {number}", name)
+    for name, interface in tree.root.table("interface").items():
+        if interface.table("bond member"):
+            names |= {f"bridge of {name}": bridge for bridge in interface.table("bridge domain")}
+        if any(key.endswith("vrr address") for key in interface.tables):
+            names[f"anycast {name}"] = ""
     underlay = tree.root.table("vrf").get("default")
     if underlay and (bgp := underlay.feature("router bgp")):
         names |= {f"default VRF's own {key}": "" for key in ("autonomous-system", "router-id") if key in bgp.values}

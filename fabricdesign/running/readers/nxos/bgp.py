@@ -117,6 +117,7 @@ class Bgp(BgpBlocks):
                     self.notes.refer(f"template {template_type}", name, line.number)
             case ("rewrite-evpn-rt-asn",):
                 self.rewrites_targets = not statement.is_negated
+                apply(peer.settings, {"rewrites targets": not statement.is_negated}, line, self.notes)
             case (command, *_):
                 if command in ("remote-as", "local-as", "update-source"):
                     peer.settings[command] = None
@@ -160,6 +161,8 @@ class Bgp(BgpBlocks):
         if "peer-policy" in settings:
             # A session may inherit several policies, of which only the last is followed.
             settings.setdefault("extended communities", None)
+        elif is_complete:
+            settings.setdefault("rewrites targets", self.notes.default(False, peer.number))
         settings["group"] = settings.get("peer")
         if value_of(router.settings, "enabled") is False:
             settings["enabled"] = router.settings["enabled"]

@@ -8,6 +8,7 @@ from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.readers.blocks.fixes import (
     BgpChange,
     QosChange,
+    anycast_commands,
     block,
     depth_text,
     lag_or_port,
@@ -42,6 +43,12 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
             return _on_port(change.port, f"fec {_FEC_NAMES[change.fec]}")
         case changes.LeaveVrf() | changes.JoinVrf():
             return vrf_fix(switch, change, "vrf member", _INDENT)
+        case changes.SetSharedAddress():
+            return _shared_address_fix(switch, change)
+        case changes.SetMlagId():
+            present = switch.ports[change.port].mlag_id
+            removal = [f"no vpc {present.value}"] if present else []
+            return _on_port(change.port, *removal, f"vpc {change.mlag_id}")
         case changes.SetVni():
             return _vni_fix(switch, change)
         case changes.SetRouteTargets():
@@ -51,6 +58,18 @@ def fix_lines(switch: RunningSwitch, change: changes.Change) -> list[str]:
 
 def _on_port(name: str, *commands: str) -> list[str]:
     return block(_INDENT, [f"interface {name}"], commands)
+
+
+def _shared_address_fix(switch: RunningSwitch, change: changes.SetSharedAddress) -> list[str]:
+    port = switch.ports[change.port]
+    if port.kind != "loopback":
+        commands = anycast_commands(switch, port.name, change.address)
+        return _on_port(port.name, *commands) if commands else []
+    if ":" in change.address:
+        return []
+    is_secondary = any(address.value == change.replaces for address in port.shared_addresses)
+    removal = [f"no ip address {change.replaces} secondary"] if is_secondary else []
+    return _on_port(port.name, *removal, f"ip address {change.address} secondary")
 
 
 def _qos_fix(switch: RunningSwitch, change: QosChange) -> list[str]:
@@ -199,6 +218,8 @@ def _session_fix(switch: RunningSwitch, change: changes.SessionChange) -> list[s
         return block(_INDENT, openers, [f"no {keywords}"])
     if change.option == "send-community":
         return block(_INDENT, openers, _family_commands("evpn"))
+    if change.option == "rewrite-evpn-rt-asn":
+        return block(_INDENT, [*openers, "address-family l2vpn evpn"], [change.option])
     words = session_option_words(switch, change)
     if not words or change.option == "next-hop-unchanged":
         return []
@@ -256,9 +277,13 @@ def _vni_fix(switch: RunningSwitch, change: changes.SetVni) -> list[str]:
         lines += block(_INDENT, [f"vlan {vlan}"], [f"no vn-segment {old}", f"vn-segment {new}"])
     if instance.kind == "vrf":
         # A VRF whose VNI has no VLAN is in the newer mode, which says `l3`.
-        mode = "" if vlan else " l3"
+        mode = "" if vlan or f"vlan of vni {new}" in switch.names else " l3"
         lines += block(_INDENT, [f"vrf context {instance.name}"], [f"no vni {old}{mode}", f"vni {new}{mode}"])
+        if f"member vni {new} associate-vrf" in switch.names and f"member vni {old} associate-vrf" not in switch.names:
+            return lines
         return lines + _on_port("nve1", f"no member vni {old} associate-vrf", f"member vni {new} associate-vrf")
+    if f"member vni {new}" in switch.names and f"member vni {old}" not in switch.names:
+        return lines
     member = block(_INDENT, [f"member vni {new}"], switch.names.get(f"member vni {old}", "").splitlines())
     lines += _on_port("nve1", f"no member vni {old}", *member)
     if targets := switch.names.get(f"targets of vni {old}"):

@@ -99,7 +99,10 @@ class Overlay:
             if nve and f"vni {vni.value}" not in nve:
                 message = f"VNI {vni.value} of {kind} {name} is no member of the nve interface, so it is not carried"
                 command = f"member vni {vni.value} associate-vrf" if kind == "vrf" else f"member vni {vni.value}"
-                self.notes.slip(vni.line, message, f"add `{command}` to it", is_certain=False)
+                fix = f"add `{command}` to it"
+                if spare := _spare_members(nve, kind, {one.value for other, _, one, _ in found if other == kind}):
+                    fix = f"correct the VNI if the nve interface's unused {spare[0]} is meant, or else {fix}"
+                self.notes.slip(vni.line, message, fix, is_certain=False)
             exported = _automatic_target(asn, vni.value)
             imported = f"*:{vni.value}" if rewrites_targets else exported
             instance = EvpnInstance(
@@ -109,9 +112,16 @@ class Overlay:
                 vni=vni,
                 imports=_written_out(targets.value(targets.imports, True, self.notes), imported) if targets else None,
                 exports=_written_out(targets.value(targets.exports, True, self.notes), exported) if targets else None,
+                imports_own_as=targets is not None and _AUTO in targets.imports and not rewrites_targets,
             )
             instances.append(instance)
         return tuple(instances)
+
+
+def _spare_members(nve: Settings, kind: str, used: set[int]) -> list[int]:
+    """List the tunnel interface's VNIs, for VRFs or else for VLANs, that none of those has."""
+    members = [vni.value for key, vni in nve.items() if vni and key.startswith("vni ") and vni.value not in used]
+    return [vni for vni in members if (f"member vni {vni} associate-vrf" in nve) == (kind == "vrf")]
 
 
 def _automatic_target(asn: int | None, vni: int) -> str | None:

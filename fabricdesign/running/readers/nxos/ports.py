@@ -75,6 +75,10 @@ def _meaning(statement: Statement) -> Meaning:
             return {"fec": _FEC_BY_NAME[name]}
         case ("vpc", "peer-link"):
             return {"peer link": unless_negated(statement, True)}
+        case ("vpc",) if statement.is_negated:
+            return {"mlag id": Mark.DEFAULT}
+        case ("vpc", number) if number.isdecimal():
+            return {"mlag id": unless_negated(statement, words.number(number))}
         case ("negotiate", "auto", *_):
             return {"negotiates": switched_on(statement)}
         case ("fabric", "forwarding", "mode", "anycast-gateway", *_):

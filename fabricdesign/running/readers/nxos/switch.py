@@ -86,6 +86,7 @@ class _Reader:
             unbound_qos=() if ports else self._unbound_qos(),
             routing=routing,
             mlag=self.settings.get("vpc"),
+            mlag_peer=value_of(self.settings, "vpc peer", ""),
             peer_link=next(peer_links, ""),
             undefined=notes.undefined() if is_whole else (),
             unused=notes.unused(*policy_kinds) if is_whole else (),
@@ -197,6 +198,10 @@ class _Reader:
                 store({"drained": switched_on(statement)})
             case ("vpc", "domain", domain):
                 store({"vpc": unless_negated(statement, domain)})
+                for child in line.children:
+                    match child.statement.words:
+                        case ("peer-keepalive", "destination", address, *_):
+                            self.settings["vpc peer"] = self.notes.stated(address, child)
             case ("router", "ospf" | "ospfv3" | "isis" | "eigrp" | "rip", *_):
                 store({"igp": switched_on(statement)})
                 self.notes.skip(line)
@@ -317,6 +322,7 @@ class _Reader:
         names = dict(self.overlay.names)
         names |= {f"vlan of vni {vni.value}": vlan for vlan, vni in self.overlay.vni_by_vlan.items() if vni}
         names |= {key: value_of(self._nve(), key) for key in self._nve() if key.startswith("member vni")}
+        names |= {f"anycast {name}": "" for name, one in self.interfaces.by_name.items() if "anycast" in one.settings}
         for policy in self.qos.classifiers.policies:
             found = self.qos.classifiers.classify(policy)
             classes = found.by_dscp.items() if found else ()

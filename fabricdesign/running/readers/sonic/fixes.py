@@ -52,7 +52,7 @@ def _port_commands(switch: RunningSwitch, change: changes.Change) -> list[Words]
             return commands
         case changes.SetFec():
             return [config("interface", "fec", change.port, change.fec)]
-        case changes.LeaveVrf() | changes.JoinVrf():
+        case changes.LeaveVrf() | changes.JoinVrf() if not switch.ports[change.port].shared_addresses:
             # A change of VRF clears the port's addresses.
             addresses = switch.ports[change.port].addresses
             restored = [config("interface", "ip", "add", change.port, address.value) for address in addresses]
@@ -96,6 +96,8 @@ def _vni_commands(switch: RunningSwitch, change: changes.SetVni) -> list[Words]:
     tunnel = switch.names.get("vtep")
     if instance.vni is None and instance.kind == "vrf" and f"vlan {change.vni}" in switch.names:
         return [config("vrf", "add_vrf_vni_map", instance.name, str(change.vni))]
+    if tunnel and instance.vni is None and instance.kind == "vlan":
+        return [config("vxlan", "map", "add", tunnel, instance.name, str(change.vni))]
     if not (tunnel and instance.vni):
         return []
     old = str(instance.vni.value)

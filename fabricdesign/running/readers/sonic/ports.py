@@ -211,6 +211,7 @@ class _Ports:
         if kind == "vlan" and self._is_shared_gateway(name):
             shared += addresses
             addresses = ()
+        mlag_id = self._mlag_id(name) if kind == "lag" else None
         return RunningPort(
             name=name,
             kind=kind,
@@ -224,7 +225,24 @@ class _Ports:
             is_bridged=name in self.vlan_by_member,
             parent=_parent(name) if kind == "subinterface" else self.lag_by_member.get(name, ""),
             qos=self.qos.by_port.get(name),
+            access_vlan=self._untagged_vlan(name) if mlag_id else None,
+            mlag_id=mlag_id,
         )
+
+    def _mlag_id(self, name: str) -> Value[int] | None:
+        """Give an MC-LAG's port channel its number, since SONiC joins those of one name."""
+        entries = (entry for key, entry in self.database.table("MCLAG_INTERFACE").items() if key.endswith(f"|{name}"))
+        entry = next(entries, None)
+        number = re.fullmatch(r"PortChannel([0-9]{1,4})", name)
+        return Value(int(number[1]), *entry.place) if entry and number else None
+
+    def _untagged_vlan(self, name: str) -> Value[int] | None:
+        for key, entry in self.database.table("VLAN_MEMBER").items():
+            vlan, _, member = key.partition("|")
+            number = re.fullmatch(r"Vlan([0-9]{1,4})", vlan)
+            if number and member == name and entry.text("tagging_mode") == "untagged":
+                return Value(int(number[1]), *entry.place)
+        return None
 
     def _has_management_vrf(self) -> bool:
         return any(entry.text("mgmtVrfEnabled") == "true" for entry in self.database.table("MGMT_VRF_CONFIG").values())
