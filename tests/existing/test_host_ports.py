@@ -10,6 +10,7 @@ QOS = """\
 version 10.3(4a)
 hostname {name}
 feature bgp
+feature interface-vlan
 class-map type qos match-any ROCE
   match dscp 26
 class-map type qos match-any CNP

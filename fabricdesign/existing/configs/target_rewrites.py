@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from fabricdesign.existing.configs.session_fixes import SessionFixes
 from fabricdesign.existing.configs.sessions import Session, bgp_sessions
+from fabricdesign.existing.configs.sites import sites_of
 from fabricdesign.existing.configs.switch_faults import UNLINKED, SwitchFault, fabrics_of
 from fabricdesign.model import Severity
 from fabricdesign.running.model.routing import DEFAULT_VRF
@@ -14,7 +15,7 @@ from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Value
 from fabricdesign.running.network import RunningNetwork
 
-_Exporters = Mapping[tuple[str, int], Sequence[tuple[RunningSwitch, Value[frozenset[str]]]]]
+_Exporters = Mapping[tuple[int, int], Sequence[tuple[RunningSwitch, Value[frozenset[str]]]]]
 _LACKS = "lacks `rewrite-evpn-rt-asn`"
 
 
@@ -24,8 +25,9 @@ def rewrite_faults(network: RunningNetwork) -> Iterator[SwitchFault]:
     if not lacking:
         return
     fabrics = fabrics_of(network)
+    sites = sites_of(network)
     exporters = _automatic_exporters(network)
-    harms = {switch: _harm(switch, fabrics[switch.name], exporters) for switch in {one.switch for one in lacking}}
+    harms = {switch: _harm(switch, sites[switch.name], exporters) for switch in {one.switch for one in lacking}}
     found = {}
     for session in lacking:
         if harm := harms[session.switch]:
@@ -63,8 +65,8 @@ def _relies_on_rewrites(switch: RunningSwitch) -> bool:
 
 
 def _automatic_exporters(network: RunningNetwork) -> _Exporters:
-    """List, for each fabric and VNI, the switches that export it under their own AS."""
-    fabrics = fabrics_of(network)
+    """List, for each site and VNI, the switches that export it under their own AS."""
+    sites = sites_of(network)
     exporters = defaultdict(list)
     for name, switch in network.switches.items():
         router = switch.routing.bgp.get(DEFAULT_VRF)
@@ -72,16 +74,16 @@ def _automatic_exporters(network: RunningNetwork) -> _Exporters:
             continue
         for one in switch.routing.evpn:
             if one.vni and one.exports and f"{router.asn.value}:{one.vni.value}" in one.exports.value:
-                exporters[fabrics[name], one.vni.value].append((switch, one.exports))
+                exporters[sites[name], one.vni.value].append((switch, one.exports))
     return exporters
 
 
-def _harm(switch: RunningSwitch, fabric: str, exporters: _Exporters) -> str:
+def _harm(switch: RunningSwitch, site: int, exporters: _Exporters) -> str:
     """Say whose routes a switch's automatic imports miss, if anyone's."""
     for instance in switch.routing.evpn:
         if not (instance.imports_own_as and instance.vni and instance.imports):
             continue
-        for other, exports in exporters.get((fabric, instance.vni.value), ()):
+        for other, exports in exporters.get((site, instance.vni.value), ()):
             if instance.imports.value.isdisjoint(exports.value):
                 missed = f"{other.name} exports {min(exports.value)} at {exports.place}"
                 return f"its automatic route targets import no routes of another AS; {missed}"
