@@ -47,7 +47,7 @@ def training_estimate(design: Design, scenario: Scenario, simulator: FlowSimulat
         scattered=jobs.scattered,
         jobs=workload.jobs,
         active_parameters=step.expert.experts.active_parameters if step.expert else None,
-        notes=(*balancing_notes, *_notes(design, workload, step)),
+        notes=(*balancing_notes, *training_notes(jobs)),
     )
     try:
         step_time, *other_times = step_times(jobs)
@@ -98,11 +98,30 @@ def _cost(workload: Workload, prices: Prices, gpus: int, wait_share: float, usef
     )
 
 
-def _notes(design: Design, workload: Workload, step: TrainingStep) -> Iterator[str]:
+def training_notes(jobs: TrainingJobs) -> Iterator[str]:
+    """Yield where the estimate departs from the workload, for any of its jobs."""
+    design = jobs.design
+    workload = jobs.workload
     prices = design.spec.prices
     servers = server_models(design.fabric.servers)
+    job_notes: list[str] = []
+    for job, like_jobs in zip((workload, *workload.other_jobs), jobs.like_jobs, strict=True):
+        job_notes += _job_notes(design, job.parameters, jobs.steps[like_jobs[0]])
+    yield from dict.fromkeys(job_notes)
+    if workload.other_jobs:
+        yield "unlike jobs meet only in the same kind of traffic here; one's all-to-all could also slow another's rings"
+    for server in servers:
+        if not server.scale_up_gbps:
+            yield f"{server.id} has no scale_up_gbps, so traffic inside it is taken to need no time"
+    if len(servers) > 1:
+        yield "the servers differ, and a job goes at the pace of its slowest: give that one's workload.gpu_tflops"
+    if workload.gpu_hour_price is None and prices.currency != "USD" and not prices.per_usd:
+        yield f"the GPU-hour estimate is in US dollars, counted as 1 {prices.currency} each: set prices.per_usd"
+
+
+def _job_notes(design: Design, parameters: int, step: TrainingStep) -> Iterator[str]:
     implied = dense_parameters(step.layers, step.hidden_size)
-    if not step.expert and not 0.5 < implied / workload.parameters < 2:
+    if not step.expert and not 0.5 < implied / parameters < 2:
         size = large_count_text(implied)
         yield f"a dense model of this shape has about {size} parameters; for experts, set workload.expert_parallel"
     if step.expert:
@@ -113,15 +132,18 @@ def _notes(design: Design, workload: Workload, step: TrainingStep) -> Iterator[s
                 f"expert groups of {group_gpus} don't line up with scale-up domains of {domain_gpus}, and no GPU is "
                 "left idle to align them: a group's smallest part of a domain sets its pace"
             )
-    if workload.other_jobs:
-        yield "unlike jobs meet only in the same kind of traffic here; one's all-to-all could also slow another's rings"
-    for server in servers:
-        if not server.scale_up_gbps:
-            yield f"{server.id} has no scale_up_gbps, so traffic inside it is taken to need no time"
-    if len(servers) > 1:
-        yield "the servers differ, and a job goes at the pace of its slowest: give that one's workload.gpu_tflops"
-    if workload.gpu_hour_price is None and prices.currency != "USD" and not prices.per_usd:
-        yield f"the GPU-hour estimate is in US dollars, counted as 1 {prices.currency} each: set prices.per_usd"
+    overlap = step.overlap_percent
+    if 0 < overlap <= 1:
+        yield f"overlap_percent: {overlap:g} means {overlap:g}%; for {overlap:.0%}, write {100 * overlap:g}"
+
+
+def overlap_text(jobs: TrainingJobs) -> str:
+    """Say how much of the jobs' communication hides behind compute."""
+    percents = sorted({step.overlap_percent for step in jobs.steps})
+    if percents == [0]:
+        return "No communication runs while the GPUs compute."
+    shares = " or ".join(f"{percent:g}%" for percent in percents)
+    return f"Up to {shares} of communication runs while the GPUs compute."
 
 
 def _assumptions(jobs: TrainingJobs, workload: Workload) -> Iterator[str]:
@@ -147,7 +169,7 @@ def _assumptions(jobs: TrainingJobs, workload: Workload) -> Iterator[str]:
         yield "The kinds of traffic take turns, each at the pace of the job's slowest pair; all-reduces are rings."
     else:
         yield "The three kinds of traffic take turns, each at the pace of its slowest pair; all-reduces are rings."
-    yield f"Up to {workload.overlap_percent:g}% of communication runs while the GPUs compute."
+    yield overlap_text(jobs)
     yield f"Parts fail independently, at constant rates ({_failure_rate_sources(workload)}); link flaps are left out."
     yield "A failure stops the job only if it takes a server or a GPU's last path: routing repairs the rest in time."
     if jobs.design.spec.fabric.planes > 1:

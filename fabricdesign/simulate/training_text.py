@@ -19,6 +19,7 @@ from fabricdesign.units.totals import amount_text, rounded_estimate
 _MINUTE_S = 60
 _HOUR_S = 3600
 _DAY_S = 86_400
+_SHARE_WORTH_NAMING = 0.001
 _HOW_SENT = {
     "pipeline": "to each neighboring stage",
     "dispatch": "to other nodes' experts",
@@ -84,7 +85,11 @@ def _step_rows(step: StepTime) -> Iterator[tuple[str, str]]:
     for exchange in step.exchanges:
         yield exchange.name.capitalize(), _exchange_text(exchange)
     waiting = f"{step.wait_share:.1%} of a step on the network, with {step.overlap_percent:g}% overlap"
-    yield "Waiting", f"{waiting}; {step.line_rate_wait_share:.1%} at line rate (estimates)"
+    waiting += f"; {step.line_rate_wait_share:.1%} at line rate (estimates)"
+    meanwhile_s = sum(min(exchange.network_s, exchange.scale_up_s) for exchange in step.exchanges)
+    if meanwhile_s > _SHARE_WORTH_NAMING * step.time_s:
+        waiting += f"; this leaves out {_duration_text(meanwhile_s)} that scale-up links need meanwhile"
+    yield "Waiting", waiting
 
 
 def _exchange_text(exchange: Exchange) -> str:
@@ -97,7 +102,8 @@ def _exchange_text(exchange: Exchange) -> str:
         where = f"on the network ({_duration_text(exchange.line_rate_s)} at line rate)"
     else:
         where = "on scale-up links"
-    return f"{amount} a GPU {how}, in {_duration_text(exchange.time_s)} {where}"
+    calls = f" in {_rounded_text(exchange.calls, figures=4)} calls" if exchange.calls > 1 else ""
+    return f"{amount} a GPU {how}{calls}, in {_duration_text(exchange.time_s)} {where}"
 
 
 def _reliability_rows(reliability: Reliability) -> Iterator[tuple[str, str]]:

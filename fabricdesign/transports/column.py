@@ -20,6 +20,7 @@ from fabricdesign.transports.packet_runs import CallRun, call_runs, run_count
 from fabricdesign.transports.result import AfterFailure, Hardware, Timing, Transport, TransportResult
 from fabricdesign.transports.timing import FlowTrials
 
+MORE_QUEUE_PAIRS = 16
 _WEIGHT_OF_HARD_RUN = 4
 """Congestion takes longer to play out, and a third tier may join all rails into one part."""
 
@@ -79,6 +80,39 @@ def reviewed_column(column: TransportResult, jobs: TrainingJobs) -> TransportRes
         findings=tuple(dict.fromkeys(finding.rule for finding in serious)),
         hardware=_hardware(jobs),
     )
+
+
+def with_what_ifs(column: TransportResult, intact: WorkloadRun) -> TransportResult:
+    """Fill in the flow model's steps with the remedies that need no other hardware."""
+    if not intact.trials:
+        return column
+    jobs = intact.jobs
+    if column.transport is Transport.HASHED and jobs.load_balancer.queue_pairs < MORE_QUEUE_PAIRS:
+        step_s = _step_s(jobs, replace(jobs.scenario, queue_pairs=MORE_QUEUE_PAIRS))
+        column = replace(column, more_queue_pairs_step_s=step_s)
+    if jobs.scattered:
+        column = replace(column, packed_step_s=_step_s(jobs, replace(jobs.scenario, scattered=False)))
+    return column
+
+
+def _step_s(jobs: TrainingJobs, scenario: Scenario) -> float | None:
+    """Give None where that makes too many flows to simulate, or the jobs can't run."""
+    try:
+        return FlowTrials.of(TrainingJobs.of(jobs.design, scenario, jobs.simulator)).mean_step_s()
+    except (InputError, JobBlockedError):
+        return None
+
+
+def spine_share(intact: WorkloadRun, exchange: str | None) -> float | None:
+    """Give the share of an exchange's bytes on the network that leave their leaf."""
+    if not intact.trials or not intact.trials.on_network(exchange):
+        return None
+    jobs = intact.jobs
+    traffic = next(traffic for traffic in jobs.traffic(0) if traffic.name == exchange)
+    if not len(traffic.pairs):
+        return None
+    routed = jobs.simulator.routed(traffic.pairs, jobs.load_balancer.rail_local)
+    return float(np.average(routed.distance > 0, weights=traffic.call_bytes[routed.pair]))
 
 
 def _hardware(jobs: TrainingJobs) -> Hardware:

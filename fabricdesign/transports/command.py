@@ -7,21 +7,32 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from fabricdesign.errors import InputError, IntentError
 from fabricdesign.explore.intent_file import write_variant
 from fabricdesign.explore.space import DesignSpace
 from fabricdesign.intent import placed_errors
+from fabricdesign.model import Floats
 from fabricdesign.processes import usable_cores
 from fabricdesign.simulate.packets.study import progress_bar
 from fabricdesign.simulate.packets.workload import main_exchange
 from fabricdesign.simulate.reliability import HOURS_A_MONTH, reliability
-from fabricdesign.simulate.training import gpu_hour_price
+from fabricdesign.simulate.training import gpu_hour_price, overlap_text, training_notes
 from fabricdesign.simulation.packets.engine import require_numba
 from fabricdesign.simulation.scenario import Scenario
-from fabricdesign.transports.column import WorkloadRun, after_failure, failed_design, reviewed_column, start_packets
+from fabricdesign.transports.column import (
+    WorkloadRun,
+    after_failure,
+    failed_design,
+    reviewed_column,
+    spine_share,
+    start_packets,
+    with_what_ifs,
+)
 from fabricdesign.transports.differences import differences
-from fabricdesign.transports.notes import comparison_notes
-from fabricdesign.transports.result import Transport, TransportResult, TransportsResult
+from fabricdesign.transports.notes import comparison_notes, nic_notes
+from fabricdesign.transports.result import LikeJobs, Transport, TransportResult, TransportsResult
 from fabricdesign.transports.variants import Built, build_variant, intent_changes
 
 USUAL_MILLION_HOPS = 280
@@ -76,6 +87,7 @@ def compare_transports(
         announce("reviewing, and loading the simulator, which is compiled once")
         for transport, study in studies.items():
             columns[transport] = reviewed_column(columns[transport], study.intact.jobs)
+            columns[transport] = with_what_ifs(columns[transport], study.intact)
         runs = [run for state in states for run in state.runs]
         show_progress = progress_bar(announce, "packets")
         for done, _ in enumerate(as_completed(runs), 1):
@@ -88,9 +100,10 @@ def compare_transports(
             columns[transport],
             blocked=study.intact.blocked,
             intact=study.intact.timing(exchange),
+            spine_share=spine_share(study.intact, exchange),
             after_failure=after_failure(built[transport].design, study.damaged, exchange) if study.damaged else None,
         )
-    return _result(tuple(columns.values()), studies, exchange, written=folder is not None)
+    return _result(space, tuple(columns.values()), studies, exchange, written=folder is not None)
 
 
 def _space_with_workload(intent: Path) -> DesignSpace:
@@ -142,20 +155,28 @@ def _described(space: DesignSpace, transport: Transport, variant: Built | str, f
 
 
 def _result(
-    columns: tuple[TransportResult, ...], studies: dict[Transport, _Study], exchange: str | None, *, written: bool
+    space: DesignSpace,
+    columns: tuple[TransportResult, ...],
+    studies: dict[Transport, _Study],
+    exchange: str | None,
+    *,
+    written: bool,
 ) -> TransportsResult:
     jobs = next(iter(studies.values())).intact.jobs
     workload = jobs.workload
-    step = jobs.steps[0]
     prices = jobs.design.spec.prices
     price = gpu_hour_price(workload, prices)
-    useful_gpu_hours = workload.jobs * step.gpus * HOURS_A_MONTH * _least_useful_share(columns, studies)
+    like_jobs = []
+    for indexes in jobs.like_jobs:
+        step = jobs.steps[indexes[0]]
+        like_jobs.append(
+            LikeJobs(count=len(indexes), gpus=step.gpus, compute_s=step.compute_s, overlap_percent=step.overlap_percent)
+        )
+    gpu_hours = HOURS_A_MONTH * np.array([each.count * each.gpus for each in like_jobs])
+    notes = dict.fromkeys(note for study in studies.values() for note in training_notes(study.intact.jobs))
     return TransportsResult(
         name=jobs.design.name,
-        jobs=workload.jobs,
-        job_gpus=step.gpus,
-        compute_s=step.compute_s,
-        overlap_percent=step.overlap_percent,
+        jobs=tuple(like_jobs),
         exchange=exchange,
         seed=jobs.scenario.seed,
         currency=prices.currency,
@@ -163,18 +184,23 @@ def _result(
         gpu_hour_price_estimated=workload.gpu_hour_price is None,
         written=written,
         transports=columns,
-        differences=tuple(differences(columns, useful_gpu_hours, price)),
-        notes=tuple(comparison_notes(columns, step.overlap_percent)),
+        differences=tuple(differences(columns, gpu_hours * _least_useful_shares(columns, studies), price)),
+        workload_notes=(*notes, *nic_notes(columns, space.spec.fabric.host.nic)),
+        notes=tuple(comparison_notes(columns, overlap_text(jobs))),
     )
 
 
-def _least_useful_share(columns: Sequence[TransportResult], studies: dict[Transport, _Study]) -> float:
-    """Give the share of time that stops and checkpoints leave. Servers cause most, so transports differ little."""
+def _least_useful_shares(columns: Sequence[TransportResult], studies: dict[Transport, _Study]) -> Floats:
+    """Give the share of time that stops and checkpoints leave each kind of job. Transports differ little in it."""
     shares = []
     for column in columns:
-        if column.intact:
-            jobs = studies[column.transport].intact.jobs
-            step_s = column.intact.flow_model_step_s
-            stops = reliability(jobs.workload, jobs.design.fabric, jobs.simulator.gpus, jobs.placements(0)[0], step_s)
-            shares.append(stops.useful_share)
-    return min(shares, default=0)
+        if not column.intact:
+            continue
+        jobs = studies[column.transport].intact.jobs
+        placements = jobs.placements(0)
+        stops = [
+            reliability(jobs.workload, jobs.design.fabric, jobs.simulator.gpus, placements[like_jobs[0]], step_s)
+            for like_jobs, step_s in zip(jobs.like_jobs, column.intact.flow_model_job_steps_s, strict=True)
+        ]
+        shares.append([each.useful_share for each in stops])
+    return np.asarray(np.min(shares, axis=0)) if shares else np.zeros(1)

@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, product
 
-from fabricdesign.transports.result import Difference, Range, Timing, Transport, TransportResult
+import numpy as np
+
+from fabricdesign.model import Floats
+from fabricdesign.transports.result import Comparison, Difference, Outcome, Range, StepBounds, TransportResult
+from fabricdesign.transports.timing import NETWORK_TIME_ERROR
+
+BoundsByModel = dict[str, StepBounds]
 
 
-def differences(
-    columns: Sequence[TransportResult], useful_gpu_hours: float, gpu_hour_price: float
-) -> Iterator[Difference]:
-    """Compare those that are fit to build. `useful_gpu_hours` are what the jobs spend in a month on steps they keep."""
+def differences(columns: Sequence[TransportResult], gpu_hours: Floats, gpu_hour_price: float) -> Iterator[Difference]:
+    """Compare those that are fit to build. `gpu_hours` are what each kind of job spends a month on steps it keeps."""
     fit = [column for column in columns if column.passed and column.intact]
-    for first, second in combinations(sorted(fit, key=_cost), 2):
-        assert first.intact
-        assert second.intact
-        if _is_faster(second.intact, first.intact):
-            yield _difference(second, first, useful_gpu_hours, gpu_hour_price)
-        else:
-            yield _difference(first, second, useful_gpu_hours, gpu_hour_price)
+    for cheaper, dearer in combinations(sorted(fit, key=_cost), 2):
+        difference = _difference(cheaper, dearer, gpu_hours, gpu_hour_price)
+        if difference.intact.outcome is Outcome.SLOWER:
+            difference = _difference(dearer, cheaper, gpu_hours, gpu_hour_price)
+        yield difference
+
+
+def compare(first: BoundsByModel, second: BoundsByModel, gpu_hours: Floats, *, same_nics: bool) -> Comparison:
+    """Judge the first design against the second under each NIC model."""
+    by_model = {model: _outcome(*pair, gpu_hours) for model, pair in _under_one_model(first, second).items()}
+    outcome = _agreed(_outcome(*pair, gpu_hours) for pair in _possible_pairs(first, second, same_nics))
+    return Comparison(outcome=outcome, by_nic_model=by_model)
 
 
 def _cost(column: TransportResult) -> float:
@@ -27,41 +36,95 @@ def _cost(column: TransportResult) -> float:
     return column.hardware.cost
 
 
-def _is_faster(timing: Timing, other: Timing) -> bool:
-    return timing.plausible_step_s.high < other.plausible_step_s.low
+def _under_one_model(first: BoundsByModel, second: BoundsByModel) -> dict[str, tuple[StepBounds, StepBounds]]:
+    """Pair the runs of each model. A design with one run, such as InfiniBand, meets all of the other's."""
+    if len(first) == 1:
+        (only,) = first.values()
+        return {model: (only, bounds) for model, bounds in second.items()}
+    if len(second) == 1:
+        (only,) = second.values()
+        return {model: (bounds, only) for model, bounds in first.items()}
+    return {model: (bounds, second[model]) for model, bounds in first.items() if model in second}
 
 
-def _difference(first: TransportResult, second: TransportResult, gpu_hours: float, gpu_hour_price: float) -> Difference:
+def _possible_pairs(
+    first: BoundsByModel, second: BoundsByModel, same_nics: bool
+) -> list[tuple[StepBounds, StepBounds]]:
+    """Whichever model is right for a NIC is so in both designs. Two NICs may each follow another."""
+    if same_nics:
+        return list(_under_one_model(first, second).values())
+    return list(product(first.values(), second.values()))
+
+
+def _agreed(outcomes: Iterable[Outcome]) -> Outcome:
+    distinct = set(outcomes)
+    return distinct.pop() if len(distinct) == 1 else Outcome.UNCLEAR
+
+
+def _saved_hours(steps_s: Floats, other_steps_s: Floats, gpu_hours: Floats) -> Floats:
+    """Give the hours that these steps save, by the trial of each design and then the end of each range."""
+    ratio = np.einsum("akx,bky,k->abxy", steps_s, 1 / other_steps_s, gpu_hours)
+    return np.asarray(gpu_hours.sum() - ratio)
+
+
+def _outcome(first: StepBounds, second: StepBounds, gpu_hours: Floats) -> Outcome:
+    # With no time on the network the steps are equal, and rounding must not rank them.
+    least_hours = 1e-9 * gpu_hours.sum()
+    first_wins = (_saved_hours(first.longest_s, second.shortest_s, gpu_hours) > least_hours).all(axis=(0, 1))
+    second_wins = (_saved_hours(second.longest_s, first.shortest_s, gpu_hours) > least_hours).all(axis=(0, 1))
+    if first_wins.all():
+        return Outcome.FASTER
+    if second_wins.all():
+        return Outcome.SLOWER
+    # A win at only one end of the scaling is no tie: a longer run could confirm it.
+    return Outcome.UNCLEAR if (first_wins | second_wins).diagonal().any() else Outcome.TIE
+
+
+def _saving(first: StepBounds, second: StepBounds, gpu_hours: Floats) -> Range:
+    least = _saved_hours(first.longest_s, second.shortest_s, gpu_hours).min()
+    most = _saved_hours(first.shortest_s, second.longest_s, gpu_hours).max()
+    return Range(float(least), float(most))
+
+
+def _difference(
+    first: TransportResult, second: TransportResult, gpu_hours: Floats, gpu_hour_price: float
+) -> Difference:
     assert first.intact
     assert second.intact
+    assert first.hardware
+    assert second.hardware
+    same_nics = first.hardware.nic == second.hardware.nic
+    intact = compare(first.intact.bounds, second.intact.bounds, gpu_hours, same_nics=same_nics)
     saved_hours = None
     value = None
-    if _is_faster(first.intact, second.intact):
-        fast_s = first.intact.step_s
-        slow_s = second.intact.step_s
-        saved_hours = Range(gpu_hours * (1 - fast_s.high / slow_s.low), gpu_hours * (1 - fast_s.low / slow_s.high))
+    if intact.outcome is Outcome.FASTER:
+        pairs = _possible_pairs(first.intact.bounds, second.intact.bounds, same_nics)
+        saved_hours = Range.around(_saving(*pair, gpu_hours) for pair in pairs)
         value = Range(saved_hours.low * gpu_hour_price, saved_hours.high * gpu_hour_price)
-    tie_after_failure, faster_after_failure = _after_failure(first, second)
+
+    after_failure = None
+    first_damaged = first.after_failure.timing if first.after_failure else None
+    second_damaged = second.after_failure.timing if second.after_failure else None
+    if first_damaged and second_damaged:
+        after_failure = compare(first_damaged.bounds, second_damaged.bounds, gpu_hours, same_nics=same_nics)
+
+    first_s = first.intact.flow_model_step_s
+    second_s = second.intact.flow_model_step_s
     return Difference(
         first=first.transport,
         second=second.transport,
-        tie=saved_hours is None,
-        tie_after_failure=tie_after_failure,
-        faster_after_failure=faster_after_failure,
+        intact=intact,
+        after_failure=after_failure,
         extra_cost=_cost(first) - _cost(second),
         gpu_hours_per_month=saved_hours,
         value_per_month=value,
+        closed_by_queue_pairs=_closed_share(first_s, second_s, first_s, second.more_queue_pairs_step_s),
+        closed_by_packing=_closed_share(first_s, second_s, first.packed_step_s, second.packed_step_s),
     )
 
 
-def _after_failure(first: TransportResult, second: TransportResult) -> tuple[bool | None, Transport | None]:
-    """Tell whether they then tie, and if not, which is faster."""
-    first_timing = first.after_failure.timing if first.after_failure else None
-    second_timing = second.after_failure.timing if second.after_failure else None
-    if not first_timing or not second_timing:
-        return None, None
-    if _is_faster(first_timing, second_timing):
-        return False, first.transport
-    if _is_faster(second_timing, first_timing):
-        return False, second.transport
-    return True, None
+def _closed_share(fast_s: float, slow_s: float, new_fast_s: float | None, new_slow_s: float | None) -> float | None:
+    """Give the share of the gap between two steps that a change closes."""
+    if new_fast_s is None or new_slow_s is None or slow_s < fast_s * (1 + NETWORK_TIME_ERROR):
+        return None
+    return float(np.clip(1 - (new_slow_s - new_fast_s) / (slow_s - fast_s), 0, 1))

@@ -4,10 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from fabricdesign.transports.result import Transport, TransportResult
+from fabricdesign.catalog import Nic
+from fabricdesign.transports.result import TITLES, Transport, TransportResult
 
 
-def comparison_notes(columns: Sequence[TransportResult], overlap_percent: float) -> Iterator[str]:
+def nic_notes(columns: Sequence[TransportResult], nic: Nic) -> Iterator[str]:
+    """Say why a design does not have the intent's NIC."""
+    for column in columns:
+        if not column.hardware or column.hardware.nic == nic.id:
+            continue
+        reason = f"it can't be built with {nic.id}"
+        if column.transport is Transport.SPRAYED and not nic.reorders:
+            reason = f"{nic.id} is not known to take RoCE packets out of order"
+            if nic.reorders is None:
+                reason += "; if yours does, state `reorders: true` for it under catalog"
+        yield f"{TITLES[column.transport]} has {column.hardware.nic}, since {reason}"
+
+
+def comparison_notes(columns: Sequence[TransportResult], overlap: str) -> Iterator[str]:
     """Yield the limits that apply to these columns."""
     built = {column.transport: column.hardware for column in columns if column.hardware}
     timings = [column.intact for column in columns]
@@ -22,10 +36,7 @@ def comparison_notes(columns: Sequence[TransportResult], overlap_percent: float)
         yield "No pair that ran as packets leaves its leaf, so routing hardly matters. Another workload may differ."
     if any(map(_gains_by_failure, columns)):
         yield "A failure hashes flows anew, so a step can come out shorter by chance."
-    yield (
-        f"Up to {overlap_percent:g}% of communication hides behind compute, as workload.overlap_percent states. "
-        "More would shrink every difference."
-    )
+    yield f"{overlap} A higher workload.overlap_percent would shrink every difference."
     yield "Nothing was measured on hardware. All jobs send in phase, and kernels, stragglers and bubbles take no time."
     if any(run.ran.size_share < 1 for run in runs):
         yield "Buffers hide more of a shortened call than of a real one, which may pause where these did not."
@@ -40,7 +51,8 @@ def comparison_notes(columns: Sequence[TransportResult], overlap_percent: float)
             "Its NICs must be set to reorder, which our scripts don't do."
         )
     if Transport.HASHED in built:
-        yield "Hashed RoCE has no tuned hashes, pinned paths or sorted placement; `tune` tries more queue pairs."
+        yield "Hashed RoCE has no tuned hashes or pinned paths; `tune` tries more queue pairs as packets."
+    yield "These are default designs, not the cheapest: `explore` looks for those."
     prices = "Prices are our estimates, not quotes. " if any(each.estimated_prices for each in built.values()) else ""
     yield f"{prices}Cost and power leave out NICs, and cost also spares and lines with no price, such as licenses."
 

@@ -62,8 +62,7 @@ def call_runs(jobs: TrainingJobs, exchange: str, million_hops: int) -> list[Call
     plan = study.plan(0)
     call = experiment.workload.call(0)
     flow_model_ns = call.flow_model_ns(plan)
-    own_jobs_ns = {job: time_ns for job, time_ns in flow_model_ns.items() if job in jobs.like_jobs[0]}
-    run = partial(_run, call, own_jobs_ns, options, study.seed(0))
+    run = partial(_run, call, flow_model_ns, options, study.seed(0))
 
     stated = plan.nics.model
     if stated is None:
@@ -85,15 +84,16 @@ def _run(
     length = run_length(plan.cut.setup, options)
     trial = plan.run(replace(length, interval_ns=length.interval_ns * _COARSER_INTERVALS), seed)
     completion_ns = np.minimum(trial.completion_ns, trial.run.duration_ns)
+    times = call.times(trial, flow_model_ns)
     model = plan.nics.model
     return CallRun(
         nic_model=model.id if model else None,
         extent=call.extent,
         options=typed,
         slowdown=Slowdown(
-            packets_s=float(np.mean([completion_ns[call.job == job].max() for job in flow_model_ns])) / 1e9,
-            flow_model_s=float(np.mean(list(flow_model_ns.values()))) / 1e9,
-            round_trip_s=float(plan.cut.setup.round_trip_ns.max()) / 1e9,
+            packets_s=times.packets_us / 1e6,
+            flow_model_s=times.flow_model_us / 1e6,
+            round_trip_s=times.round_trip_us / 1e6,
             size_share=call.extent.size_share,
             has_dcqcn=model is not None,
         ),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
 
+from fabricdesign.model import Floats
 from fabricdesign.output.json_text import Json
 from fabricdesign.simulate.packets.result import WorkloadExtent
 
@@ -15,6 +16,26 @@ class Transport(StrEnum):
     INFINIBAND = "infiniband"
     HASHED = "hashed-roce"
     SPRAYED = "sprayed-roce"
+
+
+TITLES = {Transport.INFINIBAND: "InfiniBand", Transport.HASHED: "Hashed RoCE", Transport.SPRAYED: "Sprayed RoCE"}
+
+
+class Outcome(StrEnum):
+    FASTER = "faster"
+    SLOWER = "slower"
+    TIE = "tie"
+    UNCLEAR = "unclear"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StepBounds:
+    """The steps under one NIC model, by trial, kind of job, and low or high end of a short run's scaling."""
+
+    shortest_s: Floats
+    """With the simulator's error taken off."""
+    longest_s: Floats
+    """With it added."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +64,7 @@ class PacketCheck:
     last_us: float
     """When the last pair finished, or else the run did."""
     packets_us: float
-    """When a job's last pair did, as a mean over jobs."""
+    """When a job's last pair did, as a mean over jobs, weighted by their GPUs."""
     flow_model_us: float
     """The same in the flow model, for the same messages on the same paths."""
     round_trip_us: float
@@ -62,14 +83,16 @@ class PacketCheck:
 
 @dataclass(frozen=True, kw_only=True)
 class Timing:
-    """How the workload's own jobs do on one design. Ranges are over NIC models and ways to scale a short run."""
+    """How the jobs do on one design. Ranges are over NIC models and ways to scale a short run."""
 
     step_s: Range
-    """The mean step."""
+    """The mean step. Over unlike jobs it is the geometric mean, weighted by their GPUs."""
     plausible_step_s: Range
-    """The same, widened by the scatter among trials and the simulator's error. Two that overlap are a tie."""
+    """The same, widened by the scatter among trials and the simulator's error."""
     flow_model_step_s: float
     """The mean step in the flow model alone, as `simulate` gives it."""
+    flow_model_job_steps_s: tuple[float, ...]
+    """The same for each entry of `jobs`."""
     worst_step_s: Range
     """The step of the slowest job in any trial."""
     worst_call_s: Range | None
@@ -82,6 +105,8 @@ class Timing:
     """The share of the flow model's time on the network to which packets were applied."""
     packets: tuple[PacketCheck, ...]
     """The runs of packets."""
+    bounds: Annotated[dict[str, StepBounds], Json.HIDDEN]
+    """What verdicts are drawn from, by the name of the NIC model."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,8 +175,24 @@ class TransportResult:
     """Why the jobs can't run on it."""
     intact: Timing | None = None
     """How they do."""
+    spine_share: float | None = None
+    """The share of the exchange's bytes on the network that cross a spine, in the first trial."""
+    more_queue_pairs_step_s: float | None = None
+    """The flow model's step with 16 queue pairs; null unless flows are hashed, and there are fewer."""
+    packed_step_s: float | None = None
+    """The flow model's step with packed placement; null unless the jobs are scattered."""
     after_failure: AfterFailure | None = None
-    """The same after the failure; null where there is no spine to fail."""
+    """How the jobs do after the failure; null where there is no spine to fail."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """How the first of two designs does against the second."""
+
+    outcome: Outcome
+    """What all NIC models say, or `unclear` where they differ."""
+    by_nic_model: dict[str, Outcome]
+    """What each says. One is `unclear` where its run was too short to tell."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,35 +200,43 @@ class Difference:
     """Two transports side by side."""
 
     first: Transport
-    """The faster, or in a tie the cheaper."""
+    """The faster, or else the cheaper."""
     second: Transport
     """The other."""
-    tie: bool
-    """Whether the models can't tell their steps apart."""
-    tie_after_failure: bool | None
+    intact: Comparison
+    """Their steps."""
+    after_failure: Comparison | None
     """The same after the failure; null where one of them has no step then."""
-    faster_after_failure: Transport | None
-    """The faster then; null in a tie."""
     extra_cost: float
     """What the first costs more than the second; negative where it is cheaper."""
     gpu_hours_per_month: Range | None
-    """The GPU-hours that the first saves the workload's own jobs; null in a tie."""
+    """The GPU-hours that the first saves all jobs, with scatter and error; null unless it is faster."""
     value_per_month: Range | None
     """What they are worth."""
+    closed_by_queue_pairs: float | None
+    """The share of the flow model's gap that 16 queue pairs close; null where not tried, or there is no gap."""
+    closed_by_packing: float | None
+    """The same for packed placement on both."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LikeJobs:
+    count: int
+    """How many of them run."""
+    gpus: int
+    """The GPUs of each."""
+    compute_s: float
+    """The time that a GPU computes in a step."""
+    overlap_percent: float
+    """How much of the communication may run meanwhile."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TransportsResult:
     name: str
     """The intent's name."""
-    jobs: int
-    """The workload's own jobs, whose times these are. Its `other_jobs` run beside them."""
-    job_gpus: int
-    """The GPUs of each."""
-    compute_s: float
-    """The time that a GPU computes in a step."""
-    overlap_percent: float
-    """How much of the communication may run meanwhile, as the workload states it."""
+    jobs: tuple[LikeJobs, ...]
+    """The workload's own jobs, and then each of its `other_jobs`."""
     exchange: str | None
     """The exchange that ran as packets; null where none crosses the network."""
     seed: int
@@ -204,6 +253,8 @@ class TransportsResult:
     """The columns."""
     differences: Annotated[tuple[Difference, ...], Json.ROUNDED]
     """Each two that pass their review and can run the jobs."""
+    workload_notes: tuple[str, ...]
+    """What `simulate` notes of the workload, and why a design has another NIC than the intent."""
     notes: tuple[str, ...]
     """What the figures leave out."""
 

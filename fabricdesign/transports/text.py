@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import shlex
 from collections.abc import Callable, Iterator
 
@@ -10,22 +9,21 @@ from rich.text import Text
 
 from fabricdesign.output.terminal import Printer
 from fabricdesign.simulate.packets.text import call_text, time_text
+from fabricdesign.transports.column import MORE_QUEUE_PAIRS
+from fabricdesign.transports.figures import figure_text, range_text
 from fabricdesign.transports.result import (
+    TITLES,
     AfterFailure,
-    Difference,
     Hardware,
     PacketCheck,
-    Range,
     Timing,
-    Transport,
     TransportResult,
     TransportsResult,
 )
-from fabricdesign.transports.timing import NETWORK_TIME_ERROR
+from fabricdesign.transports.verdicts import verdicts
 from fabricdesign.units import counted
-from fabricdesign.units.totals import amount_text, kw_text, rounded_estimate, total_text
+from fabricdesign.units.totals import kw_text, total_text
 
-_TITLES = {Transport.INFINIBAND: "InfiniBand", Transport.HASHED: "Hashed RoCE", Transport.SPRAYED: "Sprayed RoCE"}
 _BALANCING = {"ecmp": "ECMP", "weighted": "weighted ECMP", "spray": "by packet", "destination": "by destination"}
 _NOTHING = "-"
 Row = list[str]
@@ -33,13 +31,17 @@ Row = list[str]
 
 def print_transports(result: TransportsResult) -> None:
     printer = Printer()
-    jobs = f"{counted(result.jobs, 'job')} of {result.job_gpus:,} GPUs"
-    printer.line(f"{result.name}  {jobs}, with {_figure(result.compute_s)} s of compute a step: a simulation\n", "bold")
+    jobs = "; ".join(
+        f"{counted(each.count, 'job')} of {each.gpus:,} GPUs, with {figure_text(each.compute_s)} s of compute a step"
+        for each in result.jobs
+    )
+    printer.line(f"{result.name}  {jobs}: a simulation\n", "bold")
     rows: list[list[str | Text]] = [[Text(label, "bold"), *cells] for label, *cells in _table(result)]
-    printer.rows(rows, header=("", *(_TITLES[column.transport] for column in result.transports)))
+    printer.rows(rows, header=("", *(TITLES[column.transport] for column in result.transports)))
 
     printer.line("\nWhat the models can tell", "bold")
-    printer.rows([sentence] for sentence in _verdicts(result))
+    printer.rows([sentence] for sentence in verdicts(result))
+    printer.rows([f"Note: {note}."] for note in result.workload_notes)
     if any(column.intact and column.intact.packets for column in result.transports):
         _print_packets(printer, result)
     printer.line("\nNot modeled, or assumed", "bold")
@@ -48,18 +50,8 @@ def print_transports(result: TransportsResult) -> None:
     printer.labeled(_check_rows(result))
 
 
-def _figure(value: float) -> str:
-    """Write a number with three significant figures, and no exponent."""
-    decimals = max(0, 2 - math.floor(math.log10(value))) if value else 0
-    return f"{value:,.{decimals}f}"
-
-
-def _range_text(values: Range, write: Callable[[float], str] = _figure) -> str:
-    return " to ".join(dict.fromkeys((write(values.low), write(values.high))))
-
-
 def _milliseconds(time_s: float) -> str:
-    return _figure(1000 * time_s)
+    return figure_text(1000 * time_s)
 
 
 def _table(result: TransportsResult) -> Iterator[Row]:
@@ -79,14 +71,27 @@ def _table(result: TransportsResult) -> Iterator[Row]:
     if any(column.hardware.unpriced_lines for column in columns if column.hardware):
         yield hardware_row("  lines with no price", lambda each: str(each.unpriced_lines))
     yield hardware_row("Power", lambda each: f"about {kw_text(each.power_w / 1000)}")
-    yield from _timing_rows([column.intact for column in columns], result.exchange)
+    if result.exchange:
+        shares = (_NOTHING if column.spine_share is None else f"{column.spine_share:.0%}" for column in columns)
+        yield [f"{result.exchange.capitalize()} over spines", *shares]
+    intact = [column.intact for column in columns]
+    yield from _step_rows(intact, result)
+    for label, steps_s in (
+        (f"    {MORE_QUEUE_PAIRS} queue pairs", [column.more_queue_pairs_step_s for column in columns]),
+        ("    packed placement", [column.packed_step_s for column in columns]),
+    ):
+        if any(steps_s):
+            yield [label, *(f"{figure_text(step_s)} s" if step_s else _NOTHING for step_s in steps_s)]
+    yield from _tail_rows(intact, result.exchange)
 
     failures = [column.after_failure for column in columns]
     if any(failures):
         yield [""]
         yield ["Without", *(", ".join(failure.parts) if failure else "no spine" for failure in failures)]
         yield ["Uplinks lost", *(_lost_text(failure) if failure else _NOTHING for failure in failures)]
-        yield from _timing_rows([failure.timing if failure else None for failure in failures], result.exchange)
+        damaged = [failure.timing if failure else None for failure in failures]
+        yield from _step_rows(damaged, result)
+        yield from _tail_rows(damaged, result.exchange)
 
 
 def _switches_text(hardware: Hardware) -> str:
@@ -103,108 +108,52 @@ def _lost_text(failure: AfterFailure) -> str:
     return f"{failure.uplink_share:.1%}; worst leaf {failure.worst_leaf_share:.1%}"
 
 
-def _timing_rows(timings: list[Timing | None], exchange: str | None) -> Iterator[Row]:
-    def row(label: str, cell: Callable[[Timing], str]) -> Row:
-        return [label, *(cell(timing) if timing else _NOTHING for timing in timings)]
+def _timing_row(label: str, timings: list[Timing | None], cell: Callable[[Timing], str]) -> Row:
+    return [label, *(cell(timing) if timing else _NOTHING for timing in timings)]
 
-    yield row("Step", lambda timing: f"{_range_text(timing.step_s)} s")
-    yield row("  with scatter, error", lambda timing: f"{_range_text(timing.plausible_step_s)} s")
-    yield row("  flow model alone", lambda timing: f"{_figure(timing.flow_model_step_s)} s")
-    yield row("Tail: worst job's step", lambda timing: f"{_range_text(timing.worst_step_s)} s")
+
+def _step_rows(timings: list[Timing | None], result: TransportsResult) -> Iterator[Row]:
+    label = "Step" if len(result.jobs) == 1 else "Step, mean by GPUs"
+    yield _timing_row(label, timings, lambda timing: f"{range_text(timing.step_s)} s")
+    yield _timing_row("  with scatter, error", timings, lambda timing: f"{range_text(timing.plausible_step_s)} s")
+    yield _timing_row("  flow model alone", timings, _flow_model_text)
+
+
+def _flow_model_text(timing: Timing) -> str:
+    text = f"{figure_text(timing.flow_model_step_s)} s"
+    if len(timing.flow_model_job_steps_s) > 1:
+        text += f" (jobs: {', '.join(map(figure_text, timing.flow_model_job_steps_s))})"
+    return text
+
+
+def _tail_rows(timings: list[Timing | None], exchange: str | None) -> Iterator[Row]:
+    yield _timing_row("Tail: worst job's step", timings, lambda timing: f"{range_text(timing.worst_step_s)} s")
     if exchange:
-        yield row(f"Tail: one {exchange} call", _call_text)
+        yield _timing_row(f"Tail: one {exchange} call", timings, _call_text)
 
 
 def _call_text(timing: Timing) -> str:
     if not timing.worst_call_s or not timing.line_rate_call_s:
         return _NOTHING
-    return f"{_range_text(timing.worst_call_s, _milliseconds)} ms (ideal {_milliseconds(timing.line_rate_call_s)})"
-
-
-def _verdicts(result: TransportsResult) -> Iterator[str]:
-    for column in result.transports:
-        title = _TITLES[column.transport]
-        if column.impossible:
-            yield f"{title} can't be built: {column.impossible}."
-        elif not column.passed:
-            yield f"{title} fails its review, so it is not ranked."
-        if column.blocked:
-            yield f"{title} can't run the jobs: {column.blocked}."
-        elif column.after_failure and column.after_failure.blocked:
-            yield f"{title} can't run the jobs after the failure: {column.after_failure.blocked}."
-    for difference in sorted(result.differences, key=lambda difference: difference.tie):
-        yield _difference_text(difference, result)
-    if not all(difference.tie for difference in result.differences):
-        source = "our estimate" if result.gpu_hour_price_estimated else "your price"
-        yield f"A GPU-hour counts as {result.gpu_hour_price:g} {result.currency}, {source}."
-    if result.differences:
-        error = f"{NETWORK_TIME_ERROR:.0%} of their time on the network"
-        yield f"Steps tie if they overlap with the scatter among trials, and an error of {error}."
-
-
-def _difference_text(difference: Difference, result: TransportsResult) -> str:
-    first = _TITLES[difference.first]
-    second = _TITLES[difference.second]
-    price = _price_text(difference, result)
-    after = _after_failure_text(difference, result)
-    if not difference.gpu_hours_per_month or not difference.value_per_month:
-        return f"{first} and {second} TIE{after}. {first} {price}."
-    hours = _range_text(difference.gpu_hours_per_month, lambda hours: f"{_rough(hours):,}")
-    value = _range_text(difference.value_per_month, lambda value: amount_text(_rough(value), result.currency))
-    return f"{first} is FASTER than {second}{after}. It saves {hours} GPU-hours a month ({value}), and {price}."
-
-
-def _price_text(difference: Difference, result: TransportsResult) -> str:
-    pair = (difference.first, difference.second)
-    both = [column.hardware for column in result.transports if column.transport in pair and column.hardware]
-    text = "costs the same"
-    if round(difference.extra_cost):
-        estimated = any(hardware.estimated_prices for hardware in both)
-        amount = total_text(abs(difference.extra_cost), result.currency, estimated=estimated)
-        text = f"costs {amount} {'more' if difference.extra_cost > 0 else 'less'}"
-    unpriced = []
-    if both[0].nic != both[1].nic:
-        unpriced.append("NICs")
-    if both[0].systems != both[1].systems:
-        unpriced.append("software")
-    return f"{text}, before their different {' and '.join(unpriced)}" if unpriced else text
-
-
-def _rough(value: float) -> int:
-    return round(rounded_estimate(value, figures=2))
-
-
-def _after_failure_text(difference: Difference, result: TransportsResult) -> str:
-    if difference.tie_after_failure is None:
-        return ""
-    if difference.faster_after_failure == (None if difference.tie else difference.first):
-        return ", also after the failure"
-    if not difference.faster_after_failure:
-        return ", but they tie after the failure"
-    text = f", but after the failure {_TITLES[difference.faster_after_failure]} is faster"
-    pair = (difference.first, difference.second)
-    failures = [column.after_failure for column in result.transports if column.transport in pair]
-    if len({round(failure.uplink_share, 3) for failure in failures if failure}) > 1:
-        return f"{text} (it takes unequal shares of their uplinks)"
-    return text
+    return f"{range_text(timing.worst_call_s, _milliseconds)} ms (ideal {_milliseconds(timing.line_rate_call_s)})"
 
 
 def _print_packets(printer: Printer, result: TransportsResult) -> None:
-    printer.line(f"\nPackets, from seed {result.seed}: when a job's last pair ends, and the step from that", "bold")
+    printer.line(f"\nPackets, from seed {result.seed}: when the mean job ends a call, and the step from that", "bold")
     rows = []
     extents = []
     for column in result.transports:
         if not column.intact or not column.intact.packets:
             continue
-        title = _TITLES[column.transport]
+        title = TITLES[column.transport]
         damaged = column.after_failure.timing if column.after_failure else None
-        for number, run in enumerate(column.intact.packets):
-            control = run.nic_model or ("credits" if column.transport is Transport.INFINIBAND else "PFC alone")
+        for number, (control, run) in enumerate(zip(column.intact.bounds, column.intact.packets, strict=True)):
             after = _run_cells(damaged.packets[number]) if damaged and damaged.packets else [_NOTHING] * 3
             rows.append(["" if number else title, control, *_run_cells(run), *after])
         share = f"applied to {column.intact.checked_share:.0%} of the time on the network"
-        extents.append((title, f"{call_text(column.intact.packets[0].ran)}; {share}"))
-    header = ("", "NIC model", "Packets", "Flow model", "Step", "Failed: packets", "Flow model", "Step")
+        run = column.intact.packets[0]
+        extents.append((title, f"{call_text(run.ran)}; R is {time_text(run.round_trip_us)}; {share}"))
+    header = ("", "NIC model", "Packets (P)", "Flow model (F)", "Step", "Failed: P", "F", "Step")
     printer.rows(rows, header=header)
     printer.line()
     printer.labeled(extents)
@@ -214,7 +163,7 @@ def _run_cells(run: PacketCheck) -> Row:
     remark = ", drops" if run.drops else ""
     if run.pauses and not run.drops:
         remark = ", pauses"
-    return [time_text(run.packets_us) + remark, time_text(run.flow_model_us), f"{_range_text(run.step_s)} s"]
+    return [time_text(run.packets_us) + remark, time_text(run.flow_model_us), f"{range_text(run.step_s)} s"]
 
 
 def _check_rows(result: TransportsResult) -> Iterator[tuple[str, str]]:
@@ -223,7 +172,7 @@ def _check_rows(result: TransportsResult) -> Iterator[tuple[str, str]]:
     for column in built:
         assert column.file
         file = shlex.quote(column.file)
-        yield _TITLES[column.transport], f"{column.file} is your intent{_changes_text(column)}"
+        yield TITLES[column.transport], f"{column.file} is your intent{_changes_text(column)}"
         yield "", f"fabricdesign review {file}"
         yield "", f"fabricdesign simulate {file}{seed}"
         if column.intact and column.intact.packets:
@@ -233,7 +182,11 @@ def _check_rows(result: TransportsResult) -> Iterator[tuple[str, str]]:
     more = ["--nic-model NAME or none for the other rows"]
     if fail:
         more.append(f"{fail} for the failure")
-    yield "Add", f"{', and '.join(more)}. docs/transports.md has the arithmetic."
+    if any(column.more_queue_pairs_step_s for column in built):
+        more.append(f"--queue-pairs {MORE_QUEUE_PAIRS}")
+    if any(column.packed_step_s for column in built):
+        more.append("--placement packed")
+    yield "Add", f"{'; '.join(more)}. docs/transports.md has the arithmetic."
     if not result.written:
         yield "", "-o FOLDER makes `transports` write these intents."
 

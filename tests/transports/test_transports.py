@@ -4,11 +4,13 @@ import importlib.util
 import json
 import shlex
 
+import numpy as np
 import pytest
 from support import intent_file, run
 
 from fabricdesign.explore.space import DesignSpace
-from fabricdesign.transports.result import Range, Transport
+from fabricdesign.transports.differences import compare
+from fabricdesign.transports.result import Range, StepBounds, Transport
 from fabricdesign.transports.scaling import Slowdown
 from fabricdesign.transports.variants import build_variant, intent_changes
 
@@ -53,21 +55,90 @@ def test_the_commands_repeat_a_columns_figures(compared, transport):
     for check in timing["packets"][-1:]:
         packets = as_json("simulate", column["file"], *fail, *shlex.split(check["options"]))["packets"]
         assert packets["completion"]["last_us"] == pytest.approx(check["last_us"])
+        assert packets["call_times"] == pytest.approx({key: check[key] for key in packets["call_times"]})
         assert packets["nic_model"] == check["nic_model"]
 
 
 def test_collisions_tell_hashing_apart_and_headers_do_not_tell_the_others(compared):
     differences = {frozenset((each["first"], each["second"])): each for each in compared["differences"]}
-    assert differences[frozenset(("infiniband", "sprayed-roce"))]["tie"]
+    assert differences[frozenset(("infiniband", "sprayed-roce"))]["intact"]["outcome"] == "tie"
     assert differences[frozenset(("infiniband", "sprayed-roce"))]["gpu_hours_per_month"] is None
     spraying = differences[frozenset(("hashed-roce", "sprayed-roce"))]
-    assert (spraying["first"], spraying["tie"], spraying["extra_cost"]) == ("sprayed-roce", False, 0)
+    assert (spraying["first"], spraying["intact"]["outcome"], spraying["extra_cost"]) == ("sprayed-roce", "faster", 0)
 
     columns = by_transport(compared)
-    saved = 1 - columns["sprayed-roce"]["intact"]["step_s"]["high"] / columns["hashed-roce"]["intact"]["step_s"]["low"]
+    fast_s = columns["sprayed-roce"]["intact"]["plausible_step_s"]["low"]
+    slow_s = columns["hashed-roce"]["intact"]["plausible_step_s"]["high"]
+    saved = 1 - fast_s / slow_s
     # Stops and checkpoints take a few percent of a month.
-    assert 0.95 < spraying["gpu_hours_per_month"]["low"] / (256 * 730 * saved) < 1
+    assert 0.95 < spraying["gpu_hours_per_month"]["high"] / (256 * 730 * saved) < 1
     assert spraying["value_per_month"]["low"] == pytest.approx(2 * spraying["gpu_hours_per_month"]["low"])
+
+
+def test_the_commands_repeat_the_steps_with_more_queue_pairs_and_packed(compared):
+    hashed = by_transport(compared)["hashed-roce"]
+    for key, options in (
+        ("more_queue_pairs_step_s", ("--queue-pairs", "16")),
+        ("packed_step_s", ("--placement", "packed")),
+    ):
+        assert hashed[key] == pytest.approx(as_json("simulate", hashed["file"], *options)["training"]["step"]["time_s"])
+        assert hashed[key] < hashed["intact"]["flow_model_step_s"]
+
+
+def test_unlike_jobs_are_all_judged_whichever_is_typed_first(tmp_path):
+    large = MOE | {"jobs": 1, "data_parallel": 224}
+    small = DENSE | {"tensor_parallel": 1, "data_parallel": 32, "overlap_percent": 0.8}
+    del large["placement"]
+    steps_s = []
+    for first, other in ((large, small), (small, large)):
+        workload = first | {"placement": "scattered", "other_jobs": [other]}
+        result = as_json("transports", intent_file(tmp_path, **SMALL | {"workload": workload}), "--packet-hops", "5")
+        assert [job["gpus"] for job in result["jobs"]] == [first["data_parallel"], other["data_parallel"]]
+        assert "overlap_percent: 0.8 means 0.8%; for 80%, write 80" in result["workload_notes"]
+        winners = {each["second"]: each["intact"]["outcome"] for each in result["differences"]}
+        assert winners["hashed-roce"] == "faster"
+        timing = by_transport(result)["sprayed-roce"]["intact"]
+        first_s, other_s = timing["flow_model_job_steps_s"]
+        share = first["data_parallel"] / 256
+        assert timing["flow_model_step_s"] == pytest.approx(first_s**share * other_s ** (1 - share), rel=1e-3)
+        steps_s.append(timing["flow_model_step_s"])
+    assert steps_s[0] == pytest.approx(steps_s[1], rel=0.02)
+
+
+def test_a_win_that_comes_from_the_shape_is_qualified(tmp_path):
+    # A rail of 64 NICs fits in one Ethernet leaf, and needs two of InfiniBand.
+    keys = {"gpus": 512, "oversubscription": "3:1", "workload": MOE | {"overlap_percent": 0.5}}
+    text = " ".join(run("transports", intent_file(tmp_path, **keys), "--packet-hops", "5").stdout.split())
+    assert "Shape helps Hashed RoCE here: 0% of its" in text
+    assert "of the gap with packed placement" in text
+    assert "Note: overlap_percent: 0.5 means 0.5%" in text
+
+
+def test_another_nic_is_explained(tmp_path):
+    keys = {"gpus": 32, "server": "mi300x-8gpu-generic", "nic": "pollara-400", "workload": DENSE}
+    notes = as_json("transports", intent_file(tmp_path, **keys), "--packet-hops", "1")["workload_notes"]
+    assert any("since pollara-400 is not known to take RoCE packets out of order" in note for note in notes)
+
+
+def bounds(**ends_s):
+    """Make one trial of one kind of job for each model, with an error of 1%."""
+    steps_s = {model: np.array([[np.broadcast_to(ends, 2)]], dtype=float) for model, ends in ends_s.items()}
+    return {model: StepBounds(shortest_s=0.99 * each, longest_s=1.01 * each) for model, each in steps_s.items()}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same_nics", "outcome", "by_model"),
+    [
+        ({"a": 9, "b": 13}, {"a": 12, "b": 16}, True, "faster", {"a": "faster", "b": "faster"}),
+        ({"a": 9, "b": 13}, {"a": 12, "b": 16}, False, "unclear", {"a": "faster", "b": "faster"}),
+        ({"a": 9, "b": 13}, {"a": 9, "b": 13}, True, "tie", {"a": "tie", "b": "tie"}),
+        ({"a": 18.7, "b": 24.9}, {"credits": 18.8}, True, "unclear", {"a": "tie", "b": "slower"}),
+        ({"credits": 10}, {"a": (10, 14)}, True, "unclear", {"a": "unclear"}),
+    ],
+)
+def test_designs_are_compared_within_each_nic_model(first, second, same_nics, outcome, by_model):
+    comparison = compare(bounds(**first), bounds(**second), np.ones(1), same_nics=same_nics)
+    assert (comparison.outcome, comparison.by_nic_model) == (outcome, by_model)
 
 
 def test_a_spine_takes_a_share_of_the_uplinks_that_follows_the_radix(compared):
@@ -153,3 +224,11 @@ def test_without_numba_it_says_what_to_install(tmp_path, monkeypatch):
     result = run("transports", intent_file(tmp_path, **SMALL))
     assert result.exit_code == 2
     assert "fabricdesign[packets]" in result.output
+
+
+def test_waiting_names_the_scale_up_time_that_it_leaves_out(tmp_path):
+    path = intent_file(tmp_path, gpus=64, workload=MOE)
+    step = as_json("simulate", path)["training"]["step"]
+    on_network_s = sum(exchange["network_s"] for exchange in step["exchanges"])
+    left_out_s = on_network_s - step["wait_share"] * step["time_s"]
+    assert f"leaves out {left_out_s:.3g} s that scale-up links" in " ".join(run("simulate", path).stdout.split())

@@ -54,6 +54,18 @@ class WorkloadExtent:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CallTimes:
+    """When a job's last pair ends a workload's call, as a mean over the jobs that ran, weighted by their GPUs."""
+
+    packets_us: float
+    """As packets. A pair that did not finish counts as ending with the run."""
+    flow_model_us: float
+    """In the flow model, for the same messages on the same paths."""
+    round_trip_us: float
+    """The longest round trip of an idle fabric, which the flow model leaves out."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Delivered:
     """Rates as shares of the ideal, which only the GPUs' own links would limit. A pair with no path has 0."""
 
@@ -178,6 +190,8 @@ class PacketResult:
     """What was simulated."""
     workload: WorkloadExtent | None = None
     """What ran of the workload; null for other traffic."""
+    call_times: CallTimes | None = None
+    """Its times beside the flow model's, as `transports` lists them; null for other traffic."""
     flow_control: str
     """`pfc`, or `credits` on InfiniBand."""
     nic_model: str | None

@@ -68,8 +68,10 @@ class PacketStudy:
         result = packet_result(first, tuple(later), bystanders, (*self._balancing_notes(), *packet_notes(first)))
         if not self._workload:
             return result
-        extent = self._workload.call(0).extent
-        return replace(result, workload=extent, notes=(*workload_notes(extent, first), *result.notes))
+        call = self._workload.call(0)
+        notes = (*workload_notes(call.extent, first), *result.notes)
+        times = call.times(first, call.flow_model_ns(plan))
+        return replace(result, workload=call.extent, call_times=times, notes=notes)
 
     def _balancing_notes(self) -> list[str]:
         return load_balancer(self._experiment.design, self._experiment.scenario)[1]

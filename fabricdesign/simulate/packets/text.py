@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from fabricdesign.output.terminal import Printer
 from fabricdesign.simulate.packets.result import (
     Bystanders,
+    CallTimes,
     Completion,
     Delivered,
     PacketResult,
@@ -42,6 +43,8 @@ def packet_rows(result: PacketResult) -> Iterator[tuple[str, str]]:
     yield "Ran", f"{time_text(result.duration_us)} on the {switches} and {ran.links:,} links in reach; {work}"
     if figures.completion:
         yield "Completion", _completion_text(figures.completion)
+    if result.call_times:
+        yield "Mean job", _call_times_text(result.call_times)
     if figures.delivered:
         yield "Throughput", _delivered_text(figures.delivered)
     yield "Queue", _queue_text(result)
@@ -108,6 +111,13 @@ def _completion_text(completion: Completion) -> str:
     if completion.unfinished_pairs:
         text += f"; {counted(completion.unfinished_pairs, 'pair')} did not finish"
     return text
+
+
+def _call_times_text(times: CallTimes) -> str:
+    return (
+        f"ends at {time_text(times.packets_us)} as packets (P), and {time_text(times.flow_model_us)} in the flow model "
+        f"(F), which unlike the ideal leaves out a round trip of {time_text(times.round_trip_us)} (R)"
+    )
 
 
 def _delivered_text(delivered: Delivered) -> str:

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fabricdesign.errors import InputError
-from fabricdesign.model import Bools, Design, Ints
-from fabricdesign.model.columns import take, totals
+from fabricdesign.model import Design, Ints
+from fabricdesign.model.columns import take
 from fabricdesign.model.congestion import DEEPEP_PEER_TOKENS, NCCL_PEER_BYTES, NCCL_RING_BYTES
 from fabricdesign.simulate.exchange_time import network_times_s
 from fabricdesign.simulate.packets.messages import Messages
 from fabricdesign.simulate.packets.options import PacketOptions
 from fabricdesign.simulate.packets.parts import Parts, independent_parts
-from fabricdesign.simulate.packets.result import WorkloadExtent
-from fabricdesign.simulate.packets.trial import PacketPlan
+from fabricdesign.simulate.packets.result import CallTimes, WorkloadExtent
+from fabricdesign.simulate.packets.trial import PacketPlan, PacketTrial
 from fabricdesign.simulate.step_time import trial_exchanges
 from fabricdesign.simulate.training_jobs import ExchangeTraffic, JobBlockedError, TrainingJobs
 from fabricdesign.simulate.training_result import Exchange
 from fabricdesign.simulate.training_traffic import ALL_TO_ALLS, GIGABITS_PER_BYTE
+from fabricdesign.simulate.transformer import TrainingStep
 from fabricdesign.simulation.delivery import Flows, FlowSimulator
 from fabricdesign.simulation.experiment import Experiment
 from fabricdesign.simulation.fair_rates import UNUSED
@@ -42,6 +43,8 @@ class WorkloadCall:
     messages: Messages
     job: Ints
     """The job of each pair."""
+    job_gpus: tuple[int, ...]
+    """The size of each job."""
     extent: WorkloadExtent
 
     def flow_model_ns(self, plan: PacketPlan) -> dict[int, float]:
@@ -57,15 +60,27 @@ class WorkloadCall:
         times_s = network_times_s(self.extent.exchange, flows, gigabits, self.job)
         return {job: time_s * 1e9 for job, time_s in times_s.items()}
 
+    def times(self, trial: PacketTrial, flow_model_ns: Mapping[int, float]) -> CallTimes:
+        """Set a run of this call beside the flow model's times for it."""
+        completion_ns = np.minimum(trial.completion_ns, trial.run.duration_ns)
+        packets_ns = [completion_ns[self.job == job].max() for job in flow_model_ns]
+        gpus = [self.job_gpus[job] for job in flow_model_ns]
+        return CallTimes(
+            packets_us=float(np.average(packets_ns, weights=gpus)) / 1000,
+            flow_model_us=float(np.average(list(flow_model_ns.values()), weights=gpus)) / 1000,
+            round_trip_us=float(trial.plan.cut.setup.round_trip_ns.max()) / 1000,
+        )
 
-def main_exchange(exchanges_by_job: Sequence[Sequence[Exchange]]) -> str | None:
-    """Name the exchange that keeps these jobs longest on the network, if any uses it."""
-    network_s: dict[str, float] = {}
-    for exchanges in exchanges_by_job:
+
+def main_exchange(jobs: Iterable[tuple[TrainingStep, Sequence[Exchange]]]) -> str | None:
+    """Name the exchange in which these jobs spend most GPU-hours on the network, if any uses it."""
+    busy_gpus: dict[str, float] = {}
+    for step, exchanges in jobs:
+        step_s = step.time_s(sum(exchange.time_s for exchange in exchanges))
         for exchange in exchanges:
             if exchange.network_s:
-                network_s[exchange.name] = network_s.get(exchange.name, 0) + exchange.network_s
-    return max(network_s, key=network_s.__getitem__, default=None)
+                busy_gpus[exchange.name] = busy_gpus.get(exchange.name, 0) + step.gpus * exchange.network_s / step_s
+    return max(busy_gpus, key=busy_gpus.__getitem__, default=None)
 
 
 class WorkloadTraffic:
@@ -79,7 +94,11 @@ class WorkloadTraffic:
             if not on_network:
                 message = "keeps all its traffic within scale-up domains, so nothing crosses the network"
                 raise InputError.at(("workload",), message, "give it more GPUs")
-            self.exchange = options.exchange or main_exchange(trial_exchanges(jobs, 0)) or on_network[0]
+            self.exchange = (
+                options.exchange
+                or main_exchange(zip(jobs.steps, trial_exchanges(jobs, 0), strict=True))
+                or on_network[0]
+            )
             if self.exchange not in on_network:
                 message = f"the workload sends no {self.exchange} traffic over the network"
                 raise InputError.at(("--exchange",), message, f"use {' or '.join(on_network)}")
@@ -97,8 +116,7 @@ class WorkloadTraffic:
         traffic = self._traffic(trial)
         payload_bytes = goodput(jobs.design.gpu_network).rdma_mtu
         parts = independent_parts(jobs.simulator, traffic.pairs, traffic.call_bytes, jobs.load_balancer.rail_local)
-        is_first_job = np.isin(traffic.job, jobs.like_jobs[0])
-        chosen = _chosen_parts(parts, is_first_job, self._packet_hops * payload_bytes)
+        chosen = _chosen_parts(parts, self._packet_hops * payload_bytes)
         kept = np.isin(parts.of_pair, chosen)
 
         call_bytes = traffic.call_bytes[kept]
@@ -113,6 +131,7 @@ class WorkloadTraffic:
         return WorkloadCall(
             messages=Messages(pairs=pairs, size_bytes=size_bytes, pair_window_bytes=window_bytes),
             job=traffic.job[kept],
+            job_gpus=tuple(step.gpus for step in jobs.steps),
             extent=WorkloadExtent(
                 exchange=self.exchange,
                 software=software,
@@ -131,8 +150,8 @@ class WorkloadTraffic:
         return next(traffic for traffic in self.jobs.traffic(trial) if traffic.name == self.exchange)
 
     def _software(self, traffic: ExchangeTraffic) -> tuple[str, float]:
-        """Name the library that makes the first job's calls, and give what it keeps in flight for a pair."""
-        expert = self.jobs.steps[min(traffic.demands)].expert
+        """Name the library of the job that sends most, and give what it keeps in flight for a pair."""
+        expert = self.jobs.steps[int(np.bincount(traffic.job, traffic.call_bytes).argmax())].expert
         if traffic.name in ALL_TO_ALLS and expert and expert.experts.token_copies == "per-node":
             token_bytes = expert.dispatch_token_bytes if traffic.name == "dispatch" else expert.combine_token_bytes
             return "DeepEP", DEEPEP_PEER_TOKENS * token_bytes
@@ -154,12 +173,11 @@ class WorkloadExperiment(Experiment):
         return self.workload.pairs(trial_number)
 
 
-def _chosen_parts(parts: Parts, is_first_job: Bools, most_byte_hops: float) -> Ints:
-    """Choose parts: those of the workload's own jobs first, then the busiest, then those with the longest paths."""
+def _chosen_parts(parts: Parts, most_byte_hops: float) -> Ints:
+    """Choose parts: the busiest first, then those with the longest paths."""
     pairs = np.bincount(parts.of_pair)
-    has_first_job = totals(parts.of_pair, is_first_job, len(parts)) > 0
     busiest = (parts.busiest_ns / parts.busiest_ns.max()).round(6)
-    order = np.lexsort((-(parts.byte_hops / pairs).round(), -busiest, ~has_first_job))
+    order = np.lexsort((-(parts.byte_hops / pairs).round(), -busiest))
     affordable = int((np.cumsum(parts.byte_hops[order]) <= most_byte_hops).sum())
     needed = int(np.searchsorted(np.cumsum(pairs[order]), _LEAST_SAMPLE_PAIRS)) + 1
     return order[: max(affordable, needed)]
