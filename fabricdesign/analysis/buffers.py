@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.catalog import Switch
+from fabricdesign.compiler.lossless.headroom import STOCK_CABLE_M, port_headroom
 from fabricdesign.model import SERVER, Bools, Floats, Ints, Network
-from fabricdesign.model.columns import ColumnTable, greatest, totals
+from fabricdesign.model.columns import ColumnTable, distinct_rows, greatest, totals
+from fabricdesign.nos import switch_nos
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,6 +35,39 @@ class Buffers(ColumnTable):
     ecn_max_bytes: Ints
     alpha: Floats
     """A port pauses once it holds this many times what the pool has free."""
+
+    def by_headroom_share(self) -> Ints:
+        """Order the rows from the switch whose headroom is the greatest share of its buffer."""
+        return np.argsort(-self.headroom_bytes / self.buffer_bytes, kind="stable")
+
+
+class ReservedHeadroom(NamedTuple):
+    """The headroom that each link end has once its config is loaded, with all `a` ends first."""
+
+    xoff_bytes: Ints
+    size_bytes: Ints
+
+
+def reserved_headroom(network: Network) -> ReservedHeadroom:
+    """Give each port its planned headroom, or that of the stock cable where its OS's configs set none."""
+    assert network.lossless
+    assert network.routing
+    fabric = network.fabric
+    xoff_bytes = network.lossless.headroom.xoff_bytes.T.flatten()
+    size_bytes = network.lossless.headroom.size_bytes.T.flatten()
+    for first in distinct_rows(fabric.model_number)[0].tolist():
+        device = fabric.devices[first]
+        model = device.model
+        if not isinstance(model, Switch) or not switch_nos(model, device.nos).headroom_ignores_cable_length:
+            continue
+        ends = np.flatnonzero(fabric.model_number[fabric.end_device] == fabric.model_number[first])
+        ports = fabric.end_port[ends]
+        mtu = np.concatenate([network.routing.links.a_mtu, network.routing.links.b_mtu])[ends]
+        examples, kind = distinct_rows(fabric.port_mode[ports], mtu)
+        stock = [port_headroom(model, fabric.ports[ports[end]].mode, STOCK_CABLE_M, int(mtu[end])) for end in examples]
+        xoff_bytes[ends] = np.array([headroom.xoff_bytes for headroom in stock], np.int64)[kind]
+        size_bytes[ends] = np.array([headroom.size_bytes for headroom in stock], np.int64)[kind]
+    return ReservedHeadroom(xoff_bytes=xoff_bytes, size_bytes=size_bytes)
 
 
 def pause_threshold_bytes(pool_bytes: Floats, alpha: Floats, groups: Floats) -> Floats:
@@ -66,7 +102,8 @@ def buffers(network: Network) -> Buffers:
     alpha = np.array([profile.alpha for profile in profiles], float)
     ecn_max_bytes = np.array([max(marking.max_bytes for marking in policy.markings) for policy in policies], float)
 
-    headroom_bytes = totals(fabric.end_device, lossless.headroom.size_bytes.T.ravel(), device_count)[switches]
+    reserved = reserved_headroom(network)
+    headroom_bytes = totals(fabric.end_device, reserved.size_bytes, device_count)[switches]
     # Headroom that has a partition to itself takes nothing more from the shared buffer.
     shared_headroom_bytes = np.where(partition_share, 0, headroom_bytes)
     free_bytes = buffer_bytes - shared_headroom_bytes - port_count[switches] * port_reserve_bytes
@@ -77,7 +114,7 @@ def buffers(network: Network) -> Buffers:
         computed=np.array([bool(model.spectrum_generation) for model in models], bool),
         buffer_bytes=buffer_bytes.astype(np.int64),
         headroom_bytes=headroom_bytes,
-        xoff_bytes=totals(fabric.end_device, lossless.headroom.xoff_bytes.T.ravel(), device_count)[switches],
+        xoff_bytes=totals(fabric.end_device, reserved.xoff_bytes, device_count)[switches],
         partition_bytes=(buffer_bytes * partition_share).astype(np.int64),
         longest_m=greatest(fabric.end_device, np.tile(network.cables.length_m, 2), device_count)[switches],
         pool_bytes=pool_bytes.astype(np.int64),

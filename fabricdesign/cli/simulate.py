@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fabricdesign.cli.exit_status import exit_status
+from fabricdesign.cli.exit_status import FINDINGS, exit_status
 from fabricdesign.cli.options import DesignPath, FailOption, Format, FormatOption, print_json
 from fabricdesign.cli.packet_options import (
     DurationOption,
@@ -146,3 +146,5 @@ def simulate(
             print_json(result)
         else:
             text.print_simulation(result)
+        if result.packets and result.packets.has_drops:
+            raise typer.Exit(FINDINGS)

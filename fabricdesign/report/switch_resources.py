@@ -13,6 +13,7 @@ from fabricdesign.analysis.incast import IncastOutcome, Pauses
 from fabricdesign.catalog import Switch
 from fabricdesign.checks import Review
 from fabricdesign.model import LEAF, ROLES, SERVER, Device, Marking
+from fabricdesign.model.congestion import NCCL_PEER_BYTES
 from fabricdesign.units import counted
 
 
@@ -111,11 +112,11 @@ def buffers_by_tier(review: Review) -> tuple[TierBuffers, ...]:
     if lossless is None or buffers is None:
         return ()
     tier_of_row = fabric.tier[buffers.device]
+    rows = buffers.by_headroom_share()
     incasts = review.context.incasts
     tiers = []
     for tier in np.unique(tier_of_row):
-        rows = np.flatnonzero(tier_of_row == tier)
-        row = int(rows[np.argmax(buffers.headroom_bytes[rows] / buffers.buffer_bytes[rows])])
+        row = int(rows[tier_of_row[rows] == tier][0])
         switch = fabric.names[buffers.device[row]]
         outcomes = incasts.compared(row)
         peaks_bytes = [outcome.peak_bytes for outcome in outcomes]
@@ -176,7 +177,8 @@ def incast_text(tiers: Sequence[TierBuffers]) -> str:
     if len(leaf.incasts) > 1:
         parts.append(_nic_models_text(leaf))
     if leaf.within_nccl_limit:
-        parts.append(f"within NCCL's estimated limit, {outcome_text(leaf.within_nccl_limit)}")
+        limit = f"{NCCL_PEER_BYTES // 2**20} MiB a sender"
+        parts.append(f"within NCCL's estimated {limit}, {outcome_text(leaf.within_nccl_limit)}")
     return "; ".join(parts)
 
 

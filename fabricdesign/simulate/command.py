@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fabricdesign import compiler
 from fabricdesign.analysis import with_failures
+from fabricdesign.checks.stored import edited_configs
 from fabricdesign.errors import InputError
 from fabricdesign.model import Design
 from fabricdesign.report.throughput import Throughput
@@ -21,6 +22,7 @@ from fabricdesign.simulate.training import training_estimate
 from fabricdesign.simulation.experiment import Experiment, Simulation
 from fabricdesign.simulation.goodput import Collective
 from fabricdesign.simulation.gpus import Gpus
+from fabricdesign.simulation.incast_hosts import IncastHosts
 from fabricdesign.simulation.packets.engine import require_numba
 from fabricdesign.simulation.scenario import Scenario
 
@@ -43,19 +45,23 @@ def simulate(
     intact = compiler.load(intent)
     announce("simulating")
     design = with_failures(intact, fail)
-    experiment = _experiment(design, scenario, packets)
+    hosts = IncastHosts.of(intact, design) if scenario.traffic == "incast" else None
+    experiment = _experiment(design, scenario, packets, hosts)
     if packets and isinstance(experiment, WorkloadExperiment):
         # A failure must not change which exchange is compared.
         packets = replace(packets, exchange=experiment.workload.exchange)
     packet_result = PacketStudy(experiment, packets, announce).run() if packets else None
     drawn = None if fail_random is None else random_failures(experiment, fail_random, draws)
-    impact = failure_impact(_experiment(intact, scenario, packets), experiment) if design.failed else None
+    impact = failure_impact(_experiment(intact, scenario, packets, hosts), experiment) if design.failed else None
     simulation = experiment.run()
     training = None
     if design.intent.workload and not packets:
         training = training_estimate(design, scenario, experiment.simulator)
     line_gbps = int(experiment.simulator.gpus.line_gbps.min())
-    notes = [*simulation.notes, *_line_rate_notes(experiment.simulator.gpus)]
+    bundle_notes = [f"{edit.subject}: {edit.message}; {edit.fix}" for edit in edited_configs(intact)]
+    if packet_result:
+        packet_result = replace(packet_result, notes=(*bundle_notes, *packet_result.notes))
+    notes = [*bundle_notes, *simulation.notes, *_line_rate_notes(experiment.simulator.gpus)]
     if packets is None:
         notes += flow_model_notes(design, simulation)
     return SimulateResult(
@@ -85,9 +91,11 @@ def simulate(
     )
 
 
-def _experiment(design: Design, scenario: Scenario, packets: PacketOptions | None) -> Experiment:
+def _experiment(
+    design: Design, scenario: Scenario, packets: PacketOptions | None, hosts: IncastHosts | None
+) -> Experiment:
     if scenario.traffic != "workload":
-        return Experiment(design, scenario)
+        return Experiment(design, scenario, incast_hosts=hosts)
     if packets is None:
         fix = "add --packets; without it, `simulate` times the workload whatever the traffic"
         raise InputError.at(("--traffic",), "workload is for a run of packets", fix)

@@ -66,7 +66,7 @@ def random_failures(experiment: Experiment, count_and_kind: str, draws: int | No
         failing = random.choice(parts.count, count, replace=False).tolist()
         damaged = design.without(parts.rows(*failing))
         scenario = replace(experiment.scenario, seed=int(random.integers(2**32)))
-        trial = next(Experiment(damaged, scenario).trials())
+        trial = next(Experiment(damaged, scenario, incast_hosts=experiment.incast_hosts).trials())
         means.append(trial.mean)
         slowest_flows.append(trial.slowest)
         affected.append(servers_short_of_a_link(damaged.fabric))

@@ -9,8 +9,6 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from fabricdesign.analysis.buffers import buffers
 from fabricdesign.analysis.hardware import nics_in
 from fabricdesign.analysis.incast import Incasts
@@ -77,7 +75,8 @@ def _incast_note(design: Design, simulation: Simulation) -> str:
         load_balancing=simulation.load_balancer.mode,
     )
     budget = buffers(network)
-    leaves = np.flatnonzero(network.fabric.tier[budget.device] == LEAF)
+    rows = budget.by_headroom_share()
+    leaves = rows[network.fabric.tier[budget.device[rows]] == LEAF]
     if not len(leaves):
         return f"{shown}: packets would queue and may pause; {bystanders}"
     outcome = Incasts(network, budget, traffic).outcome(int(leaves[0]))

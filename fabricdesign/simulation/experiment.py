@@ -20,6 +20,7 @@ from fabricdesign.simulation.all_to_all import AllToAll
 from fabricdesign.simulation.delivery import FlowSimulator, LoadBalancer, Trial
 from fabricdesign.simulation.goodput import Collective, Goodput, bus_factor, goodput
 from fabricdesign.simulation.gpus import jobs
+from fabricdesign.simulation.incast_hosts import IncastHosts
 from fabricdesign.simulation.matrix import read_matrix
 from fabricdesign.simulation.scenario import FLOWS_IN_ALL_TRIALS, MOST_FLOWS, MOST_TRIALS, Scenario, load_balancer
 
@@ -97,12 +98,24 @@ class _Rates(NamedTuple):
 
 
 class Experiment:
-    """A scenario on a design. The same seed places the same traffic, whatever has failed and however it is balanced."""
+    """A scenario on a design. The same seed places the same traffic, whatever has failed and however it is balanced.
 
-    def __init__(self, design: Design, scenario: Scenario, simulator: FlowSimulator | None = None) -> None:
+    An incast avoids GPUs that are cut off, so experiments that are to be compared must share their `incast_hosts`.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        scenario: Scenario,
+        simulator: FlowSimulator | None = None,
+        incast_hosts: IncastHosts | None = None,
+    ) -> None:
         self.design = design
         self.scenario = scenario
         self.simulator = simulator or FlowSimulator.of(design)
+        if incast_hosts is None and scenario.traffic == "incast":
+            incast_hosts = IncastHosts.of(design, design)
+        self.incast_hosts = incast_hosts
         self.load_balancer, self.notes = load_balancer(design, scenario)
         self.jobs = self._place_jobs(self.random(0, _TRAFFIC_STREAM))
         all_pairs = sum(len(job) ** 2 for job in self.jobs)
@@ -255,7 +268,11 @@ class Experiment:
                 return traffic.all_to_all(job)
             case "incast":
                 senders = self.scenario.senders or self.design.intent.lossless.incast
-                return traffic.incast(gpus, job, senders, random)
+                hosts = self.incast_hosts
+                assert hosts
+                receiver = hosts.receiver(job)
+                can_send = hosts.can_send(receiver, self.load_balancer.rail_local)
+                return traffic.incast(hosts.gpus, job, receiver, can_send, senders, random)
         raise ValueError(f"there is no traffic pattern named {self.scenario.traffic}")
 
     def _hottest_links(self, trial: Trial) -> tuple[HotLink, ...]:

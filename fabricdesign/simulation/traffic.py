@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabricdesign.model import Floats, Ints
+from fabricdesign.model import Bools, Floats, Ints
 from fabricdesign.model.columns import ColumnTable, distinct_rows, least, ordinals, take
 from fabricdesign.simulation.gpus import Gpus
 
@@ -67,13 +67,15 @@ def all_to_all(job: Ints) -> Pairs:
     return Pairs(np.repeat(job, len(job)), np.tile(job, len(job)))
 
 
-def incast(gpus: Gpus, job: Ints, senders: int, random: np.random.Generator) -> Pairs:
-    """Have so many GPUs of other scale-up domains send to the first rank, or all of them if there are too few.
+def incast(gpus: Gpus, job: Ints, receiver: int, can_send: Bools, senders: int, random: np.random.Generator) -> Pairs:
+    """Have so many GPUs of other scale-up domains send to the receiver, or all of them if there are too few.
 
     Those on other leaves are taken first, since their traffic also crosses the spines.
     """
-    receiver = job[0]
     candidates = random.permutation(job[gpus.domain[job] != gpus.domain[receiver]])
+    # Where none can send, the pairs stay, to be reported as stranded.
+    if can_send[candidates].any():
+        candidates = candidates[can_send[candidates]]
     shares_leaf = (gpus.leaf[candidates] == gpus.leaf[receiver]).all(axis=1)
     chosen = candidates[np.argsort(shares_leaf, kind="stable")][:senders]
     return Pairs(chosen, np.full(len(chosen), receiver))

@@ -24,7 +24,7 @@ def test_the_default_design_says_that_it_pauses_and_passes_strictly(tmp_path):
     text = " ".join(run("review", intent, "--strict").stdout.split())
     assert "PASS: no findings" in text
     assert "MB and pauses" in text
-    assert "4 NIC models, of which 3 pause; within NCCL's estimated limit, 33 MB with no pause" in text
+    assert "4 NIC models, of which 3 pause; within NCCL's estimated 2 MiB a sender, 33 MB with no pause" in text
     leaf = json.loads(run("review", intent, "--format", "json").stdout)["lossless"][0]
     assert leaf["pauses"] == "yes"
     assert leaf["incast_range_bytes"][0] < leaf["pause_bytes"] < leaf["incast_bytes"] == leaf["incast_range_bytes"][1]

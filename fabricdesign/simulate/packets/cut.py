@@ -60,7 +60,7 @@ def cut_design(
     routes = simulator.routes
     routed = simulator.routed(pairs, balancer.rail_local)
     if not len(routed.pair):
-        raise InputError.at((), "no pair of GPUs has a path, so there are no packets to run", "fail fewer parts")
+        raise _no_path_error(simulator, pairs)
     refuse_too_many_flows(len(routed.pair) * balancer.queue_pairs)
     pair = np.repeat(routed.pair, balancer.queue_pairs)
     first_link = np.repeat(routed.first_link, balancer.queue_pairs)
@@ -104,6 +104,15 @@ def cut_design(
         reorders=nics.reorders,
     )
     return DesignCut(setup=setup, hop=hops, device=devices, pair=pair)
+
+
+def _no_path_error(simulator: FlowSimulator, pairs: Pairs) -> InputError:
+    gpus = simulator.gpus
+    source, destination = (
+        f"GPU {gpu} in {simulator.fabric.names[gpus.server[gpu]]}" for gpu in (pairs.source[0], pairs.destination[0])
+    )
+    message = f"no pair of GPUs has a path, so there are no packets to run: {destination} is cut off from {source}"
+    return InputError.at((), message, "fail other parts, or choose the pairs with --traffic FILE")
 
 
 def _packed(hops_by_step: Ints) -> Ints:

@@ -7,8 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from fabricdesign.catalog import Switch
+from fabricdesign.checks.lossless import buffer_headroom
+from fabricdesign.checks.rule import RuleContext
 from fabricdesign.compiler.lossless.headroom import STOCK_CABLE_M
 from fabricdesign.enums import LoadBalancing
+from fabricdesign.model import Design, Severity
 from fabricdesign.nos import switch_nos
 from fabricdesign.simulate.packets.cut import FLOWLET_GAP_NS
 from fabricdesign.simulate.packets.ports import usual_pool_bytes
@@ -35,6 +38,18 @@ def packet_notes(trial: PacketTrial) -> Iterator[str]:
     if run.flows.timeouts.any():
         timeout_ms = run.setup.timeout_ns / 1e6
         yield f"lost packets were sent again after {timeout_ms:g} ms; with NCCL's default timeout, that is seconds"
+
+
+def untested_headroom_notes(design: Design) -> Iterator[str]:
+    """Yield what the review finds of the headroom, for a run that dropped nothing."""
+    if not design.gpu_network.lossless:
+        return
+    for violation in buffer_headroom.check(RuleContext(design, design.gpu_network)):
+        if violation.severity == Severity.WARNING:
+            reason = "its packets are all full, and small ones need more headroom"
+        else:
+            reason = "that takes many long links paused at once, as in an incast of more --senders under PFC alone"
+        yield f"this traffic did not test the review's buffer-headroom finding ({violation.message}): {reason}"
 
 
 def routing_notes(plan: PacketPlan) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from fabricdesign.analysis.hardware import nics_in
 from fabricdesign.catalog.nic_models import NicModel, builtin_nic_models
@@ -13,6 +14,7 @@ from fabricdesign.model import Design
 from fabricdesign.model.congestion import stated_nic_model
 
 PFC_ALONE = "none"
+WindowSource = Literal["option", "intent", "traffic"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +45,7 @@ class NicBehavior:
     """None is PFC alone, or on InfiniBand credits alone."""
     window_bytes: float
     """The most that a queue pair keeps in flight, which is infinite for no limit."""
+    window_source: WindowSource
     reorders: bool
 
 
@@ -57,8 +60,15 @@ def nic_behavior(design: Design, options: PacketOptions, mode: LoadBalancing, us
     return NicBehavior(
         model=_nic_model(design, options.nic_model),
         window_bytes=math.inf if isinstance(window, str) else window,
+        window_source=_window_source(design, options),
         reorders=reorders,
     )
+
+
+def _window_source(design: Design, options: PacketOptions) -> WindowSource:
+    if options.window:
+        return "option"
+    return "intent" if design.intent.lossless.window else "traffic"
 
 
 def _is_infiniband(design: Design) -> bool:

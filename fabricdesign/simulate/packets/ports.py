@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from fabricdesign.analysis.buffers import buffers
+from fabricdesign.analysis.buffers import buffers, reserved_headroom
 from fabricdesign.analysis.credits import credit_window_bytes
 from fabricdesign.analysis.latency import link_delays_ns
 from fabricdesign.catalog import Server, Switch
-from fabricdesign.compiler.lossless.headroom import STOCK_CABLE_M, in_flight_bytes, xoff_bytes
+from fabricdesign.compiler.lossless.headroom import in_flight_bytes
 from fabricdesign.model import SERVER, Floats, Ints, Network
 from fabricdesign.model.columns import distinct_rows, totals
 from fabricdesign.model.media import CABLE_NS_PER_M
-from fabricdesign.nos import switch_nos
 from fabricdesign.simulation.packets.setup import NIC, PacketLinks, PacketSwitches
 
 _USUAL_POOL_BYTES_PER_GBPS = 1160
@@ -39,7 +38,8 @@ def packet_ports(network: Network, hops: Ints, devices: Ints, packet_bytes: int)
     rounding_bytes = _STEP_ALLOWANCE_PACKETS * packet_bytes
 
     if network.lossless:
-        configured_bytes, arriving_bytes = _headroom_bytes(network, far_ends)
+        configured_bytes = reserved_headroom(network).xoff_bytes[far_ends]
+        arriving_bytes = _arriving_bytes(network, far_ends)
         pause_delay_ns = np.maximum(delay_ns, arriving_bytes / bytes_per_ns - delay_ns)
         excess_bytes = (delay_ns + pause_delay_ns) * bytes_per_ns + rounding_bytes - arriving_bytes
         excess_bytes[receiver == NIC] = 0
@@ -72,27 +72,21 @@ def packet_ports(network: Network, hops: Ints, devices: Ints, packet_bytes: int)
     return links, switches
 
 
-def _headroom_bytes(network: Network, ends: Ints) -> Floats:
-    """Give, in two rows, the headroom that each of these link ends has, and what arrives there after a pause."""
-    assert network.lossless
+def _arriving_bytes(network: Network, ends: Ints) -> Floats:
+    """Count what arrives at each of these link ends after it has sent a pause."""
     assert network.routing
     fabric = network.fabric
     device = fabric.end_device[ends]
     gbps = np.tile(fabric.links.speed_gbps, 2)[ends]
     length_m = np.tile(network.cables.length_m, 2)[ends]
     mtu = np.concatenate([network.routing.links.a_mtu, network.routing.links.b_mtu])[ends]
-    planned_bytes = network.lossless.headroom.xoff_bytes.T.ravel()[ends]
-    examples, kind = distinct_rows(fabric.model_number[device], gbps, length_m, mtu, planned_bytes)
-    by_kind = np.zeros((len(examples), 2))
+    examples, kind = distinct_rows(fabric.model_number[device], gbps, length_m, mtu)
+    by_kind = np.zeros(len(examples))
     for number, end in enumerate(examples.tolist()):
         receiver = fabric.devices[device[end]]
-        if not isinstance(receiver.model, Switch):
-            continue
-        configured_bytes = planned_bytes[end]
-        if switch_nos(receiver.model, receiver.nos).headroom_ignores_cable_length:
-            configured_bytes = xoff_bytes(receiver.model, int(gbps[end]), STOCK_CABLE_M, int(mtu[end]))
-        by_kind[number] = configured_bytes, in_flight_bytes(receiver.model, int(gbps[end]), length_m[end], mtu[end])
-    return by_kind[kind].T
+        if isinstance(receiver.model, Switch):
+            by_kind[number] = in_flight_bytes(receiver.model, int(gbps[end]), length_m[end], mtu[end])
+    return by_kind[kind]
 
 
 def usual_pool_bytes(switch: Server | Switch) -> int:
@@ -109,7 +103,7 @@ def _shared_buffers(network: Network, devices: Ints, excess_bytes: Ints) -> Pack
     known = buffers(network)
     pool_bytes = np.zeros(len(fabric.devices), np.int64)
     pool_bytes[devices] = [usual_pool_bytes(switch.model) for switch in switches]
-    headroom_bytes = totals(fabric.end_device, network.lossless.headroom.xoff_bytes.T.ravel(), len(fabric.devices))
+    headroom_bytes = totals(fabric.end_device, reserved_headroom(network).xoff_bytes, len(fabric.devices))
     pool_bytes[known.device] = known.pool_bytes
     unpartitioned_bytes = np.minimum(known.xoff_bytes, known.buffer_bytes - known.pool_bytes)
     headroom_bytes[known.device] = np.where(known.partition_bytes, known.partition_bytes, unpartitioned_bytes)

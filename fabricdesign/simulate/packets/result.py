@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.output.json_text import Json
+from fabricdesign.simulate.packets.options import WindowSource
 from fabricdesign.simulate.packets.trial import PacketTrial
 
 
@@ -74,7 +75,7 @@ class Delivered:
     second_half: float
     """The same over the second half of the run."""
     median: float
-    """The median pair, over the whole run."""
+    """The median pair, over the whole run. It is above 1 where pairs take more than their fair share from others."""
     slowest: float
     """The slowest pair, over the whole run."""
 
@@ -198,6 +199,8 @@ class PacketResult:
     """The model of DCQCN; null where no congestion control runs."""
     window_bytes: int | None
     """The most that a queue pair keeps in flight; null for no limit."""
+    window_source: WindowSource
+    """What set it: `--window`, `lossless.window`, or the software that makes such traffic."""
     reorders: bool
     """Whether NICs take packets in any order, instead of going back."""
     first_burst_bytes: int
@@ -212,6 +215,8 @@ class PacketResult:
     """The packets that were sent again, after a drop or for coming out of order."""
     dropped_at: tuple[str, ...]
     """The ports that dropped most, as `device:port`."""
+    untested_headroom: bool = False
+    """Whether the review finds too little headroom, though no trial of this traffic dropped a packet."""
     bystanders: tuple[Bystanders, ...]
     """What an incast costs others; empty where the traffic has none."""
     pairs: tuple[PairResult, ...]
@@ -221,3 +226,7 @@ class PacketResult:
     notes: tuple[str, ...]
     """What to keep in mind about this run."""
     trial: Annotated[PacketTrial, Json.HIDDEN]
+
+    @property
+    def has_drops(self) -> bool:
+        return any(trial.drops for trial in self.trials)

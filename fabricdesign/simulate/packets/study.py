@@ -9,7 +9,7 @@ from fabricdesign.model import Ints
 from fabricdesign.simulate.packets.budget import RunLength, run_length
 from fabricdesign.simulate.packets.bystanders import bystander_losses, pair_classes, with_bystanders
 from fabricdesign.simulate.packets.messages import Messages, scenario_messages
-from fabricdesign.simulate.packets.notes import packet_notes, workload_notes
+from fabricdesign.simulate.packets.notes import packet_notes, untested_headroom_notes, workload_notes
 from fabricdesign.simulate.packets.options import PacketOptions
 from fabricdesign.simulate.packets.result import Bystanders, PacketResult
 from fabricdesign.simulate.packets.summary import packet_result, trial_figures
@@ -66,6 +66,8 @@ class PacketStudy:
             later.append(trial_figures(self.plan(trial).run(length, self.seed(trial), bar)))
         bystanders = () if pair_class is None else self._bystanders(first)
         result = packet_result(first, tuple(later), bystanders, (*self._balancing_notes(), *packet_notes(first)))
+        if not result.has_drops and (headroom_notes := tuple(untested_headroom_notes(self._experiment.design))):
+            result = replace(result, untested_headroom=True, notes=(*headroom_notes, *result.notes))
         if not self._workload:
             return result
         call = self._workload.call(0)

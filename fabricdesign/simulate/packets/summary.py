@@ -61,6 +61,7 @@ def packet_result(
         flow_control="credits" if _has_credits(trial) else "pfc",
         nic_model=nics.model.id if nics.model else None,
         window_bytes=None if math.isinf(nics.window_bytes) else round(nics.window_bytes),
+        window_source=nics.window_source,
         reorders=nics.reorders,
         first_burst_bytes=int(run.timeline.peak_queue_bytes[interval_start_ns < _FIRST_BURST_NS - 1000].max()),
         queues=_longest_queues(trial),
@@ -100,11 +101,25 @@ def _extent(trial: PacketTrial) -> Extent:
 def _delivered(trial: PacketTrial) -> Delivered:
     efficiency = trial.gbps / trial.ideal_gbps
     ideal_gbps = trial.ideal_gbps.sum()
+    # Rates are counted by acknowledgment, and those for the end of the first half may bunch up in the second.
+    second_half_gbps = min(trial.class_gbps(trial.run.duration_ns / 2).sum(), _most_gbps(trial))
     return Delivered(
         mean=float(trial.gbps.sum() / ideal_gbps),
-        second_half=float(trial.class_gbps(trial.run.duration_ns / 2).sum() / ideal_gbps),
+        second_half=float(second_half_gbps / ideal_gbps),
         median=float(np.median(efficiency)),
         slowest=float(efficiency.min()),
+    )
+
+
+def _most_gbps(trial: PacketTrial) -> float:
+    """Bound the rate of all pairs together by what they offer, and by the NICs at either end."""
+    gpus = trial.plan.simulator.gpus
+    pairs = trial.plan.messages.pairs
+    offered_gbps = gpus.line_gbps[pairs.source] if pairs.wanted_gbps is None else pairs.wanted_gbps
+    nic_gbps = gpus.line_gbps[:: gpus.gpus_per_nic]
+    return min(
+        float(np.minimum(np.bincount(gpus.nic[end], offered_gbps, len(nic_gbps)), nic_gbps).sum())
+        for end in (pairs.source, pairs.destination)
     )
 
 

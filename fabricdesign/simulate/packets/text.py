@@ -16,7 +16,7 @@ from fabricdesign.simulate.packets.result import (
 )
 from fabricdesign.units import counted
 
-PAUSED_TIER_HEADER = ("Links", "Ports in use", "From", "Time stopped", "Worst port")
+PAUSED_TIER_HEADER = ("Links", "Ports paused", "From", "Time stopped", "Worst port")
 
 
 def time_text(time_us: float | None) -> str:
@@ -99,7 +99,17 @@ def _nics_text(result: PacketResult) -> str:
     if result.window_bytes:
         window = f"at most {result.window_bytes:,} bytes in flight for a queue pair"
     order = "packets taken in any order" if result.reorders else "go-back-N"
-    return f"{control}; {window}; {order}"
+    return f"{control}; {window} ({_window_source_text(result)}); {order}"
+
+
+def _window_source_text(result: PacketResult) -> str:
+    if result.window_source != "traffic":
+        return "--window" if result.window_source == "option" else "lossless.window"
+    if not result.window_bytes:
+        return "the default, as in perftest"
+    software = result.workload.software if result.workload else "NCCL"
+    pair_mib = result.trial.plan.messages.pair_window_bytes / 2**20
+    return f"the default: {software}'s estimated {pair_mib:.3g} MiB for a pair of GPUs"
 
 
 def _completion_text(completion: Completion) -> str:
@@ -123,7 +133,7 @@ def _call_times_text(times: CallTimes) -> str:
 def _delivered_text(delivered: Delivered) -> str:
     return (
         f"{delivered.mean:.1%} of ideal, and {delivered.second_half:.1%} in the second half; "
-        f"median pair {delivered.median:.1%}, slowest {delivered.slowest:.1%}"
+        f"the median pair gets {delivered.median:.1%} of its fair share, the slowest {delivered.slowest:.1%}"
     )
 
 
@@ -148,15 +158,23 @@ def _pauses_text(result: PacketResult) -> str:
 
 def _bystanders_text(bystanders: Bystanders) -> str:
     rates = f"{bystanders.gbps:,.0f} Gb/s each, against {bystanders.alone_gbps:,.0f} without the incast"
-    return f"{counted(bystanders.pairs, 'pair')} {bystanders.place} keep {bystanders.share:.0%}: {rates}"
+    outcome = "lose nothing" if bystanders.share > 1 else f"keep {bystanders.share:.0%}"
+    return f"{counted(bystanders.pairs, 'pair')} {bystanders.place} {outcome}: {rates}"
 
 
 def _drops_text(result: PacketResult) -> str:
     resent = f"{counted(result.resent_packets, 'packet')} sent again"
     if result.figures.drops:
         ports = ", ".join(result.dropped_at)
+        if result.resent_packets < result.figures.drops:
+            resent += " so far, as the run ended before the senders had noticed and made up every loss"
         return f"{result.figures.drops:,}, so the fabric is NOT lossless: headroom ran out at {ports}; {resent}"
-    return f"none, but {resent} for coming out of order" if result.resent_packets else "none"
+    text = f"none, but {resent} for coming out of order" if result.resent_packets else "none"
+    if result.has_drops:
+        return f"{text}; a later trial drops, so the fabric is NOT lossless"
+    if result.untested_headroom:
+        return f"{text}; the review finds too little headroom, which this traffic did NOT test: see the note"
+    return text
 
 
 def _print_trials(printer: Printer, trials: Sequence[TrialFigures]) -> None:
