@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
-from fabricdesign.compiler.stored.folder import open_bundle
 from fabricdesign.model import Design, Severity
 from fabricdesign.units import some
 
@@ -36,9 +35,9 @@ def edited_configs(design: Design) -> Iterator[Violation]:
     """Name the configs that differ from those built, in the bundle that the design was read from."""
     if not design.stored or design.change:
         return
-    bundle = open_bundle(design.stored.folder)
-    names = [name for name in bundle.manifest.sha256 if name.startswith("configs/") and bundle.was_edited(name)]
+    folder = design.stored.folder
+    names = design.stored.edited_configs
     if names:
         message = "edited since the build; these results come from the bundle's tables, and ignore such edits"
-        command = shlex.join(["fabricdesign", "audit", str(bundle.path), "--configs", str(bundle.path / "configs")])
+        command = shlex.join(["fabricdesign", "audit", str(folder), "--configs", str(folder / "configs")])
         yield Violation(some(names, _NAMES_SHOWN), message, f"check them with `{command}`")

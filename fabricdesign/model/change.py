@@ -99,6 +99,8 @@ class StoredBundle:
     format_version: int
     edits: tuple[Problem, ...] = ()
     """What was edited in its tables since it was built. The edits count as what stands."""
+    edited_configs: tuple[str, ...] = ()
+    """The configs that differ from those built. The design takes nothing from them."""
     tables_read: Mapping[str, str] = field(default_factory=dict)
     """The SHA-256 of each table that was taken in whole, by its name. Writing over such a table loses no edit."""
     built_fixes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

@@ -427,7 +427,7 @@ fires(
     "buffer-headroom",
     "warning",
     ".* estimated .* risks drops",
-    lambda: design(**FAR_HALLS, switch="7060x6-64pe"),
+    lambda: design(**FAR_HALLS, switch="7060x6-64pe", nos="sonic"),
 )
 fires(
     "buffer-headroom",

@@ -49,6 +49,9 @@ class BundleFolder(NamedTuple):
         content = self.read_if_there(name) if name in self.manifest.sha256 else None
         return content is not None and not self.is_as_built(name, content)
 
+    def edited_configs(self) -> tuple[str, ...]:
+        return tuple(name for name in self.manifest.sha256 if name.startswith("configs/") and self.was_edited(name))
+
 
 def open_bundle(path: Path) -> BundleFolder:
     """Read a bundle's manifest, given it or its folder."""

@@ -90,6 +90,7 @@ class _BundleReader:
             folder=self.bundle.path,
             format_version=self.bundle.manifest.version,
             edits=edits.notes,
+            edited_configs=self.bundle.edited_configs(),
             tables_read=self._tables_read(),
             built_fixes={} if edits.notes else built_fixes(self.bundle),
         )
