@@ -24,7 +24,7 @@ WindowOption = Annotated[
 ]
 TimeLimitOption = Annotated[
     int | None,
-    typer.Option(min=1, max=10_000, metavar="MINUTES", help="Refuse packets that would take longer. Default: 5."),
+    typer.Option(min=1, max=10_000, metavar="MINUTES", help="Refuse a run that takes longer. Default: 5; tune, 10."),
 ]
 ExchangeOption = Annotated[
     str | None,

@@ -34,6 +34,8 @@ from fabricdesign.units import parse_count
 
 _MOST_QUEUE_PAIRS = 128
 """As `routing.queue_pairs` takes."""
+_USUAL_TIME_LIMIT_MINUTES = 10
+"""The estimate is for one core, and all of them run."""
 
 
 def _listed(typed: list[str] | None) -> list[str]:
@@ -74,6 +76,10 @@ def tune(
     ] = None,
     gpus: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The size of the job. Default: a part of a large fabric.")
+    ] = None,
+    duration: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Of the incast that shows pauses and bystanders. Default: 10-20ms."),
     ] = None,
     exchange: ExchangeOption = None,
     packet_hops: Annotated[
@@ -136,7 +142,8 @@ def tune(
         )
         refuse_if_idle("--size", size, scenario.traffic, applies_to=(*PATTERNS, "matrix"))
         size_bytes = None if size is None else parse_size(size)
-        packets = packet_options(None, window, None, reorder, size_bytes, time_limit, exchange, packet_hops)
+        time_limit = time_limit or _USUAL_TIME_LIMIT_MINUTES
+        packets = packet_options(duration, window, None, reorder, size_bytes, time_limit, exchange, packet_hops)
         with blamed_on("--ecn"):
             thresholds = tuple(map(parse_thresholds, _listed(ecn)))
         with blamed_on("--queue-pairs"):

@@ -226,6 +226,8 @@ class PacketResult:
     notes: tuple[str, ...]
     """What to keep in mind about this run."""
     trial: Annotated[PacketTrial, Json.HIDDEN]
+    bystander_trial: Annotated[PacketTrial | None, Json.HIDDEN] = None
+    """The incast's second run, with bystanders added."""
 
     @property
     def has_drops(self) -> bool:

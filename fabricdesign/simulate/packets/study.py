@@ -64,12 +64,13 @@ class PacketStudy:
         for trial in range(1, trials):
             bar = progress_bar(self._announce, f"trial {trial + 1} of {trials}")
             later.append(trial_figures(self.plan(trial).run(length, self.seed(trial), bar)))
-        bystanders = () if pair_class is None else self._bystanders(first)
+        beside = self._run_with_bystanders(first) if scenario.traffic == "incast" else None
+        bystanders = () if pair_class is None else self._bystanders(beside or first)
         result = packet_result(first, tuple(later), bystanders, (*self._balancing_notes(), *packet_notes(first)))
         if not result.has_drops and (headroom_notes := tuple(untested_headroom_notes(self._experiment.design))):
             result = replace(result, untested_headroom=True, notes=(*headroom_notes, *result.notes))
         if not self._workload:
-            return result
+            return replace(result, bystander_trial=beside if bystanders else None)
         call = self._workload.call(0)
         notes = (*workload_notes(call.extent, first), *result.notes)
         times = call.times(first, call.flow_model_ns(plan))
@@ -92,15 +93,15 @@ class PacketStudy:
     def _classes(self, plan: PacketPlan) -> Ints:
         return pair_classes(plan.simulator.gpus, plan.messages.pairs)
 
-    def _bystanders(self, trial: PacketTrial) -> tuple[Bystanders, ...]:
-        """Take the bystanders that the user's matrix has, or add some to an incast in a run of their own."""
+    def _run_with_bystanders(self, trial: PacketTrial) -> PacketTrial:
+        """Add bystanders to an incast, in a run of their own. A matrix brings its own."""
         experiment = self._experiment
-        if experiment.scenario.traffic == "incast":
-            random = experiment.random(0, _BYSTANDER_STREAM)
-            job = max(experiment.jobs, key=len)
-            plan = self._plan(with_bystanders(experiment.simulator.gpus, job, trial.plan.messages, random), 0)
-            length = RunLength(duration_ns=trial.run.duration_ns, interval_ns=float(trial.run.timeline.end_ns[0]))
-            bar = progress_bar(self._announce, "with bystanders")
-            trial = plan.run(length, self.seed(0), bar, self._classes(plan))
+        random = experiment.random(0, _BYSTANDER_STREAM)
+        job = max(experiment.jobs, key=len)
+        plan = self._plan(with_bystanders(experiment.simulator.gpus, job, trial.plan.messages, random), 0)
+        length = RunLength(duration_ns=trial.run.duration_ns, interval_ns=float(trial.run.timeline.end_ns[0]))
+        return plan.run(length, self.seed(0), progress_bar(self._announce, "with bystanders"), self._classes(plan))
+
+    def _bystanders(self, trial: PacketTrial) -> tuple[Bystanders, ...]:
         bar = progress_bar(self._announce, "bystanders alone")
         return bystander_losses(trial, self._classes(trial.plan), self.seed(0), bar)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from fabricdesign.simulate.page.axes import Axis, Frame, bytes_axis, linear_axis
 _USUAL_FLOOR_BYTES = 10_000
 _WIDTH_OF_A_TIME_STEP = 56
 _MOST_TIME_STEPS = 12
+_BYSTANDERS_RATE = "Bystanders' rate"
 _OVERHANG = 1.002
 _LEAST_PORTS = 4
 """The axis for paused ports reaches this far, so that its steps are whole ports."""
@@ -30,8 +30,6 @@ class DrawnRun:
     color: str
     pair_class: Ints | None
     """The classes that it was run with, which tell an incast from its bystanders."""
-    matters_until_us: float = math.inf
-    """The time axis need not go on for bystanders that outlast the incast."""
 
     @property
     def end_us(self) -> Floats:
@@ -48,7 +46,7 @@ class DrawnRun:
         is_incast = self.pair_class == INCAST
         return {
             "Incast's rate": _Rate(gbps[:, INCAST], float(ideal_gbps[is_incast].sum())),
-            "Bystanders' rate": _Rate(gbps.sum(axis=1) - gbps[:, INCAST], float(ideal_gbps[~is_incast].sum())),
+            _BYSTANDERS_RATE: _Rate(gbps.sum(axis=1) - gbps[:, INCAST], float(ideal_gbps[~is_incast].sum())),
         }
 
     def thresholds_bytes(self) -> tuple[float, float] | None:
@@ -60,6 +58,14 @@ class DrawnRun:
             return None
         link = int(np.where(marks, run.links.peak_queue_bytes, -1).argmax())
         return float(links.ecn_min_bytes[link]), float(links.ecn_max_bytes[link])
+
+    def first_pause_bytes(self) -> float | None:
+        """Give the longest queue of the interval in which PFC first fired, or None where it did not."""
+        run = self.trial.run
+        if run.first_pause_ns is None or run.setup.links.credit_bytes.any():
+            return None
+        interval = np.searchsorted(run.timeline.end_ns[:-1], run.first_pause_ns)
+        return float(run.timeline.peak_queue_bytes[interval])
 
 
 class _Rate(NamedTuple):
@@ -80,6 +86,13 @@ class Band(NamedTuple):
     color: str
 
 
+class Level(NamedTuple):
+    """The depth at which PFC first fired."""
+
+    y: float
+    color: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class TimeChart:
     """One figure over time, with a curve for each run."""
@@ -87,6 +100,7 @@ class TimeChart:
     frame: Frame
     curves: tuple[Curve, ...]
     bands: tuple[Band, ...] = ()
+    pause_levels: tuple[Level, ...] = ()
     ideal_y: float | None = None
     remark: str = ""
     """It stands in a chart that would look empty."""
@@ -96,7 +110,7 @@ def time_charts(columns: Sequence[Sequence[DrawnRun]], width: int, height: int) 
     """Draw each column's runs over each other. All columns must have the same traffic, and get the same scales."""
     runs = [run for column in columns for run in column]
     steps = min(_MOST_TIME_STEPS, width // _WIDTH_OF_A_TIME_STEP)
-    x_axis = time_axis("Time", max(min(run.end_us[-1], run.matters_until_us) for run in runs), steps=steps)
+    x_axis = time_axis("Time", max(run.end_us[-1] for run in runs), steps=steps)
 
     def frame(y_axis: Axis) -> Frame:
         return Frame(width=width, height=height, x_axis=x_axis, y_axis=y_axis)
@@ -112,6 +126,12 @@ def time_charts(columns: Sequence[Sequence[DrawnRun]], width: int, height: int) 
         ]
         for column in columns
     ]
+
+
+def bystander_chart(run: DrawnRun, x_axis: Axis, width: int, height: int) -> TimeChart:
+    """Draw only the bystanders' rate, of a run that has some."""
+    frame = Frame(width=width, height=height, x_axis=x_axis, y_axis=_rate_axis(_BYSTANDERS_RATE, [run]))
+    return _rate_chart(frame, _BYSTANDERS_RATE, [run])
 
 
 def _queue_axis(runs: Sequence[DrawnRun]) -> Axis:
@@ -155,7 +175,8 @@ def _queue_chart(frame: Frame, runs: Sequence[DrawnRun]) -> TimeChart:
             bottom, top = map(frame.y, thresholds)
             bands.append(Band(top, round(bottom - top, 1), run.color))
     curves = tuple(_curve(frame, run, run.trial.run.timeline.peak_queue_bytes) for run in runs)
-    return TimeChart(frame=frame, curves=curves, bands=tuple(bands))
+    levels = tuple(Level(frame.y(depth), run.color) for run in runs if (depth := run.first_pause_bytes()))
+    return TimeChart(frame=frame, curves=curves, bands=tuple(bands), pause_levels=levels)
 
 
 def _rate_chart(frame: Frame, name: str, runs: Sequence[DrawnRun]) -> TimeChart:

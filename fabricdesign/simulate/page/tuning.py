@@ -11,7 +11,6 @@ from fabricdesign.simulate.page.tradeoff import tradeoff
 from fabricdesign.simulate.tuning import wording
 from fabricdesign.simulate.tuning.loads import Load
 from fabricdesign.simulate.tuning.result import TuneResult
-from fabricdesign.simulate.tuning.runs import completion_ns
 
 _MOST_COLUMNS = 4
 _CHART_HEIGHT = 150
@@ -61,10 +60,12 @@ def _grid_columns(result: TuneResult) -> int:
 
 
 def _chosen_row(result: TuneResult, model: int) -> int | None:
-    """Take the choice, or where there is none, what this NIC model finds fastest."""
+    """Take the choice, or else the trade, or else what this NIC model finds fastest."""
     row = result.present.row
     if result.choice:
         row = result.choice.row
+    elif result.verdict.trade:
+        row = result.verdict.trade
     elif result.preferences:
         row = result.preferences[model].fastest
     return None if row == result.present.row else row
@@ -76,8 +77,7 @@ def _model_columns(result: TuneResult, load: Load) -> list[ModelColumn]:
     def drawn(row: int, model: int, color: str) -> DrawnRun:
         plan = bench.plan(result.tried[row - 1], load, 0)
         trial = bench.run(plan, load, 0, bench.models[model], _INTERVALS_OF_IDEAL)
-        until_us = completion_ns(trial, load, 0) / 1000
-        return DrawnRun(trial=trial, color=color, pair_class=load.pair_classes(0), matters_until_us=until_us)
+        return DrawnRun(trial=trial, color=color, pair_class=load.pair_classes(0))
 
     runs_by_model = []
     names = []

@@ -18,14 +18,15 @@ from fabricdesign.simulate.packets.budget import HOPS_PER_S, refuse_if_too_long,
 from fabricdesign.simulate.packets.options import PacketOptions
 from fabricdesign.simulate.packets.study import progress_bar
 from fabricdesign.simulate.packets.trial import PacketPlan
-from fabricdesign.simulate.tuning.comparison import preferences, trades, winning_rows
+from fabricdesign.simulate.tuning.comparison import preferences, trades
 from fabricdesign.simulate.tuning.loads import Load, tuning_loads
 from fabricdesign.simulate.tuning.notes import tuning_notes
 from fabricdesign.simulate.tuning.options import USUAL_TRIALS, TuneOptions
 from fabricdesign.simulate.tuning.outcomes import tuned_setting
-from fabricdesign.simulate.tuning.result import Choice, TunedSetting, TunedTraffic, TuneResult
+from fabricdesign.simulate.tuning.result import Choice, TunedSetting, TunedTraffic, TuneResult, Verdict
 from fabricdesign.simulate.tuning.runs import Bench
 from fabricdesign.simulate.tuning.settings import settings_to_try
+from fabricdesign.simulate.tuning.verdict import verdict
 from fabricdesign.simulation.packets.engine import require_numba
 from fabricdesign.simulation.scenario import Scenario
 
@@ -58,8 +59,13 @@ def tune(
     loads = tuning_loads(design, scenario, packets, is_stated=options.is_traffic_stated, runs=runs)
     packet_hops = runs * sum(load.packet_hops for load in loads)
     smaller = "--packet-hops" if loads[0].name == "workload" else "--size"
+    if packets.duration_ns:
+        smaller += " or --duration"
     refuse_if_too_long(
-        packet_hops, HOPS_PER_S, packets, f"name fewer settings with --ecn and --queue-pairs, lower {smaller}"
+        packet_hops,
+        HOPS_PER_S,
+        packets,
+        f"name fewer settings with --ecn and --queue-pairs, lower {smaller}",
     )
     bench = Bench(loads, models, packets, fail)
     present = next(setting for setting in settings if setting.is_present)
@@ -75,9 +81,11 @@ def tune(
         tuned_setting(row, setting, model_ids, setting_runs)
         for row, (setting, setting_runs) in enumerate(zip(settings, all_runs, strict=True), 1)
     )
-    verdicts = preferences(rows)
-    winner = next(iter(winning_rows(rows, verdicts)), None)
-    chosen_row = options.pick or winner
+    model_preferences = preferences(rows)
+    named = verdict(rows, model_preferences)
+    if needed_packet_hops := loads[0].needed_packet_hops:
+        named = Verdict(needed_packet_hops=needed_packet_hops)
+    chosen_row = options.pick or named.winner
     return TuneResult(
         name=design.name,
         seed=scenario.seed,
@@ -87,8 +95,8 @@ def tune(
         failed=design.failed,
         nic_models=model_ids,
         settings=rows,
-        preferences=verdicts,
-        winner=winner,
+        preferences=model_preferences,
+        verdict=named,
         choice=_choice(rows, chosen_row, loads) if chosen_row else None,
         notes=(*skipped_notes, *tuning_notes(bench, present, plans, rows)),
         bench=bench,
@@ -114,6 +122,7 @@ def _traffic(load: Load, plan: PacketPlan) -> TunedTraffic:
         name=load.name,
         description=load.description,
         pairs=len(plan.messages.pairs),
+        duration_us=load.duration_ns / 1000 if load.duration_ns else None,
         window_bytes=None if math.isinf(window_bytes) else round(window_bytes),
     )
 
@@ -123,5 +132,5 @@ def _choice(rows: Sequence[TunedSetting], row: int, loads: Sequence[Load]) -> Ch
     if chosen.objection:
         raise InputError.at(("--pick",), f"row {row} is not offered: {chosen.objection}", "pick another")
     present = next(setting for setting in rows if setting.is_present)
-    losses = trades(chosen, present, [load.name for load in loads])
+    losses = trades(chosen, present, [load.name for load in loads if not load.duration_ns])
     return Choice(row=row, trades=tuple(losses), intent_lines=chosen.intent_lines)

@@ -1,7 +1,8 @@
-"""The traffic on which settings are compared: finite messages, few enough for some hundreds of runs."""
+"""The traffic on which settings are compared: little enough for some hundreds of runs."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,6 +34,14 @@ _USUAL_HOPS = 100 * HOPS_PER_S
 _WORKLOAD_SHARE = 0.6
 """The rest is for the incast."""
 _PART_STREAM = 3
+_SUSTAINED_HOPS = 4.8e6
+"""The work of one sustained incast, which comes to 20 ms on two tiers at 400G."""
+_LEAST_SUSTAINED_MS = 10
+_MOST_SUSTAINED_MS = 20
+_KEPT_BYSTANDERS = 4
+"""They are most of a sustained incast's work."""
+_LEAST_SIZE_SHARE = 0.1
+"""Messages that are cut to less say too little about the real ones."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,8 +52,10 @@ class Load:
     description: str
     experiment: Experiment
     messages: tuple[Messages, ...]
-    awaited_pairs: tuple[int, ...] = ()
-    """Where we added bystanders, for whom nobody waits, the number of pairs that come before them in each trial."""
+    duration_ns: float | None = None
+    """For how long pairs send that have no end. Such a load has no completion time."""
+    needed_packet_hops: int | None = None
+    """Where messages were cut too short for a verdict, the work of a run that would do."""
     notes: tuple[str, ...] = ()
 
     def pair_classes(self, trial: int) -> Ints | None:
@@ -64,7 +75,11 @@ class Load:
             source = gpus.on_rail(source, gpus.rail[messages.pairs.destination])
         leaf = gpus.leaf.max(axis=1)
         hops = np.where(leaf[source] == leaf[messages.pairs.destination], 2, 2 * int(simulator.fabric.tier.max()))
-        packets = np.ceil(messages.size_bytes / goodput(self.experiment.design.gpu_network).rdma_mtu)
+        size_bytes = messages.size_bytes
+        if self.duration_ns:
+            receiver = messages.pairs.destination
+            size_bytes = self.duration_ns * gpus.line_gbps[receiver] / 8 / np.bincount(receiver)[receiver]
+        packets = np.ceil(size_bytes / goodput(self.experiment.design.gpu_network).rdma_mtu)
         return float(packets @ hops)
 
 
@@ -74,6 +89,7 @@ def tuning_loads(
     """Make the traffic for so many runs.
 
     Unless it is stated, it is the intent's workload, or without one or for a stated size a permutation; then an incast.
+    A sustained incast comes last, except after a matrix, which brings its own bystanders.
     """
     patterns = [scenario.traffic]
     if not is_stated:
@@ -83,7 +99,14 @@ def tuning_loads(
         if value and "workload" not in patterns:
             raise InputError.at((option,), f"has no effect on {patterns[0]} traffic", "leave it out")
     simulator = FlowSimulator.of(design)
-    return tuple(_load(design, replace(scenario, traffic=pattern), simulator, options, runs) for pattern in patterns)
+    finite = replace(options, duration_ns=None)
+    loads = [_load(design, replace(scenario, traffic=pattern), simulator, finite, runs) for pattern in patterns]
+    if scenario.traffic != "matrix":
+        experiment = Experiment(design, replace(scenario, traffic="incast"), simulator)
+        loads.append(_sustained_incast(experiment, options))
+    elif options.duration_ns:
+        raise InputError.at(("--duration",), "has no effect on a matrix", "use --size")
+    return tuple(loads)
 
 
 def _load(design: Design, scenario: Scenario, simulator: FlowSimulator, options: PacketOptions, runs: int) -> Load:
@@ -106,13 +129,17 @@ def _workload(experiment: WorkloadExperiment) -> Load:
             "the workload's messages were shortened, so they queue less than real ones, and their time counts for "
             "less; confirm a choice with --traffic workload, fewer settings and more --packet-hops"
         )
-    return Load(
+    load = Load(
         name="workload",
         description=call_text(extent),
         experiment=experiment,
         messages=tuple(call.messages for call in calls),
         notes=tuple(notes),
     )
+    if extent.size_share >= _LEAST_SIZE_SHARE:
+        return load
+    # Twice the least, as messages are rounded to whole packets.
+    return replace(load, needed_packet_hops=math.ceil(load.packet_hops * 2 * _LEAST_SIZE_SHARE / extent.size_share))
 
 
 def _size_text(size_bytes: int | None) -> str:
@@ -130,7 +157,8 @@ def _trial_messages(experiment: Experiment, options: PacketOptions) -> tuple[Mes
 def _matrix(experiment: Experiment, options: PacketOptions) -> Load:
     messages = _trial_messages(experiment, options)
     description = f"your {counted(len(messages[0].pairs), 'pair')}, each with {_size_text(options.size_bytes)}"
-    return Load(name="matrix", description=description, experiment=experiment, messages=messages)
+    note = "pauses and bystanders are those of your matrix; a short one understates what an incast costs, see --size"
+    return Load(name="matrix", description=description, experiment=experiment, messages=messages, notes=(note,))
 
 
 def _permutation(experiment: Experiment, options: PacketOptions) -> Load:
@@ -191,31 +219,45 @@ def _cycle_across_leaves(gpus: Gpus, members: Ints, random: np.random.Generator)
 
 
 def _incast(experiment: Experiment, options: PacketOptions) -> Load:
-    """Add bystanders, whose messages last as long as the incast."""
-    gpus = experiment.simulator.gpus
-    incasts = _trial_messages(experiment, options)
-    job = max(experiment.jobs, key=len)
-    trials = []
-    for trial, incast in enumerate(incasts):
-        messages = with_bystanders(gpus, job, incast, experiment.random(trial, _PART_STREAM))
-        # They are most of the work, so every other one will do.
-        is_kept = np.isfinite(messages.size_bytes) | (np.arange(len(messages.pairs)) % 2 == 0)
-        incast_bytes = np.bincount(incast.pairs.destination, incast.size_bytes).max()
-        size_bytes = np.minimum(messages.size_bytes[is_kept], incast_bytes)
-        trials.append(replace(messages, pairs=take(messages.pairs, is_kept), size_bytes=size_bytes))
-    senders = int(np.bincount(incasts[0].pairs.destination).max())
+    messages = _trial_messages(experiment, options)
+    senders = int(np.bincount(messages[0].pairs.destination).max())
     description = f"{counted(senders, 'GPU')} each send {_size_text(options.size_bytes)} to one"
     if len(experiment.jobs) > 1:
         description += " in each tenant"
-    if added_pairs := len(trials[0].pairs) - len(incasts[0].pairs):
-        description += f", beside {counted(added_pairs, 'pair')} of bystanders"
-    return Load(
-        name="incast",
-        description=description,
-        experiment=experiment,
-        messages=tuple(trials),
-        awaited_pairs=tuple(len(incast.pairs) for incast in incasts),
-    )
+    return Load(name="incast", description=description, experiment=experiment, messages=messages)
+
+
+def _sustained_incast(experiment: Experiment, options: PacketOptions) -> Load:
+    """Keep up the largest incast beside bystanders. A short one ends before its pauses have spread."""
+    gpus = experiment.simulator.gpus
+    incasts = _trial_messages(experiment, replace(options, size_bytes=None))
+    trials = []
+    for trial, incast in enumerate(incasts):
+        receiver = np.bincount(incast.pairs.destination).argmax()
+        job = np.concatenate(experiment.jobs)
+        job = job[gpus.tenant[job] == gpus.tenant[receiver]]
+        alone = _kept_pairs(incast, np.flatnonzero(incast.pairs.destination == receiver))
+        messages = with_bystanders(gpus, job, alone, experiment.random(trial, _PART_STREAM))
+        senders = len(alone.pairs)
+        added = np.arange(senders, len(messages.pairs))
+        bystanders = added[:: max(1, ceil_div(len(added), _KEPT_BYSTANDERS))]
+        trials.append(_kept_pairs(messages, np.append(np.arange(senders), bystanders)))
+    load = Load(name="sustained incast", description="", experiment=experiment, messages=tuple(trials))
+    affordable_ms = round(_SUSTAINED_HOPS / replace(load, duration_ns=1e6).packet_hops)
+    duration_ns = options.duration_ns or 1e6 * min(_MOST_SUSTAINED_MS, max(_LEAST_SUSTAINED_MS, affordable_ms))
+    description = f"{counted(senders, 'GPU')} send to one for {duration_ns / 1e6:g} ms"
+    notes = []
+    if len(bystanders):
+        description += f", beside {counted(len(bystanders), 'pair')} of bystanders"
+    else:
+        notes.append("the incast leaves no GPUs to be bystanders; use fewer --senders to see what it costs others")
+    if duration_ns < _LEAST_SUSTAINED_MS * 1e6:
+        notes.append(f"an incast of under {_LEAST_SUSTAINED_MS} ms understates pauses, and what bystanders lose")
+    return replace(load, description=description, duration_ns=duration_ns, notes=tuple(notes))
+
+
+def _kept_pairs(messages: Messages, kept: Ints) -> Messages:
+    return replace(messages, pairs=take(messages.pairs, kept), size_bytes=messages.size_bytes[kept])
 
 
 def _collective(

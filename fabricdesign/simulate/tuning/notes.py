@@ -45,5 +45,7 @@ def tuning_notes(
 def _notes_on_rows(rows: Sequence[TunedSetting]) -> Iterator[str]:
     if not any(trial.marked_packets for row in rows for outcome in row.outcomes for trial in outcome.trials):
         yield "no packet was marked, so this traffic can't tell thresholds apart"
+    if len({row.queue_pairs for row in rows}) > 1:
+        yield "more queue pairs cost nothing in this model, but they do on a NIC, so fewer are preferred"
     if any(marking.fill_percent for row in rows for marking in row.markings):
         yield "this OS sets ECN in whole percents of a queue, whose size is an estimate; the table shows what ran"

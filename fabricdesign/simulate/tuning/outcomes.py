@@ -53,7 +53,7 @@ def _if_finite(time_us: float) -> float | None:
 
 def _trial_outcome(runs: Sequence[RunFigures]) -> TrialOutcome:
     return TrialOutcome(
-        completion_us=tuple(_if_finite(run.completion_us) for run in runs),
+        completion_us=tuple(_if_finite(run.completion_us) for run in runs if run.completion_us is not None),
         paused_us=sum(run.paused_us for run in runs),
         pauses_reach_nics=any(run.pauses_reach_nics for run in runs),
         bystander_share=next((run.bystander_share for run in runs if run.bystander_share is not None), None),

@@ -22,6 +22,8 @@ class TunedTraffic:
     """Who sent how much."""
     pairs: int
     """The pairs of GPUs in the first trial, with bystanders."""
+    duration_us: float | None
+    """For how long a sustained incast ran, which has no completion time; null for messages."""
     window_bytes: int | None
     """The most that a queue pair of the present setting keeps in flight; null for no limit."""
 
@@ -31,13 +33,13 @@ class TrialOutcome:
     """What one setting did in one trial, under one NIC model."""
 
     completion_us: tuple[float | None, ...]
-    """When the last message of each pattern was acknowledged; null where the run ended first."""
+    """When the last message of each pattern of messages was acknowledged; null where the run ended first."""
     paused_us: float
     """The time for which the most paused port was paused, added up over the patterns."""
     pauses_reach_nics: bool
     """Whether a NIC was paused."""
     bystander_share: float | None
-    """What bystanders got while an incast lasted, over their ideal rate; null where there are none."""
+    """What bystanders got beside the sustained incast, or a matrix's, over their ideal rate; null without any."""
     peak_queue_bytes: int
     """The longest that any egress queue was."""
     drops: int
@@ -94,10 +96,28 @@ class Preference:
     """The row with the least mean time."""
     unbeaten: tuple[int, ...]
     """The rows than which no other is faster beyond the trials' scatter."""
+    about_equal: tuple[int, ...]
+    """The other rows whose time is within 3% of the fastest one's, scatter included."""
+    undecided: tuple[int, ...]
+    """The other unbeaten rows, for which there are too few trials to tell."""
     faster_than_present: tuple[int, ...]
     """The rows that are faster than the present one, beyond the scatter."""
     slower_than_present: tuple[int, ...]
     """Those that are slower."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """The rows that are worth taking. Each is the least paused and least changed of those about as fast."""
+
+    winner: int | None = None
+    """A row that is faster than the present one under every NIC model, and no worse in pauses or for bystanders."""
+    trade: int | None = None
+    """A row that is faster under some models and slower under none, but costs pauses or bystanders."""
+    harmless: int | None = None
+    """Without a winner, a row that gives up nothing, and is faster under some models."""
+    needed_packet_hops: int | None = None
+    """Where a workload's messages were cut too short for any row to be named, the work of a run that would do."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,7 +143,7 @@ class TuneResult:
     trials: int
     """The runs of each pattern, for each setting and NIC model."""
     traffic: tuple[TunedTraffic, ...]
-    """The patterns. Each runs alone, and their times are added."""
+    """The patterns. Each runs alone, and the times of those with messages are added."""
     load_balancing: LoadBalancing
     """How flows were spread."""
     failed: Failed | None
@@ -134,9 +154,7 @@ class TuneResult:
     """All that were tried."""
     preferences: tuple[Preference, ...]
     """Each NIC model's verdict; empty where no row is offered."""
-    winner: int | None
-    """A row that is unbeaten, and faster than the present one, under every NIC model; of several, the least paused.
-    Null where there is none."""
+    verdict: Annotated[Verdict, Json.INLINE]
     choice: Choice | None
     """The picked row, or else the winner."""
     notes: tuple[str, ...]

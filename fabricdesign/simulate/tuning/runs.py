@@ -35,8 +35,8 @@ _MOST_THREADS = 8
 class RunFigures:
     """What is kept of one run."""
 
-    completion_us: float
-    """This is infinite where the run ended first."""
+    completion_us: float | None
+    """This is infinite where the run ended first, and None for pairs that send without end."""
     paused_us: float
     """For how long the port was paused that was so longest."""
     pauses_reach_nics: bool
@@ -92,39 +92,38 @@ class Bench:
             return PacketPlan.of(design, experiment.simulator, load.messages[trial], balancer, self._options, hashing)
 
     def run(self, plan: PacketPlan, load: Load, trial: int, model: NicModel, intervals: int) -> PacketTrial:
-        """Run a plan until its messages are complete, with so many intervals in their ideal time."""
+        """Run a plan to its end, with so many intervals in its duration or its messages' ideal time."""
         if plan.nics.model:
             cut = replace(plan.cut, setup=replace(plan.cut.setup, nic_model=model))
             plan = replace(plan, nics=replace(plan.nics, model=model), cut=cut)
-        ideal_ns = ideal_completion_ns(plan.cut.setup)
-        length = RunLength(
-            duration_ns=_LONGEST_OVER_IDEAL * ideal_ns + _SLOWEST_RECOVERY_NS, interval_ns=ideal_ns / intervals
-        )
+        if load.duration_ns:
+            length = RunLength(duration_ns=load.duration_ns, interval_ns=load.duration_ns / intervals)
+        else:
+            ideal_ns = ideal_completion_ns(plan.cut.setup)
+            longest_ns = _LONGEST_OVER_IDEAL * ideal_ns + _SLOWEST_RECOVERY_NS
+            length = RunLength(duration_ns=longest_ns, interval_ns=ideal_ns / intervals)
         seed = int(load.experiment.random(trial, HASHING_STREAM).integers(2**63))
         return plan.run(length, seed, pair_class=load.pair_classes(trial))
 
     def _figures_by_model(self, setting: Setting, load: Load, trial: int) -> list[RunFigures]:
         plan = self.plan(setting, load, trial)
-        # Threads take turns at the end of each interval, and only the bystanders' rate is read from the timeline.
-        intervals = 1 if load.pair_classes(trial) is None else _INTERVALS_FOR_BYSTANDERS
+        # Threads take turns at the end of each interval, and only a matrix's bystanders are read from the timeline.
+        intervals = _INTERVALS_FOR_BYSTANDERS if load.name == "matrix" else 1
         if not setting.marks_ecn:
             return [_figures(self.run(plan, load, trial, self.models[0], intervals), load, trial)] * len(self.models)
         return [_figures(self.run(plan, load, trial, model, intervals), load, trial) for model in self.models]
 
 
-def completion_ns(run: PacketTrial, load: Load, trial: int) -> float:
-    """Find when the last pair finished that is waited for. One that a failure left with no path is not."""
-    pairs = np.unique(run.plan.cut.pair)
-    if load.awaited_pairs:
-        pairs = pairs[pairs < load.awaited_pairs[trial]]
-    return float(run.completion_ns[pairs].max(initial=0))
+def _completion_us(run: PacketTrial) -> float:
+    """Find when the last pair finished. One that a failure left with no path is not waited for."""
+    return float(run.completion_ns[np.unique(run.plan.cut.pair)].max(initial=0)) / 1000
 
 
 def _figures(run: PacketTrial, load: Load, trial: int) -> RunFigures:
     links = run.run.links
     pair_class = load.pair_classes(trial)
     return RunFigures(
-        completion_us=completion_ns(run, load, trial) / 1000,
+        completion_us=None if load.duration_ns else _completion_us(run),
         paused_us=float(links.paused_ns.max() / 1000),
         pauses_reach_nics=bool(links.paused_ns[run.run.setup.links.sender == NIC].any()),
         bystander_share=None if pair_class is None else _bystander_share(run, pair_class),

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from fabricdesign.report.throughput import LOAD_BALANCING_NAMES
 from fabricdesign.simulate.packets.text import size_text, time_text
-from fabricdesign.simulate.tuning.comparison import agreed_rows, winning_rows
+from fabricdesign.simulate.tuning.comparison import ABOUT_EQUAL, costs
 from fabricdesign.simulate.tuning.result import ModelOutcome, TunedSetting, TuneResult
 from fabricdesign.units import counted
 
-PREFERENCE_HEADER = ("NIC model", "Fastest", "Time", "Present", "Tied with it")
+PREFERENCE_HEADER = ("NIC model", "Fastest", "Time", "Present", "About equal", "Too few trials to tell")
 
 
 def summary_rows(result: TuneResult) -> Iterator[tuple[str, str]]:
@@ -46,6 +47,8 @@ def setting_text(setting: TunedSetting) -> str:
 def table_caption(result: TuneResult) -> str:
     """Say how to read the table."""
     text = "Each range is of the trials' means, over the NIC models. Paused is the time of the most paused port."
+    if result.traffic[-1].duration_us:
+        text += " The sustained incast counts toward pauses and bystanders, not toward time."
     text += " Peak queue and drops are the worst trial's."
     if speeds := [setting.markings[0].gbps for setting in result.settings if setting.markings]:
         text += f" Thresholds are those at {speeds[0]}G."
@@ -61,8 +64,9 @@ def table_columns(result: TuneResult) -> dict[str, list[str]]:
         "QPs": [str(setting.queue_pairs) for setting in settings],
         "Time (us)": [_range_text([outcome.completion_us for outcome in setting.outcomes]) for setting in settings],
     }
-    if len(result.traffic) > 1:
-        for number, traffic in enumerate(result.traffic):
+    timed = [traffic for traffic in result.traffic if not traffic.duration_us]
+    if len(timed) > 1:
+        for number, traffic in enumerate(timed):
             columns[traffic.name.capitalize()] = [
                 _range_text([_pattern_us(outcome, number) for outcome in setting.outcomes]) for setting in settings
             ]
@@ -83,8 +87,10 @@ def row_marks(result: TuneResult, setting: TunedSetting) -> list[str]:
     """List the words that mark a row."""
     applies = {
         "present": setting.is_present,
-        "winner": setting.row == result.winner,
-        "picked": result.choice is not None and setting.row == result.choice.row != result.winner,
+        "winner": setting.row == result.verdict.winner,
+        "trade": setting.row == result.verdict.trade,
+        "gives up nothing": setting.row == result.verdict.harmless,
+        "picked": result.choice is not None and setting.row == result.choice.row != result.verdict.winner,
         "not offered": setting.objection is not None,
     }
     return [mark for mark, is_so in applies.items() if is_so]
@@ -110,6 +116,8 @@ def _reach_text(setting: TunedSetting) -> str:
 
 
 def _rows_text(rows: Sequence[int]) -> str:
+    if not rows:
+        return "none"
     return f"row {rows[0]}" if len(rows) == 1 else f"rows {', '.join(map(str, rows[:-1]))} and {rows[-1]}"
 
 
@@ -117,13 +125,13 @@ def preference_rows(result: TuneResult) -> Iterator[list[str]]:
     """Yield what each NIC model prefers, under `PREFERENCE_HEADER`."""
     for model, preference in enumerate(result.preferences):
         fastest = result.settings[preference.fastest - 1]
-        tied = [row for row in preference.unbeaten if row != fastest.row]
         yield [
             preference.nic_model,
             setting_text(fastest),
             time_text(fastest.outcomes[model].completion_us),
             time_text(result.present.outcomes[model].completion_us),
-            _rows_text(tied) if tied else "none",
+            _rows_text(preference.about_equal),
+            _rows_text(preference.undecided),
         ]
 
 
@@ -131,10 +139,14 @@ def verdict_sentences(result: TuneResult) -> Iterator[str]:
     """Yield the verdict, and then what qualifies it."""
     if not result.preferences:
         yield "No winner: no setting can be offered."
-    elif result.winner:
-        yield from _winner_sentences(result, result.settings[result.winner - 1])
+    elif packet_hops := result.verdict.needed_packet_hops:
+        yield "No winner: the workload's messages were cut so short that the run is mostly their start."
+        yield (
+            f"Run the most promising rows again with --packet-hops {math.ceil(packet_hops / 1e6)}, "
+            "and name them with --ecn and --queue-pairs."
+        )
     else:
-        yield from _no_winner_sentences(result)
+        yield from _named_row_sentences(result)
     rows_by_objection: dict[str, list[int]] = {}
     for setting in result.settings:
         if setting.objection:
@@ -145,43 +157,56 @@ def verdict_sentences(result: TuneResult) -> Iterator[str]:
         yield "A drop means too little headroom, which thresholds can only hide: see `fabricdesign review`."
 
 
-def _winner_sentences(result: TuneResult, winner: TunedSetting) -> Iterator[str]:
-    yield f"Winner: {setting_text(winner)}."
-    if result.present.objection:
-        yield "No row beats it under any NIC model, and the present setting is not offered."
+def _named_row_sentences(result: TuneResult) -> Iterator[str]:
+    verdict = result.verdict
+    if verdict.winner:
+        winner = result.settings[verdict.winner - 1]
+        yield f"Winner: {setting_text(winner)}."
+        yield f"It {_gain_text(result, winner)}, and is no worse in pauses or for bystanders beyond the scatter."
+    elif verdict.trade:
+        yield "No winner: no row is faster under every NIC model without a cost in pauses or for bystanders."
     else:
-        savings = [
-            100 * (1 - (outcome.completion_us or 0) / (before.completion_us or 1))
-            for outcome, before in zip(winner.outcomes, result.present.outcomes, strict=True)
-        ]
+        yield from _no_gain_sentences(result)
+    if verdict.trade:
+        trade = result.settings[verdict.trade - 1]
+        losses = "; ".join(costs(trade, result.present))
+        yield f"A trade: {setting_text(trade)} {_gain_text(result, trade)}, but {losses}."
+    if verdict.harmless:
+        harmless = result.settings[verdict.harmless - 1]
+        yield f"Gives up nothing: {setting_text(harmless)} {_gain_text(result, harmless)}."
+    elif verdict.trade and not verdict.winner and not result.present.objection:
+        yield "No row gains without a cost: keep the present setting, unless you want that trade."
+    if verdict.winner or verdict.trade or verdict.harmless:
         yield (
-            f"Under every NIC model it is faster than the present setting, by {_range_text(savings)}% "
-            "and beyond the trials' scatter, and no row beats it."
+            f"Of rows within {ABOUT_EQUAL:.0%} in time, the one that pauses less is named, "
+            "and then the one that adds fewer queue pairs."
         )
-    if others := winning_rows(result.settings, result.preferences)[1:]:
-        yield f"It ties with {_rows_text(sorted(others))}, and is paused no more, on average over the models."
 
 
-def _no_winner_sentences(result: TuneResult) -> Iterator[str]:
+def _gain_text(result: TuneResult, setting: TunedSetting) -> str:
+    if result.present.objection:
+        return "can replace the present setting, which is not offered"
+    savings = [
+        100 * (1 - (outcome.completion_us or 0) / (before.completion_us or 1))
+        for outcome, before in zip(setting.outcomes, result.present.outcomes, strict=True)
+    ]
+    models = [model.nic_model for model in result.preferences if setting.row in model.faster_than_present]
+    if len(models) < len(result.preferences):
+        return f"is up to {max(savings):.0f}% faster than the present setting, clearly so under {', '.join(models)}"
+    return f"is faster than the present setting under every NIC model, by {_range_text(savings)}%"
+
+
+def _no_gain_sentences(result: TuneResult) -> Iterator[str]:
     preferences = result.preferences
-    gaining = [preference.nic_model for preference in preferences if preference.faster_than_present]
-    unbeaten = agreed_rows([preference.unbeaten for preference in preferences])
-    if not gaining and not result.present.objection:
+    doubting = [model.nic_model for model in preferences if not model.faster_than_present]
+    if not doubting:
+        yield "No winner: the NIC models don't agree on a row that is faster than the present setting."
+    elif len(doubting) < len(preferences):
+        yield f"No winner: under {', '.join(doubting)}, nothing is clearly faster than the present setting."
+    else:
         yield "No winner: nothing is clearly faster than the present setting."
-        yield "Under every NIC model, any gain is within the trials' scatter. More --trials would show a smaller one."
-        return
-    if unbeaten:
-        doubting = [model.nic_model for model in preferences if not {*unbeaten} <= {*model.faster_than_present}]
-        yield "No winner: not every NIC model finds a gain."
-        yield (
-            f"No model finds anything faster than {_rows_text(unbeaten)}, but under {', '.join(doubting)} the gain "
-            "over the present setting is too small to tell from chance."
-        )
-        return
-    yield "No winner: the NIC models don't agree."
-    yield "Every row is beaten under some model."
-    if faster := agreed_rows([preference.faster_than_present for preference in preferences]):
-        yield f"All models do find {_rows_text(faster)} faster than the present setting."
+    if undecided := [model.nic_model for model in preferences if result.present.row in model.undecided]:
+        yield f"Under {', '.join(undecided)} there are too few trials to tell; use more --trials."
 
 
 def trade_sentences(result: TuneResult) -> Iterator[str]:

@@ -15,7 +15,20 @@ from fabricdesign.simulate.page.simulation import simulation_html
 from fabricdesign.simulation import Scenario
 
 SMALL = {"gpus": 12, "server": {"gpus": 1}, "topology": {"servers_per_leaf": 4, "uplinks_per_leaf": 4}}
-TUNING = ("--size", "1MiB", "--trials", 2, "--ecn", "none", "--queue-pairs", 4, "--nic-model", "nvidia,paper")
+TUNING = (
+    "--size",
+    "1MiB",
+    "--duration",
+    "1ms",
+    "--trials",
+    2,
+    "--ecn",
+    "none",
+    "--queue-pairs",
+    4,
+    "--nic-model",
+    "nvidia,paper",
+)
 
 
 def page(folder, command, *arguments, **keys):
@@ -57,10 +70,25 @@ def test_the_charts_of_an_incast_show_its_figures(tmp_path):
     assert curve(pauses).any() == bool(result["packets"]["pauses"])
 
 
+def test_an_incast_shows_where_pfc_starts_and_what_bystanders_get(tmp_path):
+    options = ("--packets", "--traffic", "incast", "--senders", 4, "--duration", "4ms", "--nic-model", "none")
+    html, result = page(tmp_path, "simulate", *options)
+    (queue,) = charts(html, "Longest queue")
+    height = float(re.search(r" ([\d.]+)H", queue.find("path[@class='pfc']").get("d"))[1])
+    # Under PFC alone, the queue grows until the pauses stop it.
+    assert read_off(queue, height) == pytest.approx(result["packets"]["peak_queue_bytes"], rel=0.1)
+    (rate,) = charts(html, "Bystanders")
+    gbps = curve(rate)
+    scale = 1000 if "Tb/s" in rate.get("aria-label") else 1
+    expected_gbps = sum(group["gbps"] * group["pairs"] for group in result["packets"]["bystanders"])
+    assert scale * gbps[len(gbps) // 2 :].mean() == pytest.approx(expected_gbps, rel=0.05)
+
+
 def test_infiniband_has_credits_and_no_thresholds(tmp_path):
     html, _ = page(tmp_path, "simulate", "--packets", "--duration", "100us", transport="infiniband")
     assert len(charts(html, "Ports out of credits")) == 1
     assert "ECN thresholds" not in html
+    assert "PFC starts" not in html
 
 
 def test_a_tuning_draws_each_row_and_both_settings_under_each_model(tmp_path):
@@ -71,16 +99,17 @@ def test_a_tuning_draws_each_row_and_both_settings_under_each_model(tmp_path):
             drawn_us = read_off(chart, points[f"Row {row['row']}"])
             assert drawn_us == pytest.approx(row["outcomes"][model]["completion_us"], rel=0.01)
     assert model == 1
-    # Two patterns under two models, each with the present and the picked setting.
-    assert [len(chart.findall("polyline")) for chart in charts(html, "Longest queue")] == [2] * 4
+    # Three patterns under two models, each with the present and the picked setting.
+    assert [len(chart.findall("polyline")) for chart in charts(html, "Longest queue")] == [2] * 6
     assert "congestion_control: none" in html
     assert not re.search(r"<script|<link|<img|src=|href=|url\(", html)
 
 
 def test_users_text_stays_text(tmp_path):
     result = simulate(intent_file(tmp_path, **SMALL), Scenario(), packets=PacketOptions(duration_ns=20_000))
-    html = simulation_html(replace(result, name="<b>R&D", packets=replace(result.packets, notes=("a <u>part",))))
+    html = simulation_html(replace(result, name="<b>R&D", packets=replace(result.packets, notes=("a `<u>part`",))))
     assert "&lt;b&gt;R&amp;D" in html
+    assert "A <code>&lt;u&gt;part</code>." in html
     assert not re.search("<b>R|<u>", html)
 
 

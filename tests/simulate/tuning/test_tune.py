@@ -19,7 +19,7 @@ from fabricdesign.simulation import Scenario
 
 SMALL = {"gpus": 12, "server": {"gpus": 1}, "topology": {"servers_per_leaf": 4, "uplinks_per_leaf": 4}}
 ECN_RULES = (ecn_thresholds, ecn_before_pfc, unsupported_feature)
-QUICK = ("--trials", 2, "--nic-model", "nvidia", "--queue-pairs", 1)
+QUICK = ("--trials", 2, "--nic-model", "nvidia", "--queue-pairs", 1, "--duration", "50us")
 
 
 def tuned(folder, *arguments, **keys):
@@ -48,7 +48,7 @@ def merged(keys, lines):
 def test_pasted_lines_give_the_design_that_was_simulated(tmp_path, keys):
     options = TuneOptions(queue_pairs=(4,), nic_models=("nvidia",))
     intent = intent_file(tmp_path, **SMALL | keys)
-    result = tune(intent, Scenario(trials=2), options, PacketOptions(size_bytes=16384))
+    result = tune(intent, Scenario(trials=2), options, PacketOptions(size_bytes=16384, duration_ns=20_000))
     assert len(result.settings) >= 5
     assert sum(row.is_present for row in result.settings) == 1
     for row, setting in zip(result.settings, result.tried, strict=True):
@@ -78,7 +78,8 @@ def test_a_platforms_thresholds_are_those_of_its_designs_and_run_once(tmp_path, 
 
 def test_a_row_is_what_simulate_gives_for_its_intent(tmp_path):
     traffic = ("--traffic", "permutation", "--size", "2MiB", "--seed", 3, "--trials", 2)
-    result = tuned(tmp_path, *traffic, "--ecn", "100KB:300KB:50", "--queue-pairs", 2, "--nic-model", "paper,hpcc400")
+    settings = ("--ecn", "100KB:300KB:50", "--queue-pairs", 2, "--nic-model", "paper,hpcc400")
+    result = tuned(tmp_path, *traffic, *settings, "--duration", "50us")
     row = result["settings"][0]
     assert (row["ecn"], row["queue_pairs"]) == ("yours", 2)
     intent = intent_file(tmp_path, **merged(SMALL, row["intent_lines"]))
@@ -112,7 +113,7 @@ def test_an_incast_under_pfc_alone_takes_its_wire_time_and_pauses_the_nics(tmp_p
 
 
 def test_a_part_of_a_large_fabric_fills_its_leaves_uplinks():
-    permutation, _ = tuning_loads(design(gpus=1024), Scenario(trials=2), PacketOptions(), is_stated=False, runs=1)
+    permutation, *_ = tuning_loads(design(gpus=1024), Scenario(trials=2), PacketOptions(), is_stated=False, runs=1)
     leaf = permutation.experiment.simulator.gpus.leaf[:, 0]
     pairs = permutation.messages[0].pairs
     # A leaf has 64 GPUs, and in the whole fabric 15 of 16 pairs leave theirs.
@@ -125,8 +126,24 @@ def test_the_usual_traffic_is_the_workload_where_there_is_one(tmp_path):
     workload = {"parameters": "7B", "tensor_parallel": 1, "tokens_per_step": "4M", "gpu_tflops": 500}
     options = ("--ecn", "none", "--senders", 2, "--packet-hops", 1, "--trials", 2, "--queue-pairs", 4)
     result = tuned(tmp_path, *options, workload=workload, lossless={"congestion_control": "none"})
-    assert [traffic["name"] for traffic in result["traffic"]] == ["workload", "incast"]
+    assert [traffic["name"] for traffic in result["traffic"]] == ["workload", "incast", "sustained incast"]
     assert any("shortened" in note for note in result["notes"])
+    assert (result["winner"], result["trade"], result["harmless"], result["choice"]) == (None,) * 4
+    # Twelve GPUs reduce gigabytes, of which a million packet-hops carry under a tenth.
+    assert result["needed_packet_hops"] > 2e6
+
+
+def test_pauses_and_bystanders_come_from_a_sustained_incast_however_short_the_messages(tmp_path):
+    keys = {"gpus": 48, "lossless": {"congestion_control": "none"}}
+    options = ("--size", "16KiB", "--ecn", "none", "--trials", 2, "--queue-pairs", 4)
+    result = tuned(tmp_path, *options, **keys)
+    (outcome, *_) = result["settings"][0]["outcomes"]
+    duration_us = result["traffic"][-1]["duration_us"]
+    assert duration_us == 20_000
+    # Without congestion control, a sender is held to its share of the receiver's port by pauses alone.
+    assert outcome["paused_us"] > 0.7 * duration_us
+    assert outcome["bystander_share"] < 0.6
+    assert outcome["completion_us"] < 100
 
 
 def test_a_row_that_the_review_objects_to_is_shown_but_not_offered(tmp_path):
@@ -161,7 +178,7 @@ def test_pairs_that_a_failure_strands_are_left_out_and_told(tmp_path):
     ("arguments", "keys", "words"),
     [
         ((), {"transport": "infiniband"}, "InfiniBand has credits"),
-        (("--size", "8GiB"), {}, "an estimated"),
+        (("--size", "32GiB"), {}, "an estimated"),
         (("--ecn", "2MB:1MB"), {}, "is not below max"),
         (("--ecn", "1us:1MB"), {}, "both as times"),
         (("--ecn", "1MB:2MB:0"), {}, "--ecn"),
