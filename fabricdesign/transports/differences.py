@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from fabricdesign.model import Floats
+from fabricdesign.model import Bools, Floats
 from fabricdesign.transports.result import Comparison, Difference, Outcome, Range, StepBounds, TransportResult
 from fabricdesign.transports.timing import NETWORK_TIME_ERROR
 
@@ -27,8 +27,12 @@ def differences(columns: Sequence[TransportResult], gpu_hours: Floats, gpu_hour_
 def compare(first: BoundsByModel, second: BoundsByModel, gpu_hours: Floats, *, same_nics: bool) -> Comparison:
     """Judge the first design against the second under each NIC model."""
     by_model = {model: _outcome(*pair, gpu_hours) for model, pair in _under_one_model(first, second).items()}
-    outcome = _agreed(_outcome(*pair, gpu_hours) for pair in _possible_pairs(first, second, same_nics))
-    return Comparison(outcome=outcome, by_nic_model=by_model)
+    pairs = _possible_pairs(first, second, same_nics)
+    return Comparison(
+        outcome=_agreed(_outcome(*pair, gpu_hours) for pair in pairs),
+        by_nic_model=by_model,
+        never_slower=not any(_wins(other, one, gpu_hours).diagonal().any() for one, other in pairs),
+    )
 
 
 def _cost(column: TransportResult) -> float:
@@ -67,11 +71,16 @@ def _saved_hours(steps_s: Floats, other_steps_s: Floats, gpu_hours: Floats) -> F
     return np.asarray(gpu_hours.sum() - ratio)
 
 
-def _outcome(first: StepBounds, second: StepBounds, gpu_hours: Floats) -> Outcome:
+def _wins(first: StepBounds, second: StepBounds, gpu_hours: Floats) -> Bools:
+    """Tell whether the first saves hours throughout the trials and the error, by the end of each range."""
     # With no time on the network the steps are equal, and rounding must not rank them.
     least_hours = 1e-9 * gpu_hours.sum()
-    first_wins = (_saved_hours(first.longest_s, second.shortest_s, gpu_hours) > least_hours).all(axis=(0, 1))
-    second_wins = (_saved_hours(second.longest_s, first.shortest_s, gpu_hours) > least_hours).all(axis=(0, 1))
+    return np.asarray((_saved_hours(first.longest_s, second.shortest_s, gpu_hours) > least_hours).all(axis=(0, 1)))
+
+
+def _outcome(first: StepBounds, second: StepBounds, gpu_hours: Floats) -> Outcome:
+    first_wins = _wins(first, second, gpu_hours)
+    second_wins = _wins(second, first, gpu_hours)
     if first_wins.all():
         return Outcome.FASTER
     if second_wins.all():

@@ -193,6 +193,8 @@ class Comparison:
     """What all NIC models say, or `unclear` where they differ."""
     by_nic_model: dict[str, Outcome]
     """What each says. One is `unclear` where its run was too short to tell."""
+    never_slower: bool
+    """Whether the second wins under no model, at neither end of a short run's scaling."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -41,7 +41,6 @@ def print_transports(result: TransportsResult) -> None:
 
     printer.line("\nWhat the models can tell", "bold")
     printer.rows([sentence] for sentence in verdicts(result))
-    printer.rows([f"Note: {note}."] for note in result.workload_notes)
     if any(column.intact and column.intact.packets for column in result.transports):
         _print_packets(printer, result)
     printer.line("\nNot modeled, or assumed", "bold")

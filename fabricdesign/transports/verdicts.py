@@ -35,6 +35,7 @@ def verdicts(result: TransportsResult) -> Iterator[str]:
     if result.differences:
         error = f"{NETWORK_TIME_ERROR:.0%} of the time on the network"
         yield f"Verdicts and savings allow for each NIC model, the scatter among trials, and an error of {error}."
+    yield from (f"Note: {note}." for note in result.workload_notes)
 
 
 def _columns(difference: Difference, result: TransportsResult) -> tuple[TransportResult, TransportResult]:
@@ -48,7 +49,10 @@ def _difference_text(difference: Difference, result: TransportsResult) -> str:
     price = _price_text(difference, result)
     after = _after_failure_text(difference, result)
     if difference.intact.outcome is Outcome.UNCLEAR:
-        return f"CAN'T TELL {first} from {second}{after}."
+        text = f"CAN'T TELL {first} from {second}{after}."
+        if difference.intact.never_slower:
+            text += f" With all parts up, no model finds {second} faster, and {first} {price}."
+        return text
     if not difference.gpu_hours_per_month or not difference.value_per_month:
         return f"{first} and {second} TIE{after}. {first} {price}."
     hours = range_text(difference.gpu_hours_per_month, lambda hours: f"{_rough(hours):,}")
@@ -88,10 +92,12 @@ def _by_model_text(comparison: Comparison, difference: Difference) -> str:
         Outcome.FASTER: f"{TITLES[difference.first]} is faster",
         Outcome.SLOWER: f"{TITLES[difference.second]} is faster",
         Outcome.TIE: "they tie",
-        Outcome.UNCLEAR: "it needs more --packet-hops",
+        Outcome.UNCLEAR: "the runs are too short to tell (raise --packet-hops)",
     }
     outcomes = set(comparison.by_nic_model.values())
-    if len(outcomes) == 1 and Outcome.UNCLEAR not in outcomes:
+    if outcomes == {Outcome.UNCLEAR}:
+        return f"every model {says[Outcome.UNCLEAR]}"
+    if len(outcomes) == 1:
         return f"any one NIC model {says[outcomes.pop()]}, but their different NICs need not follow the same"
     clauses = []
     for outcome, text in says.items():

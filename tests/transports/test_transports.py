@@ -141,6 +141,13 @@ def test_designs_are_compared_within_each_nic_model(first, second, same_nics, ou
     assert (comparison.outcome, comparison.by_nic_model) == (outcome, by_model)
 
 
+def test_a_design_that_no_model_finds_slower_is_told_from_one_that_some_do():
+    steady = bounds(credits=10)
+    unsteady = bounds(a=(10, 14), b=10)
+    assert compare(steady, unsteady, np.ones(1), same_nics=True).never_slower
+    assert not compare(unsteady, steady, np.ones(1), same_nics=True).never_slower
+
+
 def test_a_spine_takes_a_share_of_the_uplinks_that_follows_the_radix(compared):
     # 256 uplinks need four spines of 64 ports, or two of 128.
     shares = [column["after_failure"]["uplink_share"] for column in compared["transports"]]
