@@ -85,7 +85,7 @@ def buffer_notes(plan: PacketPlan) -> Iterator[str]:
         assert isinstance(model, Switch)
         if not model.buffer_bytes:
             pool = f"{usual_pool_bytes(model) / 1e6:.1f} MB"
-            yield f"the buffer of {name} is not known; its pool is taken as {pool}, an SN5600's for its bandwidth"
+            yield f"the buffer of {name} is not known; its pool is taken as {pool}, an estimate from its bandwidth"
         elif not model.spectrum_generation:
             yield f"the pool and headroom of {name} are estimates"
         if longest_m > STOCK_CABLE_M and switch_nos(model, nos).headroom_ignores_cable_length:

@@ -15,7 +15,7 @@ from fabricdesign.model.media import CABLE_NS_PER_M
 from fabricdesign.simulation.packets.setup import NIC, PacketLinks, PacketSwitches
 
 _USUAL_POOL_BYTES_PER_GBPS = 1160
-"""As an SN5600 has under SONiC: 59.4 MB for 51.2 Tb/s."""
+"""As the default Spectrum-4 switch has under SONiC: 59.4 MB for 51.2 Tb/s."""
 _STEP_ALLOWANCE_PACKETS = 4
 """Whole packets and whole ticks can add this many to what is in flight when a pause or a credit is sent."""
 
