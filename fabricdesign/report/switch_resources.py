@@ -13,7 +13,6 @@ from fabricdesign.analysis.incast import IncastOutcome, Pauses
 from fabricdesign.catalog import Switch
 from fabricdesign.checks import Review
 from fabricdesign.model import LEAF, ROLES, SERVER, Device, Marking
-from fabricdesign.model.congestion import NCCL_PEER_BYTES
 from fabricdesign.units import counted
 
 
@@ -170,15 +169,14 @@ def lossless_text(tiers: Sequence[TierBuffers]) -> str:
 def incast_text(tiers: Sequence[TierBuffers]) -> str:
     """Say what the incast at a leaf assumes, and what other NIC models and NCCL would make of it."""
     leaf = tiers[0]
-    window = "no limit on bytes" if leaf.window_bytes is None else f"{leaf.window_bytes / 1024:,.0f} KiB each"
-    parts = [f"sustained, {counted(leaf.queue_pairs, 'queue pair')} a sender, {window} in flight"]
+    window = "no window" if leaf.window_bytes is None else f"{leaf.window_bytes / 1024:,.0f} KiB each in flight"
+    parts = [f"{counted(leaf.queue_pairs, 'queue pair')}, {window}"]
     if leaf.role != ROLES[LEAF]:
         parts.append(f"at a {leaf.role}, since the leaves' buffer size is not known")
     if len(leaf.incasts) > 1:
         parts.append(_nic_models_text(leaf))
     if leaf.within_nccl_limit:
-        limit = f"{NCCL_PEER_BYTES // 2**20} MiB a sender"
-        parts.append(f"within NCCL's estimated {limit}, {outcome_text(leaf.within_nccl_limit)}")
+        parts.append(f"under NCCL about {outcome_text(leaf.within_nccl_limit)}")
     return "; ".join(parts)
 
 
@@ -202,7 +200,7 @@ def _nic_models_text(tier: TierBuffers) -> str:
             pauses += f" and {verdicts['maybe']} may"
     else:
         pauses = f"{verdicts['maybe']} may pause"
-    return f"{queue} MB over {len(tier.incasts)} NIC models, of which {pauses}"
+    return f"{queue} MB over {len(tier.incasts)} NIC models, {pauses}"
 
 
 def _ecn_text(marking: Marking) -> str:

@@ -12,7 +12,6 @@ from fabricdesign.report.design_result import DesignDetails, DesignReviewResult
 from fabricdesign.report.failures import FAILURE_HEADER, NETWORK_FAILURE_HEADER, failure_rows, network_failure_rows
 from fabricdesign.report.figures import assumed_by_section, design_figures
 from fabricdesign.report.result import AnyReviewResult, FigureRow, verdict_text
-from fabricdesign.units import counted
 
 
 def print_verdict(out: Printer, review: FindingsReview) -> None:
@@ -58,7 +57,7 @@ def _print_assumed(out: Printer, result: DesignReviewResult, verbose: bool) -> N
 
     first_line = list(top_level)
     if sections and not verbose:
-        first_line.append(f"{counted(len(result.assumed) - len(top_level), 'more key')}, which --verbose lists")
+        first_line.append(f"{len(result.assumed) - len(top_level)} more: --verbose")
 
     out.line("\nAssumed", "bold")
     out.rows([[Text(", ".join(first_line), "dim")]])

@@ -24,7 +24,7 @@ def test_the_default_design_says_that_it_pauses_and_passes_strictly(tmp_path):
     text = " ".join(run("review", intent, "--strict").stdout.split())
     assert "PASS: no findings" in text
     assert "MB and pauses" in text
-    assert "4 NIC models, of which 3 pause; within NCCL's estimated 2 MiB a sender, 33 MB with no pause" in text
+    assert "4 NIC models, 3 pause; under NCCL about 33 MB with no pause" in text
     leaf = json.loads(run("review", intent, "--format", "json").stdout)["lossless"][0]
     assert leaf["pauses"] == "yes"
     assert leaf["incast_range_bytes"][0] < leaf["pause_bytes"] < leaf["incast_bytes"] == leaf["incast_range_bytes"][1]
@@ -59,7 +59,7 @@ def test_with_pfc_alone_the_queue_is_the_windows_less_the_wire():
     # A round trip of about 11.7 us holds 585 KB at 400G.
     assert tiers[0].incast_bytes == pytest.approx(16 * 4 * 256 * 1024 - 585_000, rel=0.015)
     assert "PFC alone; 16:1 incast queues about 16 MB with no pause" in lossless_text(tiers)
-    assert incast_text(tiers) == "sustained, 4 queue pairs a sender, 256 KiB each in flight"
+    assert incast_text(tiers) == "4 queue pairs, 256 KiB each in flight"
 
 
 def test_small_windows_arrive_together_while_the_port_sends_one():
