@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 
 .PHONY: install-check release-check golden screenshot demo test lint docs bench packets
 
-demo: $(VENV)/installed
+demo: $(VENV)/runnable
 	@$(BIN)/fabricdesign build designs/h100-1024.yaml -o build/demo
 
 test: $(VENV)/installed
@@ -47,8 +47,12 @@ docs: $(VENV)/installed
 screenshot: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python -m support.browser
 
-$(VENV)/installed: pyproject.toml
+$(VENV)/runnable: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/installed: $(VENV)/runnable
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[test]'
 	@touch $@
 

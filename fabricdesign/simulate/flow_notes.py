@@ -23,7 +23,7 @@ _SHORT_COLLECTIVE_S = 0.01
 """DCQCN's first cuts and its recovery from them take some milliseconds."""
 _OVERLOADED = 1.001
 _LONG_FLOW_PATTERNS = ("permutation", "matrix")
-_SHORT_MESSAGES = "DCQCN cuts deep where flows collide: messages of 8 MiB took 3 times as long in a packet simulation"
+_SHORT_MESSAGES = "DCQCN cuts deep where flows collide: messages of 8 MiB took 3 times as long in a reference run"
 
 
 def flow_model_notes(design: Design, simulation: Simulation) -> Iterator[str]:
@@ -36,7 +36,7 @@ def flow_model_notes(design: Design, simulation: Simulation) -> Iterator[str]:
     is_ethernet = design.gpu_network.lossless is not None
     is_sprayed = simulation.load_balancer.mode == LoadBalancing.SPRAY
     if is_ethernet and is_sprayed and any(not nic.reorders for nic, _ in nics_in(design.fabric)):
-        yield f"a NIC that can't reorder goes back and resends: 3% of line rate in a packet simulation; {see}"
+        yield f"a NIC that can't reorder goes back and resends: 3% of line rate in a reference run; {see}"
 
     if pattern == "incast":
         if simulation.pairs > simulation.jobs:
@@ -54,7 +54,7 @@ def flow_model_notes(design: Design, simulation: Simulation) -> Iterator[str]:
     if not design.intent.lossless.marks_ecn:
         yield (
             "with PFC alone, an overloaded link also pauses flows that don't use it: "
-            f"in a packet simulation, a hashed permutation got 66%, not 86%; {see}"
+            f"in a reference run, a hashed permutation got 66%, not 86%; {see}"
         )
     elif pattern in _LONG_FLOW_PATTERNS:
         yield f"these are the rates of long flows, and {_SHORT_MESSAGES}; see `{command} --size 8MiB`"
@@ -67,7 +67,7 @@ def _incast_note(design: Design, simulation: Simulation) -> str:
     network = design.gpu_network
     if network.lossless is None:
         return f"{shown}: packets would use up the credits of the links behind it, and slow other traffic on them"
-    bystanders = "pauses slow other traffic too, to about 40% in a packet simulation"
+    bystanders = "pauses slow other traffic too, to 40% in a reference run on 64 GPUs"
     traffic = replace(
         incast_traffic(design, network),
         senders=simulation.pairs // simulation.jobs,
