@@ -23,6 +23,7 @@ from fabricdesign.intent.names import MAX_NAMES
 from fabricdesign.intent.resolve import MAX_CATALOG_FILES
 from fabricdesign.intent.schema.hardware import MAX_GPUS
 from fabricdesign.prices.columns import LIST_LIMITS, MAX_LIST_BYTES
+from fabricdesign.simulate.packets.budget import MOST_FLOWS
 
 PAGE = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
 LARGEST = json.loads(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
@@ -48,7 +49,8 @@ def test_the_page_states_the_constants():
         ),
         *(document_limits.MAX_VALUE_CHARACTERS, MAX_CATALOG_FILES),
         *(MAX_LIST_BYTES, LIST_LIMITS.unpacked_bytes, LIST_LIMITS.cells),
-        *(sheets.MAX_FILE_BYTES, files.MAX_FILE_BYTES, ANY_TABLE.unpacked_bytes, ANY_TABLE.cells, MAX_PROBLEMS),
+        *(sheets.MAX_FILE_BYTES, files.MAX_FILE_BYTES, ANY_TABLE.unpacked_bytes, ANY_TABLE.cells),
+        *(MOST_FLOWS, MAX_PROBLEMS),
     ]
 
 
