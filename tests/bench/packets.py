@@ -58,7 +58,9 @@ def numpy_packet_hops(setup, duration_ns):
         tail += np.bincount(egress, minlength=link_count)
 
         threshold = setup.switches.alpha * (pool - np.bincount(switch, held[into_switch], len(pool)))
-        is_paused[(tick + delay[into_switch]) % slots, into_switch] = held[into_switch] > threshold[switch]
+        is_paused[(tick + delay[into_switch]) % slots, into_switch] = held[into_switch] > np.maximum(
+            1, threshold[switch]
+        )
 
         queues = np.flatnonzero((tail > head) & ~is_paused[slot])
         leaving = ring[queues, head[queues] % RING_PACKETS]

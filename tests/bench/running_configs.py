@@ -40,7 +40,7 @@ def main(systems):
         with tempfile.TemporaryDirectory() as folder:
             switches, size_bytes = saved_configs(nos, ports, Path(folder))
             importing = min(measured("-c", LIBRARIES) for _ in range(3))
-            review = measured("-m", "fabricdesign", "review", "--configs", folder)
+            review = min(measured("-m", "fabricdesign", "review", "--configs", folder) for _ in range(2))
         costs = f"{review.wall_s:.1f} | {review.cpu_s:.1f} | {review.peak_mb:,.0f}"
         size = f"{ports} | {switches:,} | {size_bytes / 1e6:.0f}"
         print(f"| {nos} | {size} | {costs} | {review.wall_s / importing.wall_s:.1f} |")
