@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fabricdesign.analysis.headroom import STOCK_CABLE_M, port_headroom
 from fabricdesign.catalog import Switch
-from fabricdesign.compiler.lossless.headroom import STOCK_CABLE_M, port_headroom
 from fabricdesign.model import SERVER, Bools, Floats, Ints, Network
 from fabricdesign.model.columns import ColumnTable, distinct_rows, greatest, totals
 from fabricdesign.nos import switch_nos

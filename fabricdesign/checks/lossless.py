@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign.analysis import Buffers
+from fabricdesign.analysis.headroom import STOCK_CABLE_M, in_flight_bytes, xoff_bytes
 from fabricdesign.analysis.latency import round_trip_s
 from fabricdesign.catalog import Switch
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, rule, with_pfc
-from fabricdesign.compiler.lossless.headroom import STOCK_CABLE_M, in_flight_bytes, xoff_bytes
 from fabricdesign.enums import NetworkName
 from fabricdesign.intent.schema import Lossless
 from fabricdesign.model import LEAF, SERVER, Bools, Device, Floats, Ints, Marking, QosPolicy, Severity

@@ -21,7 +21,7 @@ from support.switch_configs import (
 from support.validators import dry_run, yang_errors
 
 import fabricdesign
-from fabricdesign.compiler.lossless.headroom import xoff_bytes
+from fabricdesign.analysis.headroom import xoff_bytes
 from fabricdesign.configs import refusals
 from fabricdesign.configs.platform import gnmi_facts
 from fabricdesign.errors import InputError

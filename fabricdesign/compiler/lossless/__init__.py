@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from fabricdesign.analysis.headroom import link_headroom
 from fabricdesign.catalog import Switch
-from fabricdesign.compiler.lossless.headroom import link_headroom
 from fabricdesign.compiler.lossless.qos import ecn_marking, qos_policy
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fabricdesign.analysis.headroom import STOCK_CABLE_M
 from fabricdesign.catalog import Switch
 from fabricdesign.checks.lossless import buffer_headroom
 from fabricdesign.checks.rule import RuleContext
-from fabricdesign.compiler.lossless.headroom import STOCK_CABLE_M
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Design, Severity
 from fabricdesign.nos import switch_nos

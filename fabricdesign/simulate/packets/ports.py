@@ -6,9 +6,9 @@ import numpy as np
 
 from fabricdesign.analysis.buffers import buffers, reserved_headroom
 from fabricdesign.analysis.credits import credit_window_bytes
+from fabricdesign.analysis.headroom import in_flight_bytes
 from fabricdesign.analysis.latency import link_delays_ns
 from fabricdesign.catalog import Server, Switch
-from fabricdesign.compiler.lossless.headroom import in_flight_bytes
 from fabricdesign.model import SERVER, Floats, Ints, Network
 from fabricdesign.model.columns import distinct_rows, totals
 from fabricdesign.model.media import CABLE_NS_PER_M

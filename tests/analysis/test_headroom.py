@@ -6,8 +6,8 @@ import pytest
 from support import design, reference
 
 from fabricdesign.analysis.buffers import buffers
+from fabricdesign.analysis.headroom import port_headroom, xoff_bytes
 from fabricdesign.bundle.tables import headroom_csv
-from fabricdesign.compiler.lossless.headroom import port_headroom, xoff_bytes
 from fabricdesign.configs import render_configs
 
 
