@@ -137,9 +137,9 @@ def _after_failure_text(difference: Difference, result: TransportsResult) -> str
         return ", but we can't tell after the failure"
     if outcome is Outcome.TIE:
         return ", but they tie after the failure"
-    faster, slower = _columns(difference, result)
-    if outcome is Outcome.SLOWER:
-        faster, slower = slower, faster
+    first, second = _columns(difference, result)
+    faster = second if outcome is Outcome.SLOWER else first
+    slower = first if outcome is Outcome.SLOWER else second
     assert faster.after_failure
     assert slower.after_failure
     text = f", but after the failure {TITLES[faster.transport]} is faster"
