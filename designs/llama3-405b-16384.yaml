@@ -1,4 +1,4 @@
-# Llama 3 405B on 16,384 H100s, in the shape of Meta's cluster. Run `simulate` on it; see docs/training.md.
+# Llama 3 405B on 16,384 H100s, in the shape of Meta's cluster. Run `simulate` on it; see docs/simulation.md.
 name: llama3-405b-16384
 gpus: 16384
 oversubscription: {leaf: 1:1, spine: 7:1}

@@ -1,4 +1,4 @@
-# Two small mixture-of-experts jobs on 256 H100s. Run `transports` on it; see docs/transports.md.
+# Two small mixture-of-experts jobs on 256 H100s. Run `transports` on it; see docs/explore.md.
 # The model is made up, and small so that the example runs in seconds.
 name: moe-256
 gpus: 256

@@ -1,4 +1,4 @@
-# 8,192 H100s shared by four jobs like DeepSeek-V3's. Run `simulate` on it; see docs/training.md.
+# 8,192 H100s shared by four jobs like DeepSeek-V3's. Run `simulate` on it; see docs/simulation.md.
 # Sections are those of the DeepSeek-V3 Technical Report, arXiv:2412.19437.
 name: moe-8192
 gpus: 8192

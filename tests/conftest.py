@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import NO_REFERENCE, REFERENCE
+from support import NO_REFERENCE, REFERENCE, program
 
 pytest_plugins = ["pytester"]
 
@@ -58,3 +58,26 @@ def _no_dying_modules(request):
     is_fuzzed = getattr(request.function, "is_hypothesis_test", False)
     if is_fuzzed and any(type(module) in weakref.ProxyTypes for module in list(sys.modules.values())):
         gc.collect()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium, driven by Playwright."""
+    binary = program("chromium", "chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=binary, args=["--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """A browser's tab. A script that throws in it fails the test."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    context.set_default_timeout(60_000)
+    tab = context.new_page()
+    script_errors = []
+    tab.on("pageerror", lambda error: script_errors.append(error))
+    yield tab
+    context.close()
+    assert script_errors == []

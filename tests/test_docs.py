@@ -19,7 +19,7 @@ from fabricdesign.checks import design_review
 from fabricdesign.cli import app
 from fabricdesign.configs import render_configs
 
-EXTENDING = ROOT / "docs/extending.md"
+EXTENDING = ROOT / "docs/development.md"
 
 
 def read(page):

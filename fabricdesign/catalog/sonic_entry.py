@@ -284,5 +284,5 @@ def _remarks(faceplate: Faceplate, switch: Switch) -> Iterator[str]:
     if not switch.spectrum_generation and not switch.sonic.shared_pool and not switch.uplinks:
         yield (
             "platform.json has no buffer settings. In a lossless fabric the switch gets no configs "
-            "until you add sonic.shared_pool: see docs/configs/sonic.md."
+            "until you add sonic.shared_pool: see docs/switch-systems.md."
         )

@@ -185,7 +185,7 @@ def _check_rows(result: TransportsResult) -> Iterator[tuple[str, str]]:
         more.append(f"--queue-pairs {MORE_QUEUE_PAIRS}")
     if any(column.packed_step_s for column in built):
         more.append("--placement packed")
-    yield "Add", f"{'; '.join(more)}. docs/transports.md has the arithmetic."
+    yield "Add", f"{'; '.join(more)}. docs/explore.md has the arithmetic."
     if not result.written:
         yield "", "-o FOLDER makes `transports` write these intents."
 

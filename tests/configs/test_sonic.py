@@ -390,7 +390,7 @@ def test_missing_data_is_refused_with_a_pointer_to_the_docs(keys, reason):
     assert rendered(built) == {}
     found = notes(built)
     assert found
-    assert all(reason in finding.message and "docs/configs/sonic.md" in finding.fix for finding in found)
+    assert all(reason in finding.message and "docs/switch-systems.md" in finding.fix for finding in found)
 
 
 def test_a_lossy_network_needs_no_buffer_settings():
@@ -402,7 +402,7 @@ def test_a_lossy_network_needs_no_buffer_settings():
 
 def user_switch(**changes):
     """The intent in the docs, with these keys of its `sonic` changed."""
-    keys = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ROOT / "docs/configs/sonic.md").read_text(), re.S)[1])
+    keys = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ROOT / "docs/switch-systems.md").read_text(), re.S)[1])
     keys["catalog"]["switches"][0]["sonic"] |= changes
     return keys
 

@@ -1,4 +1,4 @@
-"""Describes each command's JSON from its result type, for docs/json.md."""
+"""Describes each command's JSON from its result type, for docs/commands.md."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass

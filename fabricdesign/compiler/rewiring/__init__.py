@@ -1,4 +1,4 @@
-"""Changes a fabric that stands so that it serves other hosts, with the fewest moves. docs/rewiring.md has the method.
+"""Changes a fabric that stands so that it serves other hosts, with the fewest moves. docs/change.md has the method.
 
 The work goes from counts to ports: `rail_groups` places the new hosts, `planes`, `cores` and `striping` choose the
 switches and how many links join each two, `planning` picks the best plan, and `plugging` gives every link its ports.

@@ -1,5 +1,5 @@
 # What each NIC of the catalog needs of its firmware. A mode that is not here has no source, and is refused by name.
-# docs/configs/hosts.md gives the sources, and `FirmwareFacts` in nic_mode.py explains the fields.
+# docs/hosts.md gives the sources, and `FirmwareFacts` in nic_mode.py explains the fields.
 
 cx7-osfp: {pci_id: "0x15b3:0x1021", needs_only_link_type: true}
 cx7-dgx: {pci_id: "0x15b3:0x1021", needs_only_link_type: true}

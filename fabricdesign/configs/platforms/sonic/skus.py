@@ -15,7 +15,7 @@ from fabricdesign.units import speed_text
 _LongestCables = Mapping[tuple[int, int], float]
 """The longest cable in meters for each breakout in use, which is given as its ports to a cage and their Gb/s."""
 _WHERE_TO_GIVE_DATA = (
-    "under `sonic:` in a `catalog:` entry (see docs/configs/sonic.md), or use nos frr for routing alone"
+    "under `sonic:` in a `catalog:` entry (see docs/switch-systems.md), or use nos frr for routing alone"
 )
 
 
