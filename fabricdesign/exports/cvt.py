@@ -1,4 +1,8 @@
-"""A workbook for each network, in the unified P2P format of NVIDIA's Cable Validation Tool (CVT) 1.7.1."""
+"""A workbook for each network, in the unified P2P format of NVIDIA's Cable Validation Tool (CVT) 1.7.1.
+
+The Links sheet follows NVIDIA's 1.7.1 manual, and the switches' port names its 1.6 manual. The other sheets' headings
+come from third parties' CVT scripts.
+"""
 
 from __future__ import annotations
 

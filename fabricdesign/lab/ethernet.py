@@ -1,4 +1,8 @@
-"""Boots a design's GPU network on FRR, and compares it with the analysis: intact, with failures, and with a drain."""
+"""Boots a design's GPU network on FRR, and compares it with the analysis: intact, with failures, and with a drain.
+
+The lab makes the ports, VRFs and VXLAN devices itself, and loads neither config_db.json nor interfaces.sh. A design
+that is too large is sliced by `analysis.ethernet_slice`.
+"""
 
 from __future__ import annotations
 

@@ -199,7 +199,7 @@ class GnmiGroup(_Facts):
 
 
 class GnmiFacts(_Facts):
-    """An OS's gNMI server, and where it keeps each metric. docs/hosts.md gives the sources."""
+    """An OS's gNMI server, and where it keeps each metric. `configs.telemetry` gives the sources."""
 
     port: int
     encoding: str

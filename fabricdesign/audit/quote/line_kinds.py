@@ -1,4 +1,7 @@
-"""Tells from its words what a row of a quote sells: hardware, or a service, a license, a power cord or a charge."""
+"""Tells from its words what a row of a quote sells: hardware, or a service, a license, a power cord or a charge.
+
+The words are English, with the commonest German ones.
+"""
 
 from __future__ import annotations
 

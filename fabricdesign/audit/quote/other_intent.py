@@ -1,4 +1,8 @@
-"""Finds the intent that a quote for another shape would fit, and checks the quote against that design."""
+"""Finds the intent that a quote for another shape would fit, and checks the quote against that design.
+
+It sizes about 400 intents at most, and builds up to six of them. Above 60,000 links, or for a quote of switches alone,
+only the switches are compared.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Finds what one row of a quote sells, from the numbers in any of its cells and from its description."""
+"""Finds what one row of a quote sells, from the numbers in any of its cells and from its description.
+
+A part may stand in any column or in the description, also beside a reseller's own SKU. A number is not the row's own
+after "for" or "replaces", beside "compatible", or under a heading such as `Replaces`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,16 @@
-"""Decides how many links join each two switches of a pod, or of a core group, so that the fewest are unplugged."""
+"""Decides how many links join each two switches of a pod, or of a core group, so that the fewest are unplugged.
+
+Each switch keeps within its ratio, and a cage faces up or down, never both. Under even striping a leaf has equally many
+links to every spine of its pod, and pods have equally many spines. Under uneven striping, a leaf's share is the uplinks
+that it needs, divided by the spines of its pod:
+
+1. Its links to each spine end between their present number and the share, rounded either way.
+2. A leaf that gains uplinks, as a new one does, has at least the share rounded down to each spine.
+3. Every leaf links to the first `min_spines` spines of its pod, so any two leaves have that many in common.
+
+Rules 1 and 2 hold for spines and cores too, both for each spine and for each pod as a whole. Where the standing links
+fill whole cages, links are counted in cages, unless that would take another switch.
+"""
 
 from __future__ import annotations
 

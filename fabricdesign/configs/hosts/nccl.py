@@ -1,4 +1,9 @@
-"""The settings that NCCL and RCCL need on this fabric."""
+"""The settings that NCCL and RCCL need on this fabric.
+
+The sources are the user guide and code of NVIDIA/nccl 5067397c, and `src/misc/param.cc` and `rcclSetPxn` of ROCm/rccl
+2fb12a93. RCCL turns PXN off below 64 ranks on MI300X, and 32 on MI355X, unless it is told otherwise. The variables of
+roce.env are from NVSHMEM's and UCX's code, and rocSHMEM's list of environment variables.
+"""
 
 from __future__ import annotations
 

@@ -1,5 +1,8 @@
 # What each NIC of the catalog needs of its firmware. A mode that is not here has no source, and is refused by name.
-# docs/hosts.md gives the sources, and `FirmwareFacts` in nic_mode.py explains the fields.
+# `FirmwareFacts` in nic_mode.py explains the fields. The sources are:
+# - Mellanox/nic-configuration-operator 3faed91, bindata/spectrum-x/RA2.2.yaml, for the splits;
+# - NVIDIA/k8s-test-infra bacf271a, a capture of a GB300 tray, for 800G InfiniBand;
+# - Mellanox/mstflint b9d9e844, for the settings' meanings and the PCI ids.
 
 cx7-osfp: {pci_id: "0x15b3:0x1021", needs_only_link_type: true}
 cx7-dgx: {pci_id: "0x15b3:0x1021", needs_only_link_type: true}

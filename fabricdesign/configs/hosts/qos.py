@@ -1,4 +1,13 @@
-"""Restates the switches' lossless policy as a NIC needs it."""
+"""Restates the switches' lossless policy as a NIC needs it.
+
+The scripts' commands come from these sources:
+- NVIDIA: Mellanox/mlnx-tools 8fbfd9c; the MLNX_OFED 24.10 manual, Explicit Congestion Notification; and
+  Mellanox/nic-configuration-operator 8bfbeb3, for `cnp_dscp`. Scheduling and DCQCN's rates stay the NIC's. Which NICs
+  reorder is from NVIDIA Network Operator 26.4 and 26.7, Spectrum-X NIC Configuration.
+- Broadcom: `bnxt_setupcc.sh` 239.1.170.0 and the `bnxt_re` driver's source, from public copies.
+- AMD: the Pollara 400 Operations Guide, UG1801 1.9; and ROCm/system-acceptance-docs 060725dd,
+  `docs/network/optimization.md`, for DCQCN's figures, which later commits omit.
+"""
 
 from __future__ import annotations
 

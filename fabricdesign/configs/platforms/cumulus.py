@@ -1,4 +1,30 @@
-"""The renderer for Cumulus Linux: each release's keywords and limits, breakouts and QoS profiles."""
+"""The renderer for Cumulus Linux: each release's keywords and limits, breakouts and QoS profiles.
+
+These differ on purpose from NVIDIA's Enterprise Reference Architectures (github.com/NVIDIA/enterprise-ras at 6c19a59:
+the core and out-of-band switches for 5.13, and the GPU leaf `gl-plane2-05` of 2-8-9-800 for 5.16):
+- Each server port is a routed /31 and out-of-band switches route, with no stretched VLANs, VRR or multihoming, so that
+  no broadcast domain spans leaves.
+- `network` takes the place of `redistribute connected`, so that tables don't grow with the ports.
+- Route targets are stated, since other systems derive other ones.
+- EVPN shares each link's session where it can, which takes fewer sessions. BFD runs on links too, since a silently dead
+  one must leave the ECMP group.
+- `wait-for-install` is on, or a returning switch would drop what it can't yet forward.
+- Speed, FEC, ECMP width (64 by default) and hash seed are stated, to match the design. So are the DSCPs, weights, cable
+  lengths and ECN, where `qos.roce` alone has DSCP 24-31, equal weights and 100 m.
+- The watchdog guards every port and not only those to servers, since a deadlock forms between switches.
+- Unused ports are left out, since a replace leaves them unconfigured.
+- eth0 is static where the design has its address, so that it stays reachable when DHCP is down.
+- Passwords and LDAP would put a secret in the bundle. Banners, time zone, histograms and VRF leaking are the site's.
+
+The source is NVIDIA's user guide, in github.com/CumulusNetworks/docs under `content/cumulus-linux-5*`:
+- 5.14 to 5.18: Equal Cost Multipath Load Sharing.
+- 5.15: What's New, EVPN Basic Configuration, Inter-subnet Routing, VLAN-aware Bridge Mode, gNMI Streaming, NVUE CLI,
+  NTP, Using sudo.
+- 5.16: Optional BGP Configuration, BGP Weighted Equal Cost Multipath, Static Routing, NVUE CLI, BFD, DHCP Relays.
+- 5.18: What's New, Switch Port Attributes, Quality of Service, RDMA over Converged Ethernet, Zero Touch Provisioning,
+  User Accounts, Interface Configuration and Management, Optional BGP Configuration.
+- 5.9: Firewall Rules. An unidentified 5.x: VXLAN Tunnel DSCP Operations.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,31 @@
-"""The renderer for Arista EOS: speed names, QoS profiles and the routes behind the summaries."""
+"""The renderer for Arista EOS: speed names, QoS profiles and the routes behind the summaries.
+
+These differ on purpose from AVD's defaults and its `single-dc-l3ls` example, from the 7388X5 config in AMD's ROCm
+guide, and from the QoS profile of Arista's AI Network Fabric Deployment Guide:
+- The underlay has BFD, since a silently dead link must leave ECMP, and no route limit, since reaching one shuts the
+  session. Graceful restart is on, with AVD's 300 s, since jobs outlast a restart of BGP.
+- BGP's timers and the traffic classes are those of every other OS. Nothing is remarked. ECN has Arista's values and not
+  AMD's. The figures for link damping are ours.
+- `network` takes the place of `redistribute connected`, so that only planned prefixes can be announced.
+- Tunnels start at Loopback0, with no MLAG or anycast gateway, since no two leaves share a tunnel address or a VLAN.
+- Internal VLANs keep EOS's range, since each routed port takes one and AVD's range has only 194. Spanning tree, which
+  routed ports don't run, and `load-interval` keep their defaults too.
+- A drain lengthens the AS path, since not every neighbor honors maintenance mode's GSHUT community.
+- Copper has `speed auto` and no `phy link training`, since auto-negotiation trains the link.
+- BGP passwords, eAPI and CloudVision's agent need secrets. Weighted ECMP, spraying and a hash seed have no commands in
+  pyavd.
+
+Sources:
+- pyavd 6.4.0: commands, ranges, BFD timers, `update wait-install`, the TCAM profile and the 7010TX's MTU. It knows no
+  platform or release, and passes port names, `qos map` lines and the peer filter through unchecked.
+- github.com/aristanetworks/avd: MTU 9214 (the manual's limit is unconfirmed), EVPN and unnumbered BGP; issues 5386 and
+  4925 for hashing the queue pair, and 3257 for a circuit id without a type.
+- aristanetworks/openmgmt for gNMI, arista-eosplus/ztpserver for zero touch and FastCli, and pyeapi's pull request 227
+  for `secret *`.
+- Second-hand: ECN's thresholds, `uc-tx-queue`, `tx-queue` and the default class maps, from a public write-up of
+  Arista's guide and manual; the default hash fields, replacing a config in a session and `zerotouch cancel`, from other
+  tools' source and users' transcripts.
+"""
 
 from __future__ import annotations
 

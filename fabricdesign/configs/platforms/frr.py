@@ -1,4 +1,14 @@
-"""The renderer for plain FRR on Linux, which sets up routing and nothing of the chip."""
+"""The renderer for plain FRR on Linux, which sets up routing and nothing of the chip.
+
+SONiC's frr.conf comes from the same templates. They differ from SONiC's own for bgpd on purpose:
+- There is no `allowas-in`. Every leaf has its own AS, so it would only admit loops.
+- There are no inbound maps, allow lists or `soft-reconfiguration`. The fabric filters nothing, and every neighbor can
+  refresh routes.
+- There is no IPv6 peer group, since addresses are IPv4.
+
+Plain FRR has no management VRF, so that sshd and the rest need no binding. It has no zero touch, for which Linux has no
+agent.
+"""
 
 from __future__ import annotations
 

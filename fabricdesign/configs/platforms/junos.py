@@ -1,4 +1,31 @@
-"""The renderer for Junos Evolved: frame sizes, BGP groups, forwarding classes and PFC profiles."""
+"""The renderer for Junos Evolved: frame sizes, BGP groups, forwarding classes and PFC profiles.
+
+These differ on purpose from Juniper's validated design for the QFX5240:
+- A pod's spines share an ASN, with no communities or `loops 2`, since the AS path stops loops on every OS.
+- Only loopbacks and summaries are exported, which keeps tables small. The hold time is 9 s, since BFD may be off, and
+  EVPN has `ttl 3`, which leaves a hop to spare.
+- Each NIC has a routed IPv4 /31 and no IRB. A VRF has no loopback or `auto-export`, since tenants share no routes.
+- The MTU and the queues are those of every other OS. QoS is set for each port, since headroom and ECN follow its length
+  and speed.
+- The flowset table may be smaller than 2,048, which leaves only 16 ECMP groups.
+- `maximum-ecmp`, `hash-seed` and `hold-time` give wider ECMP, no polarization between tiers, and damping.
+- The DDoS policer `resolve` stays on, since a /31 has one neighbor to resolve. A whole load leaves RSTP off.
+- gNMI's private key is in the PKI, since no secret enters a bundle.
+
+We have no source for any chip's ECMP limit, and allow 128. The model has no statement for hashing the queue pair, and
+`flex-hashing` is documented only for MPLS. It also lacks the buffer statements, which follow the validated design.
+
+Sources:
+- github.com/Juniper/jvd at 005ab34: `aiml_multitenancy_backend` (ports, EVPN, QoS, buffers, DLB), `5stage_evpn_vxlan`
+  (two strict queues, DHCP relay), `metro_ethernet_business_services` (`hold-time`), and the three-stage IPv6 guide
+  (unnumbered BGP).
+- github.com/Juniper/yang, 24.4R1-EVO.
+- Juniper's documentation: BGP Link-Bandwidth Community, Dynamic Load Balancing, PFC Watchdog, Configure gRPC Services,
+  Configure Flowset Table Size, Zero Touch Provisioning, Feature Explorer, and the references for `cable-length`,
+  `circuit-id`, `fec`, `graceful-restart`, NTP's `server`, `shared-buffer` and `vxlan-disable-copy-tos-decap`. The
+  circuit id's form is also that of Wikimedia's Junos OS switches.
+- Moshiko Nayman, "BGP Link-Bandwidth with JunOS" (2024).
+"""
 
 from __future__ import annotations
 

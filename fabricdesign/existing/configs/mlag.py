@@ -1,4 +1,9 @@
-"""Rules on what the two switches of an MLAG or vPC pair must have alike."""
+"""Rules on what the two switches of an MLAG or vPC pair must have alike.
+
+A bond's halves are matched by the cabling, then by id, then by name. Trunks' VLANs, the peer link's VLANs, LACP,
+spanning tree, virtual MAC addresses, timers, a bond with one half, peers whose domains or peer addresses don't match,
+and EVPN multihoming's segments are not judged. Nor are VTEP addresses and VNIs on Junos.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Rules on what cuts a switch off from the overlay: its sessions between loopbacks, and its end of the tunnels."""
+"""Rules on what cuts a switch off from the overlay: its sessions between loopbacks, and its end of the tunnels.
+
+The options of sessions from a listen range other than `local-as`, `route-reflector-client`, and NX-OS's EVPN next hops
+are not judged.
+"""
 
 from __future__ import annotations
 

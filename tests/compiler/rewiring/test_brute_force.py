@@ -18,7 +18,7 @@ def _even_rows(standing, needed, most):
 
 
 def _uneven_rows(standing, needed, most):
-    """List a leaf's link counts that docs/change.md allows, with two shared spines."""
+    """List a leaf's link counts that the rules in rewiring/striping.py allow, with two shared spines."""
     needed = max(needed, 2)
     share_down, left_over = divmod(needed, len(standing))
     share_up = share_down + bool(left_over)

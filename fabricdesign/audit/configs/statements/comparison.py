@@ -1,4 +1,8 @@
-"""Compares the statements of a planned and a running config that the model does not hold."""
+"""Compares the statements of a planned and a running config that the model does not hold.
+
+A planned statement that is changed or missing is drift. So is an added one in a routing policy, an ACL, a scheduler or
+a buffer, one on a planned port, and one that can stop a BGP session, such as a password or a prefix limit.
+"""
 
 from __future__ import annotations
 

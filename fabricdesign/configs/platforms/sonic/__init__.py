@@ -1,4 +1,21 @@
-"""The renderer for community SONiC, which gets `config_db.json`, and `frr.conf` for routing."""
+"""The renderer for community SONiC, which gets `config_db.json`, and `frr.conf` for routing.
+
+These differ from SONiC's own templates on purpose:
+- FRR's config is ours, since the tables have no place for route targets. `maximum-paths` is the design's widest route
+  and not 514, since it must fit the SKU. `wcmp_enabled` stays off, as it edits only SONiC's own route maps.
+- One priority is lossless and not both 3 and 4, which matches the servers and reserves headroom once.
+- CNPs and control traffic are strict, since a congestion notice must not wait behind data.
+- ECN thresholds grow with a port's speed, so that they stand for the same delay.
+- There are no ACLs, which are the site's policy, and no SNMP community, which is a secret.
+
+Sources:
+- sonic-buildimage 086b03bd: `device/`, the YANG models, `switch.json.j2` (seeds), `gnmi-native.sh`, `lldpmgrd`,
+  `interfaces.j2`, `qos_config.j2`, `copp_cfg.j2`, `docker-fpm-frr/`, `docker-dhcp-relay/`, and pull request 22221.
+- sonic-utilities 691b1bbc: `config/main.py`, `db_migrator.py`.
+- sonic-ztp 036c8ea: `ztp-engine.py`, `ztp-profile.sh`.
+- sonic-swss e6b0c5b5: `vxlanorch.cpp`, `switchorch.cpp`, `routeorch.cpp`, `flexcounterorch.cpp`.
+- SAI 91e6b860: `saitunnel.h`.
+"""
 
 from __future__ import annotations
 
