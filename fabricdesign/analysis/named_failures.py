@@ -70,6 +70,7 @@ def with_failures(design: Design, typed: Iterable[str]) -> Design:
         design,
         networks={name: network.without(rows[name]) for name, network in design.networks.items()},
         down_devices=design.down_devices.union(*(loss.devices for loss in losses.values())),
+        intact=design.intact or design,
     )
     servers = {name: servers_on(network.fabric, rows[name]) for name, network in design.networks.items()}
     gpu_rows = rows.pop(NetworkName.GPU)

@@ -170,6 +170,8 @@ class Design:
     failed: Failed | None = None
     down_devices: frozenset[str] = frozenset()
     """The devices that `--fail` took out whole, by themselves or with their rack."""
+    intact: Design | None = None
+    """The design as it was before `--fail` took parts out."""
     change: Change | None = None
     """How it differs from its baseline, where it was planned from one."""
     baseline_racks: tuple[str, ...] = ()

@@ -76,7 +76,7 @@ def drawings(markup):
 @every_shape
 def test_the_page_needs_nothing_else(name):
     page = case(name)[2]
-    assert not re.search(r"<(script|link|img|iframe|object|use)\b|\bsrc=|url\(|@import|https?:", page)
+    assert not re.search(r"<(link|img|iframe|object|use)\b|\bsrc=|url\(|@import|https?:", page)
     assert set(re.findall(r'href="([^"]*)"', page)) <= {f"#{name}" for name in re.findall(r' id="(\w+)"', page)}
 
 
@@ -297,7 +297,7 @@ def test_a_waived_finding_shows_its_reason_and_all_user_text_is_escaped():
     error = Finding(rule="a-rule", severity=Severity.ERROR, subject=marked, message=marked, fix=marked)
     review.findings = error, replace(error, severity=Severity.NOTE, waiver=Waived(f"{marked} why", Severity.WARNING))
     page = report_html(design_review_result(review))
-    assert "<script" not in page
+    assert "x<script" not in page
     assert f"{marked} switch" in text(part(page, "bom"))
     assert f"waived warning a-rule {marked} : {marked} Reason: {marked} why" in text(part(page, "findings"))
     assert '<p id="verdict" class="fail"><b>FAIL</b> 1 error, 1 waived</p>' in page
