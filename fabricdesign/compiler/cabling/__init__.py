@@ -9,6 +9,7 @@ The steps, and the words that they use:
 3. `candidates.py` merges cage sets with equal requirements into equivalence classes, so that the problem is small.
    `copper_room.py` takes copper from the options of those for which their racks have no room.
 4. `media_choice.py` and `solver.py` decide how many sets of each class take each option, and which SKUs are bought.
+   `media_solution.py` does so without the solver where one choice is plainly the best.
 5. `assignment.py` hands those counts back to single links, and `bom.py` totals them.
 
 With a baseline, `standing_media.py` first sets aside the cage sets in which nothing changes. In the others, only the

@@ -1,12 +1,10 @@
-"""Solves for the intent's objective within its limits, and sets the result beside two simpler rules of choice.
-
-Importing this module loads CP-SAT, which is slow, so it is imported only where it is called.
-"""
+"""Solves for the intent's objective within its limits, and sets the result beside two simpler rules of choice."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from fabricdesign.compiler.cabling.allowed_parts import (
     CENTS,
@@ -17,11 +15,14 @@ from fabricdesign.compiler.cabling.allowed_parts import (
     objective_scale,
 )
 from fabricdesign.compiler.cabling.candidates import CageSetClass, MediaCandidates, total_without_limits
-from fabricdesign.compiler.cabling.solver import MediaModel, MediaSolution, SolverOutcome
+from fabricdesign.compiler.cabling.media_solution import MediaSolution, sole_optimum
 from fabricdesign.errors import IntentError
 from fabricdesign.intent.schema import Cabling
 from fabricdesign.model import MediaChoice
 from fabricdesign.units import ceil_div
+
+if TYPE_CHECKING:
+    from fabricdesign.compiler.cabling.solver import MediaModel, SolverOutcome
 
 _MEDIA_BY_REACH = ("twisted pair", "DAC", "ACC", "AEC", "AOC", "multi-mode", "single-mode")
 _DECIWATTS_PER_KW = 1000 * DECIWATTS
@@ -47,14 +48,19 @@ def solve_media(candidates: MediaCandidates) -> tuple[MediaSolution, MediaChoice
             "greedy": search.simple_rule([search.shortest_reach_only(each) for each in classes]),
             "single_mode": search.simple_rule([each.limited_to("single-mode", "twisted pair") for each in classes]),
         }
-    model = search.model(classes)
-    known = search.best_of(*(rule.solution for rule in simple_rules.values()))
-    solution, bound = search.best_solution(model, classes, known)
-    bound_cents = bound
+    if solution := sole_optimum(candidates):
+        bound = search.objective_of(solution)
+        bound_cents = solution.cents
+    else:
+        model = search.model(classes)
+        known = search.best_of(*(rule.solution for rule in simple_rules.values()))
+        solution, bound = search.best_solution(model, classes, known)
+        bound_cents = bound
+        if search.minimizes_power:
+            solution, bound_cents = search.cheapest_at_same_power(model, solution)
     bound_w = None
     if search.minimizes_power:
         bound_w = (owned.settled_deciwatts + bound) / DECIWATTS
-        solution, bound_cents = search.cheapest_at_same_power(model, solution)
     owned_cents = owned.settled_cents + _cents_taken_from_stock(candidates, solution)
     return solution, MediaChoice(
         objective=policy.objective,
@@ -117,6 +123,8 @@ class _MediaSearch:
 
     def model(self, classes: Sequence[CageSetClass], *, part_limit: bool = True, power_cap: bool = True) -> MediaModel:
         """Build the model with the policy's limits, less any that is switched off here."""
+        from fabricdesign.compiler.cabling.solver import MediaModel
+
         model = MediaModel(classes, self.requirements, self.owned)
         if part_limit and self.policy.max_part_numbers is not None:
             model.at_most(model.count_part_numbers(), self.policy.max_part_numbers)

@@ -2,6 +2,8 @@
 
 The limits on part numbers and power are what join the classes, and make this more than picking each one's best.
 Among equally good answers, the one found depends on the order of the variables and constraints.
+
+Importing this module loads CP-SAT and pandas, which is slow, so it is imported only where a model is built.
 """
 
 from __future__ import annotations
@@ -15,28 +17,13 @@ from ortools.sat.python import cp_model
 
 from fabricdesign.compiler.cabling.allowed_parts import MediaRequirement, OwnedMedia, PartNumber, Sku
 from fabricdesign.compiler.cabling.candidates import CageSetClass
+from fabricdesign.compiler.cabling.media_solution import MediaSolution, part_numbers_in
 from fabricdesign.compiler.cabling.relaxation import solve_relaxed
 
 _RELAXED_SHARE = 0.9
 """The relaxation may use this share of the allowed gap, and the rest is left for rounding to whole cables."""
 _BOUND_NOISE = 1e-3
 """CP-SAT gives its bound as a float, which may be this much above the whole number that it stands for."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class MediaSolution:
-    """One choice of media, as counts."""
-
-    cage_sets_by_option: list[dict[int, int]]
-    """For each class, how many of its cage sets take each option."""
-    bought: list[list[int]]
-    """For each requirement, how many are bought of each of its SKUs."""
-    cents: int
-    """What is spent. Pieces from stock cost nothing."""
-    deciwatts: int
-    """The power of what is chosen, without the settled links'."""
-    part_numbers: int
-    """The part numbers in use, the settled links' included."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,7 +136,7 @@ class MediaModel:
         for sku_variables, sku_counts in zip(self._bought, solution.bought, strict=True):
             for variable, count in zip(sku_variables, sku_counts, strict=True):
                 self._model.add_hint(variable, count)
-        used = self._part_numbers_in(solution.bought)
+        used = part_numbers_in(solution.bought, self._requirements, self._owned)
         for part_number, variable in self._stocked.items():
             self._model.add_hint(variable, part_number in used)
 
@@ -206,16 +193,8 @@ class MediaModel:
             bought=bought,
             cents=solver.value(self.cents),
             deciwatts=solver.value(self.deciwatts),
-            part_numbers=len(self._part_numbers_in(bought)),
+            part_numbers=len(part_numbers_in(bought, self._requirements, self._owned)),
         )
-
-    def _part_numbers_in(self, bought: list[list[int]]) -> set[PartNumber]:
-        part_numbers = set(self._owned.settled_part_numbers)
-        for requirement, sku_counts in zip(self._requirements, bought, strict=True):
-            for sku, count in zip(requirement, sku_counts, strict=True):
-                if count and sku.stocked:
-                    part_numbers.add(sku.part_number)
-        return part_numbers
 
 
 def _most_required(classes: Sequence[CageSetClass]) -> Counter[int]:
