@@ -171,10 +171,22 @@ def test_collapsing_loses_no_device_and_no_link(name):
     assert_all_is_drawn(review.design, page)
 
 
-def test_a_failed_switch_is_named_and_drawn_without_links():
-    review, _, page = rendered(with_failures(design(gpus=256), ["leaf001", "spine001"]))
-    assert "Failed: leaf001, spine001" in page
-    assert_all_is_drawn(review.design, page)
+def test_failed_parts_are_named_and_marked_where_they_stand():
+    intact = design(gpus=256)
+    rack = intact.floor.rack_of("server0032").name
+    review, _, page = rendered(with_failures(intact, ["leaf001", "spine001", rack]))
+    assert f"Failed: leaf001, spine001, {rack}" in page
+    assert_all_is_drawn(intact, page)
+    svg = drawings(page)[0]
+    failed_boxes = [box.findtext("title").split()[0] for box in svg.iter("g") if box.get("class") == "box failed"]
+    assert sorted(failed_boxes) == sorted(name for name in review.design.down_devices if "server" not in name)
+    marked_lines = [path.findtext("title") for path in svg.iter("path") if path.get("class")]
+    failed_links = sum(number(title.partition(";")[2]) for title in marked_lines)
+    assert failed_links == len(intact.fabric.links) - len(review.design.fabric.links)
+    marked_racks = dict(re.findall(r'data-rack="([^"]+)" class="(\w+)"', part(page, "floor")))
+    assert marked_racks == {intact.floor.rack_of(name).name: "degraded" for name in ("leaf001", "spine001")} | {
+        rack: "failed"
+    }
 
 
 def test_what_is_collapsed_is_said():

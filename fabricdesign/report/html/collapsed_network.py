@@ -92,6 +92,9 @@ class CollapsedNetwork:
     bundles: list[LinkBundle]
     device_rail: Ints
     """For each device, the one rail that it carries, or `NO_RAIL`."""
+    first_of_node: Ints
+    """For each device, the first device of its node."""
+    bundle_of_link: Ints
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,8 +133,15 @@ def collapse(fabric: Fabric) -> CollapsedNetwork:
 
     nodes = [*shared_hosts, *(node for plane in planes for node in plane.nodes())]
     device_rail, link_rail = _rails(fabric)
-    bundles = _bundles(fabric, nodes, device_rail, link_rail)
-    return CollapsedNetwork(planes=planes, shared_hosts=shared_hosts, bundles=bundles, device_rail=device_rail)
+    bundles, first_of_node, bundle_of_link = _bundles(fabric, nodes, device_rail, link_rail)
+    return CollapsedNetwork(
+        planes=planes,
+        shared_hosts=shared_hosts,
+        bundles=bundles,
+        device_rail=device_rail,
+        first_of_node=first_of_node,
+        bundle_of_link=bundle_of_link,
+    )
 
 
 def _plane_groups(planes: list[int]) -> list[list[int]]:
@@ -298,8 +308,13 @@ def _rails(fabric: Fabric) -> tuple[Ints, Ints]:
     return device_rail, link_rail
 
 
-def _bundles(fabric: Fabric, nodes: list[Ints], device_rail: Ints, link_rail: Ints) -> list[LinkBundle]:
-    """Gather the links that join the same two nodes and carry the same rail."""
+def _bundles(
+    fabric: Fabric, nodes: list[Ints], device_rail: Ints, link_rail: Ints
+) -> tuple[list[LinkBundle], Ints, Ints]:
+    """Gather the links that join the same two nodes and carry the same rail.
+
+    Also gives the first device of each device's node, and each link's bundle.
+    """
     links = fabric.links
     first_of_node = np.full(len(fabric.devices), -1)
     in_mixed_node = np.zeros(len(fabric.devices), bool)
@@ -317,7 +332,7 @@ def _bundles(fabric: Fabric, nodes: list[Ints], device_rail: Ints, link_rail: In
     link_counts = np.bincount(bundle_of_link)
     total_gbps = np.bincount(bundle_of_link, links.speed_gbps)
     fastest_gbps = greatest(bundle_of_link, links.speed_gbps, len(first_links))
-    return [
+    bundles = [
         LinkBundle(
             lower=int(lower[link]),
             upper=int(upper[link]),
@@ -328,3 +343,4 @@ def _bundles(fabric: Fabric, nodes: list[Ints], device_rail: Ints, link_rail: In
         )
         for bundle, link in enumerate(first_links.tolist())
     ]
+    return bundles, first_of_node, bundle_of_link

@@ -32,7 +32,7 @@ _RACK_UNIT_HEIGHT = 9
 _UNITS_BETWEEN_TICKS = 5
 _TICK_BASELINE_RISE = 2
 _LONGEST_NAME = 20
-_PAINT_BY_USE = {
+PAINT_BY_USE = {
     "server": MIST,
     "leaf": CYAN,
     "spine": INDIGO,
@@ -47,7 +47,7 @@ _PAINT_BY_USE = {
 _SWITCH_USE_BY_NETWORK = {NetworkName.FRONTEND: "front-end switch", NetworkName.MANAGEMENT: "management switch"}
 
 
-class _Mounting(NamedTuple):
+class Mounting(NamedTuple):
     """Where in its rack a device is and what it is, which is all that makes two racks look alike."""
 
     lowest_unit: int
@@ -57,8 +57,8 @@ class _Mounting(NamedTuple):
     is_overhead: bool = False
 
 
-class _MountedDevice(NamedTuple):
-    mounting: _Mounting
+class MountedDevice(NamedTuple):
+    mounting: Mounting
     name: str
 
 
@@ -67,7 +67,7 @@ class _RackLayout:
     """Racks that look alike, with the devices of the first of them."""
 
     racks: list[Rack]
-    devices: list[_MountedDevice]
+    devices: list[MountedDevice]
 
     @property
     def uses(self) -> frozenset[str]:
@@ -121,14 +121,14 @@ def rack_elevations(design: Design, rack_kw: Mapping[str, float]) -> Elevations:
     uses_drawn = {use for layout in drawn for use in layout.uses}
     return Elevations(
         drawn=[_elevation(layout, rack_kw) for layout in drawn],
-        legend=[Swatch(use, paint.fill) for use, paint in _PAINT_BY_USE.items() if use in uses_drawn],
+        legend=[Swatch(use, paint.fill) for use, paint in PAINT_BY_USE.items() if use in uses_drawn],
         notes=_notes(design, layouts, drawn),
     )
 
 
 def _layouts(design: Design) -> list[_RackLayout]:
     """Group the racks that look alike, walking the floor row by row."""
-    racks_with_devices = list(zip(design.floor.racks, _devices_by_rack(design), strict=True))
+    racks_with_devices = list(zip(design.floor.racks, devices_by_rack(design), strict=True))
     racks_with_devices.sort(key=lambda pair: (pair[0].row, pair[0].column))
     layouts: dict[object, _RackLayout] = {}
     for rack, devices in racks_with_devices:
@@ -139,24 +139,24 @@ def _layouts(design: Design) -> list[_RackLayout]:
     return list(layouts.values())
 
 
-def _devices_by_rack(design: Design) -> list[list[_MountedDevice]]:
+def devices_by_rack(design: Design) -> list[list[MountedDevice]]:
     """List what each rack holds, from the bottom up. A server is in several networks, but is listed once."""
-    by_rack: dict[int, dict[str, _MountedDevice]] = defaultdict(dict)
+    by_rack: dict[int, dict[str, MountedDevice]] = defaultdict(dict)
     for network in design.networks.values():
         for device in network.fabric.devices:
             # A switch that is a host of the management network is mounted as what it is in its own network.
             if device.kind == "switch":
                 continue
             rack_index, lowest_unit = design.floor.places[device.name]
-            mounting = _Mounting(lowest_unit, device.model.rack_units, _use(device, network.name), device.model.id)
-            by_rack[rack_index][device.name] = _MountedDevice(mounting, device.name)
+            mounting = Mounting(lowest_unit, device.model.rack_units, _use(device, network.name), device.model.id)
+            by_rack[rack_index][device.name] = MountedDevice(mounting, device.name)
     contents = [list(by_rack[rack_index].values()) for rack_index in range(len(design.floor.racks))]
     for rack_index, mounted in (*_panels(design), *_factory_parts(design)):
         contents[rack_index].append(mounted)
     return [sorted(mounted) for mounted in contents]
 
 
-def _panels(design: Design) -> Iterator[tuple[int, _MountedDevice]]:
+def _panels(design: Design) -> Iterator[tuple[int, MountedDevice]]:
     """Give each patch panel with its rack. Those that hang overhead are stacked above it, with a unit between."""
     index_by_rack = {rack.name: index for index, rack in enumerate(design.floor.racks)}
     overhead: Counter[str] = Counter()
@@ -166,19 +166,19 @@ def _panels(design: Design) -> Iterator[tuple[int, _MountedDevice]]:
         if rack_unit is None:
             overhead[panel.rack] += 1
             rack_unit = design.floor.racks[rack_index].units + 1 + overhead[panel.rack]
-        mounting = _Mounting(rack_unit, 1, "patch panel", str(panel.kind), is_overhead=panel.rack_unit is None)
-        yield rack_index, _MountedDevice(mounting, panel.name)
+        mounting = Mounting(rack_unit, 1, "patch panel", str(panel.kind), is_overhead=panel.rack_unit is None)
+        yield rack_index, MountedDevice(mounting, panel.name)
 
 
-def _factory_parts(design: Design) -> Iterator[tuple[int, _MountedDevice]]:
+def _factory_parts(design: Design) -> Iterator[tuple[int, MountedDevice]]:
     """Give the parts that each rack-scale system comes with, where its trays stand as the vendor builds them."""
     for rack_index, system in racked_systems(design).items():
         rack = system.model.rack
         if system.is_as_built and rack and rack.layout:
             for part in rack.layout.parts:
                 lowest, highest = part.units
-                mounting = _Mounting(lowest, highest - lowest + 1, "factory part", system.model.id)
-                yield rack_index, _MountedDevice(mounting, part.name)
+                mounting = Mounting(lowest, highest - lowest + 1, "factory part", system.model.id)
+                yield rack_index, MountedDevice(mounting, part.name)
 
 
 def _use(device: Device, network: NetworkName) -> str:
@@ -230,11 +230,11 @@ def _elevation(layout: _RackLayout, rack_kw: Mapping[str, float]) -> Elevation:
     )
 
 
-def _highest_unit(mounting: _Mounting) -> int:
+def _highest_unit(mounting: Mounting) -> int:
     return mounting.lowest_unit + mounting.units - 1
 
 
-def _device_front(device: _MountedDevice, rack_units: int) -> DeviceFront:
+def _device_front(device: MountedDevice, rack_units: int) -> DeviceFront:
     mounting = device.mounting
     position = f"U{mounting.lowest_unit}"
     if mounting.units > 1:
@@ -248,7 +248,7 @@ def _device_front(device: _MountedDevice, rack_units: int) -> DeviceFront:
     return DeviceFront(
         y=(rack_units - _highest_unit(mounting)) * _RACK_UNIT_HEIGHT,
         height=mounting.units * _RACK_UNIT_HEIGHT,
-        paint=_PAINT_BY_USE[mounting.use],
+        paint=PAINT_BY_USE[mounting.use],
         label=label,
         title=f"{device.name}: {mounting.use}, {mounting.model}, {position}",
     )

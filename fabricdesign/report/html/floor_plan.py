@@ -56,6 +56,7 @@ class RackCell:
     x: float
     width: float
     paint: Paint
+    full_name: str
     name: str
     code: str
     """What it holds, where that follows an upright name."""
@@ -235,6 +236,7 @@ class _RackPainter:
             x=round(_LEFT_MARGIN + self._left_edge_m(rack) % self.sheet_length_m * self.width_per_m, 1),
             width=round(width, 1),
             paint=NETWORK_RACK_PAINTS[kind] if kind else self._shade(kw),
+            full_name=rack.name,
             name=_shortened(rack.name),
             code=contents.code if self.style.code_follows_name else "",
             upright_lines=self._upright_lines(contents, width),

@@ -97,11 +97,11 @@ def length_chart(design: Design) -> LengthChart:
 
 def _medium_of_each_link(cables: Cables) -> Ints:
     """Give each link the place of its medium in `_MEDIA`."""
-    medium_of_part = np.array([list(_MEDIA).index(_medium_name(part)) for part in cables.cable_parts], np.int64)
+    medium_of_part = np.array([list(_MEDIA).index(medium_name(part)) for part in cables.cable_parts], np.int64)
     return medium_of_part[cables.part]
 
 
-def _medium_name(part: Cable) -> str:
+def medium_name(part: Cable) -> str:
     if isinstance(part, PatchCable):
         return part.fiber
     assert isinstance(part, DirectAttachCable)

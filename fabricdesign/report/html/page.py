@@ -12,6 +12,7 @@ from fabricdesign.report.failures import failed_text, network_failure_rows, perc
 from fabricdesign.report.figures import assumed_by_section, design_figures
 from fabricdesign.report.html.costs import cost_breakdown
 from fabricdesign.report.html.elevations import rack_elevations
+from fabricdesign.report.html.failed_parts import failed_parts
 from fabricdesign.report.html.first_page import first_page
 from fabricdesign.report.html.floor_plan import floor_plan
 from fabricdesign.report.html.headline import headline_tiles
@@ -43,6 +44,10 @@ def report_html(result: DesignReviewResult) -> str:
     size = result.overview.size
     details = result.details
     simulation = details.simulation
+    # Failed parts are drawn where they stand, so that the drawings stay as they were but for the marks.
+    intact = design.intact or design
+    topologies = [topology_drawing(network) for network in intact.networks.values()]
+    marks = failed_parts(design, topologies)
     template = template_environment().get_template("report/report.html.j2")
     return template.render(
         name=result.name,
@@ -55,7 +60,8 @@ def report_html(result: DesignReviewResult) -> str:
         findings=result.findings,
         change=result.overview.change,
         network_nouns=NETWORK_NOUNS,
-        topologies=[topology_drawing(network) for network in design.networks.values()],
+        topologies=topologies,
+        failed_parts=marks,
         reasons=size.reasons,
         plan=floor_plan(design, details.power.rack_kw),
         elevations=rack_elevations(design, details.power.rack_kw),

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Bools, Fabric, Network
+from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Bools, Fabric, Ints, Network
 from fabricdesign.report.html.collapsed_network import CollapsedNetwork, LinkBundle, PlaneColumn, collapse
 from fabricdesign.report.html.device_boxes import BOX_HEIGHT, BoxLayout, DeviceBox, DrawingLabel, Frame, pods_text
 from fabricdesign.report.html.palette import NETWORK_NAMES, NO_RAIL, RAILS, SLATE, Swatch, rail_paint
@@ -62,7 +62,7 @@ class BundleLine:
     links: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class TopologyDrawing:
     """What the section on one network's topology shows."""
 
@@ -76,6 +76,10 @@ class TopologyDrawing:
     has_planes: bool
     collapsed_parts: list[str]
     """Phrases for the caption, which say what is not drawn switch by switch."""
+    box_of_device: Ints
+    """For each device, its index in `boxes`."""
+    line_of_link: Ints
+    """For each link, its index in `lines`."""
 
 
 def topology_drawing(network: Network) -> TopologyDrawing:
@@ -85,6 +89,8 @@ def topology_drawing(network: Network) -> TopologyDrawing:
     y_of_tier = _y_of_tier(int(fabric.tier.max()), _TOP_MARGIN_WITH_PLANES if has_planes else _TOP_MARGIN)
     layout = BoxLayout(network, collapsed, y_of_tier)
     bottom_margin = _BOTTOM_MARGIN_WITH_FRAMES if layout.frames and not has_planes else _BOTTOM_MARGIN
+    box_of_first_device = np.zeros(len(fabric.devices), np.int64)
+    box_of_first_device[list(layout.boxes)] = np.arange(len(layout.boxes))
     return TopologyDrawing(
         name=NETWORK_NAMES[network.name],
         height=y_of_tier[SERVER] + BOX_HEIGHT + bottom_margin,
@@ -95,6 +101,8 @@ def topology_drawing(network: Network) -> TopologyDrawing:
         legend=_rail_legend(fabric, collapsed) if layout.shows_rails else [],
         has_planes=has_planes,
         collapsed_parts=list(_collapsed_parts(collapsed)),
+        box_of_device=box_of_first_device[collapsed.first_of_node],
+        line_of_link=collapsed.bundle_of_link,
     )
 
 
