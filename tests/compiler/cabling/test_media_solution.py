@@ -36,7 +36,7 @@ def random_candidates(allowed, random):
     """Make two classes with two options each. There are so few prices and powers that many tie."""
     requirements = []
     for number in range(3):
-        requirements.append(tuple(sku(f"{number}{letter}", *random.integers(1, 5, 2).tolist()) for letter in "ab"))
+        requirements.append(tuple(sku(f"{number}{letter}", *random.integers(1, 9, 2).tolist()) for letter in "ab"))
     classes = []
     for cage_sets in random.integers(1, 9, 2):
         options = {option: Counter(random.integers(0, 3, 3).tolist()) for option in (0, 2)}
