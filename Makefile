@@ -1,23 +1,32 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# The tests' packages are installed as source, and Python must keep what it compiles of them.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install-check release-check golden screenshot demo test lint docs bench packets
 
 demo: $(VENV)/runnable
 	@$(BIN)/fabricdesign build designs/h100-1024.yaml -o build/demo
 
+ifeq ($(SLOW),1)
+test: $(VENV)/all-installed
+else
 test: $(VENV)/installed
-	@$(BIN)/python -m compileall -q fabricdesign
-	$(BIN)/pytest -n auto --dist worksteal --design 'designs/*.yaml' $(PYTEST_FLAGS)
+test: TEST_TIER := -m 'not slow'
+endif
+test:
+	$(BIN)/pytest -n auto --dist worksteal --design 'designs/*.yaml' $(TEST_TIER) $(PYTEST_FLAGS)
+	@$(if $(TEST_TIER),echo 'The tests marked slow were left out. `make test SLOW=1` and CI run them too.')
 
-lint: $(VENV)/linters-installed
+lint: $(VENV)/all-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
-bench: $(VENV)/installed
+bench: $(VENV)/all-installed
 	$(BIN)/python tests/bench/commands.py $(BENCH_FLAGS)
 	$(BIN)/python tests/bench/media.py
 	$(BIN)/python tests/bench/flows.py
@@ -41,21 +50,24 @@ release-check: $(VENV)/installed
 golden: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python -m support.golden
 
-docs: $(VENV)/installed
+docs: $(VENV)/all-installed
 	PYTHONPATH=tests $(BIN)/python -m support.docs
 
-screenshot: $(VENV)/installed
+screenshot: $(VENV)/all-installed
 	PYTHONPATH=tests $(BIN)/python -m support.browser
 
-$(VENV)/runnable: pyproject.toml
+$(VENV)/created:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-$(VENV)/installed: $(VENV)/runnable
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[test]'
+$(VENV)/runnable: pyproject.toml | $(VENV)/created
+	$(PIP_INSTALL) --editable .
 	@touch $@
 
-$(VENV)/linters-installed: $(VENV)/installed
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[lint]'
-	@touch $@
+$(VENV)/installed: pyproject.toml | $(VENV)/created
+	$(PIP_INSTALL) --no-compile --editable '.[test]'
+	@touch $(VENV)/runnable $@
+
+$(VENV)/all-installed: pyproject.toml | $(VENV)/created
+	$(PIP_INSTALL) --no-compile --editable '.[test,slow-test,lint]'
+	@touch $(VENV)/runnable $(VENV)/installed $@

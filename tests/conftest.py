@@ -44,6 +44,17 @@ def pytest_make_collect_report():
     return forbid_skip((yield))
 
 
+def pytest_itemcollected(item):
+    """Mark every test that drives a browser as slow."""
+    if "browser" in getattr(item, "fixturenames", ()):
+        item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """Keep the collector from walking the modules and the thousands of tests, which live as long as the run."""
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _no_progress():
     """Whether a step takes a second depends on the machine, and standard error must not."""
@@ -64,9 +75,8 @@ def _no_dying_modules(request):
 def browser():
     """Headless Chromium, driven by Playwright."""
     binary = program("chromium", "chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
+    sync_api = pytest.importorskip("playwright.sync_api")
+    with sync_api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=binary, args=["--disable-quic"])
 
 

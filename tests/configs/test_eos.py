@@ -4,7 +4,6 @@ import base64
 from dataclasses import replace
 from functools import cache
 
-import pyavd
 import pytest
 from support import design
 from support.avd import structured_config
@@ -140,6 +139,7 @@ def problems(made, kind):
     return {problem for support in found for problem in getattr(support, kind)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_pyavd_renders_every_line_and_no_other(name):
     for view, text in switches(name):
@@ -149,6 +149,7 @@ def test_pyavd_renders_every_line_and_no_other(name):
         assert comparison.only_pyavds <= PYAVD_ONLY
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("right", "wrong"),
     [
@@ -275,8 +276,10 @@ def test_the_management_port_is_static_only_with_a_management_network():
     assert "ip address dhcp" in tree(first("plain")[1])["interface Management1"]
 
 
+@pytest.mark.slow
 def test_we_take_what_avds_own_design_sets_in_bgp_and_bfd():
     """AVD designs a spine from its defaults alone, so a default that we lack fails here."""
+    pyavd = pytest.importorskip("pyavd")
     spine = {"name": "spine001", "id": 1, "loopback_ipv4_pool": "10.0.0.0/24", "bgp_as": "65100"}
     inputs = {"fabric_name": "FABRIC", "type": "spine", "spine": {"nodes": [spine]}}
     facts = pyavd.get_avd_facts({"spine001": inputs})

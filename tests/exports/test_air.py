@@ -181,6 +181,7 @@ def launch(tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_the_sdk_imports_the_topology_and_gives_each_node_its_files_before_the_start(launch):
     case = air("whole")
     (_, imported), *instructions, (last_path, _) = launch()
@@ -193,6 +194,7 @@ def test_the_sdk_imports_the_topology_and_gives_each_node_its_files_before_the_s
     assert files["id-server0001"] == case.files["air/gpu/nodes/server0001/netplan.yaml"]
 
 
+@pytest.mark.slow
 def test_a_release_that_air_lacks_is_named(launch, tmp_path):
     topology = tmp_path / "air/gpu/topology.json"
     topology.write_text(topology.read_text().replace("5.16.0", "5.14.0"))

@@ -33,6 +33,7 @@ def listed(case, folder):
     return json.loads(result.stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "refused"), [("tenants", []), ("odd-names", ["all"])])
 def test_ansible_reads_every_device_with_no_warning(kind, refused, tmp_path):
     case = exported(kind)

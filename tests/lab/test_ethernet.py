@@ -48,6 +48,7 @@ def edited(planned, switch, old, new):
     return {switch: text}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "max_switches", "compared"),
     [
@@ -82,6 +83,7 @@ def test_a_design_routes_as_predicted_intact_and_after_failures(keys, max_switch
         assert {check.name for check in outcome.checks if check.stage == stage} >= compared
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("load_balancing", "max_switches"), [("ecmp", None), ("weighted", 6)])
 def test_a_grown_and_unevenly_striped_fabric_routes_as_predicted(load_balancing, max_switches):
     keys = SMALL | {"gpus": 20, "topology": {"striping": "uneven"}, "routing": {"load_balancing": load_balancing}}
@@ -93,6 +95,7 @@ def test_a_grown_and_unevenly_striped_fabric_routes_as_predicted(load_balancing,
     assert outcome.passed and {check.name for check in outcome.checks} >= OVERLAY
 
 
+@pytest.mark.slow
 def test_weights_count_the_paths_that_are_left():
     outcome = boot(design(**SMALL, routing={"load_balancing": "weighted", "unnumbered": True, "overlay": "none"}))
     assert faults(outcome) == {}
@@ -108,6 +111,7 @@ def test_what_could_not_be_compared_is_a_note_and_not_a_pass():
     assert any("no peerings or next hops to compare" in note for note in outcome.notes)
 
 
+@pytest.mark.slow
 def test_a_wrong_asn_is_caught():
     planned = design(**SMALL)
     found = faults(
@@ -120,6 +124,7 @@ def test_a_wrong_asn_is_caught():
     assert any(fault.startswith("leaf002 to leaf001") and "missing: swp5" in fault for fault in found["next hops"])
 
 
+@pytest.mark.slow
 def test_a_narrowed_maximum_paths_is_caught():
     planned = design(**SMALL)
     found = faults(
@@ -130,6 +135,7 @@ def test_a_narrowed_maximum_paths_is_caught():
     assert fault.startswith("leaf001 to leaf002 (10.0.0.2/32): the kernel has 3 next hops, and 4 are predicted")
 
 
+@pytest.mark.slow
 def test_a_leaked_route_target_is_caught():
     planned = design(**SMALL, tenants=TENANTS)
     leak = edited(planned, "leaf001", "route-target import 65000:10001", r"\g<0>\n  route-target import 65000:10002")
@@ -141,6 +147,7 @@ def test_a_leaked_route_target_is_caught():
     assert [fault.split(" on ")[0] for fault in leaked] == [f"leaf001: Vrf_a has 10.0.0.{n}" for n in (3, 4)]
 
 
+@pytest.mark.slow
 def test_a_line_that_frr_drops_with_only_a_message_is_caught():
     planned = design(**SMALL)
     malformed = edited(planned, "leaf001", "import 65000:10001", "import 4200000001:100000")
@@ -150,6 +157,7 @@ def test_a_line_that_frr_drops_with_only_a_message_is_caught():
     assert any("later checks were not made" in note for note in outcome.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("definition", ["", "route-map OURS permit 10\nexit\n"])
 def test_a_route_map_may_be_defined_late_but_not_never(definition):
     use = "router bgp {{ switch.asn }}\n address-family ipv4 unicast\n  neighbor FABRIC route-map OURS in\n"
@@ -158,6 +166,7 @@ def test_a_route_map_may_be_defined_late_but_not_never(definition):
     assert found == ({} if definition else {"configs": ("leaf001: The route-map 'OURS' does not exist.",)})
 
 
+@pytest.mark.slow
 def test_pings_catch_a_short_mtu_and_a_server_in_the_wrong_vrf(monkeypatch):
     planned = design(**SMALL, tenants=TENANTS)
     network = planned.gpu_network
@@ -175,6 +184,7 @@ def test_pings_catch_a_short_mtu_and_a_server_in_the_wrong_vrf(monkeypatch):
     assert any(f.startswith("server0001:rail0 gets no reply from server0001:rail1") for f in found["hosts reach"])
 
 
+@pytest.mark.slow
 def test_an_edit_beyond_the_usual_slice_is_booted_and_caught():
     planned = design(**SMALL)
     outcome = boot(planned, configs=edited(planned, "leaf003", "import 65000:10001", "import x"), max_switches=5)
@@ -182,6 +192,7 @@ def test_an_edit_beyond_the_usual_slice_is_booted_and_caught():
     assert outcome.notes[0] == "Booted with edits: leaf003."
 
 
+@pytest.mark.slow
 def test_an_edit_that_does_not_fit_is_named():
     planned = design(**SMALL)
     configs = {name: text for name, file, text in render_configs(planned, ["leaf002", "leaf004"]) if file == "frr.conf"}

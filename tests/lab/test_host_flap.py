@@ -14,7 +14,7 @@ from fabricdesign.lab.host_flap import LEAVES, booted_host, flap_checks, host_ne
 from fabricdesign.lab.outcome import LabOutcome
 from fabricdesign.lab.sandbox import FOLDER, poll
 
-pytestmark = needs_lab(host_flap.PROGRAMS)
+pytestmark = [pytest.mark.slow, *needs_lab(host_flap.PROGRAMS)]
 KEYS = {
     "gpus": 4,
     "nos": "cumulus",

@@ -31,6 +31,7 @@ def edited(built, file, old, new):
     return {file: text.replace(old, new)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "subnets"),
     [
@@ -54,6 +55,7 @@ def test_a_slice_has_every_tier_and_says_what_it_holds(tmp_path):
     assert "leaf001, leaf002, leaf005, leaf006" in result.stdout
 
 
+@pytest.mark.slow
 def test_an_edited_bundle_that_loses_fat_tree_routing_is_caught(tmp_path):
     intent = intent_file(tmp_path, gpus=24, **PLAIN)
     settings = tmp_path / "out/exports/infiniband/opensm.conf.in"
@@ -64,6 +66,7 @@ def test_an_edited_bundle_that_loses_fat_tree_routing_is_caught(tmp_path):
     assert "OpenSM routed with minhop" in result.stdout
 
 
+@pytest.mark.slow
 def test_a_credit_loop_is_caught():
     # Four leaves and four spines in a ring, which minhop routes all the way round.
     built = design(gpus=16, topology={"min_spines": 4}, **PLAIN)
@@ -72,17 +75,20 @@ def test_a_credit_loop_is_caught():
     assert "credit loops" in faults(infiniband_lab(built.without(np.concatenate(cut)), print, settings))
 
 
+@pytest.mark.slow
 def test_leaves_that_meet_only_through_a_third_are_caught():
     built = two_tiers()
     cut = [rows_between(built, f"leaf00{1 + n // 2}", f"spine00{n + 1}") for n in range(4)]
     assert faults(infiniband_lab(built.without(np.concatenate(cut)), print))
 
 
+@pytest.mark.slow
 def test_a_partition_open_to_all_is_caught():
     settings = edited(two_tiers(), "partitions.conf.in", "ALL=limited", "ALL=full")
     assert list(faults(infiniband_lab(two_tiers(), print, settings))) == ["partitions"]
 
 
+@pytest.mark.slow
 def test_a_bundle_s_settings_are_never_skipped_in_silence(tmp_path):
     intent = intent_file(tmp_path, gpus=8, topology={"planes": 2}, **SMALL)
     folder = tmp_path / "out"

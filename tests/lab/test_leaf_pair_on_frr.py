@@ -16,6 +16,7 @@ from fabricdesign.lab.sandbox import poll, require, sandbox
 from fabricdesign.model import ip_text
 
 
+@pytest.mark.slow
 def test_a_host_that_lost_one_link_is_reached_over_the_peer_links():
     try:
         require(PROGRAMS)

@@ -55,6 +55,7 @@ def machine_network():
     return forwarding, *(subprocess.run(command.split(), capture_output=True).stdout for command in commands)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ending", "status"), [(None, 0), (signal.SIGINT, 130), (signal.SIGKILL, -9)])
 @pytest.mark.parametrize("_", [pytest.param(None, marks=needs_lab(ethernet.PROGRAMS), id="frr")])
 def test_no_process_remains_and_the_network_is_untouched(tmp_path, ending, status, _):

@@ -6,6 +6,7 @@ import shlex
 from contextlib import contextmanager
 from ipaddress import IPv4Network
 
+import pytest
 from support import design, intent_file, run
 from support.labs import needs_lab
 
@@ -24,7 +25,7 @@ from fabricdesign.lab.silent_link import bfd_down_check, bfd_up_check, lengthen_
 from fabricdesign.lab.snippets import DrainSnippets, run_snippet, snippets_of
 from fabricdesign.lab.underlay import next_hop_checks
 
-pytestmark = needs_lab(PROGRAMS)
+pytestmark = [pytest.mark.slow, *needs_lab(PROGRAMS)]
 
 # The slice of four has two leaves, each with two links to each of two spines.
 SMALL = {"gpus": 16, "server": {"gpus": 2}, "switch": {"ports": 8, "speed": "400G"}}

@@ -1,6 +1,5 @@
 """The EOS reader, against our own designs, Arista's examples and pyavd."""
 
-import pyavd
 import pytest
 from support import DATA, design, reference
 
@@ -134,6 +133,7 @@ def test_line_without_which_nothing_is_routed(removed, fix):
     assert fix in slip.fix
 
 
+@pytest.mark.slow
 def test_fixes_are_lines_that_pyavd_writes():
     threshold = {"units": "kbytes", "min": 256, "max": 512, "max_probability": 20}
     profile = {
@@ -144,6 +144,7 @@ def test_fixes_are_lines_that_pyavd_writes():
     }
     bgp = {"as": "65001", "maximum_paths": {"paths": 32, "ecmp": 32}}
     structured = {"hostname": "leaf1", "qos_profiles": [profile], "router_bgp": bgp}
+    pyavd = pytest.importorskip("pyavd")
     written = pyavd.get_device_config(pyavd.validate_structured_config(structured).validated_data).split("\n")
     ecn = Ecn(Depth(256_000, "bytes"), Depth(512_000, "bytes"), 20)
     for change in (

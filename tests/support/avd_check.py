@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-import pyavd
+import pytest
 
 from support.readers.eos import tree
 
@@ -17,6 +17,7 @@ class AvdComparison:
 
 def compare_with_pyavd(structured_config, text):
     """Have pyavd validate and render a structured config, and compare the result with our text, in any order."""
+    pyavd = pytest.importorskip("pyavd")
     validation = pyavd.validate_structured_config(structured_config)
     assert validation.validated_data is not None, validation.validation_result.violations
     assert not validation.validation_result.violations

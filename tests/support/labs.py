@@ -7,10 +7,10 @@ from fabricdesign.lab.sandbox import require, sandbox
 
 
 def needs_lab(programs):
-    """Return a mark that skips a test unless the machine has these programs and lets us make namespaces."""
+    """Return the marks that skip a test unless the machine has these programs and lets us make namespaces."""
     try:
         require(programs)
         with sandbox():
             return []
     except InputError as error:
-        return pytest.mark.skip(reason=str(error))
+        return [pytest.mark.skip(reason=str(error))]
