@@ -3,6 +3,8 @@
 Run it with NetBox's Python and configuration; it posts to the import pages without a web server:
 
     NETBOX_ROOT=... python tests/exports/netbox_trial.py BUNDLE
+
+It passes on NetBox 4.1.8 and 4.4.10.
 """
 
 import csv
