@@ -68,6 +68,14 @@ class Edit:
         return f"set {key_text(self.key)}: {self.value}"
 
 
+Edits = tuple[Edit, ...]
+"""Changes that are to be made together."""
+
+
+def edits_text(edits: Edits) -> str:
+    return ", and ".join(map(str, edits))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Conflict(Problem):
     """Values that are each valid, and don't go together. `compiler.fixes` replaces its fix by changes that it tried."""
@@ -76,13 +84,15 @@ class Conflict(Problem):
     """Another value for one of these keys may end it. The least drastic comes first."""
     edits: tuple[Edit, ...] = field(default=(), compare=False)
     """These changes are worth trying before any other."""
+    remedies: tuple[Edits, ...] = field(default=(), compare=False)
+    """The alternatives that `fix` puts into words, where they are values."""
 
     @classmethod
     def with_edits(cls, key: Key, message: str, edits: Iterable[Edit]) -> Self:
         """Make a conflict whose fix is any one of these changes."""
         edits = tuple(edits)
         texts = (f"{edit}, {edit.remark}" if edit.remark else str(edit) for edit in edits)
-        return cls(key, message, "; or ".join(texts), edits=edits)
+        return cls(key, message, "; or ".join(texts), edits=edits, remedies=tuple((edit,) for edit in edits))
 
 
 class InputError(Exception):

@@ -12,6 +12,7 @@ from fabricdesign.bundle.contents import bundle_files, manifest_head
 from fabricdesign.bundle.kept_layout import refuse_moves_by_default
 from fabricdesign.bundle.moves import BundleMoves, count_moves
 from fabricdesign.bundle.swap import write_bundle
+from fabricdesign.intent import IntentInput
 from fabricdesign.output.json_text import Json
 from fabricdesign.report.design_result import DesignReviewResult, design_review_result
 from fabricdesign.report.terminal import print_design_review
@@ -32,7 +33,7 @@ class BuildResult:
 
 
 def build_bundle(
-    intent: Path,
+    intent: IntentInput,
     folder: Path,
     *,
     force: bool = False,

@@ -11,7 +11,7 @@ from fabricdesign.checks.rule import FabricContext, RuleContext, Subject, Violat
 from fabricdesign.checks.striping_causes import dead_ports_above, uneven_striping_remedy
 from fabricdesign.checks.subject import FabricLinks
 from fabricdesign.enums import NetworkName, Striping
-from fabricdesign.errors import Key
+from fabricdesign.errors import Edit, Edits, Key, edits_text
 from fabricdesign.model import CORE, LEAF, ROLES, SPINE, Fabric, Ints, Severity
 from fabricdesign.model.columns import repeated, totals
 from fabricdesign.units import counted, ratio_text
@@ -119,23 +119,28 @@ def single_switch(context: FabricContext) -> Iterator[Violation]:
             continue
         key: Key
         if tier == LEAF:
-            intent_fix = _second_leaf_fix(context)
+            edits = _second_leaf_edits(context)
+            intent_fix = "accept it, and keep a spare"
+            if edits:
+                intent_fix += f"; or {edits_text(edits)}, which takes spines too"
             key = ("gpus",)
         else:
-            intent_fix = "set topology.min_spines: 2"
             key = ("topology", "min_spines")
+            edits = (Edit(key, "2"),)
+            intent_fix = edits_text(edits)
         if context.network_name != NetworkName.GPU:
+            edits = ()
             intent_fix = _RESTORE
         fix = context.fix(in_intent=intent_fix, in_cabling="accept it, or add a second")
-        yield Violation(context.devices(switches), f"a single {ROLES[tier]} carries all traffic {traffic}", fix, key)
+        message = f"a single {ROLES[tier]} carries all traffic {traffic}"
+        yield Violation(context.devices(switches), message, fix, key, edits=edits)
 
 
-def _second_leaf_fix(context: FabricContext) -> str:
-    accept = "accept it, and keep a spare"
+def _second_leaf_edits(context: FabricContext) -> Edits:
     # Under `grow_to` a count of leaves is for the full size, and one server's links may have to share a leaf.
     if not isinstance(context, RuleContext) or context.spec.grows or len(context.fabric.gpu_servers) == 1:
-        return accept
-    return f"{accept}; or set topology.leaves: {2 * len(context.fabric.leaves)}, which takes spines too"
+        return ()
+    return (Edit(("topology", "leaves"), str(2 * len(context.fabric.leaves))),)
 
 
 def _switches_without_peer(fabric: Fabric, tier: int) -> Ints:

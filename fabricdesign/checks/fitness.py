@@ -10,7 +10,7 @@ import numpy as np
 from fabricdesign.catalog import Server
 from fabricdesign.checks.rule import RuleContext, Violation, once, rule
 from fabricdesign.enums import LoadBalancing, NetworkName
-from fabricdesign.errors import Key, key_text
+from fabricdesign.errors import Edit, key_text
 from fabricdesign.intent.experts import keyed_jobs
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Bools, Fabric, Floats, Network, Severity
 from fabricdesign.model.columns import totals
@@ -59,7 +59,8 @@ def _thin_leaves(context: RuleContext) -> Iterator[Violation]:
             f"at {ratio.max():.3g}:1, a job that spans leaves gets as little as {1 / ratio.max():.0%} of line rate"
         )
         fix = f"set oversubscription to {most}:1 or less; or waive this if jobs stay within a rail group"
-        yield Violation(context.devices(ratio > most), message, fix, ("oversubscription",))
+        edit = Edit(("oversubscription",), f"{most}:1")
+        yield Violation(context.devices(ratio > most), message, fix, edit.key, edits=(edit,))
 
 
 def _thin_pods(context: RuleContext) -> Iterator[Violation]:
@@ -81,7 +82,8 @@ def _thin_pods(context: RuleContext) -> Iterator[Violation]:
         )
         most = max(1, _MOST_RATIO_BETWEEN_PODS // spec.leaf.ratio)
         fix = f"set oversubscription.spine to {most}:1 or less; or waive this if jobs stay within a pod"
-        yield Violation(context.devices(is_thin), message, fix, ("oversubscription",))
+        edit = Edit(("oversubscription", "spine"), f"{most}:1")
+        yield Violation(context.devices(is_thin), message, fix, ("oversubscription",), edits=(edit,))
 
 
 @rule("hash-collisions", Severity.WARNING, once)
@@ -96,26 +98,28 @@ def hash_collisions(context: RuleContext) -> Iterator[Violation]:
         return
     possible = min(1, context.bisection.lower_gbps / context.full_bisection_gbps)
     if delivered.mean < _LEAST_SHARE_OF_CAPACITY * possible:
-        key, fix = remedy
+        edit, fix = remedy
         message = (
             f"flows collide, and get {delivered.mean:.0%} of line rate where the links allow {possible:.0%}; "
             f"a collective runs at the pace of the slowest, {delivered.slowest:.0%}"
         )
-        yield Violation("fabric", message, fix, key)
+        yield Violation("fabric", message, fix, edit.key, edits=(edit,))
 
 
-def _remedy_for_collisions(context: RuleContext) -> tuple[Key, str] | None:
+def _remedy_for_collisions(context: RuleContext) -> tuple[Edit, str] | None:
     """Name the choice that makes flows collide more than usual. Where there is none, nothing need be simulated."""
     balancer, _ = load_balancer(context.design, Scenario())
     if balancer.mode == LoadBalancing.SPRAY or not (context.fabric.tier > LEAF).any():
         return None
     if balancer.mode == LoadBalancing.DESTINATION:
-        return ("infiniband", "subnet_manager"), "set infiniband.subnet_manager: nvidia, which routes adaptively"
+        edit = Edit(("infiniband", "subnet_manager"), "nvidia")
+        return edit, f"{edit}, which routes adaptively"
     # A flow should be no larger a share of an uplink than it is by default.
     flows_per_uplink = context.spec.host.mode.gbps / context.spec.leaf.up.gbps
     enough = math.ceil(_USUAL_QUEUE_PAIRS * max(1, flows_per_uplink))
     if balancer.queue_pairs < enough:
-        return ("routing", "queue_pairs"), f"set routing.queue_pairs: {enough} or more"
+        edit = Edit(("routing", "queue_pairs"), str(enough))
+        return edit, f"{edit} or more"
     return None
 
 
@@ -167,7 +171,8 @@ def single_border(context: RuleContext) -> Iterator[Violation]:
     is_border = _hosts_of_kind(context.fabric, "border")
     if is_border.sum() == 1:
         message = "is the only border router, so its failure or upgrade cuts the cluster off"
-        yield Violation(context.devices(is_border), message, "set frontend.border.routers: 2", ("border",))
+        edit = Edit(("frontend", "border", "routers"), "2")
+        yield Violation(context.devices(is_border), message, str(edit), ("border",), edits=(edit,))
 
 
 @rule("storage-bandwidth", Severity.WARNING, _frontend)
@@ -198,7 +203,8 @@ def storage_bandwidth(context: RuleContext) -> Iterator[Violation]:
             f"NVIDIA's lowest guideline for reads comes to {needed_gbps:,} Gb/s"
         )
         nodes = math.ceil(int(is_storage.sum()) * needed_gbps / storage_gbps)
-        yield Violation(subject, message, f"set frontend.storage.nodes: {nodes} or more", ("storage",))
+        edit = Edit(("frontend", "storage", "nodes"), str(nodes))
+        yield Violation(subject, message, f"{edit} or more", ("storage",), edits=(edit,))
     elif passed_gbps < max(needed_gbps, _LEAST_SHARE_OF_STORAGE * wanted_gbps):
         message = f"storage has {storage_gbps:,} Gb/s of links, and its leaves pass on at most {passed_gbps:,} Gb/s"
         yield Violation(subject, message, "lower frontend.oversubscription", ("oversubscription",))

@@ -13,6 +13,7 @@ from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rout
 from fabricdesign.configs.hosts.nic_mode import nic_uses
 from fabricdesign.configs.hosts.qos import DRIVERS, qos_views
 from fabricdesign.enums import LoadBalancing, NetworkName
+from fabricdesign.errors import Edit
 from fabricdesign.model import LEAF, Severity
 
 
@@ -71,11 +72,11 @@ def rail_only_jobs(context: RuleContext) -> Iterator[Violation]:
         "or other NCCL groups that pair GPUs of different rails and leave out the rest of the server; and NVSHMEM, MPI "
         "or KV cache transfers across rails, such as DeepEP's low-latency mode"
     )
-    join_rails = "topology.style: rail-optimized"
+    join_rails = Edit(("topology", "style"), "rail-optimized")
     if context.design.intent.topology.style != "rail-only":  # Its rail pods have no cores.
-        join_rails = "topology.tiers: 3"
-    fix = f"give jobs whole servers, rank them alike and install hosts/nccl.conf; or set {join_rails}"
-    yield Violation(f"the {context.fabric.rails} rails", message, fix, ("topology", "style"))
+        join_rails = Edit(("topology", "tiers"), "3")
+    fix = f"give jobs whole servers, rank them alike and install hosts/nccl.conf; or {join_rails}"
+    yield Violation(f"the {context.fabric.rails} rails", message, fix, ("topology", "style"), edits=(join_rails,))
 
 
 @rule("spray-reordering", Severity.ERROR, routed)
@@ -92,7 +93,7 @@ def spray_reordering(context: RuleContext) -> Iterator[Violation]:
 
 def _reordering(nic: Nic, subject: Subject) -> Iterator[Violation]:
     key = ("routing", "load_balancing")
-    stop_spraying = "set routing.load_balancing: ecmp"
+    stop_spraying = Edit(key, "ecmp")
     if nic.reorders:
         message = "can take sprayed packets out of order, but our scripts do not switch that on"
         fix = "apply its vendor's adaptive routing profile to every NIC"
@@ -101,7 +102,7 @@ def _reordering(nic: Nic, subject: Subject) -> Iterator[Violation]:
         message = "is not known to take RoCE packets out of order, and the switches spray them"
         tell_us = "name a real NIC" if nic.id.startswith(GENERIC_PREFIX) else "state `reorders: true` under catalog"
         fix = f"{stop_spraying}; or, if your NIC does, {tell_us}"
-        yield Violation(subject, message, fix, key, severity=Severity.WARNING)
+        yield Violation(subject, message, fix, key, severity=Severity.WARNING, edits=(stop_spraying,))
     else:
         message = "does not take RoCE packets out of order, and the switches spray them"
-        yield Violation(subject, message, f"{stop_spraying}, or a NIC that reorders", key)
+        yield Violation(subject, message, f"{stop_spraying}, or a NIC that reorders", key, edits=(stop_spraying,))

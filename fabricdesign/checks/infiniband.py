@@ -8,6 +8,7 @@ import numpy as np
 
 from fabricdesign.checks.rule import FabricContext, RuleContext, Subject, Violation, fabric_rule, names_text, rule
 from fabricdesign.compiler.topology import needed_later
+from fabricdesign.errors import Edit
 from fabricdesign.model import SERVER, Network, Port, Severity
 
 _UNICAST_LIDS = 0xBFFF
@@ -57,7 +58,8 @@ def fabric_manager(context: RuleContext) -> Iterator[Violation]:
     blocked = [(leaf, port) for leaf, port in network.manager_ports if (fabric.index(leaf), port.cage) in plugged_cages]
     if blocked:
         message = "its cage holds a cable's own plug, so no fiber fits"
-        yield Violation(_leaf_ports(blocked), message, "set cabling.copper: false", key)
+        edit = Edit(("cabling", "copper"), "false")
+        yield Violation(_leaf_ports(blocked), message, str(edit), key, edits=(edit,))
 
 
 def _leaf_ports(ports: list[tuple[str, Port]]) -> Subject:

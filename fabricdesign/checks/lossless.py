@@ -14,6 +14,7 @@ from fabricdesign.catalog import Switch
 from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, rule, with_pfc
 from fabricdesign.enums import NetworkName
+from fabricdesign.errors import Edit
 from fabricdesign.intent.schema import Lossless
 from fabricdesign.model import LEAF, SERVER, Bools, Device, Floats, Ints, Marking, QosPolicy, Severity
 from fabricdesign.model.columns import distinct_rows, totals
@@ -324,19 +325,21 @@ def ecn_thresholds(context: RuleContext) -> Iterator[Violation]:
         least_min = _threshold_text(context, mtu, marking.gbps)
         least_max = _threshold_text(context, max(busy_bytes, 2 * mtu), marking.gbps)
         fix = f"leave lossless.ecn out, or set min to at least {least_min} and max to at least {least_max}"
+        edits = (Edit(("lossless", "ecn"), None),)
         if marking.max_bytes < min(mtu, FULL_ROCE_MTU):
             message = f"the ECN maximum of {marking.max_bytes:,} bytes is below one RoCE packet, so any queue is marked"
-            yield Violation(subject, message, fix, ("lossless", "ecn", "max"))
+            yield Violation(subject, message, fix, ("lossless", "ecn", "max"), edits=edits)
         elif marking.min_bytes < mtu:
             message = f"ECN starts to mark at {marking.min_bytes:,} bytes, which is below one packet of {mtu:,}"
-            yield Violation(subject, message, fix, ("lossless", "ecn", "min"), Severity.WARNING)
+            yield Violation(subject, message, fix, ("lossless", "ecn", "min"), Severity.WARNING, edits=edits)
         elif marking.max_bytes < busy_bytes:
             message = (
                 f"ECN marks every packet from {marking.max_bytes:,} bytes; a {marking.gbps}G link needs "
                 f"an estimated {busy_bytes:,} to stay busy over a round trip of {round_trip * 1e6:.0f} us"
             )
             fix = f"set lossless.ecn.max to at least {least_max}"
-            yield Violation(subject, message, fix, ("lossless", "ecn", "max"), Severity.WARNING)
+            edit = Edit(("lossless", "ecn", "max"), least_max)
+            yield Violation(subject, message, fix, edit.key, Severity.WARNING, edits=(edit,))
 
 
 def _threshold_text(context: RuleContext, size_bytes: int, gbps: int) -> str:

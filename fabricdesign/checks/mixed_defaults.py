@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fabricdesign.checks.rule import RuleContext, Violation, once, rule
 from fabricdesign.enums import NetworkName
-from fabricdesign.errors import IntentError, Key, key_text
+from fabricdesign.errors import Edit, Edits, IntentError, Key, edits_text, key_text
 from fabricdesign.intent import FabricSpec, Spec, TierSpec, load_spec
 from fabricdesign.intent.assumptions import assumption_reasons
 from fabricdesign.intent.default_switches import can_run, find_vendor, ranked_switches
@@ -69,7 +69,8 @@ def mixed_vendors(context: RuleContext) -> Iterator[Violation]:
         return
     got = ", and ".join(f"{each.title} got {_other_switches(each, vendor)}" for each in strays)
     message = f"{lead.title} is {vendor}'s, but by default {got}"
-    yield Violation("vendor", message, _fix_by_vendor(spec, strays, vendor), strays[0].key("switch"))
+    edits, fix = _fix_by_vendor(spec, strays, vendor)
+    yield Violation("vendor", message, fix, strays[0].key("switch"), edits=edits)
 
 
 def _is_stray(network: _BuiltNetwork, spec: Spec, vendor: str) -> bool:
@@ -100,7 +101,7 @@ def _outside_the_vendor(spec: Spec, networks: list[_BuiltNetwork], vendor: str) 
             yield Violation("vendor", message, f"to replace them, name {vendor}'s in {key_text(key)}", ("vendor",))
 
 
-def _fix_by_vendor(spec: Spec, strays: list[_BuiltNetwork], vendor: str) -> str:
+def _fix_by_vendor(spec: Spec, strays: list[_BuiltNetwork], vendor: str) -> tuple[Edits, str]:
     """Resolve the intent with `vendor`, and say what that gives."""
     data = spec.intent.as_data()
     for network in strays:
@@ -112,7 +113,7 @@ def _fix_by_vendor(spec: Spec, strays: list[_BuiltNetwork], vendor: str) -> str:
     try:
         changed = load_spec(data | {"vendor": vendor}, spec.catalog)
     except IntentError:
-        return f"{by_name}; the catalog's {vendor} switches don't suit them all"
+        return (), f"{by_name}; the catalog's {vendor} switches don't suit them all"
     fabrics = {fabric.network: fabric for fabric in (changed.fabric, changed.frontend, changed.management) if fabric}
     gains = []
     for network in strays:
@@ -120,12 +121,12 @@ def _fix_by_vendor(spec: Spec, strays: list[_BuiltNetwork], vendor: str) -> str:
         if leaf.vendor == vendor:
             gains.append(f"{network.title} {leaf.id} leaves")
     if not gains:
-        return f"{by_name}; the catalog has none of {vendor}'s that suit"
-    edits = f"set vendor: {vendor.lower()}"
+        return (), f"{by_name}; the catalog has none of {vendor}'s that suit"
+    edits: Edits = (Edit(("vendor",), vendor.lower()),)
     gpu_leaf = changed.fabric.leaf.switch
     if "switch" in spec.assumed and gpu_leaf.vendor not in (None, vendor):
-        edits += f", and set switch: {gpu_leaf.id}"  # The vendor has none for the GPU fabric, and would be refused.
-    return f"{edits}, which gives {' and '.join(gains)}"
+        edits += (Edit(("switch",), gpu_leaf.id),)  # The vendor has none for the GPU fabric, and would be refused.
+    return edits, f"{edits_text(edits)}, which gives {' and '.join(gains)}"
 
 
 @rule("mixed-systems", Severity.NOTE, once)
@@ -150,8 +151,9 @@ def mixed_systems(context: RuleContext) -> Iterator[Violation]:
     if not strays:
         return
     got = ", and ".join(f"{each.title} got {_other_systems(each, nos)}" for each in strays)
-    fix = ", and ".join(f"set {key_text(each.key('nos'))}: {nos}" for each in strays)
-    yield Violation("nos", f"the leaves of {lead.title} run {nos}, but by default {got}", fix, strays[0].key("nos"))
+    message = f"the leaves of {lead.title} run {nos}, but by default {got}"
+    edits = tuple(Edit(each.key("nos"), nos) for each in strays)
+    yield Violation("nos", message, edits_text(edits), strays[0].key("nos"), edits=edits)
 
 
 def _needs_its_systems(network: _BuiltNetwork, spec: Spec) -> bool:

@@ -18,7 +18,7 @@ from fabricdesign.compiler.cabling import choose_media
 from fabricdesign.compiler.cabling.allowed_parts import sold_length_m
 from fabricdesign.compiler.floor.panel_room import PanelRoom
 from fabricdesign.compiler.topology import WiredNetwork
-from fabricdesign.errors import IntentError, Key, key_text
+from fabricdesign.errors import Edit, IntentError, Key, key_text
 from fabricdesign.intent import FabricSpec, Spec
 from fabricdesign.intent.site import COOLING_KW
 from fabricdesign.model import Design, Floats, Floor, Ints, Severity, Sizing
@@ -100,7 +100,8 @@ def _one_more_server(design: Design, server: Server) -> Iterator[Violation]:
     message = f"{fitting + 1} x {server.id} miss a rack's {' and '.join(misses)}, which costs {cost}"
     fix = "if the room allows it, set " + " and ".join(f"site.{key}: {value}" for key, value in settings.items())
     key = next(iter(settings))
-    yield Violation(f"site.{key}", message, fix, ("site", key))
+    edits = tuple(Edit(("site", name), value) for name, value in settings.items())
+    yield Violation(f"site.{key}", message, fix, ("site", key), edits=edits)
 
 
 def _extra_racks_text(design: Design, server: Server, fitting: int) -> str:
@@ -149,7 +150,8 @@ def _just_too_many_gpus(design: Design) -> Iterator[Violation]:
         f"{afresh.switches_text()}, where {gpus:,} GPUs need {smaller.switches_text()}"
     )
     key = ("topology", "grow_to") if fabric.grows else ("gpus",)
-    yield Violation(key_text(key), message, f"set {key_text(key)}: {gpus}, unless you need them or room to grow", key)
+    edit = Edit(key, str(gpus))
+    yield Violation(key_text(key), message, f"{edit}, unless you need them or room to grow", key, edits=(edit,))
 
 
 def _sized_for(spec: Spec, servers: int) -> Sizing | None:

@@ -11,7 +11,7 @@ from netaddr import IPNetwork
 
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, routed, rule
 from fabricdesign.enums import NetworkName
-from fabricdesign.errors import Key, key_text
+from fabricdesign.errors import Edit, Edits, Key, edits_text, key_text
 from fabricdesign.intent.pools import pool_key, stated_pools
 from fabricdesign.model import SERVER, Bools, Design, Ints, Network, Severity, ip_text
 from fabricdesign.units import counted
@@ -187,10 +187,12 @@ def asn_overlap(context: RuleContext) -> Iterator[Violation]:
             f"share {counted(len(shared), 'AS number')}"
         )
         key = (second.name.value, "asn_start")
-        fix = f"set {key_text(key)}: {_free_asn_start(context.design, second)}"
+        edits: Edits = (Edit(key, str(_free_asn_start(context.design, second))),)
+        fix = edits_text(edits)
         if context.design.stored:
+            edits = ()
             fix += " and build without a baseline, or waive this if the two are never joined"
-        yield Violation(Subject(" and ".join(namesakes), devices=devices), message, fix, key)
+        yield Violation(Subject(" and ".join(namesakes), devices=devices), message, fix, key, edits=edits)
 
 
 def _free_asn_start(design: Design, network: Network) -> int:

@@ -12,6 +12,7 @@ from fabricdesign.catalog.catalog import KINDS
 from fabricdesign.catalog.parts.airflow import AIR_INTAKE, Direction
 from fabricdesign.catalog.variants import DEFAULT_AIRFLOW, airflows, switch_variant
 from fabricdesign.checks.rule import RuleContext, Violation, every_network, names_text, once, rule
+from fabricdesign.errors import Edit
 from fabricdesign.model import Design, Severity
 from fabricdesign.model.columns import distinct_rows
 
@@ -50,7 +51,7 @@ def _against_the_site(switches: list[Switch], stated: Direction) -> Iterator[Vio
         known = airflows(switch)[0]
         message = f"is known only as {known} ({AIR_INTAKE[known]}), so at {stated} it would draw from the hot aisle"
         fix = f"turn the switches around and set site.airflow: {known}, choose another switch, or {add_number}"
-        yield Violation(switch.id, message, fix, _AIRFLOW_KEY)
+        yield Violation(switch.id, message, fix, _AIRFLOW_KEY, edits=(Edit(_AIRFLOW_KEY, known),))
 
 
 def _without_a_stated_airflow(switches: list[Switch]) -> Iterator[Violation]:

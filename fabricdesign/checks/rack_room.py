@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fabricdesign.catalog import PatchCable
+from fabricdesign.checks.repairs import resilient_edits
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
 from fabricdesign.compiler.floor.factory_racks import racked_systems
 from fabricdesign.enums import Placement
@@ -45,7 +46,7 @@ def cable_room(context: RuleContext) -> Iterator[Violation]:
         if design.stored and key == "dacs_per_rack":
             remedy = "replace some with optics"
         fix = f"{_resilient_fix(design, remedy)}, or if the cable managers hold them, site.{key}: {most}"
-        yield Violation(context.racks(crowded), message, fix, ("site", key))
+        yield Violation(context.racks(crowded), message, fix, ("site", key), edits=resilient_edits(design))
 
 
 @rule("panel-room", Severity.WARNING, once)

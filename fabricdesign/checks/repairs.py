@@ -1,4 +1,4 @@
-"""Words the fixes that move devices of a bundle or a baseline, which only pins can do."""
+"""The fixes that move devices. Those of a bundle or a baseline move only by pins."""
 
 from __future__ import annotations
 
@@ -6,7 +6,19 @@ from collections.abc import Sequence
 from itertools import count
 
 from fabricdesign.compiler.floor.hall_rows import HallRows
+from fabricdesign.enums import Placement
+from fabricdesign.errors import Edit, Edits
 from fabricdesign.model import Design
+
+
+def resilient_edits(design: Design) -> Edits:
+    """Give the changes that ask for resilient placement, unless it was used, or what stands would not move for it."""
+    if design.spec.placement != Placement.CHEAPEST or design.stored:
+        return ()
+    resilient = Edit(("site", "placement"), Placement.RESILIENT.value)
+    if design.intent.version == 1:
+        return (resilient, Edit(("version",), "2"))
+    return (resilient,)
 
 
 def repair_fix(design: Design, change: str) -> str:

@@ -12,6 +12,7 @@ from fabricdesign.analysis.latency import latency_bound
 from fabricdesign.checks.repairs import repair_fix
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
 from fabricdesign.checks.subject import FabricLinks
+from fabricdesign.errors import Edit
 from fabricdesign.intent.schema.requirements import FAILURE_KINDS
 from fabricdesign.model import Severity
 from fabricdesign.units import counted
@@ -159,8 +160,10 @@ def required_power(context: RuleContext) -> Iterator[Violation]:
         message = (
             f"draws about {number_text(rounded_apart_from(power_kw, limit_kw))} kW, and {limit_kw:,} kW is allowed"
         )
-        fix = "set cabling.objective: power, or run explore"
-        yield Violation("network", message, fix, ("requirements", "max_power_kw"))
+        edit = Edit(("cabling", "objective"), "power")
+        edits = () if context.design.intent.cabling.objective == edit.value else (edit,)
+        fix = f"{edit}, or run explore" if edits else "run explore, which finds designs that draw less"
+        yield Violation("network", message, fix, ("requirements", "max_power_kw"), edits=edits)
 
 
 @rule("required-latency", Severity.ERROR, once)

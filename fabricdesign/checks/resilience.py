@@ -8,10 +8,10 @@ import numpy as np
 
 from fabricdesign.analysis.failures import parts_of, servers_affected_by
 from fabricdesign.checks.rack_order import holes_in_rows, scattered_rail_groups
-from fabricdesign.checks.repairs import pins_to_new_rack, repair_fix
+from fabricdesign.checks.repairs import pins_to_new_rack, repair_fix, resilient_edits
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, names_text, rule
 from fabricdesign.enums import NetworkName, Placement
-from fabricdesign.errors import Key, key_text
+from fabricdesign.errors import Edit, Key, key_text
 from fabricdesign.intent import Spec
 from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Design, Ints, Severity
 from fabricdesign.model.columns import distinct_rows, greatest, least, repeated
@@ -67,8 +67,8 @@ def _too_many_servers(context: RuleContext, rack: Ints) -> Iterator[Violation]:
     elif context.design.stored or housed[worst] > context.design.spec.site.servers_per_rack:
         yield _violation(context, over, message, np.flatnonzero((rack == worst) & fabric.is_gpu_server))
     else:
-        fix = f"set site.servers_per_rack: {limit}"
-        yield Violation(context.racks(over.tolist()), message, fix, ("site", "servers_per_rack"))
+        edit = Edit(("site", "servers_per_rack"), str(limit))
+        yield Violation(context.racks(over.tolist()), message, str(edit), edit.key, edits=(edit,))
 
 
 def _servers_of_largest_leaf(context: RuleContext) -> int:
@@ -209,7 +209,8 @@ def _violation(
         fix, key = _remedy_for_standing(context.design, culprit_names, mover_names)
     else:
         fix, key = _remedy(context.design.spec, culprit_names)
-    return Violation(context.racks(np.unique(racks).tolist()), message, fix, key)
+    edits = resilient_edits(context.design) if key == _PLACEMENT_KEY else ()
+    return Violation(context.racks(np.unique(racks).tolist()), message, fix, key, edits=edits)
 
 
 def _remedy_for_standing(design: Design, culprits: Sequence[str], movers: Sequence[str]) -> tuple[str, Key]:

@@ -9,6 +9,7 @@ import numpy as np
 from fabricdesign.catalog import Switch
 from fabricdesign.checks.rule import RuleContext, Violation, routed, rule
 from fabricdesign.enums import NetworkName
+from fabricdesign.errors import Edit, Edits
 from fabricdesign.intent.schema import Frontend, Management
 from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Ints, Severity, ip_text
 from fabricdesign.model.columns import distinct_rows, repeated
@@ -122,11 +123,13 @@ def ecmp_width(context: RuleContext) -> Iterator[Violation]:
     if not too_narrow.any():
         return
     message = f"max_paths is {max_paths[too_narrow].min()}, but a route has up to {needed[too_narrow].max()} next hops"
+    edits: Edits = ()
     if context.setting("routing", "max_paths"):
         fix = f"set routing.max_paths to auto, or to {needed.max()} or more"
+        edits = (Edit(("routing", "max_paths"), "auto"),)
     else:
         fix = f"configure {needed.max()} or more"
-    yield Violation(context.devices(too_narrow), message, fix, ("routing", "max_paths"))
+    yield Violation(context.devices(too_narrow), message, fix, ("routing", "max_paths"), edits=edits)
 
 
 @rule("ecmp-limit", Severity.ERROR, routed)
@@ -154,7 +157,8 @@ def _ecmp_too_wide(context: RuleContext, model: Switch, nos: str, of_model: Bool
         subject = context.devices(of_model & (width > limit.paths))
         message = f"needs {width[of_model].max()}-way ECMP; {limit.set_by} allows {limit.paths}"
         if needed[of_model].max() <= limit.paths and context.setting("routing", "max_paths"):
-            yield Violation(subject, message, f"set routing.max_paths: {limit.paths} or less", ("routing",))
+            edit = Edit(("routing", "max_paths"), str(limit.paths))
+            yield Violation(subject, message, f"{edit} or less", ("routing",), edits=(edit,))
         else:
             yield Violation(subject, message, use_fewer_links, ("switch",))
     elif not (limit and limit.is_hardware) and needed[of_model].max() > _USUAL_ECMP_WIDTH:
@@ -186,4 +190,5 @@ def mtu(context: RuleContext) -> Iterator[Violation]:
 
     if context.network.lossless and 0 < server_mtu < FULL_ROCE_MTU:
         message = f"their MTU is {server_mtu}, so RoCE can't use 4,096-byte packets and loses more to headers"
-        yield Violation(context.servers("servers"), message, "leave routing.mtu out", key, severity=Severity.WARNING)
+        fix = "leave routing.mtu out"
+        yield Violation(context.servers("servers"), message, fix, key, Severity.WARNING, edits=(Edit(key, None),))

@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from fabricdesign.checks.context import FabricContext, RuleContext
 from fabricdesign.checks.subject import Subject, names_text
 from fabricdesign.enums import NetworkName
-from fabricdesign.errors import Key
+from fabricdesign.errors import Edits, Key
 from fabricdesign.model import Finding, Network, Severity
 
 __all__ = [
@@ -47,6 +47,8 @@ class Violation(NamedTuple):
     """The severity, where this case is milder than the rule's usual one."""
     commands: tuple[str, ...] = ()
     """For a running config, the lines that make the fix in its own dialect."""
+    edits: Edits = ()
+    """The changes to the intent that `fix` names, where it is a value. The live review applies them with a click."""
 
 
 class HasKeys(Protocol):
@@ -97,6 +99,7 @@ class Rule(Generic[Context]):
                 links=subject.links,
                 input_place=subject.input_place,
                 commands=violation.commands,
+                edits=violation.edits,
             )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from fabricdesign.analysis.hardware import switches_by_model
 from fabricdesign.catalog import Server
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
-from fabricdesign.errors import Key, key_text
+from fabricdesign.errors import Edit, Key, key_text
 from fabricdesign.intent.site import COOLING_KW
 from fabricdesign.model import Design, Severity
 from fabricdesign.model.floor import RACK_UNIT_M
@@ -51,6 +51,7 @@ def _switches_without_their_cooling(design: Design) -> Iterator[Violation]:
             fix=f"set site.cooling: {needed}, with rack_kw: {site.rack_kw:g} for the same racks; or change switch",
             key=("site", "cooling"),
             severity=Severity.WARNING if is_assumed else None,
+            edits=(Edit(("site", "cooling"), needed), Edit(("site", "rack_kw"), f"{site.rack_kw:g}")),
         )
 
 
@@ -71,6 +72,7 @@ def _too_much_heat_in_air(context: RuleContext) -> Iterator[Violation]:
             fix=f"set site.rack_kw: {limit_kw:g}, or use liquid-cooled servers",
             key=("site", "rack_kw"),
             severity=Severity.WARNING,
+            edits=(Edit(("site", "rack_kw"), f"{limit_kw:g}"),),
         )
 
 

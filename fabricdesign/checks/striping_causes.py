@@ -11,7 +11,7 @@ from fabricdesign.catalog import Switch
 from fabricdesign.checks.context import RuleContext
 from fabricdesign.configs import refusals
 from fabricdesign.enums import LoadBalancing, NetworkName
-from fabricdesign.errors import Key, key_text
+from fabricdesign.errors import Edit, Key, key_text
 from fabricdesign.model import CORE, SERVER, Ints
 from fabricdesign.simulation import Experiment, FlowSimulator, Scenario
 
@@ -77,7 +77,7 @@ def uneven_striping_remedy(context: RuleContext, dead_ports: DeadPorts | None) -
     return ("topology", "striping"), fix
 
 
-def weighted_ecmp_offer(context: RuleContext) -> str | None:
+def weighted_ecmp_offer(context: RuleContext) -> Edit | None:
     """Offer weighted ECMP with its simulated gain, if there is one and every switch would still get its config."""
     design = context.design
     routing = context.network.routing
@@ -94,7 +94,8 @@ def weighted_ecmp_offer(context: RuleContext) -> str | None:
     weighted = experiment.even_slowest(LoadBalancing.WEIGHTED)
     if weighted - plain < _GAIN_WORTH_OFFERING:
         return None
-    return (
-        f"set routing.load_balancing: weighted, which raises an all-to-all from {plain:.0%} to {weighted:.0%} "
+    gain = (
+        f"which raises an all-to-all from {plain:.0%} to {weighted:.0%} "
         "of its ideal rate (simulated without hash collisions)"
     )
+    return Edit(("routing", "load_balancing"), "weighted", gain)

@@ -12,7 +12,7 @@ from fabricdesign.catalog import Switch
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
 from fabricdesign.compiler.what_if import with_edit
 from fabricdesign.enums import NetworkName, PriceBasis
-from fabricdesign.errors import Edit, key_text
+from fabricdesign.errors import Edit, Edits, key_text
 from fabricdesign.model import CORE, LEAF, ROLES, SPINE, Design, Severity
 from fabricdesign.units import counted
 from fabricdesign.units.totals import total_text
@@ -61,13 +61,14 @@ def idle_twin(context: RuleContext) -> Iterator[Violation]:
         is_estimate = prices.basis(model) != PriceBasis.PRICE_LIST
         cost = total_text(extra_boxes * prices.of(model), prices.currency, estimated=is_estimate)
         message += f": {len(names):,} boxes where {len(names) - extra_boxes:,} would do, for {cost} more"
-        if other_switch := _fix_by_single_switches(design, model):
+        edits, other_switch = _fix_by_single_switches(design, model)
+        if edits:
             fix = f"{other_switch}; or {fix}"
         fix = _fixes_as_built(design, "idle-twin").get(message, fix)
-        yield Violation(subject, message, fix, ("switch",))
+        yield Violation(subject, message, fix, ("switch",), edits=edits)
 
 
-def _fix_by_single_switches(design: Design, twin: Switch) -> str:
+def _fix_by_single_switches(design: Design, twin: Switch) -> tuple[Edits, str]:
     """Name the cheapest switch with the same cages and no twin that the intent builds with, if there is one."""
     alike = [
         switch
@@ -79,8 +80,8 @@ def _fix_by_single_switches(design: Design, twin: Switch) -> str:
         other = with_edit(design, edit, [("nos",), ("topology", "uplink_speed")])
         if other and not any(model.has_twin for model, _ in switches_by_model(other)):
             switches = other.gpu_network.sizing.switches_text()
-            return f"{edit}, which gives {switches} and costs {_difference_text(design, other)} in all"
-    return ""
+            return (edit,), f"{edit}, which gives {switches} and costs {_difference_text(design, other)} in all"
+    return (), ""
 
 
 @rule("frontend-spines", Severity.NOTE, once)
@@ -99,7 +100,7 @@ def frontend_spines(context: RuleContext) -> Iterator[Violation]:
     if other and other.bom.cost < design.bom.cost:
         message = f"the front end's two leaves can be linked to each other, for {_difference_text(design, other)}"
         fix = f"{edit}; or state frontend.spines: true to keep room for more leaves"
-        yield Violation(key_text(edit.key), message, fix, edit.key)
+        yield Violation(key_text(edit.key), message, fix, edit.key, edits=(edit,))
 
 
 def _fixes_as_built(design: Design, rule_name: str) -> Mapping[str, str]:
@@ -131,6 +132,10 @@ def _leave_out(names: list[str]) -> str:
     return "leave out " + " and ".join(f"topology.{name}" for name in names)
 
 
+def _removals(names: list[str]) -> Edits:
+    return tuple(Edit(("topology", name), None) for name in names)
+
+
 def _tiers_without_traffic(context: RuleContext) -> Iterator[Violation]:
     stated = _stated(context, _KEYS_THAT_ADD_A_TIER)
     idle_tiers = [tier for tier, hops in _HOPS_THROUGH.items() if context.paths.most_hops < hops]
@@ -140,7 +145,8 @@ def _tiers_without_traffic(context: RuleContext) -> Iterator[Violation]:
     lowest = int(context.fabric.tier[is_idle].min())
     below = "one leaf joins all the GPUs that can meet" if lowest == SPINE else "all leaves are in one pod"
     message = f"no path crosses a {ROLES[lowest]}, since {below}"
-    yield Violation(context.devices(is_idle), message, f"{_leave_out(stated)}; {_OR_GROWTH}", ("topology", stated[0]))
+    fix = f"{_leave_out(stated)}; {_OR_GROWTH}"
+    yield Violation(context.devices(is_idle), message, fix, ("topology", stated[0]), edits=_removals(stated))
 
 
 def _nearly_empty_leaves(context: RuleContext) -> Iterator[Violation]:
@@ -161,7 +167,7 @@ def _nearly_empty_leaves(context: RuleContext) -> Iterator[Violation]:
     if stated:
         message = f"the fullest of {counted(leaves, 'leaf', 'leaves')} ({leaf.switch.id}) uses {share:.0%} of its ports"
         fix = f"{_leave_out(stated)}, or use a smaller switch; {_OR_GROWTH}"
-        yield Violation(context.devices(is_leaf), message, fix, ("topology", stated[0]))
+        yield Violation(context.devices(is_leaf), message, fix, ("topology", stated[0]), edits=_removals(stated))
 
 
 def _excess_uplinks(context: RuleContext) -> Iterator[Violation]:
@@ -170,7 +176,8 @@ def _excess_uplinks(context: RuleContext) -> Iterator[Violation]:
             times = f"{float(1 / ceiling):.3g}"
             message = f"{float(ceiling):.3g}:1 buys each {ROLES[tier]} {times} times the uplink that it can fill"
             fix = f"use 1:1 for a non-blocking fabric, or {times}:1 if you meant less uplink than downlink"
-            yield Violation("oversubscription", message, fix, ("oversubscription",))
+            edit = Edit(("oversubscription", ROLES[tier]), "1:1")
+            yield Violation("oversubscription", message, fix, ("oversubscription",), edits=(edit,))
 
 
 def _one_scale_up_domain(context: RuleContext) -> Iterator[Violation]:

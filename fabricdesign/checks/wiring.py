@@ -11,6 +11,7 @@ from fabricdesign.catalog import Switch, fit
 from fabricdesign.checks.rule import FabricContext, RuleContext, Violation, fabric_rule, rule
 from fabricdesign.checks.striping_causes import dead_ports_above, uneven_striping_remedy, weighted_ecmp_offer
 from fabricdesign.enums import Striping
+from fabricdesign.errors import Edit, Edits
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Bools, Ints, Port, Severity
 from fabricdesign.model.columns import components, distinct_rows, greatest, least, repeated, rows_by
 
@@ -52,9 +53,13 @@ def _striping_violation(context: FabricContext, switches: Ints, message: str) ->
     dead_ports = dead_ports_above(context, switches)
     if context.spec.striping == Striping.UNEVEN:
         key, fix = uneven_striping_remedy(context, dead_ports)
+        edits: Edits = ()
         if offer := weighted_ecmp_offer(context):
-            fix = f"{offer}; otherwise {fix}"
-        return Violation(subject, message, fix, key, Severity.WARNING)
+            fix = f"{offer}, {offer.remark}; otherwise {fix}"
+            edits = (offer,)
+        elif not dead_ports:
+            edits = (Edit(context.key(*key), "even"),)
+        return Violation(subject, message, fix, key, Severity.WARNING, edits=edits)
     if dead_ports:
         return Violation(subject, message, dead_ports.fix("even-striping"), dead_ports.key)
     return Violation(subject, message, _EVEN_OUT)

@@ -11,6 +11,7 @@ from fabricdesign.compiler.other_placement import advising_cheapest
 from fabricdesign.compiler.stages import compile_spec, size_gpu_fabric, size_networks
 from fabricdesign.compiler.steering import steered
 from fabricdesign.compiler.stored import is_bundle, read_bundle
+from fabricdesign.files import Document
 from fabricdesign.intent import IntentInput, Spec, load_spec
 from fabricdesign.model import Design
 
@@ -39,7 +40,7 @@ def load(intent: IntentInput) -> Design:
     Given a bundle's folder or manifest, reads the design that it holds. Raises `IntentError` if the intent or the
     bundle is bad, or if no fabric satisfies the intent.
     """
-    if not isinstance(intent, Mapping) and is_bundle(Path(intent)):
+    if not isinstance(intent, Mapping | Document) and is_bundle(Path(intent)):
         return read_bundle(Path(intent))
     with tried_fixes(intent):
         return compile_intent(intent)

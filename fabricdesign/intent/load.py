@@ -23,7 +23,8 @@ from fabricdesign.intent.spec import Spec
 if TYPE_CHECKING:
     from fabricdesign.intent.baseline import Baseline
 
-IntentInput = str | os.PathLike[str] | Mapping[str, Any]
+IntentInput = str | os.PathLike[str] | Mapping[str, Any] | Document
+"""A file, plain data, or text that has been parsed but need not be saved."""
 
 
 @contextmanager
@@ -45,6 +46,8 @@ def load_spec(intent: IntentInput, catalog: Catalog | None = None) -> Spec:
 
 def read_intent(intent: IntentInput) -> Document:
     """Read an intent as it was typed."""
+    if isinstance(intent, Document):
+        return intent
     with placed_errors(Source()):
         return Document(intent) if isinstance(intent, Mapping) else read_file(Path(intent))
 

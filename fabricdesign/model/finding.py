@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 
-from fabricdesign.errors import Key
+from fabricdesign.errors import Edits, Key
 from fabricdesign.model.fabric import Link
 
 
@@ -51,6 +51,8 @@ class Finding:
     """For a finding about a row of an input file, that row as `file:line`."""
     commands: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """For a running config, the lines that make the fix in its own dialect."""
+    edits: Edits = field(default=(), compare=False, repr=False)
+    """The changes to the intent that `fix` names, where it is a value."""
 
     @property
     def label(self) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Annotated
 
 from fabricdesign import analysis, checks, compiler
@@ -13,6 +12,7 @@ from fabricdesign.analysis.credits import CreditLimit
 from fabricdesign.analysis.network_failures import NetworkFailure, network_failures
 from fabricdesign.checks import Review
 from fabricdesign.enums import LoadBalancing, NetworkName
+from fabricdesign.intent import IntentInput
 from fabricdesign.intent.assumptions import assumption_reasons
 from fabricdesign.model import Design, Floor, Growth, Network
 from fabricdesign.model.outside_links import OutsideLink
@@ -176,7 +176,11 @@ DesignReviewResult = ReviewResult[DesignOverview, DesignDetails]
 
 
 def review_intent(
-    intent: Path, *, fail: Iterable[str] = (), strict: bool = False, on_step: Callable[[str], None] = lambda _: None
+    intent: IntentInput,
+    *,
+    fail: Iterable[str] = (),
+    strict: bool = False,
+    on_step: Callable[[str], None] = lambda _: None,
 ) -> DesignReviewResult:
     """Design the fabric, take out the parts that `fail` names, and review what is left."""
     design = analysis.with_failures(compiler.load(intent), fail)

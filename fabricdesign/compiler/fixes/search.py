@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fabricdesign.compiler.fixes.edits import as_typed, typed_value
-from fabricdesign.compiler.fixes.trials import Edits, Trials
+from fabricdesign.compiler.fixes.trials import Trials
 from fabricdesign.compiler.fixes.values import values_to_try
-from fabricdesign.errors import Conflict, Edit, Key, Problem
+from fabricdesign.errors import Conflict, Edit, Edits, Key, Problem, edits_text
 from fabricdesign.files import Document
 from fabricdesign.intent import IntentInput
 from fabricdesign.intent.load import catalog_of, read_intent
@@ -37,13 +37,13 @@ def with_tried_fixes(intent: IntentInput, problems: Sequence[Problem]) -> Iterat
     conflicts = [problem for problem in problems if isinstance(problem, Conflict)][:_MOST_CONFLICTS]
     for problem in problems:
         if isinstance(problem, Conflict) and problem in conflicts and (fixes := search.fixes(problem)):
-            yield replace(problem, fix="; or ".join(map(_fix_text, fixes)))
+            yield replace(problem, fix="; or ".join(map(_fix_text, fixes)), remedies=tuple(fixes))
         else:
             yield problem
 
 
 def _fix_text(edits: Edits) -> str:
-    text = ", and ".join(map(str, edits))
+    text = edits_text(edits)
     if len(edits) == 1 and edits[0].remark:
         text += f", {edits[0].remark}"
     return text

@@ -13,12 +13,11 @@ from fabricdesign.compiler.cabling.diagnosis import media_suspects
 from fabricdesign.compiler.fixes.edits import edited
 from fabricdesign.compiler.stages import compile_spec, follows_formulas, size_networks
 from fabricdesign.compiler.steering import steered
-from fabricdesign.errors import Conflict, Edit, InputError, IntentError, Problem
+from fabricdesign.errors import Conflict, Edit, Edits, InputError, IntentError, Problem
 from fabricdesign.files import Document
 from fabricdesign.intent import FabricSpec, Spec
 from fabricdesign.intent.load import resolve_document
 
-Edits = tuple[Edit, ...]
 MOST_GPUS_TO_BUILD = 4096
 """A larger cluster is only sized, and its ports checked against the optics, where that tells as much."""
 _MOST_TRIALS = 500
