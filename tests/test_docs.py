@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shlex
@@ -9,17 +10,20 @@ from pathlib import Path
 import pytest
 import typer.main
 import yaml
-from support import ROOT, design, run
+from support import DATA, ROOT, design, run
 from support.damage import with_cells
 from support.docs import PAGES, refreshed
+from support.output_schemas import printed_schema
 from support.package_copy import PackageCopy
 
 import fabricdesign
 from fabricdesign.checks import design_review
 from fabricdesign.cli import app
 from fabricdesign.configs import render_configs
+from fabricdesign.intent.schema.keys import described_keys
 
 EXTENDING = ROOT / "docs/development.md"
+EXAMPLES = DATA / "extending"
 
 
 def read(page):
@@ -73,19 +77,44 @@ def test_the_architecture_has_the_layers_that_are_enforced():
     assert [set(code(row[0])) for row in rows] == [set(layer.split(" | ")) for layer in layers]
 
 
-def test_every_command_and_option_is_listed():
+def test_every_command_is_listed_and_its_help_explains_every_option():
     commands = typer.main.get_command(app).commands
     overview = table_rows(read("docs/commands.md").split("\n## ")[0])
     assert {code(row[0])[0].split()[0] for row in overview} == set(commands)
-    listed = {name: set() for name in commands}
-    owners = []
-    for row in table_rows(section("docs/commands.md", "Options")):
-        owners = code(row[0]) or owners
-        for name in owners:
-            listed[name] |= set(re.findall(r"`(-[\w-]+)", row[1]))
+    for row in overview:
+        options = {option for each in commands[code(row[0])[0].split()[0]].params for option in each.opts}
+        assert set(re.findall(r"(?<=[` ])--?[a-z-]+", " ".join(row))) <= options
     for name, command in commands.items():
-        options = {word for each in command.params for word in (*each.opts, *each.secondary_opts) if word[0] == "-"}
-        assert listed[name] - {"--format"} == options - {"--format"}, name
+        assert [each.name for each in command.params if each.opts[0][0] == "-" and not each.help] == [], name
+
+
+def test_the_json_fields_that_scripts_need_exist():
+    rows = table_rows(section("docs/commands.md", "JSON"))
+    assert rows
+    for name, paths, _ in rows:
+        first = code(paths)[0]
+        for path in code(paths):
+            schema = printed_schema(code(name)[0])
+            for step in (first.rpartition(".")[0] + path if path[0] == "." else path).split("."):
+                schema = schema["properties"][step.removesuffix("[]")]
+                schema = schema["items"] if step.endswith("[]") else schema
+            assert schema["description"]
+
+
+def test_the_intents_reference_has_every_default():
+    page = read("docs/intent.md")
+    for key, description in described_keys():
+        default = description.partition("Default: ")[2].removesuffix(".")
+        assert re.search(rf"`{key[-1]}`.*{re.escape(default)}", page, re.DOTALL), key
+
+
+def test_every_rule_is_listed_in_a_short_sentence_and_explained_by_its_command():
+    listed = re.findall(r"^- `(.+?)`: (.*)", read("docs/rules.md"), re.MULTILINE)
+    explained = json.loads(run("rules", "--format", "json").stdout)["rules"]
+    assert sorted(name for name, _ in listed) == sorted(rule["rule"] for rule in explained)
+    assert [name for name, summary in listed if len(summary.split()) > 30] == []
+    assert "sustained incast" in " ".join(run("rules", "ecn-before-pfc").stdout.split())
+    assert "listen range" in " ".join(run("rules", "bgp-password").stdout.split())
 
 
 def test_the_public_api_exists():
@@ -152,9 +181,8 @@ def added(index, name):
     return names[name]
 
 
-def test_the_added_switch_gets_configs(tmp_path):
-    (tmp_path / "intent.yaml").write_text(fenced(EXTENDING, "yaml")[0])
-    built = fabricdesign.load(tmp_path / "intent.yaml")
+def test_the_added_switch_gets_configs():
+    built = fabricdesign.load(EXAMPLES / "intent.yaml")
     assert {switch.model.id for switch in built.fabric.switches} == {"acme-32"}
     assert {name for name, _, _ in render_configs(built)} == {switch.name for switch in built.fabric.switches}
 
@@ -168,12 +196,11 @@ def test_the_added_rule_fires(monkeypatch):
 
 
 def test_the_added_os_renders_and_refuses(tmp_path):
-    switch_intent, facts = fenced(EXTENDING, "yaml")
     package = PackageCopy(tmp_path)
-    package.add("fabricdesign/nos/data/acme.yaml", facts)
-    package.add("fabricdesign/configs/platforms/acme.py", fenced(EXTENDING, "python")[1])
-    package.add("templates/acme/acme.conf.j2", fenced(EXTENDING, "jinja")[0])
-    intent = switch_intent.replace("[eos]", "[acme]")
+    package.add("fabricdesign/nos/data/acme.yaml", read(EXAMPLES / "acme.yaml"))
+    package.add("fabricdesign/configs/platforms/acme.py", read(EXAMPLES / "acme.py"))
+    package.add("templates/acme/acme.conf.j2", read(EXAMPLES / "acme.conf.j2"))
+    intent = read(EXAMPLES / "intent.yaml").replace("[eos]", "[acme]")
 
     package.add("intent.yaml", intent)
     review = package.run("review", "intent.yaml")

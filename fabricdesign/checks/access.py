@@ -21,9 +21,12 @@ from fabricdesign.model import Design, Device, Severity, ip_text
 
 @rule("switch-login", Severity.NOTE, once)
 def switch_login(context: RuleContext) -> Iterator[Violation]:
-    """The intent names no admins, and a config holds no password. So nobody could log in over SSH to a switch whose
-    users are part of its config. Where the OS keeps its own users, only its factory account could; that is noted once
-    the intent has a management network or names any of the site's servers."""
+    """The intent names no admins to log in to the switches.
+
+    The intent names no admins, and a config holds no password. So nobody could log in over SSH to a switch whose users
+    are part of its config. Where the OS keeps its own users, only its factory account could; that is noted once the
+    intent has a management network or names any of the site's servers.
+    """
     design = context.design
     site = design.intent.site
     if site.admins:
@@ -55,8 +58,11 @@ def _configured_switches(design: Design) -> Iterator[Device]:
 
 @rule("site-settings", Severity.NOTE, once)
 def site_settings(context: RuleContext) -> Iterator[Violation]:
-    """The intent names admins, or NTP, DNS or syslog servers, and some switches get no config that could hold them.
-    No InfiniBand switch gets one."""
+    """Some switches get no config for the site's admins or servers.
+
+    The intent names admins, or NTP, DNS or syslog servers, and some switches get no config that could hold them. No
+    InfiniBand switch gets one.
+    """
     design = context.design
     stated = [key for key in ("admins", "ntp", "dns", "syslog") if getattr(design.intent.site, key)]
     if not stated:
@@ -82,9 +88,12 @@ class _SiteServer(NamedTuple):
 
 @rule("site-servers", Severity.WARNING, once)
 def site_servers(context: RuleContext) -> Iterator[Violation]:
-    """The site's NTP, DNS, syslog or provisioning server can't be reached: it is given by name, with no DNS to look
-    that up; the design gives its address to a device; or the cluster routes that address to itself. It is a note where
-    the address only lies in one of the design's pools."""
+    """An NTP, DNS, syslog or provisioning server can't be reached.
+
+    The site's NTP, DNS, syslog or provisioning server can't be reached: it is given by name, with no DNS to look that
+    up; the design gives its address to a device; or the cluster routes that address to itself. It is a note where the
+    address only lies in one of the design's pools.
+    """
     design = context.design
     for server in _site_servers(design):
         if not is_host_name(server.host):

@@ -22,7 +22,10 @@ _TRAFFIC_CARRIED = {LEAF: "of its network", SPINE: "out of the leaves under it",
 
 @rule("oversubscription", Severity.ERROR)
 def oversubscription(context: RuleContext) -> Iterator[Violation]:
-    """A leaf or spine takes in more traffic than the intent's oversubscription lets its uplinks carry."""
+    """A switch's uplinks are too thin for the intent's ratio.
+
+    A leaf or spine takes in more traffic than the intent's oversubscription lets its uplinks carry.
+    """
     fabric = context.fabric
     downlink_gbps = totals(fabric.links.b, fabric.links.speed_gbps, len(fabric.devices))
     uplink_gbps = totals(fabric.links.a, fabric.links.speed_gbps, len(fabric.devices))
@@ -54,8 +57,11 @@ def oversubscription(context: RuleContext) -> Iterator[Violation]:
 
 @rule("bisection", Severity.ERROR)
 def bisection(context: RuleContext) -> Iterator[Violation]:
-    """Some half of the GPUs can't send to the other half at the rate that the intent's ratios promise. Where only
-    the lower bound falls short, or under `topology.striping: uneven`, this is a warning."""
+    """Bisection is below what the intent's ratios promise.
+
+    Some half of the GPUs can't send to the other half at the rate that the intent's ratios promise. Where only the
+    lower bound falls short, or under `topology.striping: uneven`, this is a warning.
+    """
     bounds = context.bisection
     promised_gbps = context.full_bisection_gbps / _worst_promised_ratio(context)
     promise = f"the {float(promised_gbps):,.0f} Gb/s that the intent promises"
@@ -93,7 +99,10 @@ def _worst_promised_ratio(context: RuleContext) -> Fraction:
 
 @fabric_rule("reachability", Severity.ERROR)
 def reachability(context: FabricContext) -> Iterator[Violation]:
-    """A GPU has no link in some plane, or two leaves of one plane have no path that BGP would install."""
+    """A GPU lacks a link, or two leaves lack a path.
+
+    A GPU has no link in some plane, or two leaves of one plane have no path that BGP would install.
+    """
     fabric = context.fabric
     unlinked = ~np.isin(np.arange(len(fabric.endpoints.server)), fabric.links.endpoint)
     if unlinked.any():
@@ -111,8 +120,11 @@ def reachability(context: FabricContext) -> Iterator[Violation]:
 
 @fabric_rule("single-switch", Severity.WARNING, not_management)
 def single_switch(context: FabricContext) -> Iterator[Violation]:
-    """One switch carries all traffic of its plane, or all that leaves a leaf or a pod, so its failure stops every job
-    that spans it."""
+    """A plane, pod or leaf depends on one switch.
+
+    One switch carries all traffic of its plane, or all that leaves a leaf or a pod, so its failure stops every job that
+    spans it.
+    """
     for tier, traffic in _TRAFFIC_CARRIED.items():
         switches = _switches_without_peer(context.fabric, tier)
         if not len(switches):

@@ -28,7 +28,10 @@ def _switches_by_caveat(context: RuleContext) -> dict[Problem, list[str]]:
 
 @rule("unsupported-feature", Severity.ERROR, routed)
 def unsupported_feature(context: RuleContext) -> Iterator[Violation]:
-    """The intent asks for something that a switch's OS or chip can't do, so the switch gets no config."""
+    """A switch's OS or chip can't do what the intent asks.
+
+    The intent asks for something that a switch's OS or chip can't do, so the switch gets no config.
+    """
     for refusal, switches in _switches_by_refusal(context).items():
         if refusal.key:
             yield Violation(
@@ -38,8 +41,11 @@ def unsupported_feature(context: RuleContext) -> Iterator[Violation]:
 
 @rule("configs", Severity.WARNING, routed)
 def configs(context: RuleContext) -> Iterator[Violation]:
-    """Some switches get no config, because we lack the data for their OS, lane map, breakout or buffer profile. What
-    a config leaves to you is a note."""
+    """Some switches get no config, for lack of data.
+
+    Some switches get no config, because we lack the data for their OS, lane map, breakout or buffer profile. What a
+    config leaves to you is a note.
+    """
     tables = f"{context.file('links.csv')} and {context.file('devices.csv')}"
     configure_by_hand = f"configure them from {tables}, or set {context.setting('nos')}: frr for routing alone"
     for refusal, switches in _switches_by_refusal(context).items():

@@ -42,8 +42,11 @@ def _oversubscription(fabric: Fabric) -> Floats:
 
 @rule("thin-uplinks", Severity.WARNING, once)
 def thin_uplinks(context: RuleContext) -> Iterator[Violation]:
-    """The intent lets the GPU fabric's leaves be oversubscribed by more than 7:1, or by more than 4:1 although it has
-    a training `workload`; or its leaves and spines together by more than 15:1. All are planning figures."""
+    """The intent allows an unusually high oversubscription.
+
+    The intent lets the GPU fabric's leaves be oversubscribed by more than 7:1, or by more than 4:1 although it has a
+    training `workload`; or its leaves and spines together by more than 15:1. All are planning figures.
+    """
     yield from _thin_leaves(context)
     yield from _thin_pods(context)
 
@@ -88,8 +91,11 @@ def _thin_pods(context: RuleContext) -> Iterator[Violation]:
 
 @rule("hash-collisions", Severity.WARNING, once)
 def hash_collisions(context: RuleContext) -> Iterator[Violation]:
-    """Flows are so few, or so large for their links, that they collide: a simulated permutation gets less than 60% of
-    what the uplinks could carry."""
+    """Hashed flows collide enough to lose over 40% of throughput.
+
+    Flows are so few, or so large for their links, that they collide: a simulated permutation gets less than 60% of what
+    the uplinks could carry.
+    """
     remedy = _remedy_for_collisions(context)
     if remedy is None or context.design.failed or context.spec.style == "rail-only":
         return
@@ -125,8 +131,11 @@ def _remedy_for_collisions(context: RuleContext) -> tuple[Edit, str] | None:
 
 @rule("scale-up-domain", Severity.WARNING, once)
 def scale_up_domain(context: RuleContext) -> Iterator[Violation]:
-    """Two tenants share a rack-scale system, whose NVLink the fabric's tenants do not divide; or the `workload`'s
-    tensor-parallel groups are larger than a scale-up domain, so that every layer waits for the network."""
+    """Tenants or tensor-parallel groups don't fit the scale-up domains.
+
+    Two tenants share a rack-scale system, whose NVLink the fabric's tenants do not divide; or the `workload`'s
+    tensor-parallel groups are larger than a scale-up domain, so that every layer waits for the network.
+    """
     yield from _tenants_sharing_a_rack(context)
     workload = context.design.intent.workload
     domain_gpus = context.spec.host.server.scale_up_gpus
@@ -177,8 +186,11 @@ def single_border(context: RuleContext) -> Iterator[Violation]:
 
 @rule("storage-bandwidth", Severity.WARNING, _frontend)
 def storage_bandwidth(context: RuleContext) -> Iterator[Violation]:
-    """The storage nodes' links are below NVIDIA's lowest guideline for reads, 15 GB/s for each 256 GPUs; or their
-    leaves pass on less than a quarter of what both they and the servers could carry."""
+    """The storage has too little bandwidth for the GPUs.
+
+    The storage nodes' links are below NVIDIA's lowest guideline for reads, 15 GB/s for each 256 GPUs; or their leaves
+    pass on less than a quarter of what both they and the servers could carry.
+    """
     fabric = context.fabric
     links = fabric.links
     is_storage = _hosts_of_kind(fabric, "storage")

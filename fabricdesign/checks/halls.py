@@ -13,7 +13,10 @@ from fabricdesign.units import counted
 
 @rule("leaf-across-halls", Severity.WARNING)
 def leaf_across_halls(context: RuleContext) -> Iterator[Violation]:
-    """A leaf serves a host in another hall, which then depends on both halls and on the tray between them."""
+    """A leaf serves a host in another hall.
+
+    A leaf serves a host in another hall, which then depends on both halls and on the tray between them.
+    """
     floor = context.design.floor
     if len({rack.hall for rack in floor.racks}) == 1:
         return

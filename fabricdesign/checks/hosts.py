@@ -19,8 +19,11 @@ from fabricdesign.model import LEAF, Severity
 
 @rule("host-qos", Severity.WARNING, with_pfc)
 def host_qos(context: RuleContext) -> Iterator[Violation]:
-    """We have no script that sets this NIC's trust, PFC, DSCP and CNP, so RoCE is lossy until you set them. For a
-    generic NIC it is a note."""
+    """We have no script that sets this NIC's QoS.
+
+    We have no script that sets this NIC's trust, PFC, DSCP and CNP, so RoCE is lossy until you set them. For a generic
+    NIC it is a note.
+    """
     for nic, hosts in nics_in(context.fabric):
         yield from _missing_qos_script(context, nic, Subject(nic.id, devices=hosts))
 
@@ -45,8 +48,11 @@ def _missing_qos_script(context: RuleContext, nic: Nic, subject: Subject) -> Ite
 
 @rule("nic-mode", Severity.NOTE)
 def nic_mode(context: RuleContext) -> Iterator[Violation]:
-    """We have no source for the firmware settings that give this NIC its link type and ports, so `hosts/nic-mode.sh`
-    refuses it."""
+    """We don't know this NIC's firmware settings.
+
+    We have no source for the firmware settings that give this NIC its link type and ports, so `hosts/nic-mode.sh`
+    refuses it.
+    """
     if context.network.name == NetworkName.MANAGEMENT:
         return
     for use in nic_uses(context.network):
@@ -63,8 +69,11 @@ def nic_mode(context: RuleContext) -> Iterator[Violation]:
 
 @rule("rail-only-jobs", Severity.NOTE, once)
 def rail_only_jobs(context: RuleContext) -> Iterator[Violation]:
-    """A rail-only fabric has no path between rails, so a job must change rails inside a server. NCCL and RCCL do that
-    (PXN) only through a GPU of the same communicator; other RDMA software does not unless it is written to."""
+    """Jobs must change rails inside a server.
+
+    A rail-only fabric has no path between rails, so a job must change rails inside a server. NCCL and RCCL do that
+    (PXN) only through a GPU of the same communicator; other RDMA software does not unless it is written to.
+    """
     if context.spec.style != "rail-only" or context.fabric.rails == 1:
         return
     message = (
@@ -81,8 +90,11 @@ def rail_only_jobs(context: RuleContext) -> Iterator[Violation]:
 
 @rule("spray-reordering", Severity.ERROR, routed)
 def spray_reordering(context: RuleContext) -> Iterator[Violation]:
-    """The switches spray packets, and the NIC takes one that is out of order for a loss. It is a warning where we don't
-    know what the NIC does, and a note where it can reorder, as you must switch that on. One switch reorders nothing."""
+    """The switches spray packets, and the NIC can't reorder them.
+
+    The switches spray packets, and the NIC takes one that is out of order for a loss. It is a warning where we don't
+    know what the NIC does, and a note where it can reorder, as you must switch that on. One switch reorders nothing.
+    """
     if context.routing.load_balancing != LoadBalancing.SPRAY:
         return
     if not (context.fabric.tier > LEAF).any():  # With one path, packets stay in order.

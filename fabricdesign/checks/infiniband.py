@@ -25,8 +25,11 @@ def _infiniband_fabric(context: FabricContext) -> bool:
 
 @rule("fabric-manager", Severity.WARNING, _infiniband_network)
 def fabric_manager(context: RuleContext) -> Iterator[Violation]:
-    """A subnet has no leaf port free for a fabric manager, or the free one shares its cage with a cable's own plug,
-    or a server will need it on the way to `grow_to`, or a change cables the one that its baseline kept."""
+    """An InfiniBand subnet has no port for a fabric manager.
+
+    A subnet has no leaf port free for a fabric manager, or the free one shares its cage with a cable's own plug, or a
+    server will need it on the way to `grow_to`, or a change cables the one that its baseline kept.
+    """
     fabric = context.fabric
     network = context.network
     key = ("infiniband", "manager_ports")
@@ -78,8 +81,11 @@ def _cages_without_transceiver(network: Network) -> set[tuple[int, int]]:
 
 @rule("credit-reach", Severity.WARNING, _infiniband_network)
 def credit_reach(context: RuleContext) -> Iterator[Violation]:
-    """An InfiniBand link is so long that its credits run out before they come back, so it can't keep up line rate
-    although its optics reach. The rate is an estimate, from the switch's `credit_bytes`."""
+    """An InfiniBand link is too long to keep up line rate.
+
+    An InfiniBand link is so long that its credits run out before they come back, so it can't keep up line rate although
+    its optics reach. The rate is an estimate, from the switch's `credit_bytes`.
+    """
     limit = context.credit_limit
     if limit is None:
         return
@@ -99,8 +105,10 @@ def credit_reach(context: RuleContext) -> Iterator[Violation]:
 
 @fabric_rule("subnet-size", Severity.ERROR, _infiniband_fabric)
 def subnet_size(context: FabricContext) -> Iterator[Violation]:
-    """A subnet has more ports and switches than InfiniBand's 49,151 unicast addresses, or a switch more than 254
-    ports."""
+    """An InfiniBand subnet or switch has too many ports.
+
+    A subnet has more ports and switches than InfiniBand's 49,151 unicast addresses, or a switch more than 254 ports.
+    """
     fabric = context.fabric
     is_switch = fabric.tier != SERVER
     # Each plane is a subnet, in which each server port and each switch takes one LID.

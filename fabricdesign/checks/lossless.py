@@ -32,8 +32,11 @@ _END_TO_END_SETTINGS = {"dscp": "RoCE's DSCP", "priority": "the PFC priority", "
 
 @rule("lossless-consistency", Severity.ERROR, with_pfc)
 def lossless_consistency(context: RuleContext) -> Iterator[Violation]:
-    """A switch's QoS policy contradicts itself, or differs from its neighbor's or the servers' in RoCE's DSCP, its PFC
-    priority or the DSCP of CNPs. One lossy hop is enough to stall RoCE."""
+    """Switches and servers disagree on DSCP or PFC priority.
+
+    A switch's QoS policy contradicts itself, or differs from its neighbor's or the servers' in RoCE's DSCP, its PFC
+    priority or the DSCP of CNPs. One lossy hop is enough to stall RoCE.
+    """
     yield from _contradictory_policies(context)
     yield from _disagreeing_neighbors(context)
 
@@ -136,10 +139,13 @@ def _starved_by_headroom(buffers: Buffers) -> Bools:
 
 @rule("buffer-headroom", Severity.ERROR, with_pfc)
 def buffer_headroom(context: RuleContext) -> Iterator[Violation]:
-    """A switch's cables are too long for its buffer, so it drops lossless packets or always pauses: PFC headroom leaves
+    """A switch's cables are too long for its buffer.
+
+    A switch's cables are too long for its buffer, so it drops lossless packets or always pauses: PFC headroom leaves
     less than one ECN queue, overflows the partition that the config gives it, or is left at the OS's default on a link
     of over 100 m. The arithmetic is Spectrum's. On other chips it is an estimate, and this is a warning unless
-    full-size packets would overflow too."""
+    full-size packets would overflow too.
+    """
     yield from _headroom_over_partition(context)
     yield from _headroom_left_at_default(context)
     yield from _headroom_starving_queues(context)
@@ -305,9 +311,12 @@ def _pauses_in_incast(context: RuleContext, leaves: Ints) -> Iterator[Violation]
 
 @rule("ecn-thresholds", Severity.ERROR, with_pfc)
 def ecn_thresholds(context: RuleContext) -> Iterator[Violation]:
-    """ECN marks every packet that waits behind a single other, so senders slow down on a fabric that is not congested.
-    It is a warning where only the minimum is below one packet, and where the maximum is too low to keep a link busy
-    while the senders recover: a seventh of a round trip, after DCTCP. It does not apply with PFC alone."""
+    """ECN marks packets on a fabric that is not congested.
+
+    ECN marks every packet that waits behind a single other, so senders slow down on a fabric that is not congested. It
+    is a warning where only the minimum is below one packet, and where the maximum is too low to keep a link busy while
+    the senders recover: a seventh of a round trip, after DCTCP. It does not apply with PFC alone.
+    """
     if not context.design.intent.lossless.marks_ecn:
         return
     switches_by_marking: dict[Marking, list[str]] = {}
@@ -351,8 +360,11 @@ def _threshold_text(context: RuleContext, size_bytes: int, gbps: int) -> str:
 
 @rule("buffer-data", Severity.NOTE, with_pfc)
 def buffer_data(context: RuleContext) -> Iterator[Violation]:
-    """A switch's buffer size is not known, so headroom and ECN are not checked against it; or its OS takes ECN
-    thresholds in percent, so the bytes that you stated are converted by an estimate."""
+    """A switch's buffer is unknown, or its ECN thresholds are estimated.
+
+    A switch's buffer size is not known, so headroom and ECN are not checked against it; or its OS takes ECN thresholds
+    in percent, so the bytes that you stated are converted by an estimate.
+    """
     yield from _unknown_buffer_sizes(context)
     lossless = context.design.intent.lossless
     stated = lossless.ecn

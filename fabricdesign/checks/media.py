@@ -87,8 +87,11 @@ def _end_cages(fabric: Fabric) -> Ints:
 
 @rule("optics-fit", Severity.ERROR)
 def optics_fit(context: RuleContext) -> Iterator[Violation]:
-    """A transceiver or cable does not fit its cage, its lanes, its protocol or the far end; a cage holds two plugs; or
-    FEC is not what the lanes need."""
+    """A transceiver or cable does not fit its port or peer.
+
+    A transceiver or cable does not fit its cage, its lanes, its protocol or the far end; a cage holds two plugs; or FEC
+    is not what the lanes need.
+    """
     yield from _incompatible_parts(context)
     yield from _crowded_cages(context)
 
@@ -133,8 +136,11 @@ def _crowded_cages(context: RuleContext) -> Iterator[Violation]:
 
 @rule("breakout", Severity.ERROR)
 def breakout(context: RuleContext) -> Iterator[Violation]:
-    """A cable has too few plugs for the places that its links join, its legs end too far apart, or a twin-port
-    transceiver has a splitter in one port and a straight patch cable in the other."""
+    """A breakout cable can't serve its links.
+
+    A cable has too few plugs for the places that its links join, its legs end too far apart, or a twin-port transceiver
+    has a splitter in one port and a straight patch cable in the other.
+    """
     cable_of_link = distinct_rows(context.network.cables.cable)[1]
     cage_of_end = _end_cages(context.fabric)
     yield from _too_few_plugs(context, cable_of_link, cage_of_end)
@@ -220,8 +226,11 @@ def _mixed_patch_cables(context: RuleContext, cage_of_end: Ints) -> Iterator[Vio
 
 @rule("cable-reach", Severity.ERROR)
 def cable_reach(context: RuleContext) -> Iterator[Violation]:
-    """A cable is shorter than its route, is not sold in its length, or is longer than a transceiver's reach or loss
-    budget allows. A cable that stands already need not be on sale."""
+    """A cable is too short, too long, or not sold.
+
+    A cable is shorter than its route, is not sold in its length, or is longer than a transceiver's reach or loss budget
+    allows. A cable that stands already need not be on sale.
+    """
     cables = context.network.cables
     route_m = context.design.floor.routes_m(context.fabric)
     too_short = np.flatnonzero(cables.length_m < route_m)
@@ -244,8 +253,11 @@ def cable_reach(context: RuleContext) -> Iterator[Violation]:
 
 @rule("fiber-shuffle", Severity.WARNING)
 def fiber_shuffle(context: RuleContext) -> Iterator[Violation]:
-    """Links share a connector but part ways, and no stock splitter serves them. They need a made-to-order harness or
-    shuffle panel, which the bill of materials counts link by link."""
+    """Links need a made-to-order harness or shuffle panel.
+
+    Links share a connector but part ways, and no stock splitter serves them. They need a made-to-order harness or
+    shuffle panel, which the bill of materials counts link by link.
+    """
     cables = context.network.cables
     is_shuffle = np.array([isinstance(part, PatchCable) and part.shuffle for part in cables.cable_parts])
     shuffled = is_shuffle[cables.part]

@@ -52,7 +52,10 @@ def _built_networks(design: Design) -> list[_BuiltNetwork]:
 
 @rule("mixed-vendors", Severity.NOTE, once)
 def mixed_vendors(context: RuleContext) -> Iterator[Violation]:
-    """A network got another vendor's switches by default, or because `vendor` has none for it."""
+    """A network got another vendor's switches.
+
+    A network got another vendor's switches by default, or because `vendor` has none for it.
+    """
     spec = context.design.spec
     networks = _built_networks(context.design)
     if spec.intent.vendor:
@@ -131,7 +134,10 @@ def _fix_by_vendor(spec: Spec, strays: list[_BuiltNetwork], vendor: str) -> tupl
 
 @rule("mixed-systems", Severity.NOTE, once)
 def mixed_systems(context: RuleContext) -> Iterator[Violation]:
-    """Some switches got another OS by default than the rest have, though they could run the same."""
+    """Some switches got another OS than the rest by default.
+
+    Some switches got another OS by default than the rest have, though they could run the same.
+    """
     spec = context.design.spec
     networks = [each for each in _built_networks(context.design) if each.spec.protocol == "ethernet"]
     chosen = [each for each in networks if each.stated_nos(spec)]

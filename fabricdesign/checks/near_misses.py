@@ -43,9 +43,12 @@ _SHORTEST_OPTICAL_REACH_M = 20
 
 @rule("near-miss", Severity.NOTE, once)
 def near_miss(context: RuleContext) -> Iterator[Violation]:
-    """A limit is narrowly missed, at a real cost: one more server misses a rack by up to 3% of its power or two rack
-    units; up to 3% fewer GPUs need a tenth fewer switches; or the longest routes pass the reach of cheaper optics by
-    up to a tenth."""
+    """A narrowly missed limit costs racks, switches or dearer optics.
+
+    A limit is narrowly missed, at a real cost: one more server misses a rack by up to 3% of its power or two rack
+    units; up to 3% fewer GPUs need a tenth fewer switches; or the longest routes pass the reach of cheaper optics by up
+    to a tenth.
+    """
     design = context.design
     if design.change or design.failed:  # What stands would not move.
         return
@@ -55,6 +58,7 @@ def near_miss(context: RuleContext) -> Iterator[Violation]:
 
 
 def _racks_just_too_small(design: Design) -> Iterator[Violation]:
+    """Try one more server in each rack, unless the intent fixes what a rack holds or states no power or cooling."""
     intent = design.intent
     if intent.site.servers_per_rack or intent.site.racks or intent.topology.racks_per_leaf:
         return

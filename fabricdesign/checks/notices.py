@@ -38,8 +38,11 @@ def tenant_coverage(context: RuleContext) -> Iterator[Violation]:
 
 @rule("new-racks", Severity.WARNING, once)
 def new_racks(context: RuleContext) -> Iterator[Violation]:
-    """The racks that the intent lists have too little space or power, so the design adds new ones. Those of a baseline
-    are not new."""
+    """The listed racks are not enough, so new ones are added.
+
+    The racks that the intent lists have too little space or power, so the design adds new ones. Those of a baseline are
+    not new.
+    """
     listed = {rack.name for rack in context.design.spec.site.racks}
     if not listed:
         return
@@ -61,6 +64,9 @@ def _more_room_fix(design: Design) -> str:
 
 @rule("assumption", Severity.NOTE, once)
 def assumption(context: RuleContext) -> Iterator[Violation]:
-    """We rounded a figure of the intent, or the design rests on generic hardware."""
+    """A figure was rounded, or the hardware is generic.
+
+    We rounded a figure of the intent, or the design rests on generic hardware.
+    """
     for notice in context.design.spec.notices:
         yield Violation(key_text(notice.key), notice.message, notice.fix, notice.key)

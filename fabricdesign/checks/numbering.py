@@ -50,8 +50,11 @@ _NETWORK_LABELS = {
 
 @rule("address-range", Severity.ERROR, once)
 def address_range(context: RuleContext) -> Iterator[Violation]:
-    """An address is a loopback, link-local, multicast or reserved one, which can't be routed. It is a warning where a
-    pool is public or kept for documentation or benchmarks, and where servers have addresses of Docker's bridge."""
+    """An address is reserved or can't be routed.
+
+    An address is a loopback, link-local, multicast or reserved one, which can't be routed. It is a warning where a pool
+    is public or kept for documentation or benchmarks, and where servers have addresses of Docker's bridge.
+    """
     design = context.design
     for key, block in _pool_blocks(design).items():
         if not any(block in private for private in _PRIVATE_RANGES):
@@ -146,8 +149,11 @@ def _routed_gpu_fabric(network: Network) -> bool:
 
 @rule("pool-room", Severity.NOTE, _routed_gpu_fabric)
 def pool_room(context: RuleContext) -> Iterator[Violation]:
-    """The GPU fabric's pool for host links has no block left for another leaf, so growing takes a larger pool in the
-    same place, or renumbering."""
+    """The pool for host links has no room for another leaf.
+
+    The GPU fabric's pool for host links has no block left for another leaf, so growing takes a larger pool in the same
+    place, or renumbering.
+    """
     block = context.design.spec.pools["host_links"]
     summaries = [summary for of_leaf in context.routing.summaries.values() for summary in of_leaf]
     sizes = [2 ** (32 - int(summary.partition("/")[2])) for summary in summaries]
@@ -208,8 +214,11 @@ def _free_asn_start(design: Design, network: Network) -> int:
 
 @rule("vni-overlap", Severity.WARNING, once)
 def vni_overlap(context: RuleContext) -> Iterator[Violation]:
-    """A tenant of the GPU fabric has the front end's VNI, and so its route target. Wherever the two networks exchange
-    EVPN routes, their VRFs would merge."""
+    """A GPU tenant has the front end's VNI.
+
+    A tenant of the GPU fabric has the front end's VNI, and so its route target. Wherever the two networks exchange EVPN
+    routes, their VRFs would merge.
+    """
     for first, second in _routed_pairs(context.design):
         assert first.routing
         assert second.routing

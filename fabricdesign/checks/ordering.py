@@ -68,8 +68,11 @@ def _without_a_stated_airflow(switches: list[Switch]) -> Iterator[Violation]:
 
 @rule("part-status", Severity.WARNING, once)
 def part_status(context: RuleContext) -> Iterator[Violation]:
-    """The bill of materials has a prototype, or a part at its end of life. An end of life that is unconfirmed is only
-    in the note of the part's line."""
+    """A part is a prototype, or at its end of life.
+
+    The bill of materials has a prototype, or a part at its end of life. An end of life that is unconfirmed is only in
+    the note of the part's line.
+    """
     design = context.design
     bought = {line.part for line in design.bom}
     parts = [part for kind in KINDS for part in design.spec.catalog.parts(kind).values() if part.id in bought]
@@ -84,7 +87,10 @@ def part_status(context: RuleContext) -> Iterator[Violation]:
 
 @rule("optics-documented", Severity.WARNING, every_network)
 def optics_documented(context: RuleContext) -> Iterator[Violation]:
-    """A transceiver that its vendor documents for certain NICs sits in another NIC of the catalog."""
+    """A transceiver is not documented for its NIC.
+
+    A transceiver that its vendor documents for certain NICs sits in another NIC of the catalog.
+    """
     fabric = context.fabric
     cables = context.network.cables
     restricted = [index for index, part in enumerate(cables.transceivers) if part.documented_nics]

@@ -20,9 +20,11 @@ _SUSPECT_FACTOR = 30
 
 @rule("prices", Severity.WARNING, once)
 def prices(context: RuleContext) -> Iterator[Violation]:
-    """A design with a price list still uses estimates, counts US dollars at par with another currency, or has a price
-    that is 30 times above or below our estimate. Unpriced lines, and rows of the list that were skipped, are
-    notes."""
+    """A price list leaves estimates, or has implausible prices.
+
+    A design with a price list still uses estimates, counts US dollars at par with another currency, or has a price that
+    is 30 times above or below our estimate. Unpriced lines, and rows of the list that were skipped, are notes.
+    """
     design = context.design
     if design.intent.prices is None:
         return

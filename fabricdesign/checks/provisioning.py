@@ -28,8 +28,11 @@ def _management(network: Network) -> bool:
 
 @rule("handoff", Severity.WARNING, _management)
 def handoff(context: RuleContext) -> Iterator[Violation]:
-    """The management network has no free port or address for a link to the site, or to the provisioning server. It
-    also warns where all links to the site are on one of several switches."""
+    """The management network can't be linked to the site.
+
+    The management network has no free port or address for a link to the site, or to the provisioning server. It also
+    warns where all links to the site are on one of several switches.
+    """
     links = context.design.outside_links
     if links is None:
         return
@@ -49,8 +52,11 @@ def handoff(context: RuleContext) -> Iterator[Violation]:
 
 @rule("switch-management", Severity.NOTE, _management)
 def switch_management(context: RuleContext) -> Iterator[Violation]:
-    """The management network has several leaves, and the management ports of all other switches hang on one of them,
-    since ports are taken rack by rack."""
+    """The switches' management ports all hang on one leaf.
+
+    The management network has several leaves, and the management ports of all other switches hang on one of them, since
+    ports are taken rack by rack.
+    """
     fabric = context.fabric
     is_switch = np.array([device.kind == "switch" for device in fabric.devices])
     leaves = fabric.links.b[is_switch[fabric.links.a] & (fabric.link_tier == SERVER)]
@@ -62,8 +68,11 @@ def switch_management(context: RuleContext) -> Iterator[Violation]:
 
 @rule("dhcp", Severity.WARNING, _management)
 def dhcp(context: RuleContext) -> Iterator[Violation]:
-    """DHCP can't tell some devices apart, as their leaf does not name the port and `management.inventory` lacks them.
-    Or that list has items that can't be used, or a switch can't fetch from the provisioning URL."""
+    """DHCP can't tell some devices apart.
+
+    DHCP can't tell some devices apart, as their leaf does not name the port and `management.inventory` lacks them. Or
+    that list has items that can't be used, or a switch can't fetch from the provisioning URL.
+    """
     if dhcp_server(context.design):
         yield from _unidentified_ports(context)
         yield from _unused_items(context)

@@ -27,8 +27,11 @@ def _resilient_fix(design: Design, otherwise: str) -> str:
 
 @rule("cable-room", Severity.WARNING, once)
 def cable_room(context: RuleContext) -> Iterator[Violation]:
-    """More cables end in a rack than `site.cables_per_rack`, or more DACs and ACCs than `site.dacs_per_rack`. Both are
-    planning figures for what a rack's cable managers hold."""
+    """Too many cables end in one rack.
+
+    More cables end in a rack than `site.cables_per_rack`, or more DACs and ACCs than `site.dacs_per_rack`. Both are
+    planning figures for what a rack's cable managers hold.
+    """
     design = context.design
     site = design.intent.site
     counts = rack_cables(design)
@@ -51,8 +54,11 @@ def cable_room(context: RuleContext) -> Iterator[Violation]:
 
 @rule("panel-room", Severity.WARNING, once)
 def panel_room(context: RuleContext) -> Iterator[Violation]:
-    """A rack has no free units for its patch panels, so they are planned overhead. For a rack that comes filled, which
-    never has any, this is a note."""
+    """A rack has no room for its patch panels.
+
+    A rack has no free units for its patch panels, so they are planned overhead. For a rack that comes filled, which
+    never has any, this is a note.
+    """
     design = context.design
     racks = design.floor.racks
     index_by_rack = {rack.name: index for index, rack in enumerate(racks)}
@@ -71,8 +77,11 @@ def panel_room(context: RuleContext) -> Iterator[Violation]:
 
 @rule("panel-reach", Severity.WARNING)
 def panel_reach(context: RuleContext) -> Iterator[Violation]:
-    """A trunk's patch cable is too short to reach from its panel to the device. A trunk with no panel on record, as in
-    a bundle of format 1, is a note."""
+    """A patch cable can't reach from its panel to its device.
+
+    A trunk's patch cable is too short to reach from its panel to the device. A trunk with no panel on record, as in a
+    bundle of format 1, is a note.
+    """
     cables = context.network.cables
     patch_by_part_m = [part.patch_m / 2 if isinstance(part, PatchCable) else 0 for part in cables.cable_parts]
     patch_m = np.tile(np.array(patch_by_part_m)[cables.part], 2)
@@ -120,8 +129,11 @@ def _patch_routes_m(context: RuleContext, ends: Ints) -> Floats:
 
 @rule("tray-units", Severity.NOTE, once)
 def tray_units(context: RuleContext) -> Iterator[Violation]:
-    """The trays of a rack-scale system are not in the rack units where its vendor builds them, since `version: 1` or a
-    stored bundle numbers them from U1. Labels and routes follow those numbers."""
+    """A rack-scale system's trays are not in the vendor's rack units.
+
+    The trays of a rack-scale system are not in the rack units where its vendor builds them, since `version: 1` or a
+    stored bundle numbers them from U1. Labels and routes follow those numbers.
+    """
     design = context.design
     systems = racked_systems(design)
     racks = [rack for rack, system in systems.items() if system.model.tray_units and not system.is_as_built]

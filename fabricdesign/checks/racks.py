@@ -14,7 +14,10 @@ _ROUNDING_W = 0.5
 
 @rule("rack-capacity", Severity.ERROR, once)
 def rack_capacity(context: RuleContext) -> Iterator[Violation]:
-    """A rack holds more than its power or its height allows, or two devices take the same rack unit."""
+    """A rack is over its power or height, or devices overlap.
+
+    A rack holds more than its power or its height allows, or two devices take the same rack unit.
+    """
     design = context.design
     racks = design.floor.racks
     power_w = design.rack_power_w()

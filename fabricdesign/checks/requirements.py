@@ -50,8 +50,11 @@ def required_bisection(context: RuleContext) -> Iterator[Violation]:
 
 @rule("required-after-failure", Severity.ERROR, once)
 def required_after_failure(context: RuleContext) -> Iterator[Violation]:
-    """After some one link, transceiver, switch or rack fails, bisection is not proven to reach
-    `requirements.min_after_failure`. GPUs that are cut off count against it, and so do InfiniBand's credits."""
+    """After one failure, bisection is not proven to reach `requirements.min_after_failure`.
+
+    After some one link, transceiver, switch or rack fails, bisection is not proven to reach
+    `requirements.min_after_failure`. GPUs that are cut off count against it, and so do InfiniBand's credits.
+    """
     requirements = context.design.intent.requirements
     if not requirements.min_after_failure:
         return
@@ -110,7 +113,10 @@ def _after_failure_fix(context: RuleContext) -> str:
 
 @rule("steered-design", Severity.NOTE, once)
 def steered_design(context: RuleContext) -> Iterator[Violation]:
-    """Switches were added or spread over racks to meet `requirements.min_after_failure`, at this cost."""
+    """Switches were added or moved to meet `requirements.min_after_failure`.
+
+    Switches were added or spread over racks to meet `requirements.min_after_failure`, at this cost.
+    """
     design = context.design
     spec = design.spec
     if not (spec.steering and spec.steering.changes):
@@ -168,7 +174,10 @@ def required_power(context: RuleContext) -> Iterator[Violation]:
 
 @rule("required-latency", Severity.ERROR, once)
 def required_latency(context: RuleContext) -> Iterator[Violation]:
-    """The estimated latency over each tier's longest cable is above `requirements.max_latency_us`."""
+    """The estimated latency is above `requirements.max_latency_us`.
+
+    The estimated latency over each tier's longest cable is above `requirements.max_latency_us`.
+    """
     limit_us = context.design.intent.requirements.max_latency_us
     if limit_us is None:
         return

@@ -25,11 +25,14 @@ _PLACEMENT_KEY = ("site", "placement")
 
 @rule("rack-resilience", Severity.WARNING)
 def rack_resilience(context: RuleContext) -> Iterator[Violation]:
-    """The loss of one rack affects more servers than that of a leaf does, and more than an eighth of them, both at
-    the size of `grow_to`; a rack holds more than half of the spines or cores of a plane or pod, rounded up; or two
-    planes, the leaves of a dual-homed host, or two border routers share a rack. It also finds a rail group's leaves
-    apart or out of rail order, and holes in a row, unless listed racks, pins or retired servers explain that. These
-    last two are warnings under `site.placement: cheapest`, and otherwise notes."""
+    """The loss of one rack takes too much with it.
+
+    The loss of one rack affects more servers than that of a leaf does, and more than an eighth of them, both at the
+    size of `grow_to`; a rack holds more than half of the spines or cores of a plane or pod, rounded up; or two planes,
+    the leaves of a dual-homed host, or two border routers share a rack. It also finds a rail group's leaves apart or
+    out of rail order, and holes in a row, unless listed racks, pins or retired servers explain that. These last two are
+    warnings under `site.placement: cheapest`, and otherwise notes.
+    """
     rack = context.design.floor.rack_indexes(context.fabric)
     if context.network_name != NetworkName.MANAGEMENT:
         yield from _too_many_servers(context, rack)

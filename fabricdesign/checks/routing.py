@@ -31,7 +31,10 @@ _USUAL_ECMP_WIDTH = 64
 
 @rule("address-unique", Severity.ERROR, routed)
 def address_unique(context: RuleContext) -> Iterator[Violation]:
-    """An address is used twice, or the two ends of a link are not in one subnet."""
+    """An address is used twice, or a link's subnets differ.
+
+    An address is used twice, or the two ends of a link are not in one subnet.
+    """
     links = context.fabric.links
     addresses = context.routing.links
     loopback = context.routing.routers.loopback
@@ -62,9 +65,12 @@ def address_unique(context: RuleContext) -> Iterator[Violation]:
 
 @rule("asn-plan", Severity.ERROR, routed)
 def asn_plan(context: RuleContext) -> Iterator[Violation]:
-    """AS numbers depart from RFC 7938: one for each leaf, one for each pod's spines and one for the cores. Sharing more
-    makes BGP drop good routes; sharing less lets in paths that turn back up. A public ASN, or one that is
-    kept for documentation, is a warning."""
+    """AS numbers depart from RFC 7938.
+
+    AS numbers depart from RFC 7938: one for each leaf, one for each pod's spines and one for the cores. Sharing more
+    makes BGP drop good routes; sharing less lets in paths that turn back up. A public ASN, or one that is kept for
+    documentation, is a warning.
+    """
     fabric = context.fabric
     key = ("routing", "asn_start")
     switches = np.flatnonzero(fabric.tier != SERVER)
@@ -116,7 +122,10 @@ def _asns_outside_private_ranges(context: RuleContext, switches: Ints, asn: Ints
 
 @rule("ecmp-width", Severity.ERROR, routed)
 def ecmp_width(context: RuleContext) -> Iterator[Violation]:
-    """A switch is configured for fewer equal-cost paths than it has links for, so some of them carry nothing."""
+    """ECMP is too narrow to use every link.
+
+    A switch is configured for fewer equal-cost paths than it has links for, so some of them carry nothing.
+    """
     max_paths = context.routing.routers.max_paths
     needed = context.next_hop_widths
     too_narrow = max_paths < needed
@@ -170,8 +179,11 @@ def _ecmp_too_wide(context: RuleContext, model: Switch, nos: str, of_model: Bool
 
 @rule("mtu", Severity.ERROR, routed)
 def mtu(context: RuleContext) -> Iterator[Violation]:
-    """The ends of a link differ in MTU, or a server's largest packet does not fit the fabric once VXLAN wraps it.
-    An MTU too small for RoCE's 4,096-byte packets is a warning."""
+    """A link's MTUs differ, or are too small for the servers.
+
+    The ends of a link differ in MTU, or a server's largest packet does not fit the fabric once VXLAN wraps it. An MTU
+    too small for RoCE's 4,096-byte packets is a warning.
+    """
     links = context.routing.links
     key = ("routing", "mtu")
     differs = links.a_mtu != links.b_mtu

@@ -76,9 +76,16 @@ class Rule(Generic[Context]):
     """Whether it reads more than links, and so can't run on a discovered fabric."""
 
     @property
+    def summary(self) -> str:
+        """The first sentence of the check's docstring, for a list of rules."""
+        docstring = " ".join((inspect.getdoc(self.check) or "").split())
+        return docstring.partition(". ")[0].removesuffix(".") + "."
+
+    @property
     def explanation(self) -> str:
-        """The check's docstring, on one line."""
-        return " ".join((inspect.getdoc(self.check) or "").split())
+        """The check's docstring on one line, less a summary that stands as a paragraph of its own."""
+        first_paragraph, _, rest = (inspect.getdoc(self.check) or "").partition("\n\n")
+        return " ".join((rest or first_paragraph).split())
 
     def findings(self, context: Context) -> Iterator[Finding]:
         """Run the check, if it applies to this network."""

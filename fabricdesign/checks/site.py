@@ -92,9 +92,12 @@ def dc_busbar(context: RuleContext) -> Iterator[Violation]:
 
 @rule("site-figures", Severity.WARNING, once)
 def site_figures(context: RuleContext) -> Iterator[Violation]:
-    """A figure of the room is one that no real room has, so cables come out too short, or energy too cheap or too
-    dear: trays below the racks' tops, no slack, racks or rows too narrow, a row of over 60 racks in a hall that is not
-    as deep, panels without loss, a PUE of 1, or cents for dollars."""
+    """A figure under `site` is implausible.
+
+    A figure of the room is one that no real room has, so cables come out too short, or energy too cheap or too dear:
+    trays below the racks' tops, no slack, racks or rows too narrow, a row of over 60 racks in a hall that is not as
+    deep, panels without loss, a PUE of 1, or cents for dollars.
+    """
     design = context.design
     yield from _route_figures(design)
     yield from _floor_figures(design)

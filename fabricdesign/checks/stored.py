@@ -15,8 +15,11 @@ _NAMES_SHOWN = 2
 
 @rule("edited-bundle", Severity.NOTE, once)
 def edited_bundle(context: RuleContext) -> Iterator[Violation]:
-    """A table of the bundle, or of the baseline, was edited since it was built. The edits count as what stands, and
-    the other rules check them. Edits to the bundle's configs are named too, but only `audit --configs` reads them."""
+    """A bundle or baseline was edited since it was built.
+
+    A table of the bundle, or of the baseline, was edited since it was built. The edits count as what stands, and the
+    other rules check them. Edits to the bundle's configs are named too, but only `audit --configs` reads them.
+    """
     design = context.design
     if not design.stored:
         return

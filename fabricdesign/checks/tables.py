@@ -24,8 +24,11 @@ from fabricdesign.model import Ints, Severity
 
 @fabric_rule("pfc-deadlock", Severity.ERROR, not_management)
 def pfc_deadlock(context: FabricContext) -> Iterator[Violation]:
-    """The routes make a cycle of links that each wait for room in the next, so that pauses, or InfiniBand's credits,
-    can stop them all for good."""
+    """The routes form a cycle that pauses or credits can deadlock.
+
+    The routes make a cycle of links that each wait for room in the next, so that pauses, or InfiniBand's credits, can
+    stop them all for good.
+    """
     cycle = context.deadlock_cycle
     if cycle:
         message = f"their buffers wait on each other: {' > '.join((*cycle, cycle[0]))}"
@@ -62,8 +65,11 @@ def _table_use(context: RuleContext) -> dict[str, _TableUse]:
 
 @rule("route-scale", Severity.ERROR, routed)
 def route_scale(context: RuleContext) -> Iterator[Violation]:
-    """A switch needs more routes, next-hop groups, BGP peers or remote VTEPs than its vendor says that it holds. A
-    table whose limit we don't know is not checked."""
+    """A switch needs more routes or peers than it holds.
+
+    A switch needs more routes, next-hop groups, BGP peers or remote VTEPs than its vendor says that it holds. A table
+    whose limit we don't know is not checked.
+    """
     use_by_table = _table_use(context)
     for device, of_model in context.devices_by_model():
         model = device.model

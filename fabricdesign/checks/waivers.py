@@ -14,8 +14,11 @@ from fabricdesign.model.finding import Waived
 
 @rule("stale-waiver", Severity.WARNING, once)
 def stale_waiver(context: RuleContext) -> Iterator[Violation]:
-    """A waiver names a rule that finds nothing, or none at all, and would hide what it finds later. This rule can't be
-    waived."""
+    """A waiver names a rule that finds nothing.
+
+    A waiver names a rule that finds nothing, or none at all, and would hide what it finds later. This rule can't be
+    waived.
+    """
     for index, waiver in enumerate(context.design.intent.waivers):
         key = ("waivers", index, "rule")
         if waiver.rule not in context.fired:

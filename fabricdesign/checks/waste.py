@@ -30,9 +30,11 @@ _OR_GROWTH = "or state topology.grow_to if this is room to grow"
 
 @rule("idle-hardware", Severity.WARNING, once)
 def idle_hardware(context: RuleContext) -> Iterator[Violation]:
-    """The intent forces a tier that no path crosses, leaves that are all over three quarters empty, or more than twice
-    as much uplink as downlink. A fabric for one scale-up domain is a note. It is silent with `grow_to`, and in a
-    change."""
+    """The intent forces switches or uplinks that stay idle.
+
+    The intent forces a tier that no path crosses, leaves that are all over three quarters empty, or more than twice as
+    much uplink as downlink. A fabric for one scale-up domain is a note. It is silent with `grow_to`, and in a change.
+    """
     design = context.design
     if context.spec.grows or design.change or design.failed:
         return
@@ -86,7 +88,10 @@ def _fix_by_single_switches(design: Design, twin: Switch) -> tuple[Edits, str]:
 
 @rule("frontend-spines", Severity.NOTE, once)
 def frontend_spines(context: RuleContext) -> Iterator[Violation]:
-    """A front end of two leaves got spines by default, though it builds without them, and for less."""
+    """A front end of two leaves would cost less without spines.
+
+    A front end of two leaves got spines by default, though it builds without them, and for less.
+    """
     design = context.design
     frontend = design.networks.get(NetworkName.FRONTEND)
     edit = Edit(("frontend", "spines"), "false")

@@ -20,9 +20,11 @@ _EVEN_OUT = "restore or move links until all are equal"
 
 @fabric_rule("even-striping", Severity.ERROR)
 def even_striping(context: FabricContext) -> Iterator[Violation]:
-    """A leaf has more capacity to one spine of its pod than to another, or a spine to one core of its group. ECMP
-    gives every path an equal share, so the thinnest one fills first. Under `topology.striping: uneven`, this is a
-    warning."""
+    """A switch's uplinks are spread unevenly over the tier above.
+
+    A leaf has more capacity to one spine of its pod than to another, or a spine to one core of its group. ECMP gives
+    every path an equal share, so the thinnest one fills first. Under `topology.striping: uneven`, this is a warning.
+    """
     fabric = context.fabric
     device_count = len(fabric.devices)
     for tier, layer_name in ((LEAF, "pod"), (SPINE, "group")):
@@ -67,7 +69,10 @@ def _striping_violation(context: FabricContext, switches: Ints, message: str) ->
 
 @fabric_rule("rail-alignment", Severity.ERROR)
 def rail_alignment(context: FabricContext) -> Iterator[Violation]:
-    """A GPU is cabled into the wrong plane, or to a leaf of another rail."""
+    """A GPU is cabled to the wrong plane or rail.
+
+    A GPU is cabled into the wrong plane, or to a leaf of another rail.
+    """
     fabric = context.fabric
     rows = np.flatnonzero(fabric.link_tier == SERVER)
     leaf = fabric.links.b[rows]
@@ -104,8 +109,11 @@ def port_unique(context: FabricContext) -> Iterator[Violation]:
 
 @rule("port-exists", Severity.ERROR)
 def port_exists(context: RuleContext) -> Iterator[Violation]:
-    """A link uses a cage or a breakout that its switch lacks, a cage runs in two modes or is disabled by its neighbor,
-    a link's speed is not that of its ports, or a switch has more ports than its chip or a pipeline allows."""
+    """A link needs a port, breakout or speed that its switch lacks.
+
+    A link uses a cage or a breakout that its switch lacks, a cage runs in two modes or is disabled by its neighbor, a
+    link's speed is not that of its ports, or a switch has more ports than its chip or a pipeline allows.
+    """
     yield from _missing_ports(context)
     yield from _wrong_speeds(context)
     fabric = context.fabric

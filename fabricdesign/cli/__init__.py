@@ -75,9 +75,10 @@ for _command in (
     lab,
     catalog,
     rules,
-    schema,
 ):
     app.command()(_command)
+# In `schema review --cables`, the option is part of the name.
+app.command(context_settings={"ignore_unknown_options": True})(schema)
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Turns a command's typed result into JSON.
 
 A result is a dataclass whose fields, in their order, are the JSON's fields. A marker in a field's `Annotated` type says
-where the two differ. The JSON reference in the docs is generated from the same types and their docstrings.
+where the two differ. `json_schema` describes the JSON from the same types and their docstrings.
 """
 
 from __future__ import annotations

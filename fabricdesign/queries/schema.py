@@ -8,10 +8,12 @@ from typing import Annotated
 from fabricdesign.intent import Intent
 from fabricdesign.output.json_text import Json, JsonName
 
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+
 
 @dataclass(frozen=True, kw_only=True)
 class SchemaResult:
-    """A JSON Schema document that describes an intent."""
+    """A JSON Schema document that describes an intent, or a command's output."""
 
     dialect: Annotated[str, JsonName("$schema")]
     """The version of JSON Schema that it follows."""
@@ -20,4 +22,4 @@ class SchemaResult:
 
 
 def intent_schema() -> SchemaResult:
-    return SchemaResult(dialect="https://json-schema.org/draft/2020-12/schema", keywords=Intent.model_json_schema())
+    return SchemaResult(dialect=DIALECT, keywords=Intent.model_json_schema())

@@ -6,6 +6,7 @@ import re
 import pytest
 import yaml
 from support import design, reference, run
+from support.output_schemas import schema_errors
 from support.switch_configs import rendered, strict_json
 from support.validators import yang_errors
 
@@ -256,3 +257,8 @@ def test_a_broadcom_skus_widest_ecmp_comes_from_its_sai_profile(tmp_path, profil
     if profile:
         (file.parent / "Acme-4/sai.profile").write_text(profile)
     assert entry_of(convert(file, facts=FACTS | {"asic": "Tomahawk 4"}))["sonic"].get("max_ecmp") == expected
+
+
+def test_the_json_fits_its_schema(tmp_path):
+    result = convert(platform_file(tmp_path), "--format", "json")
+    assert schema_errors("catalog --platform", json.loads(result.stdout)) == []

@@ -7,6 +7,7 @@ from support import design, intent_file, run
 from support.damage import rows_between
 from support.fabrics import generic
 from support.labs import needs_lab
+from support.output_schemas import schema_errors
 
 from fabricdesign.exports import infiniband_files
 from fabricdesign.lab.infiniband import PROGRAMS, infiniband_lab
@@ -44,6 +45,7 @@ def test_a_healthy_fabric_passes(tmp_path, keys, subnets):
     data = json.loads(result.stdout)
     assert (result.exit_code, len(data["checks"])) == (0, 4 * subnets), data["checks"]
     assert data["checks"][0]["summary"].startswith("ftree on")
+    assert schema_errors("lab", data) == []
     assert data["booted"]["roles"] == data["planned"]["roles"]
     assert any("ar_updn" in note for note in data["notes"]) == ("infiniband" not in keys)
 

@@ -4,13 +4,13 @@ import re
 
 from fabricdesign.catalog import builtin_catalog
 from fabricdesign.checks import RULES
-from fabricdesign.errors import key_text
 from fabricdesign.existing.configs.review import CONFIG_RULES
-from fabricdesign.intent.schema.keys import described_keys
+from fabricdesign.existing.review import CABLE_RULES
+from fabricdesign.model import Severity
 from fabricdesign.nos import configured_nos_names, load_nos
 from support import ROOT, run
 from support.deepep import deepep_rows
-from support.json_reference import command_fields
+from support.intent_reference import key_reference
 from support.llama import llama_rows
 from support.published import PUBLISHED, TIERS, our_figures
 from support.reference_designs import LINK_TIERS, REFERENCE_DESIGNS, published_rows, sized_example
@@ -22,22 +22,13 @@ def markdown_table(header, rows):
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
 
 
-def keys():
-    def is_repeated(key):
-        return len(key) > 2 and (key[0] == "switch" or key[:2] == ("workload", "other_jobs"))
-
-    described = [(key, text) for key, text in described_keys() if not is_repeated(key)]
-    return markdown_table(("Key", "Meaning"), [(f"`{key_text(key)}`", text) for key, text in described])
-
-
-def rules():
-    rows = [(f"`{rule.name}`", rule.severity, rule.explanation) for rule in RULES.values()]
-    return markdown_table(("Rule", "Severity", "Fires when"), rows)
-
-
-def config_rules():
-    rows = [(f"`{rule.name}`", rule.severity, rule.explanation) for rule in CONFIG_RULES.values()]
-    return markdown_table(("Rule", "Severity", "Fires when"), rows)
+def rule_list(rules):
+    lists = []
+    for severity in (Severity.ERROR, Severity.WARNING, Severity.NOTE):
+        items = [f"- `{rule.name}`: {rule.summary}" for rule in rules.values() if rule.severity is severity]
+        if items:
+            lists.append(f"### {severity.capitalize()}s\n\n" + "\n".join(items))
+    return "\n\n".join(lists)
 
 
 def yes_or_no(fact):
@@ -82,10 +73,6 @@ def switches_with_configs(name):
     if name == "sonic":
         switches = [switch for switch in switches if switch.sonic]
     return ", ".join(switch.id for switch in switches)
-
-
-def json_fields(command):
-    return markdown_table(("Field", "Type", "Meaning"), list(command_fields(command)))
 
 
 def _flow(value):
@@ -139,14 +126,14 @@ def output(command, intent, *options):
 
 GENERATORS = {
     "deepep": lambda: markdown_table(("Benchmark", "GPUs", "Published", "Ours", "Our limit"), deepep_rows()),
-    "json": json_fields,
-    "keys": keys,
+    "keys": key_reference,
     "llama": lambda: markdown_table(("Figure", "Meta", "Our estimate"), llama_rows()),
     "output": output,
     "published": published,
     "references": references,
-    "rules": rules,
-    "config-rules": config_rules,
+    "rules": lambda: rule_list(RULES),
+    "cable-rules": lambda: rule_list(CABLE_RULES),
+    "config-rules": lambda: rule_list(CONFIG_RULES),
     "targets": platforms,
 }
 

@@ -7,6 +7,7 @@ import shlex
 import numpy as np
 import pytest
 from support import intent_file, run
+from support.output_schemas import schema_errors
 
 from fabricdesign.explore.space import DesignSpace
 from fabricdesign.transports.differences import compare
@@ -57,6 +58,10 @@ def test_the_commands_repeat_a_columns_figures(compared, transport):
         assert packets["completion"]["last_us"] == pytest.approx(check["last_us"])
         assert packets["call_times"] == pytest.approx({key: check[key] for key in packets["call_times"]})
         assert packets["nic_model"] == check["nic_model"]
+
+
+def test_the_json_fits_its_schema(compared):
+    assert schema_errors("transports", compared) == []
 
 
 def test_collisions_tell_hashing_apart_and_headers_do_not_tell_the_others(compared):

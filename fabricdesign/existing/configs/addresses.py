@@ -25,9 +25,12 @@ _HOST_LENGTHS = ("/32", "/128")
 
 @config_rule("address-unique", Severity.ERROR)
 def address_unique(context: ConfigContext) -> Iterator[Violation]:
-    """An address is used twice in one VRF of one fabric, or the two ends of a link are not in one subnet, as when
-    cables are crossed. Anycast gateways and loopbacks, and what an MLAG pair shares, are not counted. It is a warning
-    on VLAN and management interfaces, and where no link shows that the two switches are in one fabric."""
+    """An address is used twice, or a link's subnets differ.
+
+    An address is used twice in one VRF of one fabric, or the two ends of a link are not in one subnet, as when cables
+    are crossed. Anycast gateways and loopbacks, and what an MLAG pair shares, are not counted. It is a warning on VLAN
+    and management interfaces, and where no link shows that the two switches are in one fabric.
+    """
     yield from merged(address_faults(context.network))
 
 
@@ -249,7 +252,10 @@ def _back_to_router_id(network: RunningNetwork, owner: AddressOwner) -> tuple[Se
 
 @config_rule("vtep-source", Severity.ERROR)
 def vtep_source(context: ConfigContext) -> Iterator[Violation]:
-    """A switch sends VXLAN from an address that none of its interfaces has, so no traffic comes back to it."""
+    """No interface has the switch's VXLAN source address.
+
+    A switch sends VXLAN from an address that none of its interfaces has, so no traffic comes back to it.
+    """
     network = context.network
     misaddressed = {fault.switch.name for fault in address_faults(network)}
     faults = []

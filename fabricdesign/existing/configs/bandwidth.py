@@ -22,7 +22,10 @@ _HALF_ROCE_MTU = FULL_ROCE_MTU - 2048
 
 @config_rule("roce-bandwidth", Severity.WARNING)
 def roce_bandwidth(context: ConfigContext) -> Iterator[Violation]:
-    """RoCE's queue is weighted and has a weight of 0, so other traffic can starve it; or a shaper caps its rate."""
+    """RoCE's queue can be starved, or is shaped.
+
+    RoCE's queue is weighted and has a weight of 0, so other traffic can starve it; or a shaper caps its rate.
+    """
     faults = []
     for path in roce_paths(context):
         for group in path.sound:
@@ -33,15 +36,21 @@ def roce_bandwidth(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("roce-queue", Severity.WARNING)
 def roce_queue(context: ConfigContext) -> Iterator[Violation]:
-    """RoCE's class leaves by best effort's queue, or by one with no ECN where its peers use another that has it."""
+    """RoCE leaves by best effort's queue, or one without ECN.
+
+    RoCE's class leaves by best effort's queue, or by one with no ECN where its peers use another that has it.
+    """
     yield from violations(context.network, (fault for path in roce_paths(context) for fault in path.misqueued))
 
 
 @config_rule("class-mtu", Severity.WARNING)
 def class_mtu(context: ConfigContext) -> Iterator[Violation]:
-    """RoCE's lossless class has an MTU (NX-OS's network-qos, Junos's `mru`) below a 4,096-byte RoCE packet, on ports
-    that may take one. PFC's headroom is sized by it. It is a note where no port's is larger and 2,048-byte packets
-    fit, as in Microsoft's SDN reference."""
+    """The lossless class's MTU is below a full RoCE packet.
+
+    RoCE's lossless class has an MTU (NX-OS's network-qos, Junos's `mru`) below a 4,096-byte RoCE packet, on ports that
+    may take one. PFC's headroom is sized by it. It is a note where no port's is larger and 2,048-byte packets fit, as
+    in Microsoft's SDN reference.
+    """
     faults = []
     for path in roce_paths(context):
         mark = path.fabric.mark

@@ -25,8 +25,11 @@ _Speaker = tuple[RunningSwitch, Value[int]]
 
 @config_rule("bgp-asn", Severity.ERROR)
 def bgp_asn(context: ConfigContext) -> Iterator[Violation]:
-    """A BGP session expects another AS than its neighbor speaks as, `local-as` included. The neighbor is blamed where
-    most of the switches that peer with it expect another. A Junos group's `type` must fit its neighbors' AS."""
+    """A BGP session expects another AS than its neighbor's.
+
+    A BGP session expects another AS than its neighbor speaks as, `local-as` included. The neighbor is blamed where most
+    of the switches that peer with it expect another. A Junos group's `type` must fit its neighbors' AS.
+    """
     yield from merged(_asn_faults(context.network))
 
 
@@ -179,9 +182,12 @@ def _remote_as_fault(
 
 @config_rule("asn-plan", Severity.ERROR)
 def asn_plan(context: ConfigContext) -> Iterator[Violation]:
-    """Leaves of one fabric share an AS with no `allowas-in`, and so refuse each other's routes. Leaves that peer by
-    iBGP, as an MLAG pair does, are not counted. It is a warning where most leaves share it, since a default route or
-    `as-override` may be meant to serve them, and where no link shows that they are in one fabric."""
+    """Leaves share an AS, and so refuse each other's routes.
+
+    Leaves of one fabric share an AS with no `allowas-in`, and so refuse each other's routes. Leaves that peer by iBGP,
+    as an MLAG pair does, are not counted. It is a warning where most leaves share it, since a default route or
+    `as-override` may be meant to serve them, and where no link shows that they are in one fabric.
+    """
     network = context.network
     fabrics = fabrics_of(network)
     renumbered = {fault.switch for fault in _asn_faults(network)}

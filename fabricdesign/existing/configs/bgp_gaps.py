@@ -25,8 +25,11 @@ from fabricdesign.units import counted
 
 @config_rule("link-without-bgp", Severity.WARNING)
 def link_without_bgp(context: ConfigContext) -> Iterator[Violation]:
-    """A routed link between two switches has no BGP session at either end, while most links between those tiers have
-    one, so it carries nothing. A link that an IGP or a static route may use is not judged."""
+    """A routed link between switches has no BGP session.
+
+    A routed link between two switches has no BGP session at either end, while most links between those tiers have one,
+    so it carries nothing. A link that an IGP or a static route may use is not judged.
+    """
     network = context.network
     fabrics = fabrics_of(network)
     on_ports = {(one.switch, one.port.name): one for one in bgp_sessions(network) if one.port}
@@ -102,8 +105,11 @@ class _Leaf(NamedTuple):
 
 @config_rule("hosts-not-announced", Severity.WARNING)
 def hosts_not_announced(context: ConfigContext) -> Iterator[Violation]:
-    """A leaf announces none of its hosts' subnets in a VRF, by `network`, an aggregate, redistribution or an export
-    policy, while most leaves of its fabric announce theirs. Route maps and prefix lists are not evaluated."""
+    """A leaf announces none of its hosts' subnets.
+
+    A leaf announces none of its hosts' subnets in a VRF, by `network`, an aggregate, redistribution or an export
+    policy, while most leaves of its fabric announce theirs. Route maps and prefix lists are not evaluated.
+    """
     network = context.network
     fabrics = fabrics_of(network)
     announcing: dict[Hashable, list[tuple[_Leaf, Place]]] = defaultdict(list)

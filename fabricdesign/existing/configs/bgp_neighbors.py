@@ -47,9 +47,12 @@ def sound_sessions(network: RunningNetwork) -> Sequence[tuple[Session, _Far]]:
 
 @config_rule("bgp-neighbor", Severity.ERROR)
 def bgp_neighbor(context: ConfigContext) -> Iterator[Violation]:
-    """A BGP session leads to a switch that has no session back and no listen range for it, or it speaks from an address
+    """A BGP session has no counterpart, or a wrong source.
+
+    A BGP session leads to a switch that has no session back and no listen range for it, or it speaks from an address
     that its switch lacks. It is a warning where one end is shut down, or states no source between loopbacks. Sessions
-    to routers whose configs were not given are not judged."""
+    to routers whose configs were not given are not judged.
+    """
     network = context.network
     faults = []
     unanswered = []

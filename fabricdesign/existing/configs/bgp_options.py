@@ -47,8 +47,11 @@ def _kind(session: Session) -> tuple[str, bool, bool]:
 
 @config_rule("bgp-family", Severity.ERROR)
 def bgp_family(context: ConfigContext) -> Iterator[Violation]:
-    """The ends of a BGP session have no address family in common, or one lacks a family that such sessions carry
-    elsewhere in the fabric. The latter is a warning for IPv6."""
+    """A BGP session lacks an address family.
+
+    The ends of a BGP session have no address family in common, or one lacks a family that such sessions carry elsewhere
+    in the fabric. The latter is a warning for IPv6.
+    """
     network = context.network
     if _all_agree(network, attrgetter("families")):
         return
@@ -147,7 +150,10 @@ def _one_sided(network: RunningNetwork, read: Callable[[BgpNeighbor], Value[bool
 
 @config_rule("bfd-mismatch", Severity.WARNING)
 def bfd_mismatch(context: ConfigContext) -> Iterator[Violation]:
-    """A BGP session has BFD at one end only, so a failure that leaves the link up is found only by the hold timer."""
+    """A BGP session has BFD at one end only.
+
+    A BGP session has BFD at one end only, so a failure that leaves the link up is found only by the hold timer.
+    """
     found = list(_one_sided(context.network, attrgetter("bfd")))
     removals = SessionFixes(context.network, "bfd", (one.having for one in found if one.is_usually_off))
     additions = SessionFixes(context.network, "bfd", (one.lacking for one in found if not one.is_usually_off))
@@ -173,8 +179,11 @@ def bfd_mismatch(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("bgp-password", Severity.ERROR)
 def bgp_password(context: ConfigContext) -> Iterator[Violation]:
-    """A BGP session has a password at one end only, so it never comes up. Passwords themselves are not compared, and a
-    session to a listen range is not judged."""
+    """A BGP session has a password at one end only.
+
+    A BGP session has a password at one end only, so it never comes up. Passwords themselves are not compared, and a
+    session to a listen range is not judged.
+    """
     found = list(_one_sided(context.network, attrgetter("has_password")))
     removals = SessionFixes(context.network, "password", (one.having for one in found if one.is_usually_off))
     additions = SessionFixes(context.network, "password", (one.lacking for one in found if not one.is_usually_off))
@@ -200,7 +209,10 @@ def bgp_password(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("bgp-passive", Severity.ERROR)
 def bgp_passive(context: ConfigContext) -> Iterator[Violation]:
-    """Both ends of a BGP session are passive, or one is passive and the other only listens, so neither connects."""
+    """Neither end of a BGP session connects.
+
+    Both ends of a BGP session are passive, or one is passive and the other only listens, so neither connects.
+    """
     network = context.network
     passive = [(session, far, flag) for session, far in sound_sessions(network) if (flag := _passive_flag(session))]
     # Where spines wait by design, the switch to blame is the one with the fewest sessions that work that way.

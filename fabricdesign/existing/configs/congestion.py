@@ -146,9 +146,11 @@ class _EcnDefects:
 
 @config_rule("ecn-missing", Severity.WARNING)
 def ecn_missing(context: ConfigContext) -> Iterator[Violation]:
-    """RoCE's queue never marks with ECN, so only pauses or drops slow its senders, and pauses spread to flows that
-    cause no congestion. A lossless fabric in which no switch marks runs PFC alone, which may be meant: that is one
-    warning."""
+    """RoCE's queue never marks with ECN.
+
+    RoCE's queue never marks with ECN, so only pauses or drops slow its senders, and pauses spread to flows that cause
+    no congestion. A lossless fabric in which no switch marks runs PFC alone, which may be meant: that is one warning.
+    """
     defects = _EcnDefects(context)
     faults = []
     fixes = {path: _missing_ecn_fix(path) for path in roce_paths(context)}
@@ -204,8 +206,11 @@ def _pfc_alone(context: ConfigContext, paths: Sequence[RocePath], defects: _EcnD
 
 @config_rule("ecn-thresholds", Severity.ERROR)
 def ecn_thresholds(context: ConfigContext) -> Iterator[Violation]:
-    """The ECN minimum is above the maximum, or the maximum is below one RoCE packet, so senders slow down on a fabric
-    that is not congested. It is a warning where only the minimum is below one packet. The two may be equal."""
+    """The ECN thresholds are reversed, or below one packet.
+
+    The ECN minimum is above the maximum, or the maximum is below one RoCE packet, so senders slow down on a fabric that
+    is not congested. It is a warning where only the minimum is below one packet. The two may be equal.
+    """
     defects = _EcnDefects(context)
     faults = []
     for path, group, ecn in _marking_ports(context):
@@ -219,8 +224,11 @@ def ecn_thresholds(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("ecn-before-pfc", Severity.ERROR)
 def ecn_before_pfc(context: ConfigContext) -> Iterator[Violation]:
-    """PFC pauses a queue before it reaches the ECN maximum, or that maximum is beyond the whole buffer of the model
-    that the config names. It is a warning where marking has at least begun by then. Depths must be in bytes."""
+    """PFC pauses a queue before it reaches the ECN maximum.
+
+    PFC pauses a queue before it reaches the ECN maximum, or that maximum is beyond the whole buffer of the model that
+    the config names. It is a warning where marking has at least begun by then. Depths must be in bytes.
+    """
     defects = _EcnDefects(context)
     faults = []
     for path, group, ecn in _marking_ports(context):
@@ -242,8 +250,11 @@ def ecn_before_pfc(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("cnp-priority", Severity.WARNING)
 def cnp_priority(context: ConfigContext) -> Iterator[Violation]:
-    """CNPs share a class or a queue with RoCE or best effort, so they wait behind the congestion that they report; or
-    their queue is not strict, which is a note where no port's is. A fabric that runs PFC alone has no CNPs."""
+    """CNPs have no strict queue of their own.
+
+    CNPs share a class or a queue with RoCE or best effort, so they wait behind the congestion that they report; or
+    their queue is not strict, which is a note where no port's is. A fabric that runs PFC alone has no CNPs.
+    """
     faults = []
     for path in roce_paths(context):
         fabric = path.fabric
@@ -354,8 +365,11 @@ def has_cnp_defect(qos: PortQos, fabric: RoceFabric) -> bool:
 
 @config_rule("pfc-watchdog", Severity.WARNING)
 def pfc_watchdog(context: ConfigContext) -> Iterator[Violation]:
-    """No PFC watchdog guards a lossless port, so one stuck NIC can pause the whole fabric. It is a note where all the
-    switches guard the same part of their ports, and on one switch or a pair that has none and goes by CoS alone."""
+    """No PFC watchdog guards a lossless port.
+
+    No PFC watchdog guards a lossless port, so one stuck NIC can pause the whole fabric. It is a note where all the
+    switches guard the same part of their ports, and on one switch or a pair that has none and goes by CoS alone.
+    """
     yield from violations(context.network, (fault for path in roce_paths(context) for fault in _unguarded_ports(path)))
 
 

@@ -78,9 +78,12 @@ def _equal_paths(network: RunningNetwork, switch: RunningSwitch, borders: Set[st
 
 @config_rule("ecmp-width", Severity.ERROR)
 def ecmp_width(context: ConfigContext) -> Iterator[Violation]:
-    """A switch installs fewer equal-cost paths than it has uplinks, or parallel links down, so some of them carry
-    nothing. Defaults count, and so does multipath that stops at neighbors of different ASNs. It is a warning where the
-    neighbors' configs were not given, or the tiers are in doubt, which `--role` settles."""
+    """ECMP is too narrow to use every link.
+
+    A switch installs fewer equal-cost paths than it has uplinks, or parallel links down, so some of them carry nothing.
+    Defaults count, and so does multipath that stops at neighbors of different ASNs. It is a warning where the
+    neighbors' configs were not given, or the tiers are in doubt, which `--role` settles.
+    """
     yield from merged(ecmp_faults(context.network))
 
 

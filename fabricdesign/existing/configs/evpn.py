@@ -57,9 +57,12 @@ def _names_vni(targets: Value[_Targets] | None, vni: int) -> bool:
 
 @config_rule("vni-mismatch", Severity.ERROR)
 def vni_mismatch(context: ConfigContext) -> Iterator[Violation]:
-    """A VRF has another VNI on one switch than on the others of its fabric, or two VRFs or VLANs of a switch have the
-    same one. Since VLAN numbers are local, a VLAN is only a warning, and only if no other switch has its VNI for it.
-    Another site may have its own VNI: that is a warning, unless it also states its own route targets."""
+    """A VRF's VNI differs between switches, or is used twice.
+
+    A VRF has another VNI on one switch than on the others of its fabric, or two VRFs or VLANs of a switch have the same
+    one. Since VLAN numbers are local, a VLAN is only a warning, and only if no other switch has its VNI for it. Another
+    site may have its own VNI: that is a warning, unless it also states its own route targets.
+    """
     yield from merged(vni_faults(context.network))
 
 
@@ -148,10 +151,13 @@ def _targets_text(targets: Value[_Targets]) -> str:
 
 @config_rule("route-target", Severity.ERROR)
 def route_target(context: ConfigContext) -> Iterator[Violation]:
-    """A switch's route targets cut a VRF or a VLAN off from the same one on other switches. It is a warning where they
-    let routes leak between VRFs on one switch only, or where two VRFs have the same targets; and a note where VRFs
-    exchange routes in the same way everywhere, as shared services do. NX-OS's automatic targets need
-    `rewrite-evpn-rt-asn` on each eBGP session."""
+    """Route targets cut off a VRF or VLAN, or leak routes.
+
+    A switch's route targets cut a VRF or a VLAN off from the same one on other switches. It is a warning where they let
+    routes leak between VRFs on one switch only, or where two VRFs have the same targets; and a note where VRFs exchange
+    routes in the same way everywhere, as shared services do. NX-OS's automatic targets need `rewrite-evpn-rt-asn` on
+    each eBGP session.
+    """
     network = context.network
     explained = {(fault.switch, fault.part) for fault in vni_faults(network)}
     faults = list(rewrite_faults(network))

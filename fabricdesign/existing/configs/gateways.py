@@ -22,9 +22,12 @@ _Peers = Mapping[RunningSwitch, RunningSwitch]
 
 @config_rule("gateway-differs", Severity.ERROR)
 def gateway_differs(context: ConfigContext) -> Iterator[Violation]:
-    """A VLAN's anycast or virtual gateway has another address, or is in another VRF, on one switch than on its MLAG
-    peer or on the others with that VNI. It is a warning where several switches differ alike, and no fault where
-    those have another subnet, as another site may."""
+    """An anycast gateway's address or VRF differs between switches.
+
+    A VLAN's anycast or virtual gateway has another address, or is in another VRF, on one switch than on its MLAG peer
+    or on the others with that VNI. It is a warning where several switches differ alike, and no fault where those have
+    another subnet, as another site may.
+    """
     network = context.network
     peers = {switch: peer for pair in mlag_pairs(network) for switch, peer in (pair, pair[::-1])}
     faults: list[SwitchFault] = []

@@ -24,8 +24,11 @@ _VLAN_INTERFACE = re.compile(r"(?i)vlan([0-9]{1,4})")
 
 @config_rule("host-mtu", Severity.ERROR)
 def host_mtu(context: ConfigContext) -> Iterator[Violation]:
-    """A bridged host port with PFC can't pass RoCE's 4,096-byte packets, though its VLAN's gateway or other ports can.
-    It is a warning where no host port of the fabric can, so that all hosts may keep to smaller packets."""
+    """A bridged host port can't pass a full RoCE packet.
+
+    A bridged host port with PFC can't pass RoCE's 4,096-byte packets, though its VLAN's gateway or other ports can. It
+    is a warning where no host port of the fabric can, so that all hosts may keep to smaller packets.
+    """
     yield from merged(small_bridged_ports(context.network))
 
 
@@ -94,8 +97,11 @@ def _is_member(port: RunningPort, gateway: RunningPort) -> bool:
 
 @config_rule("gateway-shut", Severity.ERROR)
 def gateway_shut(context: ConfigContext) -> Iterator[Violation]:
-    """A VLAN interface with an address is shut down on a switch with bridged hosts. It is an error where access
-    ports with PFC are in that VLAN, and other switches have it up, each in another subnet; otherwise a warning."""
+    """The VLAN interface of bridged hosts is shut down.
+
+    A VLAN interface with an address is shut down on a switch with bridged hosts. It is an error where access ports with
+    PFC are in that VLAN, and other switches have it up, each in another subnet; otherwise a warning.
+    """
     network = context.network
     up: dict[str, list[SwitchPort]] = defaultdict(list)
     shut = []

@@ -25,9 +25,12 @@ def _about_file(problem: Problem, severity: Severity | None = None) -> Violation
 
 @config_rule("config-input", Severity.WARNING)
 def config_input(context: ConfigContext) -> Iterator[Violation]:
-    """A switch's config was left out, as it is empty, broken or for an OS that we don't read; two switches have one
-    host name; two configs of one switch disagree, as a startup config may; or one among whole configs is a fragment,
-    and may have been cut off. Fragments alone, and a second config of one switch that agrees or is older, are notes."""
+    """A config is unreadable, duplicated or cut off.
+
+    A switch's config was left out, as it is empty, broken or for an OS that we don't read; two switches have one host
+    name; two configs of one switch disagree, as a startup config may; or one among whole configs is a fragment, and may
+    have been cut off. Fragments alone, and a second config of one switch that agrees or is older, are notes.
+    """
     for problem in context.problems:
         yield _about_file(problem)
     if context.notices:
@@ -72,8 +75,11 @@ def not_understood(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("unread-differs", Severity.WARNING)
 def unread_differs(context: ConfigContext) -> Iterator[Violation]:
-    """A switch that carries RoCE has a kind of line that was not understood, such as a policer, and no other such
-    switch of its OS has one. It needs a peer of the same tier and OS, and both configs must be whole."""
+    """Only one switch has some line that was not understood.
+
+    A switch that carries RoCE has a kind of line that was not understood, such as a policer, and no other such switch
+    of its OS has one. It needs a peer of the same tier and OS, and both configs must be whole.
+    """
     network = context.network
     names = dict.fromkeys(name for path in roce_paths(context) for name in path.fabric.switches)
     switches = [network.switches[name] for name in names if network.switches[name].is_whole]
@@ -100,8 +106,11 @@ def _keywords_text(lines: Iterable[UnreadLine]) -> str:
 
 @config_rule("links-unknown", Severity.WARNING)
 def links_unknown(context: ConfigContext) -> Iterator[Violation]:
-    """A switch has unnumbered BGP sessions over ports whose far end is not known, so nothing was compared across those
-    links. It is a note where only some such ports are unknown, as they may lead to switches outside the set."""
+    """The far ends of some unnumbered links are not known.
+
+    A switch has unnumbered BGP sessions over ports whose far end is not known, so nothing was compared across those
+    links. It is a note where only some such ports are unknown, as they may lead to switches outside the set.
+    """
     network = context.network
     if len(network.switches) < 2:
         return

@@ -87,9 +87,12 @@ def _fault(mismatch: _Mismatch, words: str, harm: str, change: Change, is_certai
 
 @config_rule("mtu", Severity.ERROR)
 def mtu(context: ConfigContext) -> Iterator[Violation]:
-    """The ends of a link differ in IP MTU; on a bridged link that is a warning. Or links are too small for the hosts'
+    """A link's MTUs differ, or are too small for the hosts.
+
+    The ends of a link differ in IP MTU; on a bridged link that is a warning. Or links are too small for the hosts'
     largest packet, with VXLAN's 50 bytes where there are tunnels. That is an error where hosts have jumbo frames and
-    not even RoCE's 4,096-byte packets fit, a note where those fit a RoCE fabric, and otherwise a warning."""
+    not even RoCE's 4,096-byte packets fit, a note where those fit a RoCE fabric, and otherwise a warning.
+    """
     faults = []
     for mismatch in _mismatches(context.network, lambda port: port.ip_mtu):
         change = SetMtu(port=mismatch.wrong.port.name, ip_mtu=mismatch.wants.value)
@@ -261,7 +264,10 @@ def fec_mismatch(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("link-shut", Severity.WARNING)
 def link_shut(context: ConfigContext) -> Iterator[Violation]:
-    """A link between switches is shut down at one end only, on a switch that is not drained."""
+    """A link is shut down at one end only.
+
+    A link between switches is shut down at one end only, on a switch that is not drained.
+    """
     faults = []
     for link in context.network.links:
         if is_shut(link.a.port) == is_shut(link.b.port):

@@ -21,10 +21,13 @@ from fabricdesign.running.model.values import Value
 
 @config_rule("lossless-consistency", Severity.ERROR)
 def lossless_consistency(context: ConfigContext) -> Iterator[Violation]:
-    """A port does not trust RoCE's DSCP, puts it in a lossy class, pauses another priority than its neighbors, ignores
+    """A port's trust, class or PFC priority makes RoCE lossy.
+
+    A port does not trust RoCE's DSCP, puts it in a lossy class, pauses another priority than its neighbors, ignores
     their pauses, or rewrites it to a DSCP that is lossy further on. One lossy hop is enough to stall RoCE. It is a
     warning where the hosts on those ports may be set up to match, and a note on the MLAG peer link of a fabric that
-    goes by CoS alone."""
+    goes by CoS alone.
+    """
     faults = (_weighed_on_peer_link(fault) for path in roce_paths(context) for fault in path.inconsistent)
     yield from violations(context.network, faults)
 
@@ -95,8 +98,11 @@ def _pfc_alone(qos: PortQos) -> Setting | None:
 
 @config_rule("qos-missing", Severity.ERROR)
 def qos_missing(context: ConfigContext) -> Iterator[Violation]:
-    """A switch has neither PFC nor an ECN class for RoCE, though its peers have. It is a warning where the links don't
-    prove that RoCE crosses it. Out-of-band and front-end switches are not checked."""
+    """A switch lacks the PFC and ECN that its peers have.
+
+    A switch has neither PFC nor an ECN class for RoCE, though its peers have. It is a warning where the links don't
+    prove that RoCE crosses it. Out-of-band and front-end switches are not checked.
+    """
     yield from violations(context.network, (fault for path in roce_paths(context) for fault in _bare_switches(path)))
 
 

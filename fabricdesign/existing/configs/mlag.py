@@ -40,8 +40,11 @@ def _one_vtep_pairs(network: RunningNetwork) -> list[Pair]:
 
 @config_rule("mlag-vtep", Severity.ERROR)
 def mlag_vtep(context: ConfigContext) -> Iterator[Violation]:
-    """The switches of an MLAG or vPC pair differ in the VTEP address that they must share. Each may have one of its own
-    beside it, as with EOS's `vxlan mlag source-interface` and NX-OS's `advertise-pip`. It is a warning on SONiC."""
+    """An MLAG or vPC pair differs in its VTEP address.
+
+    The switches of an MLAG or vPC pair differ in the VTEP address that they must share. Each may have one of its own
+    beside it, as with EOS's `vxlan mlag source-interface` and NX-OS's `advertise-pip`. It is a warning on SONiC.
+    """
     yield from merged(vtep_faults(context.network))
 
 
@@ -111,8 +114,11 @@ def _vtep_fault(a: AddressOwner, b: AddressOwner, agreed_offsets: Counter[int | 
 
 @config_rule("mlag-vni", Severity.ERROR)
 def mlag_vni(context: ConfigContext) -> Iterator[Violation]:
-    """A VLAN has a VNI on one switch of an MLAG or vPC pair, and another or none on the other, though traffic for the
-    pair's VTEP address comes to either."""
+    """An MLAG or vPC pair differs in a VLAN's VNI.
+
+    A VLAN has a VNI on one switch of an MLAG or vPC pair, and another or none on the other, though traffic for the
+    pair's VTEP address comes to either.
+    """
     network = context.network
     explained = {(fault.switch, fault.part) for fault in vni_faults(network)}
     users = Counter(one.vni.value for switch in network.switches.values() for one in switch.routing.evpn if one.vni)
@@ -173,8 +179,11 @@ def _vni_fault(switch: RunningSwitch, peer: RunningSwitch, vlan: EvpnInstance, w
 
 @config_rule("mlag-bond", Severity.ERROR)
 def mlag_bond(context: ConfigContext) -> Iterator[Violation]:
-    """The halves of one bond, on the switches of an MLAG or vPC pair, differ in their access VLAN or their MLAG id.
-    An id is a warning if one half has none, or if only the LAGs' names show that they lead to one device."""
+    """The halves of a bond differ in VLAN or MLAG id.
+
+    The halves of one bond, on the switches of an MLAG or vPC pair, differ in their access VLAN or their MLAG id. An id
+    is a warning if one half has none, or if only the LAGs' names show that they lead to one device.
+    """
     network = context.network
     layouts = Counter(_layout(switch) for pair in mlag_pairs(network) for switch in pair)
     faults = []

@@ -32,8 +32,11 @@ def _has_evpn(neighbor: BgpNeighbor) -> bool:
 
 @config_rule("evpn-communities", Severity.ERROR)
 def evpn_communities(context: ConfigContext) -> Iterator[Violation]:
-    """An EVPN session sends no extended communities, so its routes lose their route targets and no switch imports them.
-    A session from a listen range is not judged."""
+    """An EVPN session sends no extended communities.
+
+    An EVPN session sends no extended communities, so its routes lose their route targets and no switch imports them. A
+    session from a listen range is not judged.
+    """
     found = {}
     for session in bgp_sessions(context.network):
         sends = session.neighbor.sends_extended_communities
@@ -57,8 +60,11 @@ def evpn_communities(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("bgp-multihop", Severity.ERROR)
 def bgp_multihop(context: ConfigContext) -> Iterator[Violation]:
-    """An eBGP session to a loopback is limited to neighbors on the switch's own subnets, so it never comes up. How
-    many hops a multihop session allows is not judged."""
+    """An eBGP session to a loopback is not multihop.
+
+    An eBGP session to a loopback is limited to neighbors on the switch's own subnets, so it never comes up. How many
+    hops a multihop session allows is not judged.
+    """
     found = {}
     for session in bgp_sessions(context.network):
         is_multihop = session.neighbor.is_multihop
@@ -95,8 +101,11 @@ def _is_external_to_loopback(session: Session) -> bool:
 
 @config_rule("loopback-unreachable", Severity.ERROR)
 def loopback_unreachable(context: ConfigContext) -> Iterator[Violation]:
-    """The loopback of a switch's tunnels, or of its BGP sessions, is shut down; or BGP does not announce it, and no IGP
-    or static route may. Route maps and prefix lists are not evaluated."""
+    """A loopback is shut down, or is not announced.
+
+    The loopback of a switch's tunnels, or of its BGP sessions, is shut down; or BGP does not announce it, and no IGP or
+    static route may. Route maps and prefix lists are not evaluated.
+    """
     network = context.network
     misaddressed = {fault.switch.name for fault in address_faults(network)}
     misaddressed |= {name for fault in vtep_faults(network) for name in (fault.switch.name, fault.or_else)}
@@ -180,7 +189,10 @@ def _may_be_routed(network: RunningNetwork, switch: RunningSwitch, host: str) ->
 
 @config_rule("vxlan-port", Severity.ERROR)
 def vxlan_port(context: ConfigContext) -> Iterator[Violation]:
-    """A switch uses another UDP port for VXLAN than the others of its fabric. Junos's and SONiC's are unknown."""
+    """A switch uses another UDP port for VXLAN.
+
+    A switch uses another UDP port for VXLAN than the others of its fabric. Junos's and SONiC's are unknown.
+    """
     network = context.network
     fabrics = fabrics_of(network)
     pools: dict[str, dict[RunningSwitch, Value[int]]] = defaultdict(dict)
@@ -207,8 +219,11 @@ def vxlan_port(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("vtep-unique", Severity.ERROR)
 def vtep_unique(context: ConfigContext) -> Iterator[Violation]:
-    """Two switches of a fabric send VXLAN from one address, and are no MLAG or vPC pair and no anycast gateways. It is
-    a warning on FRR, whose config can't show a pair, and where no link shows that they are in one fabric."""
+    """Two unpaired switches send VXLAN from one address.
+
+    Two switches of a fabric send VXLAN from one address, and are no MLAG or vPC pair and no anycast gateways. It is a
+    warning on FRR, whose config can't show a pair, and where no link shows that they are in one fabric.
+    """
     network = context.network
     fabrics = fabrics_of(network)
     misaddressed = {fault.switch.name for fault in address_faults(network)}

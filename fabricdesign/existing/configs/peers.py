@@ -101,9 +101,12 @@ def _fault(fabric: RoceFabric, odd: _Odd, defect: Defect, usual: Setting) -> Por
 
 @config_rule("qos-differs", Severity.WARNING)
 def qos_differs(context: ConfigContext) -> Iterator[Violation]:
-    """A switch or a port differs from its peers in RoCE's ECN thresholds, pause threshold, scheduling, weight or class
-    MTU (Junos's `mru`), or in the priorities that it pauses. Peers have the same tier, OS, model and port speed. It is
-    a note where many of one switch's ports differ from its others."""
+    """A switch's or port's QoS differs from its peers'.
+
+    A switch or a port differs from its peers in RoCE's ECN thresholds, pause threshold, scheduling, weight or class MTU
+    (Junos's `mru`), or in the priorities that it pauses. Peers have the same tier, OS, model and port speed. It is a
+    note where many of one switch's ports differ from its others.
+    """
     faults: list[PortFault] = []
     for path in roce_paths(context):
         mark = path.fabric.mark
@@ -171,8 +174,11 @@ def _faces_hosts(group: PortGroup) -> bool:
 
 @config_rule("dscp-map-differs", Severity.WARNING)
 def dscp_map_differs(context: ConfigContext) -> Iterator[Violation]:
-    """Switches of one OS in a RoCE fabric sort the other DSCPs into classes differently, so that traffic changes its
-    class on the way. The classes' names don't matter."""
+    """Switches sort the other DSCPs into classes differently.
+
+    Switches of one OS in a RoCE fabric sort the other DSCPs into classes differently, so that traffic changes its class
+    on the way. The classes' names don't matter.
+    """
     yield from violations(context.network, (fault for path in roce_paths(context) for fault in _differing_maps(path)))
 
 
@@ -235,7 +241,10 @@ def _mapping(classes: Mapping[int, Value[str]], dscps: Sequence[int]) -> Setting
 
 @config_rule("load-balancing-differs", Severity.WARNING)
 def load_balancing_differs(context: ConfigContext) -> Iterator[Violation]:
-    """A switch spreads traffic over its equal paths in another way than the other switches of its tier and OS."""
+    """A switch balances load differently from its peers.
+
+    A switch spreads traffic over its equal paths in another way than the other switches of its tier and OS.
+    """
     network = context.network
     with_roce = {group.switch.name for path in roce_paths(context) for group in path.fabric.groups}
     pools: dict[tuple[object, ...], list[tuple[RunningSwitch, Value[str]]]] = defaultdict(list)

@@ -15,8 +15,11 @@ from fabricdesign.running.network import is_drained
 
 @config_rule("undefined-reference", Severity.WARNING)
 def undefined_reference(context: ConfigContext) -> Iterator[Violation]:
-    """A line refers to a route map, a policy, a profile or the like that its config does not define. Depending on the
-    OS, the line is refused, does nothing, or denies everything."""
+    """A line refers to something that its config does not define.
+
+    A line refers to a route map, a policy, a profile or the like that its config does not define. Depending on the OS,
+    the line is refused, does nothing, or denies everything.
+    """
     faults = []
     for switch in context.network.switches.values():
         for kind, name, place in switch.undefined:
@@ -44,21 +47,30 @@ def _slips(context: ConfigContext, kind: SlipKind) -> Iterator[Violation]:
 
 @config_rule("bad-prefix", Severity.ERROR)
 def bad_prefix(context: ConfigContext) -> Iterator[Violation]:
-    """A line has something that is no address or prefix where it needs one."""
+    """A line has a malformed address or prefix.
+
+    A line has something that is no address or prefix where it needs one.
+    """
     return _slips(context, "bad-prefix")
 
 
 @config_rule("map-direction", Severity.WARNING)
 def map_direction(context: ConfigContext) -> Iterator[Violation]:
-    """A QoS map rewrites the DSCP of a class, where it seems meant to put that DSCP in the class."""
+    """A QoS map seems to be the wrong way round.
+
+    A QoS map rewrites the DSCP of a class, where it seems meant to put that DSCP in the class.
+    """
     return _slips(context, "map-direction")
 
 
 @config_rule("feature-off", Severity.ERROR)
 def feature_off(context: ConfigContext) -> Iterator[Violation]:
-    """A config sets up BGP or VXLAN, and lacks a line without which that does nothing: `ip routing`, an `rd`, an NX-OS
+    """BGP or VXLAN is set up, but not switched on.
+
+    A config sets up BGP or VXLAN, and lacks a line without which that does nothing: `ip routing`, an `rd`, an NX-OS
     `feature`, `retain route-target all`, `advertise-all-vni` or NVUE's `enable`; or its tunnel interface is shut down
-    or has no source."""
+    or has no source.
+    """
     return _slips(context, "feature-off")
 
 
@@ -71,7 +83,10 @@ def config_slip(context: ConfigContext) -> Iterator[Violation]:
 
 @config_rule("drained", Severity.NOTE)
 def drained(context: ConfigContext) -> Iterator[Violation]:
-    """A switch's config takes it out of service, by a graceful shutdown, maintenance mode or a drain policy."""
+    """A switch's config takes it out of service.
+
+    A switch's config takes it out of service, by a graceful shutdown, maintenance mode or a drain policy.
+    """
     faults = []
     for switch in context.network.switches.values():
         drain = switch.routing.is_drained

@@ -62,8 +62,11 @@ def _fault(odd: _Setting, usual: _Setting, peers: int, has: str, wants: str, *ch
 
 @config_rule("setting-differs", Severity.WARNING)
 def setting_differs(context: ConfigContext) -> Iterator[Violation]:
-    """One switch differs from all the others of its fabric, tier and OS in the MTU toward hosts, in the width of ECMP,
-    or in BFD toward neighbors whose configs were not given."""
+    """One switch's host MTU, ECMP or BFD differs from its peers'.
+
+    One switch differs from all the others of its fabric, tier and OS in the MTU toward hosts, in the width of ECMP, or
+    in BFD toward neighbors whose configs were not given.
+    """
     network = context.network
     faults = []
     for odd, usual, peers in _odd_ones(network, _host_mtus(network)):

@@ -125,8 +125,11 @@ def _may_have_other_uplinks(network: RunningNetwork, leaf: RunningSwitch) -> boo
 
 @config_rule("leaf-cut-off", Severity.ERROR)
 def leaf_cut_off(context: ConfigContext) -> Iterator[Violation]:
-    """Every uplink of a leaf is shut down at either end, or has only BGP sessions that are. It is a note where the leaf
-    is drained."""
+    """All uplinks or BGP sessions of a leaf are shut down.
+
+    Every uplink of a leaf is shut down at either end, or has only BGP sessions that are. It is a note where the leaf is
+    drained.
+    """
     network = context.network
     for name, links in cut_off_leaves(network).items():
         leaf = network.switches[name]

@@ -24,8 +24,11 @@ _SMALLEST_SUBNETS = ("/30", "/31", "/32", "/126", "/127", "/128")
 
 @config_rule("address-swapped", Severity.WARNING)
 def address_swapped(context: ConfigContext) -> Iterator[Violation]:
-    """Ports of a switch have each other's addresses, if the descriptions at both ends of their links are right. With
-    `--cables`, `address-unique` tells for certain."""
+    """Ports of a switch have each other's addresses.
+
+    Ports of a switch have each other's addresses, if the descriptions at both ends of their links are right. With
+    `--cables`, `address-unique` tells for certain.
+    """
     network = context.network
     ports = PortFinder(network.switches.values())
     wanted: dict[RunningSwitch, dict[str, tuple[SwitchPort, RunningPort]]] = defaultdict(dict)
@@ -95,8 +98,11 @@ class _Gateway(NamedTuple):
 
 @config_rule("subnet-unique", Severity.WARNING)
 def subnet_unique(context: ConfigContext) -> Iterator[Violation]:
-    """Two leaves route for one subnet of hosts, or for two that overlap, though nothing bridges them: no MLAG, VXLAN,
-    shared gateway or link. It is judged only where most such subnets of the VRF are on one leaf."""
+    """Two unbridged leaves route for the same host subnet.
+
+    Two leaves route for one subnet of hosts, or for two that overlap, though nothing bridges them: no MLAG, VXLAN,
+    shared gateway or link. It is judged only where most such subnets of the VRF are on one leaf.
+    """
     network = context.network
     fabrics = fabrics_of(network)
     misaddressed = {fault.switch.name for fault in address_faults(network)}

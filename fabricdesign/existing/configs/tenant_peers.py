@@ -38,9 +38,12 @@ def _peer_key(network: RunningNetwork, switch: RunningSwitch) -> Hashable:
 
 @config_rule("host-vrf", Severity.WARNING)
 def host_vrf(context: ConfigContext) -> Iterator[Violation]:
-    """One switch has a routed host port in the default VRF, while the other switches of its tier have all ports of that
+    """A host port is in another VRF than similar ports.
+
+    One switch has a routed host port in the default VRF, while the other switches of its tier have all ports of that
     speed in tenants' VRFs. Or one port is in another VRF than its server's other ports, the rest of its /24, or the
-    same port of switches that are otherwise alike."""
+    same port of switches that are otherwise alike.
+    """
     network = context.network
     pools: dict[Hashable, dict[RunningSwitch, list[RunningPort]]] = defaultdict(lambda: defaultdict(list))
     for name, ports in host_ports(network).items():
@@ -90,9 +93,12 @@ def _outside_tenants(by_switch: Mapping[RunningSwitch, Sequence[RunningPort]]) -
 
 @config_rule("evpn-export", Severity.WARNING)
 def evpn_export(context: ConfigContext) -> Iterator[Violation]:
-    """A switch has hosts in a VRF, and does not send the VRF's routes into EVPN as at least as many others do: the
-    VRF has no VNI, or lacks FRR's `advertise ipv4 unicast` or NVUE's `route-export to-evpn`. Or an EOS VLAN lacks
-    the `redistribute learned` that at least as many switches with its VNI have."""
+    """A switch does not send its hosts' routes into EVPN.
+
+    A switch has hosts in a VRF, and does not send the VRF's routes into EVPN as at least as many others do: the VRF has
+    no VNI, or lacks FRR's `advertise ipv4 unicast` or NVUE's `route-export to-evpn`. Or an EOS VLAN lacks the
+    `redistribute learned` that at least as many switches with its VNI have.
+    """
     network = context.network
     fabrics = fabrics_of(network)
     carried: dict[tuple[str, str], list[tuple[RunningSwitch, EvpnInstance]]] = defaultdict(list)
@@ -175,8 +181,11 @@ def _missing_exports(vrf: str, exports: Sequence[_Export]) -> Iterator[SwitchFau
 
 @config_rule("evpn-next-hop", Severity.WARNING)
 def evpn_next_hop(context: ConfigContext) -> Iterator[Violation]:
-    """An EOS or Junos switch that ends no tunnel passes EVPN routes on over eBGP without `next-hop-unchanged` or
-    `no-nexthop-change`, which at least as many switches of its tier have."""
+    """A transit switch changes the next hop of EVPN routes.
+
+    An EOS or Junos switch that ends no tunnel passes EVPN routes on over eBGP without `next-hop-unchanged` or
+    `no-nexthop-change`, which at least as many switches of its tier have.
+    """
     network = context.network
     keeping: dict[Hashable, dict[RunningSwitch, Place]] = defaultdict(dict)
     changing: dict[Hashable, list[tuple[Session, Place]]] = defaultdict(list)
