@@ -105,7 +105,7 @@ def test_the_intents_reference_has_every_default():
     page = read("docs/intent.md")
     for key, description in described_keys():
         default = description.partition("Default: ")[2].removesuffix(".")
-        assert re.search(rf"`{key[-1]}`.*{re.escape(default)}", page, re.DOTALL), key
+        assert re.search(rf"`{key[-1]}`(\n\n)?.*{re.escape(default)}", page), key
 
 
 def test_every_rule_is_listed_in_a_short_sentence_and_explained_by_its_command():
