@@ -12,6 +12,7 @@ from fabricdesign.report.failures import failed_text, network_failure_rows, perc
 from fabricdesign.report.figures import assumed_by_section, design_figures
 from fabricdesign.report.html.costs import cost_breakdown
 from fabricdesign.report.html.elevations import rack_elevations
+from fabricdesign.report.html.explorer import explorer_json
 from fabricdesign.report.html.failed_parts import failed_parts
 from fabricdesign.report.html.first_page import first_page
 from fabricdesign.report.html.floor_plan import floor_plan
@@ -62,6 +63,7 @@ def report_html(result: DesignReviewResult) -> str:
         network_nouns=NETWORK_NOUNS,
         topologies=topologies,
         failed_parts=marks,
+        explorer_json=explorer_json(design, topologies, marks, details.power.rack_kw),
         reasons=size.reasons,
         plan=floor_plan(design, details.power.rack_kw),
         elevations=rack_elevations(design, details.power.rack_kw),
