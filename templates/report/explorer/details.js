@@ -64,6 +64,7 @@ function showDetails() {
   byId("details-title").textContent = view.title;
   byId("details-failed").hidden = !view.isFailed;
   byId("details-back").hidden = session.trail.length < 2;
+  byId("details-topology").hidden = !document.querySelector("#topology .hit");
   byId("details-fail").hidden = !(view.targets && session.options.onFail);
   if (view.targets) {
     offerFailure(view);
@@ -86,8 +87,8 @@ function attachDetails(signal) {
   const onClick = (id, action) => byId(id).addEventListener("click", action, { signal });
   onClick("details-back", goBack);
   onClick("details-close", closeDetails);
-  onClick("details-topology", () => scrollToHighlight("topology"));
-  onClick("details-floor", () => scrollToHighlight("floor"));
+  onClick("details-topology", () => focusItem(scrollToHighlight("topology")));
+  onClick("details-floor", () => focusItem(scrollToHighlight("floor")));
   onClick("details-fail", () => session.options.onFail(session.failTarget));
   const onKey = (event) => {
     if (event.key === "Escape" && !byId("details").hidden) {

@@ -92,9 +92,10 @@ function highlight(cluster, { devices = [], links = new Map(), racks = [] }) {
   }
 }
 
-/** Scroll to the first highlight in `#topology` or `#floor`. */
+/** Scroll to the first highlight in `#topology` or `#floor`, and give it. */
 function scrollToHighlight(sectionId) {
   const first = document.querySelector(`#${sectionId} g.hit`);
   first?.closest(sectionId === "topology" ? "section" : "figure").scrollIntoView({ block: "start" });
   first?.scrollIntoView({ block: "nearest", inline: "center" });
+  return first;
 }

@@ -35,11 +35,6 @@ function facts(pairs) {
   return element("dl", {}, known.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
 }
 
-/** Set a separator between elements. */
-function joined(children, separator) {
-  return children.flatMap((child, index) => (index ? [separator, child] : [child]));
-}
-
 function numberText(number) {
   return number.toLocaleString("en-US");
 }

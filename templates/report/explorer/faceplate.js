@@ -1,5 +1,10 @@
 // A switch's cages and ports, as a drawing and as a table.
 
+const PORT_STATES = ["downlink", "uplink", "peer link", "reserved", "failed", "free", "unusable"];
+const PORT_HEADINGS = ["Port", "Peer", "Speed", "Cable", "Media"];
+/** A group is two rows of cages, and is never split between lines. */
+const CAGES_IN_A_GROUP = 16;
+
 /** List a switch's banks of cages. Each cage has an entry in `ports` for each port of its mode, null where free. */
 function cageBanks(network, node) {
   const banks = network.faceplate(node).banks.map((bank) => ({
@@ -29,8 +34,6 @@ function reservedPorts(network, node) {
     .filter((reserved) => reserved.switch === network.names[node])
     .map((reserved) => ({ ...recordAt(reserved.port, 0), purpose: reserved.purpose }));
 }
-
-const PORT_STATES = ["downlink", "uplink", "peer link", "reserved", "failed", "free", "unusable"];
 
 function portState(network, cage, port) {
   if (!port) {
@@ -71,7 +74,7 @@ function faceplateSection(cluster, network, node) {
     faceplateDrawing(network, banks),
     element("p", { class: "legend" }, legend),
     caption(
-      "The layout is schematic: cages have the numbers printed on the switch, but the catalog does not say where they sit.",
+      "The layout is schematic: the catalog has the cages' numbers, but not their places.",
       network.faceplate(node).has_twin ? " The box holds a second switch, which is idle and not shown." : null,
       dedicated.map((port) => ` Port ${port.name} is ${port.purpose}.`),
     ),
@@ -81,12 +84,12 @@ function faceplateSection(cluster, network, node) {
 
 function faceplateDrawing(network, banks) {
   const drawnBanks = banks.map((bank) => {
-    // Cages stand in pairs, one above the other, as on most switches.
-    const pairs = [];
-    for (let first = 0; first < bank.cages.length; first += 2) {
-      pairs.push(element("div", {}, bank.cages.slice(first, first + 2).map((cage) => cageDrawing(network, cage))));
+    const groups = [];
+    for (let first = 0; first < bank.cages.length; first += CAGES_IN_A_GROUP) {
+      const cages = bank.cages.slice(first, first + CAGES_IN_A_GROUP);
+      groups.push(element("div", {}, cages.map((cage) => cageDrawing(network, cage))));
     }
-    return [element("small", {}, bank.name), element("div", { class: "bank" }, pairs)];
+    return [element("small", {}, bank.name), element("div", { class: "bank" }, groups)];
   });
   const drawing = element("div", { class: "faceplate", "aria-label": "Faceplate" }, drawnBanks);
   attachArrowKeys(drawing, "[data-state]", (port) => port.click());
@@ -110,7 +113,10 @@ function cageDrawing(network, cage) {
 
 function cageRows(cluster, network, cage) {
   return cage.ports.map((port, slot) => {
-    const place = cage.ports.length > 1 ? `${cage.number}/${slot + 1}` : String(cage.number);
+    const place = [String(cage.number)];
+    if (cage.ports.length > 1) {
+      place.push(" ", element("small", {}, `${slot + 1} of ${cage.ports.length}`));
+    }
     if (port && !port.purpose) {
       return tableRow([place, ...portCells(cluster, network, port.end)]);
     }
@@ -119,8 +125,6 @@ function cageRows(cluster, network, cage) {
     return row;
   });
 }
-
-const PORT_HEADINGS = ["Port", "Peer", "Speed", "Cable", "Media"];
 
 function portCells(cluster, network, end) {
   const link = network.linkOf(end);

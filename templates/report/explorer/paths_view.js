@@ -76,7 +76,8 @@ function planeSection(cluster, network, plane) {
   const rows = plane.steps.map((hops, index) => {
     const receivers = [...new Set(hops.map((hop) => network.nodeAt(network.farEnd(hop))))];
     const devices = receivers.sort((one, other) => one - other).map((node) => network.nodes.device[node]);
-    const links = hops.length === 1 ? linkOpener("1 link", network, network.linkOf(hops[0])) : counted(hops.length, "link");
+    const linksText = counted(hops.length, "link");
+    const links = hops.length === 1 ? linkOpener(linksText, network, network.linkOf(hops[0])) : linksText;
     return tableRow([String(index + 1), links, deviceList(cluster, devices)]);
   });
   return element(

@@ -13,7 +13,8 @@ function rackView(cluster, subject) {
   return {
     kicker: "Rack",
     title: name,
-    targets: [`rack:${name}`, name],
+    // Without its prefix, a name that a device has too means the device.
+    targets: cluster.deviceNamed(name) === undefined ? [`rack:${name}`, name] : [`rack:${name}`],
     isFailed: networked.length > 0 && networked.every((device) => cluster.failedDevices.has(device)),
     marks: { devices: networked, racks: [name] },
     body: [

@@ -73,4 +73,4 @@ def test_what_stands_keeps_its_units_and_a_new_system_gets_the_real_ones(tmp_pat
 def test_the_elevation_shows_the_factorys_parts(tmp_path):
     page = (build(tmp_path, **NVL72) / "report.html").read_text()
     assert "NVLink switch trays: factory part, gb200-nvl72, U19-27" in page
-    assert "schematic" not in page
+    assert "units are schematic" not in page
