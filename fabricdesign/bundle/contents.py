@@ -18,7 +18,7 @@ from fabricdesign.checks import Review
 from fabricdesign.compiler.bill.fabric_manager import manager_links
 from fabricdesign.compiler.stored.facts import facts_json
 from fabricdesign.compiler.stored.folder import FACTS_FILE, FORMAT_VERSION, PANELS_FILE, RACKS_FILE
-from fabricdesign.configs.hosts import host_files
+from fabricdesign.configs.hosts.files import host_files
 from fabricdesign.configs.scripts import configs_and_snippets, loading_scripts
 from fabricdesign.configs.telemetry import telemetry_files
 from fabricdesign.exports import cvt_workbooks, export_files

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, names_text, once, routed, rule
-from fabricdesign.configs.user_templates import replaceable_names
 from fabricdesign.errors import Problem
 from fabricdesign.model import Severity
 
@@ -70,6 +69,10 @@ def configs(context: RuleContext) -> Iterator[Violation]:
 def replaced_templates(context: RuleContext) -> Iterator[Violation]:
     """A template of yours replaces one of ours. The rules check the design, not what that template prints. It is
     a warning where the design has PFC alone, and a template of yours prints ECN thresholds regardless."""
+    if not context.design.spec.templates:
+        return
+    from fabricdesign.configs.user_templates import replaceable_names  # It loads Jinja.
+
     yield from _templates_that_mark(context)
     replaced = [name for name in context.design.spec.templates if name in replaceable_names()]
     if replaced:

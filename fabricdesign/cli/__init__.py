@@ -6,6 +6,7 @@ A command imports what it needs when it runs, so that `--help` and `size` start 
 from __future__ import annotations
 
 import atexit
+import copy
 import gc
 import io
 import os
@@ -85,12 +86,24 @@ def main() -> None:
     """Run the `fabricdesign` program."""
     _tune_for_speed()
     _print_utf8()
-    app(prog_name="fabricdesign")
+    _app_for(sys.argv[1:])(prog_name="fabricdesign")
+
+
+def _app_for(arguments: list[str]) -> typer.Typer:
+    """Leave out the commands other than the one that is named, since Typer would build a parser for each."""
+    for command in app.registered_commands:
+        if command.callback and arguments[:1] == [command.callback.__name__]:
+            narrowed = copy.copy(app)
+            narrowed.registered_commands = [command]
+            return narrowed
+    return app
 
 
 def _tune_for_speed() -> None:
     # Our matrices are small, so BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pydantic would search every installed package for plugins, which have no business with our input.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Collecting garbage often, or once more at exit, would rescan millions of live objects.
     gc.set_threshold(1_000_000, 50, 100)
     atexit.register(gc.freeze)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from functools import cache
-
-from jinja2 import Environment
+from typing import TYPE_CHECKING
 
 from fabricdesign.resources import template_environment, template_options
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
 def without_last_comma(members: str) -> str:
@@ -22,6 +24,8 @@ FILTERS = {"without_last_comma": without_last_comma}
 @cache
 def config_environment() -> Environment:
     """Make the environment once, so that each template is compiled once."""
+    from jinja2 import Environment
+
     # Jinja's optimizer, which folds constants, takes longer here than it saves.
     environment = Environment(loader=template_environment().loader, optimized=False, **template_options())
     environment.filters.update(FILTERS)

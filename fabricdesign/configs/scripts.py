@@ -5,19 +5,21 @@ from __future__ import annotations
 import inspect
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fabricdesign.configs.environment import config_environment
 from fabricdesign.configs.platform import config_support
 from fabricdesign.configs.platforms.sonic import live_change
 from fabricdesign.configs.provisioning import provisioning_url
 from fabricdesign.configs.support import refusals
-from fabricdesign.configs.switch_files import config_texts, configured_views, switch_variables
-from fabricdesign.configs.user_templates import UserTemplates
+from fabricdesign.configs.switch_files import config_texts, configured_views, switch_variables, user_templates_of
 from fabricdesign.configs.view_building import management_views, site_view
 from fabricdesign.configs.views import SwitchView
 from fabricdesign.intent import placed_errors
 from fabricdesign.model import Design
+
+if TYPE_CHECKING:
+    from fabricdesign.configs.user_templates import UserTemplates
 
 
 class ProvisionedSwitch(NamedTuple):
@@ -72,7 +74,7 @@ def loading_scripts(design: Design) -> Iterator[tuple[str, str]]:
     """Yield the path and text of each OS's load script and, with a management network, of its zero-touch script."""
     management = management_views(design)
     with placed_errors(design.spec.source):
-        user_templates = UserTemplates(design.spec.templates) if design.spec.templates else None
+        user_templates = user_templates_of(design)
         for nos, hostnames in configured_switches(design).items():
             scripts = config_support(nos).scripts
             variables: dict[str, object] = {"site": site_view(design), "options": design.intent.configs}
@@ -99,7 +101,7 @@ def drain_snippets(design: Design, only: Collection[str] | None = None) -> Itera
 def switch_snippets(design: Design, only: Collection[str] | None = None) -> Iterator[DrainSnippet]:
     """Yield the drain and undrain snippets of every switch, or of `only` these."""
     with placed_errors(design.spec.source):
-        user_templates = UserTemplates(design.spec.templates) if design.spec.templates else None
+        user_templates = user_templates_of(design)
         for switch in configured_views(design, only):
             yield from _snippets(switch, switch_variables(switch), user_templates)
 
@@ -107,7 +109,7 @@ def switch_snippets(design: Design, only: Collection[str] | None = None) -> Iter
 def configs_and_snippets(design: Design, only: Collection[str]) -> Iterator[tuple[str, str]]:
     """Yield the path in a bundle and the text of these switches' configs and snippets, working each view out once."""
     with placed_errors(design.spec.source):
-        user_templates = UserTemplates(design.spec.templates) if design.spec.templates else None
+        user_templates = user_templates_of(design)
         for switch in configured_views(design, only):
             variables = switch_variables(switch)
             for name, text in config_texts(switch, variables, user_templates).items():

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from fabricdesign.configs.environment import config_environment
 from fabricdesign.configs.platform import config_support, load_platform, python_name
 from fabricdesign.configs.support import platform_support, refusals
-from fabricdesign.configs.user_templates import UserTemplates
 from fabricdesign.configs.view_building import switch_views
 from fabricdesign.configs.views import SwitchView
 from fabricdesign.intent import placed_errors
 from fabricdesign.model import Design
+
+if TYPE_CHECKING:
+    from fabricdesign.configs.user_templates import UserTemplates
 
 
 def render_configs(
@@ -22,11 +25,20 @@ def render_configs(
     `adjust` gives the view to render in place of the design's own.
     """
     with placed_errors(design.spec.source):
-        user_templates = UserTemplates(design.spec.templates) if design.spec.templates else None
+        user_templates = user_templates_of(design)
         for switch in configured_views(design, only):
             view = adjust(switch) if adjust else switch
             for file_name, text in render_switch(view, user_templates).items():
                 yield switch.hostname, file_name, text
+
+
+def user_templates_of(design: Design) -> UserTemplates | None:
+    """Load the user's templates, if there are any. Without them a review has no need of Jinja."""
+    if not design.spec.templates:
+        return None
+    from fabricdesign.configs.user_templates import UserTemplates
+
+    return UserTemplates(design.spec.templates)
 
 
 def configured_views(design: Design, only: Collection[str] | None = None) -> Iterator[SwitchView]:

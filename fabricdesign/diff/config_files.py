@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from fabricdesign.bundle.provisioning_files import provisioning_files
 from fabricdesign.configs import render_configs
-from fabricdesign.configs.hosts import host_files
+from fabricdesign.configs.hosts.files import host_files
 from fabricdesign.configs.scripts import loading_scripts
 from fabricdesign.configs.telemetry import telemetry_files
 from fabricdesign.diff.result import FileChanges

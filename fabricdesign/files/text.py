@@ -30,6 +30,9 @@ def read_bytes(path: Path, limit: int, expected: str = "a file that can be read"
 
 def decode(raw: bytes) -> str | None:
     """Turn UTF-8, UTF-16 or Windows-1252 into text. Return None for bytes that are none."""
+    # Nearly every file is plain ASCII, and the library is slow to load. UTF-16 has zero bytes.
+    if raw.isascii() and b"\0" not in raw:
+        return raw.decode("ascii")
     from charset_normalizer import from_bytes
 
     encodings = _UNMARKED_UTF_16.get((raw[:1] == b"\0", raw[1:2] == b"\0"), _ENCODINGS)

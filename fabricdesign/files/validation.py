@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,6 +22,8 @@ from fabricdesign.files.documents import Document, plain_key
 Model = TypeVar("Model", bound=BaseModel)
 Examples = Callable[[Key], str | None]
 """This gives a value that works for a key, as YAML on one line, or None where it knows of none."""
+Homes = Callable[[], Mapping[str, Key]]
+"""This maps the name of each key to its full key. It is called only where there is an error."""
 
 UNKNOWN_KEY = "is not a known key"
 _MISSING = "is missing"
@@ -57,10 +60,10 @@ class Section(BaseModel):
         """Accept keys in any letter case, and with hyphens or spaces for underscores."""
         if not isinstance(data, Mapping):
             return data
-        known = [field.alias or name for name, field in cls.model_fields.items()]
+        known = _known_keys(cls)
         plain_data: dict[str, Any] = {}
         for typed, value in data.items():
-            key = plain_key(typed)
+            key = typed if typed in known else plain_key(typed)
             if key in plain_data:
                 raise BadValueError("is given twice", "keep one of the two", (key,))
             if key not in known:
@@ -70,12 +73,17 @@ class Section(BaseModel):
         return plain_data
 
 
+@cache
+def _known_keys(section: type[Section]) -> list[str]:
+    return [field.alias or name for name, field in section.model_fields.items()]
+
+
 def _no_example(key: Key) -> None:
     return None
 
 
 def validate(
-    model: type[Model], document: Document, homes: Mapping[str, Key] | None = None, examples: Examples = _no_example
+    model: type[Model], document: Document, homes: Homes = dict, examples: Examples = _no_example
 ) -> tuple[Model | None, list[Problem]]:
     """Return the document as a model, or None if it does not fit, together with every problem that it has.
 
@@ -85,7 +93,7 @@ def validate(
     try:
         return model.model_validate(document.data), list(document.problems)
     except ValidationError as error:
-        problems = (_problem(details, document, homes or {}, examples) for details in _root_errors(error))
+        problems = (_problem(details, document, homes(), examples) for details in _root_errors(error))
         return None, [*document.problems, *islice(problems, MAX_PROBLEMS + 1)]
 
 

@@ -69,7 +69,7 @@ def resolve_document(document: Document, catalog: Catalog | None = None) -> Spec
         refuse_too_many_names(document.data)
         document, baseline = _with_inherited_keys(document)
     with placed_errors(document.source):
-        valid_intent, problems = validate(Intent, document, keys_by_name(), example_value)
+        valid_intent, problems = validate(Intent, document, keys_by_name, example_value)
         if valid_intent and not problems:
             return resolve(valid_intent, document.source, baseline=baseline, stored_catalog=catalog)
         raise IntentError(*_with_device_names(document, problems), *_further_problems(document, problems, baseline))

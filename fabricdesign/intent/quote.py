@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from fabricdesign.catalog import Catalog
 from fabricdesign.catalog.part_numbers import PartIndex
 from fabricdesign.errors import Problem
-from fabricdesign.files.headings import words
 from fabricdesign.intent.schema.quote import Quote
-from fabricdesign.prices.price_list import part_itself_first, shared_number_text
 
 
 def alias_problems(quote: Quote, catalog: Catalog) -> Iterator[Problem]:
     """Find the aliases that name no one part of the catalog, and the names that are given two meanings."""
     if not quote.same_as:
         return
+    # The readers of tables are slow to load.
+    from fabricdesign.files.headings import words
+    from fabricdesign.prices.price_list import part_itself_first, shared_number_text
+
     parts = PartIndex(catalog)
     meanings: dict[str, str] = {}
     for index, alias in enumerate(quote.same_as):

@@ -17,7 +17,6 @@ from fabricdesign.intent.devices import resolve_devices, retired_numbers
 from fabricdesign.intent.experts import check_experts
 from fabricdesign.intent.gpu_fabric import gpu_fabric, gpu_switch_request, transport_problems, whole_servers
 from fabricdesign.intent.halls import stated_hall_runs
-from fabricdesign.intent.inventory import with_inventory_read
 from fabricdesign.intent.lookup import find_part, resolve_cabling
 from fabricdesign.intent.other_networks import (
     frontend_fabric,
@@ -143,8 +142,11 @@ def resolve(
     if catalog_is_complete and stored_catalog is None:
         steps.problems += alias_problems(intent.quote, catalog)
     templates = steps.attempt(resolve_templates, intent.configs.templates, source) or {}
-    if intent.management and (management := steps.attempt(with_inventory_read, intent.management, source)):
-        intent = intent.model_copy(update={"management": management})
+    if intent.management and intent.management.inventory:
+        from fabricdesign.intent.inventory import with_inventory_read  # The readers of tables are slow to load.
+
+        if management := steps.attempt(with_inventory_read, intent.management, source):
+            intent = intent.model_copy(update={"management": management})
     pools = steps.attempt(resolve_pools, intent)
     is_fresh = baseline is None and stored_catalog is None
     cluster = _resolve_cluster(intent, catalog, steps, baseline, is_fresh) if hardware_is_known else None

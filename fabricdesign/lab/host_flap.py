@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from fabricdesign.configs.hosts import netplan_files, shared_host_files
+from fabricdesign.configs.hosts.files import netplan_files, shared_host_files
 from fabricdesign.configs.hosts.netplan import HostView, NetplanInterface, host_views
 from fabricdesign.errors import InputError
 from fabricdesign.files.text import decode, read_bytes, with_unix_line_ends

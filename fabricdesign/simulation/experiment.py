@@ -21,7 +21,6 @@ from fabricdesign.simulation.delivery import FlowSimulator, LoadBalancer, Trial
 from fabricdesign.simulation.goodput import Collective, Goodput, bus_factor, goodput
 from fabricdesign.simulation.gpus import jobs
 from fabricdesign.simulation.incast_hosts import IncastHosts
-from fabricdesign.simulation.matrix import read_matrix
 from fabricdesign.simulation.scenario import FLOWS_IN_ALL_TRIALS, MOST_FLOWS, MOST_TRIALS, Scenario, load_balancer
 
 _MOST_LISTED_FLOWS = 300_000
@@ -242,6 +241,8 @@ class Experiment:
 
     @cached_property
     def _matrix_pairs(self) -> traffic.Pairs:
+        from fabricdesign.simulation.matrix import read_matrix  # The readers of tables are slow to load.
+
         assert self.scenario.matrix
         return read_matrix(self.scenario.matrix, self.simulator.fabric, self.simulator.gpus)
 

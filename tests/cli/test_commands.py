@@ -6,6 +6,8 @@ import sys
 import pytest
 from support import BASE, intent_file, run
 
+from fabricdesign.resources import shipped_folder
+
 SMALL = {"gpus": 64, "topology": {"min_spines": 2}}
 NARROW = SMALL | {"routing": {"max_paths": 1}}
 COMMANDS = {"size": [], "review": [], "build": ["-o", "out"], "paths": ["0", "9"]}
@@ -83,13 +85,24 @@ def test_rules_lists_the_same_rules_both_ways():
     assert [name for name in names if name not in text] == []
 
 
+def modules_imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "fabricdesign", *arguments]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+
+
 @pytest.mark.parametrize("arguments", [["--help"], ["size", "intent.yaml"]], ids=lambda arguments: arguments[0])
 def test_quick_commands_load_no_solver(tmp_path, arguments):
     intent_file(tmp_path)
-    command = [sys.executable, "-X", "importtime", "-m", "fabricdesign", *arguments]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    packages = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
-    assert packages & {"typer", "ortools", "networkx"} == {"typer"}
+    assert modules_imported_by(*arguments) & {"typer", "ortools", "networkx"} == {"typer"}
+
+
+def test_the_demos_review_loads_only_what_it_uses():
+    modules = modules_imported_by("review", shipped_folder("designs") / "h100-1024.yaml")
+    assert {"numpy", "fabricdesign.checks"} <= modules
+    libraries = {"charset_normalizer", "jinja2", "networkx", "numba", "openpyxl", "ortools.sat", "pandas"}
+    features = {"fabricdesign.configs.hosts.files", "fabricdesign.files.tables", "fabricdesign.report.html"}
+    assert modules & (libraries | features) == set()
 
 
 def test_a_closed_pipe_ends_quietly():

@@ -11,7 +11,7 @@ from support import design, program
 from support.mock_server import MockServer
 
 from fabricdesign.configs import render_configs
-from fabricdesign.configs.hosts import host_files
+from fabricdesign.configs.hosts.files import host_files
 from fabricdesign.exports.subnets import subnet_view
 
 ONE_RAIL = {"gpus": 2, "server": {"gpus": 1}}

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from support import design, program
 
-from fabricdesign.configs.hosts import host_files
+from fabricdesign.configs.hosts.files import host_files
 from fabricdesign.model import ip_text
 
 FRONTEND = {"storage": {"nodes": 1, "links": 4}, "border": {"routers": 2}}

@@ -9,7 +9,7 @@ from support import design, program
 from support.mock_server import ionic_dcqcn
 
 from fabricdesign.catalog import builtin_catalog
-from fabricdesign.configs.hosts import host_files
+from fabricdesign.configs.hosts.files import host_files
 from fabricdesign.configs.hosts.qos import DRIVERS
 
 NICS = {"mlx5_core": "cx7-osfp", "bnxt_en": "thor2-p1400gd", "ionic": "pollara-400"}

@@ -8,7 +8,7 @@ from support import design
 
 from fabricdesign.configs import render_configs, switch_files, view_building
 from fabricdesign.configs.environment import config_environment
-from fabricdesign.configs.hosts import host_files, netplan_files, shared_host_files
+from fabricdesign.configs.hosts.files import host_files, netplan_files, shared_host_files
 from fabricdesign.configs.sandbox import TemplateSandbox
 from fabricdesign.nos import configured_nos_names
 

@@ -4,7 +4,7 @@ import yaml
 from support import design
 
 import fabricdesign
-from fabricdesign.configs.hosts import host_files
+from fabricdesign.configs.hosts.files import host_files
 from fabricdesign.exports import export_files
 
 THREE_DRIVERS = [

@@ -7,7 +7,7 @@ import pytest
 from support import design, intent_file, run
 from support.labs import needs_lab
 
-from fabricdesign.configs.hosts import host_files
+from fabricdesign.configs.hosts.files import host_files
 from fabricdesign.configs.hosts.netplan import host_views
 from fabricdesign.lab import host_flap, infiniband
 from fabricdesign.lab.host_flap import LEAVES, booted_host, flap_checks, host_network_files

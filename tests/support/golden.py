@@ -8,7 +8,7 @@ from contextlib import chdir
 
 import fabricdesign
 from fabricdesign.configs import render_configs
-from fabricdesign.configs.hosts import host_files
+from fabricdesign.configs.hosts.files import host_files
 from support import ROOT, run
 
 GOLDEN = ROOT / "tests/golden"

@@ -9,7 +9,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from fabricdesign.configs.hosts import host_files
+from fabricdesign.configs.hosts.files import host_files
 from fabricdesign.model import ip_text
 
 PCI_IDS = {"cx7": "0x1021", "cx8": "0x1023", "cx9": "0x1025", "bf3": "0xa2dc"}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, PlainSerializer, PositiveFloat, PositiveInt
@@ -23,6 +24,11 @@ def _parse_split(value: object) -> tuple[int, int]:
         return value
     if not isinstance(value, str):
         raise BadValueError(f"{value_text(value)} is not a port mode", "write it like 2x400G")
+    return _parse_split_text(value)
+
+
+@lru_cache(maxsize=256)  # The catalog states the same few modes many times.
+def _parse_split_text(value: str) -> tuple[int, int]:
     text = typed_text(encodable(value), "2x400G")
     split = re.fullmatch(r"(?P<ports>[1-9]\d?) ?[xX] ?(?P<speed>.+)", text)
     if not split:

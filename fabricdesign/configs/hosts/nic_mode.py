@@ -46,7 +46,7 @@ class FirmwareFacts(Section):
 
 @cache
 def _facts_by_nic() -> dict[str, FirmwareFacts]:
-    entries = yaml.safe_load(_FACTS_FILE.read_text(encoding="utf-8"))
+    entries = yaml.load(_FACTS_FILE.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     return {nic_id: FirmwareFacts.model_validate(entry) for nic_id, entry in entries.items()}
 
 
