@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
 from typing import Any, Generic, Literal, TypeVar
 
 Shared = TypeVar("Shared")
@@ -65,6 +66,19 @@ def process_pool(workers: int, shared: Shared, start_method: Literal["fork", "sp
         raise
     finally:
         executor.shutdown(cancel_futures=True)
+
+
+def start_process(work: Callable[..., None], *arguments: object) -> BaseProcess:
+    """Spawn one worker outside any pool, for a caller that must be able to kill it and go on."""
+    process = multiprocessing.get_context("spawn").Process(target=_work_alone, args=(work, *arguments))
+    with _stop_signals_blocked():
+        process.start()
+    return process
+
+
+def _work_alone(work: Callable[..., None], *arguments: object) -> None:
+    _start_worker(None)
+    work(*arguments)
 
 
 @contextmanager

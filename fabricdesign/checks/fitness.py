@@ -62,8 +62,8 @@ def _thin_leaves(context: RuleContext) -> Iterator[Violation]:
             f"at {ratio.max():.3g}:1, a job that spans leaves gets as little as {1 / ratio.max():.0%} of line rate"
         )
         fix = f"set oversubscription to {most}:1 or less; or waive this if jobs stay within a rail group"
-        edit = Edit(("oversubscription",), f"{most}:1")
-        yield Violation(context.devices(ratio > most), message, fix, edit.key, edits=(edit,))
+        edit = Edit(("oversubscription", "leaf"), f"{most}:1")
+        yield Violation(context.devices(ratio > most), message, fix, ("oversubscription",), edits=(edit,))
 
 
 def _thin_pods(context: RuleContext) -> Iterator[Violation]:

@@ -26,6 +26,7 @@ from fabricdesign.cli.paths import paths
 from fabricdesign.cli.review import review
 from fabricdesign.cli.rules import rules
 from fabricdesign.cli.schema import schema
+from fabricdesign.cli.serve import serve
 from fabricdesign.cli.simulate import simulate
 from fabricdesign.cli.size import size
 from fabricdesign.cli.transports import transports
@@ -65,6 +66,7 @@ app.command(cls=InitCommand)(init)
 for _command in (
     size,
     review,
+    serve,
     build,
     paths,
     simulate,

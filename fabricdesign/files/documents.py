@@ -102,7 +102,12 @@ def read_plain_text(path: Path) -> str:
 
 
 def _file_text(path: Path, expected: str) -> str:
-    text = decode(read_bytes(path, MAX_FILE_BYTES, expected))
+    return document_text(read_bytes(path, MAX_FILE_BYTES, expected), path)
+
+
+def document_text(raw: bytes, path: Path) -> str:
+    """Decode the bytes of this file."""
+    text = decode(raw)
     if text is None:
         message = "is not text in UTF-8, UTF-16 or Windows-1252"
         raise InputError(Problem((), message, _SAVE_AS_UTF_8, str(path), Position(1, 1)))
@@ -111,7 +116,7 @@ def _file_text(path: Path, expected: str) -> str:
 
 def read_text(text: str, file: str) -> Document:
     """Parse YAML or JSON text. `file` names it in errors."""
-    text = _tidy(text, file)
+    text = tidied(text, file)
     refuse_early(text, file)
     try:
         parser_events = YAML(typ="safe", pure=True).parse(text)
@@ -149,7 +154,7 @@ def _without_editor_marks(text: str) -> str:
     return re.sub("[\u00a0\u2007\u202f\u3000]", " ", text)
 
 
-def _tidy(text: str, file: str) -> str:
+def tidied(text: str, file: str) -> str:
     """Undo what editors and web pages do to text, keeping every line where it is."""
     text = _without_editor_marks(text)
     text = re.sub(r"(?m)^```\w* *$", "", text)  # Markdown's code fences.

@@ -19,9 +19,9 @@ class _UnknownExampleError(InputError):
     """An example's name is missing or wrong. The message ends with a line for each example."""
 
     def __str__(self) -> str:
-        examples = _example_files()
+        examples = example_summaries()
         width = max(map(len, examples))
-        lines = [f"  {name:{width}}  {_summary(file)}" for name, file in examples.items()]
+        lines = [f"  {name:{width}}  {summary}" for name, summary in examples.items()]
         return "\n".join([super().__str__(), "", "Examples", *lines])
 
 
@@ -60,6 +60,11 @@ def _source_file(example: str | None) -> Path:
         fix = suggest(example, examples, otherwise=_CHOOSE_ONE)
         raise _UnknownExampleError.at((), f"there is no example named '{example}'", fix)
     return examples[example]
+
+
+def example_summaries() -> dict[str, str]:
+    """Describe each example in a sentence, by its name."""
+    return {name: _summary(file) for name, file in _example_files().items()}
 
 
 def _example_files() -> dict[str, Path]:

@@ -1,0 +1,140 @@
+// The live review. Every change ends up in the text, and every change of the text starts a review and cancels the last.
+
+import { BundleDownload } from "./bundle.js";
+import { Comparison } from "./comparison.js";
+import { Controls } from "./controls.js";
+import { button, byId, showNotice } from "./dom.js";
+import { Editor } from "./editor.js";
+import { showMessages } from "./messages.js";
+import { frameIsLoaded, showReport } from "./report-frame.js";
+import { SavedFile } from "./saved-file.js";
+import { post, reasonFor, runJob } from "./server.js";
+
+const QUIET_MS = 400;
+
+let failed = [];
+let reviewing = null;
+let hasReport = false;
+let editsInTurn = Promise.resolve();
+let editsWaiting = 0;
+
+const editor = new Editor(() => {
+  file.showState();
+  review();
+});
+const file = new SavedFile(editor, review);
+const controls = new Controls(applyEdits);
+const bundle = new BundleDownload(editor);
+const comparison = new Comparison((pinned) => {
+  editor.replace(pinned.text);
+  setFailed(pinned.failed);
+});
+
+async function review() {
+  reviewing?.abort();
+  reviewing = new AbortController();
+  const { signal } = reviewing;
+  const text = editor.text;
+  const started = performance.now();
+  const onStep = (step) => {
+    const elapsedMs = performance.now() - started;
+    if (elapsedMs > QUIET_MS) showStatus(`${step[0].toUpperCase()}${step.slice(1)}… ${Math.round(elapsedMs / 1000)} s`);
+  };
+  byId("review").ariaBusy = "true";
+  byId("review").classList.add("stale");
+  byId("pin").disabled = true;
+
+  let result;
+  try {
+    result = await runJob("/review", { text, fail: failed }, { onStep, signal });
+    await frameIsLoaded;
+  } catch (error) {
+    result = { messages: [{ severity: "error", place: "", text: reasonFor(error), advice: "" }] };
+  }
+  if (!signal.aborted) show(text, result);
+}
+
+function show(text, { design, messages, stamps, controls: values }) {
+  editor.mark(messages);
+  showMessages(messages, { onLine: (line, column) => editor.goTo(line, column), onEdits: applyEdits });
+  // A control that the user has moved since must not jump back.
+  if (!editsWaiting) controls.show(values);
+  if (stamps) file.watch(stamps);
+  bundle.allow(Boolean(design));
+  byId("pin").disabled = !design;
+  byId("outdated").hidden = Boolean(design);
+  byId("review").classList.toggle("stale", !design);
+  if (design) {
+    showDesign(text, design, messages);
+  } else {
+    showStatus(`No design: ${messages.length} ${messages.length === 1 ? "error" : "errors"}`, "fail");
+    const earlier = hasReport ? " This report is of an earlier text." : "";
+    byId("outdated").textContent = `The intent has errors, which are listed below its text.${earlier}`;
+  }
+  byId("review").ariaBusy = "false";
+}
+
+function showDesign(text, design, findings) {
+  const gone = failed.filter((part) => !design.failed.includes(part));
+  if (gone.length) showNotice(`No longer failed, since this design has no such part: ${gone.join(", ")}`);
+  failed = design.failed;
+  showFailed();
+  comparison.show(text, design);
+  showReport(design, findings, { onFail: toggleFailed, onEdits: applyEdits });
+  hasReport = true;
+  showStatus(design.verdict, design.passed ? "pass" : "fail");
+}
+
+function showStatus(text, className = "") {
+  Object.assign(byId("status"), { textContent: text, className });
+}
+
+/** Have the server change the text. Edits wait their turn, so that each starts from the result of the one before. */
+function applyEdits(edits) {
+  editsWaiting++;
+  editsInTurn = editsInTurn.then(async () => {
+    const before = editor.text;
+    try {
+      const { text } = await post("/edit", { text: before, edits: edits.map(({ key, value }) => ({ key, value })) });
+      if (editor.text === before) editor.replace(text);
+      else applyEdits(edits);
+    } catch (error) {
+      showNotice(`Not changed: ${reasonFor(error)}`);
+      review();
+    }
+    editsWaiting--;
+  });
+}
+
+function toggleFailed(part) {
+  setFailed(failed.includes(part) ? failed.filter((each) => each !== part) : [...failed, part]);
+}
+
+function setFailed(parts) {
+  failed = parts;
+  showFailed();
+  review();
+}
+
+function showFailed() {
+  const chips = failed.map((part) => {
+    const chip = button(`${part} ×`, () => toggleFailed(part));
+    chip.ariaLabel = `Restore ${part}`;
+    return chip;
+  });
+  byId("failed-parts").replaceChildren(...chips);
+  byId("failures").hidden = !failed.length;
+}
+
+function saveOnControlS(event) {
+  if (event.key === "s" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    file.save();
+  }
+}
+
+byId("restore-all").onclick = () => setFailed([]);
+addEventListener("keydown", saveOnControlS);
+frameIsLoaded.then(() => byId("report").contentWindow.addEventListener("keydown", saveOnControlS));
+await file.open();
+if (!reviewing) review();
