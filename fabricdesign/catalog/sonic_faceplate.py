@@ -1,4 +1,9 @@
-"""Works out a switch's cages, modes and lane map from its `platform.json`, and refuses what our configs can't name."""
+"""Works out a switch's cages, modes and lane map from its `platform.json`, and refuses what our configs can't name.
+
+Of the 38 platforms of 25.6 Tb/s or more in sonic-buildimage 086b03bd, simulators apart, 34 convert. Two Arista
+7060X6-16PE-384C and the Supermicro SSE-T8196 mix cages of 8 and 4 lanes, and the lanes of the UfiSpace S9311-64D's
+cages are not consecutive.
+"""
 
 from __future__ import annotations
 

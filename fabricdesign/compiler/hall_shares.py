@@ -1,4 +1,9 @@
-"""Shares each network's hosts out among the halls, before it is sized and wired. Halls count from 0."""
+"""Shares each network's hosts out among the halls, before it is sized and wired. Halls count from 0.
+
+With a baseline, a new server goes to the hall of its pin, or else of its phase, or else to the first with room under
+`servers_per_hall`, or else where the baseline's `grow_to` had it. Failing all those, it takes any free leaf port, and
+stands in that leaf's hall.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Each InfiniBand subnet as its manager sees it: nodes with numbered ports, roots and partitions."""
+"""Each InfiniBand subnet as its manager sees it: nodes with numbered ports, roots and partitions.
+
+There is one node for each switch and each server link, and ports are numbered cage by cage: `IB1/3/2` is port 6. A real
+Q3400 answers as four chips.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""How often a job stops, how often it should checkpoint, and how much of its time is then useful."""
+"""How often a job stops, how often it should checkpoint, and how much of its time is then useful.
+
+The default rates are HPN's 0.057% a month for a link and 0.051% for a switch, and 6.50 failures in 1,000 days for a
+server of 8 GPUs, from Meta's RSC-1 (arXiv:2410.21680). That paper's other cluster had 2.34. The server rate includes
+some network faults, which therefore count twice. A job is not slowed while a part awaits repair.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""What one training step of a transformer asks of each GPU, on any network."""
+"""What one training step of a transformer asks of each GPU, on any network.
+
+For GPT-3 175B these formulas give the 5.5 GB of data-parallel and 6 MB of pipeline traffic in Alibaba's HPN paper. They
+don't give its 560 MB for tensor parallelism: ours is 2.4 GB for one sequence.
+"""
 
 from __future__ import annotations
 

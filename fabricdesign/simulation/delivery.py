@@ -1,4 +1,9 @@
-"""Works out the throughput that a set of GPU pairs gets from the fabric in one trial."""
+"""Works out the throughput that a set of GPU pairs gets from the fabric in one trial.
+
+Where servers differ in speed, a pair's ideal is its slower end's. Where GPUs share a NIC, each sends, and the ideal
+allows for the sharing. In a rail-only fabric a permutation loses bandwidth even without hashing, when two GPUs of a
+server need the same rail.
+"""
 
 from __future__ import annotations
 

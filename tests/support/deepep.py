@@ -1,4 +1,9 @@
-"""Our estimate of DeepEP's benchmark beside its figures (README.md and docs/legacy.md at commit 0297fc8)."""
+"""Our estimate of DeepEP's benchmark beside its figures (README.md and docs/legacy.md at commit 0297fc8).
+
+The figures are for DeepSeek-V3's dispatch (FP8) and combine (BF16), on ConnectX-7 at 400G. Nothing is fitted. Ours
+leave out the kernels' own time, each token's routing data and the chance imbalance of a finite batch. The change from
+V1 to V2 on 16 GPUs suggests that software sets most of the gap.
+"""
 
 from typing import NamedTuple
 
@@ -37,12 +42,3 @@ def as_deepep_counts(exchange, gpus):
     """Its tests/test_internode.py counts a token once for each node that it visits, the sender's own included."""
     nodes = gpus // 8
     return exchange.size_bytes * nodes / (nodes - 1) / exchange.time_s / 1e9
-
-
-def deepep_rows():
-    for benchmark in PUBLISHED:
-        exchanges = our_exchanges(benchmark)
-        ours = " / ".join(f"{as_deepep_counts(exchange, benchmark.gpus):.0f}" for exchange in exchanges)
-        limit = "NIC" if exchanges[0].network_s > exchanges[0].scale_up_s else "NVLink"
-        published = f"{benchmark.dispatch_gb_per_s} / {benchmark.combine_gb_per_s}"
-        yield benchmark.version, benchmark.gpus, published, ours, limit

@@ -9,11 +9,9 @@ from fabricdesign.existing.review import CABLE_RULES
 from fabricdesign.model import Severity
 from fabricdesign.nos import configured_nos_names, load_nos
 from support import ROOT, run
-from support.deepep import deepep_rows
 from support.intent_reference import key_reference
 from support.llama import llama_rows
-from support.published import PUBLISHED, TIERS, our_figures
-from support.reference_designs import LINK_TIERS, REFERENCE_DESIGNS, published_rows, sized_example
+from support.reference_designs import REFERENCE_DESIGNS, published_rows
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -75,48 +73,12 @@ def switches_with_configs(name):
     return ", ".join(switch.id for switch in switches)
 
 
-def _flow(value):
-    return (
-        f"{{{', '.join(f'{key}: {_flow(inner)}' for key, inner in value.items())}}}"
-        if isinstance(value, dict)
-        else (str(value).lower() if isinstance(value, bool) else str(value))
-    )
-
-
-def _figure(value):
-    if isinstance(value, dict):
-        return ", ".join(f"{ratio:g} at {gbps}G" for gbps, ratio in value.items())
-    return value if isinstance(value, str) else f"{value:,g}"
-
-
-def published():
-    rows = []
-    for row in PUBLISHED.values():
-        head = row.source, ", ".join(f"`{key}: {_flow(value)}`" for key, value in row.keys.items())
-        for name, ours in our_figures(row).items():
-            theirs = _figure(row.figures.get(name, "not given"))
-            remark = ", as the intent states" if row.is_stated(name) else ""
-            rows.append((*head, name.replace("_", " "), theirs, _figure(ours) + remark))
-            head = "", ""
-    return markdown_table(("Source", "Our intent, beyond 1:1 and 400G", "Figure", "Published", "Ours"), rows)
-
-
 def references():
     rows = []
     for name, tables in REFERENCE_DESIGNS.items():
-        head = f"[{name}](../designs/{name}.yaml)"
-        for table in tables:
-            source = table["source"]
-            for row in published_rows(table):
-                totals = sized_example(name, row["gpus"]).totals()
-                switches = " + ".join(str(totals[tier]) for tier in TIERS if totals[tier])
-                links = " + ".join(f"{totals[tier]:,}" for tier in LINK_TIERS if totals[tier])
-                rows.append((head, source, f"{row['gpus']:,}", switches, links))
-                head = ""
-                source = ""
-    return markdown_table(
-        ("Example", "Source, and what it counts", "`gpus`", "Switches by tier", "Links by tier"), rows
-    )
+        sizes = sorted({row["gpus"] for table in tables for row in published_rows(table)})
+        rows.append((f"[{name}](../designs/{name}.yaml)", ", ".join(map(str, sizes))))
+    return markdown_table(("Example", "`gpus`"), rows)
 
 
 def output(command, intent, *options):
@@ -124,12 +86,17 @@ def output(command, intent, *options):
     return f"```text\n{figures.rstrip()}\n```"
 
 
+def first_rows(command, intent, *options):
+    """Give a command's title and the first table below it."""
+    title, table, *_ = run(command, ROOT / intent, *options).stdout.split("\n\n")
+    return f"```text\n{title}\n\n{table}\n```"
+
+
 GENERATORS = {
-    "deepep": lambda: markdown_table(("Benchmark", "GPUs", "Published", "Ours", "Our limit"), deepep_rows()),
+    "first-rows": first_rows,
     "keys": key_reference,
     "llama": lambda: markdown_table(("Figure", "Meta", "Our estimate"), llama_rows()),
     "output": output,
-    "published": published,
     "references": references,
     "rules": lambda: rule_list(RULES),
     "cable-rules": lambda: rule_list(CABLE_RULES),

@@ -98,6 +98,9 @@ def measured(case, seed=0):
 SEEDS = 5
 # What may be demanded of a figure under PFC alone and under DCQCN: a share of the reference's, or for a share of line
 # rate the difference. They were set with the reference, before our simulator was written.
+# Each is for PFC alone, and then for DCQCN. Outside the listed disagreements, the worst deviations are 0.6% and 3% for
+# the first queue, 0.6% and 21% for the peak, 1.4% and 18% for the first pause, 0.018 and 0.049 for the rate, and 0.4%
+# and 15% for the last completion.
 TOLERANCES = {
     "peak_queue_first_300us_bytes": (0.02, 0.10),
     "peak_queue_bytes": (0.02, 0.40),

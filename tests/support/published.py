@@ -1,4 +1,9 @@
-"""Published fabrics written as intents, with the figures that their sources give."""
+"""Published fabrics written as intents, with the figures that their sources give.
+
+Meta's pod and ByteDance's leaf group are parts of three-tier fabrics. We build them alone, so our spines have no
+uplinks. GB200 pods need `uplinks_per_leaf: 18`, or else the sizing rule takes fewer switches and more links. Where an
+intent states a figure, as Juniper's does its spines, the match shows only that the shape can be built.
+"""
 
 from collections import Counter
 from typing import NamedTuple
@@ -10,13 +15,6 @@ from fabricdesign.intent import load_spec
 from support import BASE, ROOT
 
 TIERS = ("leaves", "spines", "cores")
-_KEYS_THAT_STATE = {
-    "leaves": ("leaves",),
-    "spines": ("spines", "min_spines"),
-    "cores": ("cores",),
-    "uplinks_per_leaf": ("uplinks_per_leaf",),
-    "gpus_per_pod": ("pod_gpus",),
-}
 
 
 class Published(NamedTuple):
@@ -28,11 +26,6 @@ class Published(NamedTuple):
     figures: dict
     ours: object = None
     """A function of `keys` that gives the figures for which the sizing is not enough."""
-
-    def is_stated(self, figure):
-        """Tell whether the intent states a figure, so that its match shows only that the shape can be built."""
-        topology = self.keys.get("topology", {})
-        return any(topology.get(key) == self.figures.get(figure, 0) for key in _KEYS_THAT_STATE.get(figure, ()))
 
 
 def _sized(keys):

@@ -7,7 +7,6 @@ from fabricdesign.intent import load_spec
 from support import DATA, ROOT
 
 REFERENCE_DESIGNS = yaml.safe_load((DATA / "published/examples.yaml").read_text(encoding="utf-8"))
-LINK_TIERS = ("host_links", "leaf_spine_links", "spine_core_links")
 
 
 def published_rows(table):

@@ -2,6 +2,11 @@
 
 The room goes first to the cables that stand or have no other choice, and then to those that save most for the room
 that they take. Equal ones come in the order of their links, so alike racks come out alike.
+
+The default limits are planning figures. NVIDIA's "DGX SuperPOD: Data Center Design Featuring NVIDIA DGX H100 Systems",
+table 18, plans with 9.43 mm for a copper cable and 3 mm for an optical one. 128 of the first and 672 of the second have
+a cross-section of 137 cm2, which fills 46% of two vertical managers of 10 by 15 cm. That size is our assumption, for a
+rack 800 mm wide.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Which traffic goes in which queue, how the queues are served, and where ECN marks."""
+"""Which traffic goes in which queue, how the queues are served, and where ECN marks.
+
+All 64 code points are mapped, because stock maps differ: SONiC's sends DSCP 26 to a lossy class.
+"""
 
 from __future__ import annotations
 

@@ -3,6 +3,9 @@
 Tier by tier, with the others held still, min-cost flow assigns switches to slots. Each step is optimal for its link
 prices; the whole is not, and those prices ignore that links share cages. So the result is kept only if the real
 choice of media is better for it.
+
+The place of an emptied rack stays free, so rack names may skip a number. Since this is a local search, `resilient`
+sometimes costs less.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Works out the sizing of a fabric that no formula gave: one that was stored, grown, mixed or repaired."""
+"""Works out the sizing of a fabric that no formula gave: one that was stored, grown, mixed or repaired.
+
+Such a fabric has no largest size. Its leaves may have different numbers of uplinks, and still be evenly striped.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Lists the hosts of each network, in the order in which they fill its leaves."""
+"""Lists the hosts of each network, in the order in which they fill its leaves.
+
+A server's DPU ports in the management network are those of its catalog entry, whatever `frontend.nic` is. A storage
+node has one BMC.
+"""
 
 from __future__ import annotations
 

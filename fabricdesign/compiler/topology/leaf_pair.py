@@ -3,6 +3,8 @@
 Every host is on both leaves, so either leaf reaches it directly. The peer links carry what one leaf can't deliver:
 packets for a host whose link to it is down, for the address of a link on the other leaf, and for a lost border router.
 They stand in for uplinks, so the same ratio holds.
+
+Peer links take at least two cages, so that no one cable or transceiver parts the leaves.
 """
 
 from __future__ import annotations

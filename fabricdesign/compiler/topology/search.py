@@ -5,6 +5,11 @@ switches, the fullest leaves, the fewest links, the largest pods and the largest
 
 The search lists every stripe, which is one way to spend a leaf's ports, and works out what each needs above it. A pod
 block is the pods over one run of rail groups: a single pod, or with `rail_pods` one for each rail.
+
+Evenly striped means that a leaf has equally many links to every spine of its pod, and a spine to every core of its
+group. Each core group serves equally many spines of every pod. Rail groups and pods fill in order, and pods have
+equally many spines. Only a cluster of one rail group puts 2, 4 or 8 rails on a leaf. A cage faces up or down, never
+both.
 """
 
 from __future__ import annotations

@@ -1,6 +1,9 @@
 """Shares out uplinks among as few upper switches as their ports allow, and says who is linked to whom.
 
 Counts are worked out in steps. A step is the links that go to one neighbor together: a whole cage, or a part of one.
+
+Steps are whole cages where that costs no switch. The surplus rotates so that spines fill alike, and the leaves of one
+rail get nearly the same spines, which favors collectives over the bisection.
 """
 
 from __future__ import annotations

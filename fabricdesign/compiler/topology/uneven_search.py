@@ -2,6 +2,10 @@
 
 Leaves, rail groups and pods are those of an even fabric in which a leaf has one link to each spine. Each pod then keeps
 only the spines that its uplinks fill, and the plane only the cores that its spines' uplinks fill.
+
+There are no core groups: each pod's uplinks go round all cores. Any two leaves of a pod share at least `min_spines`
+spines, and any two of different pods a core. A part-filled rail group has the uplinks that its ratio asks for, or more
+where it needs them to share those spines. If they don't reach every spine, its leaves all take the same ones.
 """
 
 from __future__ import annotations

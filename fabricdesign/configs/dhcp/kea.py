@@ -2,6 +2,9 @@
 
 A port is a reservation by circuit id. A listed device is a client class with a pool of its one address, since Kea
 reserves by nothing that is only a part of an option, as a serial is.
+
+Clients get leases of a day, and renew by broadcast, since only a relayed request names its port. The config is tested
+on Kea 2.2, and has also run on 2.6.3.
 """
 
 from __future__ import annotations

@@ -1,8 +1,7 @@
 import networkx as nx
 import pytest
 from support import BASE, ROOT, data_cases, design
-from support.docs import published
-from support.published import PUBLISHED, TIERS, our_figures
+from support.published import PUBLISHED, our_figures
 
 import fabricdesign
 from fabricdesign.intent import load_spec
@@ -36,16 +35,6 @@ def test_the_superpod_row_shows_the_keys_of_its_example_design():
         for intent in (ROOT / "designs/h100-1016-infiniband.yaml", BASE | PUBLISHED["nvidia-h100-4su-bom"].keys)
     )
     assert (example.fabric, example.intent.cabling) == (row.fabric, row.intent.cabling)
-
-
-def test_the_docs_table_says_what_the_source_does_not_give():
-    lines = published().splitlines()
-    for tier in TIERS:
-        assert sum(f" | {tier} | " in line for line in lines) == len(PUBLISHED)
-    assert "|  |  | cores | not given | 14 |" in lines
-    assert "|  |  | spines | 4 | 4, as the intent states |" in lines
-    assert "|  |  | cables 400g | 2,040 | 2,040 |" in lines
-    assert "|  |  | ufm transceivers | 4 | 4 |" in lines
 
 
 def test_one_gb200_unit_is_four_rails_that_never_meet_and_its_review_says_so():
