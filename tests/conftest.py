@@ -2,8 +2,10 @@ import gc
 import os
 import sys
 import weakref
+from functools import cache
 
 import pytest
+import typer.testing
 from hypothesis import HealthCheck, settings
 from support import NO_REFERENCE, REFERENCE, program
 
@@ -45,8 +47,10 @@ def pytest_make_collect_report():
 
 
 def pytest_itemcollected(item):
-    """Mark every test that drives a browser as slow."""
-    if "browser" in getattr(item, "fixturenames", ()):
+    """Mark as slow every test that drives a browser, and every case of a sweep but its first."""
+    drives_browser = "browser" in getattr(item, "fixturenames", ())
+    is_later_case = item.get_closest_marker("sweep") and any(item.callspec.indices.values())
+    if drives_browser or is_later_case:
         item.add_marker(pytest.mark.slow)
 
 
@@ -61,6 +65,12 @@ def _no_progress():
     from fabricdesign.cli import progress
 
     progress._QUIET_S = 3600
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_command_tree():
+    """Typer's runner would build every command anew for each of thousands of runs."""
+    typer.testing._get_command = cache(typer.testing._get_command)
 
 
 @pytest.fixture(autouse=True)

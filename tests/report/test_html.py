@@ -7,7 +7,7 @@ from functools import cache
 from xml.etree import ElementTree
 
 import pytest
-from support import DESIGNS, design
+from support import BASE, DESIGNS, design
 
 import fabricdesign
 from fabricdesign.analysis import with_failures
@@ -316,7 +316,7 @@ def test_a_waived_finding_shows_its_reason_and_all_user_text_is_escaped():
 
 
 def test_the_same_design_gives_the_same_bytes():
-    assert rendered(design(**SHAPES["two-halls"]))[2] == case("two-halls")[2]
+    assert rendered(fabricdesign.load(BASE | SHAPES["two-halls"]))[2] == case("two-halls")[2]
 
 
 def test_the_largest_fabric_would_stay_under_5_mb():

@@ -3,9 +3,11 @@
 import csv
 import importlib.util
 import os
+import pickle
+import re
 import shutil
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import pytest
@@ -23,11 +25,20 @@ BASE = {"gpus": 1024, "oversubscription": "1:1", "link_speed": "400G"}
 EFFORT = int(os.environ.get("FABRICDESIGN_FUZZ_EFFORT", "1"))
 """Multiplies the examples that fuzzing and other random tests try."""
 NO_REFERENCE = "the reference data is absent: set FABRICDESIGN_REFERENCE_DATA"
+_FILE_NAME = re.compile(r"'baseline'|Path\(|'/|\.(csv|json|xlsx|ya?ml)'")
 
 
 def design(**keys):
-    """The three-line intent, with these keys added or replaced."""
-    return fabricdesign.load(BASE | keys)
+    """The three-line intent, with these keys added or replaced. Designs are immutable, so tests share them."""
+    intent = BASE | keys
+    if _FILE_NAME.search(repr(intent)):
+        return fabricdesign.load(intent)  # The file may have changed.
+    return _shared_design(pickle.dumps(intent))
+
+
+@lru_cache(maxsize=256)
+def _shared_design(pickled_intent):
+    return fabricdesign.load(pickle.loads(pickled_intent))
 
 
 def reference(path):
@@ -39,7 +50,7 @@ def reference(path):
 
 def data_cases(path, section=None):
     """Give the rows of a file in tests/data as test parameters."""
-    data = yaml.safe_load((DATA / path).read_text(encoding="utf-8"))
+    data = yaml.load((DATA / path).read_text(encoding="utf-8"), yaml.CSafeLoader)
     rows = data[section] if section else data
     return [pytest.param(row, id=row["id"]) for row in rows]
 
