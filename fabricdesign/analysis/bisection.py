@@ -21,7 +21,7 @@ import numpy as np
 from fabricdesign.analysis.parallel_links import ParallelLinks, parallel_links
 from fabricdesign.analysis.tree_bisection import TreePod, worst_bisection
 from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Fabric, Ints, take
-from fabricdesign.model.columns import components, distinct_rows, greatest, rows_by, totals
+from fabricdesign.model.columns import components, distinct_indexes, distinct_rows, greatest, rows_by, totals
 
 if TYPE_CHECKING:
     from fabricdesign.analysis.even_subfabric import EvenUplinks
@@ -155,6 +155,8 @@ class _Plane:
 
     def _links_above(self, tier: int) -> ParallelLinks:
         pairs = parallel_links(self.fabric, tier)
+        if self.fabric.total_planes == 1:
+            return pairs
         return take(pairs, self.fabric.plane[pairs.upper] == self.number)
 
     def _pods(self) -> Ints:
@@ -274,7 +276,7 @@ class _Plane:
         """Add imaginary links until each leaf has equal capacity to its pod's spines, and each pod to the cores."""
         count = self.device_count
         pod = self.pod
-        spines_in_pod = np.bincount(pod[np.unique(uplinks.upper)], minlength=count)
+        spines_in_pod = np.bincount(pod[distinct_indexes(uplinks.upper)], minlength=count)
         leaf_uplink_gbps = spines_in_pod[pod] * greatest(uplinks.lower, uplinks.gbps, count)
 
         # A spine with no leaf carries nothing on an up-down path.
@@ -283,7 +285,7 @@ class _Plane:
         pod_to_core_gbps = totals(pod_core_pair, core_links.gbps, len(first))
         most_to_one_core_gbps = greatest(pod[core_links.lower[first]], pod_to_core_gbps, count)
         most_from_one_spine_gbps = greatest(pod, totals(core_links.lower, core_links.gbps, count), count)
-        live_cores = len(np.unique(core_links.upper))
+        live_cores = len(distinct_indexes(core_links.upper))
         pod_uplink_gbps = np.maximum(spines_in_pod * most_from_one_spine_gbps, live_cores * most_to_one_core_gbps)
 
         padded_gbps = leaf_uplink_gbps.sum() + pod_uplink_gbps.sum()
@@ -310,7 +312,7 @@ class _Plane:
         sink = source + 1
         leaf = self.fabric.links.b[self.server_rows]
         link_gbps = self.fabric.links.speed_gbps[self.server_rows]
-        leaves = np.unique(leaf)
+        leaves = distinct_indexes(leaf)
         sent_gbps = totals(leaf[sends], link_gbps[sends], self.device_count)[leaves]
         received_gbps = totals(leaf[~sends], link_gbps[~sends], self.device_count)[leaves]
 

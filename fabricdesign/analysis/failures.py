@@ -11,7 +11,7 @@ from fabricdesign.analysis.bisection import Bisection, quick_bisection
 from fabricdesign.analysis.parallel_links import parallel_links
 from fabricdesign.analysis.path_counts import path_counts
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Fabric, Floor, Ints
-from fabricdesign.model.columns import components, distinct_rows, greatest, rows_by
+from fabricdesign.model.columns import distinct_rows, greatest, rows_by
 from fabricdesign.model.routing import Routers
 
 _NO_PART = -1
@@ -213,12 +213,14 @@ def _switch_components(fabric: Fabric) -> Ints:
     core_links = parallel_links(fabric, SPINE)
     lower = np.concatenate([uplinks.lower, core_links.lower])
     upper = np.concatenate([uplinks.upper, core_links.upper])
-    edges = np.arange(len(lower))
-    devices = np.arange(len(fabric.devices))
-    # There is a row for each device and each end of an edge. Rows are joined by sharing a device or an edge.
-    device_of_row = np.concatenate([devices, lower, upper])
-    edge_of_row = np.concatenate([devices + len(edges), edges, edges])
-    return components(device_of_row, edge_of_row)[: len(devices)]
+    # Every device takes the lowest number among its neighbors, until none changes.
+    component = np.arange(len(fabric.devices))
+    while True:
+        np.minimum.at(component, upper, component[lower])
+        np.minimum.at(component, lower, component[upper])
+        component = component[component]
+        if np.array_equal(component[lower], component[upper]):
+            return component
 
 
 def most_capacity_gbps(fabric: Fabric, parts: FailureDomains) -> Ints:

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Ints
-from fabricdesign.model.columns import ColumnTable, components, distinct_rows, greatest, totals
+from fabricdesign.model.columns import ColumnTable, components, distinct_indexes, distinct_rows, greatest, totals
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,7 +55,7 @@ def is_evenly_striped(fabric: Fabric) -> bool:
 
 def leaves_with_servers(fabric: Fabric) -> Ints:
     """List the leaves that have at least one server link, in ascending order."""
-    return np.unique(fabric.links.b[fabric.link_tier == SERVER])
+    return distinct_indexes(fabric.links.b[fabric.link_tier == SERVER])
 
 
 def equivalent_leaves(leaves: Ints, uplinks: ParallelLinks, label: Ints | None = None) -> list[list[int]]:

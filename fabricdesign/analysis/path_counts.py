@@ -15,7 +15,7 @@ import numpy as np
 from fabricdesign.analysis.parallel_links import equivalent_leaves, leaves_with_servers, parallel_links
 from fabricdesign.analysis.routes import Routes
 from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Floats, Ints, take
-from fabricdesign.model.columns import distinct_rows, greatest, rows_by
+from fabricdesign.model.columns import distinct_indexes, distinct_rows, greatest, rows_by
 from fabricdesign.model.routing import Routers
 
 _HOPS_OVER_LEAF = 2
@@ -138,7 +138,11 @@ def _paths_between_classes(fabric: Fabric, leaves: Ints) -> _ClassPaths:
 def _paths_over_cores(fabric: Fabric, spines: Ints, leaf_to_spine: Floats) -> Floats:
     """Count the paths through a core between each pair of leaves, given their links to each of these spines."""
     core_links = parallel_links(fabric, SPINE)
-    cores = np.unique(core_links.upper[np.isin(core_links.lower, spines)])
+    core_links = take(core_links, np.isin(core_links.lower, spines))
+    cores = distinct_indexes(core_links.upper)
+    pod_of_link = fabric.pod[core_links.lower]
+    column_by_core = np.zeros(len(fabric.devices), np.int64)
+    column_by_core[cores] = np.arange(len(cores))
     leaf_count = len(leaf_to_spine)
     leaf_to_core = np.zeros((leaf_count, len(cores)))
     refused = np.zeros((leaf_count, leaf_count))
@@ -147,10 +151,10 @@ def _paths_over_cores(fabric: Fabric, spines: Ints, leaf_to_spine: Floats) -> Fl
         in_pod = fabric.pod[spines] == pod
         pod_spines = spines[in_pod]
         pod_leaves = np.flatnonzero(leaf_to_spine[:, in_pod].any(axis=1))
-        pod_links = take(core_links, np.isin(core_links.lower, pod_spines))
+        pod_links = take(core_links, np.flatnonzero(pod_of_link == pod))
         spine_to_core = np.zeros((len(pod_spines), len(cores)))
         spine_number = np.searchsorted(pod_spines, pod_links.lower)
-        spine_to_core[spine_number, np.searchsorted(cores, pod_links.upper)] = pod_links.links
+        spine_to_core[spine_number, column_by_core[pod_links.upper]] = pod_links.links
         through_pod = leaf_to_spine[np.ix_(pod_leaves, in_pod)] @ spine_to_core
         leaf_to_core[pod_leaves] += through_pod
         if fabric.protocol == "ethernet":  # BGP takes no path that leaves a pod and comes back.

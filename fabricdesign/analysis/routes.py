@@ -228,7 +228,7 @@ class Routes:
 
         while len(frontier):
             adverts = self._positions_leaving(frontier)
-            adverts = adverts[distance[self._receiver_at[adverts]] == NO_ROUTE]
+            adverts = adverts[(distance == NO_ROUTE)[self._receiver_at[adverts]]]
             speaker = self._sender_at[adverts]
             listener = self._receiver_at[adverts]
             if asn is None:

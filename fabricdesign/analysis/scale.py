@@ -55,8 +55,9 @@ def _bgp_peers(routes: Routes, routing: RoutingPlan, switch_hops: Ints) -> Ints:
     has_session[switch_hops] = True
     peers = np.bincount(routes.sender[has_session], minlength=routes.device_count)
     if routing.loopback_overlay:
-        neighbor_pairs = np.unique(routes.pair_number(routes.sender[switch_hops], routes.receiver[switch_hops]))
-        peers += np.bincount(neighbor_pairs // routes.device_count, minlength=routes.device_count)
+        sender = routes.sender[switch_hops]
+        first_hops = distinct_rows(sender, routes.receiver[switch_hops])[0]
+        peers += np.bincount(sender[first_hops], minlength=routes.device_count)
     return peers
 
 

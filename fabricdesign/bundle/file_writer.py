@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import multiprocessing
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -60,15 +61,16 @@ def write_files(folder: Path, files: Files) -> Hashes:
 
 def _write_in_order(folder: Path, files: Files) -> Hashes:
     hashes = {}
-    last_subfolder = None
+    made_folders = set()
     for name, content in files:
-        path = folder / name
+        # `pathlib` would take as long over each path as the system takes to write a small file.
         subfolder = name.rpartition("/")[0]
-        if subfolder != last_subfolder:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            last_subfolder = subfolder
+        if subfolder not in made_folders:
+            os.makedirs(f"{folder}/{subfolder}", exist_ok=True)  # noqa: PTH103
+            made_folders.add(subfolder)
         data = content.encode() if isinstance(content, str) else content
-        path.write_bytes(data)
+        with open(f"{folder}/{name}", "wb") as file:  # noqa: PTH123
+            file.write(data)
         hashes[name] = hashlib.sha256(data).hexdigest()
     return hashes
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from fabricdesign.bundle.cable_runs import FAR, NEAR, Runs
 from fabricdesign.model import Floor, take
+from fabricdesign.model.columns import rows_by
 from fabricdesign.model.panels import OVERHEAD
 from fabricdesign.model.texts import pick
 from fabricdesign.output.csv_text import rows_text
@@ -26,9 +27,15 @@ def label_files(runs: Runs, floor: Floor) -> Iterator[tuple[int, str]]:
     rack_names = [rack.name for rack in floor.racks]
     row_by_rack = np.array([rack.row for rack in floor.racks])
     pulled_from_row = row_by_rack[runs.rack[:, NEAR]]
-    for row in np.unique(pulled_from_row).tolist():
-        labels = _CableLabels(take(runs, pulled_from_row == row), rack_names)
-        yield row + 1, rows_text(_HEADER, list(labels))
+    for row, from_row in enumerate(rows_by(pulled_from_row, int(row_by_rack.max()) + 1)):
+        if len(from_row):
+            labels = _CableLabels(take(runs, from_row), rack_names)
+            yield row + 1, rows_text(_HEADER, list(labels))
+
+
+def _cage_text(rack: str, rack_unit: int, device: str, cage: str, connector: str) -> str:
+    text = f"{rack} U{rack_unit} {device} cage {cage}" if cage else f"{rack} U{rack_unit} {device}"
+    return f"{text}/{connector}" if connector else text
 
 
 class _RunEnds:
@@ -37,20 +44,15 @@ class _RunEnds:
     def __init__(self, runs: Runs, rack_names: list[str], end: int) -> None:
         self.rack: list[str] = pick(rack_names, runs.rack[:, end]).tolist()
         self.plug: list[str] = runs.plug[:, end].tolist()
-        self.cage: list[str] = []
-        """Where the plug goes, as in `R01-02 U40 leaf001 cage 3/1`."""
-        self.place: list[str] = []
-        """The same, followed by the ports behind the plug."""
-        columns = (runs.rack_unit, runs.device, runs.cage, runs.connector, runs.port)
+        columns = (runs.rack_unit, runs.device, runs.cage, runs.connector)
         rows = zip(self.rack, *(column[:, end].tolist() for column in columns), strict=True)
-        for rack, rack_unit, device, cage, connector, ports in rows:
-            text = f"{rack} U{rack_unit} {device}"
-            if cage:
-                text += f" cage {cage}"
-            if connector:
-                text += f"/{connector}"
-            self.cage.append(text)
-            self.place.append(f"{text} {ports}" if ports else text)
+        self.cage = [_cage_text(*row) for row in rows]
+        """Where the plug goes, as in `R01-02 U40 leaf001 cage 3/1`."""
+        with_ports = zip(self.cage, runs.port[:, end].tolist(), strict=True)
+        self.place = [f"{cage} {ports}" if ports else cage for cage, ports in with_ports]
+        """The same, followed by the ports behind the plug."""
+        self.place_via_panel = self.place.copy()
+        """The same, followed by the panel's port that its patch cable leads to, where there is one."""
         self.panel_port = [""] * len(self.rack)
         """The patch panel's port, as in `R01-02 U48 R01-02-panel01 port 7`, where there is one."""
         with_panel = np.flatnonzero(runs.panel[:, end] != "")
@@ -59,12 +61,7 @@ class _RunEnds:
         for run, rack, rack_unit, panel, port in panel_rows:
             unit_text = rack_unit if rack_unit == OVERHEAD else f"U{rack_unit}"
             self.panel_port[run] = f"{rack} {unit_text} {panel} port {port}"
-
-    def place_via_panel(self, run: int) -> str:
-        """Name the device's port, and the panel's that its patch cable leads to, if there is one."""
-        if self.panel_port[run]:
-            return f"{self.place[run]} via {self.panel_port[run]}"
-        return self.place[run]
+            self.place_via_panel[run] += f" via {self.panel_port[run]}"
 
     def panel_place(self, run: int) -> str:
         """Name the patch panel's port, or where none is on record, the device that the path leads to."""
@@ -94,6 +91,8 @@ class _CableLabels:
         is_trunk = self._runs.is_trunk.tolist()
         near = self._near
         far = self._far
+        near_labels = self._plain_labels("1", here=near, there=far)
+        far_labels = self._plain_labels("2", here=far, there=near)
         for run, next_cables_run in pairwise([*first_runs, len(self._label)]):
             if self._leg[run]:
                 yield from self._breakout_labels(range(run, next_cables_run))
@@ -101,10 +100,24 @@ class _CableLabels:
                 yield from self._trunk_labels(run, "1", here=near, there=far)
                 yield from self._trunk_labels(run, "2", here=far, there=near)
             else:
-                near_place = near.place_via_panel(run)
-                far_place = far.place_via_panel(run)
-                yield self._cable_label(run, "1", near_place, far_place, near.plug[run])
-                yield self._cable_label(run, "2", far_place, near_place, far.plug[run])
+                yield near_labels[run]
+                yield far_labels[run]
+
+    def _plain_labels(self, end: str, here: _RunEnds, there: _RunEnds) -> list[_Label]:
+        """Label one end of every run as that of a plain cable, which most are."""
+        columns = (
+            self._label,
+            [end] * len(self._label),
+            here.place_via_panel,
+            there.place_via_panel,
+            self._part,
+            self._length_m,
+            here.plug,
+            self._network,
+            self._near.rack,
+            self._part_number,
+        )
+        return list(zip(*columns, strict=True))
 
     def _cable_label(self, run: int, end: str, here: str, there: str, plug: str) -> _Label:
         pulled_from = self._near.rack[run]
@@ -139,9 +152,9 @@ class _CableLabels:
 
     def _trunk_labels(self, run: int, end: str, here: _RunEnds, there: _RunEnds) -> Iterator[_Label]:
         """Label one end of a trunk, and both ends of the patch cable from its panel to the device."""
-        yield self._cable_label(run, end, here.panel_place(run), there.place_via_panel(run), here.plug[run])
+        yield self._cable_label(run, end, here.panel_place(run), there.place_via_panel[run], here.plug[run])
         patch_label = f"{self._label[run]}+P{end}"
         pulled_from = self._near.rack[run]
         patch_cells = ("patch cord", "", here.plug[run], self._network[run], pulled_from, self._patch_number[run])
-        yield patch_label, "device", here.place_via_panel(run), there.place[run], *patch_cells
+        yield patch_label, "device", here.place_via_panel[run], there.place[run], *patch_cells
         yield patch_label, "panel", here.panel_port[run] or f"{here.rack[run]} panel", here.place[run], *patch_cells

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -47,6 +48,7 @@ class DrainSnippet(NamedTuple):
     text: str
 
 
+@cache
 def script_suffix(template: str) -> str:
     """Give the suffix of the file that a template prints: `.sh` for `sonic/load.sh.j2`."""
     return PurePosixPath(template.removesuffix(".j2")).suffix

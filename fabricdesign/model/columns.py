@@ -78,6 +78,11 @@ def _renumber_without_gaps(code: Ints, possible_codes: int) -> tuple[Ints, int]:
     return number_by_code[code], len(used_codes)
 
 
+def distinct_indexes(indexes: Ints) -> Ints:
+    """List the indexes that occur, in ascending order. Counting them is many times faster than `np.unique`."""
+    return np.flatnonzero(np.bincount(indexes))
+
+
 def repeated(*columns: Ints) -> Bools:
     """Mark the rows that equal another row in all of these columns."""
     group = distinct_rows(*columns)[1]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fabricdesign.model.columns import Ints
+from fabricdesign.model.columns import Ints, distinct_rows
 from fabricdesign.model.routing import ip_text
 
 Texts = NDArray[np.object_]
@@ -21,8 +21,9 @@ def pick(values: Sequence[str], index: Ints) -> Texts:
 
 def numerals(values: NDArray[Any]) -> Texts:
     """Write each number as text, without trailing zeros."""
-    distinct, index = np.unique(values, return_inverse=True)
-    return pick([f"{value:.10g}" for value in distinct.tolist()], index).reshape(values.shape)
+    flat = values.ravel()
+    samples, index = distinct_rows(flat)
+    return pick([f"{value:.10g}" for value in flat[samples].tolist()], index).reshape(values.shape)
 
 
 def cells(*columns: Texts | str) -> Texts:
@@ -42,8 +43,9 @@ def joined(table: Texts) -> str:
 def address_texts(addresses: Ints, suffix: str = "") -> Texts:
     """Spell each address, followed by `suffix`. 0 stands for no address, and gives an empty text."""
     # Each distinct /24 is spelled once, as "10.0.1.", and so is each last octet.
-    blocks, block_of_address = np.unique(addresses >> 8, return_inverse=True)
-    block_texts = [ip_text(block << 8).removesuffix("0") for block in blocks.tolist()]
+    blocks = addresses >> 8
+    samples, block_of_address = distinct_rows(blocks)
+    block_texts = [ip_text(block << 8).removesuffix("0") for block in blocks[samples].tolist()]
     octet_texts = [f"{octet}{suffix}" for octet in range(256)]
     texts: Texts = pick(block_texts, block_of_address) + pick(octet_texts, addresses & 255)
     texts[addresses == 0] = ""

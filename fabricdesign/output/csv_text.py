@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
+
 Columns = dict[str, list[str]]
 """A table's cells, by the heading of each column."""
 
@@ -12,7 +14,7 @@ Columns = dict[str, list[str]]
 _FORMULA_START = re.compile(r"""((?:^|[;\t\r\n])[\s"]*)(?=[=+@-])""")
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _SUSPECT_CHARACTERS = '";=+@\t\r\x0b\x0c\x1c\x1d\x1e\x1f'
-_LEADING_MINUS = re.compile(r"-(?<=[,\n ]-)")
+_CHARACTERS_AT_ONCE = 65_536
 
 
 def from_rows(header: str, rows: Iterable[Sequence[object]]) -> Columns:
@@ -28,14 +30,18 @@ def from_records(records: Iterable[Mapping[str, object]]) -> Columns:
 
 
 def csv_text(columns: Columns) -> str:
-    return rows_text(list(columns), list(zip(*columns.values(), strict=True)))
+    """Write columns as CSV. Joining first, and escaping only where needed, is several times faster than `csv`."""
+    header = list(columns)
+    text = _joined_lines(header, zip(*columns.values(), strict=True))
+    if _is_plain_table(text, len(header), len(columns[header[0]])):
+        return text
+    return _joined_lines(header, zip(*map(_escaped_column, columns.values()), strict=True))
 
 
 def rows_text(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    """Write rows as CSV. Joining first, and escaping only where needed, is several times faster than `csv`."""
+    """Write rows as CSV, in the same way."""
     text = _joined_lines(header, rows)
-    lines = len(rows) + 1
-    if _is_plain(text, commas=(len(header) - 1) * lines, line_ends=lines):
+    if _is_plain_table(text, len(header), len(rows)):
         return text
     escaped_columns = [_escaped_column(list(column)) for column in zip(*rows, strict=True)]
     return _joined_lines(header, zip(*escaped_columns, strict=True))
@@ -45,11 +51,30 @@ def _joined_lines(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join([",".join(header), *map(",".join, rows), ""])
 
 
+def _is_plain_table(text: str, columns: int, rows: int) -> bool:
+    lines = rows + 1
+    return _is_plain(text, commas=(columns - 1) * lines, line_ends=lines)
+
+
 def _is_plain(text: str, commas: int, line_ends: int) -> bool:
     """Tell whether no cell of this joined text needs escaping, given how many separators the joining put in."""
-    if not text.isascii() or text.startswith("-") or any(character in text for character in _SUSPECT_CHARACTERS):
+    if not text.isascii() or text.startswith("-"):
         return False
-    return text.count(",") == commas and text.count("\n") == line_ends and not _LEADING_MINUS.search(text)
+    # Each stretch stays in the processor's cache while it is searched again and again.
+    for start in range(0, len(text), _CHARACTERS_AT_ONCE):
+        stretch = text[start : start + _CHARACTERS_AT_ONCE + 1]
+        if any(character in stretch for character in _SUSPECT_CHARACTERS):
+            return False
+        codes = np.frombuffer(stretch.encode(), np.uint8)
+        is_comma = codes == ord(",")
+        is_line_end = codes == ord("\n")
+        may_precede_formula = is_comma | is_line_end | (codes == ord(" "))
+        if (may_precede_formula[:-1] & (codes[1:] == ord("-"))).any():
+            return False
+        # The stretch's last character is the next one's first.
+        commas -= int(np.count_nonzero(is_comma[:_CHARACTERS_AT_ONCE]))
+        line_ends -= int(np.count_nonzero(is_line_end[:_CHARACTERS_AT_ONCE]))
+    return commas == 0 and line_ends == 0
 
 
 def _escaped_column(column: list[str]) -> list[str]:

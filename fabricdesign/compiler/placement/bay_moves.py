@@ -132,7 +132,8 @@ class BayMover:
         """Total the links of these rows, with their near ends at these places. A leading axis lists alternatives."""
         far = pairs.far[rows]
         # A rack that stands on a place now would have moved over by one.
-        distance_m = np.maximum(np.abs(near_xy_m - xy_m[far]).sum(axis=-1), self._floor.spec.intent.site.rack_width_m)
+        apart_m = np.abs(near_xy_m - xy_m[far])
+        distance_m = np.maximum(apart_m[..., 0] + apart_m[..., 1], self._floor.spec.intent.site.rack_width_m)
         route_m = self._geometry.route_between_racks_m(distance_m, pairs.near_height_m[rows], pairs.far_height_m[rows])
         structured = np.full(route_m.shape, self._structured == "racks")
         if self._structured == "rows":
@@ -145,15 +146,19 @@ class BayMover:
         step_xy_m = order.xy_m
         place_xy_m = step_xy_m[places].mean(axis=1)
         xy_m, row = self._places()
+        place_x_m, place_y_m = np.ascontiguousarray(place_xy_m.T)
+        place_hall = order.hall[places[:, 0]]
         tried_by_bay = []
         cents_by_bay = []
         for home, bay in enumerate(bays):
             links = self._links_that_leave(bay)
             far = np.concatenate([pairs.far[rows] for pairs, rows, _ in links] or [np.zeros(1, np.int64)])
             weights = np.concatenate([pairs.links[rows] for pairs, rows, _ in links] or [np.ones(1, np.int64)])
-            distance_cm = np.rint(100 * np.abs(place_xy_m - np.average(xy_m[far], 0, weights)).sum(axis=1))
-            in_hall = np.flatnonzero(order.hall[places[:, 0]] == bay.opened_for.hall)
-            tried = np.union1d([home], in_hall[np.argsort(distance_cm[in_hall], kind="stable")[:_NEAREST_PLACES]])
+            x_m, y_m = np.average(xy_m[far], 0, weights)
+            distance_cm = np.rint(100 * (np.abs(place_x_m - x_m) + np.abs(place_y_m - y_m)))
+            in_hall = np.flatnonzero(place_hall == bay.opened_for.hall)
+            nearest = in_hall[_least_few(distance_cm[in_hall], _NEAREST_PLACES)]
+            tried = np.array(sorted({home, *nearest.tolist()}))
             cents = np.zeros(len(tried), np.int64)
             landing = order.landing(bay, places[tried])
             for pairs, rows, rack_in_bay in links:
@@ -178,6 +183,14 @@ class BayMover:
             if len(rows):
                 links.append((pairs, rows, np.argmax(pairs.near[rows, None] == racks, axis=1)))
         return links
+
+
+def _least_few(values: Floats, count: int) -> Ints:
+    """Find the indexes of so many of the least values, the first among equals, without sorting them all."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    few = np.flatnonzero(values <= np.partition(values, count - 1)[count - 1])
+    return few[np.argsort(values[few], kind="stable")[:count]]
 
 
 def _host_places(order: RackOrder, steps: dict[Bay, Ints], width: int) -> Ints:

@@ -84,6 +84,8 @@ class _Packer:
         self._number = {rack: number for number, rack in enumerate(self.floor.racks)}
         self._middle_served: dict[OpenRack, float] = {}
         """For each new rack, the middle of the host racks that it was opened for, in racking order."""
+        self._known_host_racks: dict[SwitchSet, list[OpenRack]] = {}
+        """Of the sets whose hosts are all in racks. A large set opens hundreds of bays, and asks for each."""
 
     def rack_leaves(self, sets: list[SwitchSet]) -> None:
         """Rack one network's leaves, so that alike rail groups are racked alike."""
@@ -120,9 +122,13 @@ class _Packer:
 
     def _host_racks(self, switches: SwitchSet) -> list[OpenRack]:
         """List the racks of the set's hosts in its own hall, or failing that, all racks there."""
+        if switches in self._known_host_racks:
+            return self._known_host_racks[switches]
         racked = self.floor.rack_by_device
-        racks = dict.fromkeys(racked[host] for host in switches.hosts if host in racked)
-        in_hall = [rack for rack in racks if rack.rack.hall == switches.hall]
+        racks = dict.fromkeys(map(racked.get, switches.hosts))
+        in_hall = [rack for rack in racks if rack and rack.rack.hall == switches.hall]
+        if in_hall and None not in racks:
+            self._known_host_racks[switches] = in_hall
         return in_hall or [rack for rack in self.floor.racks if rack.rack.hall == switches.hall] or self.floor.racks
 
     def _put_with_their_servers(self, sets: list[SwitchSet]) -> list[SwitchSet]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from statistics import median_low
 
 import numpy as np
@@ -78,22 +79,30 @@ class RackOrder:
         # With growth a bay only chooses its row, so what belongs together should choose the same one.
         weights = np.array([0.01 if self._grows else 1, 1])
         for _ in range(_AIMING_ROUNDS):
-            xy_m = self.xy_m
-            free = np.ones(len(self.racks), bool)
-            steps = {}
-            for bay in bays:
-                in_hall = self.hall == bay.opened_for.hall
-                target_m = (xy_m[in_hall].min(axis=0) + xy_m[in_hall].max(axis=0)) / 2
-                if not together:
-                    target_m = np.array([middle_m(bay.served)[0], median_low(rack.rack.y_m for rack in bay.served)])
-                runs = self.runs(free & in_hall, len(bay.racks))
-                if not len(runs):
-                    # The rows are too short or too full, so the bay goes round a corner.
-                    runs = np.flatnonzero(free & in_hall)[None, : len(bay.racks)]
-                distance_m = np.round(np.abs(xy_m[runs].mean(axis=1) - target_m) @ weights, 3)
-                steps[bay] = runs[np.argmin(distance_m)]
-                free[steps[bay]] = False
-            self.move(steps)
+            self.move(self._nearest_steps(bays, weights, together=together))
+
+    def _nearest_steps(self, bays: list[Bay], weights: Floats, *, together: bool) -> dict[Bay, Ints]:
+        """Let each bay in turn take the free run of steps that is nearest to its target."""
+        xy_m = self.xy_m
+        free = np.ones(len(self.racks), bool)
+        steps = {}
+        for (hall, width), alike in groupby(bays, key=lambda bay: (bay.opened_for.hall, len(bay.racks))):
+            in_hall = self.hall == hall
+            hall_middle_m = (xy_m[in_hall].min(axis=0) + xy_m[in_hall].max(axis=0)) / 2
+            runs = self.runs(free & in_hall, width)
+            run_middle_m = xy_m[runs].mean(axis=1)
+            for served, same_target in groupby(alike, key=lambda bay: bay.served):
+                target_m = hall_middle_m if together else _amid_m(served)
+                distance_m = np.round(np.abs(run_middle_m - target_m) @ weights, 3)
+                for bay in same_target:
+                    free_runs = np.flatnonzero(free[runs.T].all(axis=0))
+                    if len(free_runs):
+                        steps[bay] = runs[free_runs[np.argmin(distance_m[free_runs])]]
+                    else:
+                        # The rows are too short or too full, so the bay goes round a corner.
+                        steps[bay] = np.flatnonzero(free & in_hall)[:width]
+                    free[steps[bay]] = False
+        return steps
 
     def thread_leaves(self) -> None:
         """Put each bay of leaves after the middle one of its host racks, on the steps that the other bays leave.
@@ -147,6 +156,11 @@ class RackOrder:
         for bay in self.bays:
             by_set.setdefault(bay if bay.opened_for.tier == LEAF else bay.opened_for, []).append(bay)
         return list(by_set.values())
+
+
+def _amid_m(racks: Sequence[OpenRack]) -> Floats:
+    """Give the x and y of the middle of these racks, in one of their rows."""
+    return np.array([middle_m(racks)[0], median_low([rack.rack.y_m for rack in racks])])
 
 
 def _order_of_building(host_racks: Sequence[OpenRack], bays: Sequence[Bay], limits: RackLimits) -> dict[OpenRack, int]:

@@ -71,4 +71,9 @@ class NewRows:
 def _put(spec: Spec, rack: OpenRack, name: str, row: int, column: int, x_m: float) -> None:
     site = spec.intent.site
     y_m = row * site.row_pitch_m + rack.rack.hall * site.hall_distance_m
-    rack.rack = replace(rack.rack, name=name, row=row, column=column, x_m=round(x_m, 2), y_m=round(y_m, 2))
+    old = rack.rack
+    x_m = round(x_m, 2)
+    y_m = round(y_m, 2)
+    # Moving a few bays leaves most racks where they are, and copying one is slow.
+    if (old.name, old.row, old.column, old.x_m, old.y_m) != (name, row, column, x_m, y_m):
+        rack.rack = replace(old, name=name, row=row, column=column, x_m=x_m, y_m=y_m)
