@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice, repeat
 
 import numpy as np
 
@@ -15,13 +16,13 @@ from fabricdesign.configs.views import ManagementView, OverlayPeer, PortView, Si
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Bools, Design, Fabric, Ints, Network, TenantVrf, ip_text
 from fabricdesign.model.outside_links import OutsideLink
-from fabricdesign.model.texts import address_texts
+from fabricdesign.model.texts import address_texts, pick
 
 _POINT_TO_POINT_PREFIX = 31
 _NO_TENANT = -1
 _HASH_SEEDS = {"leaf": 11, "spine": 23, "core": 37}
 # Enough to spread the cost of each numpy call, without holding a whole fabric's texts.
-_PORTS_AT_ONCE = 4096
+_PORTS_AT_ONCE = 8192
 
 
 def site_view(design: Design) -> SiteView:
@@ -66,7 +67,7 @@ def switch_views(design: Design, network: Network, only: Collection[str] | None 
 
     builder = _SwitchViewBuilder(design, network, management_views(design, only))
     all_ends = _ends_in_faceplate_order(fabric, wanted)
-    all_ports = _port_views(network, all_ends)
+    all_ports = chain.from_iterable(_port_view_batches(network, all_ends))
     port_counts = np.bincount(fabric.end_device[all_ends], minlength=len(wanted)).tolist()
     start = 0
     for switch in np.flatnonzero(wanted).tolist():
@@ -126,8 +127,8 @@ def _far_ends(fabric: Fabric, ends: Ints) -> Ints:
     return (ends + link_count) % (2 * link_count)
 
 
-def _port_views(network: Network, all_ends: Ints) -> Iterator[PortView]:
-    """Yield a view of each of these link ends, in their order. They are made column by column, in batches."""
+def _port_view_batches(network: Network, all_ends: Ints) -> Iterator[Iterator[PortView]]:
+    """Yield the views of these link ends, in their order and in batches. They are made column by column."""
     fabric = network.fabric
     routing = network.routing
     assert routing
@@ -180,7 +181,8 @@ def _port_views(network: Network, all_ends: Ints) -> Iterator[PortView]:
             "headroom_bytes": headroom_bytes[link, side],
         }
         rows = zip(*(columns[field].tolist() for field in PortView._fields), strict=True)
-        yield from map(PortView._make, rows)
+        # This is `PortView._make`, without a call into Python for each port.
+        yield map(tuple.__new__, repeat(PortView), rows)
 
 
 class _SwitchViewBuilder:
@@ -204,7 +206,6 @@ class _SwitchViewBuilder:
         # Only a dual-homed host has a loopback address; for every other device this is 0.
         self._host_loopback = np.where(self._fabric.tier == SERVER, self._routers.loopback, 0)
         self._is_border = np.array([device.kind == "border" for device in self._fabric.devices])
-        self._known_overlay_peers: dict[int, OverlayPeer] = {}
 
     def view(self, switch: int, ends: Ints, ports: list[PortView]) -> SwitchView:
         """Make the view of the device with this index. `ends` and `ports` list its links in the same order."""
@@ -230,7 +231,7 @@ class _SwitchViewBuilder:
             hash_seed=_HASH_SEEDS[device.role],
             tenants=self._tenants(neighbors),
             summaries=self._routing.summaries.get(device.name, ()),
-            overlay_mtu=max((port.mtu for port in ports if port.vrf), default=0),
+            overlay_mtu=max([port.mtu for port in ports if port.vrf], default=0),
             qos=lossless.policies[device.name] if lossless else None,
             overlay=bool(self._routing.tenants),
             overlay_peers=self._overlay_peers(neighbors),
@@ -258,16 +259,15 @@ class _SwitchViewBuilder:
         if not self._routing.loopback_overlay:
             return []
         switches = neighbors[self._routers.asn[neighbors] != 0].tolist()
-        return [self._overlay_peer(switch) for switch in dict.fromkeys(switches)]
+        return list(map(self._overlay_peer_by_switch.__getitem__, dict.fromkeys(switches)))
 
-    def _overlay_peer(self, switch: int) -> OverlayPeer:
-        if switch not in self._known_overlay_peers:
-            self._known_overlay_peers[switch] = OverlayPeer(
-                hostname=self._fabric.names[switch],
-                loopback=ip_text(int(self._routers.loopback[switch])),
-                asn=int(self._routers.asn[switch]),
-            )
-        return self._known_overlay_peers[switch]
+    @cached_property
+    def _overlay_peer_by_switch(self) -> dict[int, OverlayPeer]:
+        switches = np.flatnonzero(self._routers.asn)
+        hostnames = pick(self._fabric.names, switches).tolist()
+        loopbacks = address_texts(self._routers.loopback[switches]).tolist()
+        peers = map(OverlayPeer, hostnames, loopbacks, self._routers.asn[switches].tolist())
+        return dict(zip(switches.tolist(), peers, strict=True))
 
     def _gateway(self, ends: Ints) -> str:
         """Find a switch's address in a subnet that it shares with its hosts. It is empty if there is no such subnet."""

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fabricdesign.model.columns import Ints, distinct_rows
-from fabricdesign.model.routing import ip_text
 
 Texts = NDArray[np.object_]
 
@@ -45,7 +44,7 @@ def address_texts(addresses: Ints, suffix: str = "") -> Texts:
     # Each distinct /24 is spelled once, as "10.0.1.", and so is each last octet.
     blocks = addresses >> 8
     samples, block_of_address = distinct_rows(blocks)
-    block_texts = [ip_text(block << 8).removesuffix("0") for block in blocks[samples].tolist()]
+    block_texts = [f"{block >> 16}.{block >> 8 & 255}.{block & 255}." for block in blocks[samples].tolist()]
     octet_texts = [f"{octet}{suffix}" for octet in range(256)]
     texts: Texts = pick(block_texts, block_of_address) + pick(octet_texts, addresses & 255)
     texts[addresses == 0] = ""
