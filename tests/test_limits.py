@@ -14,6 +14,7 @@ from fabricdesign import IntentError
 from fabricdesign.compiler import size_networks, topology
 from fabricdesign.compiler.limits import MAX_LINKS
 from fabricdesign.compiler.topology.sizing import MAX_SWITCH_PORTS
+from fabricdesign.configs import template_budget
 from fabricdesign.errors import MAX_PROBLEMS, InputError
 from fabricdesign.files import document_limits, read_text, sheets
 from fabricdesign.files.table_limits import ANY_TABLE
@@ -38,7 +39,7 @@ def refusal(path, command="size"):
 
 
 def test_the_page_states_the_constants():
-    stated = [int(number.replace(",", "")) for number in re.findall(r"\| ([\d,]+) \|\n", PAGE.split("##")[0])]
+    stated = [int(number.replace(",", "")) for number in re.findall(r"^- .*: ([\d,]+)$", PAGE, re.MULTILINE)]
     assert stated == [
         *(MAX_GPUS, MAX_LINKS, MAX_SWITCH_PORTS, MAX_NAMES),
         *(
@@ -51,6 +52,9 @@ def test_the_page_states_the_constants():
         *(MAX_LIST_BYTES, LIST_LIMITS.unpacked_bytes, LIST_LIMITS.cells),
         *(sheets.MAX_FILE_BYTES, files.MAX_FILE_BYTES, ANY_TABLE.unpacked_bytes, ANY_TABLE.cells),
         *(MOST_FLOWS, MAX_PROBLEMS),
+        *(template_budget.MAX_STEPS, template_budget.MAX_PRINTED_CHARACTERS),
+        *(template_budget.MAX_VALUE_SIZE, template_budget.MAX_INTEGER_BITS),
+        *(template_budget.SHARED_TOTAL, template_budget.STEPS_PER_PORT, template_budget.CHARACTERS_PER_PORT),
     ]
 
 

@@ -38,7 +38,8 @@ def user_templates_of(design: Design) -> UserTemplates | None:
         return None
     from fabricdesign.configs.user_templates import UserTemplates
 
-    return UserTemplates(design.spec.templates)
+    switches = sum(len(network.fabric.switches) for network in design.networks.values())
+    return UserTemplates(design.spec.templates, switches)
 
 
 def configured_views(design: Design, only: Collection[str] | None = None) -> Iterator[SwitchView]:

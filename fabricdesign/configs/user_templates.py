@@ -11,9 +11,11 @@ from pathlib import PurePosixPath
 from jinja2 import TemplateNotFound, TemplateSyntaxError, UndefinedError, meta
 from jinja2.exceptions import SecurityError
 
+from fabricdesign.configs.environment import config_environment
 from fabricdesign.configs.extra_lines import merge_extra_lines, parse_config
 from fabricdesign.configs.platform import config_support
 from fabricdesign.configs.sandbox import USER_FILE_PREFIX, TemplateSandbox
+from fabricdesign.configs.template_budget import TemplateLimitError
 from fabricdesign.configs.views import PortView, SwitchView
 from fabricdesign.errors import InputError, IntentError, Problem, suggest
 from fabricdesign.intent.templates import UserTemplate
@@ -60,8 +62,11 @@ def _folder(template_name: str) -> str:
 class UserTemplates:
     """The user's templates, checked once and then rendered in a sandbox together with ours."""
 
-    def __init__(self, templates: Mapping[str, UserTemplate]) -> None:
+    def __init__(self, templates: Mapping[str, UserTemplate], switches: int) -> None:
+        """`switches` is how many the whole design has, since they share a total of steps and of output."""
         self._templates = templates
+        self._switches = switches
+        self._replaces_ours = not templates.keys().isdisjoint(replaceable_names())
         self._sandbox = TemplateSandbox(templates)
         problems = list(self._problems())
         if problems:
@@ -100,7 +105,7 @@ class UserTemplates:
                 has_syntax_error = True
                 message = f"not a valid template: {error.message}"
                 yield template.problem(error.lineno, message, "correct its Jinja syntax")
-            except RecursionError:
+            except (RecursionError, SyntaxError):  # Python takes only 20 loops inside each other.
                 yield template.problem(None, "is nested too deeply", "simplify it")
 
         # None stands for an include whose name is computed. It, or a broken template, might include any other.
@@ -126,6 +131,13 @@ class UserTemplates:
 
     def render_template(self, name: str, variables: Mapping[str, object], hostname: str) -> str:
         """Render one template, the user's if there is one of that name."""
+        if name not in self._templates and not self._replaces_ours:  # Ours alone are faster outside the sandbox.
+            return config_environment().get_template(name).render(variables)
+        switch = variables.get("switch")
+        if isinstance(switch, SwitchView):
+            self._sandbox.budget.start_file(self._switches, len(switch.ports))
+        else:
+            self._sandbox.budget.start_file(switches=1, ports=0)
         try:
             return self._sandbox.get_template(name).render(variables)
         except Exception as error:
@@ -187,6 +199,8 @@ def _explain(error: Exception) -> tuple[str, str]:
     """Word an error from a template as a message and a fix."""
     if isinstance(error, UndefinedError):
         return _explain_undefined(error)
+    if isinstance(error, TemplateLimitError):
+        return str(error), error.fix
     if isinstance(error, SecurityError):
         return f"the sandbox refuses this: {error}", "use only loops, filters and the switch's fields"
     if isinstance(error, TemplateNotFound):

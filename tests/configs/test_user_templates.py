@@ -109,7 +109,7 @@ def test_templates_may_lie_in_nested_folders(tmp_path):
 
 @pytest.mark.parametrize("nos", SYSTEMS)
 def test_our_templates_print_the_same_in_the_sandbox(nos):
-    assert leaf(nos, {"frr/extra.j2": "{# nothing #}"}) == leaf(nos)
+    assert leaf(nos, {"frr/underlay.j2": "{% include 'shipped/frr/underlay.j2' %}"}) == leaf(nos)
 
 
 def test_a_template_replaces_one_feature_and_may_include_ours(tmp_path):
