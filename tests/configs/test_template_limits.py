@@ -65,9 +65,6 @@ def fewer_steps(monkeypatch):
         "{% macro m(n) %}{% if n %}{{ m(n - 1) }}{{ m(n - 1) }}{% endif %}{% endmacro %}{{ m(60) }}",
         "{% for n in [60] recursive %}{% if n %}{{ loop([n - 1, n - 1]) }}{% endif %}{% endfor %}",
         "{% macro m() %}" + loop("{{ caller() }}") + "{% endmacro %}" + loop("{% call m() %}{% endcall %}"),
-        "{% set depth = (depth | default(0)) + 1 %}{% if depth < 60 %}"
-        + "{% include 'frr/extra.j2' %}" * 2
-        + "{% endif %}",
         loop("{% set x = range(100000) | sum %}"),
         loop("{% set x = big.upper() %}"),
         loop("{% set x = big[1:] %}"),
@@ -153,6 +150,13 @@ def test_huge_output_or_a_huge_value_is_refused_before_it_fills_the_memory(text,
         tracemalloc.stop()
     assert raised.value.problems[0].position.line == 2
     assert peak_bytes < 100_000_000
+
+
+@pytest.mark.usefixtures("fewer_steps")
+def test_a_template_that_includes_itself_twice_is_refused():
+    twice = "{% include 'frr/extra.j2' %}" * 2
+    with pytest.raises(IntentError, match=LONG):
+        render("{% set depth = (depth | default(0)) + 1 %}{% if depth < 60 %}" + twice + "{% endif %}")
 
 
 def test_what_an_included_template_of_ours_prints_counts_too(monkeypatch):
