@@ -21,7 +21,7 @@ import numpy as np
 from fabricdesign.analysis.parallel_links import ParallelLinks, parallel_links
 from fabricdesign.analysis.tree_bisection import TreePod, worst_bisection
 from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Fabric, Ints, take
-from fabricdesign.model.columns import components, distinct_indexes, distinct_rows, greatest, rows_by, totals
+from fabricdesign.model.columns import components, distinct_indexes, distinct_rows, greatest, marked, rows_by, totals
 
 if TYPE_CHECKING:
     from fabricdesign.analysis.even_subfabric import EvenUplinks
@@ -143,7 +143,8 @@ class _Plane:
         self.number = number
         self.endpoints = endpoints
         self.device_count = len(fabric.devices)
-        self.server_rows = np.flatnonzero((fabric.link_tier == SERVER) & np.isin(fabric.links.endpoint, endpoints))
+        server_rows = np.flatnonzero(fabric.link_tier == SERVER)
+        self.server_rows = server_rows[fabric.endpoints.plane[fabric.links.endpoint[server_rows]] == number]
         self.uplinks = _with_peer_as_spine(fabric, self._links_above(LEAF))
         self.core_links = self._links_above(SPINE)
         self.attached_gpus = np.bincount(fabric.links.b[self.server_rows], minlength=self.device_count)
@@ -223,7 +224,7 @@ class _Plane:
 
     def _cut_around(self, leaves: Ints) -> _MinimumCut:
         """Find the minimum cut of the bisection whose smaller half has the GPUs of these leaves."""
-        return self.minimum_cut(self.smaller_half(np.isin(np.arange(self.device_count), leaves)))
+        return self.minimum_cut(self.smaller_half(marked(leaves, self.device_count)))
 
     def worst_tree_cut(self) -> _TreeCut:
         """Find the worst bisection of the tree that has this plane's real capacities."""
@@ -267,7 +268,8 @@ class _Plane:
             return tree_cut.gbps
         # One miscabled link makes one pair stand out; ignoring the surplus is cheaper than padding all others to it.
         clipped = self._padded(_clipped_to_median(self.uplinks), _clipped_to_median(self.core_links))
-        return max(0, self._without_padding_gbps(padded), self._without_padding_gbps(clipped))
+        trees = [padded] if _is_same_tree(padded, clipped) else [padded, clipped]
+        return max(0, *map(self._without_padding_gbps, trees))
 
     def _without_padding_gbps(self, tree: _PaddedTree) -> int:
         return self._solve_tree(tree.leaf_uplink_gbps, tree.pod_uplink_gbps).gbps - tree.padding_gbps
@@ -296,7 +298,7 @@ class _Plane:
         """Find the links that limit the flow from these endpoints to the plane's others."""
         fabric = self.fabric
         links = fabric.links
-        sends = np.isin(links.endpoint[self.server_rows], smaller_half)
+        sends = marked(smaller_half, len(fabric.endpoints.plane))[links.endpoint[self.server_rows]]
         gbps, on_source_side = self._max_flow(sends)
         switch_rows = np.flatnonzero((fabric.link_tier != SERVER) & (fabric.plane[links.b] == self.number))
         cut_server_rows = self.server_rows[sends != on_source_side[links.b[self.server_rows]]]
@@ -340,6 +342,10 @@ def _with_peer_as_spine(fabric: Fabric, uplinks: ParallelLinks) -> ParallelLinks
     if len(uplinks.upper) != 1 or fabric.tier[uplinks.upper[0]] != LEAF:
         return uplinks
     return replace(take(uplinks, np.array([0, 0])), lower=np.concatenate([uplinks.lower, uplinks.upper]))
+
+
+def _is_same_tree(one: _PaddedTree, other: _PaddedTree) -> bool:
+    return all(map(np.array_equal, one, other))
 
 
 def _clipped_to_median(pairs: ParallelLinks) -> ParallelLinks:

@@ -31,11 +31,17 @@ class _CostTable(NamedTuple):
         # The old entries lie `stride` apart in the new, finer table. Each option shifts them all and adds its cost.
         stride = max(1, self.step // max(1, step))
         width = (len(self.cut_gbps) - 1) * stride + 1
-        shifts = (options.gpus // max(1, step)).tolist()
-        cut_gbps = np.full((width + max(shifts), *options.cut_gbps.shape[1:]), np.inf)
-        for shift, option_gbps in zip(shifts, options.cut_gbps, strict=True):
-            window = cut_gbps[shift : shift + width : stride]
-            np.minimum(window, self.cut_gbps + option_gbps, out=window)
+        shifts = options.gpus // max(1, step)
+        cut_gbps = np.full((width + int(shifts.max()), *options.cut_gbps.shape[1:]), np.inf)
+        # Either loop pairs every entry with every option, so the shorter is taken.
+        if len(self.cut_gbps) < len(shifts) and len(set(shifts.tolist())) == len(shifts):
+            for entry, entry_gbps in enumerate(self.cut_gbps):
+                targets = entry * stride + shifts
+                cut_gbps[targets] = np.minimum(cut_gbps[targets], entry_gbps + options.cut_gbps)
+        else:
+            for shift, option_gbps in zip(shifts.tolist(), options.cut_gbps, strict=True):
+                window = cut_gbps[shift : shift + width : stride]
+                np.minimum(window, self.cut_gbps + option_gbps, out=window)
         return _CostTable(step, cut_gbps)
 
     def options(self) -> CutOptions:

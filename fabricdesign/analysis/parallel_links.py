@@ -68,7 +68,7 @@ def equivalent_leaves(leaves: Ints, uplinks: ParallelLinks, label: Ints | None =
     ends = np.searchsorted(uplinks.lower, leaves, side="right")
     uplink_rows = np.column_stack([uplinks.upper, uplinks.links, uplinks.gbps])
     classes: dict[tuple[bytes, int], list[int]] = {}
-    for leaf, start, end in zip(leaves.tolist(), starts, ends, strict=True):
+    for leaf, start, end in zip(leaves.tolist(), starts.tolist(), ends.tolist(), strict=True):
         leaf_label = 0 if label is None else int(label[leaf])
         signature = (uplink_rows[start:end].tobytes(), leaf_label)
         classes.setdefault(signature, []).append(leaf)

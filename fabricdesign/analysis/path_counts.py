@@ -15,7 +15,7 @@ import numpy as np
 from fabricdesign.analysis.parallel_links import equivalent_leaves, leaves_with_servers, parallel_links
 from fabricdesign.analysis.routes import Routes
 from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Floats, Ints, take
-from fabricdesign.model.columns import distinct_indexes, distinct_rows, greatest, rows_by
+from fabricdesign.model.columns import distinct_indexes, distinct_rows, greatest, marked, rows_by
 from fabricdesign.model.routing import Routers
 
 _HOPS_OVER_LEAF = 2
@@ -122,7 +122,7 @@ def _paths_between_classes(fabric: Fabric, leaves: Ints) -> _ClassPaths:
         shape = (len(leaves), len(leaves))
         return _ClassPaths(paths=np.full(shape, float(peer_links)), hops=np.full(shape, _HOPS_OVER_PEER_LINK))
     uplinks = parallel_links(fabric, LEAF)
-    rows = np.isin(uplinks.lower, leaves)
+    rows = marked(leaves, len(fabric.devices))[uplinks.lower]
     spines, spine_number = np.unique(uplinks.upper[rows], return_inverse=True)
     leaf_to_spine = np.zeros((len(leaves), len(spines)))
     leaf_to_spine[np.searchsorted(leaves, uplinks.lower[rows]), spine_number] = uplinks.links[rows]
@@ -138,12 +138,14 @@ def _paths_between_classes(fabric: Fabric, leaves: Ints) -> _ClassPaths:
 def _paths_over_cores(fabric: Fabric, spines: Ints, leaf_to_spine: Floats) -> Floats:
     """Count the paths through a core between each pair of leaves, given their links to each of these spines."""
     core_links = parallel_links(fabric, SPINE)
+    leaf_count = len(leaf_to_spine)
+    if not len(core_links.lower):
+        return np.zeros((leaf_count, leaf_count))
     core_links = take(core_links, np.isin(core_links.lower, spines))
     cores = distinct_indexes(core_links.upper)
     pod_of_link = fabric.pod[core_links.lower]
     column_by_core = np.zeros(len(fabric.devices), np.int64)
     column_by_core[cores] = np.arange(len(cores))
-    leaf_count = len(leaf_to_spine)
     leaf_to_core = np.zeros((leaf_count, len(cores)))
     refused = np.zeros((leaf_count, leaf_count))
     # This goes pod by pod, since the whole spine-to-core matrix is too large to hold, and nearly empty.

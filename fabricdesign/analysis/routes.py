@@ -28,6 +28,7 @@ from fabricdesign.model.columns import ColumnTable, distinct_rows, ranges, repea
 from fabricdesign.model.routing import Routers
 
 NO_ROUTE = -1
+_MOST_TABLES_KEPT = 4
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -111,6 +112,7 @@ class Routes:
         classes = equivalent_leaves(leaves_with_servers(fabric), parallel_links(fabric, LEAF), self._shared_asn)
         self.leaf_classes = [np.array(members) for members in classes]
         self._flooded: dict[int, _Flooded] = {}
+        self._tables: dict[int, NextHops] = {}
 
     @classmethod
     def of(cls, network: Network) -> Routes:
@@ -153,7 +155,12 @@ class Routes:
 
     def table(self, leaf_class: int) -> NextHops:
         """Return the next hops toward a class of leaves."""
-        return self._installed(self.leaf_classes[leaf_class])
+        # A simulation asks for each table at every step. Those of many classes would be too large to keep.
+        if len(self.leaf_classes) > _MOST_TABLES_KEPT:
+            return self._installed(self.leaf_classes[leaf_class])
+        if leaf_class not in self._tables:
+            self._tables[leaf_class] = self._installed(self.leaf_classes[leaf_class])
+        return self._tables[leaf_class]
 
     def table_toward(self, switch: int) -> NextHops:
         """Return the next hops toward one switch of any tier."""
@@ -175,8 +182,15 @@ class Routes:
         """Find the hops between these neighbors that a route may use, within the sender's `max_paths`."""
         pair = self.pair_number(sender, receiver)
         start = np.searchsorted(self._pair_at, pair)
-        end = np.searchsorted(self._pair_at, pair, side="right")
-        return ParallelHops(start, np.minimum(end - start, self.max_paths[sender]))
+        pair_at, width_at = self._installed_widths
+        return ParallelHops(start, np.where(pair_at[start] == pair, width_at[start], 0))
+
+    @cached_property
+    def _installed_widths(self) -> tuple[Ints, Ints]:
+        """For each position and one past the last: its pair of devices, and how many hops a route may use there."""
+        pair = distinct_rows(self._pair_at)[1]
+        width = np.minimum(np.bincount(pair)[pair], self.max_paths[self._sender_at])
+        return np.append(self._pair_at, -1), np.append(width, 0)
 
     def last_hops(self, table: NextHops) -> Ints:
         """List the hops into each of the table's destinations, by destination and then by sender."""

@@ -30,11 +30,16 @@ class _PodCuts:
 
     def __init__(self, pod: TreePod) -> None:
         # A leaf stands with its spines for free, or pays its uplink to stand opposite them.
-        leaves = [
-            CutOptions(np.array([0, gpus]), np.array([0.0, uplink_gbps]))
-            for gpus, uplink_gbps in zip(pod.leaf_gpus, pod.leaf_uplink_gbps, strict=True)
-        ]
-        self.knapsack = Knapsack(leaves)
+        # Of equally large leaves, those with the thinnest uplinks go first, so they make one subtree.
+        self._leaves_by_gpus: dict[int, list[int]] = {}
+        for leaf in sorted(range(len(pod.leaf_gpus)), key=pod.leaf_uplink_gbps.__getitem__):
+            self._leaves_by_gpus.setdefault(pod.leaf_gpus[leaf], []).append(leaf)
+        subtrees = []
+        for gpus, leaves in self._leaves_by_gpus.items():
+            cut_gbps = np.cumsum([0.0, *(pod.leaf_uplink_gbps[leaf] for leaf in leaves)])
+            subtrees.append(CutOptions(gpus * np.arange(len(cut_gbps)), cut_gbps))
+        self.knapsack = Knapsack(subtrees)
+        self.leaf_count = len(pod.leaf_gpus)
         self.gpus = sum(pod.leaf_gpus)
         opposite_spines = self.knapsack.options()
         # Both arrays are indexed by the number of GPUs that stand opposite the root.
@@ -50,9 +55,13 @@ class _PodCuts:
 
     def leaves_opposite_root(self, gpus: int) -> list[bool]:
         """Tell for each leaf whether it stands opposite the root in the cheapest cut that puts so many GPUs there."""
-        if self.spines_with_root_gbps[gpus] <= self.spines_opposite_gbps[gpus]:
-            return [picked > 0 for picked in self.knapsack.picks(gpus)]
-        return [picked == 0 for picked in self.knapsack.picks(self.gpus - gpus)]
+        spines_are_opposite = bool(self.spines_with_root_gbps[gpus] > self.spines_opposite_gbps[gpus])
+        picks = self.knapsack.picks(self.gpus - gpus if spines_are_opposite else gpus)
+        is_opposite = [spines_are_opposite] * self.leaf_count
+        for (leaf_gpus, leaves), picked_gpus in zip(self._leaves_by_gpus.items(), picks, strict=True):
+            for leaf in leaves[: picked_gpus // leaf_gpus]:
+                is_opposite[leaf] = not spines_are_opposite
+        return is_opposite
 
 
 def worst_bisection(pods: Sequence[TreePod], gpus: int, server_link_gbps: int) -> tuple[int, list[bool]]:

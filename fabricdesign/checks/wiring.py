@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from fabricdesign.analysis.parallel_links import parallel_links
-from fabricdesign.catalog import Switch, fit
+from fabricdesign.catalog import PortMode, Switch, fit
 from fabricdesign.checks.rule import FabricContext, RuleContext, Violation, fabric_rule, rule
 from fabricdesign.checks.striping_causes import dead_ports_above, uneven_striping_remedy, weighted_ecmp_offer
 from fabricdesign.enums import Striping
@@ -124,9 +124,9 @@ def port_exists(context: RuleContext) -> Iterator[Violation]:
     yield from _impossible_breakouts(context, cage_ends)
 
 
-def _has_port(model: Switch, port: Port) -> bool:
+def _has_port(model: Switch, modes: Sequence[PortMode], port: Port) -> bool:
     has_cage = 0 <= port.cage - port.mode.first_cage < model.cages_for(port.mode)
-    has_mode = not fit.mode_mismatch(model.id, port.mode, (*model.port_modes(), *model.uplink_modes()))
+    has_mode = not fit.mode_mismatch(model.id, port.mode, modes)
     return has_cage and has_mode and port.slot < port.mode.ports
 
 
@@ -134,10 +134,14 @@ def _missing_ports(context: RuleContext) -> Iterator[Violation]:
     fabric = context.fabric
     first_ends, model_port = distinct_rows(fabric.model_number[fabric.end_device], fabric.end_port)
     is_missing = np.zeros(len(first_ends), bool)
+    modes_by_model: dict[int, list[PortMode]] = {}
     for index, end in enumerate(first_ends):
         model = fabric.devices[fabric.end_device[end]].model
         if isinstance(model, Switch):
-            is_missing[index] = not _has_port(model, fabric.ports[fabric.end_port[end]])
+            number = int(fabric.model_number[fabric.end_device[end]])
+            if number not in modes_by_model:
+                modes_by_model[number] = [*model.port_modes(), *model.uplink_modes()]
+            is_missing[index] = not _has_port(model, modes_by_model[number], fabric.ports[fabric.end_port[end]])
     if is_missing.any():
         message = "uses a port that its switch does not have"
         yield Violation(context.link_ends(is_missing[model_port]), message, "move it to one that exists")

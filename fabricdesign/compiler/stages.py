@@ -14,6 +14,8 @@ from fabricdesign.compiler import topology
 from fabricdesign.compiler.addressing import plan_networks
 from fabricdesign.compiler.bill import bill_of_materials, plan_trunks
 from fabricdesign.compiler.cabling import choose_media
+from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
+from fabricdesign.compiler.cabling.candidates import CandidateFinder
 from fabricdesign.compiler.change_counts import change_from, large_rewiring_trade
 from fabricdesign.compiler.floor import add_management_switches, unknown_pins
 from fabricdesign.compiler.limits import refuse_too_many_links
@@ -71,7 +73,7 @@ def _cable(
     spec: Spec, racked: _RackedNetworks, baseline: Design | None
 ) -> tuple[Mapping[NetworkName, Cables], MediaChoice]:
     """Choose the media of every link, and the panels that they pass through."""
-    cables, media = choose_media(spec, racked.floor, racked.networks, baseline)
+    cables, media = choose_media(spec, racked.floor, racked.networks, baseline, racked.finder)
     if not any(each.may_have_panels().any() for each in cables.values()):
         return cables, media
     from fabricdesign.compiler.panels import assign_panels  # Most runs have no use for it.
@@ -148,6 +150,7 @@ class _RackedNetworks:
     floor: Floor
     placement_saving: float
     """What moving switches saved, in the unit of the cabling objective."""
+    finder: CandidateFinder
 
 
 def _wire_and_rack(spec: Spec, baseline: Design | None) -> _RackedNetworks:
@@ -160,7 +163,8 @@ def _wire_and_rack(spec: Spec, baseline: Design | None) -> _RackedNetworks:
     networks = wire_data_networks(spec, sizings, baseline)
     _refuse(topology.device_name_clashes(networks))
     _refuse(topology.server_port_name_clashes(spec, networks))
-    placement = place_devices(spec, networks, baseline)
+    finder = CandidateFinder(AllowedParts.of(spec))
+    placement = place_devices(spec, networks, finder, baseline)
     floor = placement.floor
     if spec.management:
         management = wire_management(spec, networks, floor, baseline)
@@ -169,7 +173,7 @@ def _wire_and_rack(spec: Spec, baseline: Design | None) -> _RackedNetworks:
         floor = add_management_switches(spec, floor, networks)
     _refuse(unknown_exceptions(spec, [network.fabric for network in networks], retired_servers(spec)))
     _refuse(unknown_pins(spec, [name for network in networks for name in network.fabric.names]))
-    return _RackedNetworks(networks=networks, floor=floor, placement_saving=placement.saving)
+    return _RackedNetworks(networks=networks, floor=floor, placement_saving=placement.saving, finder=finder)
 
 
 def _plan_all_routing(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ _COUNTERS_PER_ROW = 8
 """Up to this many possible values for each row, counting them beats sorting the rows."""
 _WIDEST_RAW_COLUMN = 2**24
 _LARGEST_CODE = 2**62
+_LARGEST_INTEGER = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,20 +51,44 @@ def distinct_rows(*columns: NDArray[Any]) -> tuple[Ints, Ints]:
     code = np.zeros(rows, np.int64)
     possible_codes = 1
     for column in columns:
-        if column.dtype.kind == "f" or int(column.max()) - int(column.min()) >= _WIDEST_RAW_COLUMN:
-            column = np.unique(column, return_inverse=True)[1]
-        lowest = int(column.min())
-        possible_digits = int(column.max()) - lowest + 1
+        digits, possible_digits = _as_digits(column)
+        if possible_digits == 1:
+            continue
         # Closing the gaps is cheap while it can be done by counting, and may keep it so.
         outgrows_counting = possible_codes <= _COUNTERS_PER_ROW * rows < possible_codes * possible_digits
         if outgrows_counting or possible_codes * possible_digits >= _LARGEST_CODE:
             code, possible_codes = _renumber_without_gaps(code, possible_codes)
-        code *= possible_digits
-        code += column
-        code -= lowest
+        if possible_codes > 1:
+            code *= possible_digits
+        code += digits
         possible_codes *= possible_digits
+    if possible_codes == 1:
+        return np.zeros(1, np.int64), code
     group, groups = _renumber_without_gaps(code, possible_codes)
     return least(group, np.arange(rows), groups), group
+
+
+def distinct_matrix_rows(matrix: NDArray[np.unsignedinteger]) -> tuple[Ints, Ints]:
+    """Do what `distinct_rows` does with the columns of a matrix, in one step however many there are."""
+    # With the most significant byte first, rows of bytes sort as their numbers do.
+    big_endian = np.ascontiguousarray(matrix, matrix.dtype.newbyteorder(">"))
+    rows = big_endian.view(f"V{matrix.itemsize * matrix.shape[1]}").ravel().tolist()
+    number_by_row = {row: number for number, row in enumerate(sorted(set(rows)))}
+    group = np.fromiter(map(number_by_row.__getitem__, rows), np.int64, len(rows))
+    return least(group, np.arange(len(rows)), len(number_by_row)), group
+
+
+def _as_digits(column: NDArray[Any]) -> tuple[NDArray[Any], int]:
+    """Turn a column's values into small whole numbers from 0, in the same order, and say how many there may be."""
+    if column.dtype.kind == "b":
+        return column, 2 if 0 < np.count_nonzero(column) < len(column) else 1
+    if column.dtype.kind != "f":
+        lowest = column.min()
+        possible_digits = int(column.max()) - int(lowest) + 1
+        if possible_digits <= _WIDEST_RAW_COLUMN:
+            return column.astype(np.int64, copy=False) - lowest if lowest else column, possible_digits
+    values, digits = np.unique(column, return_inverse=True)
+    return digits, len(values)
 
 
 def _renumber_without_gaps(code: Ints, possible_codes: int) -> tuple[Ints, int]:
@@ -70,9 +96,9 @@ def _renumber_without_gaps(code: Ints, possible_codes: int) -> tuple[Ints, int]:
     if possible_codes > _COUNTERS_PER_ROW * len(code):
         used_codes, numbers = np.unique(code, return_inverse=True)
         return numbers, len(used_codes)
-    is_used = np.zeros(possible_codes, bool)
-    is_used[code] = True
-    used_codes = np.flatnonzero(is_used)
+    used_codes = marked(code, possible_codes).nonzero()[0]
+    if len(used_codes) == possible_codes:
+        return code, possible_codes
     number_by_code = np.empty(possible_codes, np.int64)
     number_by_code[used_codes] = np.arange(len(used_codes))
     return number_by_code[code], len(used_codes)
@@ -91,9 +117,18 @@ def repeated(*columns: Ints) -> Bools:
 
 def rows_by(group: Ints, groups: int) -> list[Ints]:
     """List the rows of each group, keeping their order."""
+    if groups == 1:
+        return [np.arange(len(group))]
     order = np.argsort(group, kind="stable")
-    group_starts = np.searchsorted(group[order], np.arange(1, groups))
-    return np.split(order, group_starts)[:groups]
+    bounds = [0, *np.searchsorted(group[order], np.arange(1, groups)).tolist(), len(group)]
+    return [order[start:end] for start, end in pairwise(bounds)][:groups]
+
+
+def marked(rows: Ints, count: int) -> Bools:
+    """Mark these rows among so many."""
+    is_marked = np.zeros(count, bool)
+    is_marked[rows] = True
+    return is_marked
 
 
 def totals(group: Ints, values: NDArray[Any], groups: int) -> Ints:
@@ -110,7 +145,7 @@ def greatest(group: Ints, values: NDArray[Any], groups: int, initial: int = 0) -
 
 def least(group: Ints, values: Ints, groups: int) -> Ints:
     """Find the least value in each group. An empty group gets the largest integer."""
-    result = np.full(groups, np.iinfo(np.int64).max)
+    result = np.full(groups, _LARGEST_INTEGER)
     np.minimum.at(result, group, values)
     return result
 
@@ -119,13 +154,14 @@ def components(*groupings: Ints) -> Ints:
     """Number the sets of rows that are joined, directly or not, by sharing a group in any of the groupings."""
     # Every row takes the lowest label in any of its groups, until no label changes.
     label = np.arange(len(groupings[0]))
+    group_counts = [int(group.max(initial=0)) + 1 for group in groupings]
     while True:
         earlier_label = label
-        for group in groupings:
-            label = least(group, label, int(group.max(initial=0)) + 1)[group]
+        for group, groups in zip(groupings, group_counts, strict=True):
+            label = least(group, label, groups)[group]
         label = label[label]
         if np.array_equal(label, earlier_label):
-            return np.unique(label, return_inverse=True)[1]
+            return _renumber_without_gaps(label, len(label))[0]
 
 
 def ranges(start: Ints, count: Ints) -> Ints:

@@ -15,7 +15,7 @@ from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import SERVER, Floats, Ints
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.simulation.aggregated_links import OTHER_POD, SAME_LEAF, SAME_POD
-from fabricdesign.simulation.delivery import FlowSimulator, LoadBalancer, Trial
+from fabricdesign.simulation.delivery import FlowSimulator, HopLoads, LoadBalancer, Trial
 from fabricdesign.simulation.fair_rates import fair_rates
 from fabricdesign.simulation.forwarding import LeafDemand, fluid_loads
 
@@ -212,8 +212,7 @@ class AllToAll:
             median=median,
             slowest=slowest,
             slowest_pair_gbps=0,
-            offered=self._hop_gbps,
-            hop_flows=self._hop_flows,
+            count_hop_loads=lambda: HopLoads(offered=self._hop_gbps, flows=self._hop_flows),
         )
 
     def _drawn_hop_flows(self, random: np.random.Generator) -> Floats:

@@ -7,6 +7,7 @@ server need the same rail.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +17,6 @@ import numpy as np
 from fabricdesign.analysis import Routes
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Design, Floats, Ints
-from fabricdesign.model.columns import ColumnTable
 from fabricdesign.simulation.aggregated_links import AggregatedLinks
 from fabricdesign.simulation.fair_rates import UNUSED, fair_rates, loads
 from fabricdesign.simulation.forwarding import LeafDemand, fluid_loads, forward, leaf_distance
@@ -42,8 +42,17 @@ class LoadBalancer:
         return self.queue_pairs
 
 
+class HopLoads(NamedTuple):
+    """What a trial puts on each hop."""
+
+    offered: Floats
+    """The ideal rates of the hop's flows over its capacity."""
+    flows: Floats
+    """The number of flows that take it."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Trial(ColumnTable):
+class Trial:
     """The result of one trial.
 
     `mean`, `median` and `slowest` are efficiencies: a rate over the ideal rate, which only the GPUs' links would limit.
@@ -61,10 +70,20 @@ class Trial(ColumnTable):
     slowest: float
     slowest_pair_gbps: float
     """A pair divides its data evenly among its flows, so this is its slowest flow's rate times their number."""
-    offered: Floats
-    """For each hop, the ideal rates of its flows over its capacity."""
-    hop_flows: Floats
-    """For each hop, the number of flows that take it."""
+    count_hop_loads: Callable[[], HopLoads]
+    """Only an experiment's first trial is asked for these, so they are counted on demand."""
+
+    @cached_property
+    def _hop_loads(self) -> HopLoads:
+        return self.count_hop_loads()
+
+    @property
+    def offered(self) -> Floats:
+        return self._hop_loads.offered
+
+    @property
+    def hop_flows(self) -> Floats:
+        return self._hop_loads.flows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -142,19 +161,24 @@ class FlowSimulator:
         # This is what each flow's pair would get, if all its flows were as fast.
         pair_gbps = flow_gbps * flows_of_pair[pair_of_flow]
         efficiency = np.append(pair_gbps / ideal_gbps[pair_of_flow], np.zeros(stranded_flows))
-        ideal_flow_gbps = ideal_gbps[pair_of_flow] / flows_of_pair[pair_of_flow]
-        offered_gbps = loads(paths, ideal_flow_gbps, len(capacity_gbps))
+        efficiency.sort()
+
+        def count_hop_loads() -> HopLoads:
+            ideal_flow_gbps = ideal_gbps[pair_of_flow] / flows_of_pair[pair_of_flow]
+            offered_gbps = loads(paths, ideal_flow_gbps, len(capacity_gbps))
+            flows = loads(paths, None, len(capacity_gbps))
+            return HopLoads(offered=offered_gbps[link_of_hop] / capacity_gbps[link_of_hop], flows=flows[link_of_hop])
+
         return Trial(
             pairs=len(pairs),
             flows=len(pair_of_flow),
             stranded_pairs=stranded_pairs,
             gbps=float(flow_gbps.sum()),
             mean=float(flow_gbps.sum() / ideal_gbps.sum()),
-            median=float(np.median(efficiency)),
-            slowest=float(efficiency.min()),
+            median=float(efficiency[(len(efficiency) - 1) // 2] + efficiency[len(efficiency) // 2]) / 2,
+            slowest=float(efficiency[0]),
             slowest_pair_gbps=0.0 if stranded_pairs else float(pair_gbps.min()),
-            offered=offered_gbps[link_of_hop] / capacity_gbps[link_of_hop],
-            hop_flows=loads(paths, None, len(capacity_gbps))[link_of_hop],
+            count_hop_loads=count_hop_loads,
         )
 
     def even_offered(self, pairs: Pairs, load_balancer: LoadBalancer) -> Floats:

@@ -76,7 +76,8 @@ def _select_hops(
 ) -> Ints:
     """Pick each flow's next hop at its switch, by its selector."""
     hop = np.zeros(len(switch), np.int64)
-    in_table = table.distance[switch] > 1
+    is_far = table.distance[switch] > 1
+    in_table = np.flatnonzero(is_far)
     start = table.start[switch[in_table]]
     count = table.count[switch[in_table]]
     if weighted:
@@ -88,7 +89,7 @@ def _select_hops(
     else:
         hop[in_table] = table.hop[start + selectors[in_table] % count]
 
-    at_last_spine = ~in_table
+    at_last_spine = np.flatnonzero(~is_far)
     parallel = routes.parallel_hops(switch[at_last_spine], last_leaf[at_last_spine])
     hop[at_last_spine] = routes.hop_at[parallel.start + selectors[at_last_spine] % parallel.width]
     return hop

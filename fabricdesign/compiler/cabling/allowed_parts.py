@@ -5,7 +5,7 @@ The solver counts in whole numbers, so prices here are in cents and power is in 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -29,6 +29,8 @@ _SHORT_STEP_M = 5
 _LONG_STEP_M = 10
 _LONGEST_IN_SHORT_STEPS_M = 100
 
+ModePairs = tuple[tuple[PortMode, PortMode], ...]
+"""The modes of the lower and the upper cage of some links."""
 PartNumber = tuple[str, float, str]
 """What `max_part_numbers` counts: a part's id, its length, and the vendors that it is coded for."""
 
@@ -99,9 +101,11 @@ def sold_length_m(cable: Cable, route_m: Floats) -> Floats:
     """
     stock_lengths_m = sorted(cable.lengths_m)
     stock_m = np.array([*stock_lengths_m, np.inf])[np.searchsorted(stock_lengths_m, route_m)]
+    if not cable.made_to_m or route_m.max(initial=0) <= max(stock_lengths_m, default=0):
+        return stock_m
     step_m = np.where(route_m <= _LONGEST_IN_SHORT_STEPS_M, _SHORT_STEP_M, _LONG_STEP_M)
     made_m = np.ceil(route_m / step_m) * step_m
-    return np.where(np.isinf(stock_m) & (made_m <= (cable.made_to_m or 0)), made_m, stock_m)
+    return np.where(np.isinf(stock_m) & (made_m <= cable.made_to_m), made_m, stock_m)
 
 
 def _too_new(spec: Spec) -> frozenset[str]:
@@ -114,7 +118,7 @@ def _can_order(cable: Cable, sku: Sku) -> bool:
     return sku.length_m <= (cable.made_to_m or 0)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class AllowedParts:
     """The catalog's transceivers and cables, narrowed by the cabling policy and priced."""
 
@@ -130,6 +134,10 @@ class AllowedParts:
     """The most DACs and ACCs that may end in one rack, or None where the placement minds only cost."""
     too_new: frozenset[str] = frozenset()
     """The cables that are newer than the intent's version, and that it does not name."""
+    # Every floor that is tried asks the same questions. A copy with other fields starts with no answers.
+    _transceivers: dict[Hashable, list[Transceiver]] = field(default_factory=dict, init=False)
+    _direct_attach_cables: dict[Hashable, list[DirectAttachCable]] = field(default_factory=dict, init=False)
+    _patch_cables: dict[Hashable, list[PatchCable]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, spec: Spec) -> AllowedParts:
@@ -147,6 +155,15 @@ class AllowedParts:
         """Return the parts that would be allowed with these keys of the policy changed."""
         return replace(self, policy=self.policy.model_copy(update=changes))
 
+    def without_limits(self) -> AllowedParts:
+        """Return the parts that would be allowed with no limit on part numbers or power."""
+        return self.with_policy(max_part_numbers=None, max_kw=None) if has_limits(self.policy) else self
+
+    @cached_property
+    def may_lengthen(self) -> bool:
+        """Whether a longer cable than needed may be bought. Only in a price list can it be the cheaper one."""
+        return self.policy.max_part_numbers is not None or bool(self.prices.listed)
+
     @cached_property
     def direct_attach_cables(self) -> list[DirectAttachCable]:
         """The allowed cables that have their own plugs: DACs, AOCs, their active kin, and twisted pair."""
@@ -156,17 +173,45 @@ class AllowedParts:
     @cached_property
     def patch_cables(self) -> list[PatchCable]:
         """The allowed patch cables, with the site's own panel loss where the intent states one."""
-        site_loss = {}
-        if self.policy.panel_loss_db is not None:
-            site_loss["connection_db"] = self.policy.panel_loss_db
-        return [
-            cable.model_copy(update=site_loss)
+        cables = [
+            cable
             for cable in self.catalog.cords.values()
             if self._allows_part(cable) and self.allows_fiber(cable.fiber)
         ]
+        if self.policy.panel_loss_db is None:
+            return cables
+        return [cable.model_copy(update={"connection_db": self.policy.panel_loss_db}) for cable in cables]
 
     def transceivers(self, host_model: str, mode: PortMode, protocol: Protocol, nic: str = "") -> list[Transceiver]:
         """List the allowed transceivers that fit a cage of this model in this mode, some perhaps only by a pin."""
+        key = (host_model, mode, protocol, nic)
+        if key not in self._transceivers:
+            self._transceivers[key] = self._find_transceivers(*key)
+        return self._transceivers[key]
+
+    def direct_attach_cables_for(self, mode_pairs: ModePairs, protocol: Protocol) -> list[DirectAttachCable]:
+        """List the allowed DACs and AOCs that join one of these pairs of cages, either way round."""
+        key = (mode_pairs, protocol)
+        if key not in self._direct_attach_cables:
+            both_ways = [*mode_pairs, *((b, a) for a, b in mode_pairs if a != b)]
+            self._direct_attach_cables[key] = [
+                cable
+                for cable in self.direct_attach_cables
+                if any(not fit.direct_attach_mismatch(cable, head, leg, protocol) for head, leg in both_ways)
+            ]
+        return self._direct_attach_cables[key]
+
+    def patch_cables_for(self, mode_pairs: ModePairs, a: Transceiver, b: Transceiver) -> list[PatchCable]:
+        """List the allowed patch cables that suit these two transceivers in one of these pairs of cages."""
+        key = (mode_pairs, *((part.fiber, part.connector, part.connector_gbps) for part in (a, b)))
+        if key not in self._patch_cables:
+            ends = [(fit.LinkEnd(a_mode, a), fit.LinkEnd(b_mode, b)) for a_mode, b_mode in mode_pairs]
+            self._patch_cables[key] = [
+                cable for cable in self.patch_cables if any(not fit.patch_cable_mismatch(cable, *pair) for pair in ends)
+            ]
+        return self._patch_cables[key]
+
+    def _find_transceivers(self, host_model: str, mode: PortMode, protocol: Protocol, nic: str) -> list[Transceiver]:
         fitting = fit.transceivers_for(self.catalog, mode, protocol, linear=host_model in self.policy.linear_optics)
         # To name hosts that take nothing but prototypes at their lanes' rate is to ask for one.
         released_lanes_gbps = {part.optical_lane_gbps for part in fitting if part.status != "prototype"}
@@ -191,8 +236,9 @@ class AllowedParts:
         return documented or candidates
 
     def _is_unasked_prototype(self, part: Transceiver | Cable) -> bool:
-        named = (*self.policy.allowed_parts, *(pin.part for pin in self.policy.pins))
-        return part.status == "prototype" and part.id not in named
+        if part.status != "prototype":
+            return False
+        return part.id not in (*self.policy.allowed_parts, *(pin.part for pin in self.policy.pins))
 
     def transceiver_sku(self, transceiver: Transceiver, host_vendor: str) -> Sku:
         return Sku(
@@ -225,10 +271,9 @@ class AllowedParts:
     def _cables_to_buy(self, cable: Cable, length_m: float, reach_m: float, host_vendors: set[str]) -> MediaRequirement:
         """List this length of a cable, and each longer one within reach that may save a part number or costs less."""
         shortest = self.cable_sku(cable, length_m, host_vendors)
-        limits_part_numbers = self.policy.max_part_numbers is not None
-        # Only in a price list can a longer cable be the cheaper one.
-        if not limits_part_numbers and not self.prices.listed:
+        if not self.may_lengthen:
             return (shortest,)
+        limits_part_numbers = self.policy.max_part_numbers is not None
         skus = [shortest]
         for longer_m in self._orderable_lengths_m(cable):
             if length_m < longer_m <= reach_m:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fabricdesign.compiler.cabling.allowed_parts import CENTS, DECIWATTS, AllowedParts, OwnedMedia
 from fabricdesign.compiler.cabling.cable_table import NO_TRANSCEIVER, SiteParts, cable_table
-from fabricdesign.compiler.cabling.candidates import LinkGroupCandidates, MediaCandidates, media_candidates
+from fabricdesign.compiler.cabling.candidates import CandidateFinder, LinkGroupCandidates, MediaCandidates
 from fabricdesign.compiler.cabling.diagnosis import links_without_media, pins_without_links
 from fabricdesign.compiler.cabling.link_groups import LinkGroup
 from fabricdesign.compiler.cabling.media_options import MediaOption, OptionItems
@@ -23,20 +23,26 @@ from fabricdesign.model.columns import greatest
 
 
 def choose_media(
-    spec: Spec, floor: Floor, networks: Sequence[WiredNetwork], baseline: Design | None = None
+    spec: Spec,
+    floor: Floor,
+    networks: Sequence[WiredNetwork],
+    baseline: Design | None = None,
+    finder: CandidateFinder | None = None,
 ) -> tuple[dict[NetworkName, Cables], MediaChoice]:
     """Choose each network's cables and transceivers, and say what they come to and how near the optimum that is.
 
     A baseline's media stay wherever they still work, and those that come free are used before any are bought.
     Raises `IntentError` if some link has no media that fit, or if no choice keeps to the cabling limits.
+    Pass the `finder` that placement used, which may have priced this floor already.
     """
-    allowed = AllowedParts.of(spec)
+    finder = finder or CandidateFinder(AllowedParts.of(spec))
+    allowed = finder.allowed
     parts = SiteParts.of(spec)
     inventory = None
     if baseline:
         parts = parts.with_parts_of(baseline)
         inventory = take_inventory(baseline, floor, networks, allowed, parts)
-    candidates = media_candidates(allowed, floor, networks, inventory)
+    candidates = finder.candidates(floor, networks, inventory)
     if problems := [*pins_without_links(spec, networks), *links_without_media(spec, floor, networks, candidates)]:
         raise IntentError(*problems)
 

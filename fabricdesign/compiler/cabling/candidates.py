@@ -6,28 +6,32 @@ them, with a count. Even a very large fabric has few classes.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fabricdesign.catalog.parts.media import THICK_COPPER
 from fabricdesign.compiler.cabling.allowed_parts import AllowedParts, MediaRequirement
-from fabricdesign.compiler.cabling.link_groups import LinkGroup, link_groups
+from fabricdesign.compiler.cabling.link_groups import LinkGroup, is_placed_alike, link_groups, on_floor
 from fabricdesign.compiler.cabling.media_options import MediaOption, RequirementNumbers, media_options
 from fabricdesign.compiler.cabling.standing_media import Inventory
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import Floor, Ints
-from fabricdesign.model.columns import distinct_rows, rows_by
+from fabricdesign.model.columns import distinct_matrix_rows, rows_by
 
 _CHEAPEST_FIRST = attrgetter("cents", "deciwatts")
 _LOWEST_POWER_FIRST = attrgetter("deciwatts", "cents")
+_MOST_LINKS_TO_KEEP_ALL_FLOORS = 50_000
+"""With more links, only the last floor's candidates are worth their memory."""
 
-RequirementCounts = Counter[int]
+_GroupsByNetwork = Mapping[WiredNetwork, Sequence[LinkGroup]]
+
+RequirementCounts = dict[int, int]
 """How many of each requirement one cage set has, by the requirement's number."""
 
 
@@ -81,33 +85,96 @@ class MediaCandidates:
         return classes
 
 
-def media_candidates(
-    allowed: AllowedParts, floor: Floor, networks: Sequence[WiredNetwork], inventory: Inventory | None = None
-) -> MediaCandidates:
-    """List and classify the media options of every link group of these networks, but for links that are settled."""
-    standing = inventory.by_network if inventory else {}
-    groups_by_network = {
-        network.name: list(
-            link_groups(network, floor, allowed.policy, standing.get(network.name), halls_hold=allowed.halls_hold)
-        )
-        for network in networks
-    }
-    routes_m = [float(group.route_m.max()) for groups in groups_by_network.values() for group in groups]
-    allowed = replace(allowed, longest_route_m=max(routes_m, default=0))
-    if inventory:
-        allowed = replace(allowed, owned=inventory.owned)
-    numbers = RequirementNumbers()
-    by_network = {}
-    for name, groups in groups_by_network.items():
-        by_network[name] = [link_group_candidates(group, allowed, numbers) for group in groups]
-    candidates = MediaCandidates(allowed=allowed, by_network=by_network, requirements=numbers.in_order())
-    if allowed.dacs_per_rack is None or not any(
-        each.limited_to(*THICK_COPPER).can_be_cabled for each in candidates.classes
-    ):
-        return candidates
-    from fabricdesign.compiler.cabling.copper_room import within_copper_room  # It builds on this module.
+class _Listing(NamedTuple):
+    """The candidates on one floor, before copper is rationed."""
 
-    return within_copper_room(candidates, networks, floor, standing)
+    by_network: dict[WiredNetwork, list[LinkGroupCandidates]]
+    requirements: list[MediaRequirement]
+    longest_route_m: float
+
+
+class CandidateFinder:
+    """Lists a spec's candidates on one floor after another, and does no work twice.
+
+    Placement tries a few floors, and the media are then chosen on one of those.
+    """
+
+    def __init__(self, allowed: AllowedParts) -> None:
+        self.allowed = allowed
+        self._groups: dict[WiredNetwork, list[LinkGroup]] = {}
+        self._listings: list[_Listing] = []
+
+    def link_groups(self, network: WiredNetwork, floor: Floor) -> list[LinkGroup]:
+        """Group all links of a network, as if none had media."""
+        policy = self.allowed.policy
+        halls_hold = self.allowed.halls_hold
+        if network in self._groups:
+            return list(on_floor(self._groups[network], network.fabric, floor, policy, halls_hold=halls_hold))
+        self._groups[network] = list(link_groups(network, floor, policy, halls_hold=halls_hold))
+        return self._groups[network]
+
+    def candidates(
+        self, floor: Floor, networks: Sequence[WiredNetwork], inventory: Inventory | None = None
+    ) -> MediaCandidates:
+        """List and classify the media options of every link group of these networks, but for links that are settled."""
+        allowed = self.allowed
+        standing = inventory.by_network if inventory else {}
+        groups_by_network = {}
+        for network in networks:
+            if network.name in standing:
+                groups = link_groups(
+                    network, floor, allowed.policy, standing[network.name], halls_hold=allowed.halls_hold
+                )
+                groups_by_network[network] = list(groups)
+            else:
+                groups_by_network[network] = self.link_groups(network, floor)
+        if allowed.may_lengthen:
+            routes_m = [float(group.route_m.max()) for groups in groups_by_network.values() for group in groups]
+            allowed = replace(allowed, longest_route_m=max(routes_m, default=0))
+        if inventory:
+            allowed = replace(allowed, owned=inventory.owned)
+            self._listings.clear()
+            listing = _listing(allowed, groups_by_network, earlier=None)
+        else:
+            listing = self._remembered_listing(allowed, groups_by_network)
+        by_network = {network.name: groups for network, groups in listing.by_network.items()}
+        candidates = MediaCandidates(allowed=allowed, by_network=by_network, requirements=listing.requirements)
+        if allowed.dacs_per_rack is None or not any(
+            each.limited_to(*THICK_COPPER).can_be_cabled for each in candidates.classes
+        ):
+            return candidates
+        from fabricdesign.compiler.cabling.copper_room import within_copper_room  # It builds on this module.
+
+        return within_copper_room(candidates, networks, floor, standing)
+
+    def _remembered_listing(self, allowed: AllowedParts, groups_by_network: _GroupsByNetwork) -> _Listing:
+        earlier = next((each for each in self._listings if _is_start_of(each, allowed, groups_by_network)), None)
+        if sum(len(network.fabric.links) for network in groups_by_network) > _MOST_LINKS_TO_KEEP_ALL_FLOORS:
+            self._listings.clear()
+        self._listings.append(_listing(allowed, groups_by_network, earlier))
+        return self._listings[-1]
+
+
+def _is_start_of(listing: _Listing, allowed: AllowedParts, groups_by_network: _GroupsByNetwork) -> bool:
+    """Tell whether a listing holds for the first of these networks. The management network comes after placement."""
+    networks = list(listing.by_network)
+    if listing.longest_route_m != allowed.longest_route_m or networks != list(groups_by_network)[: len(networks)]:
+        return False
+    return all(
+        is_placed_alike(listed.group, group)
+        for network in networks
+        for listed, group in zip(listing.by_network[network], groups_by_network[network], strict=True)
+    )
+
+
+def _listing(allowed: AllowedParts, groups_by_network: _GroupsByNetwork, earlier: _Listing | None) -> _Listing:
+    """List the candidates of those networks that an earlier listing lacks, and add them to it."""
+    numbers = RequirementNumbers(earlier.requirements if earlier else ())
+    by_network = dict(earlier.by_network) if earlier else {}
+    for network, groups in groups_by_network.items():
+        if network not in by_network:
+            by_network[network] = [link_group_candidates(group, allowed, numbers) for group in groups]
+    return _Listing(by_network, numbers.in_order(), allowed.longest_route_m)
 
 
 def link_group_candidates(group: LinkGroup, allowed: AllowedParts, numbers: RequirementNumbers) -> LinkGroupCandidates:
@@ -119,27 +186,28 @@ def link_group_candidates(group: LinkGroup, allowed: AllowedParts, numbers: Requ
 class _OptionRequirements(NamedTuple):
     """What each cage set requires under one option."""
 
-    kind: Ints
-    """Cage sets with equal requirements have the same number here."""
-    counts_by_kind: list[RequirementCounts]
-    """The requirements of each kind, which are empty where the option does not work."""
+    numbers: list[int]
+    """The requirements that occur, in ascending order."""
+    counts: NDArray[np.unsignedinteger]
+    """A row for each cage set, and a column for each of those. A row is all zeros where the option does not work."""
 
 
 def _equivalence_classes(group: LinkGroup, options: list[MediaOption]) -> list[CageSetClass]:
     by_option = [_option_requirements(group, option) for option in options]
     # The column of zeros makes one class of a group that has no options.
-    examples, class_of_set = distinct_rows(np.zeros(group.cage_set_count, np.int64), *(each.kind for each in by_option))
+    no_options = np.zeros((group.cage_set_count, 1), np.uint8)
+    examples, class_of_set = distinct_matrix_rows(np.hstack([no_options, *(each.counts for each in by_option)]))
+    working_by_class: list[dict[int, RequirementCounts]] = [{} for _ in examples]
+    for option, (numbers, counts) in enumerate(by_option):
+        counts_by_class = counts[examples]
+        rows, columns = counts_by_class.nonzero()
+        for row, column, count in np.column_stack([rows, columns, counts_by_class[rows, columns]]).tolist():
+            working_by_class[row].setdefault(option, {})[numbers[column]] = count
     medium_by_option = tuple(option.medium for option in options)
-    classes = []
-    for example, cage_sets in zip(examples, rows_by(class_of_set, len(examples)), strict=True):
-        working = {}
-        for option, requirements in enumerate(by_option):
-            if counts := requirements.counts_by_kind[requirements.kind[example]]:
-                working[option] = counts
-        classes.append(
-            CageSetClass(cage_sets=cage_sets, requirements_by_option=working, medium_by_option=medium_by_option)
-        )
-    return classes
+    return [
+        CageSetClass(cage_sets=cage_sets, requirements_by_option=working, medium_by_option=medium_by_option)
+        for cage_sets, working in zip(rows_by(class_of_set, len(examples)), working_by_class, strict=True)
+    ]
 
 
 def _option_requirements(group: LinkGroup, option: MediaOption) -> _OptionRequirements:
@@ -147,20 +215,16 @@ def _option_requirements(group: LinkGroup, option: MediaOption) -> _OptionRequir
     # The cage set and requirement of every cable and transceiver, in the sets for which the option works.
     cage_set = np.concatenate([items.cage_set for items in option.items])
     requirement = np.concatenate([items.requirement for items in option.items])
-    in_working_set = works[cage_set]
-    cage_set = cage_set[in_working_set]
-    requirement = requirement[in_working_set]
-    # For each requirement that occurs, how often each cage set has it.
-    count_by_number = {
-        number: np.bincount(cage_set[requirement == number], minlength=group.cage_set_count)
-        for number in np.flatnonzero(np.bincount(requirement)).tolist()
-    }
-    examples, kind = distinct_rows(works, *count_by_number.values())
-    counts_by_kind = [
-        Counter({number: int(count[example]) for number, count in count_by_number.items() if count[example]})
-        for example in examples
-    ]
-    return _OptionRequirements(kind, counts_by_kind)
+    if not works.all():
+        in_working_set = works[cage_set]
+        cage_set = cage_set[in_working_set]
+        requirement = requirement[in_working_set]
+    occurs = np.bincount(requirement) > 0
+    numbers = occurs.nonzero()[0].tolist()
+    column = (occurs.cumsum() - 1)[requirement]
+    counts = np.bincount(cage_set * len(numbers) + column, minlength=group.cage_set_count * len(numbers))
+    narrow_counts = counts.astype(np.min_scalar_type(counts.max(initial=0)))
+    return _OptionRequirements(numbers, narrow_counts.reshape(group.cage_set_count, len(numbers)))
 
 
 class CostAndPower(NamedTuple):
@@ -182,7 +246,8 @@ def option_total(counts: RequirementCounts, requirements: Sequence[MediaRequirem
     deciwatts = 0
     preference = _LOWEST_POWER_FIRST if objective == "power" else _CHEAPEST_FIRST
     for number, count in counts.items():
-        best = min(requirements[number], key=preference)
+        skus = requirements[number]
+        best = skus[0] if len(skus) == 1 else min(skus, key=preference)
         cents += count * best.cents
         deciwatts += count * best.deciwatts
     return CostAndPower.of(cents, deciwatts, objective)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fabricdesign.catalog import PortMode, fit
 from fabricdesign.catalog.parts import Protocol
+from fabricdesign.compiler.cabling.allowed_parts import ModePairs
 from fabricdesign.compiler.cabling.standing_media import NO_PART, StandingMedia
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent.schema.cabling import LINK_TIERS, Cabling, Pin
@@ -41,6 +42,14 @@ class LinkGroupEnd(ColumnTable):
     slot: Ints
     rack_row: Ints
     rack_column: Ints
+
+    @cached_property
+    def cage_count(self) -> int:
+        return int(self.cage.max()) + 1
+
+    @cached_property
+    def kind_of_cage(self) -> Ints:
+        return greatest(self.cage, self.kind, self.cage_count)
 
     def where(self, holds: Callable[[CageKind], bool]) -> Bools:
         """Mark the links for whose kind of cage something holds."""
@@ -92,13 +101,16 @@ class LinkGroup:
     def _kind_pairs(self) -> tuple[Ints, Ints]:
         return distinct_rows(self.a.kind, self.b.kind)
 
-    def where_modes(self, holds: Callable[[PortMode, PortMode], bool]) -> Bools:
-        """Mark the links for whose lower and upper port mode something holds."""
-        examples, pair = self._kind_pairs
-        by_pair = [
-            holds(self.a.kinds[self.a.kind[link]].mode, self.b.kinds[self.b.kind[link]].mode) for link in examples
-        ]
-        return np.array(by_pair, bool)[pair]
+    @cached_property
+    def mode_pairs(self) -> ModePairs:
+        """The lower and the upper port mode of each pair of kinds of cage that some link joins."""
+        examples, _ = self._kind_pairs
+        return tuple((self.a.kinds[self.a.kind[link]].mode, self.b.kinds[self.b.kind[link]].mode) for link in examples)
+
+    def with_mode_pairs(self, is_marked: Sequence[bool]) -> Bools:
+        """Mark the links that have one of the marked `mode_pairs`."""
+        _, pair = self._kind_pairs
+        return np.array(is_marked, bool)[pair]
 
     def host_vendors(self, link: int) -> set[str]:
         """Name the vendors of the hosts at the two ends of a link."""
@@ -128,11 +140,8 @@ def link_groups(
     """Group a network's links by their tier and by the port modes at their two ends. Settled links are left out."""
     fabric = network.fabric
     links = fabric.links
-    route_m = floor.routes_m(fabric)
-    structured = floor.leaves_its(policy.structured, fabric)
-    needs_fiber = floor.leaves_its("halls", fabric) & (fabric.link_tier != SERVER) if halls_hold else None
+    placed = _PlacedLinks.of(fabric, floor, policy, halls_hold=halls_hold)
     pins = [PinnedPart(pin.part, pinned_links(pin, network)) for pin in policy.pins]
-    rack_row, rack_column = np.array([(rack.row, rack.column) for rack in floor.racks])[floor.rack_indexes(fabric)].T
     hosts = [(device.model.id, device.nic.id if device.nic else "", host_vendor(device)) for device in fabric.devices]
     number_by_host = {host: number for number, host in enumerate(dict.fromkeys(hosts))}
     host_number = np.array([number_by_host[host] for host in hosts])
@@ -149,8 +158,8 @@ def link_groups(
             kind=kind,
             cage=cage,
             slot=fabric.port_slot[port],
-            rack_row=rack_row[device],
-            rack_column=rack_column[device],
+            rack_row=placed.rack_row[device],
+            rack_column=placed.rack_column[device],
         )
 
     for rows in _rows_by_group(fabric, standing):
@@ -161,12 +170,63 @@ def link_groups(
             rows=rows,
             a=a,
             b=b,
-            route_m=route_m[rows],
+            route_m=placed.route_m[rows],
             cage_set=components(a.cage, b.cage),
-            structured=structured[rows],
+            structured=placed.structured[rows],
             pins=tuple(PinnedPart(pin.part, pin.links[rows]) for pin in pins if pin.links[rows].any()),
             standing=take(standing, rows) if standing and (standing.cable[rows] != NO_PART).any() else None,
-            needs_fiber=None if needs_fiber is None else needs_fiber[rows],
+            needs_fiber=None if placed.needs_fiber is None else placed.needs_fiber[rows],
+        )
+
+
+def on_floor(
+    groups: Iterable[LinkGroup], fabric: Fabric, floor: Floor, policy: Cabling, *, halls_hold: bool
+) -> Iterator[LinkGroup]:
+    """Give a fabric's link groups as they are on another floor, which is quicker than grouping its links again."""
+    placed = _PlacedLinks.of(fabric, floor, policy, halls_hold=halls_hold)
+
+    def moved(end: LinkGroupEnd, device: Ints) -> LinkGroupEnd:
+        return replace(end, rack_row=placed.rack_row[device], rack_column=placed.rack_column[device])
+
+    for group in groups:
+        yield replace(
+            group,
+            a=moved(group.a, fabric.links.a[group.rows]),
+            b=moved(group.b, fabric.links.b[group.rows]),
+            route_m=placed.route_m[group.rows],
+            structured=placed.structured[group.rows],
+            needs_fiber=None if placed.needs_fiber is None else placed.needs_fiber[group.rows],
+        )
+
+
+def is_placed_alike(group: LinkGroup, other: LinkGroup) -> bool:
+    """Tell whether one link group on two floors is the same in all that decides its media."""
+
+    def placed_columns(each: LinkGroup) -> list[Any]:
+        racks = [each.a.rack_row, each.a.rack_column, each.b.rack_row, each.b.rack_column]
+        return [each.route_m, each.structured, each.needs_fiber, *racks]
+
+    return all(map(np.array_equal, placed_columns(group), placed_columns(other)))
+
+
+class _PlacedLinks(NamedTuple):
+    """All that a floor decides about a fabric's links. The racks' rows and columns are by device."""
+
+    route_m: Floats
+    structured: Bools
+    needs_fiber: Bools | None
+    rack_row: Ints
+    rack_column: Ints
+
+    @classmethod
+    def of(cls, fabric: Fabric, floor: Floor, policy: Cabling, *, halls_hold: bool) -> _PlacedLinks:
+        rack = floor.rack_indexes(fabric)
+        return cls(
+            route_m=floor.routes_m(fabric),
+            structured=floor.leaves_its(policy.structured, fabric),
+            needs_fiber=floor.leaves_its("halls", fabric) & (fabric.link_tier != SERVER) if halls_hold else None,
+            rack_row=np.array([each.row for each in floor.racks])[rack],
+            rack_column=np.array([each.column for each in floor.racks])[rack],
         )
 
 

@@ -13,7 +13,7 @@ from itertools import product
 
 import numpy as np
 
-from fabricdesign.catalog import Cable, DirectAttachCable, PatchCable, PortMode, Transceiver, fit
+from fabricdesign.catalog import Cable, DirectAttachCable, PatchCable, Transceiver, fit
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.compiler.cabling.allowed_parts import AllowedParts, MediaRequirement, sold_length_m
 from fabricdesign.compiler.cabling.link_groups import CageKind, LinkGroup, LinkGroupEnd
@@ -34,12 +34,15 @@ IMPOSSIBLE = -1
 """This is the number of the requirement that no SKU meets."""
 _PARTS_OF_A_LINK = 3
 
+_LinkEnds = list[tuple[fit.LinkEnd, fit.LinkEnd]]
+"""The two ends of a link, with their transceivers, for each of a group's `mode_pairs`."""
+
 
 class RequirementNumbers:
     """Numbers requirements in the order in which they are met, with one number for equal ones."""
 
-    def __init__(self) -> None:
-        self._numbers: dict[MediaRequirement, int] = {}
+    def __init__(self, met: Sequence[MediaRequirement] = ()) -> None:
+        self._numbers = {requirement: number for number, requirement in enumerate(met)}
 
     def number(self, requirement: MediaRequirement) -> int:
         if not requirement:
@@ -133,6 +136,8 @@ class _OptionBuilder:
         self.numbers = numbers
         self._direct_runs = cache(partial(direct_runs, group))
         self._on_sale_by_kind: dict[CageKind, list[Transceiver]] = {}
+        self._cage_set_of_cage = cache(lambda end: greatest(end.cage, group.cage_set, end.cage_count))
+        self._ruled_out: dict[tuple[LinkGroupEnd, str], Bools] = {}
         self._standing_parts: list[Cable | Transceiver] = []
         if standing := group.standing:
             owned = standing.parts_in(standing.cable_part, standing.a_transceiver, standing.b_transceiver)
@@ -148,7 +153,7 @@ class _OptionBuilder:
         standing = [
             part for part in self._standing_parts if isinstance(part, DirectAttachCable) and part not in on_sale
         ]
-        for cable in (*on_sale, *standing):
+        for cable in (*self.allowed.direct_attach_cables_for(self.group.mode_pairs, self.group.protocol), *standing):
             if runs := direct_attach_runs(self.group, cable, may_be_bought=cable not in standing):
                 yield MediaOption(medium=cable.kind, cables=self._cable_items(runs, transceivers=()))
 
@@ -158,9 +163,14 @@ class _OptionBuilder:
         for a_family, b_family in product(self._families(group.a), self._families(group.b)):
             if fit.pair_mismatch(a_family[0], b_family[0]):
                 continue
-            suits = partial(self._suited_links, a_family[0], b_family[0])
-            fitting = [part for part in self._optics.patch_cables if suits(part).any()]
-            standing = [part for part in self._standing_parts if isinstance(part, PatchCable) and suits(part).any()]
+            link_ends = [(fit.LinkEnd(a, a_family[0]), fit.LinkEnd(b, b_family[0])) for a, b in group.mode_pairs]
+            suits = partial(self._suited_links, link_ends)
+            fitting = self._optics.patch_cables_for(group.mode_pairs, a_family[0], b_family[0])
+            standing = [
+                part
+                for part in self._standing_parts
+                if isinstance(part, PatchCable) and any(_suited_ends(link_ends, part))
+            ]
             if not fitting and not standing:
                 continue
             direct = self._direct_runs(
@@ -178,15 +188,9 @@ class _OptionBuilder:
                         ),
                     )
 
-    def _suited_links(self, a: Transceiver, b: Transceiver, cable: Cable) -> Bools:
-        """Mark the links whose connectors a cable fits, between transceivers like these two."""
-
-        def suits(a_mode: PortMode, b_mode: PortMode) -> bool:
-            if not isinstance(cable, PatchCable):
-                return False
-            return not fit.patch_cable_mismatch(cable, fit.LinkEnd(a_mode, a), fit.LinkEnd(b_mode, b))
-
-        return self.group.where_modes(suits)
+    def _suited_links(self, link_ends: _LinkEnds, cable: Cable) -> Bools:
+        """Mark the links whose connectors a cable fits."""
+        return self.group.with_mode_pairs(_suited_ends(link_ends, cable))
 
     def _families(self, end: LinkGroupEnd) -> list[list[Transceiver]]:
         """Sort the transceivers that suit this end into families, whose members differ in reach, power and price."""
@@ -266,7 +270,7 @@ class _OptionBuilder:
             group.b.kind[first_link],
         )
         number_by_kind = []
-        for link in first_link[examples]:
+        for link in first_link[examples].tolist():
             part = runs.parts[runs.part[link]]
             requirement = self._cable_requirement(part, float(length_m[link]), transceivers, group.host_vendors(link))
             number_by_kind.append(self.numbers.number(requirement))
@@ -294,25 +298,19 @@ class _OptionBuilder:
             return ()
         # A patch cable may be lengthened only as far as every transceiver that suits its needed length still reaches.
         longest_m = np.inf
-        if isinstance(part, PatchCable):
+        if isinstance(part, PatchCable) and (self.allowed.may_lengthen or self.allowed.owned.stock):
             reaches_m = (fit.reach_m(transceiver, part) for transceiver in transceivers)
             longest_m = min((reach_m for reach_m in reaches_m if reach_m >= length_m), default=np.inf)
         return self.allowed.cable_requirement(part, length_m, longest_m, host_vendors)
 
     def _transceiver_items(self, end: LinkGroupEnd, transceivers: list[Transceiver], runs: CableRuns) -> OptionItems:
         """Give each cage at this end its requirement: the transceivers that suit every one of its links."""
-        cages = int(end.cage.max()) + 1
         suits_cage = []
         for transceiver in transceivers:
-            unsuited_link = _out_of_reach(transceiver, runs)
-            is_on_sale = np.array([transceiver in self._on_sale(kind) for kind in end.kinds])
-            if not is_on_sale.all():
-                unsuited_link |= ~is_on_sale[end.kind]
-            unsuited_link |= self._links_that_lack_a_pin(end, transceiver)
-            for links in self._links_pinned_to_another(end, transceiver):
-                unsuited_link |= links
-            suits_cage.append(np.bincount(end.cage, unsuited_link, cages) == 0)
-        cage_kind = greatest(end.cage, end.kind, cages)
+            suits = np.ones(end.cage_count, bool)
+            suits[end.cage[_out_of_reach(transceiver, runs) | self._links_ruled_out(end, transceiver)]] = False
+            suits_cage.append(suits)
+        cage_kind = end.kind_of_cage
         examples, kind = distinct_rows(*suits_cage, cage_kind)
         number_by_kind = []
         for cage in examples:
@@ -321,7 +319,7 @@ class _OptionBuilder:
             number_by_kind.append(self.numbers.number(requirement))
         items = OptionItems(
             item_of_link=end.cage,
-            cage_set=greatest(end.cage, self.group.cage_set, cages),
+            cage_set=self._cage_set_of_cage(end),
             requirement=np.array(number_by_kind)[kind],
         )
         if not self.group.standing:
@@ -333,6 +331,17 @@ class _OptionBuilder:
                 works |= (self._standing_at(end) == index) & fits & ~_out_of_reach(part, runs)
         is_kept = true_throughout(works, end.cage)
         return self._keeping(items, np.where(is_kept, self._standing_at(end), NO_PART), is_kept)
+
+    def _links_ruled_out(self, end: LinkGroupEnd, transceiver: Transceiver) -> Bools:
+        """Mark the links for which this transceiver may not be bought at this end, whatever their cable."""
+        key = (end, transceiver.id)
+        if key not in self._ruled_out:
+            links = end.where(lambda kind: transceiver not in self._on_sale(kind))
+            links |= self._links_that_lack_a_pin(end, transceiver)
+            for pinned in self._links_pinned_to_another(end, transceiver):
+                links |= pinned
+            self._ruled_out[key] = links
+        return self._ruled_out[key]
 
     def _links_that_lack_a_pin(self, end: LinkGroupEnd, transceiver: Transceiver) -> Bools:
         """Mark the links whose cage would get this transceiver only by a pin, and has none for it."""
@@ -369,6 +378,11 @@ class _OptionBuilder:
             yield pin.links & (end.where(fits) | ~far_end.where(fits))
 
 
+def _suited_ends(link_ends: _LinkEnds, cable: Cable) -> list[bool]:
+    """Tell for each pair of ends whether a cable fits their connectors."""
+    return [isinstance(cable, PatchCable) and not fit.patch_cable_mismatch(cable, a, b) for a, b in link_ends]
+
+
 def _fits_mode(transceiver: Transceiver, protocol: Protocol, kind: CageKind) -> bool:
     return not fit.transceiver_mismatch(transceiver, kind.mode, protocol)
 
@@ -381,5 +395,5 @@ def _out_of_reach(transceiver: Transceiver, runs: CableRuns) -> Bools:
 
 def _length_ranks(length_m: Floats) -> Ints:
     """Number lengths by their order. They are few and come in runs, so only the first of each run is sorted."""
-    starts_run = np.append(True, length_m[1:] != length_m[:-1])
-    return np.searchsorted(np.unique(length_m[starts_run]), length_m)
+    changes = length_m[1:][length_m[1:] != length_m[:-1]]
+    return np.searchsorted(sorted({length_m[0], *changes.tolist()}), length_m)

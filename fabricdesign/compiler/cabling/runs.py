@@ -52,11 +52,12 @@ class DirectRuns(NamedTuple):
 
 def direct_attach_runs(group: LinkGroup, cable: DirectAttachCable, may_be_bought: bool) -> CableRuns | None:
     """Put each cage set on one such cable, with its head at the upper end if it can be. None if no port takes it."""
-    head_fits_b = group.where_modes(lambda a, b: not fit.direct_attach_mismatch(cable, b, a, group.protocol))
-    head_fits_a = group.where_modes(lambda a, b: not fit.direct_attach_mismatch(cable, a, b, group.protocol))
-    head_fits_a &= ~head_fits_b
-    if not head_fits_a.any() and not head_fits_b.any():
+    fits_b_by_pair = [not fit.direct_attach_mismatch(cable, b, a, group.protocol) for a, b in group.mode_pairs]
+    fits_a_by_pair = [not fit.direct_attach_mismatch(cable, a, b, group.protocol) for a, b in group.mode_pairs]
+    if not any(fits_a_by_pair) and not any(fits_b_by_pair):
         return None
+    head_fits_b = group.with_mode_pairs(fits_b_by_pair)
+    head_fits_a = group.with_mode_pairs(fits_a_by_pair) & ~head_fits_b
     # A plug fills its cage, so one cable must carry a whole cage set.
     cage_set = group.cage_set
     fits = np.zeros(len(cage_set), bool)
@@ -131,16 +132,14 @@ def patch_cable_runs(
             return np.full(len(link), np.inf)
         return np.where(true_throughout(suits(part), cable), sold_length_m(part, route_m), np.inf)
 
-    length_by_role_m = np.array(
-        [
-            length_m(patch_cables.direct, direct.cable, direct.longest_route_m),
-            length_m(patch_cables.shuffle, link, group.route_m),
-            length_m(patch_cables.trunk, direct.cable, direct.longest_route_m),
-        ]
-    )
-    role = np.where(true_throughout(~group.structured, direct.cable), _DIRECT, _TRUNK)
+    role = np.full(len(link), _DIRECT)
+    unshuffled_m = length_m(patch_cables.direct, direct.cable, direct.longest_route_m)
+    if group.structured.any():
+        role[~true_throughout(~group.structured, direct.cable)] = _TRUNK
+        trunk_m = length_m(patch_cables.trunk, direct.cable, direct.longest_route_m)
+        unshuffled_m = np.where(role == _TRUNK, trunk_m, unshuffled_m)
     # A splitter has no trunk form, so a structured link that needs one goes through a shuffle panel too.
-    shuffled = ~direct.possible | np.isinf(length_by_role_m[role, link])
+    shuffled = ~direct.possible | np.isinf(unshuffled_m)
     for pin in group.pins:
         if patch_cables.shuffle and patch_cables.shuffle.id == pin.part:
             shuffled |= ~true_throughout(~pin.links, direct.cable)
@@ -148,10 +147,15 @@ def patch_cable_runs(
     if standing:
         shuffled &= true_throughout(~standing.direct_works, direct.cable)
         shuffled |= ~true_throughout(~standing.shuffle_works, direct.cable)
-    role = np.where(shuffled, _SHUFFLE, role)
-    # Each shuffled link has a cable to itself, with a number past those of the direct cables.
-    cable = np.where(shuffled, len(link) + link, direct.cable)
-    runs = CableRuns(parts=patch_cables, cable=cable, part=role, length_m=length_by_role_m[role, link])
+    runs = CableRuns(parts=patch_cables, cable=direct.cable, part=role, length_m=unshuffled_m)
+    if shuffled.any():
+        runs = CableRuns(
+            parts=patch_cables,
+            # Each shuffled link has a cable to itself, with a number past those of the direct cables.
+            cable=np.where(shuffled, len(link) + link, direct.cable),
+            part=np.where(shuffled, _SHUFFLE, role),
+            length_m=np.where(shuffled, length_m(patch_cables.shuffle, link, group.route_m), unshuffled_m),
+        )
     if not standing:
         return runs
     return _with_standing_cables(group, runs, np.where(shuffled, standing.shuffle_works, standing.direct_works))

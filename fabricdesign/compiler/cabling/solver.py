@@ -203,7 +203,8 @@ def _most_required(classes: Sequence[CageSetClass]) -> Counter[int]:
     for cage_set_class in classes:
         most_per_cage_set: Counter[int] = Counter()
         for counts in cage_set_class.requirements_by_option.values():
-            most_per_cage_set |= counts  # The union of counters keeps the greater count.
+            for number, count in counts.items():
+                most_per_cage_set[number] = max(most_per_cage_set[number], count)
         for number, count in most_per_cage_set.items():
             most[number] += count * len(cage_set_class.cage_sets)
     return most

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from fabricdesign.compiler.cabling.candidates import CandidateFinder
 from fabricdesign.compiler.floor import lay_out
 from fabricdesign.compiler.placement.cheapest import SwitchPlacement, place_switches
 from fabricdesign.compiler.placement.resilient import lay_out_resiliently
@@ -15,8 +16,10 @@ from fabricdesign.model import Design
 __all__ = ["SwitchPlacement", "place_devices"]
 
 
-def place_devices(spec: Spec, networks: Sequence[WiredNetwork], baseline: Design | None = None) -> SwitchPlacement:
+def place_devices(
+    spec: Spec, networks: Sequence[WiredNetwork], finder: CandidateFinder, baseline: Design | None = None
+) -> SwitchPlacement:
     """Rack these networks' devices as `site.placement` says, around what stands and what is pinned."""
     if spec.placement == Placement.RESILIENT:
-        return SwitchPlacement(lay_out_resiliently(spec, networks, baseline))
-    return place_switches(spec, lay_out(spec, networks, baseline), networks, baseline)
+        return SwitchPlacement(lay_out_resiliently(spec, networks, finder, baseline))
+    return place_switches(spec, lay_out(spec, networks, baseline), networks, finder, baseline)

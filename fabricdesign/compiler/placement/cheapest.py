@@ -13,7 +13,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from fabricdesign.compiler.cabling.allowed_parts import AllowedParts, has_limits, objective_scale
+from fabricdesign.compiler.cabling.allowed_parts import has_limits, objective_scale
+from fabricdesign.compiler.cabling.candidates import CandidateFinder
 from fabricdesign.compiler.floor import rack_pins
 from fabricdesign.compiler.placement.score import floor_score
 from fabricdesign.compiler.placement.slots import FreeSlots
@@ -35,7 +36,7 @@ class SwitchPlacement:
 
 
 def place_switches(
-    spec: Spec, floor: Floor, networks: Sequence[WiredNetwork], baseline: Design | None = None
+    spec: Spec, floor: Floor, networks: Sequence[WiredNetwork], finder: CandidateFinder, baseline: Design | None = None
 ) -> SwitchPlacement:
     """Move the switches that neither stand nor are pinned, and keep the moves if they give a better choice of media."""
     fixed = set(rack_pins(spec))
@@ -44,12 +45,12 @@ def place_switches(
     movable = [each for each in networks if any(switch.name.lower() not in fixed for switch in each.fabric.switches)]
     if not movable:
         return SwitchPlacement(floor)
-    allowed = AllowedParts.of(spec)
-    moved = _with_switches_moved(spec, allowed, floor, movable, fixed)
+    allowed = finder.allowed
+    moved = _with_switches_moved(spec, finder, floor, movable, fixed)
     if moved.places == floor.places:
         return SwitchPlacement(floor)
-    before = floor_score(allowed, floor, networks)
-    after = floor_score(allowed, moved, networks)
+    before = floor_score(finder, floor, networks)
+    after = floor_score(finder, moved, networks)
     if after >= before:
         return SwitchPlacement(floor)
     could_be_built_before = not before.uncabled_cage_sets and not before.breaks_limits
@@ -63,11 +64,10 @@ def place_switches(
 
 
 def _with_switches_moved(
-    spec: Spec, allowed: AllowedParts, floor: Floor, networks: Sequence[WiredNetwork], fixed: Collection[str]
+    spec: Spec, finder: CandidateFinder, floor: Floor, networks: Sequence[WiredNetwork], fixed: Collection[str]
 ) -> Floor:
     """Move each tier of each network in turn, for a few rounds or until a whole round moves nothing."""
-    without_limits = allowed.with_policy(max_part_numbers=None, max_kw=None)
-    movers = [SwitchMover(spec, without_limits, floor, network, fixed) for network in networks]
+    movers = [SwitchMover(spec, finder, floor, network, fixed) for network in networks]
     one_round = [(mover, tier) for mover in movers for tier in mover.tiers]
     free_slots = FreeSlots(spec, floor)
     places = dict(floor.places)

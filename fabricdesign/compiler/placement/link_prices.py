@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
-from fabricdesign.compiler.cabling.candidates import best_option_total, link_group_candidates
-from fabricdesign.compiler.cabling.link_groups import LinkGroup, LinkGroupEnd, PinnedPart, link_groups
+from fabricdesign.compiler.cabling.candidates import CandidateFinder, best_option_total, link_group_candidates
+from fabricdesign.compiler.cabling.link_groups import LinkGroup, LinkGroupEnd, PinnedPart
 from fabricdesign.compiler.cabling.media_options import RequirementNumbers
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.model import Bools, Floats, Floor, Ints, take
@@ -44,15 +44,16 @@ class LinkPrices:
 
 
 def prices_by_link_tier(
-    allowed: AllowedParts, floor: Floor, network: WiredNetwork, is_movable: Bools
+    finder: CandidateFinder, floor: Floor, network: WiredNetwork, is_movable: Bools
 ) -> dict[int, LinkPrices]:
     """Price each tier of links. Where a tier's links differ, all are priced like the kind of which most can move."""
     fabric = network.fabric
     rack_xy_m = np.array([(rack.x_m, rack.y_m) for rack in floor.racks])
     longest_route_m = 2 * np.ptp(rack_xy_m, axis=0).sum() + _ROUTE_ALLOWANCE_M
     moves_along = is_movable[fabric.links.a] | is_movable[fabric.links.b]
-    groups = sorted(link_groups(network, floor, allowed.policy), key=lambda group: moves_along[group.rows].sum())
+    groups = sorted(finder.link_groups(network, floor), key=lambda group: moves_along[group.rows].sum())
     group_by_link_tier = {int(fabric.link_tier[group.rows[0]]): group for group in groups}
+    allowed = finder.allowed.without_limits()
     return {link_tier: link_prices(group, allowed, longest_route_m) for link_tier, group in group_by_link_tier.items()}
 
 

@@ -13,8 +13,7 @@ from functools import partial
 
 import numpy as np
 
-from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
-from fabricdesign.compiler.cabling.candidates import CostAndPower
+from fabricdesign.compiler.cabling.candidates import CandidateFinder, CostAndPower
 from fabricdesign.compiler.floor.changes import from_baseline, occupants_of, with_pins
 from fabricdesign.compiler.floor.free_positions import FreePositions
 from fabricdesign.compiler.floor.layout import empty_floor
@@ -45,19 +44,21 @@ _MOST_RACKS_TO_AIM_AMONG = 256
 """Among more new racks than this, the bays of leaves are also threaded between their hosts."""
 
 
-def lay_out_resiliently(spec: Spec, networks: Sequence[WiredNetwork], baseline: Design | None) -> Floor:
+def lay_out_resiliently(
+    spec: Spec, networks: Sequence[WiredNetwork], finder: CandidateFinder, baseline: Design | None
+) -> Floor:
     """Rack these networks' devices and place the racks, around what stands and what is pinned."""
     limits = RackLimits(spec, {network.name: network.fabric for network in networks})
-    rack_the_rest = partial(_rack_newcomers, networks, limits)
+    rack_the_rest = partial(_rack_newcomers, networks, finder, limits)
     if baseline:
         return from_baseline(spec, networks, baseline, rack_the_rest)
-    floor = _lay_out_afresh(spec, networks, limits)
+    floor = _lay_out_afresh(spec, networks, finder, limits)
     if any(exception.rack for exception in spec.devices.values()):
         return with_pins(spec, networks, floor, rack_the_rest)
     return floor
 
 
-def _lay_out_afresh(spec: Spec, networks: Sequence[WiredNetwork], limits: RackLimits) -> Floor:
+def _lay_out_afresh(spec: Spec, networks: Sequence[WiredNetwork], finder: CandidateFinder, limits: RackLimits) -> Floor:
     occupants = occupants_of(spec, [(network.sizing, network.fabric) for network in networks])
     floor = OpenFloor(spec, ())
     listed = spec.site.racks
@@ -68,6 +69,7 @@ def _lay_out_afresh(spec: Spec, networks: Sequence[WiredNetwork], limits: RackLi
     NewRows(floor)(floor.racks[len(listed) :])
     search = _LayoutSearch(
         networks=networks,
+        finder=finder,
         limits=limits,
         halls=Halls(spec, networks),
         occupants=occupants,
@@ -83,7 +85,9 @@ def _lay_out_afresh(spec: Spec, networks: Sequence[WiredNetwork], limits: RackLi
     return best.finished(empty_floor(spec, racks_per_row))
 
 
-def _rack_newcomers(networks: Sequence[WiredNetwork], limits: RackLimits, change: FloorChange) -> None:
+def _rack_newcomers(
+    networks: Sequence[WiredNetwork], finder: CandidateFinder, limits: RackLimits, change: FloorChange
+) -> None:
     """Rack the data networks' devices that have no place on a floor that is being changed."""
     floor = change.floor
     racks_before = [rack.rack for rack in floor.racks]
@@ -97,6 +101,7 @@ def _rack_newcomers(networks: Sequence[WiredNetwork], limits: RackLimits, change
     place_in_free_positions(sorted(floor.racks[len(racks_before) :], key=lambda rack: rack.rack.hall))
     search = _LayoutSearch(
         networks=networks,
+        finder=finder,
         limits=limits,
         halls=change.halls,
         occupants=change.occupants,
@@ -123,6 +128,7 @@ class _LayoutSearch:
     """Tries the ways to add the switches and border routers to a floor that has its other hosts."""
 
     networks: Sequence[WiredNetwork]
+    finder: CandidateFinder
     limits: RackLimits
     halls: Halls
     occupants: Mapping[str, Occupant]
@@ -140,10 +146,9 @@ class _LayoutSearch:
         floors = list(self._floors(hosts, sets))
         if len(floors) == 1:
             return floors[0]
-        allowed = AllowedParts.of(hosts.spec)
 
         def rank(floor: OpenFloor) -> tuple[int, bool, bool, CostAndPower, int]:
-            uncabled, breaks_limits, total = floor_score(allowed, floor.finished(self.geometry), self.networks)
+            uncabled, breaks_limits, total = floor_score(self.finder, floor.finished(self.geometry), self.networks)
             needs_a_shuffle = bool(parted(floor, self._new_splitters(floor)))
             return uncabled, breaks_limits, needs_a_shuffle, total, len(floor.racks)
 
@@ -191,8 +196,8 @@ class _LayoutSearch:
             return
         order = RackOrder(packing, floor.racks[self.first_new_rack : host_racks], self.row_placer(floor), self.limits)
         order.aim(together=False)
-        allowed = AllowedParts.of(floor.spec).with_policy(max_part_numbers=None, max_kw=None)
-        mover = BayMover(floor, self.geometry, self.networks, self._link_prices(floor, allowed), allowed)
+        allowed = self.finder.allowed.without_limits()
+        mover = BayMover(floor, self.geometry, self.networks, self._link_prices(floor), allowed)
         if len(order.racks) > _MOST_RACKS_TO_AIM_AMONG and not floor.spec.fabric.grows:
             _keep_if_within(order, mover, order.thread_leaves, extra_cents=0)
         cents = mover.improve(order)
@@ -221,17 +226,17 @@ class _LayoutSearch:
 
     def _new_splitters(self, floor: OpenFloor) -> list[Splitter]:
         if self._splitters is None:
-            splitters = find_splitters(AllowedParts.of(floor.spec), floor.finished(self.geometry), self.networks)
+            splitters = find_splitters(self.finder, floor.finished(self.geometry), self.networks)
             self._splitters = [splitter for splitter in splitters if not self.standing >= set(splitter)]
         return self._splitters
 
-    def _link_prices(self, floor: OpenFloor, allowed: AllowedParts) -> PricesByTier:
+    def _link_prices(self, floor: OpenFloor) -> PricesByTier:
         if self._prices is None:
             finished = floor.finished(self.geometry)
             self._prices = []
             for network in self.networks:
                 is_new = np.array([name not in self.standing for name in network.fabric.names])
-                self._prices.append(prices_by_link_tier(allowed, finished, network, is_new))
+                self._prices.append(prices_by_link_tier(self.finder, finished, network, is_new))
         return self._prices
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from fabricdesign.compiler.cabling.allowed_parts import AllowedParts, has_limits
-from fabricdesign.compiler.cabling.candidates import CostAndPower, media_candidates, total_without_limits
+from fabricdesign.compiler.cabling.allowed_parts import has_limits
+from fabricdesign.compiler.cabling.candidates import CandidateFinder, CostAndPower, total_without_limits
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.errors import IntentError
 from fabricdesign.model import Floor
@@ -21,8 +21,9 @@ class FloorScore(NamedTuple):
     total: CostAndPower
 
 
-def floor_score(allowed: AllowedParts, floor: Floor, networks: Sequence[WiredNetwork]) -> FloorScore:
-    candidates = media_candidates(allowed, floor, networks)
+def floor_score(finder: CandidateFinder, floor: Floor, networks: Sequence[WiredNetwork]) -> FloorScore:
+    allowed = finder.allowed
+    candidates = finder.candidates(floor, networks)
     objective = allowed.policy.objective
     is_limited = has_limits(allowed.policy)
     uncabled = sum(len(each.cage_sets) for each in candidates.classes if not each.can_be_cabled)

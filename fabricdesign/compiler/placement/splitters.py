@@ -8,7 +8,8 @@ import numpy as np
 
 from fabricdesign.catalog import fit
 from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
-from fabricdesign.compiler.cabling.link_groups import LinkGroup, LinkGroupEnd, link_groups
+from fabricdesign.compiler.cabling.candidates import CandidateFinder
+from fabricdesign.compiler.cabling.link_groups import LinkGroup, LinkGroupEnd
 from fabricdesign.compiler.floor.open_floor import OpenFloor, OpenRack
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.model import Floor, Ints
@@ -18,14 +19,15 @@ Splitter = tuple[str, ...]
 """The devices on the legs of one cable."""
 
 
-def find_splitters(allowed: AllowedParts, floor: Floor, networks: Sequence[WiredNetwork]) -> list[Splitter]:
+def find_splitters(finder: CandidateFinder, floor: Floor, networks: Sequence[WiredNetwork]) -> list[Splitter]:
     """List the sets of devices whose links share a connector, whichever transceiver is chosen."""
+    allowed = finder.allowed
     if allowed.policy.structured == "racks":
         return []  # Between racks, every splitter is a shuffle panel anyway.
     splitters: dict[Splitter, None] = {}
     for network in networks:
         fabric = network.fabric
-        for group in link_groups(network, floor, allowed.policy):
+        for group in finder.link_groups(network, floor):
             for head, legs in ((group.b, fabric.links.a), (group.a, fabric.links.b)):
                 for devices in _devices_on_shared_connectors(allowed, group, head, legs[group.rows]):
                     splitters[tuple(fabric.names[device] for device in devices)] = None

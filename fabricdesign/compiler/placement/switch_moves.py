@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
+from fabricdesign.compiler.cabling.candidates import CandidateFinder
 from fabricdesign.compiler.floor.device_needs import device_power_w
 from fabricdesign.compiler.placement.assignment import WORTH_MOVING, cheapest_assignment
 from fabricdesign.compiler.placement.link_prices import prices_by_link_tier
@@ -79,7 +79,7 @@ class SwitchMover:
     """Proposes moves for the switches of one network."""
 
     def __init__(
-        self, spec: Spec, allowed: AllowedParts, floor: Floor, network: WiredNetwork, fixed: Collection[str]
+        self, spec: Spec, finder: CandidateFinder, floor: Floor, network: WiredNetwork, fixed: Collection[str]
     ) -> None:
         """Prepare to move all switches but those whose names, in lower case, are in `fixed`."""
         fabric = network.fabric
@@ -88,10 +88,10 @@ class SwitchMover:
         self._keeps_halls = spec.halls_hold
         self._rack_xy_m = np.array([(rack.x_m, rack.y_m) for rack in floor.racks])
         self._rack_hall = np.array([rack.hall for rack in floor.racks])
-        self._rack_zone = floor.zones(allowed.policy.structured)
+        self._rack_zone = floor.zones(finder.allowed.policy.structured)
         self._device_units = np.array([device.model.rack_units for device in fabric.devices])
         is_movable = (fabric.tier != SERVER) & np.array([name.lower() not in fixed for name in fabric.names])
-        self._prices_by_link_tier = prices_by_link_tier(allowed, floor, network, is_movable)
+        self._prices_by_link_tier = prices_by_link_tier(finder, floor, network, is_movable)
         power_w = device_power_w(spec, network.sizing, fabric)
         switches_by_kind: dict[tuple[int, int, float, int], set[int]] = {}
         for switch in np.flatnonzero(is_movable).tolist():

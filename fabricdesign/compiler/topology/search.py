@@ -15,10 +15,10 @@ both.
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from math import gcd
+from typing import NamedTuple
 
 from fabricdesign.intent import FabricSpec, TierSpec
 from fabricdesign.model import Shape
@@ -27,14 +27,15 @@ from fabricdesign.units import ceil_div
 _RAILS_THAT_MAY_SHARE_A_LEAF = (2, 4, 8)
 
 
-@dataclass(frozen=True, slots=True)
-class _Stripe:
+class _Stripe(NamedTuple):
     """One way to spend a leaf's ports: equally many links to each of some spines, and the rest to servers."""
 
     leaves_per_rail_group: int
     spines: int
     links_per_spine: int
     most_servers: int
+    links_to_a_spine: int
+    """The links from all leaves of a rail group to one spine."""
 
 
 class ShapeSearch:
@@ -47,7 +48,6 @@ class ShapeSearch:
         self.leaf_paths = _most_paths(spec, spec.leaf)
         self.spine_paths = _most_paths(spec, spec.spine)
         self.core_paths = _most_paths(spec, spec.core)
-        self.stripes = list(self._all_stripes())
         self._halls = len(spec.servers_by_hall(spec.servers))
         self._servers_by_hall = cache(spec.servers_by_hall)
         self._spine_downlinks_by_uplinks = _downlinks_by_uplinks(spec.spine)[: self.spine_paths + 1]
@@ -56,7 +56,25 @@ class ShapeSearch:
         if self.layout.spines_keep_uplinks:
             self.spine_ports = self.most_spine_downlinks
         self._pods_per_block = spec.rails if self.layout.rail_pods else 1
+        self._rail_groups = cache(self._count_rail_groups)
         self._spine_uplink_range = cache(self._find_spine_uplink_range)
+
+    @cached_property
+    def stripes(self) -> tuple[_Stripe, ...]:
+        """Every way to stripe a leaf that leaves room for a server."""
+        downlinks_by_uplinks = _downlinks_by_uplinks(self.spec.leaf, self.layout.spare_downlinks)[: self.leaf_paths + 1]
+        spine_counts = self._spine_counts(len(downlinks_by_uplinks) - 1)
+        stripes: tuple[_Stripe, ...] = ()
+        for rails_per_leaf in self._rails_per_leaf_options():
+            servers_by_uplinks = tuple(
+                self._servers_on_leaf(downlinks, rails_per_leaf)
+                if self.layout.uplinks_per_leaf in (None, uplinks)
+                else 0
+                for uplinks, downlinks in enumerate(downlinks_by_uplinks)
+            )
+            leaves_per_rail_group = self.spec.rails_per_plane // rails_per_leaf
+            stripes += _stripes(leaves_per_rail_group, servers_by_uplinks, spine_counts, self.spine_paths)
+        return stripes
 
     def best(self, servers: int) -> Shape | None:
         """Find the shape that the sizing rule prefers for this many servers, or None if there is none."""
@@ -81,8 +99,7 @@ class ShapeSearch:
             )
             return most_blocks * max(pod_sizes, default=0)
         if tiers == 2:
-            sizes = (stripe.most_servers * self._rail_groups_in_two_tiers(stripe) for stripe in self.stripes)
-            most = max(sizes, default=0)
+            most = self._most_servers_in_two_tiers
         else:
             downlinks = self.spec.leaf.ports(self.spec.leaf.down) - self.layout.spare_downlinks
             most = self._servers_on_leaf(downlinks, self.spec.rails_per_plane)
@@ -120,6 +137,12 @@ class ShapeSearch:
         """Count the uplinks that the ratio asks of a spine with this many downlinks."""
         return self._spine_uplink_range(downlinks)[0]
 
+    @cached_property
+    def _most_servers_in_two_tiers(self) -> int:
+        # Most stripes have more links to a spine than it has ports.
+        fitting = (stripe for stripe in self.stripes if stripe.links_to_a_spine <= self.spine_ports)
+        return max((stripe.most_servers * self._rail_groups_in_two_tiers(stripe) for stripe in fitting), default=0)
+
     def _allows_tiers(self, tiers: int) -> bool:
         return tiers >= self._fewest_tiers() and self.layout.tiers in (None, tiers)
 
@@ -132,20 +155,6 @@ class ShapeSearch:
         if self.spec.needs_spines or layout.spines or layout.uplinks_per_leaf or not rails_can_meet_on_a_leaf:
             return 2
         return 2 if self._halls > 1 else 1
-
-    def _all_stripes(self) -> Iterator[_Stripe]:
-        """List every way to stripe a leaf that leaves room for a server."""
-        downlinks_by_uplinks = _downlinks_by_uplinks(self.spec.leaf, self.layout.spare_downlinks)
-        most_uplinks = min(len(downlinks_by_uplinks) - 1, self.leaf_paths)
-        for rails_per_leaf in self._rails_per_leaf_options():
-            leaves_per_rail_group = self.spec.rails_per_plane // rails_per_leaf
-            servers_by_uplinks = [self._servers_on_leaf(down, rails_per_leaf) for down in downlinks_by_uplinks]
-            for spines in self._spine_counts(most_uplinks):
-                for links_per_spine in range(1, min(most_uplinks // spines, self.spine_paths) + 1):
-                    uplinks = spines * links_per_spine
-                    servers = servers_by_uplinks[uplinks]
-                    if servers and self.layout.uplinks_per_leaf in (None, uplinks):
-                        yield _Stripe(leaves_per_rail_group, spines, links_per_spine, servers)
 
     def _spine_counts(self, most: int) -> range:
         """List the numbers of spines that a pod may have."""
@@ -172,7 +181,7 @@ class ShapeSearch:
         """Apply the rule that rails share a leaf only where a hall has one rail group, or at the top of a rack."""
         return self.spec.style == "tor" or stripe.leaves_per_rail_group == self.spec.rails_per_plane
 
-    def _with_rail_group_counts(self, stripes: list[_Stripe], servers: int) -> Iterator[tuple[_Stripe, int]]:
+    def _with_rail_group_counts(self, stripes: Iterable[_Stripe], servers: int) -> Iterator[tuple[_Stripe, int]]:
         """Pair each stripe with the number of rail groups that it needs. Fixed leaves share the servers evenly."""
         fixed_leaves = self.layout.leaves
         step = self.layout.server_step
@@ -183,12 +192,12 @@ class ShapeSearch:
                 most_groups = fixed_leaves // stripe.leaves_per_rail_group
                 shares = range(even_share, stripe.most_servers, step)
                 enough = (share for share in shares if self._rail_groups(servers, share) <= most_groups)
-                stripe = replace(stripe, most_servers=next(enough, stripe.most_servers))
+                stripe = stripe._replace(most_servers=next(enough, stripe.most_servers))
             rail_groups = self._rail_groups(servers, stripe.most_servers)
             if fixed_leaves in (None, rail_groups * stripe.leaves_per_rail_group):
                 yield stripe, rail_groups
 
-    def _rail_groups(self, servers: int, servers_per_rail_group: int) -> int:
+    def _count_rail_groups(self, servers: int, servers_per_rail_group: int) -> int:
         return sum(ceil_div(in_hall, servers_per_rail_group) for in_hall in self._servers_by_hall(servers))
 
     def _fullest_rail_group(self, stripe: _Stripe, servers: int) -> int:
@@ -196,13 +205,17 @@ class ShapeSearch:
 
     def _rail_groups_in_two_tiers(self, stripe: _Stripe) -> int:
         """Count the rail groups that a spine can join when all its ports face down."""
-        rail_groups = self.spine_ports // (stripe.leaves_per_rail_group * stripe.links_per_spine)
+        rail_groups = self.spine_ports // stripe.links_to_a_spine
         if self._allows_many_rail_groups(stripe):
             return rail_groups
         return min(rail_groups, self._halls)
 
     def _two_tier_shapes(self, servers: int) -> Iterator[Shape]:
-        for stripe, rail_groups in self._with_rail_group_counts(self.stripes, servers):
+        ports = self.spine_ports
+        large_enough = [
+            stripe for stripe in self.stripes if ports // stripe.links_to_a_spine * stripe.most_servers >= servers
+        ]
+        for stripe, rail_groups in self._with_rail_group_counts(large_enough, servers):
             if rail_groups <= self._rail_groups_in_two_tiers(stripe) and self.layout.spines in (None, stripe.spines):
                 yield Shape(
                     servers_per_rail_group=self._fullest_rail_group(stripe, servers),
@@ -237,7 +250,7 @@ class ShapeSearch:
         return []
 
     @cached_property
-    def _pod_stripes(self) -> list[_Stripe]:
+    def _pod_stripes(self) -> Sequence[_Stripe]:
         """The stripes for three tiers. A pod of a stated size is whole rail groups, so leaves may be less than full."""
         pod_servers = self.layout.pod_servers
         if not pod_servers or self.layout.servers_per_leaf:
@@ -247,11 +260,11 @@ class ShapeSearch:
         stripes = []
         for stripe in self.stripes:
             if fitting := bisect_right(dividing_sizes, stripe.most_servers):
-                stripes.append(replace(stripe, most_servers=dividing_sizes[fitting - 1]))
+                stripes.append(stripe._replace(most_servers=dividing_sizes[fitting - 1]))
         return stripes
 
     def _spine_ports_per_rail_group(self, stripe: _Stripe) -> int:
-        return stripe.leaves_per_rail_group * stripe.links_per_spine // self._pods_per_block
+        return stripe.links_to_a_spine // self._pods_per_block
 
     def _rail_groups_per_pod(self, stripe: _Stripe, spine_downlinks: int) -> int:
         """Count the rail groups of a pod whose spines have this many downlinks; 0 if a stated pod does not fit."""
@@ -343,6 +356,20 @@ class ShapeSearch:
             )
 
 
+@lru_cache(maxsize=64)
+def _stripes(
+    leaves_per_rail_group: int, servers_by_uplinks: tuple[int, ...], spine_counts: range, most_links_per_spine: int
+) -> tuple[_Stripe, ...]:
+    """List the stripes of a leaf that has room for so many servers beside each number of uplinks, from 0."""
+    most_uplinks = len(servers_by_uplinks) - 1
+    return tuple(
+        _Stripe(leaves_per_rail_group, spines, links_per_spine, servers, leaves_per_rail_group * links_per_spine)
+        for spines in spine_counts
+        for links_per_spine in range(1, min(most_uplinks // spines, most_links_per_spine) + 1)
+        if (servers := servers_by_uplinks[spines * links_per_spine])
+    )
+
+
 def _preference(shape: Shape) -> tuple[float, ...]:
     """Rank a shape among those of equally many tiers, in the order of the sizing rule. Lower is better."""
     leaf_fullness = shape.servers_per_rail_group / shape.leaves_per_rail_group
@@ -358,11 +385,11 @@ def _most_paths(spec: FabricSpec, tier: TierSpec) -> int:
 
 def _downlinks_by_uplinks(tier: TierSpec, spare_downlinks: int = 0) -> list[int]:
     """Count, for each number of uplinks from 0, the most downlinks that a switch's ports and the ratio allow."""
-    downlinks_per_uplink = tier.ratio * tier.up.gbps / tier.down.gbps
+    downlinks, per_uplinks = (tier.ratio * tier.up.gbps / tier.down.gbps).as_integer_ratio()
     table = []
     for uplinks in range(tier.ports(tier.up) + 1):
         by_ports = tier.free_downlinks(uplinks) - spare_downlinks
-        by_ratio = int(uplinks * downlinks_per_uplink)
+        by_ratio = uplinks * downlinks // per_uplinks
         table.append(max(0, min(by_ports, by_ratio)))
     return table
 

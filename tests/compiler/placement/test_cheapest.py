@@ -26,7 +26,7 @@ def design(**keys):
 def unplaced(monkeypatch):
     def build(**keys):
         with monkeypatch.context() as patch:
-            patch.setattr(placement, "place_switches", lambda spec, floor, networks, baseline: SwitchPlacement(floor))
+            patch.setattr(placement, "place_switches", lambda spec, floor, *_: SwitchPlacement(floor))
             return design(**keys)
 
     return build
