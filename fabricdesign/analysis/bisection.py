@@ -345,7 +345,11 @@ def _with_peer_as_spine(fabric: Fabric, uplinks: ParallelLinks) -> ParallelLinks
 
 
 def _is_same_tree(one: _PaddedTree, other: _PaddedTree) -> bool:
-    return all(map(np.array_equal, one, other))
+    return (
+        one.padding_gbps == other.padding_gbps
+        and np.array_equal(one.leaf_uplink_gbps, other.leaf_uplink_gbps)
+        and np.array_equal(one.pod_uplink_gbps, other.pod_uplink_gbps)
+    )
 
 
 def _clipped_to_median(pairs: ParallelLinks) -> ParallelLinks:

@@ -94,7 +94,12 @@ class AllToAll:
         offered = self._hop_gbps * crowding / self.simulator.routes.gbps
         slowest = self._even_trial.slowest / max(1, float(offered.max(initial=0)))
         pair_gbps = slowest * float(self._ideal_pair_gbps.min(initial=self.simulator.gpus.line_gbps.max()))
-        return replace(self._even_trial, slowest=slowest, slowest_pair_gbps=pair_gbps, offered=offered, hop_flows=flows)
+        return replace(
+            self._even_trial,
+            slowest=slowest,
+            slowest_pair_gbps=pair_gbps,
+            count_hop_loads=lambda: HopLoads(offered, flows),
+        )
 
     def even_offered(self) -> Floats:
         """Return each hop's offered load over its capacity, were there countless flows."""

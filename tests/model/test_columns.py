@@ -5,14 +5,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import design
 
-from fabricdesign.model.columns import components, distinct_rows
+from fabricdesign.model.columns import components, distinct_matrix_rows, distinct_rows
 
 NUMBERS = st.integers(-3, 3) | st.sampled_from([2**19, -(2**19) + 9, 2**40])
 
 
-@given(st.lists(st.tuples(*[NUMBERS] * 5, st.sampled_from([0.5, 1.5, np.inf])), min_size=1))
+@given(st.lists(st.tuples(*[NUMBERS] * 5, st.sampled_from([0.5, 1.5, np.inf]), st.booleans()), min_size=1))
 def test_distinct_rows_agrees_with_sorting(rows):
     first, kind = distinct_rows(*map(np.array, zip(*rows, strict=True)))
+    expected = sorted(set(rows))
+    assert first.tolist() == [rows.index(row) for row in expected]
+    assert kind.tolist() == [expected.index(row) for row in rows]
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([0, 1, 255, 256, 257])] * 3), min_size=1))
+def test_distinct_matrix_rows_agrees_with_sorting(rows):
+    first, kind = distinct_matrix_rows(np.array(rows, np.uint16))
     expected = sorted(set(rows))
     assert first.tolist() == [rows.index(row) for row in expected]
     assert kind.tolist() == [expected.index(row) for row in rows]
