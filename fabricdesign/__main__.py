@@ -1,3 +1,31 @@
-from fabricdesign.cli import main
+"""Starts the program. Nothing large loads before `main` runs, so that it can report a lack of memory."""
 
-main()
+import sys
+
+from fabricdesign.memory import OUT_OF_MEMORY, OUT_OF_MEMORY_FIX, has_room_for_libraries, is_out_of_memory
+
+_BAD_INPUT = 2
+"""The exit status of `cli.exit_status`, which can't be loaded without the libraries."""
+
+
+def main() -> None:
+    # Left to find out for themselves, OpenBLAS would exit as if there were findings, and pydantic would abort.
+    if not has_room_for_libraries():
+        _exit_for_lack_of_memory()
+    try:
+        from fabricdesign import cli
+
+        cli.main()
+    except Exception as error:
+        if is_out_of_memory(error):
+            _exit_for_lack_of_memory()
+        raise
+
+
+def _exit_for_lack_of_memory() -> None:
+    print(f"{OUT_OF_MEMORY}\n  fix: {OUT_OF_MEMORY_FIX}", file=sys.stderr)
+    sys.exit(_BAD_INPUT)
+
+
+if __name__ == "__main__":
+    main()

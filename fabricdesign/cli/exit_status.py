@@ -15,6 +15,7 @@ import typer
 
 from fabricdesign.cli.options import print_json
 from fabricdesign.errors import InputError, Problem
+from fabricdesign.memory import OUT_OF_MEMORY, OUT_OF_MEMORY_FIX, is_out_of_memory
 
 CLEAN = 0
 FINDINGS = 1
@@ -67,8 +68,12 @@ def _surfacing_hidden_failures() -> Iterator[None]:
     try:
         with _raising_on_stop_signals():
             yield
-    except MemoryError:
-        raise InputError.at((), "ran out of memory", "use a smaller design, or a larger machine") from None
+    except InputError:
+        raise  # It may name what took the memory.
+    except Exception as error:
+        if is_out_of_memory(error):
+            raise InputError.at((), OUT_OF_MEMORY, OUT_OF_MEMORY_FIX) from None
+        raise
     finally:
         # A closed pipe or a full disk shows only when the buffer is written.
         sys.stdout.flush()

@@ -14,6 +14,7 @@ from fabricdesign.errors import InputError, Position, Problem
 from fabricdesign.files.cells import Cell, Row, filled, tidy
 from fabricdesign.files.table_limits import is_workbook, refuse_oversized
 from fabricdesign.files.text import decode, read_bytes, with_unix_line_ends
+from fabricdesign.memory import is_out_of_memory
 
 MAX_FILE_BYTES = 50_000_000
 _DELIMITERS = ",;\t|"
@@ -132,5 +133,7 @@ def workbook_sheets(raw: bytes, file: str) -> list[Sheet]:
                 rows = tuple(worksheet_rows(worksheet, place))
                 sheets.append(Sheet(rows=rows, name=worksheet.title, hidden=worksheet.sheet_state != "visible"))
     except Exception as error:  # A damaged workbook raises whatever its zip, XML or cell parser does.
+        if is_out_of_memory(error):
+            raise
         raise InputError.at((), f"can't be read as an xlsx workbook: {error}", _SAVE_AS, file) from None
     return sheets

@@ -15,6 +15,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 
 from fabricdesign.errors import Problem
+from fabricdesign.memory import OUT_OF_MEMORY, OUT_OF_MEMORY_FIX, is_out_of_memory
 from fabricdesign.processes import start_process
 
 Job = Callable[..., object]
@@ -25,7 +26,7 @@ _GRACE_S = 0.7
 _POLL_S = 0.02
 _HEARTBEAT_S = 0.5
 _CANCEL = "cancel"
-_OUT_OF_MEMORY = Problem((), "ran out of memory", "use a smaller design, or a larger machine")
+_OUT_OF_MEMORY = Problem((), OUT_OF_MEMORY, OUT_OF_MEMORY_FIX)
 
 
 @dataclass(frozen=True)
@@ -174,9 +175,9 @@ def _attempt(job: Job, on_step: Callable[[str], None]) -> Outcome:
         return Outcome(result=job(on_step=on_step))
     except _Cancelled:
         return Outcome()
-    except MemoryError:
-        return Outcome(problem=_OUT_OF_MEMORY)
     except Exception as error:
+        if is_out_of_memory(error):
+            return Outcome(problem=_OUT_OF_MEMORY)
         traceback.print_exc()
         fix = "report it with the intent, and with what the terminal shows"
         return Outcome(problem=Problem((), f"a bug in fabricdesign, not in your input: {error!r}", fix))
