@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
 from fabricdesign import checks, compiler
 from fabricdesign.bundle.contents import bundle_files, manifest_head
+from fabricdesign.bundle.head_start import PlacementHeadStart
 from fabricdesign.bundle.kept_layout import refuse_moves_by_default
 from fabricdesign.bundle.moves import BundleMoves, count_moves
 from fabricdesign.bundle.swap import write_bundle
@@ -41,13 +44,19 @@ def build_bundle(
     on_step: Callable[[str], None] = lambda _: None,
 ) -> BuildResult:
     """Design, review and write. With `force`, write even if the review fails, over edits, and over an older layout."""
-    design = compiler.load(intent)
-    if not force:
-        refuse_moves_by_default(design, folder)
-    on_step("reviewing")
-    review = checks.review(design, strict=strict)
+    with ExitStack() as stack:
+        head_start = PlacementHeadStart(stack)
+        design = compiler.load_announcing(intent, on_spec=head_start.start)
+        if not force:
+            refuse_moves_by_default(design, folder)
+        on_step("reviewing")
+        review = checks.review(design, strict=strict)
+        head_start.wait()
+
+    # The figures are worked out once, while other processes write their share of the files.
+    review_result = cache(partial(design_review_result, review, head_start.totals))
     if not review.passed and not force:
-        return BuildResult(review=design_review_result(review), bundle=None, file_count=0)
+        return BuildResult(review=review_result(), bundle=None, file_count=0)
 
     on_step("writing the bundle")
     moved = None
@@ -59,14 +68,13 @@ def build_bundle(
     file_count = write_bundle(
         folder,
         manifest_head(design),
-        bundle_files(review),
+        bundle_files(review, review_result),
         overwrite_edits=force,
         edits_taken_in=design.stored.tables_read if design.stored else None,
         on_replace=compare,
     )
-    # The figures were worked out, and kept, while other processes wrote their share of the files.
     return BuildResult(
-        review=design_review_result(review),
+        review=review_result(),
         bundle=str(folder),
         moved=moved,
         file_count=file_count,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from fabricdesign.bundle import tables
 from fabricdesign.bundle.cable_runs import cable_runs
@@ -25,7 +26,7 @@ from fabricdesign.exports import cvt_workbooks, export_files
 from fabricdesign.model import Design
 from fabricdesign.output.json_text import json_text
 from fabricdesign.report.bisection import minimum_cut_data
-from fabricdesign.report.design_result import design_review_result
+from fabricdesign.report.design_result import DesignReviewResult, design_review_result
 from fabricdesign.report.html import report_html
 
 _LINKS_WORTH_SEVERAL_PROCESSES = 4096
@@ -38,36 +39,35 @@ def manifest_head(design: Design) -> dict[str, object]:
     return {"version": FORMAT_VERSION, "intent": design.intent.as_data()}
 
 
-def bundle_files(review: Review) -> FileBatches:
-    """Give every file lazily, in independent batches, since a large fabric's configs would not fit in memory."""
+def bundle_files(review: Review, review_result: Callable[[], DesignReviewResult] | None = None) -> FileBatches:
+    """Give every file lazily, in independent batches, since a large fabric's configs would not fit in memory.
+
+    A caller that needs the review's figures too passes a `review_result` that keeps them.
+    """
     design = review.design
     # The slowest batches come first, so that no core is left alone with one at the end.
     batches = [
-        _review_files(review),
+        _review_files(review, review_result or partial(design_review_result, review)),
+        _installer_files(design),
+        _one_file("workbook.xlsx", partial(workbook_bytes, review)),
         *_config_batches(design),
         _in_folder("hosts", host_files(design)),
-        _workbook_file(review),
-        _installer_files(design),
         _in_folder("exports", export_files(design)),
         _in_folder("exports", cvt_workbooks(design)),
-        _table_files(design),
+        *_table_batches(design),
         _in_folder("telemetry", telemetry_files(design)),
-        _operations_files(design),
+        _one_file("operations/perftest-pairs.csv", partial(perftest_pairs_csv, design)),
         loading_scripts(design),
         provisioning_files(design),
     ]
     return FileBatches(batches, is_large=len(design.fabric.links) > _LINKS_WORTH_SEVERAL_PROCESSES)
 
 
-def _review_files(review: Review) -> Files:
-    result = design_review_result(review)
+def _review_files(review: Review, review_result: Callable[[], DesignReviewResult]) -> Files:
+    result = review_result()
     yield "review.json", json_text(result)
     yield "report.html", report_html(result)
     yield "bisection-witness.json", json.dumps(minimum_cut_data(review)) + "\n"
-
-
-def _workbook_file(review: Review) -> Files:
-    yield "workbook.xlsx", workbook_bytes(review)
 
 
 def _installer_files(design: Design) -> Files:
@@ -81,11 +81,21 @@ def _installer_files(design: Design) -> Files:
         yield "fabric-manager.csv", manager_sheet(links, design.floor)
 
 
-def _operations_files(design: Design) -> Files:
-    yield "operations/perftest-pairs.csv", perftest_pairs_csv(design)
+def _table_batches(design: Design) -> Iterator[Files]:
+    """Give each of the long tables a batch of its own."""
+    for network in design.networks.values():
+        yield _one_file(tables.file_name(network, "cables"), partial(tables.cables_csv, network, design.floor))
+        yield _one_file(tables.file_name(network, "links"), partial(tables.links_csv, network))
+        if network.lossless:
+            yield _one_file(tables.file_name(network, "headroom"), partial(tables.headroom_csv, network))
+    yield _short_tables(design)
 
 
-def _table_files(design: Design) -> Files:
+def _one_file(path: str, content: Callable[[], str | bytes]) -> Files:
+    yield path, content()
+
+
+def _short_tables(design: Design) -> Files:
     yield "bom.csv", tables.bom_csv(design)
     yield FACTS_FILE, facts_json(design)
     yield RACKS_FILE, tables.racks_csv(design)
@@ -95,10 +105,6 @@ def _table_files(design: Design) -> Files:
         yield "trunks.csv", tables.trunks_csv(design)
     for network in design.networks.values():
         yield tables.file_name(network, "devices"), tables.devices_csv(design, network)
-        yield tables.file_name(network, "links"), tables.links_csv(network)
-        yield tables.file_name(network, "cables"), tables.cables_csv(network, design.floor)
-        if network.lossless:
-            yield tables.file_name(network, "headroom"), tables.headroom_csv(network)
 
 
 def _config_batches(design: Design) -> Iterator[Files]:

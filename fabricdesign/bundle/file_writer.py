@@ -5,14 +5,13 @@ from __future__ import annotations
 import hashlib
 import multiprocessing
 import os
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
-from fabricdesign.processes import WorkerKilledError, process_pool, usable_cores
+from fabricdesign.processes import WorkerKilledError, can_fork_workers, process_pool, usable_cores
 
 Files = Iterable[tuple[str, str | bytes]]
 """Each file's relative path and content."""
@@ -53,9 +52,8 @@ class _BatchQueue:
 
 def write_files(folder: Path, files: Files) -> Hashes:
     """Write the files below `folder`, on several cores where that pays."""
-    processes = min(usable_cores(), _MOST_PROCESSES)
-    if isinstance(files, FileBatches) and files.is_large and processes > 1 and sys.platform == "linux":
-        return _write_in_parallel(folder, files.batches, processes)
+    if isinstance(files, FileBatches) and files.is_large and can_fork_workers():
+        return _write_in_parallel(folder, files.batches, min(usable_cores(), _MOST_PROCESSES))
     return _write_in_order(folder, files)
 
 

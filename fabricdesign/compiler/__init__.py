@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from fabricdesign.compiler.fixes import tried_fixes
@@ -20,6 +20,7 @@ __all__ = [
     "compile_intent",
     "is_bundle",
     "load",
+    "load_announcing",
     "size_gpu_fabric",
     "size_networks",
     "steered",
@@ -40,15 +41,25 @@ def load(intent: IntentInput) -> Design:
     Given a bundle's folder or manifest, reads the design that it holds. Raises `IntentError` if the intent or the
     bundle is bad, or if no fabric satisfies the intent.
     """
+    return load_announcing(intent, on_spec=lambda _: None)
+
+
+def load_announcing(intent: IntentInput, on_spec: Callable[[Spec], None]) -> Design:
+    """Do what `load` does, and hand an intent's spec to `on_spec` before the stages run."""
     if not isinstance(intent, Mapping | Document) and is_bundle(Path(intent)):
         return read_bundle(Path(intent))
     with tried_fixes(intent):
-        return compile_intent(intent)
+        spec = load_spec(intent)
+        on_spec(spec)
+        return _design_for(spec)
 
 
 def compile_intent(intent: IntentInput) -> Design:
     """Build an intent's design. A refusal comes at once, with no search for fixes."""
-    spec = load_spec(intent)
+    return _design_for(load_spec(intent))
+
+
+def _design_for(spec: Spec) -> Design:
     baseline = baseline_of(spec)
     with advising_cheapest(spec, baseline):
         design = compile_spec(steered(spec, baseline), baseline)

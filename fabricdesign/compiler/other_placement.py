@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
 from fabricdesign.compiler.growth import cut_to
 from fabricdesign.compiler.stages import compile_parts, compile_spec
@@ -15,22 +16,30 @@ from fabricdesign.intent import Spec
 from fabricdesign.model import Design
 
 
-def under_other_placement(design: Design) -> Design | None:
-    """Give the floor and bill of materials that the other placement has, or None where there is no such choice.
+class PlacementTotals(NamedTuple):
+    """The figures by which the two placements are compared."""
 
-    What stands can't be placed again, and pins to racks or limits on media may not suit the other floor. A design that
-    `min_after_failure` steers would get other switches too.
-    """
-    spec = design.spec
-    if design.stored or design.change or spec.steering:
-        return None
+    cost: float
+    racks: int
+
+    @classmethod
+    def of(cls, design: Design) -> PlacementTotals:
+        return cls(cost=design.bom.cost, racks=len(design.floor.racks))
+
+
+def under_other_placement(spec: Spec) -> PlacementTotals | None:
+    """Give the totals that the other placement has, or None if pins to racks or limits on media don't suit it."""
     try:
-        full = compile_parts(_with_other_placement(spec))
+        design = compile_parts(_with_other_placement(spec))
     except IntentError:
         return None
     if spec.servers < spec.fabric.servers:
-        return cut_to(full, spec.servers)
-    return full
+        design = cut_to(design, spec.servers)
+    return PlacementTotals.of(design)
+
+
+OtherPlacement = Callable[[Spec], PlacementTotals | None]
+"""Gives what `under_other_placement` does, but may have it ready."""
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from fabricdesign import analysis, checks, compiler
 from fabricdesign.analysis.credits import CreditLimit
 from fabricdesign.analysis.network_failures import NetworkFailure, network_failures
 from fabricdesign.checks import Review
+from fabricdesign.compiler.other_placement import OtherPlacement, under_other_placement
 from fabricdesign.enums import LoadBalancing, NetworkName
 from fabricdesign.intent import IntentInput
 from fabricdesign.intent.assumptions import assumption_reasons
@@ -188,9 +189,9 @@ def review_intent(
     return design_review_result(checks.review(design, strict=strict))
 
 
-def design_review_result(review: Review) -> DesignReviewResult:
+def design_review_result(review: Review, other_placement: OtherPlacement = under_other_placement) -> DesignReviewResult:
     """Work out every figure of a design's review."""
-    result = review_result(review, _overview(review.design), _details(review))
+    result = review_result(review, _overview(review.design), _details(review, other_placement))
     return replace(
         result,
         paths=PathSummary.of(review, _ecmp_settings(review.design.gpu_network)),
@@ -216,7 +217,7 @@ def _overview(design: Design) -> DesignOverview:
     )
 
 
-def _details(review: Review) -> DesignDetails:
+def _details(review: Review, other_placement: OtherPlacement) -> DesignDetails:
     design = review.design
     power = PowerResult.of(design)
     credit_limit = review.context.credit_limit
@@ -227,7 +228,7 @@ def _details(review: Review) -> DesignDetails:
         lossless=buffers_by_tier(review),
         cabling=CablingResult.of(design),
         floor=FloorCounts.of(design.floor),
-        placement=PlacementResult.of(design),
+        placement=PlacementResult.of(design, other_placement),
         power=power,
         totals=CostTotals.of(design),
         phases=phase_results(design, power),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from fabricdesign.compiler.other_placement import under_other_placement
+from fabricdesign.compiler.other_placement import OtherPlacement, PlacementTotals
 from fabricdesign.enums import Placement
 from fabricdesign.model import Design
 from fabricdesign.report.totals import CostTotals
@@ -25,16 +25,19 @@ class PlacementResult:
     """How many more racks it takes, in the same terms. Racks are not priced."""
 
     @classmethod
-    def of(cls, design: Design) -> PlacementResult:
+    def of(cls, design: Design, other_placement: OtherPlacement) -> PlacementResult:
         chosen = design.spec.placement
-        other = under_other_placement(design)
+        # What stands can't be placed again, and a design that `min_after_failure` steers would get other switches too.
+        has_choice = not (design.stored or design.change or design.spec.steering)
+        other = other_placement(design.spec) if has_choice else None
         if other is None:
             return cls(chosen=chosen, resilient_extra_cost=None, resilient_extra_racks=None)
-        resilient, cheapest = (design, other) if chosen == Placement.RESILIENT else (other, design)
+        totals = PlacementTotals.of(design)
+        resilient, cheapest = (totals, other) if chosen == Placement.RESILIENT else (other, totals)
         return cls(
             chosen=chosen,
-            resilient_extra_cost=round(resilient.bom.cost - cheapest.bom.cost, 2),
-            resilient_extra_racks=len(resilient.floor.racks) - len(cheapest.floor.racks),
+            resilient_extra_cost=round(resilient.cost - cheapest.cost, 2),
+            resilient_extra_racks=resilient.racks - cheapest.racks,
         )
 
 
