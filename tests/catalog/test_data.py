@@ -1,10 +1,10 @@
 """The catalog against the reference data that it was compiled from."""
 
 import re
+from functools import cache
 
 import pytest
-import yaml
-from support import DATA, REFERENCE, ROOT, reference
+from support import DATA, REFERENCE, ROOT, parse_yaml, reference
 
 from fabricdesign.catalog import builtin_catalog
 from fabricdesign.catalog.catalog import read_shipped_data
@@ -16,8 +16,9 @@ PARTS = [part for kind in KINDS for part in getattr(CATALOG, kind).values()]
 HEATSINKS = {"IHS": "finned", "RHS": "flat-top"}
 
 
+@cache
 def reference_parts(file, section):
-    return {part["id"]: part for part in yaml.safe_load(reference(f"hardware/{file}.yaml").read_text())[section]}
+    return {part["id"]: part for part in parse_yaml(reference(f"hardware/{file}.yaml").read_text())[section]}
 
 
 def test_ids_are_unique_and_references_resolve():

@@ -1,8 +1,9 @@
 """The catalog's ordering numbers against the reference file, and in users' catalogs."""
 
+from functools import cache
+
 import pytest
-import yaml
-from support import design, reference
+from support import design, parse_yaml, reference
 
 from fabricdesign.catalog import builtin_catalog
 from fabricdesign.catalog.catalog import KINDS
@@ -16,8 +17,9 @@ PARTS = [part for kind in KINDS for part in CATALOG.parts(kind).values()]
 DIRECTIONS = {"front-to-rear": "c2p", "rear-to-front": "p2c", "c2p": "c2p", "p2c": "p2c", None: None}
 
 
+@cache
 def theirs(section):
-    entries = yaml.safe_load(reference("hardware/order-numbers.yaml").read_text())[section]
+    entries = parse_yaml(reference("hardware/order-numbers.yaml").read_text())[section]
     return [entry for entry in entries if entry["ours"]]
 
 

@@ -3,8 +3,7 @@
 import json
 
 import pytest
-import yaml
-from support import DATA, data_cases, intent_file, run
+from support import DATA, data_cases, intent_file, parse_yaml, run
 
 CASES = "intents/cases.yaml"
 
@@ -12,7 +11,7 @@ CASES = "intents/cases.yaml"
 def text_of(case):
     if "text" in case:
         return case["text"]
-    base = yaml.safe_load((DATA / CASES).read_text(encoding="utf-8"))["base"]
+    base = parse_yaml((DATA / CASES).read_text(encoding="utf-8"))["base"]
     lines = {line.partition(":")[0]: line for line in (base + case["set"]).splitlines()}
     return "\n".join(lines.values()) + "\n"
 

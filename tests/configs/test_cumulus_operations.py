@@ -8,7 +8,7 @@ from functools import cache
 
 import pytest
 import yaml
-from support import design, program, reference_module
+from support import design, parse_yaml, program, reference_module
 from support.readers.cumulus import at, read, settings
 
 from fabricdesign.configs.extra_lines import merge_extra_lines
@@ -270,7 +270,7 @@ def test_loading_replaces_keeps_the_password_and_saves(leaf, nvue):
     assert verbs == ["detach", "replace", "patch", "patch", "diff", "apply", "save"]
     staged = (leaf.folder / "staged").read_text()
     passwords = staged.removeprefix(leaf.config).removesuffix(leaf.config)
-    assert yaml.safe_load(passwords) == [{"set": {"system": {"aaa": {"user": {"cumulus": {"hashed-password": HASH}}}}}}]
+    assert parse_yaml(passwords) == [{"set": {"system": {"aaa": {"user": {"cumulus": {"hashed-password": HASH}}}}}}]
     assert nvue.check(passwords) == []
     assert HASH not in str(leaf.lines("calls")) + result.stdout + result.stderr
     assert leaf.lines("sudoers") == ["no ALL=(ALL) NOPASSWD:ALL"]
@@ -376,7 +376,7 @@ def test_a_drain_lengthens_every_announcement_and_an_undrain_restores_the_config
     for _ in range(2):
         assert switch.operate("drain").returncode == 0
     added = [line for line in switch.lines("saved") if line not in switch.commands]
-    header, step = yaml.safe_load(switch.config)
+    header, step = parse_yaml(switch.config)
     assert all(asn == {} for asn in prepended_as(step["set"]))
     drained = with_commands(step["set"], added)
     assert {str(asn) for asn in prepended_as(drained)} == {str(switch.view.asn)}

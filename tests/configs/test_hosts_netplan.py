@@ -7,8 +7,7 @@ from ipaddress import ip_address, ip_network
 from pathlib import Path
 
 import pytest
-import yaml
-from support import design, program
+from support import design, parse_yaml, program
 
 from fabricdesign.configs.hosts.files import host_files
 from fabricdesign.model import ip_text
@@ -70,7 +69,7 @@ def test_every_port_matches_its_leaf_and_has_a_table_of_its_own(name):
     hosts = planned(made)
     assert {path for path in files if path.startswith("netplan/")} == {f"netplan/{host}.yaml" for host in hosts}
     for host, ports in hosts.items():
-        read = yaml.safe_load(files[f"netplan/{host}.yaml"])["network"]["ethernets"]
+        read = parse_yaml(files[f"netplan/{host}.yaml"])["network"]["ethernets"]
         assert read.keys() - {"lo"} == ports.keys()
         if frontend := made.networks.get("frontend"):
             loopback = ip_text(frontend.routing.routers.loopback[frontend.fabric.index(host)])
@@ -172,7 +171,7 @@ def test_the_kernel_sends_unbound_traffic_over_the_first_rail_that_is_up(tmp_pat
 
 def test_neighbors_prefer_different_front_end_links():
     def preferred(host):
-        read = yaml.safe_load(built("infiniband")[1][f"netplan/{host}.yaml"])["network"]["ethernets"]
+        read = parse_yaml(built("infiniband")[1][f"netplan/{host}.yaml"])["network"]["ethernets"]
         return min(("fe1", "fe2"), key=lambda port: read[port]["routes"][-1]["metric"])
 
     assert {preferred("server0001"), preferred("server0002")} == {"fe1", "fe2"}

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 import pytest
-import yaml
-from support import design, program
+from support import design, parse_yaml, program
 
 from fabricdesign.configs import render_configs
 from fabricdesign.configs.platform import gnmi_facts
@@ -154,11 +153,11 @@ def files(name):
 
 @cache
 def gnmic(name):
-    return yaml.safe_load(files(name)["gnmic.yaml"])
+    return parse_yaml(files(name)["gnmic.yaml"])
 
 
 def rules(text):
-    return [rule for group in yaml.safe_load(text)["groups"] for rule in group["rules"]]
+    return [rule for group in parse_yaml(text)["groups"] for rule in group["rules"]]
 
 
 @dataclass
@@ -364,7 +363,7 @@ def test_origins_and_module_names_do_not_hide_a_leaf():
 def test_a_mixed_fleet(tmp_path):
     built = design(**SMALL | MIXED)
     generated = dict(telemetry_files(built))
-    config = yaml.safe_load(generated["gnmic.yaml"])
+    config = parse_yaml(generated["gnmic.yaml"])
     configured = {}
     for switch, _, text in render_configs(built):
         configured[switch] = configured.get(switch, "") + text
@@ -406,7 +405,7 @@ def test_switches_that_cannot_be_watched_are_counted_and_not_dialed():
     text = dict(telemetry_files(design(**SMALL | keys)))["gnmic.yaml"]
     assert "because no config is written: 1 of the switches" in text
     assert "because Cumulus Linux has no gNMI server on sn2201: " in text
-    assert {target["event-tags"]["network"] for target in yaml.safe_load(text)["targets"].values()} == {"frontend"}
+    assert {target["event-tags"]["network"] for target in parse_yaml(text)["targets"].values()} == {"frontend"}
 
 
 def test_no_lossless_alerts_where_only_lossy_switches_are_watched():

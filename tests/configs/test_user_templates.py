@@ -4,8 +4,7 @@ import json
 from functools import cache
 
 import pytest
-import yaml
-from support import design, intent_file, run
+from support import design, intent_file, parse_yaml, run
 from support.switch_configs import rendered, strict_json
 
 import fabricdesign
@@ -47,15 +46,15 @@ def test_extra_tables_are_merged_into_config_db():
 @pytest.mark.parametrize("form", ["{}", "set: {}", "- set: {}"])
 def test_extra_settings_are_merged_into_startup_yaml(form):
     extra = form.format("{system: {timezone: Etc/UTC}, interface: {swp1s0: {link: {mtu: 4200}}}}")
-    expected = json.loads(json.dumps(yaml.safe_load(leaf("cumulus")["startup.yaml"])))
+    expected = json.loads(json.dumps(parse_yaml(leaf("cumulus")["startup.yaml"])))
     expected[1]["set"]["system"]["timezone"] = "Etc/UTC"
     expected[1]["set"]["interface"]["swp1s0"]["link"]["mtu"] = 4200
-    assert yaml.safe_load(leaf("cumulus", {"cumulus/extra.j2": extra})["startup.yaml"]) == expected
+    assert parse_yaml(leaf("cumulus", {"cumulus/extra.j2": extra})["startup.yaml"]) == expected
 
 
 @cache
 def settings(extra=""):
-    return yaml.safe_load(leaf("cumulus", {"cumulus/extra.j2": extra or "# none"})["startup.yaml"])[1]["set"]
+    return parse_yaml(leaf("cumulus", {"cumulus/extra.j2": extra or "# none"})["startup.yaml"])[1]["set"]
 
 
 @pytest.mark.parametrize(

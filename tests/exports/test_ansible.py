@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
+from support import parse_yaml
 from support.exported import KINDS, exported
 
 
 def groups(kind):
-    children = yaml.safe_load(exported(kind).files["ansible/inventory.yaml"])["all"]["children"]
+    children = parse_yaml(exported(kind).files["ansible/inventory.yaml"])["all"]["children"]
     return {name: list(group["hosts"]) for name, group in children.items()}
 
 
@@ -47,7 +47,7 @@ def test_ansible_reads_every_device_with_no_warning(kind, refused, tmp_path):
 
 def test_logins_are_management_ports_and_own_addresses_but_never_a_bmc():
     case = exported("tenants")
-    hosts = yaml.safe_load(case.files["ansible/inventory.yaml"])["all"]["hosts"]
+    hosts = parse_yaml(case.files["ansible/inventory.yaml"])["all"]["hosts"]
     ips = {(link["a_device"], link["a_port"]): link["a_ip"].split("/")[0] for link in case.links}
     assert hosts["leaf001"]["ansible_host"] == ips["leaf001", "eth0"]
     assert hosts["oob-leaf001"]["ansible_host"] == case.devices["oob-leaf001"]["loopback"]

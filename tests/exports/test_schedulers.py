@@ -8,8 +8,7 @@ from itertools import combinations
 import jsonschema
 import networkx as nx
 import pytest
-import yaml
-from support import reference
+from support import parse_yaml, reference
 from support.exported import KINDS, NVL72, export, exported
 from support.labs import needs_lab
 
@@ -46,11 +45,11 @@ def switches(case):
 
 
 def labels(case):
-    return yaml.safe_load(case.files["kubernetes/node-labels.yaml"])
+    return parse_yaml(case.files["kubernetes/node-labels.yaml"])
 
 
 def kueue_levels(case):
-    return [row["nodeLabel"] for row in yaml.safe_load(case.files["kubernetes/kueue-topology.yaml"])["spec"]["levels"]]
+    return [row["nodeLabel"] for row in parse_yaml(case.files["kubernetes/kueue-topology.yaml"])["spec"]["levels"]]
 
 
 @pytest.mark.parametrize("kind", ["rails", "dual-plane", "rail-only", "three-tiers"])
@@ -126,7 +125,7 @@ def test_slurmctld_gives_no_job_the_servers_of_two_tenants():
 
 
 def yaml_topologies(case):
-    return {topology["topology"]: topology for topology in yaml.safe_load(case.files["slurm/topology.yaml"])}
+    return {topology["topology"]: topology for topology in parse_yaml(case.files["slurm/topology.yaml"])}
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -189,8 +188,8 @@ def test_nodes_are_labeled_with_their_tenant():
 @pytest.mark.parametrize("kind", KINDS)
 def test_kueue_accepts_the_topology_and_its_levels_nest(kind):
     case = exported(kind)
-    crd = yaml.safe_load(reference("formats/schemas/kueue-topology.crd.yaml").read_text("utf-8"))
-    topology = yaml.safe_load(case.files["kubernetes/kueue-topology.yaml"])
+    crd = parse_yaml(reference("formats/schemas/kueue-topology.crd.yaml").read_text("utf-8"))
+    topology = parse_yaml(case.files["kubernetes/kueue-topology.yaml"])
     versions = {f"{crd['spec']['group']}/{version['name']}": version for version in crd["spec"]["versions"]}
     jsonschema.validate(topology, versions[topology["apiVersion"]]["schema"]["openAPIV3Schema"])
     assert re.fullmatch(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?", topology["metadata"]["name"])

@@ -48,9 +48,14 @@ def reference(path):
     return REFERENCE / path
 
 
+def parse_yaml(text):
+    """Parse with libyaml, which is ten times as fast as `yaml.safe_load`."""
+    return yaml.load(text, yaml.CSafeLoader)
+
+
 def data_cases(path, section=None):
     """Give the rows of a file in tests/data as test parameters."""
-    data = yaml.load((DATA / path).read_text(encoding="utf-8"), yaml.CSafeLoader)
+    data = parse_yaml((DATA / path).read_text(encoding="utf-8"))
     rows = data[section] if section else data
     return [pytest.param(row, id=row["id"]) for row in rows]
 

@@ -1,12 +1,10 @@
 """The examples that follow a vendor's reference design, with the tables that their sources publish."""
 
-import yaml
-
 from fabricdesign.compiler import size_gpu_fabric
 from fabricdesign.intent import load_spec
-from support import DATA, ROOT
+from support import DATA, ROOT, parse_yaml
 
-REFERENCE_DESIGNS = yaml.safe_load((DATA / "published/examples.yaml").read_text(encoding="utf-8"))
+REFERENCE_DESIGNS = parse_yaml((DATA / "published/examples.yaml").read_text(encoding="utf-8"))
 
 
 def published_rows(table):
@@ -20,7 +18,7 @@ def example_text(name):
 def example_intent(name, **keys):
     """Read an example, with these keys replaced."""
     # PyYAML would read a bare 1:1 as a number in base 60.
-    return yaml.safe_load(example_text(name).replace(" 1:1\n", " '1:1'\n")) | keys
+    return parse_yaml(example_text(name).replace(" 1:1\n", " '1:1'\n")) | keys
 
 
 def sized_example(name, gpus):

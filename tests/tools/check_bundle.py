@@ -19,6 +19,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -33,10 +34,11 @@ FIBRE = {"SMF": "OS2", "MMF": "MMF|OM4"}
 ADDRESS = re.compile(r"\d+\.\d+\.\d+\.\d+")
 
 
+@cache
 def parts(file: str, section: str) -> dict[str, Any]:
     if not HARDWARE.exists():
         return {}
-    return {part["id"]: part for part in yaml.safe_load((HARDWARE / file).read_text())[section]}
+    return {part["id"]: part for part in yaml.load((HARDWARE / file).read_text(), yaml.CSafeLoader)[section]}
 
 
 def ends(row: Row) -> tuple[str, str, str, str]:
