@@ -320,7 +320,9 @@ def test_the_same_design_gives_the_same_bytes():
 
 
 def test_the_largest_fabric_would_stay_under_5_mb():
-    # Only the floor plan grows without limit, and it spends most on a rack where each has a label, as here.
+    # The floor plan grows without limit, and spends most on a rack where each has a label, as here.
     _, data, page = case("three-tiers")
-    floor_bytes = len(part(page, "floor").encode())
-    assert len(page.encode()) + floor_bytes * 131_072 / data["size"]["gpus"] < 5_000_000
+    floor_bytes = len(part(page, "floor").encode()) * 131_072 / data["size"]["gpus"]
+    # So does the data of the drawings, though more slowly than the GPUs.
+    explorer_data = re.search(r'id="explorer-data".*', rendered(design(gpus=4096))[2])[0]
+    assert len(page.encode()) + floor_bytes + len(explorer_data) * 131_072 / 4096 < 5_000_000

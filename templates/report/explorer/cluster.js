@@ -2,16 +2,29 @@
 
 class Cluster {
   constructor(data) {
-    this.racks = data.racks;
-    this.rackByName = indexByName(data.racks.name);
-    this.deviceNames = data.devices.name;
-    this.deviceByName = indexByName(data.devices.name);
+    this.racks = {
+      name: data.racks.names,
+      units: unpacked(data.racks.units),
+      caption: Array.from(unpacked(data.racks.caption), (caption) => data.racks.captions[caption]),
+    };
+    this.rackByName = indexByName(this.racks.name);
     this.rackOfDevice = unpacked(data.devices.rack);
+    this.deviceNames = this.spelledNames(data.devices.names);
+    this.deviceByName = indexByName(this.deviceNames);
     this.mountingOfDevice = unpacked(data.devices.mounting);
     this.mountings = data.devices.mountings;
     this.failedDevices = new Set(data.failed_devices);
     this.networks = data.networks.map((network, index) => new Network(network, index, this.deviceNames));
     this.gpus = new Gpus(data.gpus, this.networks[0]);
+  }
+
+  spelledNames(packed) {
+    const numbers = unpacked(packed.number);
+    return Array.from(unpacked(packed.stem), (stem, device) => {
+      const [followsRack, text, digits] = packed.stems[stem];
+      const number = digits ? String(numbers[device]).padStart(digits, "0") : "";
+      return (followsRack ? this.rackName(device) : "") + text + number;
+    });
   }
 
   deviceNamed(name) {

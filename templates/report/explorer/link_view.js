@@ -51,7 +51,8 @@ function panelPort(cluster, network, end) {
   }
   const cords = network.media(network.linkOf(end)).cords;
   const ports = cords > 1 ? ` ports ${port}-${port + cords - 1}` : ` port ${port}`;
-  return [deviceOpener(cluster, network.panels.device[end]), ports];
+  const panel = network.nodes.device[network.nodeAt(end)] + network.panels.offset_from_device[end];
+  return [deviceOpener(cluster, panel), ports];
 }
 
 function linkMarks(network, links) {

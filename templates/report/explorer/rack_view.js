@@ -7,7 +7,7 @@ function rackView(cluster, subject) {
   if (rack === undefined) {
     return null;
   }
-  const { name, units, kw, limit_kw: limitKw, note } = recordAt(cluster.racks, rack);
+  const { name, units, caption: summary } = recordAt(cluster.racks, rack);
   const devices = cluster.devicesIn(rack);
   const networked = devices.filter((device) => cluster.memberships(device).length > 0);
   return {
@@ -17,10 +17,7 @@ function rackView(cluster, subject) {
     targets: cluster.deviceNamed(name) === undefined ? [`rack:${name}`, name] : [`rack:${name}`],
     isFailed: networked.length > 0 && networked.every((device) => cluster.failedDevices.has(device)),
     marks: { devices: networked, racks: [name] },
-    body: [
-      caption(`${units}U, at an estimated ${kw} of ${limitKw} kW. ${note}`),
-      elevation(cluster, devices, units, subject.device),
-    ],
+    body: [caption(summary), elevation(cluster, devices, units, subject.device)],
   };
 }
 

@@ -5,7 +5,8 @@ class SearchIndex {
     this.cluster = cluster;
     const devices = cluster.deviceNames
       .map((_, device) => device)
-      .filter((device) => cluster.mounting(device).use !== "factory part");
+      .filter((device) => cluster.mounting(device).use !== "factory part")
+      .sort((one, other) => (cluster.deviceNames[one] < cluster.deviceNames[other] ? -1 : 1));
     // Each source has its texts in lower case, and makes the whole suggestion only for one that is found.
     this.sources = [
       source(devices.map((device) => cluster.deviceNames[device]), (row) => this.device(devices[row])),

@@ -30,11 +30,12 @@ def network_data(
     )
     first_links, cable_of_link = distinct_rows(cables.cable)
     first_of_cable = first_links[cable_of_link]
+    device_of_node = np.array([index_by_name[name] for name in fabric.names])
     return {
         "name": drawing.name,
         "planes": network.sizing.spec.planes,
         "devices": {
-            "device": packed_steps(np.array([index_by_name[name] for name in fabric.names])),
+            "device": packed_steps(device_of_node),
             "tier": packed(fabric.tier),
             "plane": packed(fabric.plane),
             "pod": packed(fabric.pod),
@@ -56,7 +57,7 @@ def network_data(
         "reserved_ports": list(_reserved_ports(design, network)),
         "media": [_media(network, link) for link in sample_links.tolist()],
         "other_labels": _other_labels(network, first_links),
-        "panels": _panel_data(network, index_by_name),
+        "panels": _panel_data(network, device_of_node, index_by_name),
     }
 
 
@@ -129,11 +130,14 @@ def _other_labels(network: Network, first_links: Ints) -> dict[int, str]:
     return dict(zip(first_links[differs].tolist(), labels[differs].tolist(), strict=True))
 
 
-def _panel_data(network: Network, index_by_name: Mapping[str, int]) -> JsonObject | None:
+def _panel_data(network: Network, device_of_node: Ints, index_by_name: Mapping[str, int]) -> JsonObject | None:
     """Give the patch panel and its port at each link end. The port is 0 where there is no panel."""
     cables = network.cables
     if cables.panel is None:
         return None
     # A panel that no link uses stands in no rack. `NO_PANEL` picks the last entry.
     device_of_panel = np.array([*(index_by_name.get(panel.name, 0) for panel in cables.panels), 0])
-    return {"device": packed_steps(device_of_panel[cables.end_panel]), "port": packed_steps(cables.end_panel_port)}
+    # A panel stands near its device, so the offset between the two repeats from rack to rack.
+    offset = device_of_panel[cables.end_panel] - device_of_node[network.fabric.end_device]
+    port = cables.end_panel_port
+    return {"offset_from_device": packed(np.where(port > 0, offset, 0)), "port": packed_steps(port)}
