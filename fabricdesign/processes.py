@@ -13,6 +13,9 @@ from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 from typing import Any, Generic, Literal, TypeVar
 
+from fabricdesign.errors import InputError
+from fabricdesign.memory import is_out_of_memory
+
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
@@ -116,4 +119,12 @@ def _end_with_parent() -> None:
 
 
 def _run_job(job: Callable[..., Result], *arguments: object) -> Result:
-    return job(_shared_in_worker, *arguments)
+    try:
+        return job(_shared_in_worker, *arguments)
+    except InputError:
+        raise
+    except Exception as error:
+        # Only the last error of a chain reaches the parent.
+        if is_out_of_memory(error):
+            raise MemoryError from error
+        raise

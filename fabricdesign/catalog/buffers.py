@@ -1,7 +1,5 @@
 """How a platform shares out its buffer, and the queue depths at which its vendor has ECN mark packets."""
 
-from __future__ import annotations
-
 from fabricdesign.catalog.parts import Switch
 from fabricdesign.files import Section
 

@@ -1,7 +1,5 @@
 """The catalog, which holds every part by its id, and the reader of the data files that we ship."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache

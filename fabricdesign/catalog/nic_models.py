@@ -1,7 +1,5 @@
 """How a NIC's DCQCN reacts to congestion notifications (CNPs), as data."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cache
 

@@ -1,7 +1,5 @@
 """Adds a user's parts to the catalog. An entry with a known id changes that part; one with `like` copies another."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher

@@ -48,7 +48,10 @@ class _Wording(NamedTuple):
 
 
 class Section(BaseModel):
-    """A frozen group of keys. Unknown keys are errors, and a key with no value counts as not written."""
+    """A frozen group of keys. Unknown keys are errors, and a key with no value counts as not written.
+
+    Its subclasses do without `from __future__ import annotations`, or pydantic would compile every annotation.
+    """
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, populate_by_name=False, defer_build=True, allow_inf_nan=False

@@ -1,7 +1,5 @@
 """What a switch OS's data file must state. No fact has a default: one that does not apply is written as `null`."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict

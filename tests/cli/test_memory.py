@@ -10,6 +10,7 @@ import pytest
 from support import intent_file
 
 from fabricdesign.memory import is_out_of_memory
+from fabricdesign.processes import process_pool
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces these limits")
 
@@ -63,6 +64,18 @@ def test_too_little_to_load_a_library(tmp_path):
 def test_too_little_to_start_a_thread(tmp_path):
     large_stacks = f"{LOAD_THE_REVIEW}, threading; threading.stack_size(64 * 2**20)"
     assert_blames_memory(run_squeezed(30, "review", intent_file(tmp_path), prepare=large_stacks))
+
+
+def fail_while_cleaning_up(_):
+    try:
+        bytes(2**60)
+    finally:
+        raise ValueError("I/O operation on closed file")
+
+
+def test_a_worker_passes_on_the_cause():
+    with pytest.raises(MemoryError), process_pool(1, None, "fork") as pool:
+        pool.submit(fail_while_cleaning_up).result()
 
 
 def test_a_broken_import_stays_our_bug_even_where_memory_is_short(tmp_path):

@@ -1,7 +1,5 @@
 """The catalog's model of what is bought beside switches, transceivers and cables."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import NonNegativeFloat, PositiveInt

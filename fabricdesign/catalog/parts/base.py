@@ -1,7 +1,5 @@
 """The fields that every part in the catalog has."""
 
-from __future__ import annotations
-
 import re
 from typing import Annotated, Literal, Self
 

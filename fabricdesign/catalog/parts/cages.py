@@ -1,7 +1,5 @@
 """Cages, the plugs that go into them, and the ways to split a cage into ports."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache

@@ -3,8 +3,6 @@
 Catalog files list transceivers under `modules`, DACs and AOCs under `assemblies`, and patch cables under `cords`.
 """
 
-from __future__ import annotations
-
 from typing import Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator

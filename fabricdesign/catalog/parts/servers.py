@@ -1,7 +1,5 @@
 """The catalog's models of GPU servers and their NICs."""
 
-from __future__ import annotations
-
 from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator

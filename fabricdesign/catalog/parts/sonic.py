@@ -1,7 +1,5 @@
 """The `sonic` field of a catalog switch: its lane map, breakout modes and buffers, as community SONiC needs them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from functools import cache

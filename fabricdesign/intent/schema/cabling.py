@@ -1,7 +1,5 @@
 """The keys that limit the choice of media."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 from pydantic import Field

@@ -1,7 +1,5 @@
 """The keys that say how configs are written."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any

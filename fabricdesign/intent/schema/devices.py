@@ -1,7 +1,5 @@
 """The keys that make exceptions for single devices."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Annotated, Any
 

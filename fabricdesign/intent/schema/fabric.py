@@ -1,7 +1,5 @@
 """The keys that shape the GPU fabric and its routing."""
 
-from __future__ import annotations
-
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator

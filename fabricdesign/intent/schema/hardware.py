@@ -1,7 +1,5 @@
 """The keys that choose parts and ratios, for any network."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, Any, Self

@@ -1,7 +1,5 @@
 """The keys that say how the NICs' DCQCN reacts."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 from pydantic import Discriminator, Tag

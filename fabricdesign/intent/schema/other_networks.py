@@ -1,7 +1,5 @@
 """The keys of the front-end and management networks."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, Any

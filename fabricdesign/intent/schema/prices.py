@@ -1,7 +1,5 @@
 """The keys of the user's own prices."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any

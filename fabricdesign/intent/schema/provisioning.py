@@ -1,7 +1,5 @@
 """The keys of the management network's way in, its provisioning server, and the user's list of serials and MACs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self

@@ -1,7 +1,5 @@
 """The keys that settle the lines of a quote, for `audit --bom`."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any
 
 from pydantic import Field

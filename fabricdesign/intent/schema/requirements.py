@@ -1,7 +1,5 @@
 """The keys that say what a design must achieve, and which findings are accepted."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from dataclasses import dataclass

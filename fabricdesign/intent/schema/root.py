@@ -1,7 +1,5 @@
 """The intent's top level."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any
 
 from pydantic import Field

@@ -1,7 +1,5 @@
 """The values that name a site's own servers and the people who may log in to its switches."""
 
-from __future__ import annotations
-
 import base64
 import binascii
 import re

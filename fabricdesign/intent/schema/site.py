@@ -1,7 +1,5 @@
 """The keys that describe the room, its racks, its services and its names."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 from pydantic import AfterValidator, Field

@@ -1,7 +1,5 @@
 """The keys that say how many spares the bill of materials has."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 from fabricdesign.intent.schema.hardware import Keys

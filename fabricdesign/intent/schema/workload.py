@@ -1,7 +1,5 @@
 """The keys that describe training jobs."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 from fabricdesign.intent.schema.hardware import MAX_GPUS, Keys
