@@ -6,7 +6,7 @@ A plain cable is one run, a breakout has one for each leg in use, and a set of p
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from fabricdesign.bundle.tables import faceplate_cages
 from fabricdesign.catalog import Cable, Catalog, DirectAttachCable, PatchCable, PortMode, Transceiver
 from fabricdesign.catalog.fit import links_per_connector
 from fabricdesign.enums import NetworkName
-from fabricdesign.model import SERVER, Bools, Design, Floor, Ints, Network, take
+from fabricdesign.model import SERVER, Bools, Design, Floor, Ints, Network
+from fabricdesign.model.coded_texts import CodedTexts
 from fabricdesign.model.columns import ColumnTable, distinct_rows, greatest
 from fabricdesign.model.ordering.box_numbers import cable_box_numbers, patch_box_numbers, transceiver_box_numbers
 from fabricdesign.model.panels import NO_PANEL, OVERHEAD
@@ -32,15 +33,15 @@ class Runs(ColumnTable):
 
     cable: Ints
     """The legs of a breakout have the same number; the patch cables of a set do not."""
-    label: Texts
-    network: Texts
-    part: Texts
-    part_number: Texts
+    label: CodedTexts
+    network: CodedTexts
+    part: CodedTexts
+    part_number: CodedTexts
     """The number on the cable's box, which is empty where it was ordered by its specification."""
-    patch_number: Texts
+    patch_number: CodedTexts
     """The same for the patch cables at a trunk's ends."""
-    length_m: Texts
-    note: Texts
+    length_m: CodedTexts
+    note: CodedTexts
     is_trunk: Bools
     leg: Ints
     """A breakout's leg, from 1, as the port of the head that it serves; 0 where the cable is no breakout."""
@@ -49,25 +50,29 @@ class Runs(ColumnTable):
     rack_unit: Ints
     faceplate_order: Ints
     """Sorts the plugs of one device from left to right."""
-    device: Texts
-    cage: Texts
-    connector: Texts
+    device: CodedTexts
+    cage: CodedTexts
+    connector: CodedTexts
     """The transceiver's connector, which is empty unless it has several."""
-    port: Texts
-    transceiver: Texts
+    port: CodedTexts
+    transceiver: CodedTexts
     """The part to put into the cage, which is empty where there is none."""
-    transceiver_number: Texts
-    plug: Texts
-    panel: Texts
+    transceiver_number: CodedTexts
+    plug: CodedTexts
+    panel: CodedTexts
     """The patch panel, which like its rack, unit and port is empty where there is none."""
-    panel_rack: Texts
-    panel_unit: Texts
-    panel_port: Texts
+    panel_rack: CodedTexts
+    panel_unit: CodedTexts
+    panel_port: CodedTexts
 
     @property
     def starts_cable(self) -> Bools:
         """Mark the first run of each cable."""
         return np.diff(self.cable, prepend=-1).astype(np.bool_)
+
+    def at(self, rows: Ints) -> Runs:
+        """Select these rows."""
+        return Runs(**{field.name: getattr(self, field.name)[rows] for field in fields(self)})
 
 
 class _PlugKind(NamedTuple):
@@ -124,7 +129,7 @@ def cable_runs(design: Design) -> Runs:
         runs.cable,
         runs.leg,
     )
-    return take(runs, np.lexsort(sort_keys[::-1]))
+    return runs.at(np.lexsort(sort_keys[::-1]))
 
 
 def _runs_of_all_networks(design: Design) -> Runs:
@@ -132,8 +137,14 @@ def _runs_of_all_networks(design: Design) -> Runs:
     for network in design.networks.values():
         runs_so_far = sum(len(runs.cable) for runs in by_network)
         by_network.append(_network_runs(network, design.floor, design.spec.catalog, first_cable_number=runs_so_far))
-    names = [field.name for field in fields(Runs)]
-    return Runs(**{name: np.concatenate([getattr(runs, name) for runs in by_network]) for name in names})
+    if len(by_network) == 1:
+        return by_network[0]
+    columns: dict[str, Any] = {}
+    for field in fields(Runs):
+        parts = [getattr(runs, field.name) for runs in by_network]
+        is_text = isinstance(parts[0], CodedTexts)
+        columns[field.name] = CodedTexts.concatenated(parts) if is_text else np.concatenate(parts)
+    return Runs(**columns)
 
 
 def _plug_kinds(network: Network) -> tuple[list[_PlugKind], Ints]:
@@ -227,32 +238,31 @@ def _network_runs(network: Network, floor: Floor, catalog: Catalog, first_cable_
     transceiver_ids = ["" if transceiver.built_in else transceiver.id for transceiver in cables.transceivers]
     panel = cables.end_panel[ends]
     has_panel = panel != NO_PANEL
-    panel_port = np.full(panel.shape, "", object)
-    panel_port[has_panel] = numerals((cables.end_panel_port[ends] + place_in_set[:, None])[has_panel])
+    panel_port = cables.end_panel_port[ends] + place_in_set[:, None]
     return Runs(
         cable=first_cable_number + distinct_rows(cables.cable[link], place_in_set)[1],
-        label=label,
-        network=pick([network.name], np.zeros_like(link)),
-        part=pick([part.id for part in parts], part_index),
-        part_number=cable_box_numbers(network)[link],
-        patch_number=patch_box_numbers(network, catalog)[link],
-        length_m=numerals(cables.length_m[link]),
-        note=pick([_installer_note(part) for part in parts], part_index),
+        label=CodedTexts.each_once(label),
+        network=CodedTexts.picked([network.name], np.zeros_like(link)),
+        part=CodedTexts.picked([part.id for part in parts], part_index),
+        part_number=CodedTexts.of(cable_box_numbers(network))[link],
+        patch_number=CodedTexts.of(patch_box_numbers(network, catalog))[link],
+        length_m=CodedTexts.numerals(cables.length_m[link]),
+        note=CodedTexts.picked([_installer_note(part) for part in parts], part_index),
         is_trunk=np.array([isinstance(part, PatchCable) and part.trunk for part in parts])[part_index],
         leg=leg[link],
         legs=legs[link],
         rack=rack[device],
         rack_unit=rack_unit[device],
         faceplate_order=np.where(has_cage, faceplate_order, 0),
-        device=pick(fabric.names, device),
-        cage=np.where(has_cage, numerals(faceplate_cages(fabric)[ends]), ""),
-        connector=np.where(has_several_connectors, numerals(connector), ""),
-        port=np.stack(port_lists, axis=1)[pair],
-        transceiver=pick([*transceiver_ids, ""], cables.end_transceiver[ends]),  # -1 picks the last.
-        transceiver_number=transceiver_box_numbers(network)[ends],
-        plug=pick([kind.plug_name for kind in kinds], kind_by_end[ends]),
-        panel=pick([*(each.name for each in cables.panels), ""], panel),
-        panel_rack=pick([*(each.rack for each in cables.panels), ""], panel),
-        panel_unit=pick([*(str(each.rack_unit or OVERHEAD) for each in cables.panels), ""], panel),
-        panel_port=panel_port,
+        device=CodedTexts.picked(fabric.names, device),
+        cage=CodedTexts.numerals(faceplate_cages(fabric)[ends]).only_where(has_cage),
+        connector=CodedTexts.numerals(connector).only_where(has_several_connectors),
+        port=CodedTexts.of(np.stack(port_lists, axis=1))[pair],
+        transceiver=CodedTexts.picked([*transceiver_ids, ""], cables.end_transceiver[ends]),  # -1 picks the last.
+        transceiver_number=CodedTexts.of(transceiver_box_numbers(network))[ends],
+        plug=CodedTexts.picked([kind.plug_name for kind in kinds], kind_by_end[ends]),
+        panel=CodedTexts.picked([*(each.name for each in cables.panels), ""], panel),
+        panel_rack=CodedTexts.picked([*(each.rack for each in cables.panels), ""], panel),
+        panel_unit=CodedTexts.picked([*(str(each.rack_unit or OVERHEAD) for each in cables.panels), ""], panel),
+        panel_port=CodedTexts.numerals(panel_port).only_where(has_panel),
     )

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from fabricdesign.bundle.cable_runs import FAR, NEAR, Runs
-from fabricdesign.model import Floor, take
+from fabricdesign.model import Floor
 from fabricdesign.model.columns import rows_by
 from fabricdesign.model.panels import OVERHEAD
 from fabricdesign.model.texts import pick
@@ -29,7 +29,7 @@ def label_files(runs: Runs, floor: Floor) -> Iterator[tuple[int, str]]:
     pulled_from_row = row_by_rack[runs.rack[:, NEAR]]
     for row, from_row in enumerate(rows_by(pulled_from_row, int(row_by_rack.max()) + 1)):
         if len(from_row):
-            labels = _CableLabels(take(runs, from_row), rack_names)
+            labels = _CableLabels(runs.at(from_row), rack_names)
             yield row + 1, rows_text(_HEADER, list(labels))
 
 
@@ -55,7 +55,7 @@ class _RunEnds:
         """The same, followed by the panel's port that its patch cable leads to, where there is one."""
         self.panel_port = [""] * len(self.rack)
         """The patch panel's port, as in `R01-02 U48 R01-02-panel01 port 7`, where there is one."""
-        with_panel = np.flatnonzero(runs.panel[:, end] != "")
+        with_panel = np.flatnonzero(runs.panel[:, end].is_filled())
         panel_columns = (runs.panel_rack, runs.panel_unit, runs.panel, runs.panel_port)
         panel_rows = zip(with_panel.tolist(), *(each[with_panel, end].tolist() for each in panel_columns), strict=True)
         for run, rack, rack_unit, panel, port in panel_rows:

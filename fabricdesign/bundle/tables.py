@@ -12,10 +12,12 @@ from fabricdesign.compiler.stored.folder import table_name
 from fabricdesign.configs import refusals
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Design, Fabric, Floor, Ints, Network, ip_text
+from fabricdesign.model.coded_texts import CodedTexts
+from fabricdesign.model.columns import distinct_indexes
 from fabricdesign.model.panels import OVERHEAD
 from fabricdesign.model.rack_cables import rack_cables
-from fabricdesign.model.routing import LinkAddresses
-from fabricdesign.model.texts import Texts, address_texts, numerals, pick
+from fabricdesign.model.texts import address_texts
+from fabricdesign.output.csv_pieces import CodedColumns, coded_csv_text
 from fabricdesign.output.csv_text import Columns, csv_text, from_records
 
 
@@ -39,16 +41,16 @@ def faceplate_cages(fabric: Fabric) -> Ints:
     return fabric.faceplate_numbers(fabric.end_device, fabric.port_cage[fabric.end_port])
 
 
-def _end_columns(fabric: Fabric, **other_columns: Texts) -> Columns:
+def _end_columns(fabric: Fabric, **other_columns: CodedTexts) -> dict[str, CodedTexts]:
     """Make the `a_` and `b_` columns of a table of links: device, port, and these others with a row for each end."""
     by_link_end = {
-        "device": pick(fabric.names, fabric.end_device),
-        "port": pick([port.name for port in fabric.ports], fabric.end_port),
+        "device": CodedTexts.picked(fabric.names, fabric.end_device),
+        "port": CodedTexts.picked([port.name for port in fabric.ports], fabric.end_port),
         **other_columns,
     }
     links = len(fabric.links)
-    a_columns = {f"a_{name}": column[:links].tolist() for name, column in by_link_end.items()}
-    b_columns = {f"b_{name}": column[links:].tolist() for name, column in by_link_end.items()}
+    a_columns = {f"a_{name}": column[:links] for name, column in by_link_end.items()}
+    b_columns = {f"b_{name}": column[links:] for name, column in by_link_end.items()}
     return a_columns | b_columns
 
 
@@ -83,58 +85,56 @@ def _device_records(design: Design, network: Network) -> Iterator[dict[str, obje
         }
 
 
-def _link_end_addresses(links: LinkAddresses) -> Texts:
-    """Write each link end's address with its prefix length. It is empty on an unnumbered link."""
-    addresses = np.concatenate([links.a_ip, links.b_ip])
-    prefix_lengths = np.tile(links.prefix_length, 2)
+def _link_addresses(addresses: Ints, prefix_lengths: Ints) -> CodedTexts:
+    """Write each link's address at one end with its prefix length. It is empty on an unnumbered link."""
     texts = np.full(len(addresses), "", object)
-    for prefix_length in np.unique(prefix_lengths).tolist():
-        ends = prefix_lengths == prefix_length
-        texts[ends] = address_texts(addresses[ends], f"/{prefix_length}")
-    return texts
+    for prefix_length in distinct_indexes(prefix_lengths).tolist():
+        rows = prefix_lengths == prefix_length
+        texts[rows] = address_texts(addresses[rows], f"/{prefix_length}")
+    return CodedTexts.each_once(texts)
 
 
-def link_columns(network: Network) -> Columns:
+def link_columns(network: Network) -> CodedColumns:
     fabric = network.fabric
     links = len(fabric.links)
-    if network.routing:
-        addresses = _link_end_addresses(network.routing.links)
-        mtus = numerals(network.routing.links.a_mtu).tolist()
-    else:
-        addresses = np.full(2 * links, "", object)
-        mtus = [""] * links
-    fec = network.fec()
-    return _end_columns(fabric, ip=addresses) | {
-        "speed_gbps": numerals(fabric.links.speed_gbps).tolist(),
-        "mtu": mtus,
-        "a_fec": fec[:links],
-        "b_fec": fec[links:],
+    empty = CodedTexts.picked([""], np.zeros(2 * links, np.int64))
+    columns = _end_columns(fabric, ip=empty) | {
+        "speed_gbps": CodedTexts.numerals(fabric.links.speed_gbps),
+        "mtu": empty[:links],
+        "a_fec": CodedTexts.of(network.cables.fec[:, 0]),
+        "b_fec": CodedTexts.of(network.cables.fec[:, 1]),
     }
+    if network.routing:
+        addresses = network.routing.links
+        columns["a_ip"] = _link_addresses(addresses.a_ip, addresses.prefix_length)
+        columns["b_ip"] = _link_addresses(addresses.b_ip, addresses.prefix_length)
+        columns["mtu"] = CodedTexts.numerals(addresses.a_mtu)
+    return columns
 
 
-def cable_columns(network: Network, floor: Floor) -> Columns:
+def cable_columns(network: Network, floor: Floor) -> CodedColumns:
     fabric = network.fabric
     cables = network.cables
     # A cable with its own plug has -1 for its transceiver, which picks the empty text at the end.
     transceiver_ids = [*(transceiver.id for transceiver in cables.transceivers), ""]
     columns = {
-        "cable": network.cable_labels().tolist(),
-        "cable_part": pick([part.id for part in cables.cable_parts], cables.part).tolist(),
-        "route_m": numerals(cables.route_m).tolist(),
-        "length_m": numerals(cables.length_m).tolist(),
+        "cable": CodedTexts.each_once(network.cable_labels()),
+        "cable_part": CodedTexts.picked([part.id for part in cables.cable_parts], cables.part),
+        "route_m": CodedTexts.numerals(cables.route_m),
+        "length_m": CodedTexts.numerals(cables.length_m),
     } | _end_columns(
         fabric,
-        cage=numerals(faceplate_cages(fabric)),
-        cage_port=numerals(fabric.port_slot[fabric.end_port] + 1),
-        module=pick(transceiver_ids, cables.end_transceiver),
-        rack=pick([floor.rack_of(name).name for name in fabric.names], fabric.end_device),
+        cage=CodedTexts.numerals(faceplate_cages(fabric)),
+        cage_port=CodedTexts.numerals(fabric.port_slot + 1)[fabric.end_port],
+        module=CodedTexts.picked(transceiver_ids, cables.end_transceiver),
+        rack=CodedTexts.picked([floor.rack_of(name).name for name in fabric.names], fabric.end_device),
     )
     if cables.panel is None or cables.panel_port is None:
         return columns
     panel_names = [*(panel.name for panel in cables.panels), ""]  # `NO_PANEL` picks the last.
     for end, panel, port in zip("ab", cables.panel.T, cables.panel_port.T, strict=True):
-        columns[f"{end}_panel"] = pick(panel_names, panel).tolist()
-        columns[f"{end}_panel_port"] = np.where(port > 0, numerals(port), "").tolist()
+        columns[f"{end}_panel"] = CodedTexts.picked(panel_names, panel)
+        columns[f"{end}_panel_port"] = CodedTexts.numerals(port).only_where(port > 0)
     return columns
 
 
@@ -246,23 +246,23 @@ def headroom_csv(network: Network) -> str:
     headroom = network.lossless.headroom
     addresses = network.routing.links
     ends = np.flatnonzero(fabric.tier[fabric.end_device] != SERVER)
-    ports = fabric.end_port[ends]
-    ends = ends[np.lexsort((fabric.port_slot[ports], fabric.port_cage[ports], fabric.end_device[ends]))]
+    ends = fabric.in_faceplate_order(ends)
     devices = fabric.end_device[ends]
+    links = ends % len(fabric.links)
     # Only Spectrum's formula is published; for other chips the same one serves as an estimate.
     is_computed = fabric.model_amounts("spectrum_generation") > 0
     columns = {
-        "device": pick(fabric.names, devices),
-        "port": pick([port.name for port in fabric.ports], fabric.end_port[ends]),
-        "speed_gbps": numerals(np.tile(fabric.links.speed_gbps, 2)[ends]),
-        "mtu": numerals(np.concatenate([addresses.a_mtu, addresses.b_mtu])[ends]),
-        "length_m": numerals(np.tile(network.cables.length_m, 2)[ends]),
-        "xoff_bytes": numerals(headroom.xoff_bytes.T.ravel()[ends]),
-        "xon_bytes": numerals(headroom.xon_bytes.T.ravel()[ends]),
-        "headroom_bytes": numerals(headroom.size_bytes.T.ravel()[ends]),
-        "basis": pick(["estimate", "computed"], is_computed[devices].astype(np.int64)),
+        "device": CodedTexts.picked(fabric.names, devices),
+        "port": CodedTexts.picked([port.name for port in fabric.ports], fabric.end_port[ends]),
+        "speed_gbps": CodedTexts.numerals(fabric.links.speed_gbps)[links],
+        "mtu": CodedTexts.numerals(np.concatenate([addresses.a_mtu, addresses.b_mtu])[ends]),
+        "length_m": CodedTexts.numerals(network.cables.length_m)[links],
+        "xoff_bytes": CodedTexts.numerals(headroom.xoff_bytes.T.ravel()[ends]),
+        "xon_bytes": CodedTexts.numerals(headroom.xon_bytes.T.ravel()[ends]),
+        "headroom_bytes": CodedTexts.numerals(headroom.size_bytes.T.ravel()[ends]),
+        "basis": CodedTexts.picked(["estimate", "computed"], is_computed[devices].astype(np.int64)),
     }
-    return csv_text({name: column.tolist() for name, column in columns.items()})
+    return coded_csv_text(columns)
 
 
 def devices_csv(design: Design, network: Network) -> str:
@@ -270,11 +270,11 @@ def devices_csv(design: Design, network: Network) -> str:
 
 
 def links_csv(network: Network) -> str:
-    return csv_text(link_columns(network))
+    return coded_csv_text(link_columns(network))
 
 
 def cables_csv(network: Network, floor: Floor) -> str:
-    return csv_text(cable_columns(network, floor))
+    return coded_csv_text(cable_columns(network, floor))
 
 
 def racks_csv(design: Design) -> str:

@@ -9,6 +9,7 @@ from fabricdesign.bundle import tables
 from fabricdesign.checks import Review
 from fabricdesign.enums import PriceBasis
 from fabricdesign.model import Design, Network
+from fabricdesign.output.csv_pieces import CodedColumns
 from fabricdesign.output.csv_text import Columns, from_rows
 from fabricdesign.output.xlsx import Style, Worksheet, xlsx_bytes
 from fabricdesign.report.not_included import exclusions
@@ -94,7 +95,7 @@ def _cables_sheet(design: Design) -> Worksheet:
     networks = list(design.networks.values())
     if _link_count(design) > MOST_LINKS:
         return _pointer_sheet("Cables", design, [tables.file_name(network, "cables") for network in networks])
-    return _joined_sheet("Cables", networks, lambda network: tables.cable_columns(network, design.floor))
+    return _joined_sheet("Cables", networks, lambda network: _listed(tables.cable_columns(network, design.floor)))
 
 
 def _addresses_sheet(design: Design) -> Worksheet:
@@ -103,7 +104,11 @@ def _addresses_sheet(design: Design) -> Worksheet:
         return _note_sheet("Addresses", ["InfiniBand links have no addresses here: the subnet manager assigns them."])
     if _link_count(design) > MOST_LINKS:
         return _pointer_sheet("Addresses", design, [tables.file_name(network, "links") for network in routed])
-    return _joined_sheet("Addresses", routed, tables.link_columns)
+    return _joined_sheet("Addresses", routed, lambda network: _listed(tables.link_columns(network)))
+
+
+def _listed(columns: CodedColumns) -> Columns:
+    return {heading: column.tolist() for heading, column in columns.items()}
 
 
 def _joined_sheet(name: str, networks: Sequence[Network], table_of: Callable[[Network], Columns]) -> Worksheet:

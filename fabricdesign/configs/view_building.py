@@ -14,7 +14,7 @@ from fabricdesign.configs.features import switch_features
 from fabricdesign.configs.provisioning import dhcp_server
 from fabricdesign.configs.views import ManagementView, OverlayPeer, PortView, SiteView, SwitchView
 from fabricdesign.enums import NetworkName
-from fabricdesign.model import SERVER, Bools, Design, Fabric, Ints, Network, TenantVrf, ip_text
+from fabricdesign.model import SERVER, Design, Fabric, Ints, Network, TenantVrf, ip_text
 from fabricdesign.model.outside_links import OutsideLink
 from fabricdesign.model.texts import address_texts, pick
 
@@ -22,7 +22,7 @@ _POINT_TO_POINT_PREFIX = 31
 _NO_TENANT = -1
 _HASH_SEEDS = {"leaf": 11, "spine": 23, "core": 37}
 # Enough to spread the cost of each numpy call, without holding a whole fabric's texts.
-_PORTS_AT_ONCE = 8192
+_PORTS_AT_ONCE = 4096
 
 
 def site_view(design: Design) -> SiteView:
@@ -66,7 +66,7 @@ def switch_views(design: Design, network: Network, only: Collection[str] | None 
         return
 
     builder = _SwitchViewBuilder(design, network, management_views(design, only))
-    all_ends = _ends_in_faceplate_order(fabric, wanted)
+    all_ends = fabric.in_faceplate_order(np.flatnonzero(wanted[fabric.end_device]))
     all_ports = chain.from_iterable(_port_view_batches(network, all_ends))
     port_counts = np.bincount(fabric.end_device[all_ends], minlength=len(wanted)).tolist()
     start = 0
@@ -112,13 +112,6 @@ def _outside_port(link: OutsideLink, mtu: int) -> PortView:
         xon_bytes=0,
         headroom_bytes=0,
     )
-
-
-def _ends_in_faceplate_order(fabric: Fabric, wanted: Bools) -> Ints:
-    """List the link ends on the wanted devices, by device, then by cage, then by slot."""
-    ends = np.flatnonzero(wanted[fabric.end_device])
-    port = fabric.end_port[ends]
-    return ends[np.lexsort((fabric.port_slot[port], fabric.port_cage[port], fabric.end_device[ends]))]
 
 
 def _far_ends(fabric: Fabric, ends: Ints) -> Ints:
@@ -206,16 +199,21 @@ class _SwitchViewBuilder:
         # Only a dual-homed host has a loopback address; for every other device this is 0.
         self._host_loopback = np.where(self._fabric.tier == SERVER, self._routers.loopback, 0)
         self._is_border = np.array([device.kind == "border" for device in self._fabric.devices])
+        self._far_device = np.roll(self._fabric.end_device, len(self._fabric.links))
+        # Most networks have none of these, and looking for them at every switch would add up.
+        self._has_host_loopbacks = bool(self._host_loopback.any())
+        self._has_border = bool(self._is_border.any())
+        self._has_subnets = bool((self._routing.links.prefix_length < _POINT_TO_POINT_PREFIX).any())
 
     def view(self, switch: int, ends: Ints, ports: list[PortView]) -> SwitchView:
         """Make the view of the device with this index. `ends` and `ports` list its links in the same order."""
         device = self._fabric.devices[switch]
         assert isinstance(device.model, Switch)
-        neighbors = self._fabric.end_device[_far_ends(self._fabric, ends)]
+        neighbors = self._far_device[ends]
         lossless = self._network.lossless
         exception = self._exceptions.get(device.name.lower())
         features = self._features[device.nos]
-        gateway = self._gateway(ends)
+        gateway = self._gateway(ends) if self._has_subnets else ""
         return SwitchView(
             hostname=device.name,
             role=device.role,
@@ -236,8 +234,8 @@ class _SwitchViewBuilder:
             overlay=bool(self._routing.tenants),
             overlay_peers=self._overlay_peers(neighbors),
             gateway=gateway,
-            host_routes=self._host_routes(neighbors, ports),
-            border_peers=[ports[index] for index in np.flatnonzero(self._is_border[neighbors])],
+            host_routes=self._host_routes(neighbors, ports) if self._has_host_loopbacks else [],
+            border_peers=self._border_peers(neighbors, ports) if self._has_border else [],
             management=self._management.get(device.name),
             options=self._options,
             unusable_ports=exception.unusable_ports if exception else (),
@@ -279,6 +277,9 @@ class _SwitchViewBuilder:
         side, link = divmod(int(bridged_ends[0]), link_count)
         address = links.a_ip[link] if side == 0 else links.b_ip[link]
         return f"{ip_text(int(address))}/{links.prefix_length[link]}"
+
+    def _border_peers(self, neighbors: Ints, ports: list[PortView]) -> list[PortView]:
+        return [ports[index] for index in np.flatnonzero(self._is_border[neighbors])]
 
     def _host_routes(self, neighbors: Ints, ports: list[PortView]) -> list[tuple[str, PortView]]:
         loopbacks = self._host_loopback[neighbors]

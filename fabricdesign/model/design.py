@@ -71,11 +71,9 @@ class Network:
         """Give each link the label of its cable, which keeps one that it has, or is named for its first link's port."""
         fabric = self.fabric
         first_links, cable_by_link = distinct_rows(self.cables.cable)
-        devices = fabric.links.a[first_links].tolist()
-        ports = fabric.links.a_port[first_links].tolist()
-        labels = [
-            f"{fabric.names[device]}-{fabric.ports[port].name}" for device, port in zip(devices, ports, strict=True)
-        ]
+        devices = np.array(fabric.names, object)[fabric.links.a[first_links]]
+        ports = np.array([f"-{port.name}" for port in fabric.ports], object)[fabric.links.a_port[first_links]]
+        labels = (devices + ports).tolist()
         if self.cables.label is not None:
             labels = _beside_standing_labels(labels, self.cables.label[first_links].tolist())
         return np.array(labels, object)[cable_by_link]

@@ -288,6 +288,12 @@ class Fabric:
     def iter_links(self) -> Iterator[Link]:
         return map(self.link, range(len(self.links)))
 
+    def in_faceplate_order(self, ends: Ints) -> Ints:
+        """Sort these link ends by device, then by cage, then by slot."""
+        place_by_port = distinct_rows(self.port_cage, self.port_slot)[1]
+        order = self.end_device[ends] * len(self.ports) + place_by_port[self.end_port[ends]]
+        return ends[np.argsort(order, kind="stable")]
+
     def links_kept(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Bools:
         """Mark the links that are left when these links and devices fail."""
         failed = [self.index(name) for name in devices]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fabricdesign.model.coded_texts import CodedTexts
+from fabricdesign.model.coded_texts import Texts as Texts
 from fabricdesign.model.columns import Ints, distinct_rows
-
-Texts = NDArray[np.object_]
 
 
 def pick(values: Sequence[str], index: Ints) -> Texts:
@@ -20,9 +20,7 @@ def pick(values: Sequence[str], index: Ints) -> Texts:
 
 def numerals(values: NDArray[Any]) -> Texts:
     """Write each number as text, without trailing zeros."""
-    flat = values.ravel()
-    samples, index = distinct_rows(flat)
-    return pick([f"{value:.10g}" for value in flat[samples].tolist()], index).reshape(values.shape)
+    return CodedTexts.numerals(values).texts()
 
 
 def cells(*columns: Texts | str) -> Texts:

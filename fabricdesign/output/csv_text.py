@@ -35,7 +35,7 @@ def csv_text(columns: Columns) -> str:
     text = _joined_lines(header, zip(*columns.values(), strict=True))
     if _is_plain_table(text, len(header), len(columns[header[0]])):
         return text
-    return _joined_lines(header, zip(*map(_escaped_column, columns.values()), strict=True))
+    return _joined_lines(header, zip(*map(escaped_column, columns.values()), strict=True))
 
 
 def rows_text(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -43,7 +43,7 @@ def rows_text(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     text = _joined_lines(header, rows)
     if _is_plain_table(text, len(header), len(rows)):
         return text
-    escaped_columns = [_escaped_column(list(column)) for column in zip(*rows, strict=True)]
+    escaped_columns = [escaped_column(list(column)) for column in zip(*rows, strict=True)]
     return _joined_lines(header, zip(*escaped_columns, strict=True))
 
 
@@ -77,7 +77,8 @@ def _is_plain(text: str, commas: int, line_ends: int) -> bool:
     return commas == 0 and line_ends == 0
 
 
-def _escaped_column(column: list[str]) -> list[str]:
+def escaped_column(column: list[str]) -> list[str]:
+    """Escape each of these cells."""
     if _is_plain("\n".join(column), commas=0, line_ends=len(column) - 1):
         return column
     escaped = {text: escaped_cell(text) for text in set(column)}

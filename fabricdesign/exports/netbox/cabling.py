@@ -19,7 +19,8 @@ from fabricdesign.exports.netbox.addresses import virtual_interfaces
 from fabricdesign.exports.netbox.batches import batches, boolean_text
 from fabricdesign.exports.netbox.type_names import UNKNOWN_INTERFACE_TYPE, cable_type, interface_type
 from fabricdesign.model import SERVER, Device, Ints, Network, Port
-from fabricdesign.model.columns import distinct_rows
+from fabricdesign.model.coded_texts import CodedTexts
+from fabricdesign.model.columns import distinct_indexes, distinct_rows
 from fabricdesign.model.link_table import both_ends
 from fabricdesign.model.ordering.box_numbers import cable_box_numbers, transceiver_box_numbers
 from fabricdesign.model.texts import Texts, cells, pick
@@ -127,7 +128,7 @@ def _cable_type_refusals(cluster: Cluster) -> Iterator[Refusal]:
     """Name the cables in use for which NetBox has no type, or only a near one."""
     used_parts: dict[str, Cable] = {}
     for network in cluster.networks:
-        for index in np.unique(network.cables.part):
+        for index in distinct_indexes(network.cables.part):
             part = network.cables.cable_parts[index]
             used_parts[part.id] = part
     for part in used_parts.values():
@@ -138,24 +139,21 @@ def _cable_type_refusals(cluster: Cluster) -> Iterator[Refusal]:
 
 
 def _cable_settings(network: Network) -> Texts:
-    """Write what follows the label in each link's line, once for each part and length."""
+    """Write what follows the label in each link's line, once for each part, length and set of box numbers."""
     cables = network.cables
-    samples, sample_of_link = distinct_rows(cables.part, cables.length_m)
-    parts = [cables.cable_parts[index] for index in cables.part[samples]]
-    lengths_m = np.round(cables.length_m[samples], 2)
-    texts = [
-        f",planned,{cable_type(part)},{length_m:.10g},m,{part.id},"
-        for part, length_m in zip(parts, lengths_m, strict=True)
-    ]
-    return np.asarray(pick(texts, sample_of_link) + _box_number_comments(network) + "\n")
+    cable_number = CodedTexts.of(cable_box_numbers(network))
+    transceiver_number = CodedTexts.of(transceiver_box_numbers(network).reshape(2, -1))
+    numbers = {"Cable": cable_number, "Transceiver A": transceiver_number[0], "Transceiver B": transceiver_number[1]}
+    samples, sample_of_link = distinct_rows(cables.part, cables.length_m, *(each.index for each in numbers.values()))
+    texts = []
+    for link in samples.tolist():
+        part = cables.cable_parts[cables.part[link]]
+        length_m = np.round(cables.length_m[link], 2)
+        comments = _box_number_comments({name: each.values[each.index[link]] for name, each in numbers.items()})
+        texts.append(f",planned,{cable_type(part)},{length_m:.10g},m,{part.id},{comments}\n")
+    return pick(texts, sample_of_link)
 
 
-def _box_number_comments(network: Network) -> Texts:
-    """Name the numbers on the boxes of each link's cable and transceivers. An interface has no field for them."""
-    a_numbers, b_numbers = transceiver_box_numbers(network).reshape(2, -1).tolist()
-    numbers_by_link = list(zip(cable_box_numbers(network).tolist(), a_numbers, b_numbers, strict=True))
-    comment_by_numbers = {}
-    for numbers in set(numbers_by_link):
-        named = zip(("Cable", "Transceiver A", "Transceiver B"), numbers, strict=True)
-        comment_by_numbers[numbers] = escaped_cell(". ".join(f"{name}: {number}" for name, number in named if number))
-    return np.array([comment_by_numbers[numbers] for numbers in numbers_by_link], object)
+def _box_number_comments(number_by_name: dict[str, str]) -> str:
+    """Name the numbers on the boxes of a link's cable and transceivers. An interface has no field for them."""
+    return escaped_cell(". ".join(f"{name}: {number}" for name, number in number_by_name.items() if number))
