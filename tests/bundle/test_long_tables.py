@@ -9,7 +9,7 @@ from fabricdesign.output import csv_text as writer
 from fabricdesign.output.csv_pieces import coded_csv_text
 
 AS_READ_BACK = {
-    "leaf-1": "leaf-1",
+    "a-1": "a-1",
     "": "",
     "a,b": "a,b",
     'say "hi"': 'say "hi"',
