@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from fabricdesign.analysis.bisection import Bisection, quick_bisection
 from fabricdesign.analysis.parallel_links import parallel_links
 from fabricdesign.analysis.path_counts import path_counts
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Fabric, Floor, Ints
-from fabricdesign.model.columns import distinct_rows, greatest, rows_by
+from fabricdesign.model.columns import distinct_indexes, distinct_rows, greatest, marked, rows_by
 from fabricdesign.model.routing import Routers
 
 _NO_PART = -1
@@ -33,13 +34,13 @@ class FailureDomains:
     part_of_device: Ints | None = None
     """For each device, the part that takes it down, or -1. It is None for kinds that take down only links."""
 
-    @property
+    @cached_property
     def count(self) -> int:
         return int(self.part.max(initial=-1)) + 1
 
     def rows(self, *parts: int) -> Ints:
         """List the links that go down when these parts fail."""
-        return np.unique(self.row[np.isin(self.part, parts)])
+        return distinct_indexes(self.row[marked(np.array(parts, np.int64), self.count)[self.part]])
 
     def devices(self, part: int) -> list[int]:
         """List the devices that go down when this part fails."""

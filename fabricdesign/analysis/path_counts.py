@@ -111,9 +111,10 @@ def _installed_extremes(routes: Routes) -> list[int]:
 def _leaf_pairs(classes: list[list[int]]) -> Ints:
     """Count the unordered pairs of leaves between each two classes, and within each class, as a triangular matrix."""
     sizes = np.array([len(members) for members in classes], np.int64)
-    between_classes = np.triu(np.outer(sizes, sizes), 1)
-    within_class = np.diag(sizes * (sizes - 1) // 2)
-    return np.asarray(between_classes + within_class)
+    number = np.arange(len(classes))
+    pairs = sizes[:, None] * sizes * (number[:, None] < number)
+    pairs[number, number] = sizes * (sizes - 1) // 2
+    return np.asarray(pairs)
 
 
 def _paths_between_classes(fabric: Fabric, leaves: Ints) -> _ClassPaths:
@@ -123,7 +124,8 @@ def _paths_between_classes(fabric: Fabric, leaves: Ints) -> _ClassPaths:
         return _ClassPaths(paths=np.full(shape, float(peer_links)), hops=np.full(shape, _HOPS_OVER_PEER_LINK))
     uplinks = parallel_links(fabric, LEAF)
     rows = marked(leaves, len(fabric.devices))[uplinks.lower]
-    spines, spine_number = np.unique(uplinks.upper[rows], return_inverse=True)
+    spines = distinct_indexes(uplinks.upper[rows])
+    spine_number = np.searchsorted(spines, uplinks.upper[rows])
     leaf_to_spine = np.zeros((len(leaves), len(spines)))
     leaf_to_spine[np.searchsorted(leaves, uplinks.lower[rows]), spine_number] = uplinks.links[rows]
 
@@ -131,7 +133,7 @@ def _paths_between_classes(fabric: Fabric, leaves: Ints) -> _ClassPaths:
     over_cores = _paths_over_cores(fabric, spines, leaf_to_spine)
     return _ClassPaths(
         paths=np.where(over_spines > 0, over_spines, over_cores),
-        hops=np.select([over_spines > 0, over_cores > 0], [_HOPS_OVER_SPINE, _HOPS_OVER_CORE], _HOPS_OVER_LEAF),
+        hops=np.where(over_spines > 0, _HOPS_OVER_SPINE, np.where(over_cores > 0, _HOPS_OVER_CORE, _HOPS_OVER_LEAF)),
     )
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -64,13 +64,19 @@ class _PodCuts:
         return is_opposite
 
 
+@lru_cache(maxsize=16)
+def _pod_cuts(pod: TreePod) -> _PodCuts:
+    """Solve a pod. A failure leaves most pods as they were, and padding restores the others."""
+    return _PodCuts(pod)
+
+
 def worst_bisection(pods: Sequence[TreePod], gpus: int, server_link_gbps: int) -> tuple[int, list[bool]]:
     """Return the minimum cut in Gb/s, and for each leaf in order whether it stands with the smaller half.
 
     Every leaf must have a GPU. `gpus` also counts those with no link, which go on either side for free.
     """
     # Most pods are alike, so each distinct one is solved once.
-    solve_pod = cache(_PodCuts)
+    solve_pod = cache(_pod_cuts)
     leaves_opposite_root = cache(_PodCuts.leaves_opposite_root)
 
     pod_cuts = [solve_pod(pod) for pod in pods]

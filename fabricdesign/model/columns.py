@@ -24,10 +24,9 @@ class ColumnTable:
     """The base of every table of columns. It makes the arrays read-only, since every reader shares them."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            column = getattr(self, field.name)
+        for column in vars(self).values():
             if isinstance(column, np.ndarray):
-                column.flags.writeable = False
+                column.setflags(write=False)
 
 
 AnyTable = TypeVar("AnyTable", bound=ColumnTable)
@@ -94,8 +93,12 @@ def _as_digits(column: NDArray[Any]) -> tuple[NDArray[Any], int]:
 def _renumber_without_gaps(code: Ints, possible_codes: int) -> tuple[Ints, int]:
     """Renumber codes from 0 in their order, and say how many there are."""
     if possible_codes > _COUNTERS_PER_ROW * len(code):
-        used_codes, numbers = np.unique(code, return_inverse=True)
-        return numbers, len(used_codes)
+        # Tables are often in order already, or in a few runs, which a stable sort makes use of.
+        order = np.argsort(code, kind="stable")
+        in_order = code[order]
+        numbers = np.zeros(len(code), np.int64)
+        numbers[order[1:]] = np.cumsum(in_order[1:] != in_order[:-1])
+        return numbers, int(numbers[order[-1]]) + 1
     used_codes = marked(code, possible_codes).nonzero()[0]
     if len(used_codes) == possible_codes:
         return code, possible_codes
@@ -119,7 +122,7 @@ def rows_by(group: Ints, groups: int) -> list[Ints]:
     """List the rows of each group, keeping their order."""
     if groups == 1:
         return [np.arange(len(group))]
-    order = np.argsort(group, kind="stable")
+    order = _stable_order(group)
     bounds = [0, *np.searchsorted(group[order], np.arange(1, groups)).tolist(), len(group)]
     return [order[start:end] for start, end in pairwise(bounds)][:groups]
 
@@ -145,7 +148,7 @@ def greatest(group: Ints, values: NDArray[Any], groups: int, initial: int = 0) -
 
 def least(group: Ints, values: Ints, groups: int) -> Ints:
     """Find the least value in each group. An empty group gets the largest integer."""
-    result = np.full(groups, _LARGEST_INTEGER)
+    result = np.full(groups, _LARGEST_INTEGER, np.int64)
     np.minimum.at(result, group, values)
     return result
 
@@ -172,8 +175,17 @@ def ranges(start: Ints, count: Ints) -> Ints:
 
 def ordinals(group: Ints) -> Ints:
     """Number the rows within each group from 0: groups 7, 5, 7 give 0, 0, 1."""
-    order = np.argsort(group, kind="stable")
+    order = _stable_order(group)
     sorted_groups = group[order]
+    row = np.arange(len(group))
+    starts_group = np.ones(len(group), bool)
+    starts_group[1:] = sorted_groups[1:] != sorted_groups[:-1]
     ordinal = np.empty(len(group), np.int64)
-    ordinal[order] = np.arange(len(group)) - np.searchsorted(sorted_groups, sorted_groups)
+    ordinal[order] = row - np.maximum.accumulate(row * starts_group)
     return ordinal
+
+
+def _stable_order(group: Ints) -> Ints:
+    """Sort rows by their group. Numpy sorts 16-bit numbers by radix, which is several times as fast."""
+    narrow = group.astype(np.int16)
+    return np.argsort(narrow if np.array_equal(narrow, group) else group, kind="stable")

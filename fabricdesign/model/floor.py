@@ -90,7 +90,10 @@ class Floor:
 
     def leaves_its(self, place: str, fabric: Fabric) -> Bools:
         """Mark the links that run between two `racks`, `rows` or `halls`."""
-        zone_by_device = self.zones(place)[self.rack_indexes(fabric)]
+        zone_by_rack = self.zones(place)
+        if not zone_by_rack.any():
+            return np.zeros(len(fabric.links), bool)
+        zone_by_device = zone_by_rack[self.rack_indexes(fabric)]
         crosses: Bools = zone_by_device[fabric.links.a] != zone_by_device[fabric.links.b]
         return crosses
 

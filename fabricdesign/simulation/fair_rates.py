@@ -29,6 +29,8 @@ def fair_rates(capacity: Floats, paths: Ints, copies: Floats | None = None) -> F
     capacity_left = np.concatenate([[np.inf], capacity], dtype=float)
     link_count = len(capacity_left)
     flows_on_link = _sums_by_link(paths, copies, link_count)
+    if copies is None and flows_on_link[1:].max(initial=0) == 1:
+        return np.asarray(capacity_left.take(paths).min(axis=0))  # No link is shared.
     rates = np.zeros(paths.shape[1])
     waiting = np.arange(paths.shape[1])
     while len(waiting):

@@ -100,7 +100,7 @@ def _round_robin(fabric: Fabric, switch: Ints, last_leaf: Ints, random: np.rando
     down_to_leaf = (fabric.tier[switch] == SPINE) & (fabric.pod[switch] == fabric.pod[last_leaf])
     down_to_pod = fabric.tier[switch] == CORE
     # All flows going up share a switch's one group of uplinks.
-    direction = np.select([down_to_leaf, down_to_pod], [last_leaf, fabric.pod[last_leaf]], default=-1)
+    direction = np.where(down_to_leaf, last_leaf, np.where(down_to_pod, fabric.pod[last_leaf], -1))
     first, ecmp_group = distinct_rows(switch, direction)
     group_offset = random.integers(_HASH_RANGE, size=len(first))
     return ordinals(ecmp_group) + group_offset[ecmp_group]

@@ -39,7 +39,7 @@ def joined(parts: Sequence[Pairs]) -> Pairs:
 def permutation(job: Ints, random: np.random.Generator) -> Pairs:
     """Have each GPU send to one other, and receive from one. They form one cycle, so it leaves every domain."""
     order = random.permutation(job)
-    return Pairs(order, np.roll(order, -1))
+    return Pairs(order, np.concatenate([order[1:], order[:1]]))
 
 
 def rings(gpus: Gpus, members: Ints, group: Ints) -> Pairs:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import design
 
-from fabricdesign.model.columns import components, distinct_matrix_rows, distinct_rows
+from fabricdesign.model.columns import components, distinct_matrix_rows, distinct_rows, ordinals
 
 NUMBERS = st.integers(-3, 3) | st.sampled_from([2**19, -(2**19) + 9, 2**40])
 
@@ -33,6 +33,12 @@ def test_components_agree_with_networkx(edges):
     for i, (a, _) in enumerate(edges):
         joined = nx.node_connected_component(graph, ("a", a))
         assert (label == label[i]).tolist() == [("a", other) in joined for other, _ in edges]
+
+
+@given(st.lists(NUMBERS | st.just(2**16 + 1)))
+def test_ordinals_count_the_earlier_rows_of_each_group(groups):
+    expected = [groups[:row].count(group) for row, group in enumerate(groups)]
+    assert ordinals(np.array(groups, np.int64)).tolist() == expected
 
 
 def test_a_design_cannot_be_changed_in_place():

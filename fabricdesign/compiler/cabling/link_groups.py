@@ -55,6 +55,12 @@ class LinkGroupEnd(ColumnTable):
         """Mark the links for whose kind of cage something holds."""
         return np.array([holds(kind) for kind in self.kinds], bool)[self.kind]
 
+    def connectors(self, links_by_kind: Sequence[int]) -> Ints:
+        """Number the optical connectors from 0, where so many links share one in each kind of cage."""
+        if all(links >= kind.mode.ports for links, kind in zip(links_by_kind, self.kinds, strict=True)):
+            return self.cage
+        return distinct_rows(self.cage, self.slot // np.array(links_by_kind)[self.kind])[1]
+
     def legs_reach(self, cable: Ints) -> Bools:
         """Tell, for each breakout cable, whether its legs end in one rack or two adjacent ones, as they must."""
         cables = int(cable.max()) + 1
@@ -114,7 +120,7 @@ class LinkGroup:
 
     def host_vendors(self, link: int) -> set[str]:
         """Name the vendors of the hosts at the two ends of a link."""
-        return {self.a.kinds[self.a.kind[link]].vendor, self.b.kinds[self.b.kind[link]].vendor}
+        return {self.a.kinds[self.a.kind.item(link)].vendor, self.b.kinds[self.b.kind.item(link)].vendor}
 
 
 def pinned_links(pin: Pin, network: WiredNetwork) -> Bools:

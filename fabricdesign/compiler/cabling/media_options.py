@@ -6,7 +6,7 @@ reaches as far as its own links. An option covers the whole group, and marks wha
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import product
@@ -28,7 +28,7 @@ from fabricdesign.compiler.cabling.runs import (
 )
 from fabricdesign.compiler.cabling.standing_media import NO_PART
 from fabricdesign.model import Bools, Floats, Ints
-from fabricdesign.model.columns import distinct_rows, greatest, totals
+from fabricdesign.model.columns import distinct_rows, greatest, marked, totals
 
 IMPOSSIBLE = -1
 """This is the number of the requirement that no SKU meets."""
@@ -138,6 +138,7 @@ class _OptionBuilder:
         self._on_sale_by_kind: dict[CageKind, list[Transceiver]] = {}
         self._cage_set_of_cage = cache(lambda end: greatest(end.cage, group.cage_set, end.cage_count))
         self._ruled_out: dict[tuple[LinkGroupEnd, str], Bools] = {}
+        self._transceiver_items_by_suits: dict[Hashable, OptionItems] = {}
         self._standing_parts: list[Cable | Transceiver] = []
         if standing := group.standing:
             owned = standing.parts_in(standing.cable_part, standing.a_transceiver, standing.b_transceiver)
@@ -263,12 +264,9 @@ class _OptionBuilder:
                 on_pinned_part = np.array([part is not None and part.id == pin.part for part in runs.parts])[runs.part]
                 length_m = np.where(true_throughout(on_pinned_part | ~pin.links, runs.cable), length_m, np.inf)
         first_link, cable_of_link = distinct_rows(runs.cable)
-        examples, kind = distinct_rows(
-            runs.part[first_link],
-            _length_ranks(length_m[first_link]),
-            group.a.kind[first_link],
-            group.b.kind[first_link],
-        )
+        columns = [runs.part[first_link], _length_ranks(length_m[first_link])]
+        columns += [end.kind[first_link] for end in (group.a, group.b) if len(end.kinds) > 1]
+        examples, kind = distinct_rows(*columns)
         number_by_kind = []
         for link in first_link[examples].tolist():
             part = runs.parts[runs.part[link]]
@@ -305,23 +303,7 @@ class _OptionBuilder:
 
     def _transceiver_items(self, end: LinkGroupEnd, transceivers: list[Transceiver], runs: CableRuns) -> OptionItems:
         """Give each cage at this end its requirement: the transceivers that suit every one of its links."""
-        suits_cage = []
-        for transceiver in transceivers:
-            suits = np.ones(end.cage_count, bool)
-            suits[end.cage[_out_of_reach(transceiver, runs) | self._links_ruled_out(end, transceiver)]] = False
-            suits_cage.append(suits)
-        cage_kind = end.kind_of_cage
-        examples, kind = distinct_rows(*suits_cage, cage_kind)
-        number_by_kind = []
-        for cage in examples:
-            suitable = [part for part, suits in zip(transceivers, suits_cage, strict=True) if suits[cage]]
-            requirement = self.allowed.transceiver_requirement(suitable, end.kinds[cage_kind[cage]].vendor)
-            number_by_kind.append(self.numbers.number(requirement))
-        items = OptionItems(
-            item_of_link=end.cage,
-            cage_set=self._cage_set_of_cage(end),
-            requirement=np.array(number_by_kind)[kind],
-        )
+        items = self._transceivers_to_buy(end, transceivers, runs)
         if not self.group.standing:
             return items
         works = np.zeros(len(end.cage), bool)
@@ -331,6 +313,26 @@ class _OptionBuilder:
                 works |= (self._standing_at(end) == index) & fits & ~_out_of_reach(part, runs)
         is_kept = true_throughout(works, end.cage)
         return self._keeping(items, np.where(is_kept, self._standing_at(end), NO_PART), is_kept)
+
+    def _transceivers_to_buy(self, end: LinkGroupEnd, transceivers: list[Transceiver], runs: CableRuns) -> OptionItems:
+        suits_cage = []
+        for transceiver in transceivers:
+            unsuited_link = _out_of_reach(transceiver, runs) | self._links_ruled_out(end, transceiver)
+            suits_cage.append(~marked(end.cage[unsuited_link], end.cage_count))
+        # Options of one family differ in their patch cables, which seldom changes what the cages may take.
+        key = (end, *(part.id for part in transceivers), *(suits.tobytes() for suits in suits_cage))
+        if key not in self._transceiver_items_by_suits:
+            cage_kind = end.kind_of_cage
+            examples, kind = distinct_rows(*suits_cage, cage_kind)
+            number_by_kind = []
+            for cage in examples.tolist():
+                suitable = [part for part, suits in zip(transceivers, suits_cage, strict=True) if suits[cage]]
+                requirement = self.allowed.transceiver_requirement(suitable, end.kinds[cage_kind[cage]].vendor)
+                number_by_kind.append(self.numbers.number(requirement))
+            self._transceiver_items_by_suits[key] = OptionItems(
+                item_of_link=end.cage, cage_set=self._cage_set_of_cage(end), requirement=np.array(number_by_kind)[kind]
+            )
+        return self._transceiver_items_by_suits[key]
 
     def _links_ruled_out(self, end: LinkGroupEnd, transceiver: Transceiver) -> Bools:
         """Mark the links for which this transceiver may not be bought at this end, whatever their cable."""

@@ -97,8 +97,8 @@ def direct_runs(group: LinkGroup, a_links_by_kind: tuple[int, ...], b_links_by_k
     """Join optical connectors directly: one to one if they carry equally many links, or else with splitters."""
     a_links = np.array(a_links_by_kind)[group.a.kind]
     b_links = np.array(b_links_by_kind)[group.b.kind]
-    _, a_connector = distinct_rows(group.a.cage, group.a.slot // a_links)
-    _, b_connector = distinct_rows(group.b.cage, group.b.slot // b_links)
+    a_connector = group.a.connectors(a_links_by_kind)
+    b_connector = group.b.connectors(b_links_by_kind)
     is_straight = a_links == b_links
     splits_a = a_links > b_links
     splits_b = a_links < b_links

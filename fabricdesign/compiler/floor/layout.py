@@ -96,7 +96,7 @@ def new_rack_name(spec: Spec, hall: int, row_in_hall: int, column: int) -> str:
     if spec.site.racks:
         name = f"new-{name}"
     # A rack that an earlier design added may since have been listed under the name that we gave it.
-    while any(rack.name.lower() == name.lower() for rack in spec.site.racks):
+    while spec.site.racks and any(rack.name.lower() == name.lower() for rack in spec.site.racks):
         name = f"new-{name}"
     return name
 

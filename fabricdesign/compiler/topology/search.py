@@ -48,6 +48,7 @@ class ShapeSearch:
         self.leaf_paths = _most_paths(spec, spec.leaf)
         self.spine_paths = _most_paths(spec, spec.spine)
         self.core_paths = _most_paths(spec, spec.core)
+        self._rails_per_plane = spec.rails_per_plane
         self._halls = len(spec.servers_by_hall(spec.servers))
         self._servers_by_hall = cache(spec.servers_by_hall)
         self._spine_downlinks_by_uplinks = _downlinks_by_uplinks(spec.spine)[: self.spine_paths + 1]
@@ -81,7 +82,7 @@ class ShapeSearch:
         if servers <= self.most_servers(1) and self.layout.leaves in (None, 1):
             return Shape(servers_per_rail_group=servers, leaves_per_rail_group=1, rail_groups=1, rail_groups_per_pod=1)
         shapes: list[Shape] = []
-        if servers <= self.most_servers(2):
+        if self._allows_tiers(2) and servers <= (self.layout.pod_servers or servers):
             shapes = list(self._two_tier_shapes(servers))
         if not shapes and self._allows_tiers(3):
             shapes = self._three_tier_shapes(servers)
@@ -179,7 +180,7 @@ class ShapeSearch:
 
     def _allows_many_rail_groups(self, stripe: _Stripe) -> bool:
         """Apply the rule that rails share a leaf only where a hall has one rail group, or at the top of a rack."""
-        return self.spec.style == "tor" or stripe.leaves_per_rail_group == self.spec.rails_per_plane
+        return stripe.leaves_per_rail_group == self._rails_per_plane or self.spec.style == "tor"
 
     def _with_rail_group_counts(self, stripes: Iterable[_Stripe], servers: int) -> Iterator[tuple[_Stripe, int]]:
         """Pair each stripe with the number of rail groups that it needs. Fixed leaves share the servers evenly."""
