@@ -137,7 +137,7 @@ def single_switch(context: FabricContext) -> Iterator[Violation]:
                 intent_fix += f"; or {edits_text(edits)}, which takes spines too"
             key = ("gpus",)
         else:
-            key = ("topology", "min_spines")
+            key = _key_for_second_switch(context, tier)
             edits = (Edit(key, "2"),)
             intent_fix = edits_text(edits)
         if context.network_name != NetworkName.GPU:
@@ -146,6 +146,15 @@ def single_switch(context: FabricContext) -> Iterator[Violation]:
         fix = context.fix(in_intent=intent_fix, in_cabling="accept it, or add a second")
         message = f"a single {ROLES[tier]} carries all traffic {traffic}"
         yield Violation(context.devices(switches), message, fix, key, edits=edits)
+
+
+def _key_for_second_switch(context: FabricContext, tier: int) -> Key:
+    """Name the key that gives a second spine or core. A stated count would contradict `min_spines`."""
+    if isinstance(context, RuleContext):
+        name = f"{ROLES[tier]}s"
+        if getattr(context.design.intent.topology, name) == 1:
+            return ("topology", name)
+    return ("topology", "min_spines")
 
 
 def _second_leaf_edits(context: FabricContext) -> Edits:

@@ -9,7 +9,6 @@ from fabricdesign.report.html.first_page import first_page
 from fabricdesign.report.html.headline import Tile, headline_tiles
 from fabricdesign.report.phases import present_phase
 from fabricdesign.report.result import verdict_text
-from fabricdesign.units import counted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +37,7 @@ def compared_figures(result: DesignReviewResult) -> list[ComparedFigure]:
         _figure("GPUs", gpus, result.overview.design.gpus),
         _figure("Switches", switches, sum(counts.switches_by_tier)),
         ComparedFigure(label="Links", text=f"{links:,}", amount=links),
-        ComparedFigure(label="Racks", text=counted(details.floor.racks, "rack"), amount=details.floor.racks),
+        ComparedFigure(label="Racks", text=f"{details.floor.racks:,}", amount=details.floor.racks),
         _figure("Bisection", bisection, bisection_gbps),
         _figure("Throughput", throughput, result.delivered.efficiency.mean if result.delivered else None),
         _figure("Worst failure", worst_failure, servers_affected),
