@@ -28,6 +28,7 @@ lint: $(VENV)/all-installed
 
 bench: $(VENV)/all-installed
 	$(BIN)/python tests/bench/commands.py $(BENCH_FLAGS)
+	$(BIN)/python tests/bench/live_review.py
 	$(BIN)/python tests/bench/media.py
 	$(BIN)/python tests/bench/flows.py
 	$(BIN)/python tests/bench/packets.py

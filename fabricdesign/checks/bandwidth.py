@@ -137,8 +137,8 @@ def single_switch(context: FabricContext) -> Iterator[Violation]:
                 intent_fix += f"; or {edits_text(edits)}, which takes spines too"
             key = ("gpus",)
         else:
-            key = _key_for_second_switch(context, tier)
-            edits = (Edit(key, "2"),)
+            key = ("topology", "min_spines")
+            edits = (*_without_stated_count(context, tier), Edit(key, "2"))
             intent_fix = edits_text(edits)
         if context.network_name != NetworkName.GPU:
             edits = ()
@@ -148,13 +148,12 @@ def single_switch(context: FabricContext) -> Iterator[Violation]:
         yield Violation(context.devices(switches), message, fix, key, edits=edits)
 
 
-def _key_for_second_switch(context: FabricContext, tier: int) -> Key:
-    """Name the key that gives a second spine or core. A stated count would contradict `min_spines`."""
-    if isinstance(context, RuleContext):
-        name = f"{ROLES[tier]}s"
-        if getattr(context.design.intent.topology, name) == 1:
-            return ("topology", name)
-    return ("topology", "min_spines")
+def _without_stated_count(context: FabricContext, tier: int) -> Edits:
+    """Leave out the intent's count of spines or cores, if it has one, since that would contradict `min_spines`."""
+    name = f"{ROLES[tier]}s"
+    if isinstance(context, RuleContext) and getattr(context.design.intent.topology, name) is not None:
+        return (Edit(("topology", name), None),)
+    return ()
 
 
 def _second_leaf_edits(context: FabricContext) -> Edits:

@@ -62,8 +62,8 @@ def show(label, cost):
     return cost
 
 
-def ratio(label, goal, over, under):
-    print(f"| {label} | {goal} | {' | '.join(f'{a / b:.2f}' for a, b in zip(over, under, strict=True))} |")
+def ratio(label, over, under):
+    print(f"| {label} | {' | '.join(f'{a / b:.2f}' for a, b in zip(over, under, strict=True))} |")
 
 
 def main(folder):
@@ -81,12 +81,12 @@ def main(folder):
     if "--largest" in sys.argv:
         show("`review`, 524,288 GPUs", command("review", {"gpus": 524_288}, folder))
     baseline = show("pyavd, 8,192 GPUs", measured(BASELINE, 128, 64, 1, 64))
-    print("\n| Ratio | Goal | Time | CPU time | Memory |\n|---|---|---|---|---|")
-    ratio("`review` of the demo to importing", "at most 2", review, libraries)
-    ratio("`build` of 131,072 to 13,104", "at most 12", large, tenth)
-    ratio("Growing to 16,384 to building it afresh", "at most 3", grown, afresh)
-    ratio("pyavd to `build` of 8,192", "at least 18", baseline, small)
-    ratio("`build` of 131,072 to pyavd", "at most 0.5", large, baseline)
+    print("\n| Ratio | Time | CPU time | Memory |\n|---|---|---|---|")
+    ratio("`review` of the demo to importing", review, libraries)
+    ratio("`build` of 131,072 to 13,104", large, tenth)
+    ratio("Growing to 16,384 to building it afresh", grown, afresh)
+    ratio("pyavd to `build` of 8,192", baseline, small)
+    ratio("`build` of 131,072 to pyavd", large, baseline)
 
 
 if __name__ == "__main__":

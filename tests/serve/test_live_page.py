@@ -46,7 +46,7 @@ def lede(page):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    page.get_by_role("button", name=name, exact=True).first.click()
 
 
 def test_every_control_changes_the_text_and_the_report_and_saving_keeps_the_comments(live, server, expect):

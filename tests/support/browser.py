@@ -1,4 +1,4 @@
-"""Headless Chromium on a page of ours. Run as a module, it renews the report's picture in the docs."""
+"""Headless Chromium on a page of ours. Run as a module, it renews the live review's picture in the docs."""
 
 import html
 import json
@@ -8,10 +8,13 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import yaml
+
 import fabricdesign
 from fabricdesign.report.design_result import design_review_result
 from fabricdesign.report.html import report_html
-from support import ROOT, program
+from support import BASE, ROOT, program
+from support.live_server import live_server, settled
 
 _QUIET = (
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--hide-scrollbars"),
@@ -47,6 +50,19 @@ def report(design):
     return report_html(design_review_result(fabricdesign.review(design)))
 
 
+def photograph_live_review():
+    from playwright.sync_api import sync_playwright
+
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        intent = Path(folder, "intent.yaml")
+        intent.write_text(yaml.safe_dump(BASE, sort_keys=False).replace("'", ""))
+        browser = playwright.chromium.launch(executable_path=program("chromium", "chromium"))
+        page = browser.new_page(viewport={"width": 1440, "height": 820})
+        with live_server(intent) as server:
+            page.goto(server.url)
+            settled(page)
+            page.screenshot(path=ROOT / "docs" / "serve.png")
+
+
 if __name__ == "__main__":
-    shown = report(fabricdesign.load(ROOT / "designs" / "h100-1024.yaml"))
-    chromium(shown, f"--screenshot={ROOT / 'docs' / 'report.png'}", "--window-size=1200,1160")
+    photograph_live_review()

@@ -92,7 +92,16 @@ def first_rows(command, intent, *options):
     return f"```text\n{title}\n\n{table}\n```"
 
 
+def headline(intent):
+    """The verdict of a review, and the few rows that a first screen has room for."""
+    labels = ("Cluster", "Switches", "Bisection", "Throughput", "Media", "Cost")
+    verdict, *rows = run("review", ROOT / intent).stdout.splitlines()
+    shown = [row for row in rows if row.lstrip().startswith(labels)]
+    return "\n".join(["```text", verdict, *shown, "```"])
+
+
 GENERATORS = {
+    "headline": headline,
     "first-rows": first_rows,
     "keys": key_reference,
     "llama": lambda: markdown_table(("Figure", "Meta", "Our estimate"), llama_rows()),

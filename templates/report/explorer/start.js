@@ -55,4 +55,5 @@ function restoreFocus(signal) {
 }
 
 window.fabricExplorer = { start };
-document.addEventListener("DOMContentLoaded", () => start({}));
+// The live review's frame has no report yet when it loads.
+document.addEventListener("DOMContentLoaded", () => byId("explorer") && start({}));
