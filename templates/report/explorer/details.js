@@ -2,10 +2,6 @@
 
 const VIEWS = { device: deviceView, box: boxView, link: linkView, line: lineView, rack: rackView, paths: pathsView };
 
-function byId(id) {
-  return document.getElementById(id);
-}
-
 function viewOf(subject) {
   return VIEWS[subject.kind](currentCluster(), subject);
 }
@@ -44,6 +40,7 @@ function keepingInPlace(item, change) {
   change();
   if (item && item.tagName !== "INPUT") {
     window.scrollBy(0, item.getBoundingClientRect().top - topBefore);
+    item.closest("#topology section")?.scrollIntoView({ block: "nearest" });
     item.scrollIntoView({ block: "nearest" });
   }
 }

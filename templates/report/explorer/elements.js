@@ -1,5 +1,9 @@
 // Makes elements. Every text goes in as a text node or an attribute's value, and never as markup.
 
+function byId(id) {
+  return document.getElementById(id);
+}
+
 function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {

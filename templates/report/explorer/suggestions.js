@@ -4,7 +4,7 @@ const MOST_SUGGESTIONS = 10;
 
 /** `suggest` turns the typed text into a list of `{text, note}`, and `onChoose` gets the one that is chosen. */
 function attachSuggestions(input, suggest, onChoose, signal) {
-  const list = document.getElementById(input.getAttribute("aria-controls"));
+  const list = byId(input.getAttribute("aria-controls"));
   let suggestions = [];
   let active = -1;
 

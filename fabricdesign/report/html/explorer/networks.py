@@ -66,7 +66,7 @@ def _faceplate(device: Device) -> JsonObject | None:
     model = device.model
     if device.tier == SERVER or not isinstance(model, Switch):
         return None
-    banks = [(model.cage.form, range(1, model.cages + 1))]
+    banks: list[tuple[str, range]] = [(model.cage.form, range(1, model.cages + 1))]
     if cards := model.line_cards:
         banks = [
             (f"{model.cage.form}, slot {cards.place(first)[0]}", range(first, first + cards.cages))

@@ -51,4 +51,5 @@ def _text(numbers: Ints) -> str:
     is_written = remainders > 0
     is_written[:, 0] = True
     written = remainders[is_written]
-    return _CHARACTERS[written % _BASE + _BASE * (written >= _BASE)].tobytes().decode()
+    characters: bytes = _CHARACTERS[written % _BASE + _BASE * (written >= _BASE)].tobytes()
+    return characters.decode()
