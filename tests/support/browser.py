@@ -57,7 +57,7 @@ def photograph_live_review():
         intent = Path(folder, "intent.yaml")
         intent.write_text(yaml.safe_dump(BASE, sort_keys=False).replace("'", ""))
         browser = playwright.chromium.launch(executable_path=program("chromium", "chromium"))
-        page = browser.new_page(viewport={"width": 1440, "height": 820})
+        page = browser.new_page(viewport={"width": 1440, "height": 806})
         with live_server(intent) as server:
             page.goto(server.url)
             settled(page)
