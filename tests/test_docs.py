@@ -135,6 +135,7 @@ def test_the_public_api_exists():
                 value = next(iter(value)) if step.endswith("[]") else value
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("text", [block for block in blocks("yaml") if "gpus:" in block.values[0].split()])
 def test_intents_review_cleanly(text, tmp_path):
     (tmp_path / "intent.yaml").write_text(text)
@@ -142,6 +143,7 @@ def test_intents_review_cleanly(text, tmp_path):
     assert result.exit_code == 0, result.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", blocks("python", but=EXTENDING))
 def test_python_examples_pass(text, pytester):
     pytester.makepyfile(test_example=text)
@@ -149,6 +151,7 @@ def test_python_examples_pass(text, pytester):
     assert result.ret == 0
 
 
+@pytest.mark.slow
 def test_readme_commands_run_in_order(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     commands = re.findall(r"^fabricdesign (.*)", (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE)
@@ -156,6 +159,7 @@ def test_readme_commands_run_in_order(tmp_path, monkeypatch):
     assert (tmp_path / "bundle" / "bom.csv").exists()
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_in_order_and_prints_what_it_shows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     printed = ""
@@ -195,6 +199,7 @@ def test_the_added_rule_fires(monkeypatch):
     assert (finding.rule, finding.subject) == ("long-cable", str(built.fabric.link(0)))
 
 
+@pytest.mark.slow
 def test_the_added_os_renders_and_refuses(tmp_path):
     package = PackageCopy(tmp_path)
     package.add("fabricdesign/nos/data/acme.yaml", read(EXAMPLES / "acme.yaml"))
@@ -213,6 +218,7 @@ def test_the_added_os_renders_and_refuses(tmp_path):
     assert (config.count("\ninterface port"), config.count("\nneighbor 10.")) == (64, 32)
 
 
+@pytest.mark.slow
 def test_the_teams_repository_passes_its_own_job(tmp_path):
     blocks = re.findall(r"```(?:yaml|python)\n(.*?)```", (ROOT / "docs/ci.md").read_text(encoding="utf-8"), re.S)
     for name, text in zip(("designs/hall-a.yaml", "tests/test_invariants.py"), blocks, strict=False):

@@ -99,6 +99,7 @@ def test_free_text_stays_text(built):
     assert any(cell.value == TEXT for cell in cells) and all(cell.data_type != "f" for cell in cells)
 
 
+@pytest.mark.slow
 def test_the_bytes_are_the_same_in_an_ascii_locale_with_another_seed_and_time_zone(intent, built):
     folder, printed = built
     manifest = (folder / "manifest.json").read_bytes()

@@ -1,7 +1,6 @@
 """What holds for every intent: it is refused with a fix, or it gives a sound design."""
 
 import tempfile
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -27,13 +26,7 @@ def reviewed(intent):
         return None
 
 
-@pytest.fixture(scope="module")
-def checker():
-    module = check_bundle
-    module.parts = cache(module.parts)
-    return module
-
-
+@pytest.mark.slow
 @settings(max_examples=20 * EFFORT)
 @given(intents(most_gpus=600))
 def test_a_design_passes_its_own_review(intent):
@@ -57,10 +50,11 @@ def test_a_design_passes_its_own_review(intent):
     assert design.bom.media_cost == pytest.approx(design.media.cost)
 
 
+@pytest.mark.slow
 @settings(max_examples=10 * EFFORT)
 @given(intents(most_gpus=200))
-def test_a_bundle_passes_the_outside_checker(checker, intent):
+def test_a_bundle_passes_the_outside_checker(intent):
     assume(review := reviewed(intent))
     with tempfile.TemporaryDirectory() as folder:
         write_bundle(Path(folder) / "bundle", manifest_head(review.design), bundle_files(review))
-        assert checker.main([f"{folder}/bundle"]) == 0
+        assert check_bundle.main([f"{folder}/bundle"]) == 0

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
+import pytest
 from support import ROOT, run
 
 # The present environment supplies the dependencies; PYTHONPATH puts the wheel's copy before the checkout.
@@ -23,7 +24,9 @@ def python(*arguments, **options):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+@pytest.mark.slow
 def test_an_installed_wheel_builds_what_the_checkout_builds(tmp_path):
+    pytest.importorskip("build.__main__")
     isolation = ["--no-isolation"] if find_spec("hatchling") else []
     python("-m", "build", "--wheel", *isolation, "--outdir", tmp_path, ROOT, cwd=tmp_path)
     (wheel,) = tmp_path.glob("*.whl")

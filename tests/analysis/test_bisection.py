@@ -99,6 +99,7 @@ def check_minimum_cut(fabric, result):
         assert halves.sum() == len(halves) // 2
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("tiers", [1, 2, 3])
 def test_the_bounds_enclose_brute_force(tiers, fabrics=4 * EFFORT):
     random = Random(tiers)

@@ -143,6 +143,7 @@ def test_each_example_does_what_is_said_of_it(name):
             assert worst.cut_off in with_failures(cluster, [worst.example]).failed.cut_off
 
 
+@pytest.mark.slow
 def test_the_summary_gives_the_most_switches_that_lose_management_beside_the_most_servers(tmp_path):
     keys = {"gpus": 512, "switch": generic(32), "management": True}
     fabric = design(**keys).networks["management"].fabric
@@ -211,6 +212,7 @@ def test_without_other_networks_there_are_no_rows():
     assert network_failures(cluster) == ()
 
 
+@pytest.mark.slow
 def test_the_commands_give_servers_first_and_say_what_is_cut_off(tmp_path):
     intent = intent_file(tmp_path, **INTENTS["two tiers"])
     text = run("review", intent).stdout

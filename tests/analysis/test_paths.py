@@ -51,6 +51,7 @@ def assert_paths_between_switches(fabric, listed, random, routers=None):
             assert [set(step % len(fabric.links)) for step in plane.steps] == rows_by_step
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(4 * EFFORT))
 def test_paths_and_their_counts_keep_to_each_switchs_max_paths(seed):
     random = Random(seed)

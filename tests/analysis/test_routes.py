@@ -49,6 +49,7 @@ def test_with_planned_asns_the_tables_hold_the_up_down_paths_and_no_cycle(seed):
     assert deadlock_cycle(routes) == deadlock_cycle(Routes(fabric)) == ()
 
 
+@pytest.mark.slow
 def test_with_an_asn_each_the_paths_are_networkxs_shortest_and_a_cycle_is_found_where_they_have_one():
     outcomes = set()
     for seed in range(40):

@@ -23,12 +23,14 @@ def against_every_part(fabric, floor=None):
         yield (worst.gpus_cut_off, worst.bisection_upper_gbps, worst.paths), (cut_off, least_gbps, paths)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(2 * EFFORT))
 def test_the_worst_failure_of_a_healthy_fabric_is_that_of_trying_all(seed):
     for found, expected in against_every_part(small_fabric(Random(seed), 16, range(4, 7), tiers=2 + seed % 2)):
         assert found == expected
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(4))
 def test_in_a_damaged_fabric_the_bounds_hold_and_no_cut_off_gpu_is_missed(seed):
     random = Random(seed)

@@ -16,6 +16,7 @@ from fabricdesign.cli import app
 from fabricdesign.running.files import read_switches
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "name", [*CASES.values(), "junos-unnumbered-three-tier", "cumulus-5.14-unnumbered-three-tier", "frr-unnumbered"]
 )
@@ -196,6 +197,7 @@ def test_missing_unplanned_and_other_os_switches(tmp_path):
     assert not config_audit_result(case(CASES["eos"]), read_switches([tmp_path / "core9"])).passed
 
 
+@pytest.mark.slow
 def test_the_command_on_a_bundle_with_the_users_templates(tmp_path):
     (tmp_path / "templates/eos").mkdir(parents=True)
     (tmp_path / "templates/eos/link_flap.j2").write_text("ip route 10.77.0.0/16 Null0\n")

@@ -67,6 +67,7 @@ def test_a_quote_as_people_keep_it_passes_with_every_row_accounted_for(audit):
     assert [line.status for line in found.lines] == ["counted"] * 9 + ["passed over"] * 2
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "keys",
     [

@@ -37,6 +37,7 @@ def kinds(findings):
     return [(finding.kind, finding.quantity) for finding in findings]
 
 
+@pytest.mark.slow
 def test_aliases_and_accepted_lines_hold_for_the_intent_and_its_bundle(tmp_path):
     keys = {
         "same_as": [{"name": "fs 1234", "part": "MFP7E10-N020"}],
@@ -167,6 +168,7 @@ def with_keys(intent, keys):
     return edited
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("intent", "quoted", "keys"),
     [
@@ -206,6 +208,7 @@ def test_the_fitting_intent_comes_with_what_is_still_wrong(audit):
     assert (fit.keys, fit.passed, kinds(fit.findings)) == ({"switch": "sn5610"}, False, [("short", 4)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("spines", "twin_ports", "cords_10_m"), [(18, 868, 596), (12, 1060, 788)])
 def test_one_wrong_line_does_not_hide_the_quotes_shape(audit, spines, twin_ports, cords_10_m):
     """Some 10 m cords are too short. Fewer GPUs, or a spine taken for a spare, would leave fewer pieces amiss."""

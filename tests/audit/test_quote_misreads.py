@@ -195,6 +195,7 @@ def test_an_amount_that_can_not_be_worked_out_is_noted(tmp_path, sheet, formula)
     assert "not checked" in lines[0].note
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("case", data_cases("cases/quotes/cases.yaml"))
 def test_a_hard_quote_has_its_right_exit_status(monkeypatch, case):
     monkeypatch.chdir(DATA / "cases/quotes")

@@ -60,6 +60,7 @@ def bundle(request):
     return Bundle(request.param)
 
 
+@pytest.mark.sweep
 def test_each_case_has_the_cables_it_is_named_for(bundle):
     is_wanted = {
         "breakouts": lambda part: part.legs > 1 and hasattr(part, "kind"),

@@ -40,10 +40,12 @@ def bundle(request, tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_independent_checker_passes(bundle):
     assert check_bundle.main([str(bundle)]) == 0
 
 
+@pytest.mark.slow
 def test_the_manifests_intent_gives_the_same_tables_and_configs(bundle):
     design = fabricdesign.load(json.loads((bundle / "manifest.json").read_text())["intent"])
     contents = bundle_files(fabricdesign.review(design))
@@ -54,6 +56,7 @@ def test_the_manifests_intent_gives_the_same_tables_and_configs(bundle):
     assert {path for path in rebuilt if rebuilt[path] != first[path]} <= {"review.json", "report.html"}
 
 
+@pytest.mark.slow
 def test_the_same_bytes_from_another_process_folder_and_hash_seed(tmp_path):
     intent = ROOT / "designs/mi300x-512-qsfpdd.yaml"
     assert run("build", intent, "-o", tmp_path / "first").exit_code == 0
@@ -63,6 +66,7 @@ def test_the_same_bytes_from_another_process_folder_and_hash_seed(tmp_path):
     assert files(tmp_path / "first") == files(tmp_path / "second")
 
 
+@pytest.mark.slow
 def test_a_smaller_design_leaves_no_stale_config(tmp_path):
     for gpus in (256, 64):
         assert run("build", intent_file(tmp_path, gpus=gpus), "-o", tmp_path / "out").exit_code == 0

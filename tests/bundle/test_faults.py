@@ -46,6 +46,7 @@ def killed_at(step, out):
     return os.waitpid(pid, 0)[1] != 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exchanges", [True, False])
 def test_a_kill_at_every_step_leaves_a_whole_bundle_and_the_next_build_clears_up(out, monkeypatch, exchanges):
     if not exchanges:
@@ -131,6 +132,7 @@ def signaled(script, number, *arguments):
     return process.returncode, said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
 def test_no_worker_outlives_a_build(out, number, status):
     before = tree(out)

@@ -18,6 +18,7 @@ def cores(monkeypatch):
     return lambda count: monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(count))
 
 
+@pytest.mark.slow
 def test_the_files_are_the_same_on_any_number_of_cores(tmp_path, cores):
     review = fabricdesign.review(design(gpus=256, management=True))
     alone = write_files(tmp_path / "alone", list(bundle_files(review)))

@@ -23,6 +23,7 @@ def bundle(request, tmp_path_factory):
     return build(tmp_path_factory.mktemp("manager"), transport="infiniband", **INTENTS[request.param])
 
 
+@pytest.mark.sweep
 def test_the_sheet_uses_up_the_bill(bundle):
     rows = table(bundle / "fabric-manager.csv")
     used = Counter({row["label"]: (row["part"], row["length_m"], row["part_number"]) for row in rows}.values())
@@ -50,6 +51,7 @@ def test_each_kept_port_has_a_row_with_its_place(bundle):
         assert "yours to choose" in row["note"]
 
 
+@pytest.mark.sweep
 def test_a_stored_design_gives_the_same_sheet(bundle, tmp_path):
     run("build", bundle, "-o", tmp_path / "again")
     assert (tmp_path / "again" / "fabric-manager.csv").read_text() == (bundle / "fabric-manager.csv").read_text()

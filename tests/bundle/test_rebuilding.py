@@ -24,6 +24,7 @@ def rebuild(bundle, *flags, **keys):
     return run("build", intent_file(bundle.parent, **keys), "-o", bundle, *flags)
 
 
+@pytest.mark.slow
 def test_edited_tables_of_the_baseline_need_no_force_and_stay(bundle):
     with editing(bundle / "cables.csv") as rows:
         rows[0]["length_m"] = "30"
@@ -43,6 +44,7 @@ def test_edits_that_were_not_taken_in_still_need_force(bundle, name):
     assert (result.exit_code, name in result.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_build_counts_what_moves(built, bundle):
     keys = KEYS | {"gpus": 64, "site": {"servers_per_rack": 1}}
     moved = json.loads(rebuild(bundle, "--format", "json", **keys).stdout)["moved"]
@@ -55,6 +57,7 @@ def test_build_counts_what_moves(built, bundle):
     assert "`baseline:`" in rebuild(bundle, **KEYS).stdout
 
 
+@pytest.mark.slow
 def test_an_equal_bundle_moves_nothing_and_a_ruined_one_fails_no_build(bundle):
     assert json.loads(rebuild(bundle, "--format", "json", **KEYS).stdout)["moved"] == {"devices": 0, "links": 0}
     (bundle / "devices.csv").write_bytes(b"\xff\0")

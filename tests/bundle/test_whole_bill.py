@@ -100,6 +100,7 @@ def test_a_manager_port_that_no_part_fits_is_a_line_to_quote():
     assert "manager-link" in [line.part for line in built.bom.unpriced]
 
 
+@pytest.mark.slow
 def test_trunks_hold_every_position_between_their_racks(structured):
     rack = {row["name"]: row["rack"] for row in rows_of_all_networks(structured, "devices")}
     needed = Counter()

@@ -34,6 +34,7 @@ def cable_parts(bundle):
     return {row["cable_part"] for row in table(bundle / "cables.csv")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "links"),
     [
@@ -71,6 +72,7 @@ def four_planes(tmp_path_factory):
     return build(tmp_path_factory.mktemp("four-planes"), **FOUR_PLANES)
 
 
+@pytest.mark.slow
 def test_four_planes_pass_the_independent_checker(four_planes):
     assert check_bundle.main([str(four_planes)]) == 0
 
@@ -109,6 +111,7 @@ def test_a_server_in_four_planes_routes_each_port_to_its_own_leaf(four_planes):
     assert len({port["routes"][0]["table"] for port in ethernets.values()}) == 32
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "server", ["dgx-h100", "dgx-b200", "dgx-b300", "mi300x-8gpu-generic", "mi355x-8gpu-liquid-generic"]
 )
@@ -135,6 +138,7 @@ def test_a_fallback_mode_is_only_for_nics_that_join_no_other(server, mode):
     assert str(design(gpus=16, server=server, switch="sn6600").spec.fabric.leaf.down) == mode
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cabling", "part"),
     [({}, "dac-400g-qsfpdd-2xqsfp56"), ({"copper": False}, "mpo16-2xmpo12-mm")],
@@ -146,6 +150,7 @@ def test_200g_nics_take_stock_breakouts(tmp_path, cabling, part):
     assert check_bundle.main([str(bundle)]) == 0
 
 
+@pytest.mark.slow
 def test_an_intent_of_version_1_takes_newer_cables_only_by_name(tmp_path):
     keys = SN4700_AT_200G | {"version": 1}
     newer = {"dac-400g-qsfpdd-2xqsfp56", "mpo16-2xmpo12-mm"}

@@ -38,6 +38,7 @@ def switch_count(bundle, model):
     return sum(device["model"] == model for device in table(bundle / "devices.csv"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", INTENTS)
 def test_the_bundle_is_sound_and_opens_again(bundles, name):
     assert check_bundle.main([str(bundles[name])]) == 0
@@ -104,6 +105,7 @@ def test_co_packaged_ports_take_no_transceivers(bundles):
     assert sum(int(line["quantity"]) for line in modules) == 152
 
 
+@pytest.mark.slow
 def test_the_busbar_switch_gets_configs_that_nvue_accepts():
     configs = rendered(design(**INTENTS["busbar"]), only=["leaf001", "spine001"])
     assert len(configs) == 2

@@ -51,6 +51,7 @@ def random_change(chance, standing, gpus):
     return Change(keys)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4 * EFFORT))
 def test_nothing_that_stands_is_disturbed_and_the_steps_lead_from_old_to_new(seed, tmp_path):
     chance = random.Random(seed)

@@ -23,6 +23,7 @@ def ports_of(built, switch):
     return {row[f"{end}_port"] for row in built.links().values() for end in "ab" if row[f"{end}_device"] == switch}
 
 
+@pytest.mark.slow
 def test_links_leave_an_unusable_port_by_whole_cages(roomy, changed):
     new = changed(leaf001={"unusable_ports": ["Ethernet0"]})
     assert [link[2:] for link in moved_links(roomy, new)] == [("leaf001", "Ethernet4"), ("leaf001", "Ethernet0")]
@@ -31,6 +32,7 @@ def test_links_leave_an_unusable_port_by_whole_cages(roomy, changed):
     assert check_bundle.main([str(new.folder)]) == 0
 
 
+@pytest.mark.slow
 def test_a_full_leaf_gives_up_uplinks_for_a_servers_port_and_the_review_says_so(tmp_path):
     new = build(tmp_path / "new", gpus=256, devices={"leaf001": {"unusable_ports": ["Ethernet0"]}})
     assert "Ethernet0" not in ports_of(new, "leaf001")
@@ -38,6 +40,7 @@ def test_a_full_leaf_gives_up_uplinks_for_a_servers_port_and_the_review_says_so(
     assert "oversubscription" in new.rules("error")
 
 
+@pytest.mark.slow
 def test_one_spine_may_be_another_model_with_another_os(roomy, changed):
     new = changed(spine002={"switch": "sn5610", "nos": "cumulus"})
     spine = new.devices()["spine002"]
@@ -48,6 +51,7 @@ def test_one_spine_may_be_another_model_with_another_os(roomy, changed):
     assert check_bundle.main([str(new.folder)]) == 0
 
 
+@pytest.mark.slow
 def test_a_retired_server_keeps_its_number_and_nothing_else(roomy, changed):
     new = changed(server0007={"retired": True})
     assert roomy.devices().keys() - new.devices().keys() == {"server0007"}
@@ -61,6 +65,7 @@ def test_retiring_a_server_disturbs_nothing_that_stands(roomy, tmp_path):
     check_what_stands_stays(roomy, new, gone=["server0007"])
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("devices", "said"),
     [

@@ -22,11 +22,13 @@ def check_sound(built):
     assert check_bundle.main([str(built.folder)]) == 0
 
 
+@pytest.mark.slow
 def test_with_nothing_changed_the_tables_are_the_same(tmp_path):
     old = build(tmp_path / "old", gpus=256, **OTHER_NETWORKS)
     assert build(tmp_path / "new", old, gpus=256).tables() == old.tables()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "least", "most"),
     [
@@ -44,6 +46,7 @@ def test_the_demo_grows_with_few_moves(demo, tmp_path, keys, least, most):
     check_sound(grown)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "gpus", "more_gpus"),
     [
@@ -66,6 +69,7 @@ def test_other_kinds_of_fabric_grow_too(tmp_path, keys, gpus, more_gpus):
     assert grown.result["bisection"]["lower_gbps"] == afresh.result["bisection"]["lower_gbps"]
 
 
+@pytest.mark.slow
 def test_a_bundle_can_be_built_into_its_own_baseline(tmp_path):
     old = build(tmp_path / "old", gpus=256)
     beside = build(tmp_path / "beside", old, gpus=512)
@@ -73,6 +77,7 @@ def test_a_bundle_can_be_built_into_its_own_baseline(tmp_path):
     assert build(old.folder, old, gpus=512).tables() == beside.tables()
 
 
+@pytest.mark.slow
 def test_the_new_bundle_needs_nothing_of_its_baseline(tmp_path):
     old = build(tmp_path / "old", gpus=256)
     grown = build(tmp_path / "grown", old, gpus=384)

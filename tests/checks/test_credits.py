@@ -73,6 +73,7 @@ def test_shorter_links_or_more_credits_run_at_line_rate(distance_m, keys):
     assert review.delivered.slowest == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_a_requirement_after_failure_is_held_to_the_credits():
     requirements = {"min_after_failure": "50%", "failures": ["switch"]}
     review = halls(1800, requirements=requirements)

@@ -22,6 +22,7 @@ def assert_clear_of(rule, **keys):
     assert [finding for finding in findings(**keys) if finding.rule == rule or finding.severity == "error"] == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "keys",
     [
@@ -55,6 +56,7 @@ def test_one_switch_reorders_nothing():
     assert_clear_of("spray-reordering", **keys)
 
 
+@pytest.mark.slow
 def test_two_thin_tiers_multiply():
     keys = {"gpus": 1024, "topology": {"pod_gpus": 256}}
     thin = {"oversubscription": {"leaf": 4, "spine": 16}}
@@ -81,6 +83,7 @@ def dollars(text):
     return int(re.search(r"\$([\d,]+)", text)[1].replace(",", ""))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("keys", [TWINS, TWINS | {"topology": {"grow_to": 128}}], ids=["today", "growing"])
 def test_another_switch_ends_idle_twins_for_the_stated_sum(keys):
     finding = only("idle-twin", **keys)
@@ -99,6 +102,7 @@ def test_a_switch_that_the_intent_does_not_build_with_is_not_offered():
     assert "set switch" not in only("idle-twin", **keys).fix
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [{"gpus": 96}, {"gpus": 96, "vendor": "arista", "management": True}], ids=str)
 def test_a_front_end_without_spines_saves_the_stated_sum(keys):
     finding = only("frontend-spines", **keys, frontend=True)
@@ -109,6 +113,7 @@ def test_a_front_end_without_spines_saves_the_stated_sum(keys):
     assert_clear_of("frontend-spines", **keys, frontend={"spines": True})
 
 
+@pytest.mark.slow
 def test_spines_that_the_intent_needs_get_no_note():
     keys = {"gpus": 32, "frontend": True}
     spine = design(**keys).networks["frontend"].fabric.switches[-1]
@@ -116,6 +121,7 @@ def test_spines_that_the_intent_needs_get_no_note():
     assert_clear_of("frontend-spines", **keys, devices={spine.name: {"switch": spine.model.id}})
 
 
+@pytest.mark.slow
 def test_a_bundle_keeps_its_tried_fixes_and_a_change_from_it_gets_none(tmp_path):
     keys = TWINS | {"frontend": True}
     bundle = build(tmp_path, **keys)

@@ -44,6 +44,7 @@ def test_two_rack_units_too_few():
     assert server_racks(built) - server_racks(design(**keys, site={"rack_kw": 75, "rack_units": 50})) == 2
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "keys",
     [
@@ -62,6 +63,7 @@ def test_no_note_where_the_miss_is_wide_or_costs_little(keys):
     assert near_misses(design(**keys)) == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "keys",
     [
@@ -80,6 +82,7 @@ def test_a_few_gpus_too_many(keys):
     assert finding.message.startswith(f"the last {built.gpus - smaller.gpus} GPUs cost {saved} switches")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("structured", ["none", "rows"])
 def test_halls_just_too_far_apart(structured):
     def halls(distance_m):

@@ -14,6 +14,7 @@ def finding(built, rule):
     return found
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "rule", "key", "fix"),
     [

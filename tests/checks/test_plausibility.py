@@ -110,12 +110,14 @@ CASES = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("rule", "severity", "bad", "good"), CASES.values(), ids=CASES)
 def test_the_odd_intent_has_a_finding_and_its_neighbor_has_none(rule, severity, bad, good):
     assert [finding.severity for finding in found(rule, **bad)] == [severity]
     assert found(rule, **good) == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "block",
     [
@@ -135,6 +137,7 @@ def test_a_prefix_gets_one_finding_for_all_its_pools():
     assert "benchmarking" in finding.message
 
 
+@pytest.mark.slow
 def test_the_suggested_asn_start_avoids_every_other_network():
     keys = {"routing": {"asn_start": 4_210_000_000}, "management": True}
     (finding,) = found("asn-overlap", **keys, frontend=True)
@@ -147,6 +150,7 @@ def test_the_catalog_knows_its_liquid_cooled_switch():
     assert "sn6810-ld needs liquid cooling" in finding.message
 
 
+@pytest.mark.slow
 def test_a_stored_bundle_has_the_same_findings_and_a_waiver_turns_them_into_notes(tmp_path):
     odd = {"gpus": 256, "catalog": LIQUID_SWITCHES, "addressing": {"prefix": "11.0.0.0/8"}, **site(pue=1, rack_kw=40)}
     intent = tmp_path / "odd.yaml"

@@ -11,6 +11,7 @@ def required(**keys):
     return load_spec(BASE | {"requirements": keys}).intent
 
 
+@pytest.mark.slow
 def test_the_reviews_own_figures_are_just_enough(tmp_path):
     data = json.loads(run("review", intent_file(tmp_path, gpus=256), "--format", "json").stdout)
     exact = {
@@ -68,6 +69,7 @@ def test_an_unclear_requirement_is_refused(keys, message):
         required(**keys)
 
 
+@pytest.mark.slow
 def test_a_waived_error_stays_visible_and_lets_the_bundle_be_written(tmp_path):
     waivers = [{"rule": "Required Hops", "reason": "agreed\nwith \x1b[31mresearch"}]
     intent = intent_file(tmp_path, gpus=256, requirements={"max_hops": 2}, waivers=waivers)

@@ -79,6 +79,7 @@ def test_leaves_out_of_order_are_a_note_in_a_resilient_layout():
     assert finding.message.startswith("the rail group of leaf001-p1 does not stand together in rail order")
 
 
+@pytest.mark.slow
 def test_version_1_and_its_bundle_are_warned_of_and_the_fix_works(tmp_path):
     found = findings(design(version=1))
     assert {finding.severity for finding in found} == {"warning"}
@@ -112,6 +113,7 @@ def test_a_factory_rack_is_nobodys_fault():
     assert findings(built) == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("gpus", [16, 272, 1024])
 def test_a_first_phase_is_judged_by_the_full_size(gpus):
     assert findings(design(gpus=gpus, switch="sn4700", topology={"grow_to": 2048}, **OTHER_NETWORKS)) == []

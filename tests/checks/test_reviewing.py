@@ -10,6 +10,7 @@ from fabricdesign.model import Severity
 SMALL = {"gpus": 64, "server": {"gpus": 2}, "switch": {"ports": 8, "speed": "400G"}}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "keys",
     [
@@ -30,6 +31,7 @@ def test_a_healthy_design_has_no_findings(keys):
     assert fabricdesign.review(design(**keys)).findings == ()
 
 
+@pytest.mark.slow
 def test_a_healthy_rail_only_design_is_told_only_which_jobs_cannot_run():
     rail_only = design(gpus=2048, topology={"style": "rail-only"})
     joined = design(gpus=2048)
@@ -55,6 +57,7 @@ def three_tier():
     return design(**SMALL)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(lost=st.sets(st.integers(0, 191), min_size=1))
 def test_no_link_of_a_full_fabric_is_lost_unnoticed(three_tier, lost):

@@ -40,6 +40,7 @@ def test_a_grown_fabric_whose_leaves_differ_in_uplinks_is_evenly_striped():
     assert not [finding for finding in review(grown).findings if finding.rule in CAPACITY_RULES]
 
 
+@pytest.mark.slow
 def test_weighted_ecmp_is_offered_only_where_it_can_be_had():
     assert "load_balancing: weighted" in findings(UNEVEN)["even-striping"].fix
     already_weighted = {**UNEVEN, "routing": {"load_balancing": "weighted"}}

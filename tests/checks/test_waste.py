@@ -30,12 +30,14 @@ CASES = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("severity", "bad", "good"), CASES.values(), ids=CASES)
 def test_the_wasteful_intent_has_a_finding_and_its_neighbor_has_none(severity, bad, good):
     assert [finding.severity for finding in found(**bad)] == [severity]
     assert found(**good) == []
 
 
+@pytest.mark.slow
 def test_idle_cores_lie_on_no_shortest_path():
     keys = topology(256, tiers=3)
     fabric = design(**keys).fabric

@@ -51,6 +51,7 @@ def test_error_findings_exit_1_and_write_nothing(tmp_path, command):
     assert [path.name for path in tmp_path.iterdir()] == ["intent.yaml"]
 
 
+@pytest.mark.slow
 def test_force_writes_despite_error_findings(tmp_path):
     assert run("build", intent_file(tmp_path, **NARROW), "-o", "out", "--force").exit_code == 1
     assert (tmp_path / "out/manifest.json").is_file()
@@ -91,6 +92,7 @@ def modules_imported_by(*arguments):
     return {line.rpartition("|")[2].strip() for line in imports.splitlines()}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("arguments", [["--help"], ["size", "intent.yaml"]], ids=lambda arguments: arguments[0])
 def test_quick_commands_load_no_solver(tmp_path, arguments):
     intent_file(tmp_path)

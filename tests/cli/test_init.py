@@ -4,12 +4,14 @@ import pytest
 from support import DESIGNS, run
 
 
+@pytest.mark.slow
 def test_the_starter_builds(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert run("init").exit_code == 0
     assert run("build", "intent.yaml", "-o", "out").exit_code == 0
 
 
+@pytest.mark.slow
 def test_the_starter_builds_with_every_comment_enabled(tmp_path):
     text, enabled = re.subn(r"(?m)^# (?= |\w+:)", "", run("init", "-").stdout)
     assert enabled > 10

@@ -29,6 +29,7 @@ def on_terminal(**environment):
     return output.decode()
 
 
+@pytest.mark.slow
 def test_a_review_fits_a_screen_and_no_color_is_respected():
     colored = on_terminal()
     plain = on_terminal(NO_COLOR="1")

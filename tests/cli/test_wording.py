@@ -17,6 +17,7 @@ def test_every_size_in_the_lossless_row_has_a_unit(tmp_path):
     assert re.search(r"headroom \d+ of \d+ MB; ECN at [\d,-]+ KB; 16:1 incast .* \d+ MB.*, PFC at \d+ MB", text)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("requirement", "ending"),
     [

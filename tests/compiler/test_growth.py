@@ -72,6 +72,7 @@ def contents(design):
     return rows
 
 
+@pytest.mark.slow
 @settings(max_examples=4 * EFFORT)
 @given(plans())
 @with_corners
@@ -81,6 +82,7 @@ def test_each_build_is_a_part_of_the_next(plan):
     assert small - middle == middle - full == Counter()
 
 
+@pytest.mark.slow
 @settings(max_examples=2 * EFFORT)
 @given(plans())
 @with_corners

@@ -30,6 +30,7 @@ def check_size_agrees(intent, tables):
             assert built == list(sizing.switches_by_tier), network
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(8 * EFFORT))
 def test_halls_hold_when_built_and_when_grown(seed, tmp_path):
     intent, server_halls = random_hall_intent(Random(seed))

@@ -95,6 +95,7 @@ def at_full_size(intent):
     return intent | {"gpus": intent["topology"].get("grow_to", intent["gpus"])}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(8 * EFFORT))
 def test_a_resilient_layout_keeps_every_limit(tmp_path, seed):
     intent = random_intent(seed)
@@ -110,6 +111,7 @@ def test_a_resilient_layout_keeps_every_limit(tmp_path, seed):
     assert max(recount.cables_by_rack().values()) <= CABLES_PER_RACK, intent
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(100, 100 + 4 * EFFORT))
 def test_the_rule_finds_in_the_cheapest_layout_what_the_recount_does(tmp_path, seed):
     intent = at_full_size(random_intent(seed))

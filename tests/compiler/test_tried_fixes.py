@@ -26,6 +26,7 @@ def one_of_each_kind():
     return [intent for intents in by_kind.values() for intent in intents[:: -max(1, len(intents) // EFFORT)][:EFFORT]]
 
 
+@pytest.mark.slow
 def test_every_kind_of_refusal_in_the_sweep_has_fixes_that_build():
     intents = one_of_each_kind()
     assert len(intents) >= 15

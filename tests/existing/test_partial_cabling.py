@@ -234,6 +234,7 @@ def with_configs(configs, folder, links, silent=()):
     return [finding for finding in result.review.findings if finding.severity != "note"]
 
 
+@pytest.mark.slow
 def test_configs_show_the_ports_of_silent_servers(bundle, tmp_path):
     configs, links = bundle
     last_server = max(link[0] for link in links if link[0].startswith("server"))

@@ -66,6 +66,7 @@ def switches(with_user_files):
     return explored(with_user_files, *ONLY_SWITCHES)
 
 
+@pytest.mark.slow
 def test_figures_are_those_of_a_review_of_the_written_intent(with_user_files, switches, tmp_path):
     best = [side["cheapest"] for comparison in switches["best"] for side in comparison["sides"] if side["cheapest"]]
     names = dict.fromkeys([switches["as_written"], switches["front"][-1], *best])
@@ -115,6 +116,7 @@ def test_another_shape_frees_pinned_switches_but_not_servers():
     assert "site.racks[6].devices" in candidate.dropped_keys
 
 
+@pytest.mark.slow
 def test_a_requirement_drops_candidates_by_its_rule(tmp_path):
     path = intent_file(tmp_path, gpus=64, switch="sn4700", requirements={"min_bisection": "90%"})
     data = explored(path, *ONLY_RATIOS)
@@ -141,6 +143,7 @@ def test_every_candidate_is_tried_or_said_to_be_pruned(with_user_files, switches
     assert (pruned["screen"], sorted([*switches["by_name"], *pruned["candidates"]])) == ("fiber", sorted(names))
 
 
+@pytest.mark.slow
 def test_the_number_of_processes_changes_nothing(tmp_path):
     path = intent_file(tmp_path, gpus=256)
     alone, shared = (explore(path, kept=("switch", "style", "fiber"), processes=count) for count in (1, 2))

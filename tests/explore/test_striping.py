@@ -15,6 +15,7 @@ def as_json(*arguments):
     return json.loads(result.stdout)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("striping", ["even", "uneven"])
 def test_both_stripings_are_shown_where_uneven_saves_enough(tmp_path, striping):
     path = intent_file(tmp_path, **SMALL, topology={"striping": striping})

@@ -93,6 +93,7 @@ def keys_by_adapter(simulator):
     return {name: [int(key, 16) for key in re.findall(r"0x(?!0000)\w{4}", text)] for name, text in tables.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("keys", "engine"), SHAPES.values(), ids=SHAPES)
 def test_the_planned_links_are_discovered_and_routed(tmp_path, simulate, keys, engine):
     links = []

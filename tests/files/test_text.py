@@ -48,6 +48,7 @@ def test_utf_16_needs_no_mark(name, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+@pytest.mark.slow
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")), st.sampled_from(UNICODE_FORMS))
 def test_any_unicode_reads_back(text, form):
     mark, encoding = form

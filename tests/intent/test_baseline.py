@@ -51,6 +51,7 @@ def tenants_of(spec):
     return [(tenant.name, tenant.vni, tenant.servers) for tenant in spec.tenants]
 
 
+@pytest.mark.slow
 @settings(max_examples=25 * EFFORT, deadline=None)
 @given(intent=intents(512))
 def test_with_nothing_changed_the_spec_is_the_baselines(tmp_path_factory, intent):

@@ -128,6 +128,7 @@ def test_any_value_under_any_key(key, value, transport):
     check(BASE | {"transport": transport} | value)
 
 
+@pytest.mark.slow
 @settings(max_examples=300 * EFFORT)
 @given(st.sampled_from(FIELDS), JUNK | st.integers(0, 9), st.booleans())
 def test_any_value_in_a_catalog_entry(field, value, is_new):
@@ -138,6 +139,7 @@ def test_any_value_in_a_catalog_entry(field, value, is_new):
     check(BASE | {"frontend": True, "catalog": {kind: [entry | value]}})
 
 
+@pytest.mark.slow
 @settings(max_examples=150 * EFFORT)
 @given(PLAUSIBLE)
 @example({"site": {"rack_kw": 40.7951}})
@@ -146,6 +148,7 @@ def test_any_mix_of_hardware(keys):
     check(BASE | keys)
 
 
+@pytest.mark.slow
 @settings(max_examples=200 * EFFORT)
 @given(
     st.integers(0, 90), st.integers(0, 3), st.binary(max_size=3) | st.text("{}[]:,-?&*!|>%'\"\\#\n\t a").map(str.encode)
@@ -156,6 +159,7 @@ def test_any_damage_to_a_file(file, place, cut, junk):
     check(file)
 
 
+@pytest.mark.slow
 @settings(max_examples=10 * EFFORT)
 @given(JUDGED, st.sampled_from(["text", "json", "markdown", "junit", "sarif"]))
 def test_any_workload_requirements_and_waivers_through_review(file, keys, form):

@@ -69,6 +69,7 @@ def test_refusals_have_their_place(tmp_path, text, message):
         listed(tmp_path, text)
 
 
+@pytest.mark.slow
 def test_a_bundle_opens_without_the_file_and_a_new_file_replaces_the_list(tmp_path):
     listed(tmp_path, f"device,mac\nleaf001,{MAC}\n")
     assert run("build", tmp_path / "intent.yaml", "-o", tmp_path / "first").exit_code == 0

@@ -112,6 +112,7 @@ def load_catalog(data):
     return with_user_parts(builtin_catalog(), Document(data))
 
 
+@pytest.mark.slow
 def test_no_key_of_an_intent_gets_pydantics_words():
     assert foreign_problems(validate_intent, BASE, keys_inside(Intent)) == ""
 
@@ -120,6 +121,7 @@ def test_no_key_of_a_catalog_file_gets_pydantics_words():
     assert foreign_problems(load_catalog, {}, keys_inside(CatalogFile)) == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_field_of_a_part_gets_pydantics_words(kind):
     entry = builtin_catalog().parts(kind)[SHIPPED[kind]].model_dump(mode="json", exclude_none=True)

@@ -71,6 +71,7 @@ def test_a_filled_in_bom_is_a_price_list(estimated, tmp_path):
     assert "Prices are from your list, in USD. The first page" in (bundle / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_partial_list_says_so_everywhere_and_the_manifest_needs_no_file(tmp_path):
     (tmp_path / "ours.csv").write_text("part;price\nsn5600;41.250,13 €\nMCP4Y10-N01A;1,125\nkit;5\n", encoding="utf-8")
     bundle, output = build(tmp_path, prices={"file": "ours.csv", "per_usd": 1.085, "unknown_parts": "skip"})

@@ -132,6 +132,7 @@ def test_names_with_numbers_are_names():
     assert site_of(ntp=list(names)).ntp == names
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("address", "severity", "said"),
     [

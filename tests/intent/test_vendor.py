@@ -19,6 +19,7 @@ def notes(built):
     return {each.rule: each for each in fabricdesign.review(built).findings if each.rule.startswith("mixed-")}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "expected"),
     [
@@ -56,6 +57,7 @@ def test_without_the_key_the_defaults_stay():
     ]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "rule", "fix"),
     [
@@ -112,6 +114,7 @@ def test_a_baseline_keeps_its_switches_and_gives_a_new_network_the_vendor(tmp_pa
     assert "the GPU fabric keeps NVIDIA's sn5600" in notes(changed)["mixed-vendors"].message
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("switch", "mode", "nos"),
     [("sn5600", "adaptive", "cumulus"), ("sn5600", "spray", "cumulus"), ("7060x6-64pe", "weighted", "sonic")],

@@ -78,6 +78,7 @@ def text_below(folder):
     return "".join(file.read_text() for file in sorted(folder.rglob("*")) if file.is_file())
 
 
+@pytest.mark.slow
 def test_every_switch_gets_the_toys_config(bundle):
     switches = [row["name"] for row in table(bundle / "devices.csv") if row["nos"] == "toy"]
     assert {file.parent.name for file in bundle.glob("configs/*/toy.cfg")} >= set(switches)
@@ -88,6 +89,7 @@ def test_every_switch_gets_the_toys_config(bundle):
     assert lines[-3:] == ["ecn 111000", "one more line", "bye"]
 
 
+@pytest.mark.slow
 def test_the_exports_bear_the_toys_names(bundle):
     netbox = text_below(bundle / "exports/netbox")
     assert [name for name in ("toy1x1", "toymgmt", "toyloop", "toygate") if name not in netbox] == []
@@ -95,12 +97,14 @@ def test_the_exports_bear_the_toys_names(bundle):
     assert ":7777" in (bundle / "telemetry/gnmic.yaml").read_text()
 
 
+@pytest.mark.slow
 def test_no_port_falls_back_on_a_linux_name(bundle):
     tables = "".join(file.read_text() for file in bundle.rglob("*.csv"))
     assert "toymgmt" in tables
     assert not re.search(r"\bswp\d|\beth0\b", tables)
 
 
+@pytest.mark.slow
 def test_a_missing_fact_stops_the_build(tmp_path):
     facts = {key: value for key, value in FACTS.items() if key != "management_port"}
     build = package_with_toy(tmp_path, facts).run("build", "intent.yaml", "-o", "bundle")

@@ -159,6 +159,7 @@ def test_a_workbooks_number_is_exact_and_its_format_names_the_currency(read, sho
 PIECES = [*';;;\n\n,."-€$m', "sn5600", "cat6a", "MFP7E30-N", "010", "1", "200", "total", "price", "\u0663", "sep="]
 
 
+@pytest.mark.slow
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
     st.sampled_from([b"", b"PK\x03\x04", b"part;price\n", b"part;length;price;currency\ncat6a;"]),

@@ -85,6 +85,7 @@ REPAIRS = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("gpus", "devices"), [(256, REPAIRS), (264, REPAIRS), (512, REPAIRS), (384, {}), (128, {})])
 def test_links_are_counted_as_diff_counts_them(gpus, devices):
     keys = {"gpus": 256, "frontend": True, "management": True, "topology": {"min_spines": 4}}
@@ -104,6 +105,7 @@ def test_a_repair_in_words():
     )
 
 
+@pytest.mark.slow
 def test_both_stripings_of_a_change_are_shown(tmp_path):
     bundle = build(tmp_path, gpus=512)
     trades = []

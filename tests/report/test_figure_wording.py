@@ -12,6 +12,7 @@ def figures(**keys):
     return dict(design_figures(design_review_result(fabricdesign.review(design(**keys))), brief=True))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "scope"),
     [
@@ -34,6 +35,7 @@ def test_several_leaves_have_both():
     assert "hashed ECMP" in rows["Throughput"]
 
 
+@pytest.mark.slow
 def test_no_service_is_called_safe_where_there_is_none():
     assert "Cut off" not in figures(gpus=64, frontend=True)
     assert "storage" in figures(gpus=64, frontend={"storage": {"nodes": 1}})["Cut off"]

@@ -58,6 +58,7 @@ def bundles(tmp_path_factory):
     return {gpus: build(tmp_path_factory.mktemp("phase"), gpus=gpus, **GROWING) for gpus in SIZES}
 
 
+@pytest.mark.slow
 def test_the_phases_add_up_to_what_building_each_size_lists(bundles):
     phases = phases_of(growing(64))
     assert [(phase["status"], phase["gpus"]) for phase in phases] == [("now", 64), ("later", 136), ("later", 256)]
@@ -90,6 +91,7 @@ def test_a_bundle_whose_prices_were_edited_does_not_price_its_growth(bundles, tm
     assert "growth" in {exclusion.item for exclusion in exclusions(stored)}
 
 
+@pytest.mark.slow
 def test_with_a_baseline_what_is_bought_is_what_diff_lists(tmp_path_factory):
     baseline = build(tmp_path_factory.mktemp("before"), gpus=64, **SMALL)
     keys = {"gpus": 256, "baseline": str(baseline), "management": True}

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from support import design, run
 from support.fabrics import generic
 
@@ -25,6 +26,7 @@ def test_no_imbalance_is_given_where_no_flow_has_a_path(tmp_path):
     assert "Imbalance" not in output
 
 
+@pytest.mark.slow
 def test_both_of_two_spines_are_tried():
     requirements = {"min_after_failure": "75%", "failures": ["switch"]}
     review = fabricdesign.review(design(gpus=64, topology={"grow_to": 256}, requirements=requirements))

@@ -25,6 +25,7 @@ def read(nos, files):
     return reader(nos).read(*(ConfigText(name, files[name], "unnamed") for name in FILES[nos]))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("intent", INTENTS)
 @pytest.mark.parametrize("nos", FILES)
 def test_each_kind_of_switch_reads_back_as_designed(nos, intent):
@@ -115,6 +116,7 @@ def edited(line, place, word):
     return '"'.join(parts)
 
 
+@pytest.mark.slow
 @settings(max_examples=60 * EFFORT, deadline=None, database=None)
 @given(st.sampled_from(list(FILES)), st.integers(0, 1), st.lists(EDITS, max_size=6), st.none() | st.floats(0, 1))
 def test_a_damaged_config_gives_a_switch_or_a_placed_error(nos, which, edits, kept):

@@ -231,6 +231,7 @@ def test_workers_give_the_switches_and_errors_that_one_process_does(tmp_path, mo
     assert [problem.position.line for problem in shared.problems] == [3]
 
 
+@pytest.mark.slow
 def test_a_second_process_gives_the_findings_that_one_process_does(monkeypatch):
     paths = [reference("running-configs")]
     alone = review_running_configs(paths, ConfigOptions()).findings

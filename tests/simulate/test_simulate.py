@@ -20,6 +20,7 @@ def first_uplink(built):
     return next(f"{link.a_device}:{link.a_port}" for link in built.fabric.iter_links() if link.a_device == "leaf001")
 
 
+@pytest.mark.slow
 def test_ecmp_loses_half_when_one_of_two_parallel_links_fails_and_weights_fix_it(tmp_path):
     intent = intent_file(tmp_path, **PAIRED)
     link = first_uplink(design(**PAIRED))
@@ -55,6 +56,7 @@ def test_paths_and_review_take_failures(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_random_failures_are_seeded_and_give_percentiles(tmp_path):
     intent = intent_file(tmp_path, **PAIRED)
     options = ("--fail-random", "2:switches", "--draws", 40)
@@ -126,6 +128,7 @@ def test_a_bad_option_exits_2(tmp_path, options, message):
     assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_no_amount_of_damage_is_a_bug(tmp_path, seed):
     random = Random(seed)

@@ -41,6 +41,7 @@ def two_leaves(servers_per_leaf, spines):
     )
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("flows", "links", "busiest", "slowest", "aggregate"),
     [

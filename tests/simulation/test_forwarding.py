@@ -27,6 +27,7 @@ def one_gpu_servers(gpus, ports, **keys):
     return wire(sized(gpus=gpus, server={"gpus": 1}, switch=generic(ports), **keys))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(3 * EFFORT + 1))
 def test_flows_take_only_the_paths_that_the_paths_command_finds(seed):
     simulator = worn(seed)
@@ -59,6 +60,7 @@ def test_weighted_ecmp_makes_every_path_equally_likely():
     assert list(taken.values()) == pytest.approx([5000] * 6, rel=0.05)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("gpus", "ports"), [(32, 8), (16, 8), (128, 8), (64, 8)])
 def test_routing_by_destination_carries_any_shift_without_a_collision(gpus, ports):
     simulator = simulator_for(one_gpu_servers(gpus, ports))

@@ -145,6 +145,7 @@ def test_a_missing_or_ruined_file_is_named(bundle, name, content):
         fabricdesign.load(bundle)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(5 * EFFORT))
 def test_any_cell_from_another_row_gives_a_review_or_an_input_error(bundle, seed):
     chance = random.Random(seed)

@@ -36,6 +36,7 @@ def test_eos_reserves_the_same_whatever_its_cables():
     assert far.pool_bytes.tolist() == near.pool_bytes.tolist()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "pauses"),
     [
@@ -54,6 +55,7 @@ def test_the_incast_is_that_of_the_review(tmp_path, keys, pauses):
     assert packets["peak_queue_bytes"] == pytest.approx(leaf["incast_bytes"], rel=0.2)
 
 
+@pytest.mark.slow
 def test_a_run_without_drops_does_not_clear_the_headroom_and_one_with_drops_fails(tmp_path):
     path = intent_file(tmp_path, **halls(1500), **JUNOS)
     mild = run("simulate", path, *INCAST, "--senders", "2")
@@ -90,6 +92,7 @@ def test_an_incast_avoids_the_gpus_that_are_cut_off_and_keeps_the_others(rail_lo
     assert (same.source.tolist(), same.destination.tolist()) == (pairs.source.tolist(), pairs.destination.tolist())
 
 
+@pytest.mark.slow
 def test_packets_run_without_the_receivers_leaf_and_name_what_is_cut_off(tmp_path):
     path = intent_file(tmp_path, **SMALL)
     leaf = output("simulate", path, *INCAST)["packets"]["queues"][0]["port"].split(":")[0]
@@ -99,6 +102,7 @@ def test_packets_run_without_the_receivers_leaf_and_name_what_is_cut_off(tmp_pat
     assert "GPU 0 in server0001 is cut off from GPU 20 in server0003" in refused.stderr
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("arguments", "keys", "source"),
     [
@@ -118,6 +122,7 @@ def test_the_output_says_where_the_window_came_from(tmp_path, arguments, keys, s
     assert source in words(run("simulate", path, "--packets", "--duration", "20us", *arguments))
 
 
+@pytest.mark.slow
 def test_acknowledgments_that_bunch_up_do_not_beat_the_line_rate(tmp_path):
     path = intent_file(tmp_path, **halls(700), **EOS)
     for seed in range(3):
@@ -125,6 +130,7 @@ def test_acknowledgments_that_bunch_up_do_not_beat_the_line_rate(tmp_path):
         assert 0.98 < delivered["second_half"] <= 1
 
 
+@pytest.mark.slow
 def test_edited_configs_of_a_bundle_are_named(tmp_path):
     bundle = tmp_path / "bundle"
     assert run("build", intent_file(tmp_path, gpus=16), "-o", bundle).exit_code == 0

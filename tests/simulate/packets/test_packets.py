@@ -95,6 +95,7 @@ def test_a_sprayed_collective_takes_the_flow_models_time(tmp_path, traffic):
     assert result["packets"]["window_bytes"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("mode", ["ecmp", "weighted", "flowlet", "spray", "destination"])
 @pytest.mark.parametrize("fail", [(), ("spine001", "core002")])
 def test_every_mode_delivers_every_message_over_three_tiers(mode, fail):
@@ -140,6 +141,7 @@ def test_pairs_without_a_path_do_not_finish(tmp_path):
     assert ours["median_us"]
 
 
+@pytest.mark.slow
 def test_a_seed_prints_the_same_again(tmp_path):
     path = intent_file(tmp_path, **SMALL)
     first, again, other = (run("simulate", path, "--packets", "--size", "1MiB", "--seed", seed) for seed in (3, 3, 4))
@@ -177,6 +179,7 @@ def test_without_numba_it_says_what_to_install(tmp_path, monkeypatch):
     assert "pip install 'fabricdesign[packets]'" in result.stderr
 
 
+@pytest.mark.slow
 def test_the_review_and_the_flow_model_need_no_numba(tmp_path):
     path = str(intent_file(tmp_path, gpus=256))
     script = (

@@ -43,6 +43,7 @@ def parts_of(plan):
     return independent_parts(plan.simulator, plan.messages.pairs, plan.messages.size_bytes, rail_local=False)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "keys",
     [
@@ -93,6 +94,7 @@ def test_the_cut_keeps_the_rail_that_a_failure_slows():
     assert len(call.extent.rails) == 2
 
 
+@pytest.mark.slow
 def test_the_command_runs_the_longest_exchange_with_its_softwares_window(tmp_path):
     path = intent_file(tmp_path, **RAILS)
     arguments = ("simulate", path, "--packets", "--traffic", "workload", "--packet-hops", "1")

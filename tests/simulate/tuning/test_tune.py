@@ -33,6 +33,7 @@ def merged(keys, lines):
     return keys | {section: keys.get(section, {}) | values for section, values in pasted.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [
@@ -76,6 +77,7 @@ def test_a_platforms_thresholds_are_those_of_its_designs_and_run_once(tmp_path, 
     assert [(row["ecn"], row["queue_pairs"]) for row in result["settings"]] == [(name, 1), (name, 4)]
 
 
+@pytest.mark.slow
 def test_a_row_is_what_simulate_gives_for_its_intent(tmp_path):
     traffic = ("--traffic", "permutation", "--size", "2MiB", "--seed", 3, "--trials", 2)
     settings = ("--ecn", "100KB:300KB:50", "--queue-pairs", 2, "--nic-model", "paper,hpcc400")
@@ -92,6 +94,7 @@ def test_a_row_is_what_simulate_gives_for_its_intent(tmp_path):
         ]
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_on_any_number_of_cores(tmp_path, monkeypatch):
     def on_cores(cores, seed):
         monkeypatch.setattr(runs, "usable_cores", lambda: cores)

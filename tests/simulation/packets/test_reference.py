@@ -43,6 +43,7 @@ def cases(simulator):
     return [pytest.param(case, id=case["id"]) for case in chosen]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("case", cases("ns3"))
 def test_agrees_with_ns3_but_for_the_listed_figures(case):
     found = deviations(case)
@@ -54,6 +55,7 @@ def test_the_manual_lists_every_case_that_disagrees():
     assert [name for name in DISAGREEMENTS if name not in manual] == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("case", cases("htsim"))
 def test_agrees_with_htsim_on_the_mean_over_hashings(case):
     # Its paths were not recorded, so its one hashing is held against our mean.
