@@ -12,7 +12,7 @@ from fabricdesign.analysis.bisection import Bisection, quick_bisection
 from fabricdesign.analysis.parallel_links import parallel_links
 from fabricdesign.analysis.path_counts import path_counts
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Fabric, Floor, Ints
-from fabricdesign.model.columns import distinct_indexes, distinct_rows, greatest, marked, rows_by
+from fabricdesign.model.columns import distinct_indexes, distinct_rows, distinct_values, greatest, marked, rows_by
 from fabricdesign.model.routing import Routers
 
 _NO_PART = -1
@@ -124,7 +124,7 @@ def parts_by_tier(fabric: Fabric, floor: Floor | None, by_port: bool = False) ->
 
     `by_port` names a host's transceiver for a port in it, since to `--fail` a cage's number is the GPU network's.
     """
-    tiers = np.unique(fabric.link_tier).tolist()
+    tiers = distinct_values(fabric.link_tier).tolist()
     for tier in tiers:
         rows = np.flatnonzero(fabric.link_tier == tier)
         both_ends = np.concatenate([rows, rows + len(fabric.links)])

@@ -11,7 +11,7 @@ import numpy as np
 from fabricdesign.analysis.paths import PlanePaths
 from fabricdesign.catalog import Switch
 from fabricdesign.model import SERVER, Device, Floats, Network
-from fabricdesign.model.columns import distinct_rows
+from fabricdesign.model.columns import distinct_rows, distinct_values
 from fabricdesign.model.media import CABLE_NS_PER_M
 
 FEC_NS = 100
@@ -117,7 +117,7 @@ def _extreme_latency(
 def latency_bound(network: Network, most_hops: int = _THREE_TIER_HOPS) -> Latency:
     """Bound the latency of all paths of up to `most_hops` links, by going up and down each tier's longest cable."""
     fabric = network.fabric
-    tiers = np.unique(fabric.link_tier)[: most_hops // 2]
+    tiers = distinct_values(fabric.link_tier)[: most_hops // 2]
     longest_m = [network.cables.length_m[fabric.link_tier == tier].max() for tier in tiers]
     links = 2 * len(longest_m)
     slowest_ns = [

@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 from fabricdesign.analysis.credits import sustained_gbps
 from fabricdesign.analysis.parallel_links import equivalent_leaves, leaves_with_servers, parallel_links
 from fabricdesign.model import LEAF, SERVER, Bools, Fabric, Ints, Network
-from fabricdesign.model.columns import ColumnTable, distinct_rows, ranges, repeated, totals
+from fabricdesign.model.columns import ColumnTable, distinct_rows, distinct_values, ranges, repeated, totals
 from fabricdesign.model.routing import Routers
 
 NO_ROUTE = -1
@@ -231,7 +231,7 @@ class Routes:
         distance = np.full(self.device_count, NO_ROUTE)
         is_next_hop = np.zeros(len(self.hop_at), bool)
 
-        frontier = np.unique(self._receiver_at[self._positions_leaving(np.array([origin]))])
+        frontier = distinct_values(self._receiver_at[self._positions_leaving(np.array([origin]))])
         if asn is not None:
             frontier = frontier[asn[frontier] != asn[origin]]
         links_out = 1

@@ -13,7 +13,7 @@ from fabricdesign.checks.subject import FabricLinks
 from fabricdesign.enums import NetworkName, Striping
 from fabricdesign.errors import Edit, Edits, Key, edits_text
 from fabricdesign.model import CORE, LEAF, ROLES, SPINE, Fabric, Ints, Severity
-from fabricdesign.model.columns import repeated, totals
+from fabricdesign.model.columns import distinct_values, repeated, totals
 from fabricdesign.units import counted, ratio_text
 
 _RESTORE = "restore the missing links"
@@ -165,7 +165,7 @@ def _second_leaf_edits(context: FabricContext) -> Edits:
 
 def _switches_without_peer(fabric: Fabric, tier: int) -> Ints:
     """Find the switches that are the only ones of their tier with downlinks in their plane, or for spines their pod."""
-    switches = np.unique(fabric.links.b[(fabric.link_tier == tier - 1) & ~fabric.is_peer_link])
+    switches = distinct_values(fabric.links.b[(fabric.link_tier == tier - 1) & ~fabric.is_peer_link])
     layer = [fabric.plane[switches]]
     if tier == SPINE:
         layer.append(fabric.pod[switches])

@@ -9,9 +9,7 @@ import numpy as np
 
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, names_text, rule
 from fabricdesign.configs.dhcp.clients import circuit_id_formats, managed_ports, match_inventory
-from fabricdesign.configs.dhcp.script_options import needs_server_address
 from fabricdesign.configs.provisioning import dhcp_server, provisioning_url
-from fabricdesign.configs.scripts import configured_switches
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import suggest
 from fabricdesign.intent.schema.services import is_host_name
@@ -124,6 +122,9 @@ def _unusable_url(context: RuleContext) -> Iterator[Violation]:
     url = provisioning_url(context.design)
     if not is_host_name(urlsplit(url).hostname or ""):
         return
+    from fabricdesign.configs.dhcp.script_options import needs_server_address
+    from fabricdesign.configs.scripts import configured_switches
+
     fix = "give the server's IPv4 address in the URL"
     if not context.design.intent.site.dns:
         message = "names its server, and new switches get no name server"

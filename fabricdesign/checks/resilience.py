@@ -14,7 +14,7 @@ from fabricdesign.enums import NetworkName, Placement
 from fabricdesign.errors import Edit, Key, key_text
 from fabricdesign.intent import Spec
 from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Design, Ints, Severity
-from fabricdesign.model.columns import distinct_rows, greatest, least, repeated
+from fabricdesign.model.columns import distinct_rows, distinct_values, greatest, least, repeated
 from fabricdesign.units import ceil_div, counted
 
 _CLUSTER_PARTS = 8
@@ -49,7 +49,7 @@ def rack_resilience(context: RuleContext) -> Iterator[Violation]:
 def _too_many_servers(context: RuleContext, rack: Ints) -> Iterator[Violation]:
     fabric = context.fabric
     floor = context.design.floor
-    racks_with_links = np.unique(rack[fabric.end_device])
+    racks_with_links = distinct_values(rack[fabric.end_device])
     affected = np.zeros(len(floor.racks), np.int64)
     affected[racks_with_links] = servers_affected_by(fabric, parts_of(fabric, floor, "rack"))
     housed = np.bincount(rack[fabric.is_gpu_server], minlength=len(floor.racks))

@@ -30,6 +30,7 @@ class ColumnTable:
 
 
 AnyTable = TypeVar("AnyTable", bound=ColumnTable)
+Value = TypeVar("Value", bound=np.generic)
 
 
 def take(table: AnyTable, rows: Ints | Bools) -> AnyTable:
@@ -105,6 +106,12 @@ def _renumber_without_gaps(code: Ints, possible_codes: int) -> tuple[Ints, int]:
     number_by_code = np.empty(possible_codes, np.int64)
     number_by_code[used_codes] = np.arange(len(used_codes))
     return number_by_code[code], len(used_codes)
+
+
+def distinct_values(column: NDArray[Value]) -> NDArray[Value]:
+    """List the values that occur, in ascending order. Asked for these alone, `np.unique` first loads `numpy.ma`."""
+    values, _ = np.unique(column, return_counts=True)
+    return values
 
 
 def distinct_indexes(indexes: Ints) -> Ints:

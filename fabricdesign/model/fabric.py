@@ -13,7 +13,7 @@ import numpy as np
 from fabricdesign.catalog import Nic, PortMode, Server, Switch
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.errors import InputError
-from fabricdesign.model.columns import Bools, ColumnTable, Floats, Ints, distinct_rows, take
+from fabricdesign.model.columns import Bools, ColumnTable, Floats, Ints, distinct_rows, distinct_values, take
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -215,7 +215,7 @@ class Fabric:
 
     @cached_property
     def gpu_servers(self) -> Ints:
-        return np.unique(self.endpoints.server)
+        return distinct_values(self.endpoints.server)
 
     @cached_property
     def rails(self) -> int:

@@ -13,6 +13,7 @@ from fabricdesign.analysis.incast import IncastOutcome, Pauses
 from fabricdesign.catalog import Switch
 from fabricdesign.checks import Review
 from fabricdesign.model import LEAF, ROLES, SERVER, Device, Marking
+from fabricdesign.model.columns import distinct_values
 from fabricdesign.units import counted
 
 
@@ -79,7 +80,7 @@ def route_scale_by_tier(review: Review) -> tuple[TierRouteScale, ...]:
         return ()
     fabric = review.design.fabric
     tiers = []
-    for tier in np.unique(fabric.tier[fabric.tier != SERVER]):
+    for tier in distinct_values(fabric.tier[fabric.tier != SERVER]):
         switches = np.flatnonzero(fabric.tier == tier)
         tiers.append(
             TierRouteScale(
@@ -114,7 +115,7 @@ def buffers_by_tier(review: Review) -> tuple[TierBuffers, ...]:
     rows = buffers.by_headroom_share()
     incasts = review.context.incasts
     tiers = []
-    for tier in np.unique(tier_of_row):
+    for tier in distinct_values(tier_of_row):
         row = int(rows[tier_of_row[rows] == tier][0])
         switch = fabric.names[buffers.device[row]]
         outcomes = incasts.compared(row)

@@ -102,7 +102,7 @@ def test_quick_commands_load_no_solver(tmp_path, arguments):
 def test_the_demos_review_loads_only_what_it_uses():
     modules = modules_imported_by("review", shipped_folder("designs") / "h100-1024.yaml")
     assert {"numpy", "fabricdesign.checks"} <= modules
-    libraries = {"charset_normalizer", "jinja2", "networkx", "numba", "openpyxl", "ortools.sat", "pandas"}
+    libraries = {"charset_normalizer", "jinja2", "networkx", "numba", "numpy.ma", "openpyxl", "ortools.sat", "pandas"}
     features = {"fabricdesign.configs.hosts.files", "fabricdesign.files.tables", "fabricdesign.report.html"}
     assert modules & (libraries | features) == set()
 

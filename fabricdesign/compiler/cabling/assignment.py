@@ -19,7 +19,7 @@ from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
 from fabricdesign.intent.schema import Cabling
 from fabricdesign.model import Bools, Cables, Design, Fabric, Floor, Ints, MediaChoice, Network
-from fabricdesign.model.columns import greatest
+from fabricdesign.model.columns import distinct_values, greatest
 
 
 def choose_media(
@@ -66,7 +66,7 @@ def choose_media(
             columns.start_from(baseline.networks[network.name], inventory.by_network[network.name])
         for group_candidates in candidates.by_network[network.name]:
             option_of_set = _option_of_each_cage_set(group_candidates, class_decisions)
-            for option in np.unique(option_of_set):
+            for option in distinct_values(option_of_set):
                 columns.fill(group_candidates.group, group_candidates.options[option], option_of_set == option)
         cables[network.name] = columns.table(floor)
     return cables, choice
@@ -107,7 +107,7 @@ class _Purchase:
         """Give each item of these cage sets a piece, and return each link's SKU. Other links' entries mean nothing."""
         sku_of_item = np.zeros(len(items.requirement), np.int64)
         wanted = cage_sets[items.cage_set]
-        for requirement in np.unique(items.requirement[wanted]):
+        for requirement in distinct_values(items.requirement[wanted]):
             takers = np.flatnonzero(wanted & (items.requirement == requirement))
             first_piece = self._next_piece_by_requirement[requirement]
             sku_of_item[takers] = self._sku_of_piece[first_piece : first_piece + len(takers)]

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from fabricdesign.compiler.floor.device_needs import device_power_w, system_of
 from fabricdesign.compiler.floor.device_pins import Pinner
 from fabricdesign.compiler.floor.hall_rows import HallRows
 from fabricdesign.compiler.floor.layout import existing_racks
 from fabricdesign.compiler.floor.newcomers import FloorChange, rack_newcomers
-from fabricdesign.compiler.floor.open_floor import Occupant, OpenFloor, OpenRack
+from fabricdesign.compiler.floor.open_floor import Occupant, OpenFloor, OpenRack, occupants_of
 from fabricdesign.compiler.floor.pins import RackPin, rack_pins
 from fabricdesign.compiler.halls import Halls
 from fabricdesign.compiler.topology import WiredNetwork
@@ -19,7 +18,7 @@ from fabricdesign.compiler.topology.exceptions import with_exceptions
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import Spec
-from fabricdesign.model import SERVER, Design, Fabric, Floor, Rack, Sizing
+from fabricdesign.model import Design, Floor, Rack
 
 RackFirst = Callable[[FloorChange], None]
 """Racks devices that have no place. Any that it leaves are racked by the rule of thumb."""
@@ -80,25 +79,6 @@ def from_baseline(
         Pinner(floor, occupants, standing).apply(pins)
         _rack_the_rest(change, rack_first)
     return floor.finished(geometry)
-
-
-def occupants_of(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> dict[str, Occupant]:
-    """List every device once, in the order in which new ones are racked: the GPU servers are the last hosts."""
-    occupants = {}
-    for sizing, fabric in reversed(networks):
-        is_management = sizing.spec.network == NetworkName.MANAGEMENT
-        for device, power_w in zip(fabric.devices, device_power_w(spec, sizing, fabric), strict=True):
-            if is_management and device.tier == SERVER:
-                continue
-            occupants[device.name] = Occupant(
-                name=device.name,
-                units=device.model.rack_units,
-                power_w=power_w,
-                device=device,
-                is_management=is_management,
-                system=system_of(spec, device),
-            )
-    return occupants
 
 
 def _pins_by_device(spec: Spec, occupants: dict[str, Occupant]) -> dict[str, RackPin]:

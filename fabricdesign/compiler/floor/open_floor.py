@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from fabricdesign.catalog import Server
+from fabricdesign.compiler.floor.device_needs import device_power_w, system_of
 from fabricdesign.compiler.floor.rack_fill import CABLE_MANAGER_UNITS
 from fabricdesign.compiler.floor.rack_load import ROUNDING_W
+from fabricdesign.enums import NetworkName
 from fabricdesign.intent import Spec
-from fabricdesign.model import Device, Floor, Rack
+from fabricdesign.model import SERVER, Device, Fabric, Floor, Rack, Sizing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -189,3 +191,22 @@ class OpenFloor:
             for name, racked in rack.contents.items():
                 places[name] = (index, racked.units.start)
         return replace(geometry, racks=tuple(rack.finished() for rack in self.racks), places=places)
+
+
+def occupants_of(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> dict[str, Occupant]:
+    """List every device once, in the order in which new ones are racked: the GPU servers are the last hosts."""
+    occupants = {}
+    for sizing, fabric in reversed(networks):
+        is_management = sizing.spec.network == NetworkName.MANAGEMENT
+        for device, power_w in zip(fabric.devices, device_power_w(spec, sizing, fabric), strict=True):
+            if is_management and device.tier == SERVER:
+                continue
+            occupants[device.name] = Occupant(
+                name=device.name,
+                units=device.model.rack_units,
+                power_w=power_w,
+                device=device,
+                is_management=is_management,
+                system=system_of(spec, device),
+            )
+    return occupants

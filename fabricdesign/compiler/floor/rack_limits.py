@@ -15,7 +15,7 @@ from fabricdesign.compiler.floor.panel_room import PanelRoom
 from fabricdesign.enums import NetworkName
 from fabricdesign.intent import Spec
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Device, Fabric, Floats, Ints
-from fabricdesign.model.columns import distinct_rows, least, rows_by, totals
+from fabricdesign.model.columns import distinct_rows, distinct_values, least, rows_by, totals
 from fabricdesign.units import ceil_div
 
 CLUSTER_SHARE = 1 / 8
@@ -184,7 +184,7 @@ class RackLimits:
             rows = (fabric.link_tier == tier) & (fabric.tier[fabric.links.b] > tier)
             upper = fabric.links.b[rows]
             first[upper] = least(upper, first[fabric.links.a[rows]], count)[upper]
-        pods_start = np.unique(first[fabric.tier == SPINE])
+        pods_start = distinct_values(first[fabric.tier == SPINE])
         if len(pods_start) > 1 and not self.spec.fabric.layout.tiers:
             first[fabric.tier == CORE] = pods_start[1]
         return first

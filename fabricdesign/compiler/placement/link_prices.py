@@ -12,6 +12,7 @@ from fabricdesign.compiler.cabling.link_groups import LinkGroup, LinkGroupEnd, P
 from fabricdesign.compiler.cabling.media_options import RequirementNumbers
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.model import Bools, Floats, Floor, Ints, take
+from fabricdesign.model.columns import distinct_values
 
 _CENTS_PER_DECIWATT = 10_000
 """Where power is the objective, this makes it outweigh any price."""
@@ -75,7 +76,7 @@ def _lengths_to_price_m(allowed: AllowedParts, longest_m: float) -> Floats:
     cables = (*allowed.direct_attach_cables, *allowed.patch_cables)
     stock_m = [length_m for cable in cables for length_m in cable.lengths_m]
     made_to_order_m = [*range(5, 100, 5), *range(100, min(_LONGEST_PRICED_M, int(longest_m)) + 10, 10)]
-    return np.unique([*stock_m, *made_to_order_m])
+    return distinct_values(np.array([*stock_m, *made_to_order_m]))
 
 
 def _copy_for_each_length(group: LinkGroup, links: Ints, lengths_m: Floats) -> LinkGroup:

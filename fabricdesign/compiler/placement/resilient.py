@@ -10,15 +10,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fabricdesign.compiler.cabling.candidates import CandidateFinder, CostAndPower
-from fabricdesign.compiler.floor.changes import from_baseline, occupants_of, with_pins
-from fabricdesign.compiler.floor.free_positions import FreePositions
 from fabricdesign.compiler.floor.layout import empty_floor
-from fabricdesign.compiler.floor.newcomers import FloorChange, rack_new_hosts
-from fabricdesign.compiler.floor.open_floor import Occupant, OpenFloor, OpenRack
+from fabricdesign.compiler.floor.open_floor import Occupant, OpenFloor, OpenRack, occupants_of
 from fabricdesign.compiler.floor.rack_fill import fill_host_racks
 from fabricdesign.compiler.floor.rack_limits import RackLimits
 from fabricdesign.compiler.halls import Halls
@@ -38,6 +36,9 @@ from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
 from fabricdesign.model import SERVER, Design, Floor
 
+if TYPE_CHECKING:
+    from fabricdesign.compiler.floor.newcomers import FloorChange
+
 _MOST_RACKS_IN_A_BLOCK = 12
 """Up to so many network racks in a hall are also tried as one block. In more, copper would reach few of the others."""
 _MOST_RACKS_TO_AIM_AMONG = 256
@@ -51,9 +52,13 @@ def lay_out_resiliently(
     limits = RackLimits(spec, {network.name: network.fabric for network in networks})
     rack_the_rest = partial(_rack_newcomers, networks, finder, limits)
     if baseline:
+        from fabricdesign.compiler.floor.changes import from_baseline
+
         return from_baseline(spec, networks, baseline, rack_the_rest)
     floor = _lay_out_afresh(spec, networks, finder, limits)
     if any(exception.rack for exception in spec.devices.values()):
+        from fabricdesign.compiler.floor.changes import with_pins
+
         return with_pins(spec, networks, floor, rack_the_rest)
     return floor
 
@@ -89,6 +94,9 @@ def _rack_newcomers(
     networks: Sequence[WiredNetwork], finder: CandidateFinder, limits: RackLimits, change: FloorChange
 ) -> None:
     """Rack the data networks' devices that have no place on a floor that is being changed."""
+    from fabricdesign.compiler.floor.free_positions import FreePositions
+    from fabricdesign.compiler.floor.newcomers import rack_new_hosts
+
     floor = change.floor
     racks_before = [rack.rack for rack in floor.racks]
 

@@ -12,7 +12,7 @@ from fabricdesign.compiler.halls import Halls
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Fabric, Ints
-from fabricdesign.model.columns import distinct_rows, least, ordinals, rows_by
+from fabricdesign.model.columns import distinct_rows, distinct_values, least, ordinals, rows_by
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -98,7 +98,7 @@ class _SetFinder:
 
     def _below(self, switches: Ints) -> Ints:
         rows = [self._downlinks[switch] for switch in switches.tolist()]
-        return np.unique(self._lower_end[np.concatenate([*rows, np.zeros(0, np.int64)])])
+        return distinct_values(self._lower_end[np.concatenate([*rows, np.zeros(0, np.int64)])])
 
     def _in_racking_order(self, switches: Ints, tier: int) -> list[int]:
         """Order leaves by rail. Pods or rails with the same servers take turns, so that no rack gets all of one."""
