@@ -5,6 +5,7 @@ import re
 
 import pytest
 import yaml
+from jinja2 import DictLoader
 from support import BASE
 from support.config_audit import CASES, LEAF, READ_FILES, SECRET, audit, audit_leaf, resaved
 from support.roce_review import main_file, with_commands
@@ -12,7 +13,9 @@ from support.switch_configs import EVERY_SYSTEM, case, configs
 from typer.testing import CliRunner
 
 from fabricdesign.audit.configs.command import config_audit_result
+from fabricdesign.audit.configs.statements import wording
 from fabricdesign.cli import app
+from fabricdesign.configs.environment import config_environment
 from fabricdesign.running.files import read_switches
 
 
@@ -129,6 +132,15 @@ def test_an_acl_in_use_is_drift(tmp_path, nos, lines):
     file = main_file(files)
     text = with_commands(file, files[file], lines.split("\n"))
     assert [entry.setting for entry in audit_leaf(tmp_path, nos, **{file: text}).drift] == ["ACL"]
+
+
+def test_a_word_of_a_jinja_comment_is_not_known_to_be_safe(monkeypatch):
+    template = "{# Despite the buffer. #}\nhostname {{ name }}\n{% raw %}${#ports} speed #}{% endraw %}\n"
+    environment = config_environment().overlay(loader=DictLoader({"system.j2": template}))
+    monkeypatch.setattr(wording, "config_environment", lambda: environment)
+    monkeypatch.setattr(wording, "_known_words", wording._known_words.__wrapped__)
+
+    assert wording.shown("hostname Despite speed", with_numbers=False) == "hostname ... speed"
 
 
 def test_unknown_lines_and_values_are_told_without_secrets_and_fail_nothing(tmp_path):

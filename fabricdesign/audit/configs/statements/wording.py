@@ -35,7 +35,10 @@ def _known_words() -> frozenset[str]:
     assert environment.loader
     words = set(_KEYWORDS.split())
     for name in environment.list_templates(extensions=["j2"]):
-        words.update(re.findall(r"[A-Za-z](?:[\w.-]*\w)?", environment.loader.get_source(environment, name)[0]))
+        source = environment.loader.get_source(environment, name)[0]
+        # A Jinja comment is prose, and any of its words could be someone's password.
+        without_comments = "".join(text for _, kind, text in environment.lex(source) if kind != "comment")
+        words.update(re.findall(r"[A-Za-z](?:[\w.-]*\w)?", without_comments))
     return frozenset(words)
 
 
