@@ -7,6 +7,9 @@ loses no more than the padding's capacity.
 
 Those bounds meet where a fabric is evenly striped and its server links are of one speed. Elsewhere, `cut_search` and
 `even_subfabric` narrow them.
+
+A max-flow is what the links allow. Where some spines reach only some leaves, it may use paths that turn down and up
+again, which routing won't install.
 """
 
 from __future__ import annotations

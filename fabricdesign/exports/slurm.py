@@ -1,4 +1,7 @@
-"""Slurm's topology: for each tenant a tree of logical switches, and a block for each scale-up rack."""
+"""Slurm's topology: for each tenant a tree of logical switches, and a block for each scale-up rack.
+
+No job spans two tenants' trees, unless the site sets `TopologyParam=TopoOptional`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Places a workload's jobs on a design, and gives their traffic to whichever model is to time it."""
+"""Places a workload's jobs on a design, and gives their traffic to whichever model is to time it.
+
+Where jobs are scattered, ranks follow the random order of the scale-up domains. A scheduler that sorts a job's servers
+does better.
+"""
 
 from __future__ import annotations
 

@@ -4,6 +4,9 @@ The ends of a range are not bounds. On one rail of designs/moe-8192.yaml, a hash
 takes 1.88 times the flow model's time at its real size. A run at 10% of that size gives a range of 1.12 to 2.22, and
 one at 35% gives 1.19 to 1.54. From runs at 5%, the same call under PFC alone gets 1.00 for a real 1.00, and a sprayed
 dispatch gets 1.01 to 1.04 for a real 1.01.
+
+Every call starts at line rate, where a real NIC keeps its rate from the last one. Unlike jobs that share an exchange
+all get the slowdown of the one run.
 """
 
 from __future__ import annotations

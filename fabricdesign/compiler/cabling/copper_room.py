@@ -7,6 +7,8 @@ The default limits are planning figures. NVIDIA's "DGX SuperPOD: Data Center Des
 table 18, plans with 9.43 mm for a copper cable and 3 mm for an optical one. 128 of the first and 672 of the second have
 a cross-section of 137 cm2, which fills 46% of two vertical managers of 10 by 15 cm. That size is our assumption, for a
 rack 800 mm wide.
+
+The solver chooses within this allocation, so its proof of the optimum holds only there.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Renders the hosts' files. Only netplan's differs from host to host."""
+"""Renders the hosts' files. Only netplan's differs from host to host.
+
+BMCs, DPUs' management ports and border routers get no files.
+"""
 
 from __future__ import annotations
 

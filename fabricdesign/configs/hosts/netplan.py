@@ -2,6 +2,8 @@
 
 Every port has a table of its own, chosen by source address, so that RDMA and replies leave by the port that they are
 bound to. Traffic that is bound to none takes the first port that is up and can reach its destination.
+
+Netplan has no multipath routes, so traffic that is bound to no address takes one link at a time.
 """
 
 from __future__ import annotations

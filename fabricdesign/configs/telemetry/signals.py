@@ -1,4 +1,7 @@
-"""The signals that we watch, and the metrics that stand for each. Each OS's data file says where it keeps them."""
+"""The signals that we watch, and the metrics that stand for each. Each OS's data file says where it keeps them.
+
+SONiC names a counter's port by its alias, such as `etp1a`, and a transceiver by its first port, such as `Ethernet0`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Files for NetBox's import pages, numbered in the order in which they must go in."""
+"""Files for NetBox's import pages, numbered in the order in which they must go in.
+
+Equipment and cables are `planned`, and addresses `reserved`. Only ports in use exist, and patch panels have none.
+Manufacturers are spelled as in the community's device-type library. Device types are our own, since the library's have
+interfaces that clash with split cages.
+"""
 
 from __future__ import annotations
 

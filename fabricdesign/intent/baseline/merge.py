@@ -1,4 +1,8 @@
-"""Lays an intent, as it was typed, over the resolved intent in its baseline's manifest."""
+"""Lays an intent, as it was typed, over the resolved intent in its baseline's manifest.
+
+Sections are merged key by key, `switch` and `nos` tier by tier, and `devices` name by name. A stated list replaces the
+baseline's. The new bundle's manifest holds every key and no `baseline`, so that the bundle is whole by itself.
+"""
 
 from __future__ import annotations
 

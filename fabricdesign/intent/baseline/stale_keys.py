@@ -1,4 +1,11 @@
-"""Takes out or adjusts the inherited keys that described the baseline, and would block or bend a change to it."""
+"""Takes out or adjusts the inherited keys that described the baseline, and would block or bend a change to it.
+
+- `topology.grow_to` is dropped. Fixed counts stay while the size, hardware and topology do, and `uplinks_per_leaf`
+  while `oversubscription` does.
+- `nos` follows a newly stated `switch` that can't run the baseline's.
+- Under `devices`, another `switch` drops `unusable_ports`, and another `rack` drops `rack_unit`.
+- `site.racks[].devices` is dropped, since the tables say where devices stand. `cabling.pins` lose retired servers.
+"""
 
 from __future__ import annotations
 

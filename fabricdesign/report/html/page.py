@@ -1,4 +1,8 @@
-"""Gathers a view for each section of the page, and fills the templates in `templates/report/`."""
+"""Gathers a view for each section of the page, and fills the templates in `templates/report/`.
+
+In a large design the drawings are folded, and the first page joins the phases after the fourth. Link lengths, costs,
+failures, the bill of materials and the assumptions are always whole.
+"""
 
 from __future__ import annotations
 

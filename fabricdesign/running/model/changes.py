@@ -1,4 +1,20 @@
-"""The changes that a finding may ask of a switch, which each dialect words in its own commands."""
+"""The changes that a finding may ask of a switch, which each dialect words in its own commands.
+
+A finding asks for a change only where the configs show the right value. Not every system has lines for every change:
+- A BGP password is a placeholder. There are no lines where BGP is in SONiC's tables.
+- A switch's own AS is changed on Junos and Cumulus Linux. EOS, NX-OS and FRR must have `router bgp` entered anew, so
+  their lines set `local-as` until then, and there are none if another switch has the wrong AS.
+- BFD needs `bfdd` running on FRR. On SONiC it has lines only where `frrcfgd` manages BGP.
+- Hosts and loopbacks are announced by `network`, but not on Junos, where a policy decides.
+- A VRF gets its peers' VNI, unless that takes a new VLAN. Plain FRR also needs its devices.
+- The VXLAN port is set on EOS and Cumulus Linux.
+- A gateway's or a pair's address and a bond's VLAN are set on EOS, NX-OS and Cumulus Linux, but not for VRRP, HSRP or
+  VARP.
+
+No system has lines for a switch with no QoS, queue weights and strictness, load balancing, or ECMP that is wider than
+its peers'. Nor has any for what only the user can choose: a new AS, address, VNI or tenant, an undefined name, a leak
+or a drain.
+"""
 
 from __future__ import annotations
 

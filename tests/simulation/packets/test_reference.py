@@ -30,9 +30,13 @@ QUICK = {
 }
 DELIVERED = {"delivered_whole", "delivered_second_half"}
 DISAGREEMENTS = {
+    # The link idles between bursts, for times that chance decides.
     "incast16x1-nvidia-sonic": {"delivered_whole"},
+    # A flow that is cut to 1 Mb/s falls silent for 33 ms, and chance decides how many are.
     "incast16x1-nvidiamin1-spectrum": DELIVERED,
+    # One flow that waits for a rate increase ends the run.
     "msg8MiB-g64-q4-nvidia-sonic": {"last_completion_us"},
+    # The cause is not known.
     "victim256-q4-nvidia-spectrum": DELIVERED,
 }
 
