@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from fabricdesign.bundle.cable_runs import FAR, NEAR, Runs
 from fabricdesign.model import Floor
-from fabricdesign.model.columns import rows_by
+from fabricdesign.model.coded_texts import CodedTexts
+from fabricdesign.model.columns import distinct_rows, rows_by
 from fabricdesign.model.panels import OVERHEAD
-from fabricdesign.model.texts import pick
+from fabricdesign.model.texts import Texts, pick
 from fabricdesign.output.csv_text import rows_text
 
 _HEADER = ("label", "end", "here", "there", "part", "length_m", "plug", "network", "pulled_from", "part_number")
@@ -33,24 +34,40 @@ def label_files(runs: Runs, floor: Floor) -> Iterator[tuple[int, str]]:
             yield row + 1, rows_text(_HEADER, list(labels))
 
 
-def _cage_text(rack: str, rack_unit: int, device: str, cage: str, connector: str) -> str:
-    text = f"{rack} U{rack_unit} {device} cage {cage}" if cage else f"{rack} U{rack_unit} {device}"
-    return f"{text}/{connector}" if connector else text
+def _spelled(spell: Callable[..., str], *columns: CodedTexts) -> Texts:
+    """Make a text of each row of these columns, calling `spell` once for all rows that are alike."""
+    samples, sample_of_row = distinct_rows(*(column.index for column in columns))
+    return pick(list(map(spell, *(column[samples].tolist() for column in columns))), sample_of_row)
+
+
+def _device_text(rack: str, rack_unit: str, device: str) -> str:
+    return f"{rack} U{rack_unit} {device}"
+
+
+def _plug_text(cage: str, connector: str, ports: str = "") -> str:
+    """Word what follows a device's name: the cage and its connector, and any ports behind the plug."""
+    text = ""
+    if cage:
+        text += f" cage {cage}"
+    if connector:
+        text += f"/{connector}"
+    if ports:
+        text += f" {ports}"
+    return text
 
 
 class _RunEnds:
     """One end of every run, as lists of text, which are faster than arrays to read one by one."""
 
     def __init__(self, runs: Runs, rack_names: list[str], end: int) -> None:
-        self.rack: list[str] = pick(rack_names, runs.rack[:, end]).tolist()
-        self.plug: list[str] = runs.plug[:, end].tolist()
-        columns = (runs.rack_unit, runs.device, runs.cage, runs.connector)
-        rows = zip(self.rack, *(column[:, end].tolist() for column in columns), strict=True)
-        self.cage = [_cage_text(*row) for row in rows]
-        """Where the plug goes, as in `R01-02 U40 leaf001 cage 3/1`."""
-        with_ports = zip(self.cage, runs.port[:, end].tolist(), strict=True)
-        self.place = [f"{cage} {ports}" if ports else cage for cage, ports in with_ports]
-        """The same, followed by the ports behind the plug."""
+        racks = CodedTexts.picked(rack_names, runs.rack[:, end])
+        self.rack = racks.tolist()
+        self.plug = runs.plug[:, end].tolist()
+        self._device = _spelled(_device_text, racks, CodedTexts.numerals(runs.rack_unit[:, end]), runs.device[:, end])
+        self._cage = _spelled(_plug_text, runs.cage[:, end], runs.connector[:, end])
+        with_ports = _spelled(_plug_text, runs.cage[:, end], runs.connector[:, end], runs.port[:, end])
+        self.place: list[str] = (self._device + with_ports).tolist()
+        """Where the plug goes and the ports behind it, as in `R01-02 U40 leaf001 cage 3/1 Ethernet3/1`."""
         self.place_via_panel = self.place.copy()
         """The same, followed by the panel's port that its patch cable leads to, where there is one."""
         self.panel_port = [""] * len(self.rack)
@@ -62,6 +79,10 @@ class _RunEnds:
             unit_text = rack_unit if rack_unit == OVERHEAD else f"U{rack_unit}"
             self.panel_port[run] = f"{rack} {unit_text} {panel} port {port}"
             self.place_via_panel[run] += f" via {self.panel_port[run]}"
+
+    def cage(self, run: int) -> str:
+        """Name where the plug goes, without its ports."""
+        return f"{self._device[run]}{self._cage[run]}"
 
     def panel_place(self, run: int) -> str:
         """Name the patch panel's port, or where none is on record, the device that the path leads to."""
@@ -137,7 +158,7 @@ class _CableLabels:
     def _breakout_labels(self, leg_runs: range) -> Iterator[_Label]:
         """Label a breakout's head and all of its legs, those that stay unplugged too."""
         first_run = leg_runs[0]
-        head_place = self._near.cage[first_run]
+        head_place = self._near.cage(first_run)
         leg_racks = " and ".join(dict.fromkeys(self._far.rack[run] for run in leg_runs))
         yield self._cable_label(first_run, "head", head_place, f"legs in {leg_racks}", self._near.plug[first_run])
         run_by_leg = {self._leg[run]: run for run in leg_runs}

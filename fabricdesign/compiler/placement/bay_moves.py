@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fabricdesign.compiler.cabling.allowed_parts import AllowedParts
-from fabricdesign.compiler.floor.open_floor import OpenFloor
+from fabricdesign.compiler.floor.open_floor import OpenFloor, OpenRack
 from fabricdesign.compiler.placement.assignment import WORTH_MOVING, cheapest_assignment
 from fabricdesign.compiler.placement.link_prices import LinkPrices
 from fabricdesign.compiler.placement.packing import Bay
@@ -45,6 +45,16 @@ class _RackPairs(NamedTuple):
     rows_by_near_rack: list[Ints]
 
 
+class _BayLinks(NamedTuple):
+    """The links from a bay to other racks."""
+
+    by_tier: list[tuple[_RackPairs, Ints, Ints]]
+    """Each tier's pairs, the rows of them that leave the bay, and which of its racks each is from."""
+    far: Ints
+    """The far rack of each of those rows, over all tiers."""
+    links: Ints
+
+
 class BayMover:
     """Improves the order of one packing's racks."""
 
@@ -60,6 +70,7 @@ class BayMover:
         self._geometry = geometry
         self._structured = allowed.policy.structured
         self._index = {rack: index for index, rack in enumerate(floor.racks)}
+        self._links_by_bay: dict[Bay, _BayLinks] = {}
         self._pairs = [
             self._rack_pairs(network, link_tier, tier_prices)
             for network, prices_by_tier in zip(networks, prices, strict=True)
@@ -74,9 +85,14 @@ class BayMover:
 
         classes = [list(bays) for _, bays in groupby(sorted(order.bays, key=kind), key=kind)]
         best_cents = self.total_cents()
+        racks_at_last_try: dict[int, list[OpenRack]] = {}
         for _ in range(_ROUNDS):
             cents_before = best_cents
-            for bays in classes:
+            for number, bays in enumerate(classes):
+                # The same order would give the same moves, which were not worth keeping.
+                if racks_at_last_try.get(number) == order.racks:
+                    continue
+                racks_at_last_try[number] = list(order.racks)
                 steps = order.steps()
                 moved = self._cheapest_steps(order, bays, steps)
                 if all(np.array_equal(moved[bay], steps[bay]) for bay in bays):
@@ -151,10 +167,8 @@ class BayMover:
         tried_by_bay = []
         cents_by_bay = []
         for home, bay in enumerate(bays):
-            links = self._links_that_leave(bay)
-            far = np.concatenate([pairs.far[rows] for pairs, rows, _ in links] or [np.zeros(1, np.int64)])
-            weights = np.concatenate([pairs.links[rows] for pairs, rows, _ in links] or [np.ones(1, np.int64)])
-            x_m, y_m = np.average(xy_m[far], 0, weights)
+            links, far, weights = self._links_that_leave(bay)
+            x_m, y_m = (xy_m[far] * weights[:, None]).sum(axis=0) / weights.sum()
             distance_cm = np.rint(100 * (np.abs(place_x_m - x_m) + np.abs(place_y_m - y_m)))
             in_hall = np.flatnonzero(place_hall == bay.opened_for.hall)
             nearest = in_hall[_least_few(distance_cm[in_hall], _NEAREST_PLACES)]
@@ -173,8 +187,12 @@ class BayMover:
         )
         return {bay: places[place] for bay, (place,) in zip(bays, chosen, strict=True)}
 
-    def _links_that_leave(self, bay: Bay) -> list[tuple[_RackPairs, Ints, Ints]]:
-        """List, tier by tier, the rows of the links from a bay to other racks, and which of its racks each is from."""
+    def _links_that_leave(self, bay: Bay) -> _BayLinks:
+        if bay not in self._links_by_bay:
+            self._links_by_bay[bay] = self._find_links_that_leave(bay)
+        return self._links_by_bay[bay]
+
+    def _find_links_that_leave(self, bay: Bay) -> _BayLinks:
         racks = np.array([self._index[rack] for rack in bay.racks])
         links = []
         for pairs in self._pairs:
@@ -182,7 +200,9 @@ class BayMover:
             rows = rows[(pairs.far[rows, None] != racks).all(axis=1)]
             if len(rows):
                 links.append((pairs, rows, np.argmax(pairs.near[rows, None] == racks, axis=1)))
-        return links
+        far = np.concatenate([pairs.far[rows] for pairs, rows, _ in links] or [np.zeros(1, np.int64)])
+        weights = np.concatenate([pairs.links[rows] for pairs, rows, _ in links] or [np.ones(1, np.int64)])
+        return _BayLinks(links, far, weights)
 
 
 def _least_few(values: Floats, count: int) -> Ints:

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 from fabricdesign.compiler.floor.layout import SHORTEST_DEFAULT_ROW, listed_rows, new_rack_name
 from fabricdesign.compiler.floor.open_floor import OpenFloor, OpenRack
@@ -34,6 +35,7 @@ class NewRows:
         self._spec = floor.spec
         self._listed = list(zip(floor.spec.site.racks, floor.racks, strict=False))
         self._racks_per_row = row_length(floor)
+        self._name = cache(partial(new_rack_name, floor.spec))
 
     def __call__(self, racks: Sequence[OpenRack]) -> None:
         """Place these racks along a snake, which runs up one row and back down the next.
@@ -63,7 +65,7 @@ class NewRows:
         left_m = 0.0
         for column, rack in enumerate(row):
             width_m = site.network_rack_width_m if rack.rack.kind == "network" else site.rack_width_m
-            name = new_rack_name(self._spec, rack.rack.hall, row_in_hall, column)
+            name = self._name(rack.rack.hall, row_in_hall, column)
             _put(self._spec, rack, name, first_row + row_in_hall, column, left_m + width_m / 2)
             left_m += width_m
 

@@ -14,6 +14,7 @@ from fabricdesign.exports.cluster import Cluster, Node
 from fabricdesign.exports.files import ExportItems
 from fabricdesign.exports.netbox.batches import batches, row_batches
 from fabricdesign.model import Bools, Ints, Network, ip_text
+from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.link_table import A_END, B_END, LinkTable
 from fabricdesign.model.texts import Texts, cells, pick
 
@@ -202,8 +203,8 @@ def _point_to_point_addresses(cluster: Cluster) -> Texts:
     ip = links.ip[link, end]
     vrf_names, vrf_of_link = _link_vrfs(cluster)
     # Formatting each address is slow, so each /24 is formatted once, and the last octet comes from a list.
-    blocks, block_of_address = np.unique(ip >> 8, return_inverse=True)
-    first_octets = [ip_text(block << 8).removesuffix("0") for block in blocks.tolist()]
+    samples, block_of_address = distinct_rows(ip >> 8)
+    first_octets = [ip_text(block << 8).removesuffix("0") for block in (ip[samples] >> 8).tolist()]
     return cells(
         pick(first_octets, block_of_address),
         pick([str(octet) for octet in range(256)], ip & 255),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from fabricdesign.analysis.hardware import nics_in
 from fabricdesign.analysis.parallel_links import is_evenly_striped
+from fabricdesign.analysis.routes import Routes
 from fabricdesign.catalog import Switch
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Design
@@ -52,11 +53,11 @@ class LoadBalancingRow:
     """The options with which `simulate` runs this mode."""
 
 
-def load_balancing_rows(design: Design, reviewed: Simulation) -> list[LoadBalancingRow]:
+def load_balancing_rows(design: Design, reviewed: Simulation, routes: Routes) -> list[LoadBalancingRow]:
     """Make a row for each mode that is worth comparing with the one that was `reviewed`."""
     configured = reviewed.load_balancer
     compared_modes = _modes_to_compare(design, reviewed)
-    simulator = FlowSimulator.of(design)
+    simulator = FlowSimulator.of(design, routes)
     flows_per_queue_pair = reviewed.flows // configured.flows_per_plane
     flows_left = _MOST_FLOWS
 

@@ -73,7 +73,7 @@ def report_html(result: DesignReviewResult) -> str:
         elevations=rack_elevations(design, details.power.rack_kw),
         lengths=length_chart(design),
         costs=cost_breakdown(design, details.totals),
-        load_balancing=load_balancing_rows(design, simulation) if simulation else [],
+        load_balancing=load_balancing_rows(design, simulation, result.review.context.routes) if simulation else [],
         rail_local=simulation is not None and simulation.load_balancer.rail_local,
         failures=_failure_rows(result),
         network_failures=network_failure_rows(details.network_failures),
