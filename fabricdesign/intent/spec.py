@@ -374,7 +374,7 @@ class Spec:
         A switch is racked before its media are chosen, so its rack must allow for that.
         """
         optics_w_by_bank: dict[int, float] = {}
-        for mode in (tier.down, tier.up):
+        for mode in dict.fromkeys((tier.down, tier.up)):
             transceivers = fit.transceivers_for(self.catalog, mode, fabric.protocol, linear=True)
             highest_w = max((transceiver.power_w for transceiver in transceivers), default=0)
             bank_w = tier.switch.cages_for(mode) * highest_w

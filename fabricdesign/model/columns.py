@@ -83,8 +83,9 @@ def _as_digits(column: NDArray[Any]) -> tuple[NDArray[Any], int]:
     if column.dtype.kind == "b":
         return column, 2 if 0 < np.count_nonzero(column) < len(column) else 1
     if column.dtype.kind != "f":
-        lowest = column.min()
-        possible_digits = int(column.max()) - int(lowest) + 1
+        # On short columns, `min` and `max` take three times as long.
+        lowest = column.item(column.argmin())
+        possible_digits = column.item(column.argmax()) - lowest + 1
         if possible_digits <= _WIDEST_RAW_COLUMN:
             return column.astype(np.int64, copy=False) - lowest if lowest else column, possible_digits
     values, digits = np.unique(column, return_inverse=True)

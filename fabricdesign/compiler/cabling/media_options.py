@@ -397,5 +397,5 @@ def _out_of_reach(transceiver: Transceiver, runs: CableRuns) -> Bools:
 
 def _length_ranks(length_m: Floats) -> Ints:
     """Number lengths by their order. They are few and come in runs, so only the first of each run is sorted."""
-    changes = length_m[1:][length_m[1:] != length_m[:-1]]
-    return np.searchsorted(sorted({length_m[0], *changes.tolist()}), length_m)
+    changes_m = length_m[1:].compress(length_m[1:] != length_m[:-1])
+    return np.array(sorted({length_m.item(0), *changes_m.tolist()})).searchsorted(length_m)

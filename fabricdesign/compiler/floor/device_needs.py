@@ -18,7 +18,7 @@ from fabricdesign.model.columns import distinct_rows
 def device_power_w(spec: Spec, sizing: Sizing, fabric: Fabric) -> list[float]:
     """List the most that each device can draw: a server its rating, and a switch with its highest-power optics."""
     network = sizing.spec
-    power_by_tier_w = [spec.loaded_power_w(network, tier) for tier in network.tiers]
+    power_by_tier_w = [spec.loaded_power_w(network, tier) for tier in network.tiers[: fabric.tier.max()]]
     modes_by_switch = _modes_by_switch(fabric) if sizing.counted else {}
     power_by_use_w: dict[tuple[int, str, frozenset[PortMode]], float] = {}
     power_w = []
