@@ -92,12 +92,14 @@ def test_every_device_shows_the_ports_of_the_tables(page, bundle):
         linked = [row for row in shown["rows"] if len(row) > 3]
         assert sorted([*row[-5:-1], row[-1].split()[0]] for row in linked) == sorted(cells for cells, _ in ports[name])
         cage_by_port = {cells[0]: cage for cells, cage in ports[name]}
-        assert all(row[0].split()[0] == cage_by_port[row[1]] for row in linked if len(row) == 6)
+        assert all(row[0] == cage_by_port[row[1]] for row in linked if len(row) == 6)
 
     unlinked = [row for shown in found(page, list(ports)) for row in shown["rows"] if len(row) == 3]
     outside = list(fabricdesign.load(bundle).outside_links)
     assert outside
-    assert sorted(row[1] for row in unlinked if row[2] != "free") == sorted(link.port.name for link in outside)
+    assert sorted(row[1] for row in unlinked if not row[2].startswith("free")) == sorted(
+        link.port.name for link in outside
+    )
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,9 @@ function unlinkedText(cage, port) {
   if (port) {
     return port.purpose;
   }
+  if (cage.ports.length > 1) {
+    return `free, one of the cage's ${cage.ports.length} ports`;
+  }
   return cage.blockedBy === null ? "free" : `unusable in the mode of cage ${cage.blockedBy}`;
 }
 
@@ -112,11 +115,8 @@ function cageDrawing(network, cage) {
 }
 
 function cageRows(cluster, network, cage) {
-  return cage.ports.map((port, slot) => {
-    const place = [String(cage.number)];
-    if (cage.ports.length > 1) {
-      place.push(" ", element("small", {}, `${slot + 1} of ${cage.ports.length}`));
-    }
+  const place = String(cage.number);
+  return cage.ports.map((port) => {
     if (port && !port.purpose) {
       return tableRow([place, ...portCells(cluster, network, port.end)]);
     }

@@ -7,11 +7,12 @@ class SearchIndex {
       .map((_, device) => device)
       .filter((device) => cluster.mounting(device).use !== "factory part")
       .sort((one, other) => (cluster.deviceNames[one] < cluster.deviceNames[other] ? -1 : 1));
+    this.cableSources = cluster.networks.map((network) => this.cables(network));
     // Each source has its texts in lower case, and makes the whole suggestion only for one that is found.
     this.sources = [
       source(devices.map((device) => cluster.deviceNames[device]), (row) => this.device(devices[row])),
       source(cluster.racks.name, (rack, text) => ({ text, note: "rack", subject: rackSubject(text) })),
-      ...cluster.networks.map((network) => this.cables(network)),
+      ...this.cableSources,
     ];
   }
 
@@ -23,17 +24,25 @@ class SearchIndex {
   }
 
   cables(network) {
-    const labels = [];
-    const links = [];
-    for (let link = 0; link < network.linkCount; link++) {
-      if (network.firstOfCable(link) === link) {
-        for (const label of new Set([network.label(link), ...network.printedLabels(link)])) {
-          labels.push(label);
-          links.push(link);
-        }
-      }
-    }
+    const links = rowsWhere(network.links.rows_after_first_of_cable, 0);
+    const labels = links.map((link) => network.label(link));
     return source(labels, (row, text) => linkSuggestion(text, "cable", network, links[row]));
+  }
+
+  /** Suggest the labels of a cable's set or patch cables, once its own is followed by `#` or `+`. */
+  printedLabels(typed) {
+    const label = /^(.+?)(#\d*|#\d+\+p?\d?|\+p?\d?)$/.exec(typed)?.[1];
+    if (!label) {
+      return [];
+    }
+    return this.cluster.networks.flatMap((network) => {
+      const row = this.cableSources[network.index].names.indexOf(label);
+      if (row < 0) {
+        return [];
+      }
+      const cable = this.cableSources[network.index].suggestion(row);
+      return [source(network.printedLabels(network.linkNamed(cable.subject.end)), (_, text) => ({ ...cable, text }))];
+    });
   }
 
   /** Suggest the ports of a device, once its name is followed by a colon. */
@@ -55,7 +64,7 @@ class SearchIndex {
     if (!text) {
       return [];
     }
-    const sources = [...this.sources, ...this.ports(text)];
+    const sources = [...this.sources, ...this.printedLabels(text), ...this.ports(text)];
     const tests = [
       (name) => name === text,
       (name) => name !== text && name.startsWith(text),
