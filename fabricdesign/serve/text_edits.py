@@ -109,7 +109,7 @@ class _IntentText:
         return self._replaced(after_colon, block_end + 1, f" {new}{rest_of_key_line}\n{comments}")
 
     def _with_comment_in_its_column(self, start: int, end: int, new: str) -> str:
-        if gap := re.match(r" {2,}(?=#)", self._text[end : self._line_end(end)]):
+        if gap := re.match(r" {3,}(?=#)", self._text[end : self._line_end(end)]):
             end += gap.end()
             new = f"{new}  ".ljust(end - start)
         return self._replaced(start, end, new)

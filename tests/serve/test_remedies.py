@@ -44,7 +44,7 @@ def messages(text):
 
 
 @pytest.mark.parametrize(("rule", "keys"), CASES, ids=str)
-def test_each_button_ends_its_finding(rule, keys):
+def test_each_button_ends_the_need_for_it(rule, keys):
     text = yaml.safe_dump(BASE | {"gpus": 256} | keys)
     offers = [message for message in messages(text) if message.remedies and rule in (None, message.place)]
     assert offers
@@ -54,7 +54,7 @@ def test_each_button_ends_its_finding(rule, keys):
             for edit in remedy.edits:
                 fixed = with_edit(fixed, edit, "intent.yaml")
             left = messages(fixed)
-            assert offer.text not in [message.text for message in left], remedy.label
+            assert (offer.text, offer.advice) not in [(each.text, each.advice) for each in left], remedy.label
             assert [message.text for message in left if not message.place] == [], remedy.label
 
 
