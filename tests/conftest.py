@@ -5,6 +5,7 @@ import weakref
 from functools import cache
 
 import pytest
+import support
 import typer.testing
 from hypothesis import HealthCheck, settings
 from support import NO_REFERENCE, REFERENCE, program
@@ -71,6 +72,13 @@ def _no_progress():
 def _one_command_tree():
     """Typer's runner would build every command anew for each of thousands of runs."""
     typer.testing._get_command = cache(typer.testing._get_command)
+
+
+@pytest.fixture(autouse=True)
+def _no_shared_designs_under_patches(request):
+    """A test that may patch the product builds its own designs, and leaves none for other tests."""
+    if "monkeypatch" in request.fixturenames:
+        request.getfixturevalue("monkeypatch").setattr(support, "shared_design", support.shared_design.__wrapped__)
 
 
 @pytest.fixture(autouse=True)

@@ -88,6 +88,7 @@ def test_the_links_of_all_networks_count(monkeypatch):
         size_networks(load_spec(BASE | {"management": True}))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("text", "said"),
     [
@@ -153,6 +154,7 @@ def test_a_flood_of_errors_is_cut_short_and_says_so(tmp_path):
     assert (said.count("fix:"), "There are more errors" in said) == (MAX_PROBLEMS, True)
 
 
+@pytest.mark.slow
 def test_a_manifests_intent_with_long_lists_loads_again_even_as_a_file(tmp_path):
     (tmp_path / "p.csv").write_text("part,price\nown,123\n")
     (tmp_path / "own.yaml").write_text("switches: [{id: own, like: sn5600}]")

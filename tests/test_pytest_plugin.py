@@ -19,12 +19,14 @@ def folder(pytester):
     return pytester
 
 
+@pytest.mark.slow
 def test_every_rule_runs_in_a_folder_with_no_tests(folder):
     result = folder.runpytest("--design", "good.yaml", "--design", "g*.yaml")
     result.assert_outcomes(passed=len(RULES))
     assert result.ret == pytest.ExitCode.OK
 
 
+@pytest.mark.slow
 def test_a_finding_fails_only_its_own_design(folder):
     result = folder.runpytest("--design", ".")
     outcomes = result.parseoutcomes()
@@ -51,6 +53,7 @@ def test_a_pattern_that_matches_nothing_is_an_error(folder):
     assert folder.runpytest("--design", "designs/*.yaml").ret == pytest.ExitCode.USAGE_ERROR
 
 
+@pytest.mark.slow
 def test_the_design_fixture_gives_each_design(folder):
     folder.makepyfile("def test_mine(design): assert design.intent.routing.max_paths == 'auto'")
     result = folder.runpytest("--design", "*.yaml", "-k", "test_mine")
@@ -58,6 +61,7 @@ def test_the_design_fixture_gives_each_design(folder):
     result.stdout.fnmatch_lines(["FAILED *test_mine?narrow.yaml?*"])
 
 
+@pytest.mark.slow
 def test_xdist_runs_every_rule_once(folder):
     folder.runpytest_subprocess("--design", "good.yaml", "-n", "2").assert_outcomes(passed=len(RULES))
 

@@ -17,7 +17,7 @@ def test_every_size_in_the_lossless_row_has_a_unit(tmp_path):
     assert re.search(r"headroom \d+ of \d+ MB; ECN at [\d,-]+ KB; 16:1 incast .* \d+ MB.*, PFC at \d+ MB", text)
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("requirement", "ending"),
     [
@@ -41,6 +41,7 @@ def test_a_later_version_is_for_a_newer_release(tmp_path):
     assert "0 is out of range" in words("size", intent_file(tmp_path, version=0))
 
 
+@pytest.mark.slow
 def test_a_failed_transceiver_is_a_module_only_in_json(tmp_path):
     intent = intent_file(tmp_path, gpus=256, cabling={"copper": False})
     text = words("review", intent, "--verbose")
@@ -50,6 +51,7 @@ def test_a_failed_transceiver_is_a_module_only_in_json(tmp_path):
     assert "leaf-spine module" in [failure["kind"] for failure in review["failures"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("word", ["module", "transceiver"])
 def test_either_word_names_a_transceiver(tmp_path, word):
     requirements = {"min_after_failure": "100%", "failures": [word]}

@@ -91,11 +91,13 @@ def nvue():
     return reference_module("nos/nvue/validate.py")
 
 
+@pytest.mark.slow
 def test_the_cases_cover_every_role():
     assert set(switches("three-tier")) == {"gpu leaf", "gpu spine", "gpu core"}
     assert {"frontend leaf", "frontend spine", "management leaf", "management spine"} <= set(switches("others"))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("name", "version"), RENDERED)
 def test_the_releases_schema_accepts_every_role(nvue, name, version):
     for _, files in switches(name, version).values():

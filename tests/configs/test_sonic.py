@@ -197,6 +197,7 @@ def test_a_switch_with_no_links_still_gets_valid_json(name):
     assert {row["admin_status"] for row in strict_json(files["config_db.json"])["PORT"].values()} == {"down"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", VARIANTS)
 def test_every_variant_fits_the_yang_models_and_reads_back_as_designed(name):
     built, files = variant(name)
@@ -214,6 +215,7 @@ def test_every_variant_fits_the_yang_models_and_reads_back_as_designed(name):
             assert port.qos.watchdog
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("table", "key", "field", "value"),
     [("SWITCH_HASH", "GLOBAL", "ecmp_hash", ["QUEUE_PAIR"]), ("GNMI", "gnmi", "user_auth", "anyone")],

@@ -92,6 +92,7 @@ def device_files(folder):
     return {path.relative_to(folder).as_posix(): path.read_text() for path in paths}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CHANGES)
 def test_the_steps_lead_to_the_new_links_and_audit_counts_as_they_say(changes, name, tmp_path):
     change = changes(name)
@@ -105,6 +106,7 @@ def test_the_steps_lead_to_the_new_links_and_audit_counts_as_they_say(changes, n
         assert {network["name"]: network["links"]["correct"] for network in audit["networks"]} == step["correct_links"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", CHANGES)
 def test_loading_each_steps_files_gives_the_new_configs(changes, name):
     change = changes(name)
@@ -192,6 +194,7 @@ def test_every_change_of_mode_on_a_live_switch_is_a_task(changes, name):
         files |= loaded
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("nos", "mode_line"),
     [
@@ -239,6 +242,7 @@ def test_a_replaced_switch_keeps_its_name_and_is_configured_before_it_is_cabled(
     assert not any("spine001 cage" in task["place"] + task["instruction"] for task in management)
 
 
+@pytest.mark.slow
 def test_a_change_to_one_port_in_service_is_shown_and_called_out(tmp_path):
     old = build(tmp_path / "old", gpus=256)
     rows = old.rows("cables.csv")
@@ -258,6 +262,7 @@ def test_a_change_to_one_port_in_service_is_shown_and_called_out(tmp_path):
     assert re.search(r"BUFFER_PG.*_30m_.*port in service", (tmp_path / "order" / "work-order.html").read_text())
 
 
+@pytest.mark.slow
 def test_the_summary_shows_a_dozen_steps(changes):
     change = changes("growth")
     arguments = "diff", change.old, change.new, "--min-bisection", "93%"
@@ -266,6 +271,7 @@ def test_the_summary_shows_a_dozen_steps(changes):
     assert len(re.findall(r"(?m)^ *\d+ .* Gb/s", run(*arguments).stdout)) == min(steps, 12)
 
 
+@pytest.mark.slow
 def test_cable_ends_read_as_on_the_pull_sheets(tmp_path):
     old = build(tmp_path / "old", gpus=16, management=True)
     new = build(tmp_path / "new", old, gpus=24)
@@ -295,6 +301,7 @@ def test_the_replay_catches_a_wrong_order_and_a_bisection_that_is_too_high(chang
         check_steps(change.old, change.new, data)
 
 
+@pytest.mark.slow
 def test_a_higher_floor_takes_more_steps(changes):
     change = changes("growth")
     floor = change.data["bisection_floor"]
@@ -366,6 +373,7 @@ def test_a_drained_switch_that_gets_a_config_is_drained_again(changes):
     assert switches("drain again") == switches("drain") & switches("load") != set()
 
 
+@pytest.mark.slow
 def test_switches_of_a_bundle_without_snippets_first_get_the_policies_that_a_drain_edits(tmp_path):
     old = DATA / "bundles" / "ethernet"
     gpus = json.loads((old / "manifest.json").read_text())["intent"]["gpus"]
@@ -413,6 +421,7 @@ def test_infiniband_growth_updates_the_subnet_manager_in_every_step(changes):
     assert page.count("Update the subnet manager") == len(tasks)
 
 
+@pytest.mark.slow
 def test_a_managers_port_that_a_server_takes_is_named_and_the_named_key_keeps_it(changes, tmp_path):
     change = changes("InfiniBand growth")
     [notice] = change.data["new"]["notices"]
@@ -432,6 +441,7 @@ def test_a_managers_port_that_a_server_takes_is_named_and_the_named_key_keeps_it
     assert not json.loads(run("diff", change.old, kept.folder, "--format", "json").stdout)["new"]["notices"]
 
 
+@pytest.mark.slow
 def test_leaves_that_become_another_pod_are_named(tmp_path):
     old = build(tmp_path / "old", gpus=512, **SMALL)
     new = build(tmp_path / "new", old, gpus=768)
@@ -441,6 +451,7 @@ def test_leaves_that_become_another_pod_are_named(tmp_path):
     assert f"in another pod: {moved[0]}" in run("diff", old.folder, new.folder).stdout
 
 
+@pytest.mark.slow
 def test_a_change_of_mode_is_optional_only_in_a_cage_that_ends_up_empty(tmp_path):
     old = build(tmp_path / "old", gpus=256, nos="sonic", switch="sn5600", link_speed="400G")
     groups = [{"server": "dgx-h100", "gpus": 256}, {"server": {"gpus": 8}, "gpus": 64, "link_speed": "200G"}]
@@ -463,6 +474,7 @@ def live_loads(change):
             yield task, change.order / folders[1], change.order / folders[2]
 
 
+@pytest.mark.slow
 def test_sonic_moves_uplinks_live_from_the_files_that_it_has(changes):
     change = changes("growth that moves uplinks")
     assert change.data["switch_outages"] == []
@@ -509,6 +521,7 @@ def bgpd_config(folder, file, commands=()):
     return result.stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_a_real_bgpd_ends_up_as_if_it_had_read_the_next_file(changes, tmp_path):
     loads = live_loads(changes("growth that moves uplinks"))
     before, after = next((old, new) for task, old, new in loads if task["subject"] == "spine001")
@@ -539,6 +552,7 @@ def test_a_load_that_stops_a_switch_is_an_outage_at_the_head_of_the_order(tmp_pa
         assert "Every step keeps" not in text
 
 
+@pytest.mark.slow
 def test_shared_files_come_before_the_new_servers_are_cabled(changes):
     change = changes("growth of two planes")
     tasks = table(change.order / "work-order.csv")
@@ -570,6 +584,7 @@ def test_a_new_server_is_not_in_service_and_an_old_one_is(changes):
     assert len(instructions["server0001"]) < 200
 
 
+@pytest.mark.slow
 def test_the_provisioning_servers_cable_moves_before_its_port_is_taken(changes):
     change = changes("a full management leaf")
     old, new = (table(folder / "provisioning/handoff.csv")[-1] for folder in (change.old, change.new))

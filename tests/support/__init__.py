@@ -33,11 +33,11 @@ def design(**keys):
     intent = BASE | keys
     if _FILE_NAME.search(repr(intent)):
         return fabricdesign.load(intent)  # The file may have changed.
-    return _shared_design(pickle.dumps(intent))
+    return shared_design(pickle.dumps(intent))
 
 
 @lru_cache(maxsize=256)
-def _shared_design(pickled_intent):
+def shared_design(pickled_intent):
     return fabricdesign.load(pickle.loads(pickled_intent))
 
 

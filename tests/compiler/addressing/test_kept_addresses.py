@@ -79,6 +79,7 @@ def check_kept(before, after):
                 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "sizes"),
     [
@@ -95,6 +96,7 @@ def test_growing_renumbers_nothing(keys, sizes):
         before = after
 
 
+@pytest.mark.slow
 def test_what_was_built_for_growth_gets_the_usual_addresses_at_full_size():
     keys = ONE_GPU | {"frontend": True, "management": True}
     part = design(**keys, gpus=10, topology={"grow_to": 100})
@@ -123,6 +125,7 @@ def test_edits_and_duplicates_are_read_back_exactly():
     assert (links.a_ip.tolist(), links.a_mtu.tolist()) == (a_ip.tolist(), a_mtu.tolist())
 
 
+@pytest.mark.slow
 def test_a_new_link_avoids_an_address_that_an_edit_took():
     built = design(**SMALL)
     usual = changed(built, **SMALL | {"gpus": 128}).gpu_network.routing.links
@@ -168,6 +171,7 @@ def test_a_tenant_keeps_its_numbers_wherever_it_is_listed():
         changed(before, **SMALL, tenants=[green | {"vni": 10002}, blue])
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "addressing",
     [

@@ -52,6 +52,7 @@ def check_addresses(spec, fabric, routing):
     assert not any(a.overlaps(b) for a, b in pairwise(blocks))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("keys", SHAPES)
 def test_a_small_pool_is_told_the_least_size_that_works(keys):
     starts = {"loopbacks": "10.0.0.0", "fabric_links": "10.64.0.0", "host_links": "10.128.0.0"}
@@ -100,6 +101,7 @@ def test_as_numbers_stay_in_their_range(keys, start, message):
         planned(**keys, routing={"asn_start": start})
 
 
+@pytest.mark.slow
 def test_a_link_that_stays_keeps_its_addresses():
     random = Random(5)
     compared = 0

@@ -22,6 +22,7 @@ def warnings(built):
     return [finding for finding in fabricdesign.review(built).findings if finding.rule == "cable-room"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("limit", [0, 5])
 @pytest.mark.parametrize("cabling", [{}, {"objective": "power"}, {"max_part_numbers": 12}])
 def test_no_rack_passes_the_limit_and_alike_racks_are_alike(limit, cabling):
@@ -58,6 +59,7 @@ def test_a_policy_that_leaves_only_copper_wins_with_a_warning():
         assert len(warnings(built)) == 1
 
 
+@pytest.mark.slow
 def test_standing_dacs_stay_and_leave_new_ones_only_what_room_is_left(tmp_path):
     bundle = str(build(tmp_path, **FOUR_SERVERS | {"gpus": 16}))
     assert list(dacs(fabricdesign.load(bundle)).values()) == [8]

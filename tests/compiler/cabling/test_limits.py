@@ -35,12 +35,14 @@ def check_against_the_search(built):
             assert media.savings[rule] is None
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("objective", ["cost", "power"])
 @pytest.mark.parametrize("name", CASES)
 def test_savings_without_limits(name, objective):
     check_against_the_search(design(**CASES[name], cabling={"objective": objective}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", ["cost", "power"])
 @pytest.mark.parametrize(
     ("name", "limits"),
@@ -61,6 +63,7 @@ def test_a_limited_choice_equals_exhaustive_search(name, limits, objective):
     check_against_the_search(built)
 
 
+@pytest.mark.slow
 def test_a_transceiver_coded_for_two_vendors_is_two_part_numbers():
     switches = {"leaf": "7060x6-64pe", "spine": "sn5600"}
     mixed = {"gpus": 256, "server": "mi300x-8gpu-generic", "nic": "thor2-p1400gd", "switch": switches}

@@ -24,6 +24,7 @@ SMALL = [
 ]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("cabling", [{}, {"objective": "power"}, {"fiber": "single-mode"}], ids=str)
 @pytest.mark.parametrize("keys", SMALL)
 def test_the_choice_equals_exhaustive_search(keys, cabling):

@@ -27,6 +27,7 @@ def severities(built, rule):
     return [finding.severity for finding in fabricdesign.review(built).findings if finding.rule == rule]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["h100-1024", "h100-1016-infiniband", "b300-2048-dual-plane", "gb300-1152-xdr"])
 def test_95_percent_of_the_money_has_a_whole_number(name, tmp_path):
     run("build", ROOT / f"designs/{name}.yaml", "-o", tmp_path / "out")

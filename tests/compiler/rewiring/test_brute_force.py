@@ -54,6 +54,7 @@ def _leaves(before, after, ports, ratio):
     return leaves
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("striping", "rows_of"), [("even", _even_rows), ("uneven", _uneven_rows)])
 def test_two_tiers_equal_brute_force(striping, rows_of):
     random = Random(15)

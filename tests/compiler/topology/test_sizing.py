@@ -61,6 +61,7 @@ def by_search(intent):
     )
 
 
+@pytest.mark.slow
 def test_the_search_equals_brute_force(cases=400):
     random = Random(1)
     tiers = set()
@@ -86,6 +87,7 @@ def fixed_by(intent):
     )
 
 
+@pytest.mark.slow
 def test_the_search_equals_brute_force_where_the_shape_is_fixed(cases=600):
     random = Random(4)
     met = set()

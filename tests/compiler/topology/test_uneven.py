@@ -77,6 +77,7 @@ def test_5040_dual_plane_gpus_take_80_spines_in_whole_cages():
     assert min(np.minimum(a, b).sum() for a, b in itertools.combinations(counts[:72], 2)) >= 0.75 * 64
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("ports", [16, 32, 64])
 def test_two_tiers_take_no_more_spines_than_one_uplink_for_each_gpu_fills(ports):
     for servers in range(ports // 2 + 1, ports * ports // 16 + 1, max(1, ports // 20)):
@@ -92,6 +93,7 @@ def test_three_tiers_take_no_more_switches_than_the_ports_need():
         assert sizing.switches_by_tier == (leaves, math.ceil(8 * servers / 16), math.ceil(8 * servers / 32))
 
 
+@pytest.mark.slow
 def test_where_nothing_is_saved_the_fabric_is_the_even_one():
     for intent in random_intents(60):
         even = sized(Striping.EVEN, **intent)
@@ -105,6 +107,7 @@ def test_where_nothing_is_saved_the_fabric_is_the_even_one():
             assert not uneven.counted
 
 
+@pytest.mark.slow
 def test_the_sizing_has_the_counts_of_the_wired_fabric(uneven_fabrics):
     for sizing, fabric in uneven_fabrics:
         recounted = counted_sizing(sizing.spec, fabric)
