@@ -1,5 +1,11 @@
 # Prices are round planning estimates, not quotes. Where a vendor publishes no power, it is estimated at 18 W per Tb/s.
 # On Tomahawk 5, two cages share a pipeline of ten ports, so an 8-way split leaves the next cage empty.
+# Some SONiC SKUs are missing because upstream lacks them. It has only lossy SKUs for the SN5610N, only the
+# liquid-cooled SN6600-LD and a simulator, no platform folder for the AIS800, and no lossless buffer table for the
+# 7060DX5-64S or for the 7060X6 at 1x800G, at 8x100G or with two speeds.
+# The lane maps were extracted from upstream by script. The YANG models don't check lanes, so tests compare those of the
+# SN5600, SN4700 and 7060X6 with their platform.json. Broadcom's default of 64 next hops is documented for Tomahawk 5,
+# and assumed for 4 and 6.
 switches:
 - id: sn5600
   description: NVIDIA SN5600, 64 x 800G OSFP

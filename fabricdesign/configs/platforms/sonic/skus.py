@@ -1,13 +1,4 @@
-"""Chooses which of a platform's hardware SKUs a SONiC switch runs, or says why none will do.
-
-The catalog lacks some SKUs because upstream does. It has only lossy SKUs for the SN5610N, only the liquid-cooled
-SN6600-LD and a simulator, no platform folder for the AIS800, and no lossless buffer table for the 7060DX5-64S or for
-the 7060X6 at 1x800G, at 8x100G or with two speeds.
-
-The lane maps were extracted from upstream by script. The YANG models don't check lanes, so tests compare those of the
-SN5600, SN4700 and 7060X6 with their `platform.json`. Broadcom's default of 64 next hops is documented for Tomahawk 5,
-and assumed for 4 and 6.
-"""
+"""Chooses which of a platform's hardware SKUs a SONiC switch runs, or says why none will do."""
 
 from __future__ import annotations
 
