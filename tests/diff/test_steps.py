@@ -106,7 +106,7 @@ def test_the_steps_lead_to_the_new_links_and_audit_counts_as_they_say(changes, n
         assert {network["name"]: network["links"]["correct"] for network in audit["networks"]} == step["correct_links"]
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CHANGES)
 def test_loading_each_steps_files_gives_the_new_configs(changes, name):
     change = changes(name)
@@ -116,6 +116,7 @@ def test_loading_each_steps_files_gives_the_new_configs(changes, name):
     assert device_files(change.new).items() <= files.items()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", ["growth", "growth with no baseline", "other ASNs"])
 def test_after_each_step_both_ends_of_every_link_are_configured_for_each_other(changes, name):
     change = changes(name)
@@ -231,6 +232,7 @@ def test_the_page_and_the_folder_have_the_whole_purchase_list(changes):
     assert (change.order / "work-order.html").read_text().count('aria-label="Received"') == len(lines)
 
 
+@pytest.mark.slow
 def test_a_replaced_switch_keeps_its_name_and_is_configured_before_it_is_cabled(changes):
     tasks = table(changes("another spine").order / "work-order.csv")
     of_spine = [task for task in tasks if task["subject"] == "spine001" or " spine001 " in task["far_place"]]
@@ -311,6 +313,7 @@ def test_a_higher_floor_takes_more_steps(changes):
     assert len(careful["steps"]) > len(change.data["steps"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "percent"), [("two spines and a leaf move", 75), ("half of the switches move", 50)])
 def test_switches_that_are_linked_to_each_other_move_in_turn(changes, name, percent):
     change = changes(name)
@@ -329,6 +332,7 @@ def test_a_floor_that_is_no_percentage_is_refused(typed):
     assert "write it like 90%" in result.stderr
 
 
+@pytest.mark.slow
 def test_the_summary_says_what_is_disturbed(changes):
     change = changes("to InfiniBand")
     text = run("diff", change.old, change.new).stdout
@@ -350,6 +354,7 @@ def tasks_of(change, kind):
     return [task for task in table(change.order / "work-order.csv") if task["task"] == kind]
 
 
+@pytest.mark.slow
 def test_a_switch_is_drained_by_its_old_os_s_snippet_and_undrained_by_its_new_one_s(changes):
     change = changes("another OS")
     for kind, bundle, action in (
@@ -364,6 +369,7 @@ def test_a_switch_is_drained_by_its_old_os_s_snippet_and_undrained_by_its_new_on
     assert not tasks_of(change, "prepare")
 
 
+@pytest.mark.slow
 def test_a_drained_switch_that_gets_a_config_is_drained_again(changes):
     change = changes("growth that moves uplinks")
 
@@ -385,6 +391,7 @@ def test_switches_of_a_bundle_without_snippets_first_get_the_policies_that_a_dra
     assert all((change.order / path).is_file() for path in task["instruction"].split(". ")[0].split(", "))
 
 
+@pytest.mark.slow
 def test_a_work_order_replaces_only_an_untouched_one(changes, tmp_path):
     change = changes("only configs")
     order = shutil.copytree(changes("growth").order, tmp_path / "order")
@@ -412,6 +419,7 @@ def test_the_table_drains_links_before_it_unplugs_them_and_undrains_them_after_t
     assert "subnet manager" not in {task["task"] for task in tasks}
 
 
+@pytest.mark.slow
 def test_infiniband_growth_updates_the_subnet_manager_in_every_step(changes):
     change = changes("InfiniBand growth")
     tasks = [task for task in table(change.order / "work-order.csv") if task["task"] == "subnet manager"]
@@ -598,6 +606,7 @@ def test_the_provisioning_servers_cable_moves_before_its_port_is_taken(changes):
     assert unplugged < plugged
 
 
+@pytest.mark.slow
 def test_retiring_a_server_leaves_its_cages_split_and_needs_no_outage(changes):
     change = changes("a retired server")
     assert change.data["switch_outages"] == []
