@@ -9,10 +9,11 @@ from __future__ import annotations
 import io
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from html import escape
+from itertools import chain
 
 from fabricdesign.output.csv_text import Columns
 from fabricdesign.resources import template_environment
@@ -86,7 +87,7 @@ def _render(template: str, **values: object) -> str:
 def _xml_texts(texts: list[str]) -> list[str]:
     """Escape texts for XML. Most workbooks need none of it, which one look at all of them together shows."""
     together = " ".join(texts)
-    if _xml_text(together) == together:
+    if together.isprintable() and not any(special in together for special in ("&", "<", ">", "_x")):
         return texts
     return [_xml_text(text) for text in texts]
 
@@ -95,9 +96,8 @@ def _xml_text(text: str) -> str:
     return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(text, quote=False))
 
 
-def _cells_xml(column: list[str], style: Style, shared_strings: dict[str, int]) -> list[str]:
-    """Render a column's cells, adding each new text to the workbook's shared strings."""
-    distinct = dict.fromkeys(column)
+def _cell_xml_by_text(distinct: Iterable[str], style: Style, shared_strings: dict[str, int]) -> dict[str, str]:
+    """Render a cell for each of a column's texts, adding each new one to the workbook's shared strings."""
     if style in (Style.NUMBER, Style.MONEY):
         xml_by_text = {text: f'<c s="{style:d}"><v>{text}</v></c>' for text in distinct}
     else:
@@ -106,7 +106,7 @@ def _cells_xml(column: list[str], style: Style, shared_strings: dict[str, int]) 
             text: f"{opening}{shared_strings.setdefault(text, len(shared_strings))}</v></c>" for text in distinct
         }
     xml_by_text[""] = "<c/>"
-    return list(map(xml_by_text.__getitem__, column))
+    return xml_by_text
 
 
 def _column_width(heading: str, longest_text: int, style: Style) -> int:
@@ -129,20 +129,21 @@ def _sheet_xml(sheet: Worksheet, shared_strings: dict[str, int]) -> str:
     widths = []
     wrapped_columns = []
     for heading, column in sheet.columns.items():
-        longest_text = max(map(len, column), default=0)
+        distinct = dict.fromkeys(column)
+        longest_text = max(map(len, distinct), default=0)
         style = sheet.styles.get(heading, Style.TEXT)
         if longest_text > _WIDEST_COLUMN:
             style = Style.WRAPPED
             wrapped_columns.append(column)
-        cell_columns.append(_cells_xml(column, style, shared_strings))
+        cell_columns.append(map(_cell_xml_by_text(distinct, style, shared_strings).__getitem__, column))
         widths.append(_column_width(heading, longest_text, style))
-    header = _cells_xml(list(sheet.columns), Style.HEADER, shared_strings)
-    rows = [header, *zip(*cell_columns, strict=True)]
+    header_xml = _cell_xml_by_text(sheet.columns, Style.HEADER, shared_strings)
+    rows = chain([[header_xml[heading] for heading in sheet.columns]], zip(*cell_columns, strict=True))
     heights = _row_heights(wrapped_columns)
-    rows_xml = (
+    rows_xml = [
         f'<row r="{number}"{heights.get(number, "")}>{"".join(row)}</row>' for number, row in enumerate(rows, 1)
-    )
+    ]
     last_column = chr(ord("A") + len(widths) - 1)
     return _render(
-        "sheet", widths=widths, area=f"A1:{last_column}{len(rows)}", filtered=sheet.filtered, rows="".join(rows_xml)
+        "sheet", widths=widths, area=f"A1:{last_column}{len(rows_xml)}", filtered=sheet.filtered, rows="".join(rows_xml)
     )
