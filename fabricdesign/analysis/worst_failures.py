@@ -163,6 +163,8 @@ def _likeliest_first(fabric: Fabric, parts: FailureDomains, link_colors: Ints, c
 
 def _distinct_devices(parts: FailureDomains, device_of_link: Ints) -> Ints:
     """Count, for each part, the different devices at one end of its links."""
+    if len(parts.part) == parts.count:  # Each part is one link.
+        return np.ones(parts.count, np.int64)
     first = distinct_rows(parts.part, device_of_link[parts.row])[0]
     return np.bincount(parts.part[first])
 

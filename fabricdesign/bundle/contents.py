@@ -1,4 +1,7 @@
-"""Lists the files of a bundle, each with its path and its content."""
+"""Lists the files of a bundle, each with its path and its content.
+
+The larger packages are imported by the batch that needs them, so that this too is shared among the cores.
+"""
 
 from __future__ import annotations
 
@@ -12,22 +15,17 @@ from fabricdesign.bundle.file_writer import FileBatches, Files
 from fabricdesign.bundle.labels import label_files
 from fabricdesign.bundle.manager_sheet import manager_sheet
 from fabricdesign.bundle.perftest_pairs import perftest_pairs_csv
-from fabricdesign.bundle.provisioning_files import provisioning_files
 from fabricdesign.bundle.pull_sheets import pull_sheets
 from fabricdesign.bundle.workbook import workbook_bytes
 from fabricdesign.checks import Review
 from fabricdesign.compiler.bill.fabric_manager import manager_links
 from fabricdesign.compiler.stored.facts import facts_json
 from fabricdesign.compiler.stored.folder import FACTS_FILE, FORMAT_VERSION, PANELS_FILE, RACKS_FILE
-from fabricdesign.configs.hosts.files import host_files
 from fabricdesign.configs.scripts import configs_and_snippets, loading_scripts
-from fabricdesign.configs.telemetry import telemetry_files
-from fabricdesign.exports import cvt_workbooks, export_files
 from fabricdesign.model import Design
 from fabricdesign.output.json_text import json_text
 from fabricdesign.report.bisection import minimum_cut_data
 from fabricdesign.report.design_result import DesignReviewResult, design_review_result
-from fabricdesign.report.html import report_html
 
 _LINKS_WORTH_SEVERAL_PROCESSES = 4096
 _LEAST_SWITCHES_IN_A_BATCH = 256
@@ -51,23 +49,55 @@ def bundle_files(review: Review, review_result: Callable[[], DesignReviewResult]
         _installer_files(design),
         _one_file("workbook.xlsx", partial(workbook_bytes, review)),
         *_config_batches(design),
-        _in_folder("hosts", host_files(design)),
-        _in_folder("exports", export_files(design)),
-        _in_folder("exports", cvt_workbooks(design)),
+        _host_files(design),
+        _export_files(design),
+        _cvt_workbooks(design),
         *_table_batches(design),
-        _in_folder("telemetry", telemetry_files(design)),
+        _telemetry_files(design),
         _one_file("operations/perftest-pairs.csv", partial(perftest_pairs_csv, design)),
         loading_scripts(design),
-        provisioning_files(design),
+        _provisioning_files(design),
     ]
     return FileBatches(batches, is_large=len(design.fabric.links) > _LINKS_WORTH_SEVERAL_PROCESSES)
 
 
 def _review_files(review: Review, review_result: Callable[[], DesignReviewResult]) -> Files:
+    from fabricdesign.report.html import report_html
+
     result = review_result()
     yield "review.json", json_text(result)
     yield "report.html", report_html(result)
     yield "bisection-witness.json", json.dumps(minimum_cut_data(review)) + "\n"
+
+
+def _host_files(design: Design) -> Files:
+    from fabricdesign.configs.hosts.files import host_files
+
+    yield from _in_folder("hosts", host_files(design))
+
+
+def _export_files(design: Design) -> Files:
+    from fabricdesign.exports import export_files
+
+    yield from _in_folder("exports", export_files(design))
+
+
+def _cvt_workbooks(design: Design) -> Files:
+    from fabricdesign.exports import cvt_workbooks
+
+    yield from _in_folder("exports", cvt_workbooks(design))
+
+
+def _telemetry_files(design: Design) -> Files:
+    from fabricdesign.configs.telemetry import telemetry_files
+
+    yield from _in_folder("telemetry", telemetry_files(design))
+
+
+def _provisioning_files(design: Design) -> Files:
+    from fabricdesign.bundle.provisioning_files import provisioning_files
+
+    yield from provisioning_files(design)
 
 
 def _installer_files(design: Design) -> Files:

@@ -200,6 +200,7 @@ class _SwitchViewBuilder:
         self._host_loopback = np.where(self._fabric.tier == SERVER, self._routers.loopback, 0)
         self._is_border = np.array([device.kind == "border" for device in self._fabric.devices])
         self._far_device = np.roll(self._fabric.end_device, len(self._fabric.links))
+        self._known_overlay_peers: dict[bytes, list[OverlayPeer]] = {}
         # Most networks have none of these, and looking for them at every switch would add up.
         self._has_host_loopbacks = bool(self._host_loopback.any())
         self._has_border = bool(self._is_border.any())
@@ -256,8 +257,13 @@ class _SwitchViewBuilder:
         """List each neighboring switch once, where EVPN runs between loopbacks."""
         if not self._routing.loopback_overlay:
             return []
-        switches = neighbors[self._routers.asn[neighbors] != 0].tolist()
-        return list(map(self._overlay_peer_by_switch.__getitem__, dict.fromkeys(switches)))
+        switches = neighbors[self._routers.asn[neighbors] != 0]
+        # The leaves of a pod all have the same neighbors, and so do the cores of a group.
+        key = switches.tobytes()
+        if key not in self._known_overlay_peers:
+            distinct = dict.fromkeys(switches.tolist())
+            self._known_overlay_peers[key] = [self._overlay_peer_by_switch[switch] for switch in distinct]
+        return self._known_overlay_peers[key].copy()
 
     @cached_property
     def _overlay_peer_by_switch(self) -> dict[int, OverlayPeer]:

@@ -95,13 +95,15 @@ def _numbered(design: Design, numbering: _IdNumbering) -> NumberedLinks:
         tiers=np.concatenate([_tiers(network) for network in networks]),
         cable=_cable_numbers(table),
         cable_part=np.concatenate([_cable_parts(network) for network in networks]),
-        cable_box_number=np.concatenate([cable_box_numbers(network) for network in networks]),
+        cable_box_number=np.concatenate([cable_box_numbers(network).texts() for network in networks]),
         length_m=np.concatenate([network.cables.length_m for network in networks]),
         cable_sku_id=np.concatenate([_cable_sku_ids(network, numbering) for network in networks]),
         end_id=cage_id * _SHARES_PER_CAGE + first_share[table.port],
         cage_id=cage_id,
         transceiver_part=np.concatenate([_transceiver_parts(network) for network in networks]),
-        transceiver_box_number=np.concatenate([transceiver_box_numbers(each).reshape(2, -1).T for each in networks]),
+        transceiver_box_number=np.concatenate(
+            [transceiver_box_numbers(each).texts().reshape(2, -1).T for each in networks]
+        ),
         transceiver_sku_id=np.concatenate([_transceiver_sku_ids(network, numbering) for network in networks]),
         hardware_id=numbering.ids(device.hardware for device in devices)[table.device],
         location_id=numbering.ids((device.rack_location, device.unit) for device in devices)[table.device],

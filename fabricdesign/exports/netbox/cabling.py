@@ -19,7 +19,6 @@ from fabricdesign.exports.netbox.addresses import virtual_interfaces
 from fabricdesign.exports.netbox.batches import batches, boolean_text
 from fabricdesign.exports.netbox.type_names import UNKNOWN_INTERFACE_TYPE, cable_type, interface_type
 from fabricdesign.model import SERVER, Device, Ints, Network, Port
-from fabricdesign.model.coded_texts import CodedTexts
 from fabricdesign.model.columns import distinct_indexes, distinct_rows
 from fabricdesign.model.link_table import both_ends
 from fabricdesign.model.ordering.box_numbers import cable_box_numbers, transceiver_box_numbers
@@ -141,9 +140,13 @@ def _cable_type_refusals(cluster: Cluster) -> Iterator[Refusal]:
 def _cable_settings(network: Network) -> Texts:
     """Write what follows the label in each link's line, once for each part, length and set of box numbers."""
     cables = network.cables
-    cable_number = CodedTexts.of(cable_box_numbers(network))
-    transceiver_number = CodedTexts.of(transceiver_box_numbers(network).reshape(2, -1))
-    numbers = {"Cable": cable_number, "Transceiver A": transceiver_number[0], "Transceiver B": transceiver_number[1]}
+    links = len(cables.part)
+    transceiver_numbers = transceiver_box_numbers(network)
+    numbers = {
+        "Cable": cable_box_numbers(network),
+        "Transceiver A": transceiver_numbers[:links],
+        "Transceiver B": transceiver_numbers[links:],
+    }
     samples, sample_of_link = distinct_rows(cables.part, cables.length_m, *(each.index for each in numbers.values()))
     texts = []
     for link in samples.tolist():

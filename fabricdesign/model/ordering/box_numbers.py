@@ -10,17 +10,17 @@ import numpy as np
 from fabricdesign.catalog import Cable, Catalog, PatchCable
 from fabricdesign.catalog.part_numbers import PartIndex, copies_and_number
 from fabricdesign.model import Ints, Network
-from fabricdesign.model.columns import distinct_rows
+from fabricdesign.model.coded_texts import CodedTexts
+from fabricdesign.model.columns import distinct_indexes, distinct_rows
 from fabricdesign.model.ordering.part_numbers import (
     accessory_ordering,
     cable_ordering,
     host_vendor,
     transceiver_ordering,
 )
-from fabricdesign.model.texts import Texts, pick
 
 
-def cable_box_numbers(network: Network) -> Texts:
+def cable_box_numbers(network: Network) -> CodedTexts:
     """Give the number of each link's cable. Of a set of patch cables, it is that of one."""
     cables = network.cables
     links = network.fabric.links
@@ -36,10 +36,10 @@ def cable_box_numbers(network: Network) -> Texts:
         hosts = {vendors[a_vendor[cable]], vendors[b_vendor[cable]]}
         ordered_as = cable_ordering(cables.cable_parts[cables.part[link]], float(cables.length_m[link]), hosts)
         numbers.append(copies_and_number(ordered_as.part_number)[1])
-    return pick(numbers, sample_of_cable[cable_of_link])
+    return CodedTexts.picked(numbers, sample_of_cable[cable_of_link])
 
 
-def transceiver_box_numbers(network: Network) -> Texts:
+def transceiver_box_numbers(network: Network) -> CodedTexts:
     """Give the number of the transceiver to put in at each link end, in the order of `Fabric.end_device`."""
     vendors, vendor_of_device = _host_vendors(network)
     transceiver = network.cables.end_transceiver
@@ -52,16 +52,16 @@ def transceiver_box_numbers(network: Network) -> Texts:
             numbers.append("")
         else:
             numbers.append(transceiver_ordering(part, vendors[vendor[end]]).part_number)
-    return pick(numbers, sample_of_end)
+    return CodedTexts.picked(numbers, sample_of_end)
 
 
-def patch_box_numbers(network: Network, catalog: Catalog) -> Texts:
+def patch_box_numbers(network: Network, catalog: Catalog) -> CodedTexts:
     """Give the number of the patch cables at the ends of each link's trunk, where it has one."""
     cables = network.cables
     numbers = [""] * len(cables.cable_parts)
-    for part in np.unique(cables.part).tolist():
+    for part in distinct_indexes(cables.part).tolist():
         numbers[part] = _patch_cable_number(cables.cable_parts[part], catalog)
-    return pick(numbers, cables.part)
+    return CodedTexts.picked(numbers, cables.part)
 
 
 def _patch_cable_number(cable: Cable, catalog: Catalog) -> str:
