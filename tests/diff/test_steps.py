@@ -116,7 +116,7 @@ def test_loading_each_steps_files_gives_the_new_configs(changes, name):
     assert device_files(change.new).items() <= files.items()
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["growth", "growth with no baseline", "other ASNs"])
 def test_after_each_step_both_ends_of_every_link_are_configured_for_each_other(changes, name):
     change = changes(name)
@@ -140,6 +140,7 @@ def test_after_each_step_both_ends_of_every_link_are_configured_for_each_other(c
                     assert f"neighbor {address} remote-as {asn}\n" in files[f"configs/{far}/frr.conf"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", ["growth", "growth with no baseline"])
 def test_the_crew_gets_one_line_for_each_cable_and_every_bought_part(changes, name):
     change = changes(name)
@@ -578,6 +579,7 @@ def test_shared_files_come_before_the_new_servers_are_cabled(changes):
     assert not re.search(r"\.(csv|conf|yaml)/", (change.order / "work-order.html").read_text())
 
 
+@pytest.mark.slow
 def test_a_new_server_is_not_in_service_and_an_old_one_is(changes):
     change = changes("growth that moves uplinks")
     old, new = fabricdesign.load(change.old), fabricdesign.load(change.new)
