@@ -13,6 +13,8 @@ link_speed: 400G          # per NIC, all planes together
 #   uplink_speed: 400G
 #   min_spines: 2
 #   striping: even        # or uneven: only the switches that the ports need
+# frontend: true         # a network for storage and the outside
+# management: true
 # routing: {asn_start: 4200000000, mtu: 9216, max_paths: auto, load_balancing: ecmp, unnumbered: false}
 # addressing: {loopbacks: 10.0.0.0/14, fabric_links: 10.64.0.0/10, host_links: 10.128.0.0/9}
 # tenants:
@@ -21,4 +23,4 @@ link_speed: 400G          # per NIC, all planes together
 # lossless: {dscp: 26, priority: 3, cnp_dscp: 48, ecn: {min: 150KB, max: 1500KB}}
 # site: {rack_kw: 45, cooling: air, racks_per_row: 16}
 # cabling: {fiber: any, objective: cost}
-# requirements: {min_bisection: 200T, budget: 2.5M, max_power_kw: 60, max_hops: 4}
+# requirements: {min_bisection: 200T, budget: 3M, max_power_kw: 70, max_hops: 4}

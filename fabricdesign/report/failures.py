@@ -85,6 +85,10 @@ class FailureResult:
 
 def failed_text(failed: Failed, gpus_cut_off: int | None = None) -> str:
     """Say which parts `--fail` took out, how many servers lose a link to other GPUs, and what else goes down."""
+    return f"{', '.join(failed.parts)}: {failure_effect_text(failed, gpus_cut_off)}"
+
+
+def failure_effect_text(failed: Failed, gpus_cut_off: int | None) -> str:
     clauses = []
     if failed.links or not failed.other_links:
         clauses.append(f"{counted(failed.servers_affected, 'server')} affected, {counted(failed.links, 'link')} down")
@@ -99,7 +103,7 @@ def failed_text(failed: Failed, gpus_cut_off: int | None = None) -> str:
             clauses.append(f"{servers} affected, {links} down, none in the GPU network")
         losses = cut_off_texts(failed.cut_off)
         clauses.append(f"cuts off {'; '.join(losses)}" if losses else "no storage, border or management cut off")
-    return f"{', '.join(failed.parts)}: {'; '.join(clauses)}"
+    return "; ".join(clauses)
 
 
 def cut_off_texts(cut_offs: Iterable[CutOff]) -> list[str]:

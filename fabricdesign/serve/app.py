@@ -29,6 +29,7 @@ from fabricdesign.queries.init import example_summaries, start_intent
 from fabricdesign.resources import shipped_folder, template_environment
 from fabricdesign.serve import intent_file, jobs
 from fabricdesign.serve.guards import HOST_NAMES, SameSiteOnly, content_policy
+from fabricdesign.serve.merge import merged
 from fabricdesign.serve.text_edits import with_edit
 from fabricdesign.serve.workers import Job, JobRunner, Step
 
@@ -59,6 +60,11 @@ class _SaveRequest(_Text):
     version: str
 
 
+class _MergeRequest(_Text):
+    common: str
+    on_disk: str
+
+
 class LiveServer:
     """Serves one intent, to any number of tabs."""
 
@@ -79,6 +85,7 @@ class LiveServer:
                 Route("/example", self._example),
                 Route("/review", self._review, methods=["POST"]),
                 Route("/edit", self._edit, methods=["POST"]),
+                Route("/merge", self._merge, methods=["POST"]),
                 Route("/save", self._save, methods=["POST"]),
                 Route("/bundle", self._bundle, methods=["POST"]),
                 Route("/bundle/{token}", self._archive),
@@ -123,6 +130,10 @@ class LiveServer:
         for edit in asked.edits:
             text = with_edit(text, Edit(edit.key, edit.value), str(self._path))
         return _json({"text": text})
+
+    async def _merge(self, request: Request) -> Response:
+        asked = _MergeRequest.model_validate_json(await request.body())
+        return _json(merged(asked.common, asked.on_disk, asked.text)._asdict())
 
     async def _save(self, request: Request) -> Response:
         asked = _SaveRequest.model_validate_json(await request.body())

@@ -13,6 +13,7 @@ from fabricdesign.intent.default_switches import protocol_title, ranked_switches
 from fabricdesign.units import speed_text
 
 _RATIOS = ("1:1", "1.5:1", "2:1", "3:1", "4:1", "7:1")
+_LOAD_BALANCING_MODES = ("ecmp", "weighted", "adaptive", "flowlet", "spray")
 _TRANSPORTS = {"roce": "RoCE", "infiniband": "InfiniBand"}
 
 
@@ -45,8 +46,12 @@ def intent_controls(data: Any, catalog: Catalog, resolved: Mapping[str, Any]) ->
     has_ratio_by_tier = isinstance(typed_value(data, ("oversubscription",)), Mapping)
     ratio_key = ("oversubscription", "leaf") if has_ratio_by_tier else ("oversubscription",)
     transports = [Choice(value=value, label=label) for value, label in _TRANSPORTS.items()]
+    balancing_key = ("routing", "load_balancing")
+    balancing_modes = _plain_choices(_LOAD_BALANCING_MODES)
     servers = [_part_choice(server, server.vendor or "") for server in catalog.servers.values()]
     switches = [_part_choice(switch, protocol_title(switch.protocol)) for switch in ranked_switches(catalog)]
+    is_inherited = "frontend" in resolved and typed_value(data, ("frontend",)) is None
+    no_frontend = Choice(value=None, label="as in the baseline" if is_inherited else "none")
     if typed_value(data, ("server_groups",)) or "server_groups" in resolved:
         server = Control(key=("server",), value="", choices=(_set_in_text("by group"),))
     else:
@@ -58,6 +63,8 @@ def intent_controls(data: Any, catalog: Catalog, resolved: Mapping[str, Any]) ->
         "server": server,
         "switch": _control(data, ("switch",), [_default(data, resolved, "switch"), *switches]),
         "transport": _control(data, ("transport",), [_default(data, resolved, "transport"), *transports]),
+        "balancing": _control(data, balancing_key, [_default(data, resolved, *balancing_key), *balancing_modes]),
+        "frontend": _control(data, ("frontend",), [no_frontend, Choice(value="true", label="yes")]),
     }
 
 
@@ -74,9 +81,9 @@ def _control(data: Any, key: tuple[str, ...], choices: list[Choice]) -> Control:
     return Control(key=key, value=current.value, choices=(current, *choices))
 
 
-def _default(data: Any, resolved: Mapping[str, Any], name: str) -> Choice:
-    assumed = resolved.get(name)
-    if typed_value(data, (name,)) is None and isinstance(assumed, str):
+def _default(data: Any, resolved: Mapping[str, Any], *key: str) -> Choice:
+    assumed = typed_value(resolved, key)
+    if typed_value(data, key) is None and isinstance(assumed, str):
         return Choice(value=None, label=f"default: {_TRANSPORTS.get(assumed, assumed)}")
     return Choice(value=None, label="default")
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated
 
 from fabricdesign import analysis, compiler
+from fabricdesign.analysis.failures import gpus_cut_off
 from fabricdesign.errors import (
     MAX_PROBLEMS,
     Conflict,
@@ -28,10 +29,11 @@ from fabricdesign.intent.load import catalog_of
 from fabricdesign.model import Finding, Severity
 from fabricdesign.output.json_text import Json
 from fabricdesign.report.design_result import DesignReviewResult, review_intent
+from fabricdesign.report.failures import failure_effect_text
 from fabricdesign.report.figures import design_figures
 from fabricdesign.report.html import report_html
 from fabricdesign.report.result import FigureRow, verdict_text
-from fabricdesign.serve.comparison import ComparedFigure, compared_figures
+from fabricdesign.serve.comparison import ComparedFigure, compared_figures, design_caption
 from fabricdesign.serve.controls import Control, intent_controls
 from fabricdesign.serve.intent_file import change_stamp, named_paths
 from fabricdesign.serve.text_edits import as_written
@@ -80,6 +82,8 @@ class ShownDesign:
     report: str
     failed: tuple[str, ...]
     """The parts to fail that this design has."""
+    failure_effect: str
+    caption: str
     compared: list[ComparedFigure]
     figures: list[FigureRow]
 
@@ -128,11 +132,14 @@ def live_review(draft: Draft, *, on_step: OnStep) -> LiveReview:
 
     on_step("drawing")
     spec = result.overview.design.spec
+    fabric = result.overview.design.fabric
     design = ShownDesign(
         verdict=verdict_text(result.review),
         passed=result.passed,
         report=report_html(result),
         failed=result.failed.parts if result.failed else (),
+        failure_effect=failure_effect_text(result.failed, gpus_cut_off(fabric)) if result.failed else "",
+        caption=design_caption(result),
         compared=compared_figures(result),
         figures=design_figures(result, brief=True),
     )

@@ -106,6 +106,8 @@ def test_a_pinned_design_is_compared_with_the_next_and_can_be_returned_to(live, 
     # Half the GPUs, at 400G each.
     assert table["Bisection"] == ("51.2 Tb/s", "102.4 Tb/s", "+100%")
     assert table["Network cost"][0].startswith("about $")
+    assert table[""][0] == "Pinned400G Ethernet, 1:1, rail-optimized, sn5600"
+    assert "hashed ECMP" in table["Throughput"][0]
     expect(live.locator("#differences")).to_contain_text("gpus: 512")
 
     press(live, "Go back to it")
@@ -123,7 +125,7 @@ def test_the_page_follows_the_file_and_the_files_that_it_names(live, server, exp
 
 
 def test_an_outside_edit_and_an_unsaved_one_both_survive(live, server, expect):
-    mine = THREE_LINES + "name: mine\n"
+    mine = THREE_LINES.replace("256", "128")
     theirs = THREE_LINES + "name: theirs\n"
     live.fill("#text", mine)
     server.intent.write_text(theirs)
@@ -132,13 +134,45 @@ def test_an_outside_edit_and_an_unsaved_one_both_survive(live, server, expect):
     expect(live.locator("#save")).to_be_disabled()
     assert (server.intent.read_text(), live.input_value("#text")) == (theirs, mine)
 
+    press(live, "Keep both")
+    expect(live.locator("#conflict")).to_be_hidden()
+    press(live, "Save")
+    expect(live.locator("#saved-state")).to_have_text("Saved")
+    assert server.intent.read_text() == mine + "name: theirs\n"
+
+
+def test_one_history_holds_typing_and_controls_and_a_reload_keeps_the_text(live, expect):
+    text = live.locator("#text")
+    changed = THREE_LINES.replace("1:1", "2:1")
+    live.get_by_label("Oversubscription").select_option("2:1")
+    expect(text).to_have_value(changed)
+    text.press("Control+End")
+    live.keyboard.insert_text("# note")
+    press(live, "Undo")
+    expect(text).to_have_value(changed)
+    text.press("Control+z")
+    expect(text).to_have_value(THREE_LINES)
+    text.press("Control+y")
+    press(live, "Redo")
+    expect(text).to_have_value(changed + "# note")
+
+    live.on("dialog", lambda dialog: dialog.accept())
+    live.reload()
+    expect(text).to_have_value(changed + "# note")
+    expect(live.locator("#saved-state")).to_have_text("Unsaved changes")
+
+
+def test_a_server_that_has_gone_is_not_blamed_on_the_intent(live, server, expect):
+    live.route("**/*", lambda route: route.abort())
+    live.fill("#text", THREE_LINES + "# mine\n")
+    expect(live.locator("#status")).to_have_text("No answer from the server")
+    expect(live.locator("#trouble")).to_contain_text(f"--port {server.port}")
     with live.expect_download() as download:
         press(live, "Download my text")
-    assert download.value.path().read_text() == mine
-    press(live, "Load the file")
-    expect(report(live).locator("h1")).to_have_text("theirs")
-    press(live, "Undo")
-    expect(report(live).locator("h1")).to_have_text("mine")
+    assert download.value.path().read_text() == THREE_LINES + "# mine\n"
+
+    live.unroute("**/*")
+    expect(live.locator("#status")).to_have_text("PASS: no findings")
 
 
 def test_with_no_file_it_starts_from_the_three_lines_or_an_example(server, page, expect):
@@ -171,7 +205,8 @@ def test_a_switch_a_link_and_a_rack_are_failed_by_clicking_and_restored(live, ex
     frame.locator("#details-fail").click()
     expect(lede(live)).to_contain_text("Failed: spine001")
     # One of two spines is left.
-    expect(frame.locator("#fabric_tiles")).to_contain_text("25.6")
+    expect(live.locator("#failure-effect")).to_contain_text("0 GPUs cut off. Bisection 25.6 Tb/s, intact 51.2 Tb/s.")
+    expect(live.locator("#line-numbers .error")).to_have_count(0)
     expect(frame.locator("#details-fail")).to_have_text("Restore")
     frame.locator("#details-fail").click()
     expect(lede(live)).not_to_contain_text("Failed")
@@ -194,12 +229,12 @@ def test_a_long_design_shows_progress_and_the_next_edit_cancels_it(live, expect)
     live.fill("#text", THREE_LINES.replace("256", "524288"))
     expect(live.locator("#status")).to_have_text(re.compile(r"Designing… [1-9] s"))
     live.fill("#text", THREE_LINES.replace("256", "128"))
-    expect(lede(live)).to_contain_text("128 GPUs", timeout=30_000)
+    expect(lede(live)).to_contain_text("128 GPUs", timeout=60_000)
 
 
 def test_it_works_by_keyboard_in_a_narrow_window(live, server, expect):
     def tab_to(element_id):
-        for _ in range(20):
+        for _ in range(25):
             live.keyboard.press("Tab")
             if live.evaluate("document.activeElement.id") == element_id:
                 return

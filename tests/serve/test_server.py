@@ -92,7 +92,7 @@ def test_other_host_names_are_refused(server, path):
     assert [server.request("GET", path, headers={"Host": host}).status for host in hosts] == [400, 400, 200, 200]
 
 
-@pytest.mark.parametrize("path", ["/save", "/edit", "/review", "/bundle"])
+@pytest.mark.parametrize("path", ["/save", "/merge", "/edit", "/review", "/bundle"])
 @pytest.mark.parametrize(
     ("headers", "status"),
     [

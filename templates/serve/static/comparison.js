@@ -17,8 +17,8 @@ export class Comparison {
     };
   }
 
-  show(text, { compared, figures, failed }) {
-    this.#current = { text, compared, figures, failed };
+  show(text, { caption, compared, figures, failed }) {
+    this.#current = { text, caption, compared, figures, failed };
     this.#draw();
   }
 
@@ -36,16 +36,21 @@ export class Comparison {
     if (!pinned) return;
 
     const changes = current.compared.map((figure, index) => changeText(pinned.compared[index], figure));
-    const texts = (design) => design.compared.map((figure) => figure.text);
     byId("compared").replaceChildren(
       headingRow(["", ...current.compared.map((figure) => figure.label)]),
-      element("tbody", {}, row("Pinned", texts(pinned)), row("Now", texts(current)), row("Change", changes, "changed")),
+      element("tbody", {}, designRow("Pinned", pinned), designRow("Now", current), row("Change", changes, "changed")),
     );
     byId("differences").replaceChildren(
       headingRow(["", "Pinned", "Now"]),
       element("tbody", {}, ...differingRows(pinned, current)),
     );
   }
+}
+
+function designRow(label, { caption, compared }) {
+  const withNote = (text, note) => element("span", {}, text, element("small", {}, note));
+  const cells = compared.map(({ text, note }) => withNote(text, note));
+  return row(withNote(label, caption), cells);
 }
 
 function changeText(before, after) {

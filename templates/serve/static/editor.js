@@ -1,31 +1,34 @@
 // The intent's text, with line numbers that mark its errors.
 
 import { byId, element } from "./dom.js";
+import { History } from "./history.js";
 
 const LINE_HEIGHT_PX = 20;
 const MARKED_SEVERITIES = ["warning", "error"];
+const TYPING = ["insertText", "insertCompositionText", "deleteContentBackward", "deleteContentForward"];
 
 export class Editor {
   #area = byId("text");
   #lineNumbers = byId("line-numbers");
-  #earlierTexts = [];
+  #history = new History(this.#area, (text) => this.#show(text));
   #onChange;
 
   constructor(onChange) {
     this.#onChange = onChange;
-    this.#area.addEventListener("input", () => this.#changed());
+    this.#area.addEventListener("input", (event) => {
+      this.#history.record(this.text, { isTyped: TYPING.includes(event.inputType) });
+      this.#changed();
+    });
     this.#area.addEventListener("scroll", () => (this.#lineNumbers.scrollTop = this.#area.scrollTop));
-    byId("undo").onclick = () => this.#undo();
   }
 
   get text() {
     return this.#area.value;
   }
 
-  /** Put in another text. That ends the browser's own undo, so the one before is kept for our button. */
   replace(text) {
     if (text === this.text) return;
-    if (this.text) this.#earlierTexts.push(this.text);
+    this.#history.record(text, { isTyped: false });
     this.#show(text);
   }
 
@@ -52,17 +55,18 @@ export class Editor {
     this.#area.scrollTop = (line - 3) * LINE_HEIGHT_PX;
   }
 
-  #undo() {
-    this.#show(this.#earlierTexts.pop());
-    if (!this.#earlierTexts.length) this.#area.focus();
-  }
-
+  /** Put in another text, with the caret at the end of what differs. */
   #show(text) {
-    const { selectionStart, selectionEnd, scrollTop } = this.#area;
+    const before = this.text;
+    let sameAtEnd = 0;
+    while (sameAtEnd < Math.min(before.length, text.length) && before.at(-1 - sameAtEnd) === text.at(-1 - sameAtEnd)) {
+      sameAtEnd++;
+    }
+    const { scrollTop } = this.#area;
     this.#area.value = text;
-    this.#area.setSelectionRange(selectionStart, selectionEnd);
+    const caret = before ? text.length - sameAtEnd : 0;
+    this.#area.setSelectionRange(caret, caret);
     this.#area.scrollTop = scrollTop;
-    byId("undo").disabled = !this.#earlierTexts.length;
     this.#changed();
   }
 

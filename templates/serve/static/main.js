@@ -3,31 +3,38 @@
 import { BundleDownload } from "./bundle.js";
 import { Comparison } from "./comparison.js";
 import { Controls } from "./controls.js";
-import { button, byId, showNotice } from "./dom.js";
+import { byId, hideNotice, showNotice } from "./dom.js";
 import { Editor } from "./editor.js";
+import { Failures } from "./failures.js";
 import { showMessages } from "./messages.js";
 import { frameIsLoaded, showReport } from "./report-frame.js";
 import { SavedFile } from "./saved-file.js";
-import { post, reasonFor, runJob } from "./server.js";
+import { Refusal, post, reasonFor, runJob } from "./server.js";
 
 const QUIET_MS = 400;
 
-let failed = [];
 let reviewing = null;
 let hasReport = false;
 let editsInTurn = Promise.resolve();
 let editsWaiting = 0;
 
 const editor = new Editor(() => {
+  hideNotice();
   file.showState();
   review();
 });
 const file = new SavedFile(editor, review);
 const controls = new Controls(applyEdits);
+const failures = new Failures(() => {
+  hideNotice();
+  review();
+});
 const bundle = new BundleDownload(editor);
 const comparison = new Comparison((pinned) => {
+  const differs = editor.text !== pinned.text;
   editor.replace(pinned.text);
-  setFailed(pinned.failed);
+  failures.set(pinned.failed);
+  if (differs) showNotice("The pinned text has replaced yours. Undo brings that back.");
 });
 
 async function review() {
@@ -46,15 +53,30 @@ async function review() {
 
   let result;
   try {
-    result = await runJob("/review", { text, fail: failed }, { onStep, signal });
+    result = await runJob("/review", { text, fail: failures.parts }, { onStep, signal });
     await frameIsLoaded;
   } catch (error) {
-    result = { messages: [{ severity: "error", place: "", text: reasonFor(error), advice: "" }] };
+    if (!(error instanceof Refusal)) {
+      if (!signal.aborted) showNoAnswer();
+      return;
+    }
+    result = { messages: [{ severity: "error", place: "", text: error.message, advice: "" }] };
   }
   if (!signal.aborted) show(text, result);
 }
 
-function show(text, { design, messages, stamps, controls: values }) {
+function showNoAnswer() {
+  showStatus("No answer from the server");
+  byId("outdated").textContent = "This report is of an earlier text.";
+  byId("outdated").hidden = false;
+  byId("review").ariaBusy = "false";
+}
+
+function show(text, { design, messages: all, stamps, controls: values }) {
+  // What a trial failure causes is no fault of any line, and no edit of the intent is its fix.
+  const isTrial = Boolean(design?.failed.length);
+  const messages = isTrial ? all.map((message) => ({ ...message, line: null, remedies: [] })) : all;
+  byId("messages-note").hidden = !isTrial || !messages.length;
   editor.mark(messages);
   showMessages(messages, { onLine: (line, column) => editor.goTo(line, column), onEdits: applyEdits });
   // A control that the user has moved since must not jump back.
@@ -75,14 +97,12 @@ function show(text, { design, messages, stamps, controls: values }) {
 }
 
 function showDesign(text, design, findings) {
-  const gone = failed.filter((part) => !design.failed.includes(part));
-  if (gone.length) showNotice(`No longer failed, since this design has no such part: ${gone.join(", ")}`);
-  failed = design.failed;
-  showFailed();
+  failures.show(text, design);
   comparison.show(text, design);
-  showReport(design, findings, { onFail: toggleFailed, onEdits: applyEdits });
+  showReport(design, findings, { onFail: (target) => failures.toggle(target), onEdits: applyEdits });
   hasReport = true;
-  showStatus(design.verdict, design.passed ? "pass" : "fail");
+  const prefix = design.failed.length ? "With the trial failure, " : "";
+  showStatus(prefix + design.verdict, design.passed ? "pass" : "fail");
 }
 
 function showStatus(text, className = "") {
@@ -106,26 +126,6 @@ function applyEdits(edits) {
   });
 }
 
-function toggleFailed(part) {
-  setFailed(failed.includes(part) ? failed.filter((each) => each !== part) : [...failed, part]);
-}
-
-function setFailed(parts) {
-  failed = parts;
-  showFailed();
-  review();
-}
-
-function showFailed() {
-  const chips = failed.map((part) => {
-    const chip = button(`${part} ×`, () => toggleFailed(part));
-    chip.ariaLabel = `Restore ${part}`;
-    return chip;
-  });
-  byId("failed-parts").replaceChildren(...chips);
-  byId("failures").hidden = !failed.length;
-}
-
 function saveOnControlS(event) {
   if (event.key === "s" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
@@ -133,7 +133,6 @@ function saveOnControlS(event) {
   }
 }
 
-byId("restore-all").onclick = () => setFailed([]);
 addEventListener("keydown", saveOnControlS);
 frameIsLoaded.then(() => byId("report").contentWindow.addEventListener("keydown", saveOnControlS));
 await file.open();

@@ -5,6 +5,7 @@ import { byId, download, hideNotice, showNotice } from "./dom.js";
 import { Refusal, get, post, reasonFor } from "./server.js";
 
 const POLL_MS = 300;
+const DRAFT_KEY = `unsaved ${byId("file-name").textContent}`;
 
 export class SavedFile {
   #editor;
@@ -22,6 +23,7 @@ export class SavedFile {
     this.#editor = editor;
     this.#onOtherChange = onOtherChange;
     byId("save").onclick = () => this.save();
+    byId("keep-both").onclick = () => this.#keepBoth(this.#newer);
     byId("load-file").onclick = () => this.#load(this.#newer);
     byId("download-text").onclick = () => this.#downloadText();
     byId("examples").onchange = (event) => this.#loadExample(event.target.value);
@@ -33,10 +35,16 @@ export class SavedFile {
   }
 
   async open() {
+    // Unsaved text outlives a reload of the tab.
+    const draft = JSON.parse(sessionStorage.getItem(DRAFT_KEY));
+    if (draft) {
+      this.#base = draft.base;
+      this.#editor.replace(draft.text);
+    }
     await this.#poll();
     if (!this.#base.version && !this.#trouble) {
       byId("examples").hidden = false;
-      await this.#loadExample("");
+      if (!draft) await this.#loadExample("");
     }
     this.#keepPolling();
   }
@@ -70,6 +78,8 @@ export class SavedFile {
     byId("save").disabled = !needsSaving || Boolean(this.#newer);
     byId("conflict").hidden = !this.#newer;
     if (exists) byId("examples").hidden = true;
+    if (this.#isEdited) sessionStorage.setItem(DRAFT_KEY, JSON.stringify({ base: this.#base, text: this.#editor.text }));
+    else sessionStorage.removeItem(DRAFT_KEY);
   }
 
   async #keepPolling() {
@@ -103,12 +113,9 @@ export class SavedFile {
   #reportTrouble(trouble) {
     if (trouble === this.#trouble) return;
     this.#trouble = trouble;
-    if (trouble) {
-      showNotice(trouble);
-    } else {
-      hideNotice();
-      this.#onOtherChange();
-    }
+    byId("trouble").querySelector("p").textContent = trouble;
+    byId("trouble").hidden = !trouble;
+    if (!trouble) this.#onOtherChange();
   }
 
   #follow({ text, version }) {
@@ -135,16 +142,32 @@ export class SavedFile {
   #load(file) {
     this.#base = file;
     this.#newer = null;
-    hideNotice();
     this.#editor.replace(file.text);
     this.showState();
+  }
+
+  async #keepBoth(file) {
+    const text = this.#editor.text;
+    try {
+      const merged = await post("/merge", { text, common: this.#base.text, on_disk: file.text });
+      if (text !== this.#editor.text) return;
+      this.#base = file;
+      this.#newer = null;
+      this.#editor.replace(merged.text);
+      this.showState();
+      if (merged.lines_set_aside) showNotice("Where both changed a line, the file's stands and yours is a comment below it.");
+    } catch (error) {
+      showNotice(reasonFor(error));
+    }
   }
 
   async #loadExample(name) {
     try {
       const { text } = await get("/example", name ? { name } : {});
+      const wasEdited = this.#isEdited;
       this.#base = { text, version: "" };
       this.#editor.replace(text);
+      if (wasEdited) showNotice("The example has replaced your text. Undo brings that back.");
     } catch (error) {
       showNotice(reasonFor(error));
     }

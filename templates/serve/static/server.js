@@ -11,7 +11,7 @@ export class Refusal extends Error {
   }
 }
 
-export const UNREACHABLE = "The server does not answer. Your text is still here; start fabricdesign serve again on the same port.";
+const UNREACHABLE = `The server does not answer. Your text is still here: run serve again with --port ${location.port}.`;
 
 export function reasonFor(error) {
   return error instanceof Refusal ? error.message : UNREACHABLE;
