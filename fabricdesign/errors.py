@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Self
 
 Key = tuple[str | int, ...]
@@ -13,6 +13,7 @@ MAX_PROBLEMS = 200
 """The most problems reported for one file. Each takes a search for what was meant, and nobody reads more."""
 _LONGEST_TEXT = 2000
 _KEPT_OF_LONG_TEXT = 200
+_MOST_CHOICES = 8
 
 
 def _printable(text: str) -> str:
@@ -38,6 +39,27 @@ class Position:
 
 
 @dataclass(frozen=True)
+class Correction:
+    """What may stand in place of some text that the user typed: a value, one word of a value, or a key's name."""
+
+    typed: str
+    replacements: tuple[str, ...]
+    is_of_key: bool = False
+
+    @classmethod
+    def of(cls, typed: object, *replacements: object) -> Self:
+        return cls(str(typed), tuple(map(str, replacements)))
+
+    @classmethod
+    def among(cls, typed: str, known: Iterable[str]) -> Self:
+        """Offer the names that `suggest` does: the close matches, or else all, where they are few."""
+        names = list(known)
+        if close := close_names(typed, names):
+            return cls.of(typed, *close)
+        return cls(typed, tuple(names) if len(names) <= _MOST_CHOICES else ())
+
+
+@dataclass(frozen=True)
 class Problem:
     """A message about the user's input, with the key that it concerns and its fix."""
 
@@ -46,6 +68,11 @@ class Problem:
     fix: str
     file: str = ""
     position: Position | None = None
+    _: KW_ONLY
+    correction: Correction | None = field(default=None, compare=False, repr=False)
+    """What `fix` offers in place of the text at `key`."""
+    remedies: tuple[Edits, ...] = field(default=(), compare=False, repr=False)
+    """The changes to the intent that `fix` puts into words. Any one of them will do."""
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.position.line}:{self.position.column}" if self.position else self.file
@@ -61,8 +88,12 @@ class Edit:
     value: str | None
     remark: str = ""
     """What the change gives, in words that follow a comma."""
+    new_name: str = ""
+    """With this, the key is renamed and keeps its value."""
 
     def __str__(self) -> str:
+        if self.new_name:
+            return f"rename {key_text(self.key)} to {self.new_name}"
         if self.value is None:
             return f"leave out {key_text(self.key)}"
         return f"set {key_text(self.key)}: {self.value}"
@@ -70,6 +101,11 @@ class Edit:
 
 Edits = tuple[Edit, ...]
 """Changes that are to be made together."""
+
+
+def any_of(key: Key, *values: object) -> tuple[Edits, ...]:
+    """Make one remedy for each of these values of a key. None leaves the key out."""
+    return tuple((Edit(key, None if value is None else str(value)),) for value in values)
 
 
 def edits_text(edits: Edits) -> str:
@@ -84,8 +120,6 @@ class Conflict(Problem):
     """Another value for one of these keys may end it. The least drastic comes first."""
     edits: tuple[Edit, ...] = field(default=(), compare=False)
     """These changes are worth trying before any other."""
-    remedies: tuple[Edits, ...] = field(default=(), compare=False)
-    """The alternatives that `fix` puts into words, where they are values."""
 
     @classmethod
     def with_edits(cls, key: Key, message: str, edits: Iterable[Edit]) -> Self:
@@ -120,20 +154,26 @@ class IntentError(InputError):
 class BadValueError(ValueError):
     """One bad value, raised where its place is not known; `key` leads on from wherever it is caught."""
 
-    def __init__(self, message: str, fix: str, key: Key = ()) -> None:
+    def __init__(self, message: str, fix: str, key: Key = (), *, correction: Correction | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.fix = fix
         self.key = key
+        self.correction = correction
+
+
+def close_names(typed: str, known: Iterable[str]) -> list[str]:
+    """Find the names that may have been meant, the likeliest first."""
+    names = list(known)
+    if close := difflib.get_close_matches(typed.lower(), names, n=3, cutoff=0.7):
+        return sorted(close, key=lambda name: not name.startswith(typed.lower()))
+    # Two swapped letters leave too little of a three-letter name for difflib.
+    return [name for name in names if len(typed) == 3 and sorted(name) == sorted(typed.lower())]
 
 
 def suggest(typed: str, known: Iterable[str], otherwise: str | None = None) -> str:
     """Word the fix for a name that is not among `known`: the close matches, or else `otherwise`, or else all."""
     names = list(known)
-    if close := difflib.get_close_matches(typed.lower(), names, n=3, cutoff=0.7):
-        close.sort(key=lambda name: not name.startswith(typed.lower()))
+    if close := close_names(typed, names):
         return f"did you mean {' or '.join(close)}?"
-    # Two swapped letters leave too little of a three-letter name for difflib.
-    if len(typed) == 3 and (swapped := [name for name in names if sorted(name) == sorted(typed.lower())]):
-        return f"did you mean {' or '.join(swapped)}?"
     return otherwise or f"use one of: {', '.join(names)}"

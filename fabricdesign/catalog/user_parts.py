@@ -14,7 +14,7 @@ from fabricdesign.catalog.generic import GENERIC_PREFIX
 from fabricdesign.catalog.parts import Part, Server, Switch
 from fabricdesign.catalog.parts.base import MAX_WORD_LENGTH
 from fabricdesign.catalog.typed_values import read_entry
-from fabricdesign.errors import MAX_PROBLEMS, InputError, Key, Problem, suggest
+from fabricdesign.errors import MAX_PROBLEMS, Correction, InputError, Key, Problem, suggest
 from fabricdesign.files import Document, Section, validate
 from fabricdesign.files.validation import UNKNOWN_KEY, is_missing_top_key, value_text
 
@@ -124,7 +124,12 @@ def _read_part(kind: str, typed_entry: _Entry, known: Mapping[str, Part]) -> tup
     else:
         base = known.get(str(like).lower())
         if not base:
-            unknown_base = Problem(("like",), f"'{like}' is not among the {kind}", suggest(str(like), known))
+            unknown_base = Problem(
+                ("like",),
+                f"'{like}' is not among the {kind}",
+                suggest(str(like), known),
+                correction=Correction.among(str(like), known),
+            )
             return None, [*unreadable, unknown_base]
 
     fields = _inherit(base, id_, entry) if base else entry
@@ -236,4 +241,6 @@ def _built_in_optics_problems(switch: Switch, key: Key, catalog: Catalog) -> Ite
 
 def _unknown_id_problems(id_: str | None, parts: Mapping[str, Part], key: Key) -> Iterator[Problem]:
     if id_ and id_ not in parts:
-        yield Problem(key, f"'{id_}' is not in the catalog", suggest(id_, parts))
+        yield Problem(
+            key, f"'{id_}' is not in the catalog", suggest(id_, parts), correction=Correction.among(id_, parts)
+        )

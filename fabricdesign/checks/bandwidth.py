@@ -72,8 +72,11 @@ def bisection(context: RuleContext) -> Iterator[Violation]:
     key: Key = ("oversubscription",)
     fix = _RESTORE
     dead_ports = dead_ports_above(context)
+    edits: Edits = ()
     if is_uneven:
         key, fix = uneven_striping_remedy(context, dead_ports)
+        if not dead_ports:
+            edits = (Edit(context.key(*key), "even"),)
     elif dead_ports:
         key = dead_ports.key
         fix = dead_ports.fix("bisection")
@@ -82,10 +85,12 @@ def bisection(context: RuleContext) -> Iterator[Violation]:
         message = f"one bisection gets {bounds.upper_gbps:,} Gb/s over {counted(len(cut), 'link')}, short of {promise}"
         if is_uneven and not bounds.exact:
             message += f"; {bounds.lower_gbps:,} Gb/s is proven"
-        yield Violation(Subject(name, links=cut), message, fix, key, Severity.WARNING if is_uneven else None)
+        yield Violation(
+            Subject(name, links=cut), message, fix, key, Severity.WARNING if is_uneven else None, edits=edits
+        )
     else:
         message = f"only {bounds.lower_gbps:,} Gb/s is proven, short of {promise}; no cut that small was found"
-        yield Violation(name, message, fix, key, severity=Severity.WARNING)
+        yield Violation(name, message, fix, key, severity=Severity.WARNING, edits=edits)
 
 
 def _worst_promised_ratio(context: RuleContext) -> Fraction:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, names_text, once, routed, rule
-from fabricdesign.errors import Problem
+from fabricdesign.errors import Edit, Problem
 from fabricdesign.model import Severity
 
 
@@ -47,6 +47,7 @@ def configs(context: RuleContext) -> Iterator[Violation]:
     """
     tables = f"{context.file('links.csv')} and {context.file('devices.csv')}"
     configure_by_hand = f"configure them from {tables}, or set {context.setting('nos')}: frr for routing alone"
+    routing_alone = (Edit(context.key("nos"), "frr"),)
     for refusal, switches in _switches_by_refusal(context).items():
         if not refusal.key:
             yield Violation(
@@ -54,6 +55,7 @@ def configs(context: RuleContext) -> Iterator[Violation]:
                 message=f"no configs: {refusal.message}",
                 fix=refusal.fix or configure_by_hand,
                 key=("nos",),
+                edits=() if refusal.fix else routing_alone,
             )
     for caveat, switches in _switches_by_caveat(context).items():
         yield Violation(

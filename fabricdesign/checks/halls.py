@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, rule
+from fabricdesign.errors import Edit
 from fabricdesign.model import SERVER, Design, Severity
 from fabricdesign.units import counted
 
@@ -32,7 +33,9 @@ def leaf_across_halls(context: RuleContext) -> Iterator[Violation]:
         f"{counted(len(rows), 'host link crosses', 'host links cross')} between halls"
     )
     leaves = [fabric.names[leaf] for leaf in np.unique(fabric.links.b[rows]).tolist()]
-    yield Violation(Subject.of_devices(leaves), message, _fix(context.design), ("site", "halls"))
+    design = context.design
+    edits = (Edit(("version",), "2"),) if design.intent.version == 1 and not design.stored else ()
+    yield Violation(Subject.of_devices(leaves), message, _fix(design), ("site", "halls"), edits=edits)
 
 
 def _fix(design: Design) -> str:

@@ -18,7 +18,7 @@ from fabricdesign.compiler.cabling import choose_media
 from fabricdesign.compiler.cabling.allowed_parts import sold_length_m
 from fabricdesign.compiler.floor.panel_room import PanelRoom
 from fabricdesign.compiler.topology import WiredNetwork
-from fabricdesign.errors import Edit, IntentError, Key, key_text
+from fabricdesign.errors import Edit, Edits, IntentError, Key, key_text
 from fabricdesign.intent import FabricSpec, Spec
 from fabricdesign.intent.site import COOLING_KW
 from fabricdesign.model import Design, Floats, Floor, Ints, Severity, Sizing
@@ -217,21 +217,22 @@ def _routes_just_too_long(design: Design) -> Iterator[Violation]:
         cost = total_text(saving, spec.prices.currency, estimated=bool(design.bom.estimated))
         message = f"routes of up to {longest_m:g} m just pass the {limit_m:g} m of cheaper optics, which costs {cost}"
         subject = Subject(counted(len(too_long), "link"), links=FabricLinks(design.fabric, too_long))
-        key, fix = _way_to_shorten(design, longest_m - limit_m)
-        yield Violation(subject, message, fix, key)
+        key, fix, edits = _way_to_shorten(design, longest_m - limit_m)
+        yield Violation(subject, message, fix, key, edits=edits)
         return
 
 
-def _way_to_shorten(design: Design, excess_m: float) -> tuple[Key, str]:
+def _way_to_shorten(design: Design, excess_m: float) -> tuple[Key, str, Edits]:
     """Say how to take so much off the longest routes: between the halls, where they cross any."""
     hall_by_device = np.array([rack.hall for rack in design.floor.racks])[design.floor.rack_indexes(design.fabric)]
     links = design.fabric.links
     halls_crossed = int(np.abs(hall_by_device[links.a] - hall_by_device[links.b]).max())
     distance_m = design.intent.site.hall_distance_m
     if halls_crossed * distance_m < excess_m:
-        return ("site",), f"take {excess_m:.1f} m off the longest, by lower trays or a squarer hall"
+        return ("site",), f"take {excess_m:.1f} m off the longest, by lower trays or a squarer hall", ()
     shorter_m = math.floor(distance_m - excess_m / halls_crossed)
-    return ("site", "hall_distance_m"), f"if there is a shorter way, set site.hall_distance_m: {shorter_m}"
+    edit = Edit(("site", "hall_distance_m"), str(shorter_m))
+    return edit.key, f"if there is a shorter way, {edit}", (edit,)
 
 
 def _reaches_just_below(design: Design, longest_m: float) -> list[float]:

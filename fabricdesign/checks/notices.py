@@ -69,4 +69,4 @@ def assumption(context: RuleContext) -> Iterator[Violation]:
     We rounded a figure of the intent, or the design rests on generic hardware.
     """
     for notice in context.design.spec.notices:
-        yield Violation(key_text(notice.key), notice.message, notice.fix, notice.key)
+        yield Violation(key_text(notice.key), notice.message, notice.fix, notice.key, other_edits=notice.remedies)

@@ -226,8 +226,9 @@ def vni_overlap(context: RuleContext) -> Iterator[Violation]:
         for tenant in second.routing.tenants:
             if tenant.vni in first_vnis:
                 message = f"has VNI {tenant.vni} and route target {tenant.route_target}, as the front end does"
-                fix = f"set frontend.vni to one that no tenant has, such as {_free_vni(first_vnis)}"
-                yield Violation(f"tenant {first_vnis[tenant.vni]}", message, fix, ("frontend", "vni"))
+                edit = Edit(("frontend", "vni"), str(_free_vni(first_vnis)))
+                fix = f"set frontend.vni to one that no tenant has, such as {edit.value}"
+                yield Violation(f"tenant {first_vnis[tenant.vni]}", message, fix, edit.key, edits=(edit,))
 
 
 def _free_vni(taken: dict[int, str]) -> int:

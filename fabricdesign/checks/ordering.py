@@ -12,7 +12,7 @@ from fabricdesign.catalog.catalog import KINDS
 from fabricdesign.catalog.parts.airflow import AIR_INTAKE, Direction
 from fabricdesign.catalog.variants import DEFAULT_AIRFLOW, airflows, switch_variant
 from fabricdesign.checks.rule import RuleContext, Violation, every_network, names_text, once, rule
-from fabricdesign.errors import Edit
+from fabricdesign.errors import Edit, any_of
 from fabricdesign.model import Design, Severity
 from fabricdesign.model.columns import distinct_rows
 
@@ -56,10 +56,11 @@ def _against_the_site(switches: list[Switch], stated: Direction) -> Iterator[Vio
 
 def _without_a_stated_airflow(switches: list[Switch]) -> Iterator[Violation]:
     fix = "set site.airflow: c2p if the ports face the cold aisle, or p2c if they face the hot one"
+    choices = any_of(_AIRFLOW_KEY, "c2p", "p2c")
     if sold_both_ways := [switch.id for switch in switches if len(airflows(switch)) > 1]:
         message = f"sold with either airflow; the bill of materials assumes {DEFAULT_AIRFLOW}"
         message += f" ({AIR_INTAKE[DEFAULT_AIRFLOW]})"
-        yield Violation(names_text(sold_both_ways), message, fix, _AIRFLOW_KEY, Severity.NOTE)
+        yield Violation(names_text(sold_both_ways), message, fix, _AIRFLOW_KEY, Severity.NOTE, other_edits=choices)
     opposite = [switch.id for switch in switches if airflows(switch) and DEFAULT_AIRFLOW not in airflows(switch)]
     if opposite and any(DEFAULT_AIRFLOW in airflows(switch) for switch in switches):
         message = f"not sold as {DEFAULT_AIRFLOW}, as the other switches are ordered, so they blow opposite ways"

@@ -11,6 +11,7 @@ from fabricdesign.checks.repairs import resilient_edits
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
 from fabricdesign.compiler.floor.factory_racks import racked_systems
 from fabricdesign.enums import Placement
+from fabricdesign.errors import Edit, Edits, any_of
 from fabricdesign.model import Bools, Design, Floats, Ints, Severity
 from fabricdesign.model.floor import middle_height_m
 from fabricdesign.model.panels import NO_PANEL
@@ -49,7 +50,10 @@ def cable_room(context: RuleContext) -> Iterator[Violation]:
         if design.stored and key == "dacs_per_rack":
             remedy = "replace some with optics"
         fix = f"{_resilient_fix(design, remedy)}, or if the cable managers hold them, site.{key}: {most}"
-        yield Violation(context.racks(crowded), message, fix, ("site", key), edits=resilient_edits(design))
+        higher_limit = any_of(("site", key), most)
+        yield Violation(
+            context.racks(crowded), message, fix, ("site", key), edits=resilient_edits(design), other_edits=higher_limit
+        )
 
 
 @rule("panel-room", Severity.WARNING, once)
@@ -145,6 +149,8 @@ def tray_units(context: RuleContext) -> Iterator[Violation]:
     units = " and ".join(f"U{lowest}-{highest}" for lowest, highest in model.rack.layout.servers)
     message = f"the trays' units on labels and pull sheets are schematic: a {model.id} has them at {units}"
     fix = "if nothing is built yet, leave out `version: 1`"
+    edits: Edits = (Edit(("version",), None),)
     if design.stored:
+        edits = ()
         fix = "find trays by their names, or record their real units in the bundle's devices.csv"
-    yield Violation(context.racks(racks), message, fix, ("version",))
+    yield Violation(context.racks(racks), message, fix, ("version",), edits=edits)

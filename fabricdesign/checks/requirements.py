@@ -12,11 +12,11 @@ from fabricdesign.analysis.latency import latency_bound
 from fabricdesign.checks.repairs import repair_fix
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
 from fabricdesign.checks.subject import FabricLinks
-from fabricdesign.errors import Edit
+from fabricdesign.errors import Edit, Edits, any_of
 from fabricdesign.intent.schema.requirements import FAILURE_KINDS
 from fabricdesign.model import Severity
 from fabricdesign.units import counted
-from fabricdesign.units.totals import number_text, rounded_apart_from, total_text, unpriced_text
+from fabricdesign.units.totals import number_text, rounded_apart_from, shown_with_spares, total_text, unpriced_text
 
 _AFTER_FAILURE_KEY = ("requirements", "min_after_failure")
 
@@ -69,7 +69,8 @@ def required_after_failure(context: RuleContext) -> Iterator[Violation]:
             if category == "rack" and context.design.stored and not context.design.failed:
                 change = f"list new racks under site.racks, and spread the devices of {worst.example} over them"
                 fix = f"{repair_fix(context.design, change)}; or {fix}"
-            yield Violation(_failed_part(context, worst), message, fix, _AFTER_FAILURE_KEY)
+            choices = _after_failure_choices(context)
+            yield Violation(_failed_part(context, worst), message, fix, _AFTER_FAILURE_KEY, other_edits=choices)
         elif worst := _worst_shortfall(context.failures_within_credits, category, required_gbps):
             assert context.credit_limit
             message = f"at the rates that credits allow, {_after_failure_text(worst, required_gbps)}"
@@ -111,6 +112,13 @@ def _after_failure_fix(context: RuleContext) -> str:
     return "restore the links and racks that were planned"
 
 
+def _after_failure_choices(context: RuleContext) -> tuple[Edits, ...]:
+    """Give the values that `_after_failure_fix` names."""
+    if steering := context.design.spec.steering:
+        return steering.remedies
+    return () if context.design.stored else any_of(("version",), 2)
+
+
 @rule("steered-design", Severity.NOTE, once)
 def steered_design(context: RuleContext) -> Iterator[Violation]:
     """Switches were added or moved to meet `requirements.min_after_failure`.
@@ -143,7 +151,10 @@ def budget(context: RuleContext) -> Iterator[Violation]:
     key = ("requirements", "budget")
     cost = round(design.bom.cost + design.bom.spares_cost, 2)
     currency = design.spec.prices.currency
-    cost_text = f"about {rounded_apart_from(cost, limit):,.0f}" if design.bom.estimated else f"{cost:,.0f}"
+    shown = shown_with_spares(design.bom.cost, design.bom.spares_cost, estimated=bool(design.bom.estimated))
+    if (shown > limit) != (cost > limit):
+        shown = rounded_apart_from(cost, limit) if design.bom.estimated else cost
+    cost_text = f"about {shown:,.0f}" if design.bom.estimated else f"{shown:,.0f}"
     message = f"costs {cost_text} {currency} with spares, and the budget is {limit:,} {currency}"
     if unpriced := design.bom.unpriced:
         message += f"; that leaves out {unpriced_text(len(unpriced))}"

@@ -195,7 +195,7 @@ def _disorder(context: RuleContext) -> Iterator[Violation]:
             fix = _placement_fix(spec)
         else:
             fix = "keep it for growth, or close the gap"
-        yield Violation(subject, message, fix, _PLACEMENT_KEY, severity)
+        yield Violation(subject, message, fix, _PLACEMENT_KEY, severity, edits=resilient_edits(context.design))
 
 
 def _violation(

@@ -104,20 +104,24 @@ def _in_ranges(asn: Ints, ranges: Iterable[tuple[int, int]]) -> Bools:
 
 def _asns_outside_private_ranges(context: RuleContext, switches: Ints, asn: Ints) -> Iterator[Violation]:
     key = ("routing", "asn_start")
-    fix = f"start at {_DEFAULT_ASN_START[context.network_name]}"
+    start = _DEFAULT_ASN_START[context.network_name]
+    fix = f"start at {start}"
+    edits: Edits = ()
+    if context.setting(*key) and not context.design.stored:  # Switches that stand keep their numbers.
+        edits = (Edit(context.key(*key), str(start)),)
     is_unusable = np.isin(asn, _UNUSABLE_ASNS)
     if is_unusable.any():
         message = f"ASN {asn[is_unusable][0]} is reserved, and no router may have it"
-        yield Violation(context.devices(switches[is_unusable]), message, fix, key)
+        yield Violation(context.devices(switches[is_unusable]), message, fix, key, edits=edits)
     is_reserved = _in_ranges(asn, _RESERVED_ASNS) & ~is_unusable
     if is_reserved.any():
         message = f"ASN {asn[is_reserved][0]} is not a private one: it is reserved, or kept for documentation"
-        yield Violation(context.devices(switches[is_reserved]), message, fix, key, severity=Severity.WARNING)
+        yield Violation(context.devices(switches[is_reserved]), message, fix, key, Severity.WARNING, edits=edits)
     is_public = ~(_in_ranges(asn, _PRIVATE_ASNS) | is_reserved | is_unusable)
     if is_public.any():
         message = f"ASN {asn[is_public][0]} is not a private one"
         fix += ", unless you own them"
-        yield Violation(context.devices(switches[is_public]), message, fix, key, severity=Severity.WARNING)
+        yield Violation(context.devices(switches[is_public]), message, fix, key, Severity.WARNING, edits=edits)
 
 
 @rule("ecmp-width", Severity.ERROR, routed)

@@ -49,6 +49,8 @@ class Violation(NamedTuple):
     """For a running config, the lines that make the fix in its own dialect."""
     edits: Edits = ()
     """The changes to the intent that `fix` names, where it is a value. The live review applies them with a click."""
+    other_edits: tuple[Edits, ...] = ()
+    """The alternatives to `edits`, or the choices of a fix that prefers none."""
 
 
 class HasKeys(Protocol):
@@ -107,6 +109,7 @@ class Rule(Generic[Context]):
                 input_place=subject.input_place,
                 commands=violation.commands,
                 edits=violation.edits,
+                other_edits=violation.other_edits,
             )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from fabricdesign.analysis.hardware import switches_by_model
 from fabricdesign.catalog import Server
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
-from fabricdesign.errors import Edit, Key, key_text
+from fabricdesign.errors import Edit, Edits, Key, any_of, key_text
 from fabricdesign.intent.site import COOLING_KW
 from fabricdesign.model import Design, Severity
 from fabricdesign.model.floor import RACK_UNIT_M
@@ -104,8 +104,8 @@ def site_figures(context: RuleContext) -> Iterator[Violation]:
     yield from _energy_figures(design)
 
 
-def _doubtful(key: Key, message: str, fix: str) -> Violation:
-    return Violation(key_text(key), message, fix, key)
+def _doubtful(key: Key, message: str, fix: str, choices: tuple[Edits, ...] = ()) -> Violation:
+    return Violation(key_text(key), message, fix, key, other_edits=choices)
 
 
 def _route_figures(design: Design) -> Iterator[Violation]:
@@ -114,10 +114,12 @@ def _route_figures(design: Design) -> Iterator[Violation]:
     if 0 < floor.tray_height_m < rack_m:
         message = f"{floor.tray_height_m:g} m is below the tops of racks of {rack_m:.2f} m, so cables come out short"
         fix = "state the trays' height above the floor, or 0 for trays under it"
-        yield _doubtful(("site", "tray_height_m"), message, fix)
+        key = ("site", "tray_height_m")
+        yield _doubtful(key, message, fix, any_of(key, 0))
     if floor.least_slack_m == 0 and floor.slack_share == 0 and len(floor.racks) > 1:
         message = "with no slack, a cable may be exactly as long as its route, with nothing for bends or dressing"
-        yield _doubtful(("site", "slack_m"), message, "leave out slack_m or slack_percent")
+        choices = any_of(("site", "slack_m"), None) + any_of(("site", "slack_percent"), None)
+        yield _doubtful(("site", "slack_m"), message, "leave out slack_m or slack_percent", choices)
     cabling = design.intent.cabling
     loss_db = cabling.panel_loss_db
     if cabling.structured != "none" and loss_db is not None and loss_db < _LEAST_PANEL_LOSS_DB:
@@ -142,14 +144,16 @@ def _floor_figures(design: Design) -> Iterator[Violation]:
     hall_depth_m = len(racks_by_row) / site.halls * site.row_pitch_m
     if site.racks_per_row and longest_row > _LONGEST_ROW_RACKS and row_m > 2 * hall_depth_m:
         message = f"a row of {longest_row} racks runs {row_m:.0f} m with no cross aisle, and lengthens the cables"
-        yield _doubtful(("site", "racks_per_row"), message, "check it against the room's plan, or leave it out")
+        key = ("site", "racks_per_row")
+        yield _doubtful(key, message, "check it against the room's plan, or leave it out", any_of(key, None))
 
 
 def _energy_figures(design: Design) -> Iterator[Violation]:
     site = design.intent.site
     if site.pue < _LOWEST_PUE:
         message = f"{site.pue:g} leaves nothing for cooling and power conversion, so energy comes out too low"
-        yield _doubtful(("site", "pue"), message, "give the facility's own figure, or leave it out")
+        key = ("site", "pue")
+        yield _doubtful(key, message, "give the facility's own figure, or leave it out", any_of(key, None))
     prices = design.spec.prices
     per_usd = 1 if prices.currency == "USD" else prices.per_usd
     if per_usd and site.energy_price and site.energy_price > _HIGHEST_USD_PER_KWH * per_usd:

@@ -18,7 +18,8 @@ from fabricdesign.checks.rule import (
     routed,
     rule,
 )
-from fabricdesign.enums import LoadBalancing
+from fabricdesign.enums import LoadBalancing, NetworkName
+from fabricdesign.errors import Edits, any_of
 from fabricdesign.model import Ints, Severity
 
 
@@ -43,6 +44,8 @@ class _TableUse(NamedTuple):
     """The entries that each device needs."""
     noun: str
     fix: str = "split the fabric into planes"
+    choices: tuple[Edits, ...] = ()
+    """The values that `fix` names, for the GPU network."""
 
 
 def _table_use(context: RuleContext) -> dict[str, _TableUse]:
@@ -54,11 +57,17 @@ def _table_use(context: RuleContext) -> dict[str, _TableUse]:
         "routes": _TableUse(scale.routes, "routes"),
         "next_hop_groups": _TableUse(scale.next_hop_groups, "next-hop groups"),
         "adaptive_groups": _TableUse(
-            adaptive_groups, "adaptive next-hop groups", fix="use ecmp or weighted load balancing"
+            adaptive_groups,
+            "adaptive next-hop groups",
+            fix="use ecmp or weighted load balancing",
+            choices=any_of(("routing", "load_balancing"), "ecmp", "weighted"),
         ),
         "bgp_peers": _TableUse(scale.bgp_peers, "BGP peers", fix="use faster uplinks, so that there are fewer links"),
         "vteps": _TableUse(
-            scale.vteps, "remote VTEPs", fix="split the servers among tenants, or set routing.overlay: none"
+            scale.vteps,
+            "remote VTEPs",
+            fix="split the servers among tenants, or set routing.overlay: none",
+            choices=any_of(("routing", "overlay"), "none"),
         ),
     }
 
@@ -81,4 +90,5 @@ def route_scale(context: RuleContext) -> Iterator[Violation]:
             if overflows.any():
                 message = f"needs up to {use.entries[overflows].max():,} {use.noun}; {model.id} holds {limit:,}"
                 fix = f"{use.fix}; or choose a switch with larger tables"
-                yield Violation(context.devices(overflows), message, fix, ("switch",))
+                choices = use.choices if context.network_name == NetworkName.GPU else ()
+                yield Violation(context.devices(overflows), message, fix, ("switch",), other_edits=choices)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fabricdesign.checks.rule import RuleContext, Violation, once, rule
-from fabricdesign.errors import suggest
+from fabricdesign.errors import Edit, any_of, close_names, suggest
 from fabricdesign.intent import Intent
 from fabricdesign.model import Finding, Severity
 from fabricdesign.model.finding import Waived
@@ -23,9 +23,11 @@ def stale_waiver(context: RuleContext) -> Iterator[Violation]:
         key = ("waivers", index, "rule")
         if waiver.rule not in context.fired:
             fix = suggest(waiver.rule, context.fired, "see `fabricdesign rules`")
-            yield Violation(waiver.rule, "is no rule that can be waived", fix, key)
+            choices = any_of(key, *close_names(waiver.rule, context.fired))
+            yield Violation(waiver.rule, "is no rule that can be waived", fix, key, other_edits=choices)
         elif not context.fired[waiver.rule]:
-            yield Violation(waiver.rule, "is waived, but finds nothing", "remove the waiver", key)
+            removal = Edit(("waivers", index), None)
+            yield Violation(waiver.rule, "is waived, but finds nothing", "remove the waiver", key, edits=(removal,))
 
 
 def waived(finding: Finding, intent: Intent) -> Finding:

@@ -12,7 +12,7 @@ from fabricdesign.catalog import Switch
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, once, rule
 from fabricdesign.compiler.what_if import with_edit
 from fabricdesign.enums import NetworkName, PriceBasis
-from fabricdesign.errors import Edit, Edits, key_text
+from fabricdesign.errors import Edit, Edits, any_of, key_text
 from fabricdesign.model import CORE, LEAF, ROLES, SPINE, Design, Severity
 from fabricdesign.units import counted
 from fabricdesign.units.totals import total_text
@@ -181,8 +181,8 @@ def _excess_uplinks(context: RuleContext) -> Iterator[Violation]:
             times = f"{float(1 / ceiling):.3g}"
             message = f"{float(ceiling):.3g}:1 buys each {ROLES[tier]} {times} times the uplink that it can fill"
             fix = f"use 1:1 for a non-blocking fabric, or {times}:1 if you meant less uplink than downlink"
-            edit = Edit(("oversubscription", ROLES[tier]), "1:1")
-            yield Violation("oversubscription", message, fix, ("oversubscription",), edits=(edit,))
+            choices = any_of(("oversubscription", ROLES[tier]), "1:1", f"{times}:1")
+            yield Violation("oversubscription", message, fix, ("oversubscription",), other_edits=choices)
 
 
 def _one_scale_up_domain(context: RuleContext) -> Iterator[Violation]:

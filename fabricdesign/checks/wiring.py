@@ -11,7 +11,7 @@ from fabricdesign.catalog import PortMode, Switch, fit
 from fabricdesign.checks.rule import FabricContext, RuleContext, Violation, fabric_rule, rule
 from fabricdesign.checks.striping_causes import dead_ports_above, uneven_striping_remedy, weighted_ecmp_offer
 from fabricdesign.enums import Striping
-from fabricdesign.errors import Edit, Edits
+from fabricdesign.errors import Edits, any_of
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Bools, Ints, Port, Severity
 from fabricdesign.model.columns import components, distinct_rows, greatest, least, repeated, rows_by
 
@@ -59,9 +59,8 @@ def _striping_violation(context: FabricContext, switches: Ints, message: str) ->
         if offer := weighted_ecmp_offer(context):
             fix = f"{offer}, {offer.remark}; otherwise {fix}"
             edits = (offer,)
-        elif not dead_ports:
-            edits = (Edit(context.key(*key), "even"),)
-        return Violation(subject, message, fix, key, Severity.WARNING, edits=edits)
+        even = () if dead_ports else any_of(context.key(*key), "even")
+        return Violation(subject, message, fix, key, Severity.WARNING, edits=edits, other_edits=even)
     if dead_ports:
         return Violation(subject, message, dead_ports.fix("even-striping"), dead_ports.key)
     return Violation(subject, message, _EVEN_OUT)

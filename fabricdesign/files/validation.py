@@ -7,7 +7,7 @@ either, so the models check text with validators that raise `BadValueError`, nev
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from fabricdesign.errors import MAX_PROBLEMS, BadValueError, Key, Problem, key_text, suggest
+from fabricdesign.errors import MAX_PROBLEMS, BadValueError, Correction, Key, Problem, close_names, key_text, suggest
 from fabricdesign.files.documents import Document, plain_key
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -45,6 +45,7 @@ class _UnknownKey:
 class _Wording(NamedTuple):
     message: str
     fix: str
+    correction: Correction | None = None
 
 
 class Section(BaseModel):
@@ -97,7 +98,24 @@ def validate(
         return model.model_validate(document.data), list(document.problems)
     except ValidationError as error:
         problems = (_problem(details, document, homes(), examples) for details in _root_errors(error))
-        return None, [*document.problems, *islice(problems, MAX_PROBLEMS + 1)]
+        return None, [*document.problems, *_without_misspelled_as_missing(list(islice(problems, MAX_PROBLEMS + 1)))]
+
+
+def meant_keys(problems: Iterable[Problem]) -> set[Key]:
+    """Gather the keys that the misspelled ones may stand for."""
+    keys: set[Key] = set()
+    for problem in problems:
+        if problem.correction and problem.correction.is_of_key:
+            keys.update((*problem.key[:-1], name) for name in problem.correction.replacements)
+    return keys
+
+
+def _without_misspelled_as_missing(problems: list[Problem]) -> list[Problem]:
+    """Drop the advice to add a key that is there under a wrong spelling."""
+    if len(problems) > MAX_PROBLEMS:
+        return problems  # Their number tells that there are more.
+    meant = meant_keys(problems)
+    return [problem for problem in problems if problem.message != _MISSING or problem.key not in meant]
 
 
 def is_missing_top_key(problem: Problem) -> bool:
@@ -149,13 +167,14 @@ def _problem(error: ErrorDetails, document: Document, homes: Mapping[str, Key], 
     cause = error.get("ctx", {}).get("error")
     value = error["input"]
     if isinstance(cause, BadValueError):
-        return Problem((*key, *cause.key), cause.message, cause.fix)
+        return Problem((*key, *cause.key), cause.message, cause.fix, correction=cause.correction)
     if isinstance(value, _UnknownKey):
-        return Problem(key, UNKNOWN_KEY, _unknown_key_fix(value, homes), position=document.source.keys.get(key))
+        fix, correction = _unknown_key_fix(value, homes)
+        return Problem(key, UNKNOWN_KEY, fix, position=document.source.keys.get(key), correction=correction)
     if error["type"] == "missing":
         return Problem(key, _MISSING, _missing_key_fix(str(key[-1]), examples(key)))
     wording = _limit_wording(error, key, examples) or _wrong_kind_wording(error["type"], value, examples(key))
-    return Problem(key, wording.message, wording.fix)
+    return Problem(key, wording.message, wording.fix, correction=wording.correction)
 
 
 def _user_key(location: tuple[str | int, ...]) -> Key:
@@ -196,7 +215,8 @@ def _limit_wording(error: ErrorDetails, key: Key, examples: Examples) -> _Wordin
         case "literal_error":
             # pydantic gives the choices only as text: 'a', 'b' or 'c'.
             choices = re.findall(r"'([^']*)'", limits["expected"])
-            return _Wording(f"{shown} is not supported", f"use one of: {', '.join(choices)}")
+            correction = Correction.among(str(error["input"]), choices)
+            return _Wording(f"{shown} is not supported", f"use one of: {', '.join(choices)}", correction)
     return None
 
 
@@ -211,7 +231,8 @@ def _wrong_kind_wording(error_type: str, value: object, example: str | None) -> 
         case "string_type" | "string_unicode":
             wording = _Wording(f"expected text, not {shown}", "write one piece of text in quotes, such as 'a'")
         case "bool_type" | "bool_parsing":
-            return _Wording(f"{shown} is neither true nor false", "write true or false")
+            correction = Correction.of(value, "true", "false")
+            return _Wording(f"{shown} is neither true nor false", "write true or false", correction)
         case "int_type" | "int_parsing" | "int_parsing_size" | "int_from_float" | "finite_number":
             wording = _Wording(f"{shown} is not a whole number", "write it like 1")
         case "float_type" | "float_parsing":
@@ -223,20 +244,21 @@ def _wrong_kind_wording(error_type: str, value: object, example: str | None) -> 
     return wording
 
 
-def _unknown_key_fix(unknown: _UnknownKey, homes: Mapping[str, Key]) -> str:
+def _unknown_key_fix(unknown: _UnknownKey, homes: Mapping[str, Key]) -> tuple[str, Correction | None]:
     """Guess which slip made an unknown key, and say how to correct it."""
     name, colon, value = unknown.typed.partition(":")
     if colon and plain_key(name) in unknown.known:
-        return f"put a space after the colon: `{name}: {value}`"
+        return f"put a space after the colon: `{name}: {value}`", None
     # In `{servers: 1-32, 65-96}`, YAML takes `65-96` for the next key.
     if re.fullmatch(r"\d[\d .-]*\w*", name):
-        return "inside { }, a comma ends a value: put quotes around a value that holds one"
+        return "inside { }, a comma ends a value: put quotes around a value that holds one", None
     section, dot, inner = name.partition(".")
     if dot and plain_key(section) in unknown.known:
-        return f"nest the keys: `{section}: {{{inner}: ...}}`"
+        return f"nest the keys: `{section}: {{{inner}: ...}}`", None
     home = homes.get(plain_key(name))
     if not home:
-        return suggest(plain_key(name), unknown.known)
+        meant = tuple(close_names(plain_key(name), unknown.known))
+        return suggest(plain_key(name), unknown.known), Correction(unknown.typed, meant, is_of_key=True)
     if len(home) == 1:
-        return "it belongs at the top level, not indented"
-    return f"it belongs under {key_text(home[:-1])}"
+        return "it belongs at the top level, not indented", None
+    return f"it belongs under {key_text(home[:-1])}", None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fabricdesign.catalog import Catalog, PortMode, Switch
 from fabricdesign.catalog.fit import can_join
 from fabricdesign.enums import LoadBalancing
-from fabricdesign.errors import IntentError, suggest
+from fabricdesign.errors import Correction, IntentError, Problem, suggest
 from fabricdesign.intent.schema import Intent, NosByTier
 from fabricdesign.intent.values import loose_spelling
 from fabricdesign.nos import configured_nos_names, load_nos, nos_names
@@ -46,8 +46,9 @@ def find_vendor(typed: str, catalog: Catalog) -> str:
     for vendor in vendors:
         if loose_spelling(vendor) == loose_spelling(typed):
             return vendor
-    fix = suggest(typed, [vendor.lower() for vendor in vendors])
-    raise IntentError.at(("vendor",), f"the catalog has no switch from '{typed}'", fix)
+    names = [vendor.lower() for vendor in vendors]
+    message = f"the catalog has no switch from '{typed}'"
+    raise IntentError(Problem(("vendor",), message, suggest(typed, names), correction=Correction.among(typed, names)))
 
 
 def protocol_title(protocol: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fabricdesign.errors import IntentError, Key, Problem
+from fabricdesign.errors import IntentError, Key, Problem, any_of
 from fabricdesign.intent.schema import Job, Workload
 from fabricdesign.units import ceil_div, counted, large_count_text
 
@@ -95,13 +95,20 @@ def _expert_problems(key: Key, job: Job, experts: Experts, domain_gpus: int) -> 
         return
     if experts.per_token >= experts.count:
         message = f"a token can't choose {experts.per_token} of {experts.count} experts"
-        yield Problem((*key, "experts_per_token"), message, f"use {experts.count - 1} or fewer")
+        yield Problem(
+            (*key, "experts_per_token"),
+            message,
+            f"use {experts.count - 1} or fewer",
+            remedies=any_of((*key, "experts_per_token"), experts.count - 1),
+        )
         return
     choice = f"{experts.per_token} of {experts.count:,} experts"
     if experts.skew > experts.count / experts.per_token:
         most = 100 * experts.count // experts.per_token / 100
         message = f"with {choice} a token, one that gets every token has {most:g} times the mean"
-        yield Problem((*key, "expert_skew"), message, f"use {most:g} or less")
+        yield Problem(
+            (*key, "expert_skew"), message, f"use {most:g} or less", remedies=any_of((*key, "expert_skew"), f"{most:g}")
+        )
     least_active = ceil_div(job.parameters * experts.per_token, experts.count)
     if not least_active <= experts.active_parameters < job.parameters:
         total = large_count_text(job.parameters)
@@ -110,12 +117,22 @@ def _expert_problems(key: Key, job: Job, experts: Experts, domain_gpus: int) -> 
         last_figure = 10 ** max(0, len(str(least_active)) - 3)
         least = large_count_text(ceil_div(least_active, last_figure) * last_figure)
         fix = f"use at least {least} and less than {total}, or correct the experts"
-        yield Problem((*key, "active_parameters"), message, fix)
+        yield Problem((*key, "active_parameters"), message, fix, remedies=any_of((*key, "active_parameters"), least))
     least_nodes = ceil_div(experts.per_token, experts.per_gpu * min(domain_gpus, experts.parallel))
     if experts.nodes_per_token and experts.nodes_per_token < least_nodes:
         message = f"a token's {experts.per_token} experts don't fit {counted(experts.nodes_per_token, 'node')}"
-        yield Problem((*key, "nodes_per_token"), message, f"use {least_nodes} or more")
+        yield Problem(
+            (*key, "nodes_per_token"),
+            message,
+            f"use {least_nodes} or more",
+            remedies=any_of((*key, "nodes_per_token"), least_nodes),
+        )
     if job.expert_layers and not job.layers:
         yield Problem((*key, "expert_layers"), "is a part of layers, which is not stated", "add layers")
     elif job.expert_layers and job.layers and job.expert_layers > job.layers:
-        yield Problem((*key, "expert_layers"), f"the model has only {job.layers} layers", f"use {job.layers} or fewer")
+        yield Problem(
+            (*key, "expert_layers"),
+            f"the model has only {job.layers} layers",
+            f"use {job.layers} or fewer",
+            remedies=any_of((*key, "expert_layers"), job.layers),
+        )

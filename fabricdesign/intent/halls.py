@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fabricdesign.errors import IntentError, Key, Problem
+from fabricdesign.errors import Edit, IntentError, Key, Problem, any_of
 from fabricdesign.intent.gpu_fabric import whole_servers
 from fabricdesign.intent.schema import Intent, Site
 from fabricdesign.intent.spec import FabricSpec, HallRun
@@ -71,15 +71,23 @@ def _key_problems(intent: Intent) -> Iterator[Problem]:
         keys += [("site", name) for name in ("servers_per_hall", "racks") if getattr(site, name)]
         if keys:
             fix = "set version: 2, with site.placement: cheapest to keep choosing racks by cost alone"
-            yield Problem(keys[0], "can't go with several halls under version: 1", fix)
+            edits = (Edit(("version",), "2"), Edit(("site", "placement"), "cheapest"))
+            yield Problem(keys[0], "can't go with several halls under version: 1", fix, remedies=(edits,))
     for key, hall in named:
         if hall > site.halls:
             message = f"names hall {hall}, but the site has {counted(site.halls, 'hall')}"
-            yield Problem(key, message, f"set site.halls: {hall}, or name another hall")
+            yield Problem(
+                key, message, f"set site.halls: {hall}, or name another hall", remedies=any_of(("site", "halls"), hall)
+            )
     listed = len(site.servers_per_hall)
     if listed > 1 and listed != site.halls:
         message = f"lists {listed} halls, but the site has {site.halls}"
-        yield Problem(_CAPACITY_KEY, message, f"set site.halls: {listed}, or give a number for each hall")
+        yield Problem(
+            _CAPACITY_KEY,
+            message,
+            f"set site.halls: {listed}, or give a number for each hall",
+            remedies=any_of(("site", "halls"), listed),
+        )
 
 
 def _phase_problems(intent: Intent, fabric: FabricSpec, is_fresh: bool) -> Iterator[Problem]:
@@ -103,7 +111,12 @@ def _phase_problems(intent: Intent, fabric: FabricSpec, is_fresh: bool) -> Itera
         yield Problem(_PHASES_KEY, message, f"list them with a last phase of gpus: {full_gpus}")
     elif last_servers > fabric.servers and is_fresh:
         message = f"go on to {last_gpus:,} GPUs, but the networks are laid out for {full_gpus:,}"
-        yield Problem(_PHASES_KEY, message, f"set topology.grow_to: {last_gpus}")
+        yield Problem(
+            _PHASES_KEY,
+            message,
+            f"set topology.grow_to: {last_gpus}",
+            remedies=any_of(("topology", "grow_to"), last_gpus),
+        )
 
 
 def _runs_of_phases(site: Site, fabric: FabricSpec) -> tuple[HallRun, ...]:

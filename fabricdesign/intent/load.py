@@ -13,6 +13,7 @@ from fabricdesign.catalog import Catalog, builtin_catalog
 from fabricdesign.errors import InputError, IntentError, Key, Problem
 from fabricdesign.files import Document, Source, read_file, validate
 from fabricdesign.files.documents import plain_key
+from fabricdesign.files.validation import meant_keys
 from fabricdesign.intent.examples import SMALLEST_INTENT, example_value
 from fabricdesign.intent.names import refuse_too_many_names
 from fabricdesign.intent.resolve import resolve
@@ -105,6 +106,8 @@ def _further_problems(document: Document, known: list[Problem], baseline: Baseli
     """Find what is wrong with the keys that did validate, so that the user need not run twice to hear of it."""
     invalid_keys = frozenset(problem.key[0] for problem in known if problem.key)
     valid_data = {plain_key(key): value for key, value in document.data.items() if plain_key(key) not in invalid_keys}
+    # A required key that is misspelled gets a stand-in value here, which must not be blamed.
+    invalid_keys |= {key for key in SMALLEST_INTENT if (key,) in meant_keys(known) and key not in valid_data}
     partial_intent, _ = validate(Intent, Document(SMALLEST_INTENT | valid_data))
     if not partial_intent:
         return ()

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from fabricdesign.catalog import Catalog, Part
-from fabricdesign.errors import MAX_PROBLEMS, IntentError, Key, Problem, suggest
+from fabricdesign.errors import MAX_PROBLEMS, Correction, IntentError, Key, Problem, suggest
 from fabricdesign.intent.schema import Cabling
 from fabricdesign.intent.values import loose_spelling
 
@@ -17,7 +17,8 @@ def find_part(parts: Mapping[str, PartT], typed: str, key: Key) -> PartT:
     """Find a part by its id, in any case and hyphenation, with or without its vendor in front. Blame `key` if none."""
     if part := known_part(parts, typed):
         return part
-    raise IntentError.at(key, f"'{typed}' is not in the catalog", suggest(typed, parts))
+    correction = Correction.among(typed, parts)
+    raise IntentError(Problem(key, f"'{typed}' is not in the catalog", suggest(typed, parts), correction=correction))
 
 
 def known_part(parts: Mapping[str, PartT], typed: str) -> PartT | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fabricdesign.catalog.generic import GENERIC_PREFIX
-from fabricdesign.errors import Key, Problem
+from fabricdesign.errors import Key, Problem, any_of
 from fabricdesign.intent.schema import Lossless
 from fabricdesign.intent.spec import FabricSpec, Spec
 from fabricdesign.intent.switches import max_ip_mtu
@@ -28,7 +28,7 @@ def _rounded_gpus(spec: Spec) -> Iterator[Problem]:
     server = spec.fabric.host.server
     domains = counted(spec.gpus // server.scale_up_gpus, "rack" if server.rack else "server")
     message = f"{spec.intent.gpus:,} GPUs are rounded up to {spec.gpus:,}: {domains} of {server.scale_up_gpus}"
-    yield Problem(("gpus",), message, f"write gpus: {spec.gpus}")
+    yield Problem(("gpus",), message, f"write gpus: {spec.gpus}", remedies=any_of(("gpus",), spec.gpus))
 
 
 def _unjoined_rails(spec: Spec) -> Iterator[Problem]:
@@ -37,7 +37,8 @@ def _unjoined_rails(spec: Spec) -> Iterator[Problem]:
             f"with two tiers no cores join the {spec.fabric.rails} rails, so paths, bisection and failures are "
             "judged within each, and traffic between rails must cross the scale-up links"
         )
-        yield Problem(("topology", "rail_pods"), message, "to join them, leave out topology.tiers")
+        remedies = any_of(("topology", "tiers"), None)
+        yield Problem(("topology", "rail_pods"), message, "to join them, leave out topology.tiers", remedies=remedies)
 
 
 def _generic_hardware(spec: Spec) -> Iterator[Problem]:
@@ -76,7 +77,8 @@ def _lowered_mtu(spec: Spec) -> Iterator[Problem]:
     if "mtu" in routing.model_fields_set and mtu < routing.mtu:
         limiting_tier = min(spec.fabric.tiers, key=max_ip_mtu)
         message = f"{routing.mtu} is lowered to {mtu}, the largest IP packet that {limiting_tier.nos} routes"
-        yield Problem(("routing", "mtu"), message, f"write mtu: {mtu}, or leave it out")
+        key = ("routing", "mtu")
+        yield Problem(key, message, f"write mtu: {mtu}, or leave it out", remedies=any_of(key, mtu, None))
 
 
 def _lowered_rack_power(spec: Spec) -> Iterator[Problem]:
@@ -94,4 +96,6 @@ def _unused_congestion_keys(spec: Spec) -> Iterator[Problem]:
     for name, reason in (("ecn", "no switch marks"), ("nic_model", "no NIC runs DCQCN")):
         if getattr(stated, name) != getattr(defaults, name):
             message = f"has no effect: with congestion_control: none, {reason}"
-            yield Problem(("lossless", name), message, "leave it out, or set lossless.congestion_control to dcqcn")
+            fix = "leave it out, or set lossless.congestion_control to dcqcn"
+            remedies = any_of(("lossless", name), None) + any_of(("lossless", "congestion_control"), "dcqcn")
+            yield Problem(("lossless", name), message, fix, remedies=remedies)

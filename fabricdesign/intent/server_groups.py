@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fabricdesign.catalog import Catalog
-from fabricdesign.errors import Conflict, IntentError, Key, Problem
+from fabricdesign.errors import Conflict, IntentError, Key, Problem, any_of
 from fabricdesign.intent.default_switches import joins_any
 from fabricdesign.intent.schema import Intent
 from fabricdesign.intent.servers import host_options
@@ -24,7 +24,7 @@ def group_total_problems(intent: Intent) -> Iterator[Problem]:
     total = sum(group.gpus for group in intent.server_groups)
     if intent.server_groups and total != intent.gpus:
         message = f"is {intent.gpus:,}, but server_groups add up to {total:,}"
-        yield Problem(("gpus",), message, f"write gpus: {total}, or change a group")
+        yield Problem(("gpus",), message, f"write gpus: {total}, or change a group", remedies=any_of(("gpus",), total))
 
 
 def replaced_key_problems(intent: Intent) -> Iterator[Problem]:
@@ -81,8 +81,10 @@ def _group_problems(intent: Intent, hosts: Sequence[HostSpec]) -> Iterator[Probl
         step = host.server.scale_up_gpus
         if group.gpus % step:
             wholes = "racks" if host.server.rack else "servers"
-            fix = f"use a multiple of {step}, such as {ceil_div(group.gpus, step) * step}"
-            yield Problem((*key, "gpus"), f"{group.gpus:,} does not divide into {wholes} of {step}", fix)
+            rounded = ceil_div(group.gpus, step) * step
+            message = f"{group.gpus:,} does not divide into {wholes} of {step}"
+            fix = f"use a multiple of {step}, such as {rounded}"
+            yield Problem((*key, "gpus"), message, fix, remedies=any_of((*key, "gpus"), rounded))
         yield from _unlike_first_problems(key, host, hosts[0])
     has_several_speeds = len({host.mode.gbps for host in hosts}) > 1
     if has_several_speeds and (intent.topology.grow_to or 0) > intent.gpus:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from fabricdesign.errors import Edits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,8 @@ class Steering:
     """What binds, where nothing that was tried meets the requirement."""
     fixes: tuple[str, ...] = ()
     """Changes to the intent with which it is then met. Each of them has been tried."""
+    remedies: tuple[Edits, ...] = field(default=(), compare=False)
+    """Those of `fixes` that are values. A bundle does not store them."""
 
     @property
     def changes_text(self) -> str:

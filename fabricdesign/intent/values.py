@@ -17,7 +17,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from fabricdesign import units
 from fabricdesign.catalog.generic import LINK_SPEEDS_GBPS
-from fabricdesign.errors import BadValueError, suggest
+from fabricdesign.errors import BadValueError, Correction, suggest
 from fabricdesign.files.validation import encodable, value_text
 
 NUMBER_OR_TEXT = {"type": ["number", "string"]}
@@ -58,7 +58,7 @@ class ParsedBy:
         try:
             return self.parse(value)
         except BadValueError as error:
-            raise BadValueError(encodable(error.message), error.fix, error.key) from None
+            raise BadValueError(encodable(error.message), error.fix, error.key, correction=error.correction) from None
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         writer = core_schema.plain_serializer_function_ser_schema(self.write)
@@ -81,7 +81,8 @@ def _bounded(parse: Callable[[Any], float], minimum: float, maximum: float, fix:
     def parse_within_limits(value: Any) -> float:
         number = parse(value)
         if not minimum <= number <= maximum:
-            raise BadValueError(f"{value} is out of range", fix)
+            only_value = Correction.of(value, minimum) if minimum == maximum else None
+            raise BadValueError(f"{value} is out of range", fix, correction=only_value)
         return number
 
     return ParsedBy(parse_within_limits, {**NUMBER_OR_TEXT, "minimum": minimum, "maximum": maximum})
@@ -137,7 +138,9 @@ def choice(*names: str, also: Mapping[str, str] | None = None) -> ParsedBy:
         text = str(value) if isinstance(value, bool) else units.typed_text(value, names[0])
         name = name_by_spelling.get(loose_spelling(text))
         if name is None:
-            raise BadValueError(f"'{text}' is not supported", suggest(text, names))
+            raise BadValueError(
+                f"'{text}' is not supported", suggest(text, names), correction=Correction.among(text, names)
+            )
         return name
 
     return ParsedBy(parse, json_schema)
@@ -162,9 +165,11 @@ def parse_name(value: Any) -> str:
     text = units.typed_text(value, "hall-a")
     if len(text) <= MAX_NAME_LENGTH and re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", text):
         return text
+    nearest = _nearest_name(text)
     raise BadValueError(
         f"{text!r:.80} can't be used in file names and configs",
-        f"use up to {MAX_NAME_LENGTH} letters, digits, dots, hyphens and underscores, such as {_nearest_name(text)}",
+        f"use up to {MAX_NAME_LENGTH} letters, digits, dots, hyphens and underscores, such as {nearest}",
+        correction=Correction.of(text, nearest),
     )
 
 
@@ -184,7 +189,8 @@ def parse_flag(value: Any) -> bool:
         return True
     if text.lower() in _FALSE_WORDS:
         return False
-    raise BadValueError(f"{value_text(text)} is neither true nor false", "write true or false")
+    correction = Correction.of(text, "true", "false")
+    raise BadValueError(f"{value_text(text)} is neither true nor false", "write true or false", correction=correction)
 
 
 def parse_percent(value: Any) -> int:
@@ -204,8 +210,9 @@ def parse_pkey(value: Any) -> int:
 def _parse_link_speed(value: Any) -> int:
     gbps = units.parse_speed_gbps(value)
     if gbps not in LINK_SPEEDS_GBPS:
-        speeds = ", ".join(map(units.speed_text, LINK_SPEEDS_GBPS))
-        raise BadValueError(f"{value} is not a supported speed", f"use one of: {speeds}")
+        speeds = [units.speed_text(each) for each in LINK_SPEEDS_GBPS]
+        fix = f"use one of: {', '.join(speeds)}"
+        raise BadValueError(f"{value} is not a supported speed", fix, correction=Correction.of(value, *speeds))
     return gbps
 
 
@@ -288,7 +295,8 @@ def _parse_prefix(value: Any) -> IPNetwork:
         raise BadValueError(f"'{text}' is not an IPv4 prefix", "write it like 10.0.0.0/16, with no leading zeros")
     prefix = IPNetwork(text)
     if prefix.ip != prefix.network:
-        raise BadValueError(f"{text} has host bits set", f"write {prefix.cidr}, or a longer prefix")
+        fix = f"write {prefix.cidr}, or a longer prefix"
+        raise BadValueError(f"{text} has host bits set", fix, correction=Correction.of(value, prefix.cidr))
     for block in _UNROUTABLE:
         if prefix in block or block in prefix:
             raise BadValueError(f"{text} overlaps {block}, which can't be routed", "use a part of 10.0.0.0/8")

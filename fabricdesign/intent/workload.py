@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from fabricdesign.errors import IntentError, Key, Problem
+from fabricdesign.errors import IntentError, Key, Problem, any_of
 from fabricdesign.intent.experts import has_experts, keyed_jobs
 from fabricdesign.intent.schema import MAX_GPUS, Job, Workload
 from fabricdesign.intent.spec import TenantSpec
@@ -121,10 +121,20 @@ def _split_problems(key: Key, job: Job, degrees: ParallelismDegrees) -> Iterator
     elif (job.micro_batch_tokens or 0) > job.tokens_per_step // data:
         tokens = job.tokens_per_step // data
         message = f"each of {data:,} copies of the model has only {counted(tokens, 'token')} a step"
-        yield Problem((*key, "micro_batch_tokens"), message, f"use {tokens} or fewer")
+        yield Problem(
+            (*key, "micro_batch_tokens"),
+            message,
+            f"use {tokens} or fewer",
+            remedies=any_of((*key, "micro_batch_tokens"), tokens),
+        )
     if job.layers and pipeline > job.layers:
         message = f"{pipeline} stages can't share {job.layers} layers"
-        yield Problem((*key, "pipeline_parallel"), message, f"use {job.layers} or fewer")
+        yield Problem(
+            (*key, "pipeline_parallel"),
+            message,
+            f"use {job.layers} or fewer",
+            remedies=any_of((*key, "pipeline_parallel"), job.layers),
+        )
     fewest = _fewest_copies(job, tensor)
     if data % fewest:
         message = f"a stage's tensor {tensor} x data {data} GPUs don't make whole groups of {job.expert_parallel}"
@@ -158,7 +168,12 @@ def _fit_problems(
     else:
         message += f", and the cluster has {tenant_servers[0]:,}"
     if copies:
-        yield Problem(("workload", "data_parallel"), message, f"use {copies} or fewer, run fewer jobs, or add GPUs")
+        yield Problem(
+            ("workload", "data_parallel"),
+            message,
+            f"use {copies} or fewer, run fewer jobs, or add GPUs",
+            remedies=any_of(("workload", "data_parallel"), copies),
+        )
     else:
         key = "other_jobs" if workload.other_jobs else "jobs"
         yield Problem(("workload", key), message, "run fewer or smaller jobs, or add GPUs")
@@ -178,4 +193,6 @@ def _too_large_problem(degrees: ParallelismDegrees, copies: int, available_gpus:
         largest = available_gpus
     job = f"tensor {tensor} x pipeline {pipeline} x data {data}"
     message = f"{job} takes {degrees.gpus:,} GPUs, and {place} has {available_gpus:,}"
-    return Problem(("workload", key), message, f"use {largest} or fewer, or add GPUs")
+    return Problem(
+        ("workload", key), message, f"use {largest} or fewer, or add GPUs", remedies=any_of(("workload", key), largest)
+    )

@@ -53,6 +53,8 @@ class Finding:
     """For a running config, the lines that make the fix in its own dialect."""
     edits: Edits = field(default=(), compare=False, repr=False)
     """The changes to the intent that `fix` names, where it is a value."""
+    other_edits: tuple[Edits, ...] = field(default=(), compare=False, repr=False)
+    """The alternatives to `edits`, or the choices of a fix that prefers none."""
 
     @property
     def label(self) -> str:

@@ -50,6 +50,7 @@ class _ReviewRequest(_Text):
 class _RequestedEdit(BaseModel):
     key: Annotated[tuple[str | int, ...], Field(min_length=1, max_length=MAX_DEPTH)]
     value: str | None
+    new_name: str = ""
 
 
 class _EditRequest(_Text):
@@ -128,7 +129,7 @@ class LiveServer:
         asked = _EditRequest.model_validate_json(await request.body())
         text = self._draft(asked.text).text
         for edit in asked.edits:
-            text = with_edit(text, Edit(edit.key, edit.value), str(self._path))
+            text = with_edit(text, Edit(edit.key, edit.value, new_name=edit.new_name), str(self._path))
         return _json({"text": text})
 
     async def _merge(self, request: Request) -> Response:

@@ -12,8 +12,6 @@ from fabricdesign import analysis, compiler
 from fabricdesign.analysis.failures import gpus_cut_off
 from fabricdesign.errors import (
     MAX_PROBLEMS,
-    Conflict,
-    Edit,
     Edits,
     InputError,
     IntentError,
@@ -35,6 +33,7 @@ from fabricdesign.report.html import report_html
 from fabricdesign.report.result import FigureRow, verdict_text
 from fabricdesign.serve.comparison import ComparedFigure, compared_figures, design_caption
 from fabricdesign.serve.controls import Control, intent_controls
+from fabricdesign.serve.corrections import can_be_made, problem_edits
 from fabricdesign.serve.intent_file import change_stamp, named_paths
 from fabricdesign.serve.text_edits import as_written
 
@@ -198,7 +197,9 @@ def problem_messages(problems: Iterable[Problem], intent: Path, document: Docume
         place = ""
         if problem.file not in ("", str(intent)):
             place = f"{problem.file}:{problem.position.line}" if problem.position else problem.file
-        alternatives = problem.remedies if isinstance(problem, Conflict) else ()
+        remedies: tuple[Remedy, ...] = ()
+        if document and not place:
+            remedies = _remedies(problem_edits(problem, document.data), document)
         message = Message(
             severity=Severity.ERROR,
             place=place,
@@ -206,7 +207,7 @@ def problem_messages(problems: Iterable[Problem], intent: Path, document: Docume
             advice=f"fix: {problem.fix}",
             line=position.line if position else None,
             column=position.column if position else None,
-            remedies=tuple(_remedy(edits, document) for edits in alternatives if document),
+            remedies=remedies,
         )
         messages.append(message)
     return messages
@@ -214,7 +215,7 @@ def problem_messages(problems: Iterable[Problem], intent: Path, document: Docume
 
 def _finding_message(finding: Finding, document: Document) -> Message:
     position = document.source.position(finding.key) if _is_stated(finding.key, document) else None
-    offers_fix = bool(finding.edits) and not finding.waiver
+    alternatives = () if finding.waiver else (finding.edits, *finding.other_edits)
     return Message(
         severity=finding.label,
         place=finding.rule,
@@ -222,7 +223,7 @@ def _finding_message(finding: Finding, document: Document) -> Message:
         advice=finding.advice,
         line=position.line if position else None,
         column=position.column if position else None,
-        remedies=(_remedy(finding.edits, document),) if offers_fix else (),
+        remedies=_remedies(alternatives, document),
     )
 
 
@@ -230,7 +231,11 @@ def _is_stated(key: Key, document: Document) -> bool:
     return key[:1] in document.source.keys
 
 
+def _remedies(alternatives: Iterable[Edits], document: Document) -> tuple[Remedy, ...]:
+    return tuple(_remedy(edits, document) for edits in alternatives if can_be_made(edits, document.data))
+
+
 def _remedy(edits: Edits, document: Document) -> Remedy:
-    written = tuple(as_written(Edit(edit.key, edit.value), document.data) for edit in edits)
+    written = tuple(as_written(replace(edit, remark=""), document.data) for edit in edits)
     label = edits_text(written)
     return Remedy(label=label[0].upper() + label[1:], edits=written)

@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -27,7 +28,7 @@ def with_edit(text: str, edit: Edit, file: str) -> str:
     """Make one change in an intent's text. Raise an `InputError` if that can't be done without changing more."""
     data = read_text(text, file).data
     edit = as_written(edit, data)
-    if edit.value is None and typed_value(data, edit.key) is None:
+    if edit.value is None and not edit.new_name and typed_value(data, edit.key) is None:
         return text
     # The parser's columns don't count characters of no width.
     intent_text = _IntentText(_NO_WIDTH.sub("", text), file)
@@ -35,7 +36,7 @@ def with_edit(text: str, edit: Edit, file: str) -> str:
     # A value may be shared through an alias or a merge key. Reading the text back shows that nothing else changed.
     with suppress(InputError, ValueError, IndexError):
         changed = intent_text.with_edit(edit)
-        if _comparable(read_text(changed, file).data) == _comparable(edited(data, edit.key, edit.value)):
+        if _comparable(read_text(changed, file).data) == _comparable(_expected(data, edit)):
             return changed
     message = "can't be changed from here without changing more"
     raise InputError.at(edit.key, message, f"in the text, {edit}", file)
@@ -43,14 +44,30 @@ def with_edit(text: str, edit: Edit, file: str) -> str:
 
 def as_written(edit: Edit, data: Any) -> Edit:
     """Suit an edit to the form that the intent has."""
+    if edit.new_name:
+        return edit
     edit = as_typed(edit, data)
     section = typed_value(data, edit.key[:-1])
     if edit.key == ("oversubscription", "leaf") and not isinstance(section, Mapping):
         return Edit(edit.key[:-1], edit.value)  # A single ratio is the leaves'.
-    is_only_key = isinstance(section, Mapping) and len(section) == 1 and typed_value(data, edit.key) is not None
+    is_only_key = isinstance(section, Mapping | list) and len(section) == 1 and typed_value(data, edit.key) is not None
     if edit.value is None and len(edit.key) == 2 and is_only_key:
         return Edit(edit.key[:-1], None)
     return edit
+
+
+def _expected(data: Any, edit: Edit) -> Any:
+    """Make the edit in the data."""
+    if not edit.new_name:
+        return edited(data, edit.key, edit.value)
+    expected = deepcopy(data)
+    section = typed_value(expected, edit.key[:-1])
+    if not isinstance(section, dict) or typed_value(section, (edit.new_name,)) is not None:
+        raise ValueError(edit)
+    names = [plain_key(name) for name in section]
+    old_name = list(section)[names.index(plain_key(edit.key[-1]))]
+    section[edit.new_name] = section.pop(old_name)
+    return expected
 
 
 def _comparable(data: Any) -> Any:
@@ -77,7 +94,9 @@ class _IntentText:
             return self._with_lines(len(self._text), self._block_lines(edit.key, edit.value, 0))
         for depth, name in enumerate(edit.key):
             rest = edit.key[depth + 1 :]
-            if isinstance(node, SequenceNode) and isinstance(name, int) and name < len(node.value) and rest:
+            if isinstance(node, SequenceNode) and isinstance(name, int) and name < len(node.value):
+                if not rest:
+                    return self._with_item(node, name, edit.value)
                 node = node.value[name]
                 continue
             if not isinstance(node, MappingNode):
@@ -88,11 +107,35 @@ class _IntentText:
             key, value = node.value[index]
             if rest and not isinstance(value, ScalarNode):
                 node = value
+            elif edit.new_name:
+                return self._with_name(key, edit.new_name)
             elif edit.value is None:
                 return self._without_key(node, index)
             else:
                 return self._with_value(key, value, self._flow_value(rest, edit.value))
         return self._text
+
+    def _with_name(self, key: Node, name: str) -> str:
+        rest_of_line = self._text[self._end(key) : self._line_end(self._end(key))]
+        before_comment = re.split(r" {3,}#", rest_of_line)[0]
+        end = self._end(key) + len(before_comment)
+        return self._with_comment_in_its_column(self._start(key), end, self._scalar(name) + before_comment)
+
+    def _with_item(self, items: SequenceNode, index: int, value: str | None) -> str:
+        """Replace a list's item, or remove it for None."""
+        start = self._start(items.value[index])
+        end = self._end(items.value[index])
+        if value is not None:
+            return self._with_comment_in_its_column(start, end, self._scalar(value))
+        if _is_block(items):
+            line_start = self._text.rfind("\n", 0, self._text.rindex("-", 0, start)) + 1
+            lines = self._text[line_start : self._line_end(end)]
+            return self._replaced(line_start, self._line_end(end) + 1, _comment_lines(lines))
+        if index + 1 < len(items.value):
+            end = self._start(items.value[index + 1])
+        elif index:
+            start = self._end(items.value[index - 1])
+        return self._without_span(start, end, "")
 
     def _with_value(self, key: Node, old: Node, new: str) -> str:
         after_colon = self._text.index(":", self._end(key)) + 1

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import pairwise
 from unicodedata import normalize
 
-from fabricdesign.errors import BadValueError
+from fabricdesign.errors import BadValueError, Correction
 from fabricdesign.units.numbers import POINT, plain_punctuation, unsigned_readings
 
 MAX_DECIMALS = 18
@@ -81,7 +81,10 @@ def _number(digits: str, typed: str, example: str) -> Fraction:
     if POINT in readings and not _TOO_MANY_FIGURES.search(digits):
         return Fraction(readings[POINT])
     if re.fullmatch(r"\d+,\d+", digits):
-        raise BadValueError(f"'{typed}' has a decimal comma", f"write {typed.replace(',', '.')}")
+        with_point = typed.replace(",", ".")
+        raise BadValueError(
+            f"'{typed}' has a decimal comma", f"write {with_point}", correction=Correction.of(typed, with_point)
+        )
     raise BadValueError(f"'{typed}' is not understood", f"write it like {example}")
 
 
@@ -91,6 +94,7 @@ def _refuse_dotted_thousands(digits: str, typed: str) -> None:
         raise BadValueError(
             f"the dot in '{typed}' could mark decimals or thousands",
             f"for thousands write {typed.replace('.', '')}; for decimals use fewer or more than three digits",
+            correction=Correction.of(typed, typed.replace(".", "")),
         )
 
 
@@ -107,12 +111,20 @@ def parse_count(value: object) -> int:
     text = typed_text(value, "1024")
     if shorthand := re.fullmatch(r"(\d{1,6}) ?[kK]", text):
         thousands = int(shorthand[1])
-        raise BadValueError(f"'{text}' could be {thousands * 1000} or {thousands * 1024}", "write the number in full")
+        raise BadValueError(
+            f"'{text}' could be {thousands * 1000} or {thousands * 1024}",
+            "write the number in full",
+            correction=Correction.of(text, thousands * 1000, thousands * 1024),
+        )
     digits = re.sub(r"^[+-]", "", text)
     _refuse_dotted_thousands(digits, text)
     number = _number(digits, text, "1024")
     if number.denominator != 1:
-        raise BadValueError(f"{text} is not a whole number", f"write {int(number)} or {int(number) + 1}")
+        raise BadValueError(
+            f"{text} is not a whole number",
+            f"write {int(number)} or {int(number) + 1}",
+            correction=Correction.of(text, int(number), int(number) + 1),
+        )
     return -int(number) if text.startswith("-") else int(number)
 
 
@@ -130,7 +142,8 @@ def parse_large_count(value: object) -> int:
         as_decimals = digits.replace(",", ".") + "0"
         as_thousands = re.sub(r"\D", "", digits)
         fix = f"write {as_decimals}{unit} or {as_thousands}{unit}"
-        raise BadValueError(f"'{text}' could have decimals or thousands", fix)
+        correction = Correction.of(text, f"{as_decimals}{unit}", f"{as_thousands}{unit}")
+        raise BadValueError(f"'{text}' could have decimals or thousands", fix, correction=correction)
     return round(_number(digits, text, example) * scale)
 
 
@@ -140,9 +153,11 @@ def parse_speed_gbps(value: object) -> int:
     text = typed_text(value, "400G")
     digits, unit = _split_unit(text)
     if _BYTES_PER_SECOND.fullmatch(unit):
+        in_bits = f"{digits}{unit[0].upper()}"
         raise BadValueError(
             f"'{text}' reads as bytes, but links are rated in bits per second",
-            f"for bits write {digits}{unit[0].upper()}",
+            f"for bits write {in_bits}",
+            correction=Correction.of(text, in_bits),
         )
     if not _BITS_PER_SECOND.fullmatch(unit.lower()):
         raise BadValueError(f"'{text}' is not a speed", f"write it like {example}")
@@ -161,7 +176,9 @@ def parse_ratio(value: object) -> Fraction:
     if re.sub(r"[\s_-]", "", text.lower()) == "nonblocking":
         return Fraction(1)
     if "," in text:
-        raise BadValueError(f"'{text}' has a comma", f"write {text.replace(',', '.')} if that is what you mean")
+        with_point = text.replace(",", ".")
+        fix = f"write {with_point} if that is what you mean"
+        raise BadValueError(f"'{text}' has a comma", fix, correction=Correction.of(text, with_point))
     sides = re.split(r"\s*(?::|\u2236|\bto\b)\s*", text)
     numbers = [_number(side, text, example) for side in sides]
     if len(numbers) > 2 or not all(numbers):
@@ -171,9 +188,12 @@ def parse_ratio(value: object) -> Fraction:
         return numbers[0]
     down, up = numbers
     if down < up:
+        turned = f"{sides[1]}:{sides[0]}"
+        as_written = f"{float(down / up):.3g}"
         raise BadValueError(
             f"'{text}' is ambiguous: we read down:up, but some write it the other way round",
-            f"write {sides[1]}:{sides[0]} for less uplink than downlink capacity, or {float(down / up):.3g} for more",
+            f"write {turned} for less uplink than downlink capacity, or {as_written} for more",
+            correction=Correction.of(text, turned, as_written),
         )
     return down / up
 
@@ -185,6 +205,7 @@ def _refuse_base_60(text: str) -> None:
         raise BadValueError(
             f"{text} could be {text}:1, or {down}:{up} as a YAML 1.1 reader passes it on",
             f"write '{down}:{up}' or '{text}:1', in quotes",
+            correction=Correction.of(text, f"{down}:{up}", f"{text}:1"),
         )
 
 
@@ -197,7 +218,8 @@ def parse_bytes(value: object) -> int:
     _refuse_dotted_thousands(digits, text)
     size = _number(digits, text, "150KB")
     if not unit and size < _FEWEST_BARE_BYTES:
-        raise BadValueError(f"{text} could be bytes or kilobytes", f"write {text}KB or {text}B")
+        correction = Correction.of(text, f"{text}KB", f"{text}B")
+        raise BadValueError(f"{text} could be bytes or kilobytes", f"write {text}KB or {text}B", correction=correction)
     return round(size * _BYTE_UNITS[unit.lower()])
 
 
@@ -279,7 +301,8 @@ def _range(part: str, typed: str) -> tuple[int, int]:
     first = int(bounds[1])
     last = int(bounds[2] or first)
     if first > last:
-        raise BadValueError(f"the range {part.strip()} runs backwards", f"write {last}-{first}")
+        correction = Correction.of(part.strip(), f"{last}-{first}")
+        raise BadValueError(f"the range {part.strip()} runs backwards", f"write {last}-{first}", correction=correction)
     if first == 0:
         raise BadValueError(f"the range {part.strip()} starts at 0", "count from 1")
     return first, last

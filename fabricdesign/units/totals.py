@@ -73,6 +73,11 @@ def shown_amount(amount: float, *, estimated: bool, beside: float = 0) -> float:
     return round(amount)
 
 
+def shown_with_spares(cost: float, spares_cost: float, *, estimated: bool) -> float:
+    """Add up a cost and its spares as a reader would, from the two amounts that are shown."""
+    return shown_amount(cost, estimated=estimated) + shown_amount(spares_cost, estimated=estimated, beside=cost)
+
+
 def amount_text(amount: float, currency: str) -> str:
     """Write an amount as it is, in whole units of its currency: `$1,250` or `1,250 EUR`."""
     if currency == "USD":

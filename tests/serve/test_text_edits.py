@@ -95,3 +95,25 @@ def test_every_example_keeps_its_comments_and_its_other_values(path):
     assert loaded(text) == data | {"gpus": "72", "switch": "acme", "site": data.get("site", {}) | {"pue": "1.1"}}
     comments = [line[line.index("#") :] for line in before.splitlines() if "#" in line]
     assert [comment for comment in comments if comment not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("before", "edit", "after"),
+    [
+        ('{"gpu": 8}', Edit(("gpu",), None, new_name="gpus"), '{"gpus": 8}'),
+        ("Link Sped:  # a\n", Edit(("link_sped",), None, new_name="link_speed"), "link_speed:  # a\n"),
+        ("a:\n- x  # b\n- y\n", Edit(("a", 0), "z"), "a:\n- z  # b\n- y\n"),
+        ("a:\n- x: 1\n  y: 2\n# b\n- x: 3\n", Edit(("a", 0), None), "a:\n# b\n- x: 3\n"),
+        ("a: [x, y]\n", Edit(("a", 0), None), "a: [y]\n"),
+        ("a: [x, y]\n", Edit(("a", 1), None), "a: [x]\n"),
+        ("a: [x]\nb: 1\n", Edit(("a", 0), None), "b: 1\n"),
+    ],
+)
+def test_keys_are_renamed_and_items_changed_in_place(before, edit, after):
+    assert with_edit(before, edit, "intent.yaml") == after
+
+
+@pytest.mark.parametrize("text", ["gpu: 8\ngpus: 16\n", "name: a\n"])
+def test_a_rename_needs_the_old_key_and_not_the_new(text):
+    with pytest.raises(InputError):
+        with_edit(text, Edit(("gpu",), None, new_name="gpus"), "intent.yaml")

@@ -29,6 +29,8 @@ def edited(data: Any, key: Key, value: str | None) -> Any:
         return value
     name = key[0]
     inner = edited(typed_value(data, (name,)), key[1:], value)
+    if isinstance(name, int) and inner is None:
+        return [*data[:name], *data[name + 1 :]]
     if isinstance(name, int):
         return [*data[:name], inner, *data[name + 1 :]]
     section = data if isinstance(data, Mapping) else {}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from fabricdesign.analysis.failures import failure_kind_text
 from fabricdesign.compiler.steering.choice import can_meet, cheapest_margins
@@ -13,11 +14,19 @@ from fabricdesign.compiler.steering.shapes import fewest_leaf_downlinks, suffici
 from fabricdesign.compiler.steering.trials import Goal, Trials, Weakness
 from fabricdesign.compiler.topology.sizing import without_constraints
 from fabricdesign.enums import Placement
+from fabricdesign.errors import Edit, Edits
 from fabricdesign.intent import Spec
 from fabricdesign.intent.schema.requirements import Bandwidth
 from fabricdesign.intent.steering import Margins, Steering
 from fabricdesign.model import Design, Sizing
 from fabricdesign.units import counted
+
+_REQUIREMENT_KEY = ("requirements", "min_after_failure")
+
+
+class _Fix(NamedTuple):
+    text: str
+    edits: Edits
 
 
 def choose_steering(spec: Spec, baseline: Design | None) -> Steering:
@@ -74,11 +83,17 @@ def _explain_shortfall(trials: Trials, goal: Goal) -> Steering:
     fixes = [*_lower_requirements(trials, goal, unsteered), *_keys_to_drop(trials, goal)]
     other_categories = tuple(category for category in goal.categories if category != "rack")
     if is_racks_alone and other_categories and can_meet(trials, replace(goal, categories=other_categories)):
-        fixes.append("leave rack out of requirements.failures")
-    return Steering(margins=trials.start, obstacle=obstacle, fixes=tuple(fixes))
+        edit = Edit(("requirements", "failures"), ", ".join(other_categories))
+        fixes.append(_Fix("leave rack out of requirements.failures", (edit,)))
+    return Steering(
+        margins=trials.start,
+        obstacle=obstacle,
+        fixes=tuple(fix.text for fix in fixes),
+        remedies=tuple(fix.edits for fix in fixes),
+    )
 
 
-def _lower_requirements(trials: Trials, goal: Goal, unsteered: Weakness) -> Iterator[str]:
+def _lower_requirements(trials: Trials, goal: Goal, unsteered: Weakness) -> Iterator[_Fix]:
     """Search the whole percents for the highest requirement that steering meets, and give the one that needs none."""
 
     def bandwidth(percent: float) -> Bandwidth:
@@ -97,13 +112,15 @@ def _lower_requirements(trials: Trials, goal: Goal, unsteered: Weakness) -> Iter
             fails = middle
     if works > standing_percent and (best := cheapest_margins(trials, replace(goal, required=bandwidth(works)))):
         main_change = next(_describe_changes(trials, best), "other links")
-        yield f"set it to {bandwidth(works)}, for which the design gets {main_change}"
+        edit = Edit(_REQUIREMENT_KEY, str(bandwidth(works)))
+        yield _Fix(f"set it to {edit.value}, for which the design gets {main_change}", (edit,))
     standing = replace(goal, required=bandwidth(standing_percent))
     if standing_percent and cheapest_margins(trials, standing) == trials.start:
-        yield f"set it to {standing.required}, which this design meets"
+        edit = Edit(_REQUIREMENT_KEY, str(standing.required))
+        yield _Fix(f"set it to {edit.value}, which this design meets", (edit,))
 
 
-def _keys_to_drop(trials: Trials, goal: Goal) -> Iterator[str]:
+def _keys_to_drop(trials: Trials, goal: Goal) -> Iterator[_Fix]:
     """Try the requirement without each kind of key that ties steering's hands."""
     for fix, spec in _freer_specs(trials.spec):
         freer = Trials(spec, trials.baseline)
@@ -111,15 +128,17 @@ def _keys_to_drop(trials: Trials, goal: Goal) -> Iterator[str]:
             yield fix
 
 
-def _freer_specs(spec: Spec) -> Iterator[tuple[str, Spec]]:
+def _freer_specs(spec: Spec) -> Iterator[tuple[_Fix, Spec]]:
     site = spec.intent.site
     layout = spec.fabric.layout
     if spec.placement == Placement.CHEAPEST:
         resilient = site.model_copy(update={"placement": Placement.RESILIENT})
-        yield "set site.placement: resilient", replace(spec, intent=spec.intent.model_copy(update={"site": resilient}))
+        edit = Edit(("site", "placement"), Placement.RESILIENT.value)
+        yield _Fix(str(edit), (edit,)), replace(spec, intent=spec.intent.model_copy(update={"site": resilient}))
     if layout.keys and not layout.spines_keep_uplinks and not spec.baseline:
         keys = " and ".join(f"topology.{key}" for key in layout.keys.values())
-        yield f"leave out {keys}", replace(spec, fabric=without_constraints(spec.fabric, layout.keys))
+        removals = tuple(Edit(("topology", key), None) for key in layout.keys.values())
+        yield _Fix(f"leave out {keys}", removals), replace(spec, fabric=without_constraints(spec.fabric, layout.keys))
 
 
 def _rack_obstacle(trials: Trials, goal: Goal) -> str:

@@ -134,7 +134,7 @@ def facts_json(design: Design) -> bytes:
         facts["steering"] = design.spec.steering
     if design.outside_links:
         facts["outside_links"] = design.outside_links.kept()
-    return to_json(facts, indent=1) + b"\n"
+    return to_json(facts, indent=1, exclude={"steering": {"remedies"}}) + b"\n"
 
 
 def mode_text(mode: PortMode) -> str:

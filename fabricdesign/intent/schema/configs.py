@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from fabricdesign.errors import BadValueError
+from fabricdesign.errors import BadValueError, Correction
 from fabricdesign.intent.schema.hardware import Keys
 from fabricdesign.intent.values import ParsedBy
 from fabricdesign.units import typed_text
@@ -18,7 +18,11 @@ def _parse_cumulus_version(value: Any) -> str:
     text = typed_text(value, "5.16")
     found = re.fullmatch(r"[vV]?(\d+\.\d+)(?:\.[\dx]+)?\+?", text)
     if not found or found[1] not in CUMULUS_VERSIONS:
-        raise BadValueError(f"Cumulus Linux {text} is not supported", f"use one of: {', '.join(CUMULUS_VERSIONS)}")
+        raise BadValueError(
+            f"Cumulus Linux {text} is not supported",
+            f"use one of: {', '.join(CUMULUS_VERSIONS)}",
+            correction=Correction.of(text, *CUMULUS_VERSIONS),
+        )
     return found[1]
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from fabricdesign.enums import LoadBalancing, Striping
-from fabricdesign.errors import BadValueError
+from fabricdesign.errors import BadValueError, Correction
 from fabricdesign.intent.schema.hardware import MAX_GPUS, MIN_GPUS, Keys
 from fabricdesign.intent.schema.nic_model import NIC_MODELS, NicModelChoice
 from fabricdesign.intent.values import (
@@ -198,7 +198,7 @@ class Lossless(Keys):
     def _roce_has_its_dscp_to_itself(self) -> Self:
         if reserved_for := _RESERVED_DSCPS.get(self.dscp):
             message = f"{self.dscp} is {reserved_for}'s, which must not be paused"
-            raise BadValueError(message, "use another, such as 26", ("dscp",))
+            raise BadValueError(message, "use another, such as 26", ("dscp",), correction=Correction.of(self.dscp, 26))
         if self.dscp == self.cnp_dscp:
             raise BadValueError(
                 f"dscp and cnp_dscp are both {self.dscp}, so CNPs would wait behind the congestion they report",

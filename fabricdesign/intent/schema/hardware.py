@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import ConfigDict, Discriminator, Tag, model_validator
 
 from fabricdesign.catalog.generic import MAX_GENERIC_PORTS
-from fabricdesign.errors import BadValueError
+from fabricdesign.errors import BadValueError, Correction
 from fabricdesign.files import Section
 from fabricdesign.files.documents import plain_key
 from fabricdesign.intent.schema.docstrings import field_docstrings
@@ -68,7 +68,9 @@ class GenericServer(Keys):
         if self.nics and self.gpus % self.nics:
             usable = [str(nics) for nics in range(1, self.gpus + 1) if self.gpus % nics == 0]
             message = f"{self.nics} NICs can't be shared evenly by {counted(self.gpus, 'GPU')}"
-            raise BadValueError(message, f"use {' or '.join(usable)}", ("nics",))
+            raise BadValueError(
+                message, f"use {' or '.join(usable)}", ("nics",), correction=Correction.of(self.nics, *usable)
+            )
         return self
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import model_validator
 
 from fabricdesign import units
-from fabricdesign.errors import BadValueError
+from fabricdesign.errors import BadValueError, Correction
 from fabricdesign.files.amounts import split_currency
 from fabricdesign.intent.schema.hardware import Keys
 from fabricdesign.intent.values import NUMBER_OR_TEXT, ParsedBy, choice, one_line, quantity, whole_number
@@ -60,7 +60,8 @@ def _parse_bandwidth(value: Any) -> Bandwidth:
 def _parse_budget(value: Any) -> int:
     amount, currency_signs = split_currency(units.typed_text(value, "2.5M"))
     if currency_signs:
-        raise BadValueError(f"'{value}' names a currency, but a budget is in that of the prices", f"write {amount}")
+        message = f"'{value}' names a currency, but a budget is in that of the prices"
+        raise BadValueError(message, f"write {amount}", correction=Correction.of(value, amount))
     # A program may pass a computed float, whose cents do not matter at this size.
     if isinstance(value, float) and 1000 <= value < 1e18:
         return units.parse_large_count(round(value))

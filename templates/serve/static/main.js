@@ -115,7 +115,8 @@ function applyEdits(edits) {
   editsInTurn = editsInTurn.then(async () => {
     const before = editor.text;
     try {
-      const { text } = await post("/edit", { text: before, edits: edits.map(({ key, value }) => ({ key, value })) });
+      const asked = edits.map(({ key, value, new_name }) => ({ key, value, new_name }));
+      const { text } = await post("/edit", { text: before, edits: asked });
       if (editor.text === before) editor.replace(text);
       else applyEdits(edits);
     } catch (error) {
