@@ -18,7 +18,7 @@ def rack_capacity(context: RuleContext) -> Iterator[Violation]:
 
     A rack holds more than its power or its height allows, or two devices take the same rack unit.
     """
-    design = context.design
+    design = context.design.intact or context.design
     racks = design.floor.racks
     power_w = design.rack_power_w()
     limit_w = np.array([rack.power_kw for rack in racks]) * 1000

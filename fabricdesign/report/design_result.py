@@ -219,20 +219,22 @@ def _overview(design: Design) -> DesignOverview:
 
 def _details(review: Review, other_placement: OtherPlacement) -> DesignDetails:
     design = review.design
-    power = PowerResult.of(design)
+    # What has failed was still bought, and the site must still be able to power it.
+    intact = design.intact or design
+    power = PowerResult.of(intact)
     credit_limit = review.context.credit_limit
     return DesignDetails(
         network_failures=network_failures(design),
         deadlock_cycle=review.deadlock_cycle,
         route_scale=route_scale_by_tier(review),
         lossless=buffers_by_tier(review),
-        cabling=CablingResult.of(design),
+        cabling=CablingResult.of(intact),
         floor=FloorCounts.of(design.floor),
-        placement=PlacementResult.of(design, other_placement),
+        placement=PlacementResult.of(intact, other_placement),
         power=power,
-        totals=CostTotals.of(design),
-        phases=phase_results(design, power),
-        not_included=exclusions(design),
+        totals=CostTotals.of(intact),
+        phases=phase_results(intact, power),
+        not_included=exclusions(intact),
         credit_limit=CreditLimitResult.of(credit_limit) if credit_limit else None,
         simulation=review.delivered,
     )

@@ -22,6 +22,7 @@ EVERYTHING = {
     "frontend": {"storage": {"nodes": 2}},
     "management": True,
 }
+TWO_PLANES = {"gpus": 32, "link_speed": "800G", "server": "dgx-b300", "nos": "sonic", "frontend": True}
 FOLDED = {"gpus": 64, "server": {"gpus": 2}, "switch": {"ports": 8, "speed": "400G"}}
 
 
@@ -70,6 +71,83 @@ def test_every_label_of_the_bundle_finds_its_cable(page, bundle):
     assert unknown["problem"].startswith("No device, rack or cable label")
 
 
+def card_parts(shown):
+    """Split a link's facts into those of its cable, and those of each end by its device."""
+    cable = facts = {}
+    ends = {}
+    for name, text in shown["facts"]:
+        if name == "Device":
+            facts = ends.setdefault(text, {})
+        facts[name] = text
+    return cable, ends
+
+
+@pytest.mark.parametrize("keys", [EVERYTHING, TWO_PLANES], ids=["trunks", "twin-ports"])
+def test_cards_and_port_tables_agree_with_the_printed_labels_and_the_bill(page, tmp_path, keys):
+    bundle = build(tmp_path, **keys)
+    page.goto((bundle / "report.html").as_uri())
+    printed = {}
+    for row in (row for path in bundle.glob("labels/*.csv") for row in table(path)):
+        if place := re.fullmatch(r"\S+ U\d+ (\S+) cage (\S+) (.+)", row["here"]):
+            device, cage, ports = place.groups()
+            for port in ports.split():
+                printed.setdefault(f"{device}:{port}", set()).add(cage)
+    assert any(cage.endswith("/2") for end, cages in printed.items() for cage in cages if end.startswith("server"))
+    billed = {}
+    for line in table(bundle / "bom.csv"):
+        number = line["part_number"].rpartition(" x ")[2] or "none: ordered by specification"
+        billed.setdefault((line["part"], line["length_m"]), set()).add(number)
+
+    for end, shown in zip(printed, found(page, list(printed)), strict=True):
+        cable, ends = card_parts(shown)
+        facts = ends[end.partition(":")[0]]
+        assert facts["Cage"] == ", ".join(sorted(printed[end]))
+        connectors = re.findall(r"/(\d)", facts["Cage"])
+        assert not connectors or facts["Connector"].startswith(" and ".join(connectors) + " of 2, ")
+        assert cable["Part number"] in billed[cable["Media"].rpartition(", ")[2], cable["Length"].removesuffix(" m")]
+        if facts.get("Transceiver", "built in") != "built in":
+            assert facts["Part number"] in billed[facts["Transceiver"], ""]
+
+    devices = sorted({end.partition(":")[0] for end in printed})
+    views = zip(devices, found(page, devices), strict=True)
+    listed = {f"{device}:{row[1]}": row[0] for device, shown in views for row in shown["rows"] if len(row) > 3}
+    assert {end: set(cages.split(", ")) for end, cages in listed.items() if cages} == printed
+
+
+def test_a_card_has_the_numbers_on_the_boxes(page):
+    page.set_content(report(design(**TWO_PLANES)))
+    cable, ends = card_parts(*found(page, ["server0001-rail0p2"]))
+    assert cable["Part number"].startswith("MFP7E10-N0")
+    assert [(end["Cage"], end["Connector"], end["Part number"]) for end in ends.values()] == [
+        ("1/2", "2 of 2, MPO-12/APC", "MMA4Z00-NS-FLT"),
+        ("1/1", "1 of 2, MPO-12/APC", "MMA4Z00-NS"),
+    ]
+
+
+def test_find_passes_over_zeros_and_punctuation_but_not_over_digits(page):
+    page.set_content(report(design(**TWO_PLANES | {"gpus": 272, "site": {"racks_per_row": 8}})))
+    name_by_typed = {
+        "server33": "server0033",
+        "Server 3": "server0003",
+        "R02-8": "R02-08",
+        "r1 1": "R01-01",
+        "leaf001-p1 Ethernet4": "leaf001-p1:Ethernet4",
+        "leaf1 p2 ethernet 4": "leaf001-p2:Ethernet4",
+        "leaf001-p1-Ethernet4": "leaf001-p1:Ethernet4",
+        "server2 rail0p2": "server0002-rail0p2",
+    }
+    for typed, name in name_by_typed.items():
+        exact, loose = found(page, [name, typed])
+        assert (loose["problem"], loose["title"]) == ("", exact["title"])
+        assert page.input_value("#find") == name
+    # There is an Ethernet12, but no Ethernet1.
+    for typed in ("server35", "leaf1-p1 Ethernet1", "?"):
+        _, missed = found(page, ["server0001-rail0p2", typed])
+        assert missed["problem"].startswith("No device")
+        assert page.locator("#details").is_hidden()
+        assert (missed["racks"], missed["lines"]) == ([], 0)
+
+
 def test_a_label_that_was_changed_on_site_is_found_in_columns_that_are_packed_deeply(page, tmp_path, monkeypatch):
     bundle = build(tmp_path, **FOLDED)
     with editing(bundle / "cables.csv") as cables:
@@ -92,7 +170,7 @@ def test_every_device_shows_the_ports_of_the_tables(page, bundle):
         linked = [row for row in shown["rows"] if len(row) > 3]
         assert sorted([*row[-5:-1], row[-1].split()[0]] for row in linked) == sorted(cells for cells, _ in ports[name])
         cage_by_port = {cells[0]: cage for cells, cage in ports[name]}
-        assert all(row[0] == cage_by_port[row[1]] for row in linked if len(row) == 6)
+        assert all(row[0].partition("/")[0] == cage_by_port[row[1]] for row in linked if row[0])
 
     unlinked = [row for shown in found(page, list(ports)) for row in shown["rows"] if len(row) == 3]
     outside = list(fabricdesign.load(bundle).outside_links)
@@ -216,6 +294,41 @@ def test_parts_are_failed_and_restored_while_the_body_is_replaced(page):
     # What a smaller design lacks is closed, back to the last thing that it has.
     replace_body(page, report(design(gpus=8)), [])
     assert details(page)["title"] == rack
+
+
+def test_the_links_between_two_switches_are_failed_and_restored_together(page):
+    intact = design(gpus=256)
+    between = [link for link in intact.fabric.iter_links() if (link.a_device, link.b_device) == ("leaf001", "spine001")]
+    fail = page.locator("#details-fail")
+
+    def toggled(failed):
+        replace_body(page, report(with_failures(intact, failed)), failed)
+        fail.click()
+        return fail.text_content(), page.evaluate("asked.pop()")
+
+    page.set_content(report(intact))
+    page.locator("#topology path", has_text=re.compile("leaf001.*spine001")).dispatch_event("click")
+    verb, targets = toggled([])
+    assert verb == "Fail all"
+    left = set(map(str, with_failures(intact, targets).fabric.iter_links()))
+    assert set(map(str, intact.fabric.iter_links())) - left == set(map(str, between))
+    by_its_far_end = f"spine001:{between[0].b_port}"
+    assert toggled([by_its_far_end]) == ("Fail all", targets[1:])
+    assert toggled([by_its_far_end, *targets[1:]]) == ("Restore all", [by_its_far_end, *targets[1:]])
+    assert page.locator("#details-failed").inner_text() == "failed"
+
+    page.locator("#topology path", has_text="server").first.dispatch_event("click")
+    assert fail.is_hidden()
+
+
+def test_a_line_of_200_links_is_failed_only_link_by_link(page):
+    wide = report(design(gpus=1024, switch={"ports": 800, "speed": "400G"}, topology={"style": "tor"}))
+    page.set_content(wide)
+    replace_body(page, wide, [])
+    page.locator("#topology path", has_text=re.compile("leaf001.*spine001")).dispatch_event("click")
+    links, pair = details(page)["title"].split(" links, ")
+    assert (int(links) >= 200, pair) == (True, "leaf001 to spine001")
+    assert page.locator("#details-fail").is_hidden()
 
 
 def test_without_scripts_and_in_print_there_are_no_controls(page, browser):

@@ -183,10 +183,21 @@ def test_failed_parts_are_named_and_marked_where_they_stand():
     marked_lines = [path.findtext("title") for path in svg.iter("path") if path.get("class")]
     failed_links = sum(number(title.partition(";")[2]) for title in marked_lines)
     assert failed_links == len(intact.fabric.links) - len(review.design.fabric.links)
-    marked_racks = dict(re.findall(r'data-rack="([^"]+)" class="(\w+)"', part(page, "floor")))
+    marked_racks = {name: mark for mark, name in re.findall(r'class="(\w+)"><title>(\S+):', part(page, "floor"))}
     assert marked_racks == {intact.floor.rack_of(name).name: "degraded" for name in ("leaf001", "spine001")} | {
         rack: "failed"
     }
+
+
+def test_failures_change_no_figure_of_power_or_cost():
+    intact = design(gpus=256, frontend=True)
+    _, before, intact_page = rendered(intact)
+    _, after, page = rendered(with_failures(intact, ["spine001", intact.floor.rack_of("leaf001").name]))
+    for key in ("power", "totals", "phases", "placement", "cabling"):
+        assert after[key] == before[key]
+    for section in ("cost", "bom", "elevations", "lengths"):
+        assert part(page, section) == part(intact_page, section)
+    assert re.findall(r"<title>.*? kW", part(page, "floor")) == re.findall(r"<title>.*? kW", part(intact_page, "floor"))
 
 
 def test_what_is_collapsed_is_said():
@@ -215,7 +226,7 @@ def test_every_rack_is_on_the_floor_with_its_power_and_in_an_elevation(name):
 @every_shape
 def test_every_rack_is_named_where_it_is_drawn(name):
     _, data, page = case(name)
-    names = re.findall(r'<text class="(?:name|up)"[^>]*>([^< ]+)', part(page, "floor"))
+    names = re.findall(r"</title><rect[^>]*>(?:<path[^>]*>)?<text[^>]*>([^< ]+)", part(page, "floor"))
     assert sorted(names) == sorted(data["power"]["rack_kw"])
 
 
@@ -326,3 +337,10 @@ def test_the_largest_fabric_would_stay_under_5_mb():
     # So does the data of the drawings, though more slowly than the GPUs.
     explorer_data = re.search(r'id="explorer-data".*', rendered(design(gpus=4096))[2])[0]
     assert len(page.encode()) + floor_bytes + len(explorer_data) * 131_072 / 4096 < 5_000_000
+
+
+def test_a_floor_with_one_server_to_a_rack_leaves_half_of_the_5_mb_to_the_rest():
+    _, data, page = rendered(design(gpus=2048, site={"servers_per_rack": 1, "racks_per_row": 50}))
+    sheets = "".join(re.findall(r"<figure.*?</figure>", part(page, "floor"), re.DOTALL))
+    racks_at_131_072_gpus = 18_000
+    assert len(sheets.encode()) / data["floor"]["racks"] * racks_at_131_072_gpus < 2_500_000

@@ -6,9 +6,10 @@ Racks are never drawn too small for their names. A hall that is then wider or ta
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -84,6 +85,11 @@ class FloorRow:
     y: int
     label: str
     cells: list[RackCell]
+
+    @cached_property
+    def paint(self) -> Paint:
+        """The paint of most of its racks, which they inherit so that a large floor takes fewer bytes."""
+        return Counter(cell.paint for cell in self.cells).most_common(1)[0][0]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -59,6 +59,7 @@ function showDetails() {
   highlight(currentCluster(), view.marks);
   byId("details-kicker").textContent = view.kicker;
   byId("details-title").textContent = view.title;
+  byId("details-failed").textContent = "failed";
   byId("details-failed").hidden = !view.isFailed;
   byId("details-back").hidden = session.trail.length < 2;
   byId("details-topology").hidden = !document.querySelector("#topology .hit");
@@ -70,14 +71,20 @@ function showDetails() {
   byId("details-body").scrollTop = 0;
 }
 
-/** A part that is down with another, as a link is with its switch, is restored with that one. */
+/** Offer to fail those of a view's parts that are not failed yet, or else to restore them all. */
 function offerFailure(view) {
-  const spellings = view.targets.map((target) => target.toLowerCase());
-  const listed = (session.options.failed ?? []).find((target) => spellings.includes(target.toLowerCase()));
-  session.failTarget = listed ?? view.targets[0];
-  byId("details-fail").textContent = listed ? "Restore" : "Fail";
-  const isDownWithAnother = view.isFailed && !listed && session.options.onFail;
-  byId("details-failed").textContent = isDownWithAnother ? "failed with another part" : "failed";
+  const failedByName = new Map((session.options.failed ?? []).map((target) => [target.toLowerCase(), target]));
+  const listedAs = (spellings) => spellings.flatMap((spelling) => failedByName.get(spelling.toLowerCase()) ?? []);
+  const unlisted = view.targets.filter((spellings) => !listedAs(spellings).length).map(([spelling]) => spelling);
+  const toggled = unlisted.length ? unlisted : [...new Set(view.targets.flatMap(listedAs))];
+  const isSeveral = view.targets.length > 1;
+  session.failTarget = isSeveral ? toggled : toggled[0];
+  const verb = unlisted.length ? "Fail" : "Restore";
+  byId("details-fail").textContent = isSeveral ? `${verb} all` : verb;
+  // A part that is down with another, as a link is with its switch, is restored with that one.
+  if (view.isFailed && unlisted.length && session.options.onFail) {
+    byId("details-failed").textContent = "failed with another part";
+  }
 }
 
 function attachDetails(signal) {

@@ -1,7 +1,7 @@
 // The details of a switch or a host, and of a box that stands for several.
 //
-// A view has a `kicker`, a `title`, a `body` and the `marks` to highlight. It may have `targets`, the ways in which
-// `--fail` can spell it, and `isFailed`. It is null where the design has no such subject.
+// A view has a `kicker`, a `title`, a `body` and the `marks` to highlight. It may have `isFailed`, and `targets`: for
+// each of its parts, the ways in which `--fail` can spell it. It is null where the design has no such subject.
 
 function deviceView(cluster, subject) {
   const device = cluster.deviceNamed(subject.name);
@@ -22,7 +22,7 @@ function deviceView(cluster, subject) {
   return {
     kicker: mounting.use,
     title: name,
-    targets: [name],
+    targets: [[name]],
     isFailed: cluster.failedDevices.has(device),
     marks: { devices: [device], links: new Map(links) },
     body: [

@@ -13,10 +13,19 @@ function attachDrawings(signal) {
     onClickOf(drawing, (event) => event.target.closest(".box, path") ?? lineNear(drawing, event), choose, signal);
   });
 
+  nameFloorRacks();
   const chooseRack = (item) => openSubject(rackSubject(item.dataset.rack), item);
   for (const drawing of document.querySelectorAll(".sheet svg, #elevations .racks")) {
     attachArrowKeys(drawing, "[data-rack]", chooseRack, signal);
     onClickOf(drawing, (event) => event.target.closest("[data-rack]"), chooseRack, signal);
+  }
+}
+
+/** To keep the file small, a rack on the floor has its whole name only at the start of its tooltip. */
+function nameFloorRacks() {
+  for (const title of document.querySelectorAll(".sheet title")) {
+    const text = title.textContent;
+    title.parentElement.dataset.rack = text.slice(0, text.lastIndexOf(": "));
   }
 }
 

@@ -1,7 +1,7 @@
 // A switch's cages and ports, as a drawing and as a table.
 
 const PORT_STATES = ["downlink", "uplink", "peer link", "reserved", "failed", "free", "unusable"];
-const PORT_HEADINGS = ["Port", "Peer", "Speed", "Cable", "Media"];
+const PORT_HEADINGS = ["Cage", "Port", "Peer", "Speed", "Cable", "Media"];
 /** A group is two rows of cages, and is never split between lines. */
 const CAGES_IN_A_GROUP = 16;
 
@@ -72,16 +72,18 @@ function faceplateSection(cluster, network, node) {
     element("span", {}, element("i", { "data-state": state }), state),
   );
   const dedicated = reservedPorts(network, node).filter((port) => port.cage === 0);
+  const hasConnectors = network.endsByNode[node].some((end) => network.connectorsAt(end).length > 0);
   return [
     element("h3", {}, `${used.length} of ${counted(cages.length, "cage")} in use, ${split.length} broken out`),
     faceplateDrawing(network, banks),
     element("p", { class: "legend" }, legend),
     caption(
       "The layout is schematic: the catalog has the cages' numbers, but not their places.",
+      hasConnectors ? " As on the labels, 3/1 is cage 3, connector 1." : null,
       network.faceplate(node).has_twin ? " The box holds a second switch, which is idle and not shown." : null,
       dedicated.map((port) => ` Port ${port.name} is ${port.purpose}.`),
     ),
-    table(["Cage", ...PORT_HEADINGS], cages.flatMap((cage) => cageRows(cluster, network, cage))),
+    table(PORT_HEADINGS, cages.flatMap((cage) => cageRows(cluster, network, cage))),
   ];
 }
 
@@ -115,13 +117,12 @@ function cageDrawing(network, cage) {
 }
 
 function cageRows(cluster, network, cage) {
-  const place = String(cage.number);
   return cage.ports.map((port) => {
     if (port && !port.purpose) {
-      return tableRow([place, ...portCells(cluster, network, port.end)]);
+      return tableRow(portCells(cluster, network, port.end));
     }
-    const row = tableRow([place, port?.name ?? "", unlinkedText(cage, port)], { class: "unlinked" });
-    row.lastChild.colSpan = PORT_HEADINGS.length - 1;
+    const row = tableRow([String(cage.number), port?.name ?? "", unlinkedText(cage, port)], { class: "unlinked" });
+    row.lastChild.colSpan = PORT_HEADINGS.length - 2;
     return row;
   });
 }
@@ -131,6 +132,7 @@ function portCells(cluster, network, end) {
   const farEnd = network.farEnd(end);
   const media = network.media(link);
   return [
+    network.cageText(end) ?? "",
     network.portNameAt(end),
     [nodeOpener(cluster, network, network.nodeAt(farEnd)), " ", element("small", {}, network.portNameAt(farEnd))],
     network.isFailed(link) ? "failed" : media.speed,

@@ -1,5 +1,8 @@
 // The details of a link with its cable, and of a line of the topology, which stands for many links.
 
+/** Each failed link is named in the request and on the page, so a line with more is failed link by link. */
+const MOST_LINKS_FAILED_AT_ONCE = 199;
+
 function linkView(cluster, subject) {
   const network = cluster.networkNamed(subject.network);
   const link = network?.linkNamed(subject.end);
@@ -14,7 +17,7 @@ function linkView(cluster, subject) {
   return {
     kicker: `Link, ${network.name}`,
     title: ends.map((end) => network.endName(end)).join(" to "),
-    targets: [network.linkName(link), ...ends.map((end) => network.endName(end))],
+    targets: [linkSpellings(network, link)],
     isFailed: network.isFailed(link),
     marks: linkMarks(network, onCable),
     body: [
@@ -24,24 +27,38 @@ function linkView(cluster, subject) {
         ["Speed", media.speed],
         ["Length", media.length],
         ["Media", `${media.medium}, ${media.part}`],
+        ["Part number", boxNumberText(media.number)],
+        ["Patch cables", media.is_trunk ? boxNumberText(media.patch_number) : null],
       ]),
-      element("div", { class: "ends" }, ends.map((end, side) => endFacts(cluster, network, end, side))),
+      element("div", { class: "ends" }, ends.map((end) => endFacts(cluster, network, end))),
       others.length ? [element("h3", {}, "Also on this cable"), linkList(network, others)] : null,
     ],
   };
 }
 
-function endFacts(cluster, network, end, side) {
+function endFacts(cluster, network, end) {
   const node = network.nodeAt(end);
   const port = network.portAt(end);
-  const cageNumbers = network.faceplate(node)?.banks.flatMap((bank) => bank.numbers);
+  const transceiver = network.transceiverAt(end);
+  const placeInCage = element("small", {}, ` ${port.slot + 1} of ${port.ports_in_cage} in its cage`);
   return facts([
     ["Device", nodeOpener(cluster, network, node)],
-    ["Port", cageNumbers ? `${port.name}, in cage ${cageNumbers[port.cage - 1]}` : port.name],
     ["Rack", placeOf(cluster, network.nodes.device[node])],
-    ["Transceiver", network.media(network.linkOf(end)).transceivers[side] || null],
+    ["Cage", network.cageText(end)],
+    ["Connector", transceiver && connectorText(transceiver, network.connectorsAt(end))],
+    ["Port", port.ports_in_cage > 1 ? [port.name, placeInCage] : port.name],
+    ["Transceiver", transceiver && (transceiver.is_built_in ? "built in" : transceiver.part)],
+    ["Part number", transceiver && !transceiver.is_built_in ? boxNumberText(transceiver.number) : null],
     ["Patch panel", panelPort(cluster, network, end)],
   ]);
+}
+
+function connectorText({ connector, connectors }, taken) {
+  return taken.length ? `${taken.join(" and ")} of ${connectors}, ${connector}` : connector;
+}
+
+function boxNumberText(number) {
+  return number || "none: ordered by specification";
 }
 
 function panelPort(cluster, network, end) {
@@ -53,6 +70,10 @@ function panelPort(cluster, network, end) {
   const ports = cords > 1 ? ` ports ${port}-${port + cords - 1}` : ` port ${port}`;
   const panel = network.nodes.device[network.nodeAt(end)] + network.panels.offset_from_device[end];
   return [deviceOpener(cluster, panel), ports];
+}
+
+function linkSpellings(network, link) {
+  return [network.linkName(link), ...network.endsOf(link).map((end) => network.endName(end))];
 }
 
 function linkMarks(network, links) {
@@ -70,9 +91,16 @@ function lineView(cluster, subject) {
   if (links.length === 1) {
     return linkView(cluster, subject);
   }
+  const [lower, upper] = network.endsOf(first).map((end) => network.nodeAt(end));
+  const joinsOnePair = links.every((link) => network.links.a[link] === lower && network.links.b[link] === upper);
+  const joinsTwoSwitches = joinsOnePair && network.isSwitch(lower) && network.isSwitch(upper);
+  const canFail = joinsTwoSwitches && links.length <= MOST_LINKS_FAILED_AT_ONCE;
+  const pair = joinsOnePair ? `, ${network.names[lower]} to ${network.names[upper]}` : "";
   return {
     kicker: network.name,
-    title: counted(links.length, "link"),
+    title: counted(links.length, "link") + pair,
+    targets: canFail ? links.map((link) => linkSpellings(network, link)) : null,
+    isFailed: links.every((link) => network.isFailed(link)),
     marks: linkMarks(network, links),
     body: [caption("This line stands for them all. Choose one."), linkList(network, links)],
   };

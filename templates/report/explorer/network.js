@@ -85,6 +85,34 @@ class Network {
     return this.data.faceplates[this.nodes.model[node]];
   }
 
+  /** Give the transceiver at a link end, or null where the cable has its own plug. */
+  transceiverAt(end) {
+    return this.media(this.linkOf(end)).transceivers[end < this.linkCount ? 0 : 1];
+  }
+
+  /** Number the connectors that a link takes of a transceiver with several. A set of patch cables takes one each. */
+  connectorsAt(end) {
+    const transceiver = this.transceiverAt(end);
+    if (!transceiver || transceiver.connectors === 1) {
+      return [];
+    }
+    const cords = this.media(this.linkOf(end)).cords;
+    const first = Math.floor(this.portAt(end).slot / transceiver.links_per_connector) * cords + 1;
+    return Array.from({ length: cords }, (_, cord) => first + cord);
+  }
+
+  /** Say where a link plugs in as the printed labels do, as in `3/1` for a cage's first connector. */
+  cageText(end) {
+    const node = this.nodeAt(end);
+    if (!this.isSwitch(node) && !this.data.hosts_have_cages) {
+      return null;
+    }
+    const cage = this.portAt(end).cage;
+    const number = this.faceplate(node)?.banks.flatMap((bank) => bank.numbers)[cage - 1] ?? cage;
+    const connectors = this.connectorsAt(end);
+    return connectors.length ? connectors.map((connector) => `${number}/${connector}`).join(", ") : String(number);
+  }
+
   /** Number a switch's plane from 1, or give null where there is just one. */
   planeNumber(node) {
     return this.data.planes > 1 ? (this.nodes.plane[node] % this.data.planes) + 1 : null;

@@ -14,7 +14,7 @@ function rackView(cluster, subject) {
     kicker: "Rack",
     title: name,
     // Without its prefix, a name that a device has too means the device.
-    targets: cluster.deviceNamed(name) === undefined ? [`rack:${name}`, name] : [`rack:${name}`],
+    targets: [cluster.deviceNamed(name) === undefined ? [`rack:${name}`, name] : [`rack:${name}`]],
     isFailed: networked.length > 0 && networked.every((device) => cluster.failedDevices.has(device)),
     marks: { devices: networked, racks: [name] },
     body: [caption(summary), elevation(cluster, devices, units, subject.device)],

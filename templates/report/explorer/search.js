@@ -1,4 +1,6 @@
 // Finds devices, racks, cable labels and ports by a part of their name.
+//
+// A name's *key* is its words and numbers, each between spaces and without leading zeros: `R02-08` has ` r 2 8 `.
 
 class SearchIndex {
   constructor(cluster) {
@@ -8,9 +10,12 @@ class SearchIndex {
       .filter((device) => cluster.mounting(device).use !== "factory part")
       .sort((one, other) => (cluster.deviceNames[one] < cluster.deviceNames[other] ? -1 : 1));
     this.cableSources = cluster.networks.map((network) => this.cables(network));
-    // Each source has its texts in lower case, and makes the whole suggestion only for one that is found.
+    this.devices = devices;
+    const deviceNames = devices.map((device) => cluster.deviceNames[device]);
+    this.deviceSource = source(deviceNames, (row) => this.device(devices[row]));
+    // Each source has its texts in lower case and as keys, and makes the whole suggestion only for one that is found.
     this.sources = [
-      source(devices.map((device) => cluster.deviceNames[device]), (row) => this.device(devices[row])),
+      this.deviceSource,
       source(cluster.racks.name, (rack, text) => ({ text, note: "rack", subject: rackSubject(text) })),
       ...this.cableSources,
     ];
@@ -36,7 +41,8 @@ class SearchIndex {
       return [];
     }
     return this.cluster.networks.flatMap((network) => {
-      const row = this.cableSources[network.index].names.indexOf(label);
+      const { names, keys } = this.cableSources[network.index];
+      const row = names.includes(label) ? names.indexOf(label) : keys.indexOf(searchKey(label));
       if (row < 0) {
         return [];
       }
@@ -45,47 +51,68 @@ class SearchIndex {
     });
   }
 
-  /** Suggest the ports of a device, once its name is followed by a colon. */
+  /** Suggest the ports of a device, once its name is followed by a colon or by more text. */
   ports(typed) {
-    const device = this.cluster.deviceNamed(typed.split(":")[0]);
-    if (device === undefined || !typed.includes(":")) {
-      return [];
-    }
-    return this.cluster.memberships(device).map(({ network, node }) => {
+    const typedKey = searchKey(typed);
+    const isNamed = (key) => typedKey.startsWith(key) && (typedKey !== key || typed.endsWith(":"));
+    const devices = this.devices.filter((_, row) => isNamed(this.deviceSource.keys[row]));
+    return devices.flatMap((device) => this.cluster.memberships(device)).map(({ network, node }) => {
       const ends = network.endsByNode[node];
       const names = ends.map((end) => network.endName(end));
       return source(names, (row, text) => linkSuggestion(text, "link", network, network.linkOf(ends[row])));
     });
   }
 
-  /** List the names that equal the text, then those that start with it, and then those that hold it. */
+  /** List the names that match the text, the best first. */
   suggestions(typed) {
     const text = typed.trim().toLowerCase();
     if (!text) {
       return [];
     }
-    const sources = [...this.sources, ...this.printedLabels(text), ...this.ports(text)];
-    const tests = [
-      (name) => name === text,
-      (name) => name !== text && name.startsWith(text),
-      (name) => name.indexOf(text) > 0,
-    ];
-    const found = [];
-    for (const matches of tests) {
-      for (const { names, suggestion } of sources) {
-        for (let row = 0; row < names.length && found.length < MOST_SUGGESTIONS; row++) {
-          if (matches(names[row])) {
-            found.push(suggestion(row));
-          }
+    const rank = ranking(text);
+    const bestByRank = Array.from({ length: RANKS }, () => []);
+    for (const { names, keys, suggestion } of [...this.sources, ...this.printedLabels(text), ...this.ports(text)]) {
+      for (let row = 0; row < names.length; row++) {
+        const best = bestByRank[rank(names[row], keys[row])];
+        if (best && best.length < MOST_SUGGESTIONS) {
+          best.push(suggestion(row));
         }
       }
     }
-    return found;
+    return bestByRank.flat().slice(0, MOST_SUGGESTIONS);
   }
 }
 
+const RANKS = 5;
+
+/** Make a function that ranks a name from 0, the best match for the text. It gives -1 for one that is no match. */
+function ranking(text) {
+  const typedKey = searchKey(text);
+  // A word may be unfinished, but a number is whole: server33 is not server0330.
+  const partOfKey = /\d $/.test(typedKey) ? typedKey : typedKey.trimEnd();
+  return (name, key) => {
+    if (name === text) {
+      return 0;
+    }
+    if (key === typedKey) {
+      return 1;
+    }
+    if (name.includes(text)) {
+      return name.startsWith(text) ? 2 : 3;
+    }
+    return partOfKey && key.includes(partOfKey) ? 4 : -1;
+  };
+}
+
+/** `#` and `+` count, as they tell the patch cables of one link apart. */
+function searchKey(lowerCase) {
+  const words = lowerCase.match(/\p{L}+|[1-9]\d*|0(?!\d)|[#+]/gu) ?? [];
+  return ` ${words.join(" ")} `;
+}
+
 function source(texts, suggestion) {
-  return { names: texts.map((text) => text.toLowerCase()), suggestion: (row) => suggestion(row, texts[row]) };
+  const names = texts.map((text) => text.toLowerCase());
+  return { names, keys: names.map(searchKey), suggestion: (row) => suggestion(row, texts[row]) };
 }
 
 function linkSuggestion(text, noun, network, link) {

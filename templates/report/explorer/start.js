@@ -27,6 +27,7 @@ function currentSearchIndex() {
 
 /**
  * With `options.onFail`, the details offer to fail a part, and call it with the part as `--fail` spells it.
+ * For the links between two switches, they call it with an array of them.
  * For a part in `options.failed`, they offer to restore it, and call the same function.
  */
 function start(options) {

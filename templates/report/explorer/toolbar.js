@@ -6,6 +6,13 @@ function say(problem) {
   byId("explorer-problem").textContent = problem;
 }
 
+/** Close the details too, or the last answer would pass for the answer to this question. */
+function sayNoAnswer(problem) {
+  say(problem);
+  session.trail = [];
+  showDetails();
+}
+
 function rememberFields() {
   session.fields = FIELD_IDS.map((id) => byId(id).value);
 }
@@ -15,8 +22,10 @@ function findTyped() {
   const [best] = currentSearchIndex().suggestions(text);
   if (best) {
     showFound(best);
+  } else if (text) {
+    sayNoAnswer(`No device, rack or cable label has '${text}' in its name.`);
   } else {
-    say(text ? `No device, rack or cable label has '${text}' in its name.` : "");
+    say("");
   }
 }
 
@@ -42,8 +51,10 @@ function showTypedPaths() {
   const [from, to] = fields.map((field) => field.value);
   const gpus = currentCluster().gpus;
   const problem = pathsProblem(gpus.pathEnd(from), gpus.pathEnd(to));
-  say(problem ?? "");
-  if (!problem) {
+  if (problem) {
+    sayNoAnswer(problem);
+  } else {
+    say("");
     openSubject(pathsSubject(from, to), fields[1]);
     scrollToHighlight("topology");
   }

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from fabricdesign.catalog import PatchCable, Switch
+from fabricdesign.catalog import Switch
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Bools, Design, Device, Ints, Network, Port
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.texts import pick
+from fabricdesign.report.html.explorer.media import link_media
 from fabricdesign.report.html.explorer.packing import JsonObject, packed, packed_steps
-from fabricdesign.report.html.lengths import medium_name
 from fabricdesign.report.html.topology import TopologyDrawing
-from fabricdesign.units import speed_text
 
 
 def network_data(
@@ -25,15 +24,15 @@ def network_data(
     links = fabric.links
     cables = network.cables
     sample_devices, model_of_device = distinct_rows(fabric.model_number)
-    sample_links, media_of_link = distinct_rows(
-        links.speed_gbps, cables.part, cables.a_transceiver, cables.b_transceiver, cables.length_m
-    )
+    media, media_of_link = link_media(network, design.spec.catalog)
     first_links, cable_of_link = distinct_rows(cables.cable)
     first_of_cable = first_links[cable_of_link]
     device_of_node = np.array([index_by_name[name] for name in fabric.names])
     return {
         "name": drawing.name,
         "planes": network.sizing.spec.planes,
+        # A management port stands apart from a host's numbered cages.
+        "hosts_have_cages": network.name != NetworkName.MANAGEMENT,
         "devices": {
             "device": packed_steps(device_of_node),
             "tier": packed(fabric.tier),
@@ -55,7 +54,7 @@ def network_data(
         "faceplates": [_faceplate(fabric.devices[device]) for device in sample_devices.tolist()],
         "ports": _port_data(fabric.ports),
         "reserved_ports": list(_reserved_ports(design, network)),
-        "media": [_media(network, link) for link in sample_links.tolist()],
+        "media": media,
         "other_labels": _other_labels(network, first_links),
         "panels": _panel_data(network, device_of_node, index_by_name),
     }
@@ -100,22 +99,6 @@ def _reserved_ports(design: Design, network: Network) -> Iterator[JsonObject]:
             reserved.append((link.switch, link.port, purpose))
     for switch, port, purpose in reserved:
         yield {"switch": switch, "purpose": purpose, "port": _port_data((port,))}
-
-
-def _media(network: Network, link: int) -> JsonObject:
-    """Describe a link's speed, cable and transceivers."""
-    cables = network.cables
-    part = cables.cable_parts[cables.part[link]]
-    transceivers = [cables.transceiver(column[link]) for column in (cables.a_transceiver, cables.b_transceiver)]
-    return {
-        "speed": speed_text(int(network.fabric.links.speed_gbps[link])),
-        "length": f"{cables.length_m[link]:.10g} m",
-        "medium": medium_name(part),
-        "part": part.id,
-        "cords": part.cords if isinstance(part, PatchCable) else 1,
-        "is_trunk": isinstance(part, PatchCable) and part.trunk,
-        "transceivers": [transceiver.id if transceiver else "" for transceiver in transceivers],
-    }
 
 
 def _other_labels(network: Network, first_links: Ints) -> dict[int, str]:
