@@ -88,7 +88,7 @@ def test_cards_and_port_tables_agree_with_the_printed_labels_and_the_bill(page, 
     page.goto((bundle / "report.html").as_uri())
     printed = {}
     for row in (row for path in bundle.glob("labels/*.csv") for row in table(path)):
-        if place := re.fullmatch(r"\S+ U\d+ (\S+) cage (\S+) (.+)", row["here"]):
+        if place := re.fullmatch(r"\S+ U\d+ (\S+) cage (\S+) (.+)", row["here"].partition(" via ")[0]):
             device, cage, ports = place.groups()
             for port in ports.split():
                 printed.setdefault(f"{device}:{port}", set()).add(cage)
@@ -296,6 +296,17 @@ def test_parts_are_failed_and_restored_while_the_body_is_replaced(page):
     assert details(page)["title"] == rack
 
 
+def open_line(page, title):
+    """Click the topology's lines until the details' title matches."""
+    assert page.locator("#topology path").evaluate_all(
+        """(lines, title) => lines.some(line => {
+            line.dispatchEvent(new MouseEvent('click', {bubbles: true}));
+            return document.getElementById('details-title').textContent.match(title);
+        })""",
+        title,
+    )
+
+
 def test_the_links_between_two_switches_are_failed_and_restored_together(page):
     intact = design(gpus=256)
     between = [link for link in intact.fabric.iter_links() if (link.a_device, link.b_device) == ("leaf001", "spine001")]
@@ -307,7 +318,7 @@ def test_the_links_between_two_switches_are_failed_and_restored_together(page):
         return fail.text_content(), page.evaluate("asked.pop()")
 
     page.set_content(report(intact))
-    page.locator("#topology path", has_text=re.compile("leaf001.*spine001")).dispatch_event("click")
+    open_line(page, "leaf001 to spine001")
     verb, targets = toggled([])
     assert verb == "Fail all"
     left = set(map(str, with_failures(intact, targets).fabric.iter_links()))
@@ -317,17 +328,16 @@ def test_the_links_between_two_switches_are_failed_and_restored_together(page):
     assert toggled([by_its_far_end, *targets[1:]]) == ("Restore all", [by_its_far_end, *targets[1:]])
     assert page.locator("#details-failed").inner_text() == "failed"
 
-    page.locator("#topology path", has_text="server").first.dispatch_event("click")
+    open_line(page, r"^\d+ links$")
     assert fail.is_hidden()
 
 
 def test_a_line_of_200_links_is_failed_only_link_by_link(page):
-    wide = report(design(gpus=1024, switch={"ports": 800, "speed": "400G"}, topology={"style": "tor"}))
+    wide = report(design(gpus=1600, server={"gpus": 2}, switch={"ports": 800, "speed": "400G"}))
     page.set_content(wide)
     replace_body(page, wide, [])
-    page.locator("#topology path", has_text=re.compile("leaf001.*spine001")).dispatch_event("click")
-    links, pair = details(page)["title"].split(" links, ")
-    assert (int(links) >= 200, pair) == (True, "leaf001 to spine001")
+    open_line(page, "leaf001 to spine001")
+    assert details(page)["title"] == "200 links, leaf001 to spine001"
     assert page.locator("#details-fail").is_hidden()
 
 

@@ -340,7 +340,7 @@ def test_the_largest_fabric_would_stay_under_5_mb():
 
 
 def test_a_floor_with_one_server_to_a_rack_leaves_half_of_the_5_mb_to_the_rest():
-    _, data, page = rendered(design(gpus=2048, site={"servers_per_rack": 1, "racks_per_row": 50}))
+    _, data, page = rendered(design(gpus=2048, site={"servers_per_rack": 1, "racks_per_row": 132}))
     sheets = "".join(re.findall(r"<figure.*?</figure>", part(page, "floor"), re.DOTALL))
     racks_at_131_072_gpus = 18_000
     assert len(sheets.encode()) / data["floor"]["racks"] * racks_at_131_072_gpus < 2_500_000

@@ -40,13 +40,14 @@ function endFacts(cluster, network, end) {
   const node = network.nodeAt(end);
   const port = network.portAt(end);
   const transceiver = network.transceiverAt(end);
+  const sharesPlug = port.ports_in_cage > (transceiver?.connectors ?? 1);
   const placeInCage = element("small", {}, ` ${port.slot + 1} of ${port.ports_in_cage} in its cage`);
   return facts([
     ["Device", nodeOpener(cluster, network, node)],
     ["Rack", placeOf(cluster, network.nodes.device[node])],
     ["Cage", network.cageText(end)],
     ["Connector", transceiver && connectorText(transceiver, network.connectorsAt(end))],
-    ["Port", port.ports_in_cage > 1 ? [port.name, placeInCage] : port.name],
+    ["Port", sharesPlug ? [port.name, placeInCage] : port.name],
     ["Transceiver", transceiver && (transceiver.is_built_in ? "built in" : transceiver.part)],
     ["Part number", transceiver && !transceiver.is_built_in ? boxNumberText(transceiver.number) : null],
     ["Patch panel", panelPort(cluster, network, end)],
