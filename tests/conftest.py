@@ -55,6 +55,11 @@ def pytest_itemcollected(item):
         item.add_marker(pytest.mark.slow)
 
 
+def pytest_collection_modifyitems(items):
+    """Start with the packet engine, so that one worker has compiled it into numba's cache before another needs it."""
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/simulation/packets/"))
+
+
 def pytest_collection_finish():
     """Keep the collector from walking the modules and the thousands of tests, which live as long as the run."""
     gc.freeze()

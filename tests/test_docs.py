@@ -88,6 +88,7 @@ def test_every_command_is_listed_and_its_help_explains_every_option():
         assert [each.name for each in command.params if each.opts[0][0] == "-" and not each.help] == [], name
 
 
+@pytest.mark.slow
 def test_the_json_fields_that_scripts_need_exist():
     rows = table_rows(section("docs/commands.md", "JSON"))
     assert rows
@@ -135,7 +136,7 @@ def test_the_public_api_exists():
                 value = next(iter(value)) if step.endswith("[]") else value
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("text", [block for block in blocks("yaml") if "gpus:" in block.values[0].split()])
 def test_intents_review_cleanly(text, tmp_path):
     (tmp_path / "intent.yaml").write_text(text)

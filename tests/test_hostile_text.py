@@ -81,6 +81,7 @@ def built(intent):
     return intent.with_name("out"), result.stdout
 
 
+@pytest.mark.slow
 def test_free_text_stays_text(built):
     folder, printed = built
     assert TEXT in printed and "\x1b" not in printed

@@ -35,6 +35,7 @@ def test_a_finding_fails_only_its_own_design(folder):
     result.stdout.no_fnmatch_line("FAILED good.yaml*")
 
 
+@pytest.mark.slow
 def test_a_bad_intent_fails_with_its_place(folder):
     folder.makefile(".yaml", bad=GOOD.replace("400G", "fast"))
     result = folder.runpytest("--design", "bad.yaml")
@@ -66,6 +67,7 @@ def test_xdist_runs_every_rule_once(folder):
     folder.runpytest_subprocess("--design", "good.yaml", "-n", "2").assert_outcomes(passed=len(RULES))
 
 
+@pytest.mark.slow
 def test_without_the_option_nothing_heavy_is_imported(folder):
     folder.makepyfile("""
         import sys

@@ -114,6 +114,7 @@ def test_the_bounds_enclose_brute_force(tiers, fabrics=4 * EFFORT):
             check_minimum_cut(fabric, result)
 
 
+@pytest.mark.slow
 def test_the_bounds_meet_on_healthy_fabrics(fabrics=60):
     random = Random(4)
     for _ in range(fabrics):
@@ -144,6 +145,7 @@ def test_a_partitioned_fabric_scores_nothing():
     assert bisection(fabric.without(links=range(len(fabric.links)))).upper_gbps == 0
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("tiers", [2, 3])
 @pytest.mark.parametrize("speeds", [[400], [200, 400, 800]])
 @pytest.mark.parametrize("in_blocks", [False, True])

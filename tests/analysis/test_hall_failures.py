@@ -99,7 +99,7 @@ def test_a_discovered_fabric_has_no_halls(typed):
         fabric_with_failures(built("split spines").fabric, [typed])
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "typed", "servers"),
     [("split spines", "H1", 16), ("split spines", "H1:H2", 0), ("one empty", "H1", 16)],

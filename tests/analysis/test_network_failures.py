@@ -109,6 +109,7 @@ def assert_as_recounted(cluster):
     assert {(worst.cut_off.service, worst.cut_off.harm) for worst in by_rack.cut_off} == worst_of(harms)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", INTENTS)
 def test_the_worst_failures_are_those_of_trying_every_part(name):
     assert_as_recounted(built(name))

@@ -28,6 +28,7 @@ def fabrics(seed):
     return healthy, damaged(healthy, random), worn, crossed, replace(worn, protocol="infiniband")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(4 * EFFORT))
 def test_paths_between_switches_equal_enumeration(seed):
     healthy, dented, worn, crossed, infiniband = fabrics(seed)

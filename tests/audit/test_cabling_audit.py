@@ -75,7 +75,7 @@ def rotated(links, *rows):
     return links
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["list", "lldp", "infiniband"])
 @settings(max_examples=12, phases=[Phase.generate])
 @given(data=st.data())

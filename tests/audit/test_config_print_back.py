@@ -182,6 +182,7 @@ def damaged(text, edits):
     return "\n".join(lines)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("nos", CASES)
 @settings(max_examples=8 * EFFORT)
 @given(edits=st.lists(EDITS, min_size=1, max_size=4), choice=st.integers(0, 1))

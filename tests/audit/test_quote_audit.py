@@ -67,7 +67,7 @@ def test_a_quote_as_people_keep_it_passes_with_every_row_accounted_for(audit):
     assert [line.status for line in found.lines] == ["counted"] * 9 + ["passed over"] * 2
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [
@@ -188,6 +188,7 @@ def test_a_known_part_needs_a_count(audit, quantity):
         audit(edited((";24;", f";{quantity};")))
 
 
+@pytest.mark.slow
 def test_the_command_passes_the_bundles_workbook_and_fails_a_short_quote(tmp_path):
     intent = intent_file(tmp_path, **POD)
     run("build", intent, "-o", tmp_path / "bundle")

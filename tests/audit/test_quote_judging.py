@@ -126,6 +126,7 @@ def test_a_switch_that_is_known_in_one_direction_only_does_not_serve_the_other(a
     assert "no number is known" in finding.reason
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "keys",
     [
@@ -197,11 +198,13 @@ def test_a_quote_for_another_shape_gets_keys_under_which_it_passes(audit, intent
     assert audit(text, **with_keys(intent, found.fitting_intent.keys)).passed
 
 
+@pytest.mark.slow
 def test_a_fault_is_not_taken_for_another_shape(audit):
     assert audit(QUOTE.replace("Fiber,64", "Fiber,56"), **POD).fitting_intent is None
     assert audit(QUOTE.replace("Transceiver,64", "Transceiver,32"), **POD).fitting_intent is None
 
 
+@pytest.mark.slow
 def test_the_fitting_intent_comes_with_what_is_still_wrong(audit):
     text = QUOTE.replace("920-9N42F-00RI-7C0", "920-9N42F-00RI-3C1").replace("Fiber,64", "Fiber,60")
     fit = audit(text, **POD).fitting_intent
@@ -220,6 +223,7 @@ def test_one_wrong_line_does_not_hide_the_quotes_shape(audit, spines, twin_ports
     assert [finding.part for finding in fit.findings] == ["mpo12-mm"]
 
 
+@pytest.mark.slow
 def test_the_search_is_bounded_and_builds_nothing_huge(audit, monkeypatch):
     sized = []
     size_networks = changed_intent.size_networks

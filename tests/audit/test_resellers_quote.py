@@ -107,6 +107,7 @@ def test_four_faults_are_four_rows_before_all_else(tmp_path):
     assert sections[-1] == ["The quote does not match the design: 2 parts incompatible, 1 part short, 1 total wrong."]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("names", [names for size in (1, 2, 3, 4) for names in itertools.combinations(FAULTS, size)])
 def test_any_of_the_faults_are_reported_once_each(audit, names):
     edits = {item: edit for name in names for item, edit in FAULTS[name][0].items()}
@@ -116,6 +117,7 @@ def test_any_of_the_faults_are_reported_once_each(audit, names):
 NO_MANAGER_LINKS = dict.fromkeys(("4.2", "4.3", "4.4"))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("edits", "expected"),
     [

@@ -72,6 +72,7 @@ def test_each_case_has_the_cables_it_is_named_for(bundle):
     assert any(is_wanted(bundle.parts[link["cable_part"]]) for link in bundle.links)
 
 
+@pytest.mark.sweep
 def test_what_is_bought_is_pulled_once(bundle):
     pulls = [step for step in bundle.steps if step["action"] in ("pull", "patch")]
     assert Counter((step["network"], step["part"], step["length_m"]) for step in pulls) == bundle.bought()

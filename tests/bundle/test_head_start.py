@@ -34,6 +34,7 @@ def placement(tmp_path, folder, **keys):
     return build_bundle(intent_file(tmp_path, gpus=256, **keys), tmp_path / folder).review.details.placement
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [{}, {"topology": {"grow_to": 512}}])
 def test_the_other_placement_is_designed_once_and_alike_in_either_process(tmp_path, monkeypatch, placed_by, keys):
     here = placement(tmp_path, "here", **keys)
@@ -46,6 +47,7 @@ def test_the_other_placement_is_designed_once_and_alike_in_either_process(tmp_pa
     assert worker != os.getpid()
 
 
+@pytest.mark.slow
 def test_the_build_does_the_work_of_a_worker_that_is_killed(tmp_path, monkeypatch, placed_by):
     expected = placement(tmp_path, "here")
     builder = os.getpid()

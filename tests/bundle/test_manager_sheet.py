@@ -36,6 +36,7 @@ def test_the_sheet_uses_up_the_bill(bundle):
     assert max(links_by_manager.values()) <= 2
 
 
+@pytest.mark.sweep
 def test_each_kept_port_has_a_row_with_its_place(bundle):
     rows = table(bundle / "fabric-manager.csv")
     kept = json.loads((bundle / "review.json").read_text())["manager_ports"]

@@ -122,6 +122,7 @@ def test_trunks_hold_every_position_between_their_racks(structured):
     assert bought == Counter((row["network"], row["part"], row["length_m"]) for row in trunks)
 
 
+@pytest.mark.slow
 def test_every_panel_is_bought_once_and_no_position_twice(structured):
     panels = Counter(row["use"] for row in table(structured / "panels.csv"))
     assert ordered(structured, "panel") == {"panel-mpo12-48": panels["trunk"], "panel-mm-shuffle-48": panels["shuffle"]}
@@ -138,6 +139,7 @@ def test_one_size_of_trunk_leaves_dark_legs_which_a_quote_may_have(tmp_path):
     assert run("audit", bundle, "--bom", bundle / "bom.csv").exit_code == 0
 
 
+@pytest.mark.slow
 def test_growth_from_a_baseline_exchanges_no_trunk(tmp_path):
     keys = {"cabling": {"structured": "racks"}}
     before = build(tmp_path, gpus=40, **keys)
@@ -256,6 +258,7 @@ def test_a_budget_says_what_it_leaves_out():
         assert not is_noted or "1 unpriced line" in findings["budget"].message
 
 
+@pytest.mark.slow
 def test_a_small_cluster_has_few_spares_and_says_which_it_lacks(tmp_path):
     built = design(**SMALL)
     assert 0 < built.bom.spares_cost < 0.03 * built.bom.cost

@@ -70,11 +70,13 @@ def test_cables_come_in_the_same_lengths(section):
             assert ours.discontinued == (their.get("status") == "discontinued")
 
 
+@pytest.mark.slow
 def test_no_model_name_appears_in_code():
     code = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "fabricdesign").rglob("*.py")).lower()
     assert [part.id for part in PARTS if part.id in code and re.search(rf"\b{re.escape(part.id)}\b", code)] == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "path", sorted((ROOT / "fabricdesign/catalog/data").glob("*.yaml")), ids=lambda path: path.stem
 )

@@ -41,6 +41,7 @@ def changed(kind, id_, line):
     return loaded(f"{kind}:\n  - id: {id_}\n    {line}\n").catalog.parts(kind)[id_]
 
 
+@pytest.mark.slow
 def test_a_new_switch_is_sized_cabled_and_reviewed_without_configs(tmp_path):
     (tmp_path / "site").mkdir()
     parts = tmp_path / "site/parts.yaml"

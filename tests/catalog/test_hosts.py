@@ -77,6 +77,7 @@ def test_four_planes_pass_the_independent_checker(four_planes):
     assert check_bundle.main([str(four_planes)]) == 0
 
 
+@pytest.mark.slow
 def test_the_ports_of_one_nic_share_a_transceiver_and_go_to_a_plane_each(four_planes):
     rows = [row for row in table(four_planes / "cables.csv") if (row["a_device"], row["a_cage"]) == ("server0001", "3")]
     assert [(row["a_port"], row["a_cage_port"], row["b_device"][-2:]) for row in rows] == [

@@ -92,6 +92,7 @@ def test_a_users_own_number_counts_before_ours():
     assert number_of("mpo12-mm", catalog={"cords": cords}, cabling={"fiber": "multi-mode"}) == "ACME-3"
 
 
+@pytest.mark.slow
 def test_like_copies_no_number_and_no_status():
     parts = {"switches": [{"id": "mine", "like": "sn5600"}], "modules": [{"id": "optic", "like": "osfp-800g-2vr4-ihs"}]}
     catalog = design(gpus=16, catalog=parts).spec.catalog

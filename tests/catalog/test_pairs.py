@@ -95,6 +95,7 @@ def pairs_to_build():
             yield servers[index % len(servers)], switch
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("server", "switch"), list(pairs_to_build()))
 def test_a_pair_that_joins_passes_its_review(server, switch):
     intent = working_intent(server, switch)

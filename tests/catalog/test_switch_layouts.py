@@ -46,6 +46,7 @@ def test_the_bundle_is_sound_and_opens_again(bundles, name):
     assert result.exit_code == 0, result.output
 
 
+@pytest.mark.slow
 def test_a_chassis_names_ports_and_cages_by_slot(bundles):
     cables = [cable for cable in table(bundles["modular"] / "cables.csv") if cable["b_device"] == "spine001"]
     # Four leaves have 32 links each to a spine: slots 3, 4 and 5 are full, and slot 6 has the other 20.

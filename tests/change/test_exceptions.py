@@ -60,6 +60,7 @@ def test_a_retired_server_keeps_its_number_and_nothing_else(roomy, changed):
     assert check_bundle.main([str(new.folder)]) == 0
 
 
+@pytest.mark.slow
 def test_retiring_a_server_disturbs_nothing_that_stands(roomy, tmp_path):
     new = build(tmp_path / "new", roomy, devices={"server0007": {"retired": True}}, **ROOMY)
     check_what_stands_stays(roomy, new, gone=["server0007"])

@@ -99,6 +99,7 @@ def test_quick_commands_load_no_solver(tmp_path, arguments):
     assert modules_imported_by(*arguments) & {"typer", "ortools", "networkx"} == {"typer"}
 
 
+@pytest.mark.slow
 def test_the_demos_review_loads_only_what_it_uses():
     modules = modules_imported_by("review", shipped_folder("designs") / "h100-1024.yaml")
     assert {"numpy", "fabricdesign.checks"} <= modules

@@ -54,6 +54,7 @@ def test_too_little_to_start(tmp_path, kind, limit_mib):
     assert_blames_memory(result)
 
 
+@pytest.mark.slow
 def test_too_little_to_load_a_library(tmp_path):
     # OR-tools takes 60 MB, and is loaded in the middle of the design.
     result = run_squeezed(30, "review", intent_file(tmp_path), "--format", "json", prepare=LOAD_THE_REVIEW)
@@ -61,6 +62,7 @@ def test_too_little_to_load_a_library(tmp_path):
     assert json.loads(result.stdout)["errors"][0]["message"] == "ran out of memory"
 
 
+@pytest.mark.slow
 def test_too_little_to_start_a_thread(tmp_path):
     large_stacks = f"{LOAD_THE_REVIEW}, threading; threading.stack_size(64 * 2**20)"
     assert_blames_memory(run_squeezed(30, "review", intent_file(tmp_path), prepare=large_stacks))

@@ -41,6 +41,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "command"),
     [
@@ -79,6 +80,7 @@ def test_real_output_fits_its_schema_and_has_no_other_field(folder, monkeypatch,
     assert schema_errors(name, document) == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", RESULT_TYPES)
 def test_every_field_has_a_description(name):
     schema = printed_schema(name)

@@ -16,6 +16,7 @@ def text_of(case):
     return "\n".join(lines.values()) + "\n"
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("case", data_cases(CASES, "cases"))
 def test_case(case, tmp_path, monkeypatch):
     # Relative paths, so that no word can be found in the name of the test's folder.

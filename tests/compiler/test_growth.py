@@ -100,6 +100,7 @@ def test_a_smaller_build_is_sound_and_as_large_as_it_says(plan):
         assert set(network.fabric.end_device.tolist()) == set(range(len(network.fabric.devices)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plan", CORNERS)
 def test_a_smaller_bundle_passes_the_outside_checker(plan):
     checker = check_bundle
@@ -110,6 +111,7 @@ def test_a_smaller_bundle_passes_the_outside_checker(plan):
         assert checker.main([f"{folder}/bundle"]) == 0
 
 
+@pytest.mark.slow
 def test_what_is_bought_early(tmp_path):
     # 256 GPUs on 32-port switches are 16 leaves and 8 spines. Half of them need 8 and 4, and 16 GPUs one switch.
     keys = {"switch": generic(32), "topology": {"grow_to": 256}}
@@ -127,6 +129,7 @@ def test_cores_wait_for_the_second_pod():
     assert [len(built(THREE_TIERS, gpus, 64).fabric.cores) for gpus in (16, 18)] == [0, 8]
 
 
+@pytest.mark.slow
 def test_without_it_a_link_that_stays_keeps_its_addresses():
     def addresses(gpus):
         rows = csv.DictReader(io.StringIO(tables.links_csv(design(gpus=gpus, **THREE_TIERS).gpu_network)))

@@ -66,6 +66,7 @@ def test_spines_are_split_evenly_and_a_pods_spines_stay_with_it(placement):
     assert Counter(halls(built, built.fabric.cores)) == {1: 4, 2: 4}
 
 
+@pytest.mark.slow
 def test_placement_changes_no_link_of_the_data_networks():
     resilient, cheapest = (
         design(**SMALL, **EVERYTHING, site={"halls": 2, "servers_per_hall": [5, 19], "placement": placement})
@@ -75,6 +76,7 @@ def test_placement_changes_no_link_of_the_data_networks():
         assert [*resilient.networks[name].fabric.iter_links()] == [*cheapest.networks[name].fabric.iter_links()]
 
 
+@pytest.mark.slow
 def test_servers_of_two_speeds_keep_to_their_halls(tmp_path):
     groups = [{"server": "dgx-h100", "gpus": 96}, {"server": {"gpus": 8}, "gpus": 64, "link_speed": "200G"}]
     site = {"halls": 2, "servers_per_hall": [5, 15]}
@@ -83,6 +85,7 @@ def test_servers_of_two_speeds_keep_to_their_halls(tmp_path):
     assert tables.halls_of("server") == [1] * 5 + [2] * 15
 
 
+@pytest.mark.slow
 def test_a_change_adds_a_row_to_the_first_hall_and_keeps_to_each_halls_room(tmp_path):
     site = {"halls": 2, "hall_distance_m": 0, "racks_per_row": 3, "servers_per_rack": 3}
     before = built_tables(tmp_path, "before", BASE | SMALL | {"management": True, "site": site})
@@ -104,6 +107,7 @@ def test_listed_racks_count_their_rows_within_their_hall():
     assert (in_second["B2"], in_second["new-H2-R03-01"]) == (first_row + 1, first_row + 2)
 
 
+@pytest.mark.slow
 def test_version_1_keeps_its_leaves_and_is_warned():
     keys = {"gpus": 512, "frontend": True, "site": {"halls": 2, "hall_distance_m": 10}}
     old = design(version=1, **keys)

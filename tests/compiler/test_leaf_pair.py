@@ -33,6 +33,7 @@ def test_every_leaf_reaches_every_host_after_any_one_failure():
     assert (bisection(fabric).lower_gbps, bisection(fabric).upper_gbps) == (1600, 1600)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "hardware", [{"nos": "sonic"}, {"nos": "cumulus"}, {"nos": "eos"}], ids=lambda keys: keys["nos"]
 )
@@ -48,6 +49,7 @@ def test_each_leaf_peers_with_the_other_on_every_peer_link(hardware):
             assert ".".join(map(str, int(addresses[row]).to_bytes(4))) in texts[leaf]
 
 
+@pytest.mark.slow
 def test_it_grows_from_its_bundle_and_can_get_spines_later(tmp_path):
     first = built_tables(tmp_path, "first", BASE | {"gpus": 256, "frontend": PAIR})
     more = built_tables(tmp_path, "more", BASE | {"gpus": 320, "baseline": "first"})
@@ -60,6 +62,7 @@ def test_it_grows_from_its_bundle_and_can_get_spines_later(tmp_path):
     assert review(with_spines).passed
 
 
+@pytest.mark.slow
 def test_too_many_hosts_are_refused_with_a_ratio_that_works():
     with pytest.raises(IntentError, match=r"frontend.spines: .*\n.*set frontend.oversubscription: 2:1"):
         design(gpus=1200, frontend={"spines": False})

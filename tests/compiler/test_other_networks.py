@@ -49,6 +49,7 @@ def refusal(**keys):
     return problem
 
 
+@pytest.mark.sweep
 @every_case
 def test_the_networks_fit_together(name):
     assert fabricdesign.review(case(name)).errors == ()
@@ -97,6 +98,7 @@ def test_each_network_keeps_its_own_ratio(gpu_ratio, frontend_ratio):
         assert max(down[leaf.name] / up[leaf.name] for leaf in fabric.leaves) == ratio
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("addressing", [{}, {"prefix": "10.16.0.0/16"}, {"loopbacks": "10.4.0.0/16"}], ids=str)
 def test_adding_networks_renumbers_nothing_in_the_gpu_fabric(addressing):
     alone = design(gpus=256, addressing=addressing)

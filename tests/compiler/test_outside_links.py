@@ -35,6 +35,7 @@ def bundle(tmp_path_factory):
     return folder / "bundle"
 
 
+@pytest.mark.slow
 def test_two_leaves_peer_with_the_site_on_ports_and_addresses_that_nothing_else_has(bundle):
     rows = table(bundle / "provisioning/handoff.csv")
     assert [(row["far_device"], row["device"], row["speed_gbps"], row["fec"]) for row in rows] == [
@@ -136,11 +137,13 @@ def test_a_stored_bundle_has_the_same_links(bundle):
     assert ends(fabricdesign.load(bundle)) == ends(design(gpus=384, management=True))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("gpus", [512, 768])
 def test_growth_keeps_the_ports_of_the_handoffs_and_the_server(bundle, gpus):
     assert ends(design(gpus=gpus, baseline=str(bundle))) == ends(fabricdesign.load(bundle))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("gpus", [64, 768])
 def test_no_step_of_a_change_gives_a_port_two_uses_or_loses_the_server(bundle, gpus):
     old = fabricdesign.load(bundle)
@@ -153,6 +156,7 @@ def test_no_step_of_a_change_gives_a_port_two_uses_or_loses_the_server(bundle, g
             assert len({port.name for port in switch.ports}) == len(switch.ports)
 
 
+@pytest.mark.slow
 def test_every_phase_of_growth_has_a_way_in_on_switches_that_are_built():
     phases = [design(gpus=gpus, topology={"grow_to": BASE["gpus"]}, management=True) for gpus in (32, 512)]
     for built in phases:
@@ -182,6 +186,7 @@ def test_the_sheet_warns_of_a_second_cluster_and_of_no_filter(bundle):
     assert row["inbound_filter"].startswith("none")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("nos", ["sonic", "cumulus", "eos", "junos"])
 def test_border_links_are_on_the_sheet_without_a_management_network(nos):
     built = design(gpus=16, frontend={"nos": nos, "border": {"routers": 2}})

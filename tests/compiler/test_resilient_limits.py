@@ -111,7 +111,7 @@ def test_a_resilient_layout_keeps_every_limit(tmp_path, seed):
     assert max(recount.cables_by_rack().values()) <= CABLES_PER_RACK, intent
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(100, 100 + 4 * EFFORT))
 def test_the_rule_finds_in_the_cheapest_layout_what_the_recount_does(tmp_path, seed):
     intent = at_full_size(random_intent(seed))
@@ -121,6 +121,7 @@ def test_the_rule_finds_in_the_cheapest_layout_what_the_recount_does(tmp_path, s
     assert limits_found(review) == set(recount.broken(*PHRASE_BY_LIMIT)), intent
 
 
+@pytest.mark.slow
 def test_the_cheapest_layout_breaks_every_limit(tmp_path):
     intent = {
         "gpus": 1024,

@@ -84,6 +84,7 @@ def whole_leaves(counts, total):
         yield split
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("share", "ratio"), [(50, "1:1"), (50, "2:1"), (25, "4:1")])
 def test_every_halving_keeps_the_share_after_every_switch_fails(share, ratio):
     built = design(**SMALL, oversubscription=ratio, **asking(f"{share}%", SWITCHES))
@@ -92,6 +93,7 @@ def test_every_halving_keeps_the_share_after_every_switch_fails(share, ratio):
     assert min(share_left(built, [switch.name]) for switch in built.fabric.switches) >= share / 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "share"),
     [
@@ -110,6 +112,7 @@ def test_a_steered_fabric_keeps_the_share_that_the_unsteered_one_lacks(keys, sha
     assert least(design(**keys)) < share / 100 <= least(steered)
 
 
+@pytest.mark.slow
 def test_no_fixed_shape_with_fewer_switches_meets_it():
     keys = SMALL | {"gpus": 32} | asking("70%", ["switch"])
     switches = len(design(**keys).fabric.switches)
@@ -133,6 +136,7 @@ def test_a_requirement_that_holds_changes_nothing():
     assert not fabricdesign.review(built).findings
 
 
+@pytest.mark.slow
 def test_the_note_gives_the_difference_between_the_bills():
     built = design(gpus=256, **asking("75%", SWITCHES))
     (note,) = findings(built, "steered-design")
@@ -146,6 +150,7 @@ def test_version_1_is_not_steered():
     assert "version: 2" in findings(built, "required-after-failure")[0].fix
 
 
+@pytest.mark.slow
 def test_a_stated_count_is_kept_and_named():
     built = design(gpus=256, topology={"spines": 2}, **asking("75%", ["switch"]))
     assert links(built) == links(design(gpus=256))
@@ -154,6 +159,7 @@ def test_a_stated_count_is_kept_and_named():
     assert "leave out topology.spines" in error.fix
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("required", ["100%", "51.2T"])
 def test_what_nothing_meets_is_left_unsteered_with_values_that_work(required):
     built = design(gpus=256, **asking(required, ["switch"]))
@@ -164,6 +170,7 @@ def test_what_nothing_meets_is_left_unsteered_with_values_that_work(required):
     assert not fabricdesign.review(design(gpus=256, **asking(standing, ["switch"]))).findings
 
 
+@pytest.mark.slow
 def test_size_the_bundle_and_its_manifest_all_agree(tmp_path):
     intent = intent_file(tmp_path, gpus=256, **asking("75%", SWITCHES))
     assert run("build", intent, "-o", tmp_path / "out").exit_code == 0
@@ -178,6 +185,7 @@ def test_size_the_bundle_and_its_manifest_all_agree(tmp_path):
     assert "min_after_failure" in sizes[0]["reasons"]["leaves"]
 
 
+@pytest.mark.slow
 def test_a_change_adds_spines_and_keeps_what_stands(tmp_path):
     keys = {"gpus": 256, "topology": {"servers_per_leaf": 32}}
     assert run("build", intent_file(tmp_path, **keys), "-o", tmp_path / "old").exit_code == 0
@@ -193,6 +201,7 @@ def test_a_change_adds_spines_and_keeps_what_stands(tmp_path):
     assert "what stands" in error.message
 
 
+@pytest.mark.slow
 def test_each_build_is_a_part_of_the_next_and_a_stated_phase_is_steered_for():
     keys = {"topology": {"grow_to": 1024}, **asking("80%", ["switch"])}
     (error,) = findings(design(gpus=512, **keys), "required-after-failure")
@@ -206,6 +215,7 @@ def test_each_build_is_a_part_of_the_next_and_a_stated_phase_is_steered_for():
     assert places(today).items() < places(full).items()
 
 
+@pytest.mark.slow
 def test_one_spare_spine_is_enough_where_the_leaves_have_ports_for_it():
     keys = {"gpus": 576, "server": "gb200-nvl72", "transport": "infiniband", "topology": {"racks_per_leaf": 1}}
     built = design(**keys, **asking("90%", ["switch"]))
@@ -214,6 +224,7 @@ def test_one_spare_spine_is_enough_where_the_leaves_have_ports_for_it():
     assert share_left(built, ["spine010"], whole_leaves) == 1
 
 
+@pytest.mark.slow
 def test_the_bill_decides_and_not_the_count_of_links():
     keys = {"oversubscription": "2:1", "site": {"placement": "cheapest"}, **asking("40%", ["switch"])}
     fewest_links = design(**keys, topology={"uplinks_per_leaf": 35, "spines": 5})

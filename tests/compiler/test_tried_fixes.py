@@ -33,6 +33,7 @@ def test_every_kind_of_refusal_in_the_sweep_has_fixes_that_build():
     assert [(intent, fault) for intent in intents for fault in faults_of(intent, refusal(intent))] == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "keys",
     [
@@ -52,6 +53,7 @@ def test_refusals_for_media_vendors_racks_and_devices_have_fixes_that_build(keys
     assert list(faults_of(SMALL | keys, problems)) == []
 
 
+@pytest.mark.slow
 def test_a_rack_that_is_too_much_for_a_leaf_is_halved():
     # 18 trays of 4 NICs need 72 ports down and 72 up, and a leaf has 128.
     intent = BASE | {"gpus": 144, "server": "gb200-nvl72", "topology": {"style": "tor"}}

@@ -128,6 +128,7 @@ def test_yaml_1_1_and_1_2_readers_agree(nvue):
     assert not agree(text.replace('"on"', "on"))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("name", "version"), RENDERED)
 def test_the_text_says_what_was_designed(name, version):
     for view, files in switches(name, version).values():
@@ -202,6 +203,7 @@ def test_vxlan_carries_the_hosts_packets_with_their_dscp():
     assert not {"evpn", "nve"} & set(config("two-tier", "gpu spine")[1])
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("name", "group"), [("two-tier", "FABRIC"), ("over-eos", "OVERLAY")])
 def test_spines_keep_the_evpn_next_hop(name, group):
     peers = at(config(name, "gpu spine")[1], f"vrf.default.router.bgp.peer-group.{group}")

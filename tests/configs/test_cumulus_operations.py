@@ -174,6 +174,7 @@ def leaf(tmp_path):
     return Switch(tmp_path, "gpu leaf")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("version", CUMULUS_VERSIONS)
 def test_each_releases_schema_accepts_the_site_and_the_relay(nvue, version):
     assert nvue.check(files("management leaf", version)["startup.yaml"]) == []
@@ -370,6 +371,7 @@ def prepended_as(tree):
     return found
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("role", ["gpu leaf", "gpu spine", "frontend leaf", "management spine"])
 def test_a_drain_lengthens_every_announcement_and_an_undrain_restores_the_config(tmp_path, nvue, role):
     switch = Switch(tmp_path, role)

@@ -165,6 +165,7 @@ def test_pyavd_catches_a_wrong_line(right, wrong):
     assert compare_with_pyavd(structured_config(view), text.replace(right, wrong, 1)).only_ours
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", CASES)
 def test_a_config_reads_back_as_the_design(name):
     for view, text in switches(name):
@@ -336,6 +337,7 @@ def test_the_7010tx_gets_no_mtu_command():
     assert "mtu" not in text
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("gpus", "role", "size"),
     [

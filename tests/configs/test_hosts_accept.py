@@ -72,6 +72,7 @@ def healthy(folder, intent, host="server0001"):
     return MockServer(folder, made, host).make_healthy(neighbor)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("intent", "host"),
     [
@@ -135,6 +136,7 @@ FAULTS = [
 ]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("intent", "file", "old", "new", "check"), FAULTS)
 def test_a_fault_fails_just_its_check(tmp_path, intent, file, old, new, check):
     server = healthy(tmp_path, intent)
@@ -151,6 +153,7 @@ def test_a_missing_port_and_a_route_by_another_port_fail(tmp_path):
     assert server.run("accept.sh").lines("FAIL") == [("rail0", "route"), ("fe2", "NIC mode")]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("intent", "tools", "checks"),
     [

@@ -63,6 +63,7 @@ def generate(folder, *texts):
     return isolated('netplan generate --root-dir "$PWD"', folder)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", INTENTS)
 def test_every_port_matches_its_leaf_and_has_a_table_of_its_own(name):
     made, files = built(name)

@@ -43,6 +43,7 @@ def cx7_server(folder, intent="cx7", link_type=1):
     return server
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("intent", "before", "after"), [("cx7", 1, 2), ("cx7-infiniband", 2, 1)])
 def test_only_the_planned_cards_change_and_a_second_run_writes_nothing(tmp_path, intent, before, after):
     server = cx7_server(tmp_path, intent, before)
@@ -58,6 +59,7 @@ def test_only_the_planned_cards_change_and_a_second_run_writes_nothing(tmp_path,
     assert (server.run("nic-mode.sh").status, server.writes()) == (0, writes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("intent", "before", "after"),
     [("2x400", XDR, TWO_BY_400), ("4x200", TWO_BY_400, FOUR_BY_200), ("xdr", TWO_BY_400, XDR)],
@@ -77,6 +79,7 @@ def test_a_cage_is_split_or_joined_before_its_ports_have_names(tmp_path, intent,
     assert (server.run("nic-mode.sh", *devices).status, len(server.writes())) == (0, 2)
 
 
+@pytest.mark.slow
 def test_a_dgx_has_two_whole_nics_in_a_cage(tmp_path):
     server = MockServer(tmp_path, built("dgx")).make_healthy()
     for pci in server.pci.values():
@@ -90,6 +93,7 @@ def route_through_a_bond(server):
     server.write("sys/class/net/bond0/lower_rail0", "")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("plant", "arguments", "message"),
     [

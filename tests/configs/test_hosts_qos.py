@@ -80,6 +80,7 @@ def nccl(files):
     return dict(line.split("=", 1) for line in files["nccl.conf"].splitlines() if "=" in line)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("policy", POLICIES)
 def test_nvidia_matches_the_switches(policy, tmp_path):
     server, switch = applied(tmp_path, "mlx5_core", policy)
@@ -108,6 +109,7 @@ def test_nvidia_matches_the_switches(policy, tmp_path):
     assert [file.read_text() for file in tmp_path.glob("sys/class/infiniband/*/tc/1/*")] == [f"{traffic_class}\n"] * 8
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("policy", POLICIES)
 def test_broadcom_matches_the_switches(policy, tmp_path):
     server, switch = applied(tmp_path, "bnxt_en", policy)
@@ -117,6 +119,7 @@ def test_broadcom_matches_the_switches(policy, tmp_path):
     assert server.calls("bnxt_setupcc.sh") == [wanted | {"-i": f"rail{n}", "-d": f"rdma{n}"} for n in range(8)]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("policy", POLICIES)
 def test_amd_matches_the_switches(policy, tmp_path):
     server, switch = applied(tmp_path, "ionic", policy)

@@ -98,6 +98,7 @@ def limits(built, kind):
     return [problem for support in found for problem in getattr(support, kind)]
 
 
+@pytest.mark.slow
 def test_every_line_fits_junipers_model():
     assert {view.role for view, _ in switches("three-tier")} == {"leaf", "spine", "core"}
     lines = sorted({line for name in CASES for _, text in switches(name) for line in text.splitlines()})

@@ -125,6 +125,7 @@ def test_shellcheck_passes_every_script(tmp_path):
     assert result.returncode == 0, result.stdout
 
 
+@pytest.mark.slow
 def test_a_new_switch_gets_a_root_password_that_nobody_has(tmp_path):
     added = set()
     for name in ("one", "two"):
@@ -158,6 +159,7 @@ def test_a_config_without_admins_keeps_every_login(tmp_path):
     assert set(switch.running) == {*_KEPT, *_OLD_LOGINS, *statements(text)}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("variables", "message"),
     [
@@ -239,6 +241,7 @@ def test_zero_touch_fails_loudly_and_changes_nothing(tmp_path, fault, message):
     assert switch.running == _FACTORY
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("marker", ["host-name leaf001", "host-name spine001", "group BORDER"])
 def test_a_drain_lengthens_all_that_is_announced_and_undrain_restores_the_config(tmp_path, marker):
     name = next(name for name, text in configs().items() if marker in text)

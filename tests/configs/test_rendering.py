@@ -21,6 +21,7 @@ def built():
     return design(gpus=160, frontend=frontend, management={"switch": "sn2201"})
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("nos", configured_nos_names())
 def test_the_sandbox_prints_our_templates_the_same(nos, monkeypatch):
     made = design(gpus=136, server={"gpus": 1}, switch=SWITCHES.get(nos, "sn5600"), nos=nos)

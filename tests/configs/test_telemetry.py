@@ -272,6 +272,7 @@ def alert(name, alertname, **labels):
     return {"alertname": alertname, "switch": switch, **labels}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", CASES)
 def test_every_alert_fires_on_its_own_fault_and_on_no_other(name, tmp_path):
     missing = missing_signals(CASES[name]["nos"])

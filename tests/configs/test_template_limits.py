@@ -85,6 +85,7 @@ def test_endless_work_is_refused_at_its_line(text):
     assert raised.value.problems[0].position.line == 2
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("text", "said"),
     [
@@ -174,6 +175,7 @@ def test_too_many_nested_loops_are_an_input_error():
         render("{% for i in [1] %}" * 25 + "{% endfor %}" * 25)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("text", "limit"),
     [(loop("x" * 99 + "\n", 20_000), "1,319,062 characters"), (loop(loop("", 1000), 1000), "2,599,062 steps")],
@@ -192,6 +194,7 @@ def test_the_error_names_the_template_that_was_included():
     assert (raised.value.problems[0].file, raised.value.problems[0].position.line) == ("frr/acl.j2", 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "said"), [("x" * 200, "prints too much"), (loop(""), "runs too long")], ids=["prints", "loops"]
 )
@@ -208,6 +211,7 @@ def test_a_limit_on_a_later_switch_exits_2_and_keeps_the_earlier_bundle(tmp_path
     assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("nos", SYSTEMS)
 def test_copies_of_all_our_templates_print_the_same_in_a_fifth_of_the_limits_at_131072_gpus(nos, monkeypatch):
     for limit in ("SHARED_TOTAL", "STEPS_PER_PORT", "CHARACTERS_PER_PORT"):

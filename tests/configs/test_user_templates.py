@@ -43,6 +43,7 @@ def test_extra_tables_are_merged_into_config_db():
     assert strict_json(leaf("sonic", {"sonic/extra.j2": json.dumps(extra)})["config_db.json"]) == expected
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("form", ["{}", "set: {}", "- set: {}"])
 def test_extra_settings_are_merged_into_startup_yaml(form):
     extra = form.format("{system: {timezone: Etc/UTC}, interface: {swp1s0: {link: {mtu: 4200}}}}")
@@ -57,6 +58,7 @@ def settings(extra=""):
     return parse_yaml(leaf("cumulus", {"cumulus/extra.j2": extra or "# none"})["startup.yaml"])[1]["set"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "extra",
     [
@@ -75,16 +77,19 @@ def test_a_null_changes_nothing_in_config_db():
     assert strict_json(files["config_db.json"]) == strict_json(leaf("sonic")["config_db.json"])
 
 
+@pytest.mark.slow
 def test_a_number_is_quoted_as_ours_is():
     assert settings('interface: {swp1s0: {link: {mtu: "4200"}}}')["interface"]["swp1s0"]["link"]["mtu"] == 4200
     files = leaf("sonic", {"sonic/extra.j2": '{"PORT": {"Ethernet0": {"mtu": 4200}}}'})
     assert strict_json(files["config_db.json"])["PORT"]["Ethernet0"]["mtu"] == "4200"
 
 
+@pytest.mark.slow
 def test_an_address_with_nothing_under_it_is_an_entry():
     assert settings("system:\n  ntp:\n    server:\n      192.0.2.1:")["system"]["ntp"] == {"server": {"192.0.2.1": {}}}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("port", "key", "typed", "chosen"),
     [
@@ -106,6 +111,7 @@ def test_templates_may_lie_in_nested_folders(tmp_path):
     assert rendered(fabricdesign.load(intent))["leaf001"]["frr.conf"].endswith("log stdout\n")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("nos", SYSTEMS)
 def test_our_templates_print_the_same_in_the_sandbox(nos):
     assert leaf(nos, {"frr/underlay.j2": "{% include 'shipped/frr/underlay.j2' %}"}) == leaf(nos)
@@ -137,6 +143,7 @@ def test_the_resolved_intent_holds_the_templates(tmp_path):
     assert rendered(fabricdesign.load(built.intent.as_data())) == rendered(built)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("name", "text", "line", "words"),
     [

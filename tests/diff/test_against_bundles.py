@@ -49,6 +49,7 @@ def side(work, which):
     return [(row["network"], *(row[f"{which}_{key}"] for key in LINK)) for row in work if row[f"{which}_cable"]]
 
 
+@pytest.mark.slow
 def test_doing_the_work_on_the_old_links_gives_the_new(pair):
     undone = side(pair.work, "old")
     done = side(pair.work, "new")

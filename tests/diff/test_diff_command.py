@@ -24,6 +24,7 @@ def edit_manifest(bundle, section, key, value):
     (bundle / "manifest.json").write_text(json.dumps(manifest))
 
 
+@pytest.mark.slow
 def test_a_design_against_its_own_manifest_is_empty(built, tmp_path):
     arguments = "diff", built / "bundle" / "manifest.json", built / "intent.yaml"
     data = json.loads(run(*arguments, "--format", "json", "--csv", tmp_path / "work.csv").stdout)
@@ -55,6 +56,7 @@ def test_currencies_are_kept_apart(built, tmp_path):
     assert (data["figures"]["cost"]["change"], data["figures"]["gpus"]["change"]) == (None, 8)
 
 
+@pytest.mark.slow
 def test_show_prints_the_changed_lines_of_one_device(built, tmp_path):
     arguments = "diff", built / "intent.yaml", intent_file(tmp_path, gpus=16, routing={"asn_start": 65000})
     lines = run(*arguments, "--show", "LEAF001").stdout.splitlines()
@@ -87,6 +89,7 @@ def test_a_bundle_with_fewer_columns_is_read_and_edits_to_it_are_named(built, bu
     assert "such as configs/leaf001/frr.conf, are not compared" in result.stdout
 
 
+@pytest.mark.slow
 def test_the_summary_says_when_the_buy_list_counts_on_reuse(built, tmp_path):
     def says_so(**keys):
         return "recovered and reused" in run("diff", built / "intent.yaml", intent_file(tmp_path, **keys)).stdout

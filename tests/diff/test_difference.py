@@ -27,6 +27,7 @@ def test_doubling_moves_the_uplinks_whose_far_end_differs(doubled):
     assert len(moves) >= 512  # Half of each old leaf's uplinks must reach the new spines.
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("placement", "grow_to"), [("resilient", 2048), ("cheapest", 2048), ("cheapest", None)])
 def test_doubling_within_grow_to_only_adds(placement, grow_to):
     site = {"placement": placement}

@@ -34,6 +34,7 @@ def least_share(data):
     return min(step["bisection_lower_gbps"] for step in data["steps"]) / data["bisection_floor"]["intact_gbps"]
 
 
+@pytest.mark.slow
 def test_the_documented_recipe_works(old, tmp_path):
     text = (Path(__file__).parents[2] / "docs/floor.md").read_text()
     recipe = re.search(r"### Repairing.*?```yaml\n(.*?)```", text, re.DOTALL)[1]
@@ -55,6 +56,7 @@ def test_the_documented_recipe_works(old, tmp_path):
     assert least_share(diff(old, spines_moved)) == least_share(diff(spines_moved, tmp_path / "repair.yaml")) == 0.75
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [
@@ -79,6 +81,7 @@ def test_the_pins_that_a_bundles_review_gives_clear_their_warning(tmp_path, keys
     assert not [finding for finding in findings(repaired, "rack-resilience") if " holds " in finding.message]
 
 
+@pytest.mark.slow
 def test_a_rack_failure_under_a_baseline_is_met_by_pins(old):
     keys = {"gpus": 512, "baseline": str(old), "requirements": {"min_after_failure": "50%"}}
     (finding,) = findings(design(**keys), "required-after-failure")
@@ -104,6 +107,7 @@ def test_only_racks_that_the_baseline_lacks_are_new(old):
     assert f"so {len(added)} new" in finding.message
 
 
+@pytest.mark.slow
 def test_another_finding_of_the_same_rule_and_rack_is_new(old, tmp_path):
     intent = intent_file(tmp_path, gpus=512, baseline=str(old), site={"racks": [GAP | {"devices": SPINES}]})
     changes = diff(old, intent)["findings"]
@@ -111,11 +115,13 @@ def test_another_finding_of_the_same_rule_and_rack_is_new(old, tmp_path):
     assert any(finding["message"].startswith("240 DACs") for finding in changes["gone"])
 
 
+@pytest.mark.slow
 def test_a_finding_whose_figures_change_is_not_new(old, tmp_path):
     changes = diff(old, intent_file(tmp_path, gpus=512, version=1, site={"dacs_per_rack": 100}))["findings"]
     assert changes["new"] == changes["gone"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gpus", [512, 520])
 def test_the_default_version_replaces_no_layout_unless_forced(old, tmp_path, gpus):
     bundle = shutil.copytree(old, tmp_path / "bundle")
@@ -126,6 +132,7 @@ def test_the_default_version_replaces_no_layout_unless_forced(old, tmp_path, gpu
     assert tables_on_disk(build(tmp_path, "--force", gpus=gpus)) != tables_on_disk(old)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [

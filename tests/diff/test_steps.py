@@ -140,7 +140,7 @@ def test_after_each_step_both_ends_of_every_link_are_configured_for_each_other(c
                     assert f"neighbor {address} remote-as {asn}\n" in files[f"configs/{far}/frr.conf"]
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["growth", "growth with no baseline"])
 def test_the_crew_gets_one_line_for_each_cable_and_every_bought_part(changes, name):
     change = changes(name)
@@ -160,6 +160,7 @@ def test_the_crew_gets_one_line_for_each_cable_and_every_bought_part(changes, na
     assert {text: instructions.count(text) for text in bought} == dict(bought)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", ["growth", "growth with no baseline"])
 def test_recovered_parts_come_from_a_pile_or_a_tag_and_never_by_an_old_label(changes, name):
     change = changes(name)
@@ -342,6 +343,7 @@ def test_the_summary_says_what_is_disturbed(changes):
     assert "Plan an outage" in text
 
 
+@pytest.mark.slow
 def test_the_page_is_offline_and_keeps_text_as_text(tmp_path):
     folder = tmp_path / "<img src=x>"
     folder.mkdir()

@@ -43,6 +43,7 @@ def serious(data):
     return [finding for finding in data["findings"] if finding["severity"] != "note"]
 
 
+@pytest.mark.slow
 def test_a_bundle_reads_back_clean_with_its_links_and_paths(bundle):
     data = reviewed(bundle, "--strict")
     planned = json.loads((bundle / "review.json").read_text())
@@ -158,6 +159,7 @@ def test_a_waiver_without_a_reason_is_refused_at_its_line(backups, tmp_path):
     assert "waivers.yaml:2:" in result.stderr
 
 
+@pytest.mark.slow
 def test_pytest_fails_just_the_broken_rule(backups, tmp_path, pytester):
     (fault,) = serious(reviewed(tmp_path / backups))
     result = pytester.runpytest("--running-configs", tmp_path / backups)

@@ -76,6 +76,7 @@ def assert_same(review, sizing, fabric):
     assert [str(finding) for finding in review.findings if finding.rule != "single-switch"] == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(5 * EFFORT + 1))
 def test_a_design_comes_back_from_its_links(seed):
     rng = random.Random(seed)
@@ -84,6 +85,7 @@ def test_a_design_comes_back_from_its_links(seed):
     assert_same(reviewed(scrambled(links_of(fabric), rng)), sizing, fabric)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("style", ["rail-optimized", "rail-only", "tor"])
 def test_other_networks_are_set_apart(style):
     made = design(gpus=136, topology={"style": style}, frontend={"storage": {"nodes": 2, "links": 4}}, management=True)
@@ -219,6 +221,7 @@ LINKS = st.lists(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(LINKS, st.frozensets(st.sampled_from("abcdef")), st.sampled_from(["", "infiniband"]))
 def test_any_topology_gives_a_review_or_an_input_error(links, collected, protocol):
@@ -234,6 +237,7 @@ def test_any_topology_gives_a_review_or_an_input_error(links, collected, protoco
     assert "Bisection" in figures(review)
 
 
+@pytest.mark.slow
 def test_a_real_infiniband_cluster():
     result = run("review", "--cables", reference("field-files/topograph/ibnetdiscover.out"), "--format", "json")
     data = json.loads(result.stdout)
@@ -243,12 +247,14 @@ def test_a_real_infiniband_cluster():
     assert (crossed, result.exit_code) == (["b08-p1-dgx-08-c01"], 1)
 
 
+@pytest.mark.slow
 def test_the_ocp_map_has_two_networks():
     command = "review", "--cables", reference("field-files/ocp/opg-256-rail.connectivity-map.csv"), "--format", "json"
     for options, size in (((), [256, 4, 2]), (("--network", "fe-leaf-02"), [64, 2, 1])):
         assert [json.loads(run(*command, *options).stdout)["size"][key] for key in ("gpus", "leaves", "spines")] == size
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("form", ["text", "json", "markdown", "junit", "sarif"])
 def test_several_files_in_each_format(form, tmp_path):
     rows = [",".join((*link.a, *link.b, "400")) for link in two_tiers(gpus=32)]

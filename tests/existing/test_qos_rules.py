@@ -27,6 +27,7 @@ def eos_fabric(edit, names=None, case="eos-two-tier"):
     return [read_text(name, "startup-config", text) for name, text in texts.items()]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("case", "dscp", "priority"),
     [
@@ -74,6 +75,7 @@ def test_nvidias_out_of_band_switches_are_not_faulted():
         assert summary(qos_findings(switches, links, roce_dscp=26)) == ["note pfc-watchdog core-01 core-02"]
 
 
+@pytest.mark.slow
 def test_junipers_five_stage_fabric_has_its_four_faults():
     findings = qos_findings(others("juniper-jvd/five-stage"))
     devices = {}

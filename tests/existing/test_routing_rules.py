@@ -48,6 +48,7 @@ def kinds(findings):
     return [f"{finding.severity} {finding.rule}" for finding in findings]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", OTHERS)
 def test_what_others_wrote(name):
     switches = read_switches([reference(f"running-configs/{name}")], allow_other_files=True).switches

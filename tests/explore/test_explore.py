@@ -77,6 +77,7 @@ def test_figures_are_those_of_a_review_of_the_written_intent(with_user_files, sw
     assert switches["by_name"][switches["as_written"]]["figures"] == reviewed_figures(with_user_files)
 
 
+@pytest.mark.slow
 def test_what_is_dropped_has_a_reason(switches):
     def ranks(name):
         figures = switches["by_name"][name]["figures"]

@@ -15,7 +15,7 @@ def as_json(*arguments):
     return json.loads(result.stdout)
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("striping", ["even", "uneven"])
 def test_both_stripings_are_shown_where_uneven_saves_enough(tmp_path, striping):
     path = intent_file(tmp_path, **SMALL, topology={"striping": striping})
@@ -30,6 +30,7 @@ def test_both_stripings_are_shown_where_uneven_saves_enough(tmp_path, striping):
     assert [candidate["striping"] for candidate in kept] == [striping]
 
 
+@pytest.mark.slow
 def test_an_uneven_candidate_can_be_picked(tmp_path):
     path = intent_file(tmp_path, **SMALL)
     name = as_json("explore", path, *ONLY_STRIPING)["as_written"] + "/uneven"

@@ -9,6 +9,7 @@ from support.exported import KINDS, ends, export, exported
 from fabricdesign.configs import render_configs
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*setParseAction")
 def test_pydot_finds_the_links():
     case = exported("junos")

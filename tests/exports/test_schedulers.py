@@ -76,7 +76,7 @@ def test_two_servers_meet_at_the_tier_that_their_farthest_rail_needs(kind):
 def slurmctld(case, file="topology.conf", more_settings=""):
     """Start the daemon on one exported file. Yield a function that runs a client, and one that reads the log."""
     if skip := needs_lab({"slurmctld": "slurmctld", "scontrol": "slurm-client", "ip": "iproute2"}):
-        pytest.skip(skip.kwargs["reason"])
+        pytest.skip(skip[0].kwargs["reason"])
     names = [name for name in case.servers if name not in case.refused("slurm")]
     nodes = "".join(f"NodeName={n} NodeAddr=127.0.0.1 Port={20000 + i} State=CLOUD\n" for i, n in enumerate(names))
     with sandbox() as box:

@@ -50,7 +50,7 @@ def test_every_kind_of_column_has_headings():
     assert PATTERNS.keys() == set(ColumnKind)
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [*PART_KINDS, ColumnKind.LENGTH, ColumnKind.QUANTITY, ColumnKind.COUNT])
 def test_a_quote_and_a_price_list_take_the_same_headings(table_file, kind):
     read_as = ColumnKind.PART if kind in PART_KINDS else kind

@@ -11,6 +11,7 @@ PIECES = st.sampled_from([*'\n\t ,;:."{}[]<>#=-\0', "", "null", "9" * 5000, "\\u
 EDITS = st.lists(st.tuples(st.integers(0, 2000), st.integers(0, 30), PIECES), min_size=1, max_size=3)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", SAMPLES)
 @settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(edits=EDITS)

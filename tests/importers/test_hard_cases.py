@@ -16,6 +16,7 @@ def refuse_constant(name):
     raise ValueError(f"{name} is not valid JSON")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("folder", "case"), [*cases_in("cabling"), *cases_in("quotes")])
 def test_a_hard_input_gives_valid_json_and_no_internal_error(monkeypatch, folder, case):
     monkeypatch.chdir(DATA / "cases" / folder)

@@ -79,6 +79,7 @@ def test_unequal_racks_cannot_be_counted_off(keys):
         sized(**SMALL | keys | {"site": {"racks": [{"name": "A1", "free_kw": 3}]}})
 
 
+@pytest.mark.slow
 def test_tables_keep_the_natural_order(tmp_path):
     assert (
         run("build", intent_file(tmp_path, **SMALL, naming={"server": "gpu{n}"}), "-o", tmp_path / "b").exit_code == 0

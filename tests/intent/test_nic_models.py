@@ -62,6 +62,7 @@ def test_infiniband_takes_them_only_for_a_front_end(lossless):
     assert load_spec(intent | {"frontend": {}}).intent.lossless == spec_of(**lossless).intent.lossless
 
 
+@pytest.mark.slow
 def test_the_keys_survive_a_bundle_and_a_baseline_and_show_in_a_diff(tmp_path):
     lossless = {"congestion_control": "none", "nic_model": {"alpha_gain": "1/300"}, "window": "512KiB"}
     bundle = tmp_path / "bundle"

@@ -36,6 +36,7 @@ def save(path, rows):
         writer.writerows(rows)
 
 
+@pytest.mark.slow
 def test_an_unchanged_bom_stays_an_estimate(estimated, tmp_path):
     bundle, _ = build(tmp_path, prices=str(estimated / "bom.csv"))
     assert table(bundle / "bom.csv") == table(estimated / "bom.csv")

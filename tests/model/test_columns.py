@@ -10,6 +10,7 @@ from fabricdesign.model.columns import components, distinct_matrix_rows, distinc
 NUMBERS = st.integers(-3, 3) | st.sampled_from([2**19, -(2**19) + 9, 2**40])
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(*[NUMBERS] * 5, st.sampled_from([0.5, 1.5, np.inf]), st.booleans()), min_size=1))
 def test_distinct_rows_agrees_with_sorting(rows):
     first, kind = distinct_rows(*map(np.array, zip(*rows, strict=True)))

@@ -38,6 +38,7 @@ def test_a_trunk_costs_more_than_its_shorter_positions():
     assert Prices(listed={(position.id, 10): 900}).of(trunk_of(position, 8), 20) > 8 * 900
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("limit", [{}, {"max_part_numbers": 30}], ids=str)
 def test_a_list_of_the_lengths_in_use_changes_no_length(limit):
     keys = FIBER | {"cabling": FIBER["cabling"] | limit}

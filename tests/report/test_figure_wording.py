@@ -41,6 +41,7 @@ def test_no_service_is_called_safe_where_there_is_none():
     assert "storage" in figures(gpus=64, frontend={"storage": {"nodes": 1}})["Cut off"]
 
 
+@pytest.mark.slow
 def test_a_loss_never_reads_as_full_line_rate():
     assert figures(gpus=256, oversubscription=0.25)["Throughput"].startswith("99% of line rate")
     assert figures(gpus=64)["Throughput"].startswith("100% of line rate, slowest flow 100%")

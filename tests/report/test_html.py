@@ -330,6 +330,7 @@ def test_the_same_design_gives_the_same_bytes():
     assert rendered(fabricdesign.load(BASE | SHAPES["two-halls"]))[2] == case("two-halls")[2]
 
 
+@pytest.mark.slow
 def test_the_largest_fabric_would_stay_under_5_mb():
     # The floor plan grows without limit, and spends most on a rack where each has a label, as here.
     _, data, page = case("three-tiers")

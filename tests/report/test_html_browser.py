@@ -59,6 +59,7 @@ def layouts(pages):
     return {LAPTOP: found[: len(pages)], PHONE: found[len(pages) :]}
 
 
+@pytest.mark.slow
 def test_nothing_overflows_sideways(layouts):
     assert [layout["overflow"] for layout in layouts[LAPTOP] + layouts[PHONE]] == [0] * 8
     assert [(layout["scrolling_tables"], layout["stray_text"]) for layout in layouts[LAPTOP]] == [(0, [])] * 4

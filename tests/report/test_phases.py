@@ -71,11 +71,13 @@ def test_the_phases_add_up_to_what_building_each_size_lists(bundles):
         assert phase["yearly_energy_cost"] == pytest.approx(built["power"]["yearly_energy_cost"], abs=1)
 
 
+@pytest.mark.slow
 def test_phases_before_today_count_as_today(bundles):
     phases = json.loads((bundles[136] / "review.json").read_text())["phases"]
     assert [phase["gpus"] for phase in phases] == [136, 256]
 
 
+@pytest.mark.slow
 def test_a_stored_bundle_has_the_same_phases(bundles):
     assert phases_of(fabricdesign.load(bundles[64])) == phases_of(growing(64))
 

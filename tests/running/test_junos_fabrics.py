@@ -39,6 +39,7 @@ def fabric_qos(name):
     return {device: port.qos for ends in link_ends(name) for device, port in ends}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", ["ai-backend", "five-stage"])
 def test_junipers_counts_come_out(name):
     counted = facts(name)["by_script"]

@@ -76,6 +76,7 @@ def our_leaf():
     return rendered(case("cumulus-two-tier"), only=["leaf001"])["leaf001"]["startup.yaml"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("folder", ["2-4-3-200", "2-8-5-200"])
 @pytest.mark.parametrize("name", ["core-01", "oob-switch-02"])
 def test_nvidias_configs_mean_the_same_in_every_form(folder, name):

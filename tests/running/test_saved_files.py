@@ -195,6 +195,7 @@ def test_a_named_file_that_is_no_config_gets_the_list_of_formats(tmp_path, conte
         read_switches([tmp_path / "file"])
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("folder", "dialect", "switches", "links"),
     [

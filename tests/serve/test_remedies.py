@@ -63,6 +63,7 @@ def messages(text):
     return live_review(Draft(path=Path("intent.yaml"), text=text), on_step=lambda _: None).messages
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("rule", "keys"), CASES, ids=str)
 def test_each_button_ends_the_need_for_it(rule, keys):
     text = yaml.safe_dump(BASE | {"gpus": 256} | keys)

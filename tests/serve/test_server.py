@@ -34,6 +34,7 @@ def test_a_failed_part_that_the_design_has_lost_is_passed_over(server):
     assert server.post("/review", text=THREE_LINES, fail=["spine099", "spine001"])["design"]["failed"] == ["spine001"]
 
 
+@pytest.mark.slow
 def test_the_bundle_is_that_of_the_command_line(server, tmp_path):
     assert run("build", server.intent, "-o", tmp_path / "built").exit_code == 0
     built = {file.relative_to(tmp_path / "built"): file for file in (tmp_path / "built").rglob("*") if file.is_file()}

@@ -10,6 +10,7 @@ INFINIBAND = {"transport": "infiniband"}
 PFC_ALONE = {"lossless": {"congestion_control": "none"}}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "options", "expected"),
     [

@@ -82,6 +82,7 @@ def test_flowlets_even_out_the_way_up_but_only_spraying_the_way_down():
     assert hashed.mean < flowlets.mean < sprayed.mean == pytest.approx(1)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("mode", [LoadBalancing.ECMP, LoadBalancing.WEIGHTED])
 @pytest.mark.parametrize("seed", range(2 * EFFORT))
 def test_the_fluid_load_is_what_many_hashed_flows_approach(seed, mode):

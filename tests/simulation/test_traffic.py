@@ -100,7 +100,7 @@ def all_to_all_case(name):
     return design(**keys[name])
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize(
     "name", ["three tiers", "tor", "two planes", "rail-only", "failed uplink", "dead leaf", "dead server"]

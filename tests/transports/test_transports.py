@@ -80,6 +80,7 @@ def test_collisions_tell_hashing_apart_and_headers_do_not_tell_the_others(compar
     assert spraying["value_per_month"]["low"] == pytest.approx(2 * spraying["gpu_hours_per_month"]["low"])
 
 
+@pytest.mark.slow
 def test_the_commands_repeat_the_steps_with_more_queue_pairs_and_packed(compared):
     hashed = by_transport(compared)["hashed-roce"]
     for key, options in (
@@ -90,6 +91,7 @@ def test_the_commands_repeat_the_steps_with_more_queue_pairs_and_packed(compared
         assert hashed[key] < hashed["intact"]["flow_model_step_s"]
 
 
+@pytest.mark.slow
 def test_unlike_jobs_are_all_judged_whichever_is_typed_first(tmp_path):
     large = MOE | {"jobs": 1, "data_parallel": 224}
     small = DENSE | {"tensor_parallel": 1, "data_parallel": 32, "overlap_percent": 0.8}
@@ -110,6 +112,7 @@ def test_unlike_jobs_are_all_judged_whichever_is_typed_first(tmp_path):
     assert steps_s[0] == pytest.approx(steps_s[1], rel=0.02)
 
 
+@pytest.mark.slow
 def test_a_win_that_comes_from_the_shape_is_qualified(tmp_path):
     # A rail of 64 NICs fits in one Ethernet leaf, and needs two of InfiniBand.
     keys = {"gpus": 512, "oversubscription": "3:1", "workload": MOE | {"overlap_percent": 0.5}}
@@ -119,6 +122,7 @@ def test_a_win_that_comes_from_the_shape_is_qualified(tmp_path):
     assert "Note: overlap_percent: 0.5 means 0.5%" in text
 
 
+@pytest.mark.slow
 def test_another_nic_is_explained(tmp_path):
     keys = {"gpus": 32, "server": "mi300x-8gpu-generic", "nic": "pollara-400", "workload": DENSE}
     notes = as_json("transports", intent_file(tmp_path, **keys), "--packet-hops", "1")["workload_notes"]
@@ -159,6 +163,7 @@ def test_a_spine_takes_a_share_of_the_uplinks_that_follows_the_radix(compared):
     assert shares == [0.25, 0.5, 0.5]
 
 
+@pytest.mark.slow
 def test_a_failure_that_stops_the_jobs_is_said_and_a_dense_workload_runs(tmp_path):
     path = intent_file(tmp_path, gpus=32, workload=DENSE)
     result = run("transports", path, "--packet-hops", "1", "--fail", "leaf001")
@@ -215,6 +220,7 @@ def test_a_slowdown_without_dcqcn_lasts_and_a_round_trip_does_not():
     assert (call_s.low, call_s.high) == pytest.approx((1.002, 1.002))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "arguments", "message"),
     [
@@ -238,6 +244,7 @@ def test_without_numba_it_says_what_to_install(tmp_path, monkeypatch):
     assert "fabricdesign[packets]" in result.output
 
 
+@pytest.mark.slow
 def test_waiting_names_the_scale_up_time_that_it_leaves_out(tmp_path):
     path = intent_file(tmp_path, gpus=64, workload=MOE)
     step = as_json("simulate", path)["training"]["step"]

@@ -171,7 +171,7 @@ def test_a_tenant_keeps_its_numbers_wherever_it_is_listed():
         changed(before, **SMALL, tenants=[green | {"vni": 10002}, blue])
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "addressing",
     [

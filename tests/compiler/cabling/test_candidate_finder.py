@@ -16,6 +16,7 @@ def stretched(floor):
     return replace(floor, racks=tuple(replace(rack, x_m=9 * rack.x_m, column=2 * rack.column) for rack in floor.racks))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("cabling", [{}, {"max_part_numbers": 30}, {"structured": "racks"}], ids=str)
 @pytest.mark.parametrize("tried_this_floor", [False, True])
 def test_the_floors_that_were_tried_do_not_change_the_media(cabling, tried_this_floor):

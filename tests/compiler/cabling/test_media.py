@@ -50,6 +50,7 @@ def media_by_route(built, form):
     return routes_m
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("form", "keys", "reach_m"),
     [

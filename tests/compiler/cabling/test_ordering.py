@@ -122,6 +122,7 @@ def test_a_family_is_named_only_in_the_note():
     assert (line.part_number, "ACME-Nxxx" in line.note) == ("", True)
 
 
+@pytest.mark.slow
 def test_pull_sheets_and_labels_have_the_boxes_of_the_bill(tmp_path):
     intent = tmp_path / "intent.yaml"
     intent.write_text("{gpus: 256, oversubscription: '1:1', link_speed: 400G, topology: {uplink_speed: 800G}}")
@@ -147,6 +148,7 @@ def test_a_catalog_that_learns_a_number_buys_nothing_again():
     assert (changes.buy, changes.left_over) == ((), ())
 
 
+@pytest.mark.slow
 def test_a_work_order_and_netbox_name_the_boxes(tmp_path):
     keys = "oversubscription: '1:1', link_speed: 400G, cabling: {fiber: multi-mode, copper: false}"
     (tmp_path / "old.yaml").write_text(f"{{gpus: 64, {keys}}}")

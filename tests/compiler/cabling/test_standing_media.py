@@ -89,6 +89,7 @@ def test_with_nothing_changed_the_media_are_the_same_and_nothing_is_solved(monke
     assert after.media.savings["greedy"] is None
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "policy",
     [{}, {"fiber": "single-mode", "copper": False}, {"structured": "racks"}, {"objective": "power"}],
@@ -172,6 +173,7 @@ def test_no_cable_is_bought_while_a_freed_one_of_its_part_is_long_enough():
         assert not any(old[0] == part and (length_m is None or old[1] >= length_m) for old in left_over)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("gpus", [42, 70])
 def test_the_limits_count_what_stands(gpus):
     before = design(gpus=42, **SMALL_SWITCHES)

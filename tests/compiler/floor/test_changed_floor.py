@@ -51,6 +51,7 @@ def check_floor(built, keys):
     assert min(rack.x_m - half_width_m[rack.name] for rack in built.floor.racks) > -0.02
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "gpus"),
     [

@@ -56,6 +56,7 @@ def test_a_layout_whose_banks_overlap_is_refused():
         design(**NVL72, catalog={"servers": [{"id": "gb200-nvl72", "rack": {"layout": layout}}]})
 
 
+@pytest.mark.slow
 def test_what_stands_keeps_its_units_and_a_new_system_gets_the_real_ones(tmp_path):
     bundle = build(
         tmp_path,

@@ -21,6 +21,7 @@ def crossing(built, network="gpu"):
     return hall[fabric.links.a] != hall[fabric.links.b]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "tier"),
     [

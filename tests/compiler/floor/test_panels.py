@@ -35,6 +35,7 @@ def bundle(tmp_path_factory):
     return build(tmp_path_factory.mktemp("panels"), **SMALL, frontend={})
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("keys", CASES.values(), ids=CASES)
 def test_every_trunk_end_has_a_port_within_the_room_that_is_kept(keys):
     built = design(**keys)
@@ -106,6 +107,7 @@ def test_without_structured_cabling_a_shuffle_has_panels_where_there_is_room_and
     assert not findings(full, "panel-room")
 
 
+@pytest.mark.slow
 def test_pull_sheets_and_labels_name_the_ports_of_the_tables(bundle):
     ports = Tables(fabricdesign.load(bundle)).ports()
     on_sheets = {}
@@ -141,6 +143,7 @@ def test_a_smaller_build_has_the_ports_of_the_full_one():
     assert small.ports().items() < full.ports().items()
 
 
+@pytest.mark.slow
 def test_growth_keeps_standing_ports_and_the_work_order_names_the_new_ones(tmp_path_factory, tmp_path):
     bundle = build(tmp_path_factory.mktemp("standing"), **SMALL | {"gpus": 208})
     before = Tables(fabricdesign.load(bundle))
@@ -165,6 +168,7 @@ def test_a_pin_to_a_standing_panels_unit_is_refused(bundle):
         design(gpus=128, baseline=str(bundle), devices={"server0001": {"rack": rack, "rack_unit": 41}})
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("file", "cells", "message"),
     [

@@ -32,6 +32,7 @@ def unplaced(monkeypatch):
     return build
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "keys",
     [
@@ -80,6 +81,7 @@ def test_pins_hold_and_pinned_management_switches_keep_their_room(unplaced):
     check_racks(built, {"racks": racks})
 
 
+@pytest.mark.slow
 def test_one_leaf_takes_the_best_of_all_free_places(unplaced):
     keys = {"gpus": 15, **QSFP_DD, "site": {"servers_per_rack": 3, "rack_units": 6}}
     before = unplaced(**keys)

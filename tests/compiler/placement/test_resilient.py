@@ -64,6 +64,7 @@ def under(placement, intent):
     return intent | {"site": intent.get("site", {}) | {"placement": placement}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("intent", "sizes"),
     [
@@ -83,6 +84,7 @@ def test_a_resilient_bundle_grows_within_the_limits_and_without_holes(tmp_path, 
         old = new
 
 
+@pytest.mark.slow
 def test_a_first_phase_grows_as_a_baseline(tmp_path):
     old = build(tmp_path / "old", **WHOLE_SITE, gpus=256, topology={"grow_to": 1024})
     new = build(tmp_path / "new", old, **WHOLE_SITE, gpus=1024)
@@ -91,6 +93,7 @@ def test_a_first_phase_grows_as_a_baseline(tmp_path):
     assert not empty_positions(new)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [{"version": 1}, {"site": {"placement": "cheapest"}}])
 def test_over_a_cheapest_baseline_only_new_devices_are_placed_resiliently(tmp_path, keys):
     old = build(tmp_path / "old", **WHOLE_SITE, gpus=512, **keys)
@@ -105,11 +108,13 @@ def test_over_a_cheapest_baseline_only_new_devices_are_placed_resiliently(tmp_pa
         assert racks <= broken_before[limit]
 
 
+@pytest.mark.slow
 def test_a_change_inherits_the_placement_of_its_baseline(tmp_path):
     old = build(tmp_path / "old", **H100, gpus=256, version=1)
     assert build(tmp_path / "new", old, gpus=512, version=2).result["placement"]["chosen"] == "cheapest"
 
 
+@pytest.mark.slow
 def test_pins_mend_what_a_cheapest_baseline_breaks(tmp_path):
     old = build(tmp_path / "old", **H100, gpus=512, version=1)
     assert broken(old, *LIMITS).keys() == {"most_of_a_tier"}
@@ -119,6 +124,7 @@ def test_pins_mend_what_a_cheapest_baseline_breaks(tmp_path):
     assert {name for name, _ in device_places(new).items() - device_places(old).items()} == pins.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "intent",
     [
@@ -134,6 +140,7 @@ def test_listed_racks_keep_the_limits_where_they_can(tmp_path, intent):
     assert broken(built, *LIMITS, "scattered_rail_groups") == {}
 
 
+@pytest.mark.slow
 def test_a_baseline_grows_into_listed_racks_within_the_limits(tmp_path):
     intent = B200 | frontend(8) | {"management": True, "site": {"rack_kw": 45, "racks": listed_racks(19)}}
     old = build(tmp_path / "old", **intent, gpus=192)
@@ -143,6 +150,7 @@ def test_a_baseline_grows_into_listed_racks_within_the_limits(tmp_path):
     assert broken(new, *LIMITS) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("standing_gpus", [0, 256])
 def test_listed_racks_that_make_a_limit_impossible_get_a_warning_and_no_new_rack(tmp_path, standing_gpus):
     # Four servers leave 0.2 kW of a rack, so all switches must stand in the one rack that the servers leave.
@@ -157,6 +165,7 @@ def test_listed_racks_that_make_a_limit_impossible_get_a_warning_and_no_new_rack
     assert "rack-resilience" in built.rules("warning")
 
 
+@pytest.mark.slow
 def test_pinned_devices_stay_and_the_others_keep_the_limits_around_them(tmp_path):
     racks = listed_racks(20)
     racks[0]["devices"] = ["border1", "fe-leaf001", "spine001", "spine002"]
@@ -168,6 +177,7 @@ def test_pinned_devices_stay_and_the_others_keep_the_limits_around_them(tmp_path
     assert broken(built, *LIMITS) == {}
 
 
+@pytest.mark.slow
 def test_every_smaller_build_is_a_part_of_the_full_one_without_holes(tmp_path):
     intent = WHOLE_SITE | {"topology": {"grow_to": 1024}}
     full = build(tmp_path / "full", **intent, gpus=1024)
@@ -179,6 +189,7 @@ def test_every_smaller_build_is_a_part_of_the_full_one_without_holes(tmp_path):
         assert device_places(part).items() < device_places(full).items()
 
 
+@pytest.mark.slow
 def test_rail_groups_read_from_the_top_in_rail_order_and_at_the_same_units(tmp_path):
     recount = RackRecount(build(tmp_path / "built", **H100, gpus=1024).folder)
     units_by_group = set()
@@ -190,6 +201,7 @@ def test_rail_groups_read_from_the_top_in_rail_order_and_at_the_same_units(tmp_p
     assert len(recount.rail_groups()) > len(units_by_group) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "intent",
     [
@@ -214,6 +226,7 @@ def test_the_review_gives_the_real_difference_and_placement_changes_no_link(tmp_
         assert identities[0] == identities[1]
 
 
+@pytest.mark.slow
 def test_a_steered_design_claims_no_difference(tmp_path):
     """The other placement would be steered to other switches. Racks here hold fewer servers than would fit."""
     site = {"rack_kw": 60, "rack_units": 52}
@@ -221,6 +234,7 @@ def test_a_steered_design_claims_no_difference(tmp_path):
     assert built.result["placement"]["resilient_extra_cost"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "intent",
     [
@@ -245,6 +259,7 @@ def test_the_legs_of_each_splitter_end_in_racks_side_by_side(tmp_path, intent):
     assert broken(built, *LIMITS, *TIDINESS) == {}
 
 
+@pytest.mark.slow
 def test_a_refusal_for_reach_names_the_cheapest_placement_only_if_that_works(tmp_path):
     intent = B200 | {"frontend": True, "management": True, "site": {"racks_per_row": 2, "row_pitch_m": 6}}
     refusal = try_build(tmp_path / "refused", **intent)

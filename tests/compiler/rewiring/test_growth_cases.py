@@ -26,6 +26,7 @@ def demo():
     return fresh(DEMO)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "spines", "moves"),
     [
@@ -50,6 +51,7 @@ def test_the_demo_grows_in_whole_cages(keys, spines, moves):
     assert all((link.a_device, link.a_port) in leaf_ends for link in demo().iter_links())
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("keys", "gpus", "moves"),
     [
@@ -132,6 +134,7 @@ def test_a_tighter_ratio_adds_uplinks():
     assert network.proof.moved_links == 0
 
 
+@pytest.mark.slow
 def test_a_baseline_with_room_to_grow_moves_nothing():
     _, network = _rewired(SMALL | {"frontend": True, "topology": {"grow_to": 512}}, {"gpus": 512})
     assert network.proof.moved_links == 0
@@ -146,6 +149,7 @@ def test_the_fabric_manager_keeps_its_stated_ports():
     assert used.isdisjoint(reserved)
 
 
+@pytest.mark.slow
 def test_the_front_end_and_management_grow_too():
     before = DEMO | {"gpus": 256, "frontend": {"storage": {"nodes": 3, "links": 4}}, "management": True}
     baseline = fabricdesign.load(before)

@@ -12,6 +12,7 @@ from fabricdesign.intent import load_spec
 SMALL = DEMO | {"gpus": 64, "switch": generic(16)}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("before", "after", "key", "fix", "fixed"),
     [

@@ -31,6 +31,7 @@ def reviewed(bundle):
     return design, notes, {finding.rule for finding in review.errors}
 
 
+@pytest.mark.slow
 def test_a_longer_cable_is_bought_named_and_not_called_optimal(bundle):
     with editing(bundle / "cables.csv") as rows:
         rows[2]["length_m"] = "30"

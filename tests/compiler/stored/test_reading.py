@@ -26,7 +26,7 @@ KINDS = {
 }
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", KINDS.values(), ids=KINDS)
 def test_a_bundle_gives_the_same_files_and_review_again(tmp_path, monkeypatch, keys):
     bundle = build(tmp_path, **keys)

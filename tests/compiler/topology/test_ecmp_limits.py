@@ -49,6 +49,7 @@ def test_sizing_obeys_the_skus_limit(striping):
     assert ecmp_errors(built) == []
 
 
+@pytest.mark.slow
 def test_version_1_and_what_was_built_from_it_keep_their_layout_and_get_an_error(tmp_path):
     old = design(**TWO_TIERS, version=1)
     assert most_uplinks(old) > 64
@@ -71,6 +72,7 @@ def test_stated_uplinks_beyond_the_limit_are_built_and_get_an_error():
     assert ecmp_errors(built) == ["needs 96-way ECMP; SONiC's Nokia-IXR7220-H6-64 allows 64"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("striping", ["even", "uneven"])
 @pytest.mark.parametrize("gpus", [40, 300])
 def test_spines_and_cores_obey_a_models_limit_in_both_directions(gpus, striping):

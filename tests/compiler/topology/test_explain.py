@@ -30,6 +30,7 @@ def numbers(pattern, text):
     return [int(number.replace(",", "")) for number in re.search(pattern.replace("#", r"([\d,]+)"), text).groups()]
 
 
+@pytest.mark.slow
 def test_max_gpus_is_the_last_size_before_another_tier(sizings):
     for sizing in sizings:
         spec = sizing.spec

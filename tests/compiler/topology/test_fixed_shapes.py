@@ -57,6 +57,7 @@ def sizings(outcomes):
     return [(intent, sizing) for intent, sizing in outcomes if hasattr(sizing, "shape")]
 
 
+@pytest.mark.slow
 def test_the_wired_fabric_has_the_fixed_counts(sizings):
     for intent, sizing in sizings:
         fabric = wire(sizing)
@@ -84,6 +85,7 @@ def test_the_wired_fabric_has_the_fixed_counts(sizings):
         ) == 2 * len(links)
 
 
+@pytest.mark.slow
 def test_size_says_what_the_keys_changed(sizings):
     changed = 0
     for intent, sizing in sizings:
@@ -95,6 +97,7 @@ def test_size_says_what_the_keys_changed(sizings):
     assert changed > 10
 
 
+@pytest.mark.slow
 def test_the_stated_capacity_is_the_last_size_that_fits(sizings):
     for intent, sizing in sizings:
         most = int(re.search(r"up to ([\d,]+) GPUs", explain(sizing).reasons["tiers"])[1].replace(",", ""))
@@ -106,6 +109,7 @@ def test_the_stated_capacity_is_the_last_size_that_fits(sizings):
         assert fits == [True, False], intent
 
 
+@pytest.mark.slow
 def test_leaving_out_the_blamed_keys_gives_the_promised_counts(outcomes):
     blamed = [(intent, p) for intent, p in outcomes if "has the stated" in getattr(p, "message", "")]
     for intent, problem in blamed:

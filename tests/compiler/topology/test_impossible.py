@@ -31,6 +31,7 @@ def changed(intent, fix):
     return intent
 
 
+@pytest.mark.slow
 def test_every_proposed_fix_works():
     random = Random(2)
     keys = set()
@@ -74,6 +75,7 @@ def test_a_larger_switch_runs_the_stated_system():
     assert sized(**changed(intent, fix)).spec.leaf.nos == "junos"
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("gbps", [100, 400, 800])
 def test_a_larger_switch_can_be_cabled(gbps):
     intent = BASE | {"gpus": 64, "link_speed": f"{gbps}G", "server": {"gpus": 8}, "switch": generic(4, f"{gbps}G")}

@@ -21,6 +21,7 @@ def warnings(**keys):
     return [finding.message for finding in findings if finding.rule == "fabric-manager"]
 
 
+@pytest.mark.slow
 def test_stated_ports_are_there_and_free_at_every_size():
     random = Random(6)
     checked = 0

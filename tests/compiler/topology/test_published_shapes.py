@@ -7,6 +7,7 @@ import fabricdesign
 from fabricdesign.intent import load_spec
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_our_counts_are_the_published_ones(name):
     row = PUBLISHED[name]

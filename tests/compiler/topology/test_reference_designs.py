@@ -46,6 +46,7 @@ def test_an_example_cites_its_source_and_fixes_no_number_of_switches(name):
     assert example_intent(name).get("topology", {}).keys().isdisjoint({"leaves", "spines", "cores", "min_spines"})
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", REFERENCE_DESIGNS)
 def test_an_example_passes_a_strict_review_as_init_writes_it(name, tmp_path):
     assert run("init", tmp_path / "pod.yaml", "--example", name).exit_code == 0
@@ -103,6 +104,7 @@ def test_a_number_of_spines_that_is_no_multiple_is_refused():
         fabricdesign.load(example_intent("nvl72-gb300", topology=topology))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "before", "after", "switches"),
     [("nvl72-gb300", 144, 288, (16, 8, 0)), ("superpod-gb200", 576, 1152, (64, 48, 18))],

@@ -118,6 +118,7 @@ def test_the_sizing_has_the_counts_of_the_wired_fabric(uneven_fabrics):
             assert planned.downlinks + planned.uplinks == found.downlinks + found.uplinks
 
 
+@pytest.mark.slow
 def test_ports_exist_once_and_ratios_hold(uneven_fabrics):
     for sizing, fabric in uneven_fabrics:
         links = fabric.links

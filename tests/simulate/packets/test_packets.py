@@ -78,6 +78,7 @@ def test_a_matrix_brings_its_own_bystanders_and_rates(tmp_path):
     assert sum(pair["gbps"] for pair in ours["pairs"] if pair["destination"] == 0) == pytest.approx(400, rel=0.02)
 
 
+@pytest.mark.slow
 def test_dcqcn_takes_three_times_as_long_as_pfc_alone_for_8_mib(tmp_path):
     ours = packets(tmp_path, "--size", "8MiB", "--trials", "3", **SMALL)
     last_us = np.median([each["completion"]["last_us"] for each in ours["trials"]])
@@ -86,6 +87,7 @@ def test_dcqcn_takes_three_times_as_long_as_pfc_alone_for_8_mib(tmp_path):
     assert alone["ideal_us"] < alone["median_us"] < alone["last_us"] < last_us / 2
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("traffic", ["all-reduce", "all-to-all"])
 def test_a_sprayed_collective_takes_the_flow_models_time(tmp_path, traffic):
     path = intent_file(tmp_path, **SMALL)
@@ -115,6 +117,7 @@ def test_spraying_onto_nics_that_go_back_collapses():
     assert trial(design(**SMALL), scenario, nic_model="none", reorders=False).gbps.mean() < 40
 
 
+@pytest.mark.slow
 def test_infiniband_stalls_for_credits_and_never_pauses_or_drops(tmp_path):
     ours = packets(tmp_path, *INCAST, transport="infiniband")
     assert (ours["flow_control"], ours["first_pause_us"], ours["drops"]) == ("credits", None, 0)
@@ -122,6 +125,7 @@ def test_infiniband_stalls_for_credits_and_never_pauses_or_drops(tmp_path):
     assert ours["delivered"]["second_half"] == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("keys", [{"nos": "eos"}, {"nos": "junos"}, {"link_speed": "800G"}, {"link_speed": "100G"}])
 def test_the_planned_headroom_drops_nothing(keys):
     ran = trial(design(gpus=256, **keys), Scenario(traffic="incast", senders=64), 1e6, nic_model="none")

@@ -124,6 +124,7 @@ def test_what_can_not_run_is_refused(tmp_path, arguments, keys, message):
     assert message in " ".join(result.output.split())
 
 
+@pytest.mark.slow
 def test_tune_takes_the_workload(tmp_path):
     small = {"gpus": 16, "workload": MOE | {"expert_parallel": 16, "jobs": 1}}
     arguments = ("--traffic", "workload", "--ecn", "none", "--queue-pairs", "4", "--trials", "2")

@@ -89,6 +89,7 @@ def test_a_choice_says_what_it_trades():
     ]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("trials", [2, 5, 10])
 def test_chance_alone_makes_one_of_two_like_settings_faster_one_time_in_40(trials):
     draws = np.random.default_rng(0).normal(size=(2000, 2, trials)).tolist()

@@ -59,7 +59,7 @@ def test_the_manual_lists_every_case_that_disagrees():
     assert [name for name in DISAGREEMENTS if name not in manual] == []
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.parametrize("case", cases("htsim"))
 def test_agrees_with_htsim_on_the_mean_over_hashings(case):
     # Its paths were not recorded, so its one hashing is held against our mean.
@@ -87,6 +87,7 @@ def test_the_nic_models_are_those_of_the_reference():
     assert ours == theirs
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("flows", [2, 4, 6])
 def test_dcqcn_settles_at_its_published_fixed_point(flows):
     queue_bytes, shares = setups.settled(flows)
