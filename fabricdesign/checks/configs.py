@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, names_text, once, routed, rule
-from fabricdesign.errors import Edit, Problem
+from fabricdesign.errors import Edit, Edits, Problem
 from fabricdesign.model import Severity
 
 
@@ -25,6 +25,11 @@ def _switches_by_caveat(context: RuleContext) -> dict[Problem, list[str]]:
     return switches
 
 
+def _choices(context: RuleContext, problem: Problem) -> tuple[Edits, ...]:
+    """Keep the remedies whose keys apply to this network. A platform names those of the GPU network."""
+    return tuple(edits for edits in problem.remedies if all(context.key(*edit.key) == edit.key for edit in edits))
+
+
 @rule("unsupported-feature", Severity.ERROR, routed)
 def unsupported_feature(context: RuleContext) -> Iterator[Violation]:
     """A switch's OS or chip can't do what the intent asks.
@@ -34,7 +39,11 @@ def unsupported_feature(context: RuleContext) -> Iterator[Violation]:
     for refusal, switches in _switches_by_refusal(context).items():
         if refusal.key:
             yield Violation(
-                subject=Subject.of_devices(switches), message=refusal.message, fix=refusal.fix, key=refusal.key
+                subject=Subject.of_devices(switches),
+                message=refusal.message,
+                fix=refusal.fix,
+                key=refusal.key,
+                other_edits=_choices(context, refusal),
             )
 
 
@@ -56,6 +65,7 @@ def configs(context: RuleContext) -> Iterator[Violation]:
                 fix=refusal.fix or configure_by_hand,
                 key=("nos",),
                 edits=() if refusal.fix else routing_alone,
+                other_edits=_choices(context, refusal),
             )
     for caveat, switches in _switches_by_caveat(context).items():
         yield Violation(
@@ -64,6 +74,7 @@ def configs(context: RuleContext) -> Iterator[Violation]:
             fix=caveat.fix,
             key=caveat.key or ("nos",),
             severity=Severity.NOTE,
+            other_edits=_choices(context, caveat),
         )
 
 

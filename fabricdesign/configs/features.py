@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from fabricdesign.errors import Problem
+from fabricdesign.errors import Problem, any_of
 from fabricdesign.intent.schema.fabric import Routing
 from fabricdesign.nos import configured_nos_names, load_nos
 
@@ -52,4 +52,5 @@ def feature_refusals(stated: Routing, nos: str) -> Iterator[Problem]:
                 key=("routing", key),
                 message=f"{FEATURE_TITLES[feature]} is not supported on {nos}",
                 fix=f"leave routing.{key} out, or use another nos",
+                remedies=any_of(("routing", key), None),
             )

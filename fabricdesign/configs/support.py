@@ -18,7 +18,7 @@ from fabricdesign.configs.platform import (
 )
 from fabricdesign.configs.view_building import site_view
 from fabricdesign.enums import LoadBalancing, NetworkName
-from fabricdesign.errors import Problem
+from fabricdesign.errors import Problem, any_of
 from fabricdesign.intent.default_switches import balances_load
 from fabricdesign.intent.schema import Intent
 from fabricdesign.intent.schema.fabric import Ecn
@@ -84,6 +84,7 @@ def _ecn_time_refusals(requirements: SwitchRequirements, stated: Ecn) -> Iterato
             key=("lossless", "ecn"),
             message=f"ECN thresholds as time are not supported on {requirements.nos}, which takes percents of a queue",
             fix="state them in bytes, or leave lossless.ecn out for the vendor's own levels",
+            remedies=any_of(("lossless", "ecn"), None),
         )
 
 
@@ -99,6 +100,7 @@ def _load_balancing_refusals(requirements: SwitchRequirements) -> Iterator[Probl
             key=LOAD_BALANCING_KEY,
             message=f"{_MODE_TITLES[wanted]} is not supported on {lacking}",
             fix=f"{_other_nos_fix(requirements)}set routing.load_balancing to {' or '.join(usable)}",
+            remedies=any_of(LOAD_BALANCING_KEY, *usable),
         )
     elif wanted == LoadBalancing.WEIGHTED and _link_bandwidth_styles_differ(requirements.systems_in_network):
         systems = " and ".join(sorted(requirements.systems_in_network))
@@ -106,6 +108,7 @@ def _load_balancing_refusals(requirements: SwitchRequirements) -> Iterator[Probl
             key=LOAD_BALANCING_KEY,
             message=f"weighted ECMP is not supported across {systems}, which pass link bandwidth on in different ways",
             fix="use one OS on all switches, or set routing.load_balancing to ecmp",
+            remedies=any_of(LOAD_BALANCING_KEY, LoadBalancing.ECMP),
         )
 
 

@@ -43,7 +43,7 @@ from fabricdesign.configs.views import (
     used_cages,
 )
 from fabricdesign.enums import LoadBalancing, NetworkName
-from fabricdesign.errors import Problem
+from fabricdesign.errors import Problem, any_of
 from fabricdesign.intent.schema.configs import Configs
 from fabricdesign.intent.schema.services import SshKey
 from fabricdesign.model import QosPolicy
@@ -314,6 +314,7 @@ def _model_refusals(requirements: SwitchRequirements, generation: int) -> Iterat
             key=() if is_default else _RELEASE_KEY,
             message=f"{model.id} needs Cumulus Linux {_SPECTRUM_6_RELEASE}, not {release}",
             fix=f"set configs.cumulus_version: {_SPECTRUM_6_RELEASE}",
+            remedies=any_of(_RELEASE_KEY, _SPECTRUM_6_RELEASE),
         )
 
 
@@ -350,7 +351,8 @@ def _ecmp_width_refusals(requirements: SwitchRequirements, generation: int) -> I
         return
     message = f"needs {width}-way ECMP; Cumulus Linux {release} allows {limit} on {requirements.model.id}"
     if width <= _widest_ecmp(generation, _SPECTRUM_6_RELEASE):
-        yield Problem(key=_RELEASE_KEY, message=message, fix="set configs.cumulus_version to 5.15 or later")
+        fix = "set configs.cumulus_version to 5.15 or later"
+        yield Problem(key=_RELEASE_KEY, message=message, fix=fix, remedies=any_of(_RELEASE_KEY, "5.15"))
     else:
         fix = f"use fewer, faster uplinks, and routing.max_paths of {limit} or less"
         yield Problem(key=("routing", "max_paths"), message=message, fix=fix)
@@ -358,10 +360,11 @@ def _ecmp_width_refusals(requirements: SwitchRequirements, generation: int) -> I
 
 def _spray_refusals(requirements: SwitchRequirements, generation: int) -> Iterator[Problem]:
     fix = "set routing.load_balancing to ecmp or weighted"
+    remedies = any_of(LOAD_BALANCING_KEY, "ecmp", "weighted")
     if generation != _ADAPTIVE_ROUTING_GENERATION:
         model = requirements.model.id
         message = f"Cumulus Linux documents adaptive routing for Spectrum-4 only, and {model} has another chip"
-        yield Problem(key=LOAD_BALANCING_KEY, message=message, fix=fix)
+        yield Problem(key=LOAD_BALANCING_KEY, message=message, fix=fix, remedies=remedies)
         return
     for port in requirements.ports:
         if port.to_switch and port.mode.gbps not in _ADAPTIVE_ROUTING_GBPS:
@@ -369,6 +372,7 @@ def _spray_refusals(requirements: SwitchRequirements, generation: int) -> Iterat
                 key=LOAD_BALANCING_KEY,
                 message=f"Cumulus Linux has no adaptive routing on {speed_text(port.mode.gbps)} links",
                 fix=f"use 200G or 400G between switches, or {fix}",
+                remedies=remedies,
             )
 
 

@@ -39,7 +39,7 @@ from fabricdesign.catalog import PortMode
 from fabricdesign.configs.platform import Platform, SwitchRequirements, gnmi_facts
 from fabricdesign.configs.views import PortView, SwitchView, summaries_without_route, used_cages
 from fabricdesign.enums import LoadBalancing
-from fabricdesign.errors import Problem
+from fabricdesign.errors import Problem, any_of
 from fabricdesign.model import Marking, QosPolicy
 from fabricdesign.nos import switch_nos
 
@@ -262,6 +262,7 @@ def _refusals(requirements: SwitchRequirements) -> Iterator[Problem]:
             key=_QUEUE_PAIR_HASH_KEY,
             message=f"hashing on the RoCE queue pair is not supported by eos on {requirements.model.id}",
             fix="leave routing.hash_queue_pair out, or use a switch whose asic is a Tomahawk or a Jericho",
+            remedies=any_of(_QUEUE_PAIR_HASH_KEY, None),
         )
     for index, admin in enumerate(requirements.site.admins):
         if len(admin.ssh_keys) > _MAX_SSH_KEYS:
@@ -287,6 +288,7 @@ def _caveats(requirements: SwitchRequirements) -> Iterator[Problem]:
             key=(),
             message="it is unconfirmed that eos balances by load the packets that a leaf itself puts into VXLAN",
             fix="check it on one leaf, or set routing.overlay to none",
+            remedies=any_of(("routing", "overlay"), "none"),
         )
     if requirements.hash_queue_pair and is_vtep:
         yield Problem(
@@ -294,6 +296,7 @@ def _caveats(requirements: SwitchRequirements) -> Iterator[Problem]:
             message="with VXLAN only the first leaf hashes the queue pair; "
             "it is unconfirmed that eos passes it on in the tunnel's source port",
             fix="check that the spines' links carry even shares, or set routing.overlay to none",
+            remedies=any_of(("routing", "overlay"), "none"),
         )
     if requirements.hash_queue_pair and model.asic.startswith(_VIRTUAL_OUTPUT_QUEUE_CHIPS):
         yield Problem(

@@ -39,7 +39,7 @@ from fabricdesign.catalog import PortMode
 from fabricdesign.configs.platform import Platform, SwitchRequirements, gnmi_facts
 from fabricdesign.configs.views import PortView, SwitchView, gateway_mtu, underlay_summaries, used_cages
 from fabricdesign.enums import LoadBalancing, NetworkName
-from fabricdesign.errors import Problem
+from fabricdesign.errors import Problem, any_of
 from fabricdesign.intent.schema.services import is_host_name
 from fabricdesign.model import QosPolicy
 from fabricdesign.nos import load_nos
@@ -290,6 +290,7 @@ def _caveats(requirements: SwitchRequirements) -> Iterator[Problem]:
             key=(),
             message=f"copper links auto-negotiate, and it is not confirmed that {model} does so at every speed",
             fix="bring one link of each kind up before you order, or set cabling.copper: false",
+            remedies=any_of(("cabling", "copper"), "false"),
         )
     if is_vtep and not is_validated_chip:
         yield Problem(
@@ -303,6 +304,7 @@ def _caveats(requirements: SwitchRequirements) -> Iterator[Problem]:
             key=(),
             message="it is not confirmed that junos applies the underlay's weights to VXLAN traffic",
             fix="check it on one leaf with a spine's link down, or set routing.overlay to none",
+            remedies=any_of(("routing", "overlay"), "none"),
         )
     if requirements.network == NetworkName.FRONTEND and requirements.role == "leaf":
         yield Problem(

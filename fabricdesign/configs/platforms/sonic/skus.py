@@ -8,7 +8,7 @@ from fabricdesign.catalog import Switch
 from fabricdesign.catalog.parts.sonic import SonicHeadroom, SonicSharedPool, SonicSku, breakout_for, parse_breakout
 from fabricdesign.configs.platform import SwitchRequirements
 from fabricdesign.configs.views import SwitchView
-from fabricdesign.errors import Problem
+from fabricdesign.errors import Problem, any_of
 from fabricdesign.nos.sku_limits import shipped_sku
 from fabricdesign.units import speed_text
 
@@ -53,6 +53,7 @@ def refusals(requirements: SwitchRequirements) -> Iterator[Problem]:
             key=("lossless", "priority"),
             message=f"the chip file of SONiC's {sku.hwsku} does not make priority {requirements.qos.priority} lossless",
             fix=f"set lossless.priority to {usable}",
+            remedies=any_of(("lossless", "priority"), *priorities),
         )
 
 
