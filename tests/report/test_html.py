@@ -345,3 +345,13 @@ def test_a_floor_with_one_server_to_a_rack_leaves_half_of_the_5_mb_to_the_rest()
     sheets = "".join(re.findall(r"<figure.*?</figure>", part(page, "floor"), re.DOTALL))
     racks_at_131_072_gpus = 18_000
     assert len(sheets.encode()) / data["floor"]["racks"] * racks_at_131_072_gpus < 2_500_000
+
+
+def test_a_rack_over_its_power_stays_so_when_parts_of_it_fail():
+    intact = design(gpus=64)
+    rack = intact.floor.rack_of("leaf001")
+    limit_kw = intact.rack_power_w()[intact.floor.racks.index(rack)] / 1000 - 0.01
+    racks = tuple(replace(each, power_kw=limit_kw) if each is rack else each for each in intact.floor.racks)
+    overloaded = replace(intact, floor=replace(intact.floor, racks=racks))
+    review = fabricdesign.review(with_failures(overloaded, ["leaf001"]))
+    assert "rack-capacity" in {finding.rule for finding in review.findings}
