@@ -96,6 +96,12 @@ def test_a_fix_is_applied_with_a_click(live, expect):
     expect(live.locator("#text")).to_have_value(THREE_LINES + "switch: sn5600\ntransport: roce  # they asked\n")
 
 
+def test_a_misspelled_key_is_renamed_with_a_click(live, expect):
+    live.fill("#text", THREE_LINES + "trnsport: roce  # they asked\n")
+    press(live, "Rename trnsport to transport")
+    expect(live.locator("#text")).to_have_value(THREE_LINES + "transport: roce  # they asked\n")
+
+
 def test_a_pinned_design_is_compared_with_the_next_and_can_be_returned_to(live, expect):
     press(live, "Pin to compare")
     press(live, "Twice the GPUs")
