@@ -23,7 +23,17 @@ def template_environment() -> Environment:
     from jinja2 import Environment, FileSystemLoader, select_autoescape
 
     loader = FileSystemLoader(shipped_folder("templates"))
-    return Environment(loader=loader, autoescape=select_autoescape(["html.j2"]), **template_options())
+    # Jinja's optimizer, which folds constants, takes longer here than it saves.
+    environment = Environment(
+        loader=loader, autoescape=select_autoescape(["html.j2"]), optimized=False, **template_options()
+    )
+    environment.globals["shipped_text"] = _shipped_text
+    return environment
+
+
+def _shipped_text(name: str) -> str:
+    """Read a script or style sheet in `templates`. An `include` would compile it, although it is plain text."""
+    return (shipped_folder("templates") / name).read_text(encoding="utf-8")
 
 
 def template_options() -> dict[str, Any]:

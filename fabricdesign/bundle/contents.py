@@ -10,13 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from fabricdesign.bundle import tables
-from fabricdesign.bundle.cable_runs import cable_runs
 from fabricdesign.bundle.file_writer import FileBatches, Files
-from fabricdesign.bundle.labels import label_files
-from fabricdesign.bundle.manager_sheet import manager_sheet
-from fabricdesign.bundle.perftest_pairs import perftest_pairs_csv
-from fabricdesign.bundle.pull_sheets import pull_sheets
-from fabricdesign.bundle.workbook import workbook_bytes
 from fabricdesign.checks import Review
 from fabricdesign.compiler.bill.fabric_manager import manager_links
 from fabricdesign.compiler.stored.facts import facts_json
@@ -47,14 +41,14 @@ def bundle_files(review: Review, review_result: Callable[[], DesignReviewResult]
     batches = [
         _review_files(review, review_result or partial(design_review_result, review)),
         _installer_files(design),
-        _one_file("workbook.xlsx", partial(workbook_bytes, review)),
+        _workbook(review),
         *_config_batches(design),
         _host_files(design),
         _export_files(design),
         _cvt_workbooks(design),
         *_table_batches(design),
         _telemetry_files(design),
-        _one_file("operations/perftest-pairs.csv", partial(perftest_pairs_csv, design)),
+        _perftest_pairs(design),
         loading_scripts(design),
         _provisioning_files(design),
     ]
@@ -68,6 +62,18 @@ def _review_files(review: Review, review_result: Callable[[], DesignReviewResult
     yield "review.json", json_text(result)
     yield "report.html", report_html(result)
     yield "bisection-witness.json", json.dumps(minimum_cut_data(review)) + "\n"
+
+
+def _workbook(review: Review) -> Files:
+    from fabricdesign.bundle.workbook import workbook_bytes
+
+    yield "workbook.xlsx", workbook_bytes(review)
+
+
+def _perftest_pairs(design: Design) -> Files:
+    from fabricdesign.bundle.perftest_pairs import perftest_pairs_csv
+
+    yield "operations/perftest-pairs.csv", perftest_pairs_csv(design)
 
 
 def _host_files(design: Design) -> Files:
@@ -102,6 +108,11 @@ def _provisioning_files(design: Design) -> Files:
 
 def _installer_files(design: Design) -> Files:
     """Make what the installers carry: a pull sheet for each rack, labels for each row, and the manager's sheet."""
+    from fabricdesign.bundle.cable_runs import cable_runs
+    from fabricdesign.bundle.labels import label_files
+    from fabricdesign.bundle.manager_sheet import manager_sheet
+    from fabricdesign.bundle.pull_sheets import pull_sheets
+
     runs = cable_runs(design)
     for rack, text in pull_sheets(runs, design.floor):
         yield f"pull-sheets/{rack}.csv", text

@@ -12,7 +12,6 @@ from pathlib import Path
 from fabricdesign.compiler.stored.folder import table_name
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import InputError
-from fabricdesign.files.sheets import plain_text, possible_delimiters
 
 _PLACE = ("name", "rack", "rack_unit")
 # Cages, and not ports, since another OS names the same ports differently.
@@ -61,6 +60,8 @@ def _count_moves(old_bundle: Path, new_bundle: Path) -> BundleMoves:
 
 def _rows(content: bytes, headings: tuple[str, ...]) -> set[tuple[str, ...]]:
     """Read these columns of a table, which a spreadsheet may have saved."""
+    from fabricdesign.files.sheets import plain_text, possible_delimiters
+
     text = content.decode() if content.isascii() else plain_text(content, "")
     text, delimiters = possible_delimiters(text)
     delimiter = max(delimiters, key=text.lstrip().partition("\n")[0].count)

@@ -1,6 +1,6 @@
 """The catalog, which holds every part by its id, and the reader of the data files that we ship."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -78,7 +78,26 @@ def read_shipped_data(name: str) -> Any:
     """Read one of our data files. Every command does, so libyaml is used. As in `read_file`, scalars stay text."""
     text = (files("fabricdesign.catalog") / "data" / f"{name}.yaml").read_text(encoding="utf-8")
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    return yaml.load(text, loader)
+    # `yaml.load` takes twice as long, over tags and anchors that these files don't have.
+    events = yaml.parse(text, loader)
+    root = next(event for event in events if isinstance(event, yaml.NodeEvent))
+    return _plain_data(root, events)
+
+
+def _plain_data(start: yaml.Event, events: Iterator[yaml.Event]) -> Any:
+    """Build the text, list or dict that begins with `start`, taking the rest of its events."""
+    if isinstance(start, yaml.ScalarEvent):
+        return start.value
+    if isinstance(start, yaml.AliasEvent):
+        raise ValueError(f"a data file of the catalog may not use the alias *{start.anchor}")
+    items = []
+    for event in events:
+        if isinstance(event, yaml.CollectionEndEvent):
+            break
+        items.append(_plain_data(event, events))
+    if isinstance(start, yaml.SequenceStartEvent):
+        return items
+    return dict(zip(items[::2], items[1::2], strict=True))
 
 
 @cache

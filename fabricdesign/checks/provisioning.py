@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from fabricdesign.checks.rule import RuleContext, Subject, Violation, names_text, rule
-from fabricdesign.configs.dhcp.clients import circuit_id_formats, managed_ports, match_inventory
 from fabricdesign.configs.provisioning import dhcp_server, provisioning_url
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import suggest
@@ -78,6 +77,8 @@ def dhcp(context: RuleContext) -> Iterator[Violation]:
 
 
 def _unidentified_ports(context: RuleContext) -> Iterator[Violation]:
+    from fabricdesign.configs.dhcp.clients import circuit_id_formats, managed_ports, match_inventory
+
     naming_ports = circuit_id_formats(context.design)
     nos_by_leaf = {leaf.name: leaf.nos for leaf in context.fabric.leaves if leaf.name not in naming_ports}
     if not nos_by_leaf:
@@ -96,6 +97,8 @@ def _unidentified_ports(context: RuleContext) -> Iterator[Violation]:
 
 
 def _unused_items(context: RuleContext) -> Iterator[Violation]:
+    from fabricdesign.configs.dhcp.clients import match_inventory
+
     match = match_inventory(context.design)
     if match.unknown:
         names = [f"{item.device}:{item.port}" if item.port else item.device for item in match.unknown]

@@ -106,6 +106,9 @@ def _tune_for_speed() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Pydantic would search every installed package for plugins, which have no business with our input.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # OR-tools links dozens of libraries, and we call few of their functions. Each is looked up when it is first called.
+    if sys.platform != "win32":
+        sys.setdlopenflags(os.RTLD_LAZY)
     # Collecting garbage often, or once more at exit, would rescan millions of live objects.
     gc.set_threshold(1_000_000, 50, 100)
     atexit.register(gc.freeze)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fabricdesign.configs.environment import config_environment
 from fabricdesign.configs.platform import config_support
-from fabricdesign.configs.platforms.sonic import live_change
 from fabricdesign.configs.provisioning import provisioning_url
 from fabricdesign.configs.support import refusals
 from fabricdesign.configs.switch_files import config_texts, configured_views, switch_variables, user_templates_of
@@ -81,6 +80,8 @@ def loading_scripts(design: Design) -> Iterator[tuple[str, str]]:
             scripts = config_support(nos).scripts
             variables: dict[str, object] = {"site": site_view(design), "options": design.intent.configs}
             if nos == "sonic":
+                from fabricdesign.configs.platforms.sonic import live_change
+
                 variables["sonic_live_change"] = inspect.getsource(live_change)
             if scripts.load:
                 yield str(load_script_path(nos)), _render(scripts.load, variables, nos, user_templates)

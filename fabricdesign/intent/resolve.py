@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
 
 from fabricdesign.catalog import Catalog, builtin_catalog
-from fabricdesign.catalog.user_parts import with_user_parts
 from fabricdesign.errors import InputError, IntentError, Key, Problem
 from fabricdesign.files import Document, Source, read_file
 from fabricdesign.intent.assumptions import with_assumptions
@@ -185,6 +184,10 @@ def _load_catalog(intent: Intent, source: Source, baseline: Baseline | None, sto
     if len(intent.catalog) > MAX_CATALOG_FILES:
         raise IntentError.at(("catalog",), f"lists more than {MAX_CATALOG_FILES} files", "merge some of them")
     catalog = builtin_catalog()
+    if not inherited_files and not intent.catalog:
+        return _LoadedCatalog(catalog, ())
+    from fabricdesign.catalog.user_parts import with_user_parts
+
     for parts in inherited_files:
         catalog = with_user_parts(catalog, Document(parts, source), above=("baseline", "catalog"))
     user_files = []

@@ -12,11 +12,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fabricdesign.catalog import PortMode
-from fabricdesign.compiler.topology import uneven_wiring
 from fabricdesign.compiler.topology.hosts import Host, gpu_hosts
 from fabricdesign.enums import NetworkName
 from fabricdesign.intent import TierSpec
@@ -27,6 +27,9 @@ from fabricdesign.model.columns import ranges
 from fabricdesign.model.rail_groups import rail_group_places
 from fabricdesign.nos import switch_nos
 from fabricdesign.units import ceil_div
+
+if TYPE_CHECKING:
+    from fabricdesign.compiler.topology.uneven_wiring import PlaneLinks
 
 _NO_POD = -1
 _NO_ENDPOINT = -1
@@ -90,7 +93,9 @@ def _switches(sizing: Sizing, tier: int) -> Iterator[Device]:
     if tier == LEAF:
         pod, _ = _pod_of_leaf(shape, number)
     elif tier == SPINE and sizing.uneven:
-        pod = uneven_wiring.pod_of_each_spine(sizing.uneven)[number]
+        from fabricdesign.compiler.topology.uneven_wiring import pod_of_each_spine
+
+        pod = pod_of_each_spine(sizing.uneven)[number]
     else:
         pod = number // max(1, shape.spines_per_pod)
     rail_group, leaf_in_rail_group = np.divmod(number, shape.leaves_per_rail_group)
@@ -233,6 +238,8 @@ class _Wiring:
 
     def uneven_links(self) -> list[Links]:
         """Link leaves to spines, and spines to any cores, by the counts of an uneven sizing."""
+        from fabricdesign.compiler.topology import uneven_wiring
+
         uneven = self.sizing.uneven
         assert uneven
         pod_of_leaf, _ = _pod_of_leaf(self.shape, np.arange(self.shape.leaves))
@@ -241,7 +248,7 @@ class _Wiring:
             layers.append(self._in_every_plane(SPINE, uneven_wiring.spine_core_links(uneven)))
         return layers
 
-    def _in_every_plane(self, tier: int, links: uneven_wiring.PlaneLinks) -> Links:
+    def _in_every_plane(self, tier: int, links: PlaneLinks) -> Links:
         """Give one plane's links their ports, and repeat them in all planes."""
         ports_in_cage = self.spec.tiers[tier - LEAF].up.ports
         uplink_cages = -(-np.bincount(links.lower) // ports_in_cage)

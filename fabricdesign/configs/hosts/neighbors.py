@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from fabricdesign.configs.platforms.cumulus import nvue_hostname
-from fabricdesign.configs.platforms.sonic import sonic_view
 from fabricdesign.configs.switch_files import configured_views
 from fabricdesign.model import Design, Fabric, Ints, Network
 from fabricdesign.model.columns import distinct_rows
@@ -57,6 +56,8 @@ def _port_ids_of(design: Design, network: Network, leaves: list[int]) -> dict[in
     ids: dict[int, dict[str, str]] = {leaf: {} for leaf in leaves}
     on_sonic = {fabric.names[leaf] for leaf in leaves if fabric.devices[leaf].nos == "sonic"}
     if on_sonic:
+        from fabricdesign.configs.platforms.sonic import sonic_view
+
         for switch in configured_views(design, on_sonic):
             ids[fabric.index(switch.hostname)] = {row.name: row.alias for row in sonic_view(switch).port_rows}
     return ids
