@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -24,8 +24,7 @@ _NO_ROWS = np.zeros(0, np.int64)
 _CAGE_NUMBER = re.compile(r"(?P<prefix>cage ?)?(?P<number>\d{1,9})", re.IGNORECASE | re.ASCII)
 
 
-@dataclass(frozen=True, kw_only=True)
-class _TypedPart:
+class _TypedPart(NamedTuple):
     """One value of `--fail`, which has the form `[KIND:]NAME[:DETAIL]`."""
 
     kind: str

@@ -7,7 +7,6 @@ Where `max_paths` keeps a switch from installing all its next hops, the paths ar
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +23,7 @@ _HOPS_OVER_SPINE = 4
 _HOPS_OVER_CORE = 6
 
 
-@dataclass(frozen=True, kw_only=True)
-class PathCounts:
+class PathCounts(NamedTuple):
     """The paths between two leaves of one plane that both have servers. A fabric with no such pair has one path."""
 
     least: int

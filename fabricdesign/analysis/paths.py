@@ -66,8 +66,7 @@ class _Attachment(NamedTuple):
     """The GPU's link to that switch, or None for the switch itself."""
 
 
-@dataclass(frozen=True)
-class _PathEnd:
+class _PathEnd(NamedTuple):
     """A GPU or a switch at which paths start or end."""
 
     name: str

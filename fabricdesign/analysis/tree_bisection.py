@@ -7,16 +7,15 @@ exceeds its half. The knapsack's state is the number of GPUs under leaves that s
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.analysis.knapsack import CutOptions, Knapsack
 
 
-@dataclass(frozen=True)
-class TreePod:
+class TreePod(NamedTuple):
     """A pod, with its spines merged into one node and all their uplinks into one link to the root."""
 
     leaf_gpus: tuple[int, ...]

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +17,7 @@ from fabricdesign.model.columns import distinct_rows, greatest, least, repeated
 _SEPARATE_CABLES = "use a cable for each"
 
 
-@dataclass(frozen=True, kw_only=True)
-class _CabledLink:
+class _CabledLink(NamedTuple):
     """One link, with the parts that it is made of."""
 
     row: int

@@ -7,8 +7,9 @@ every stage works at full size, and `growth.py` cuts the result down afterwards.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from fabricdesign.compiler import topology
 from fabricdesign.compiler.addressing import plan_networks
@@ -142,8 +143,7 @@ def _size_by_formulas(spec: Spec) -> dict[NetworkName, Sizing]:
     return sizings
 
 
-@dataclass(frozen=True, kw_only=True)
-class _RackedNetworks:
+class _RackedNetworks(NamedTuple):
     """Every network's devices and links, and where the devices stand."""
 
     networks: Sequence[WiredNetwork]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,8 +35,7 @@ _MODE_TITLES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class PlatformSupport:
+class PlatformSupport(NamedTuple):
     """How well a platform supports the switches of one tier, model and OS."""
 
     switches: list[str]

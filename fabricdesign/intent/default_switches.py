@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fabricdesign.catalog import Catalog, PortMode, Switch
 from fabricdesign.catalog.fit import can_join
@@ -20,8 +20,7 @@ _FEWEST_SPINES = 2
 _PROTOCOL_TITLES = {"ethernet": "Ethernet", "infiniband": "InfiniBand"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Preference:
+class Preference(NamedTuple):
     """What steers the choice of the switches and systems that a network's own keys leave open."""
 
     vendor: str | None = None

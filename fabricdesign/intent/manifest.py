@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fabricdesign.errors import InputError
 from fabricdesign.files.validation import value_text
@@ -16,8 +15,7 @@ MANIFEST = "manifest.json"
 READABLE_FORMATS = (1, 2)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Manifest:
+class Manifest(NamedTuple):
     """What a bundle says about itself."""
 
     path: Path

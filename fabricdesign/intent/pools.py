@@ -6,8 +6,8 @@ A pool of the GPU fabric is named like `loopbacks`, and one of another network l
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 from netaddr import IPNetwork, IPSet
 
@@ -16,8 +16,7 @@ from fabricdesign.errors import IntentError, Key, Problem, key_text
 from fabricdesign.intent.schema import Intent
 
 
-@dataclass(frozen=True, kw_only=True)
-class _UsualBlock:
+class _UsualBlock(NamedTuple):
     """Where a pool lies unless it is stated. The places are fixed, so that adding a network moves no other."""
 
     default: str

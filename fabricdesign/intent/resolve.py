@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
 
 from fabricdesign.catalog import Catalog, builtin_catalog
@@ -85,8 +85,7 @@ class _LoadedCatalog(NamedTuple):
     """These are the contents of the user's catalog files."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class _ResolvedCluster:
+class _ResolvedCluster(NamedTuple):
     """All that follows from the choice of server."""
 
     intent: Intent

@@ -102,8 +102,7 @@ class SwitchRequest:
         return RatioByTier.model_construct(leaf=self.oversubscription, spine=_NON_BLOCKING)
 
 
-@dataclass(frozen=True, kw_only=True)
-class ChosenSwitches:
+class ChosenSwitches(NamedTuple):
     """The three tiers of a network, whether or not it needs them all, and the hosts' port mode that suits the leaf."""
 
     host_mode: PortMode

@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -193,8 +194,7 @@ class _UncabledLinks:
         return shut_out
 
 
-@dataclass(frozen=True)
-class _Cover:
+class _Cover(NamedTuple):
     """The cage sets that one option would serve, and the parts that would have to be allowed for it."""
 
     cage_sets: Bools

@@ -55,8 +55,7 @@ class StandingMedia(ColumnTable):
         return {index: self.parts[index] for index in indexes if index != NO_PART}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Inventory:
+class Inventory(NamedTuple):
     """All media of a baseline: where they stand in each of the new design's networks, and their counts."""
 
     by_network: Mapping[NetworkName, StandingMedia]

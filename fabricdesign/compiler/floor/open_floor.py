@@ -15,8 +15,7 @@ from fabricdesign.intent import Spec
 from fabricdesign.model import SERVER, Device, Fabric, Floor, Rack, Sizing
 
 
-@dataclass(frozen=True, kw_only=True)
-class Occupant:
+class Occupant(NamedTuple):
     """A device, as far as a rack is concerned."""
 
     name: str

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,8 +28,7 @@ MOST_RACKS_APART = 12
 """Switches share a network rack if the middles of what they serve are no more host racks apart than this."""
 
 
-@dataclass(frozen=True)
-class FilledRacks:
+class FilledRacks(NamedTuple):
     """Racks with their contents, which have no place on the floor yet."""
 
     host_racks: list[RackLoad]
@@ -62,8 +61,7 @@ def fill_host_racks(spec: Spec, networks: Sequence[WiredNetwork], limits: RackLi
     return min(attempts, key=len)
 
 
-@dataclass(frozen=True, kw_only=True)
-class _UnrackedSwitch:
+class _UnrackedSwitch(NamedTuple):
     """A switch that is still to be racked, with the run of host racks that it serves."""
 
     device: Device

@@ -11,7 +11,8 @@ sometimes costs less.
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from fabricdesign.compiler.cabling.allowed_parts import has_limits, objective_scale
 from fabricdesign.compiler.cabling.candidates import CandidateFinder
@@ -26,8 +27,7 @@ from fabricdesign.model import Design, Floor
 _ROUNDS = 4
 
 
-@dataclass(frozen=True)
-class SwitchPlacement:
+class SwitchPlacement(NamedTuple):
     """The better of the floor as it was laid out and the floor with its switches moved."""
 
     floor: Floor

@@ -6,7 +6,6 @@ Switches with the same neighbors are interchangeable, so the flow sees one equiv
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
@@ -50,8 +49,7 @@ class _SwitchClass(NamedTuple):
     """The slots where these switches stand now, which come first among a tier's candidate slots."""
 
 
-@dataclass(frozen=True)
-class MovableTier:
+class MovableTier(NamedTuple):
     """The movable switches of one tier, height and power, in classes, and the distinct sets of their neighbors."""
 
     tier: int

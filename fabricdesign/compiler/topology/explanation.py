@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from fabricdesign.compiler.topology.manager_ports import best_sizing
 from fabricdesign.compiler.topology.search import ShapeSearch
@@ -18,8 +19,7 @@ from fabricdesign.units import ceil_div, counted, ratio_text, speed_text
 _TIERS_TEXT = {1: "one switch", 2: "two tiers", 3: "three tiers"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Explanation:
+class Explanation(NamedTuple):
     """Why a network has the switches that it has, and how far it could grow."""
 
     reasons: dict[str, str]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fabricdesign.configs.platform import config_support, load_platform
@@ -44,8 +43,7 @@ class Identity(NamedTuple):
     serial: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class InventoryMatch:
+class InventoryMatch(NamedTuple):
     """The user's list of serials and MACs, checked against the design."""
 
     identities: Mapping[ManagedPort, Identity]

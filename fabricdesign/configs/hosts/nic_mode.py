@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import yaml
@@ -50,8 +51,7 @@ def _facts_by_nic() -> dict[str, FirmwareFacts]:
     return {nic_id: FirmwareFacts.model_validate(entry) for nic_id, entry in entries.items()}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Firmware:
+class Firmware(NamedTuple):
     """What `mlxconfig` must set. For a NIC that is right as it is shipped, every field is empty."""
 
     pci_id: str = ""

@@ -13,7 +13,7 @@ from itertools import chain
 import numpy as np
 
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Bools, Fabric, Ints
-from fabricdesign.model.columns import components, distinct_rows, greatest, least, rows_by
+from fabricdesign.model.columns import components, distinct_rows, distinct_values, greatest, least, rows_by
 from fabricdesign.report.html.palette import NO_RAIL
 
 _SLOTS_PER_HOST_NODE = 2.7
@@ -119,7 +119,7 @@ class _Room:
 def collapse(fabric: Fabric) -> CollapsedNetwork:
     """Group a fabric's devices into as few nodes as fit across the page, and its links into bundles."""
     is_switch = fabric.tier != SERVER
-    plane_groups = _plane_groups(np.unique(fabric.plane[is_switch]).tolist())
+    plane_groups = _plane_groups(distinct_values(fabric.plane[is_switch]).tolist())
     collapser = _Collapser(fabric, _Room.of_one_in(len(plane_groups)))
     if len(plane_groups) == 1:
         planes = [collapser.plane_column(plane_groups[0], np.arange(len(fabric.devices)))]
@@ -211,7 +211,7 @@ class _Collapser:
         leaves = devices[self._fabric.tier[devices] == LEAF]
         drawn_with = np.arange(int(pod.max()) + 1)
         np.maximum.at(drawn_with, pod[leaves], self._pod[leaves])
-        pods = np.unique(pod[devices])
+        pods = distinct_values(pod[devices])
         return [column.tolist() for column in _split(pods[pods >= 0], drawn_with)]
 
     def _hosts_and_leaves(self, devices: Ints, pods: list[int]) -> Ints:

@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import LEAF, SERVER, SPINE, Device, Ints, Network
+from fabricdesign.model.columns import distinct_values
 from fabricdesign.report.html.collapsed_network import CollapsedNetwork, PlaneColumn, PodColumn
 from fabricdesign.report.html.palette import MIST, NO_RAIL, PAGE_WIDTH, Paint, rail_paint
 from fabricdesign.report.size import devices_text, role_noun
@@ -220,7 +219,7 @@ class BoxLayout:
 
     def _rail(self, node: Ints) -> int:
         """Find the rail that all of a node's devices carry, or return `NO_RAIL`."""
-        rails = np.unique(self._device_rail[node])
+        rails = distinct_values(self._device_rail[node])
         if self.shows_rails and len(rails) == 1:
             return int(rails[0])
         return NO_RAIL

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Bools, Fabric, Ints, Network
+from fabricdesign.model.columns import distinct_values
 from fabricdesign.report.html.collapsed_network import CollapsedNetwork, LinkBundle, PlaneColumn, collapse
 from fabricdesign.report.html.device_boxes import BOX_HEIGHT, BoxLayout, DeviceBox, DrawingLabel, Frame, pods_text
 from fabricdesign.report.html.palette import NETWORK_NAMES, NO_RAIL, RAILS, SLATE, Swatch, rail_paint
@@ -197,7 +198,7 @@ def _link_labels(fabric: Fabric, y_of_tier: Mapping[int, int]) -> Iterator[Drawi
             continue
         middle = (y_of_tier[lower] + y_of_tier[upper] + BOX_HEIGHT) // 2
         baseline = middle - 2
-        speeds = "/".join(speed_text(int(gbps)) for gbps in np.unique(fabric.links.speed_gbps[in_tier]))
+        speeds = "/".join(speed_text(int(gbps)) for gbps in distinct_values(fabric.links.speed_gbps[in_tier]))
         text = f"{counted(int(in_tier.sum()), 'link')} of {speeds}"
         yield DrawingLabel(x=0, y=baseline, text=text, css_classes="links")
         if lower != SERVER:
