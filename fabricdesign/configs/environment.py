@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import MutableMapping
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fabricdesign.resources import template_environment, template_options
 
@@ -26,7 +27,13 @@ def config_environment() -> Environment:
     """Make the environment once, so that each template is compiled once."""
     from jinja2 import Environment
 
-    # Jinja's optimizer, which folds constants, takes longer here than it saves.
-    environment = Environment(loader=template_environment().loader, optimized=False, **template_options())
+    class ConfigEnvironment(Environment):
+        def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+            # Every render and every include copies the globals, which is slow from Jinja's own `ChainMap`.
+            return {**self.globals, **(d or {})}
+
+    # Jinja's optimizer, which folds constants, takes longer here than it saves. A cache with no limit needs no lock.
+    loader = template_environment().loader
+    environment = ConfigEnvironment(loader=loader, optimized=False, cache_size=-1, **template_options())
     environment.filters.update(FILTERS)
     return environment

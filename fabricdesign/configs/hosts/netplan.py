@@ -9,7 +9,7 @@ Netplan has no multipath routes, so traffic that is bound to no address takes on
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -153,7 +153,9 @@ def _interfaces(design: Design, network: Network, rows: Ints) -> Iterator[Netpla
         "unbound_source": address_texts(np.where(has_loopback, loopback, links.a_ip[rows])).tolist(),
         "metric": (_FIRST_METRIC + rank).tolist(),
     }
-    return map(NetplanInterface._make, zip(*(columns[field] for field in NetplanInterface._fields), strict=True))
+    values = zip(*(columns[field] for field in NetplanInterface._fields), strict=True)
+    # This is `NetplanInterface._make`, without a call into Python for each port.
+    return map(tuple.__new__, repeat(NetplanInterface), values)
 
 
 def _destinations(design: Design, network: Network) -> tuple[str, ...]:
