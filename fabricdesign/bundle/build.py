@@ -9,9 +9,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
-from fabricdesign import checks, compiler
+from fabricdesign import compiler
 from fabricdesign.bundle.contents import bundle_files, manifest_head
-from fabricdesign.bundle.head_start import PlacementHeadStart
+from fabricdesign.bundle.head_start import PlacementHeadStart, review_with_head_start
 from fabricdesign.bundle.kept_layout import refuse_moves_by_default
 from fabricdesign.bundle.moves import BundleMoves, count_moves
 from fabricdesign.bundle.swap import write_bundle
@@ -49,9 +49,9 @@ def build_bundle(
         design = compiler.load_announcing(intent, on_spec=head_start.start)
         if not force:
             refuse_moves_by_default(design, folder)
-        on_step("reviewing")
-        review = checks.review(design, strict=strict)
         head_start.wait()
+    on_step("reviewing")
+    review = review_with_head_start(design, strict=strict)
 
     # The figures are worked out once, while other processes write their share of the files.
     review_result = cache(partial(design_review_result, review, head_start.totals))

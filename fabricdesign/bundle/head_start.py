@@ -1,12 +1,16 @@
-"""Designs the other placement on a second core, which would be idle while the chosen one is designed and reviewed."""
+"""Works out the report's slowest figures on a second core, which would be idle during the design and its review."""
 
 from __future__ import annotations
 
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, suppress
 
+from fabricdesign import checks
+from fabricdesign.analysis import WorstFailure
+from fabricdesign.checks.context import RuleContext
 from fabricdesign.compiler.other_placement import PlacementTotals, under_other_placement
 from fabricdesign.intent import Spec
+from fabricdesign.model import Design
 from fabricdesign.processes import can_fork_workers, process_pool
 
 _GPUS_WORTH_A_PROCESS = 4096
@@ -37,3 +41,23 @@ class PlacementHeadStart:
         """Wait for the worker in a way that Ctrl-C can end at once, which closing its pool is not."""
         if self._future:
             self._future.exception()
+
+
+def review_with_head_start(design: Design, *, strict: bool) -> checks.Review:
+    """Review a design. If it is large, a worker finds the worst failures meanwhile."""
+    rules_need_failures = bool(design.intent.requirements.min_after_failure)
+    if rules_need_failures or design.spec.gpus < _GPUS_WORTH_A_PROCESS or not can_fork_workers():
+        return checks.review(design, strict=strict)
+    with process_pool(1, design, "fork") as pool:
+        failures = pool.submit(_worst_failures)
+        review = checks.review(design, strict=strict)
+        # The worker takes about as long as the rules and the simulation together. The review keeps the result.
+        _ = review.delivered
+        # If the system killed the worker for its memory, the review finds the failures when it is asked for them.
+        with suppress(BrokenExecutor):
+            review.context.failures = failures.result()
+    return review
+
+
+def _worst_failures(design: Design) -> tuple[WorstFailure, ...]:
+    return RuleContext(design, design.gpu_network).failures

@@ -3,8 +3,9 @@ import os
 import signal
 
 import pytest
-from support import intent_file
+from support import design, intent_file
 
+from fabricdesign import analysis, checks
 from fabricdesign.bundle import head_start
 from fabricdesign.bundle.build import build_bundle
 from fabricdesign.compiler import other_placement
@@ -69,3 +70,26 @@ def test_a_refused_intent_leaves_no_worker(tmp_path, monkeypatch, placed_by):
     with pytest.raises(IntentError, match="addressing"):
         placement(tmp_path, "bundle", addressing={"prefix": "10.0.0.0/24"})
     assert set(multiprocessing.active_children()) <= earlier
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_the_worst_failures_come_from_a_worker_unless_it_is_killed(monkeypatch, is_killed):
+    made = design(gpus=256)
+    expected = checks.review(made).failures
+    builder = os.getpid()
+    worst_failures = analysis.worst_failures
+    calls_in_builder = []
+
+    def watched(*arguments):
+        if os.getpid() == builder:
+            calls_in_builder.append(arguments)
+        elif is_killed:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return worst_failures(*arguments)
+
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(2))
+    monkeypatch.setattr(analysis, "worst_failures", watched)
+    monkeypatch.setattr(head_start, "_GPUS_WORTH_A_PROCESS", 1)
+    assert head_start.review_with_head_start(made, strict=False).failures == expected
+    assert len(calls_in_builder) == int(is_killed)
