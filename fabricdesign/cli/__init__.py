@@ -114,6 +114,9 @@ def _tune_for_speed() -> None:
     atexit.register(gc.freeze)
     # A thread takes in a worker's results in small pieces, and would keep the worker waiting 5 ms for each.
     sys.setswitchinterval(0.0005)
+    # Once it has freed a block this large, glibc reuses smaller ones and no longer maps fresh pages for each array.
+    # See M_MMAP_THRESHOLD in mallopt(3), whose limit is 32 MiB. The block's pages are never touched.
+    bytes(31 * 2**20)
 
 
 def _print_utf8() -> None:
