@@ -72,7 +72,7 @@ class Runs(ColumnTable):
 
     def at(self, rows: Ints) -> Runs:
         """Select these rows."""
-        return Runs(**{field.name: getattr(self, field.name)[rows] for field in fields(self)})
+        return Runs(**{field.name: getattr(self, field.name).take(rows, axis=0) for field in fields(self)})
 
 
 class _PlugKind(NamedTuple):
@@ -222,7 +222,7 @@ def _network_runs(network: Network, floor: Floor, catalog: Catalog, first_cable_
     place_in_set = np.arange(len(pair)) - np.searchsorted(pair, pair)
     link = first_link[pair]
     set_size = set_size_by_link[link]
-    ends = ends_by_link[link]
+    ends = ends_by_link.take(link, axis=0)
     device = fabric.end_device[ends]
     part_index = cables.part[link]
     label = network.cable_labels()[link]
@@ -257,7 +257,7 @@ def _network_runs(network: Network, floor: Floor, catalog: Catalog, first_cable_
         device=CodedTexts.picked(fabric.names, device),
         cage=CodedTexts.numerals(faceplate_cages(fabric)[ends]).only_where(has_cage),
         connector=CodedTexts.numerals(connector).only_where(has_several_connectors),
-        port=CodedTexts.of(np.stack(port_lists, axis=1))[pair],
+        port=CodedTexts.of(np.stack(port_lists, axis=1)).take(pair, axis=0),
         transceiver=CodedTexts.picked([*transceiver_ids, ""], cables.end_transceiver[ends]),  # -1 picks the last.
         transceiver_number=transceiver_box_numbers(network)[ends],
         plug=CodedTexts.picked([kind.plug_name for kind in kinds], kind_by_end[ends]),

@@ -64,6 +64,10 @@ class CodedTexts:
     def __getitem__(self, rows: Any) -> CodedTexts:
         return CodedTexts(self.values, self.index[rows])
 
+    def take(self, rows: Ints, axis: int) -> CodedTexts:
+        """Select as an array's `take` does, which is several times as fast as indexing where there are two axes."""
+        return CodedTexts(self.values, self.index.take(rows, axis))
+
     def only_where(self, has_text: Bools) -> CodedTexts:
         """Make the other rows empty."""
         return CodedTexts.picked([*self.values, ""], np.where(has_text, self.natural_index, len(self.values)))

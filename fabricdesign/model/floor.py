@@ -108,13 +108,16 @@ class Floor:
         """Measure routes: up to the tray, along it at right angles and down again; or straight, within one rack."""
         x_m, y_m = self._rack_positions_m
         distance_m = np.abs(x_m[a_rack] - x_m[b_rack]) + np.abs(y_m[a_rack] - y_m[b_rack])
-        between_racks_m = self.route_between_racks_m(distance_m, a_height_m, b_height_m)
-        return np.where(a_rack == b_rack, _whole_route_m(np.abs(a_height_m - b_height_m)), between_racks_m)
+        between_racks_m = self._run_with_slack_m(distance_m, a_height_m, b_height_m)
+        return _whole_route_m(np.where(a_rack == b_rack, np.abs(a_height_m - b_height_m), between_racks_m))
 
     def route_between_racks_m(self, distance_m: Floats, a_height_m: Floats, b_height_m: Floats) -> Floats:
         """Measure routes between racks that are so far apart along the trays."""
+        return _whole_route_m(self._run_with_slack_m(distance_m, a_height_m, b_height_m))
+
+    def _run_with_slack_m(self, distance_m: Floats, a_height_m: Floats, b_height_m: Floats) -> Floats:
         run_m = np.abs(self.tray_height_m - a_height_m) + np.abs(self.tray_height_m - b_height_m) + distance_m
-        return _whole_route_m(run_m + np.maximum(self.least_slack_m, self.slack_share * run_m))
+        return run_m + np.maximum(self.least_slack_m, self.slack_share * run_m)
 
 
 def _whole_route_m(run_m: Floats) -> Floats:

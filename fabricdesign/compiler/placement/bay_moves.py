@@ -141,14 +141,14 @@ class BayMover:
             rows = np.flatnonzero(pairs.near < pairs.far)
             if len(rows):
                 near = pairs.near[rows]
-                total += int(self._cents(pairs, rows, xy_m[near], row[near], xy_m, row))
+                total += int(self._cents(pairs, rows, xy_m.take(near, axis=0), row[near], xy_m, row))
         return total
 
     def _cents(self, pairs: _RackPairs, rows: Ints, near_xy_m: Floats, near_row: Ints, xy_m: Floats, row: Ints) -> Ints:
         """Total the links of these rows, with their near ends at these places. A leading axis lists alternatives."""
         far = pairs.far[rows]
         # A rack that stands on a place now would have moved over by one.
-        apart_m = np.abs(near_xy_m - xy_m[far])
+        apart_m = np.abs(near_xy_m - xy_m.take(far, axis=0))
         distance_m = np.maximum(apart_m[..., 0] + apart_m[..., 1], self._floor.spec.intent.site.rack_width_m)
         route_m = self._geometry.route_between_racks_m(distance_m, pairs.near_height_m[rows], pairs.far_height_m[rows])
         structured = np.full(route_m.shape, self._structured == "racks")
@@ -177,7 +177,7 @@ class BayMover:
             landing = order.landing(bay, places[tried])
             for pairs, rows, rack_in_bay in links:
                 near = landing[:, rack_in_bay]
-                cents += self._cents(pairs, rows, step_xy_m[near], order.row[near], xy_m, row)
+                cents += self._cents(pairs, rows, step_xy_m.take(near, axis=0), order.row[near], xy_m, row)
             cents[tried == home] -= (cents[tried == home] * WORTH_MOVING).astype(np.int64)
             tried_by_bay.append(tried)
             cents_by_bay.append(cents)
