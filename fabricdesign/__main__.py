@@ -2,7 +2,13 @@
 
 import sys
 
-from fabricdesign.memory import OUT_OF_MEMORY, OUT_OF_MEMORY_FIX, has_room_for_libraries, is_out_of_memory
+from fabricdesign.memory import (
+    LIBRARIES_FIX,
+    OUT_OF_MEMORY,
+    OUT_OF_MEMORY_FIX,
+    has_room_for_libraries,
+    is_out_of_memory,
+)
 
 _BAD_INPUT = 2
 """The exit status of `cli.exit_status`, which can't be loaded without the libraries."""
@@ -11,19 +17,19 @@ _BAD_INPUT = 2
 def main() -> None:
     # Left to find out for themselves, OpenBLAS would exit as if there were findings, and pydantic would abort.
     if not has_room_for_libraries():
-        _exit_for_lack_of_memory()
+        _exit_for_lack_of_memory(LIBRARIES_FIX)
     try:
         from fabricdesign import cli
 
         cli.main()
     except Exception as error:
         if is_out_of_memory(error):
-            _exit_for_lack_of_memory()
+            _exit_for_lack_of_memory(OUT_OF_MEMORY_FIX)
         raise
 
 
-def _exit_for_lack_of_memory() -> None:
-    print(f"{OUT_OF_MEMORY}\n  fix: {OUT_OF_MEMORY_FIX}", file=sys.stderr)
+def _exit_for_lack_of_memory(fix: str) -> None:
+    print(f"{OUT_OF_MEMORY}\n  fix: {fix}", file=sys.stderr)
     sys.exit(_BAD_INPUT)
 
 

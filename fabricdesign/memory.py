@@ -6,6 +6,7 @@ import errno
 
 OUT_OF_MEMORY = "ran out of memory"
 OUT_OF_MEMORY_FIX = "free some memory, raise its limit (ulimit -v, ulimit -d), or use a smaller design"
+LIBRARIES_FIX = "free some memory, or raise its limit (ulimit -v, ulimit -d): even a small design needs about 350 MB"
 
 _LIBRARY_BYTES = 320 * 2**20
 """The address space that the libraries take in a small review. It is also more than any one of them asks for."""

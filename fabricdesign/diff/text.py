@@ -33,6 +33,7 @@ from fabricdesign.diff.work_row import CableAction
 from fabricdesign.enums import PriceBasis
 from fabricdesign.output.json_text import json_data
 from fabricdesign.output.terminal import Printer
+from fabricdesign.report.throughput import share_text
 from fabricdesign.units.totals import kw_text, total_text
 
 ROWS_SHOWN = 2
@@ -163,7 +164,8 @@ def _figure_row(title: str, figure: FigureChange, form: str) -> list[str]:
 def _share_row(title: str, figure: FigureChange) -> list[str]:
     """Write a figure that is itself a percentage, and so changes by points."""
     change = f"{100 * figure.change:+.1f} points" if figure.change and figure.old else ""
-    return [title, _value_text(figure.old, "{:.0%}"), _value_text(figure.new, "{:.0%}"), change]
+    shares = ["none" if share is None else share_text(share) for share in (figure.old, figure.new)]
+    return [title, *shares, change]
 
 
 def _power_row(title: str, figure: FigureChange) -> list[str]:

@@ -94,7 +94,7 @@ def first_rows(command, intent, *options):
 
 def headline(intent):
     """The verdict of a review, and the few rows that a first screen has room for."""
-    labels = ("Cluster", "Switches", "Bisection", "Throughput", "Media", "Cost")
+    labels = ("Cluster", "Switches", "Bisection", "Throughput", "Floor", "Media")
     verdict, *rows = run("review", ROOT / intent).stdout.splitlines()
     shown = [row for row in rows if row.lstrip().startswith(labels)]
     return "\n".join(["```text", verdict, *shown, "```"])

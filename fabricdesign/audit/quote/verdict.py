@@ -73,7 +73,7 @@ def audit_scope(
     if amounts := sum(line.amount is not None for line in lines):
         checked.append(f"the arithmetic of {counted(amounts, 'amount')}")
     else:
-        not_checked.append("arithmetic, for want of unit prices and amounts")
+        not_checked.append("arithmetic, as no line has an amount")
     if not design.intent.site.airflow:
         not_checked.append("airflow, as the intent has no site.airflow")
     elif any(line.variant and line.variant.airflow for line in lines):
