@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from fabricdesign.errors import Problem, any_of
 from fabricdesign.intent.default_switches import balances_load
 from fabricdesign.intent.schema import Intent
 from fabricdesign.intent.schema.fabric import Ecn
-from fabricdesign.model import SERVER, Design, Ints, Network
+from fabricdesign.model import SERVER, Design, Fabric, Ints, Network
 from fabricdesign.model.columns import distinct_rows, greatest
 from fabricdesign.nos import configured_nos_names
 
@@ -130,10 +131,10 @@ def switch_requirements(design: Design, network: Network) -> Iterator[tuple[list
     routing = network.routing
     if not routing:
         return
-    first_of_group, group_of_device = distinct_rows(fabric.tier, fabric.model_number)
+    first_of_group, group_of_device = _device_groups(fabric)
     examples = [fabric.devices[index] for index in first_of_group]
     systems = frozenset(device.nos for device in examples if device.tier != SERVER)
-    port_kinds = _port_kinds(network, group_of_device)
+    port_kinds = {group: list(kinds) for group, kinds in _port_kinds(network).items()}
     if network.name == NetworkName.MANAGEMENT:
         for link in design.outside_links or ():
             kind = PortKind(mode=link.port.mode, longest_cable_m=0, to_switch=bool(link.far_asn), copper=False)
@@ -165,9 +166,16 @@ def switch_requirements(design: Design, network: Network) -> Iterator[tuple[list
         yield [fabric.names[index] for index in members], requirements
 
 
-def _port_kinds(network: Network, group_of_device: Ints) -> dict[int, list[PortKind]]:
+def _device_groups(fabric: Fabric) -> tuple[Ints, Ints]:
+    """Group devices by tier and model. Give the first device of each group, and the group of each device."""
+    return distinct_rows(fabric.tier, fabric.model_number)
+
+
+@lru_cache(maxsize=len(NetworkName))  # Every batch of configs and every table of devices asks.
+def _port_kinds(network: Network) -> Mapping[int, Sequence[PortKind]]:
     """List the kinds of port that each group of devices has in use."""
     fabric = network.fabric
+    _, group_of_device = _device_groups(fabric)
     # These columns have a row for each link end, so a link's value is there twice.
     group = group_of_device[fabric.end_device]
     to_switch = np.tile(fabric.link_tier != SERVER, 2)

@@ -224,6 +224,10 @@ class Design:
 
     def rack_power_w(self) -> Floats:
         """Work out what each rack draws: its hosts at their rated power, and the switches of all networks."""
+        return self._rack_power_w.copy()
+
+    @cached_property
+    def _rack_power_w(self) -> Floats:
         racks = len(self.floor.racks)
         # A host is in several networks, and counts once. To the management network, a switch is a host too.
         host_w = {

@@ -117,7 +117,7 @@ class Floor:
 
     def _run_with_slack_m(self, distance_m: Floats, a_height_m: Floats, b_height_m: Floats) -> Floats:
         run_m = np.abs(self.tray_height_m - a_height_m) + np.abs(self.tray_height_m - b_height_m) + distance_m
-        return run_m + np.maximum(self.least_slack_m, self.slack_share * run_m)
+        return np.asarray(run_m + np.maximum(self.least_slack_m, self.slack_share * run_m))
 
 
 def _whole_route_m(run_m: Floats) -> Floats:

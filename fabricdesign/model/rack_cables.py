@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ class RackCables(NamedTuple):
     """Those of them that are DACs or ACCs."""
 
 
+@lru_cache(maxsize=1)  # A rule, racks.csv and the workbook all ask.
 def rack_cables(design: Design) -> RackCables:
     """Count the cables of all networks."""
     racks = len(design.floor.racks)
@@ -28,6 +30,8 @@ def rack_cables(design: Design) -> RackCables:
         is_copper = network.cables.direct_copper()
         cables += cables_by_rack(network.cables.cable, end_rack, racks)
         dacs += cables_by_rack(network.cables.cable[is_copper], end_rack[:, is_copper], racks)
+    cables.setflags(write=False)
+    dacs.setflags(write=False)
     return RackCables(cables, dacs)
 
 
