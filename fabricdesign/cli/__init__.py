@@ -11,6 +11,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -116,7 +117,8 @@ def _tune_for_speed() -> None:
     sys.setswitchinterval(0.0005)
     # Once it has freed a block this large, glibc reuses smaller ones and no longer maps fresh pages for each array.
     # See M_MMAP_THRESHOLD in mallopt(3), whose limit is 32 MiB. The block's pages are never touched.
-    bytes(31 * 2**20)
+    with suppress(MemoryError):
+        bytes(31 * 2**20)
 
 
 def _print_utf8() -> None:
