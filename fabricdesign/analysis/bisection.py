@@ -67,15 +67,15 @@ def bisection(fabric: Fabric) -> Bisection:
     return _summed(fabric, planes, searched)
 
 
-def quick_bisection(fabric: Fabric, intact: Bisection | None = None) -> Bisection:
+class BisectionBounds(NamedTuple):
+    lower_gbps: int
+    upper_gbps: int
+
+
+def quick_bisection(fabric: Fabric, intact: Bisection | None = None) -> BisectionBounds:
     """Bound the bisection by the tree alone, for one of many failures, and try the worst halves of `intact` too."""
-    planes = []
-    for plane in _planes(fabric):
-        bounds = plane.tree_bounds()
-        if intact and intact.searched:
-            bounds = bounds.with_cut(plane.minimum_cut(plane.endpoints[intact.first_half[plane.endpoints]]))
-        planes.append(bounds)
-    return _summed(fabric, planes, searched=False)
+    planes = [plane.quick_bounds(intact) for plane in _planes(fabric)]
+    return BisectionBounds(sum(plane.lower_gbps for plane in planes), sum(plane.upper_gbps for plane in planes))
 
 
 def _planes(fabric: Fabric) -> list[_Plane]:
@@ -177,6 +177,18 @@ class _Plane:
         tree_cut = self.worst_tree_cut()
         cut = self.minimum_cut(self.smaller_half(tree_cut.with_smaller_half))
         return _PlaneBounds(self.lower_bound_gbps(tree_cut), cut)
+
+    def quick_bounds(self, intact: Bisection | None) -> BisectionBounds:
+        tree_cut = self.worst_tree_cut()
+        lower_gbps = self.lower_bound_gbps(tree_cut)
+        # With one speed, the tree's cut is a cut of the real fabric. No flow is larger, and none below the bound.
+        has_one_speed = (self.fabric.links.speed_gbps[self.server_rows] == self.server_link_gbps).all()
+        if has_one_speed and lower_gbps == tree_cut.gbps:
+            return BisectionBounds(lower_gbps, lower_gbps)
+        halves = [self.smaller_half(tree_cut.with_smaller_half)]
+        if intact and intact.searched:
+            halves.append(self.endpoints[intact.first_half[self.endpoints]])
+        return BisectionBounds(lower_gbps, min(self.minimum_cut(half).gbps for half in halves))
 
     def narrowed(self, bounds: _PlaneBounds) -> _PlaneBounds:
         """Raise the lower bound by a search over classes of switches, and try the cuts that it comes upon."""

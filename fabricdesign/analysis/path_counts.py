@@ -14,7 +14,7 @@ import numpy as np
 from fabricdesign.analysis.parallel_links import equivalent_leaves, leaves_with_servers, parallel_links
 from fabricdesign.analysis.routes import Routes
 from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Floats, Ints, take
-from fabricdesign.model.columns import distinct_indexes, distinct_rows, greatest, marked, rows_by
+from fabricdesign.model.columns import distinct_indexes, distinct_rows, distinct_values, greatest, marked, rows_by
 from fabricdesign.model.routing import Routers
 
 _HOPS_OVER_LEAF = 2
@@ -141,7 +141,7 @@ def _paths_over_cores(fabric: Fabric, spines: Ints, leaf_to_spine: Floats) -> Fl
     leaf_count = len(leaf_to_spine)
     if not len(core_links.lower):
         return np.zeros((leaf_count, leaf_count))
-    core_links = take(core_links, np.isin(core_links.lower, spines))
+    core_links = take(core_links, marked(spines, len(fabric.devices))[core_links.lower])
     cores = distinct_indexes(core_links.upper)
     pod_of_link = fabric.pod[core_links.lower]
     column_by_core = np.zeros(len(fabric.devices), np.int64)
@@ -149,11 +149,12 @@ def _paths_over_cores(fabric: Fabric, spines: Ints, leaf_to_spine: Floats) -> Fl
     leaf_to_core = np.zeros((leaf_count, len(cores)))
     refused = np.zeros((leaf_count, leaf_count))
     # This goes pod by pod, since the whole spine-to-core matrix is too large to hold, and nearly empty.
-    for pod in np.unique(fabric.pod[spines]):
+    rows_by_pod = rows_by(pod_of_link, int(fabric.pod.max()) + 1)
+    for pod in distinct_values(fabric.pod[spines]):
         in_pod = fabric.pod[spines] == pod
         pod_spines = spines[in_pod]
         pod_leaves = np.flatnonzero(leaf_to_spine[:, in_pod].any(axis=1))
-        pod_links = take(core_links, np.flatnonzero(pod_of_link == pod))
+        pod_links = take(core_links, rows_by_pod[pod])
         spine_to_core = np.zeros((len(pod_spines), len(cores)))
         spine_number = np.searchsorted(pod_spines, pod_links.lower)
         spine_to_core[spine_number, column_by_core[pod_links.upper]] = pod_links.links

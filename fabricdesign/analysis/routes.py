@@ -28,7 +28,7 @@ from fabricdesign.model.columns import ColumnTable, distinct_rows, distinct_valu
 from fabricdesign.model.routing import Routers
 
 NO_ROUTE = -1
-_MOST_TABLES_KEPT = 4
+_MOST_POSITIONS_KEPT = 2**24
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -156,7 +156,7 @@ class Routes:
     def table(self, leaf_class: int) -> NextHops:
         """Return the next hops toward a class of leaves."""
         # A simulation asks for each table at every step. Those of many classes would be too large to keep.
-        if len(self.leaf_classes) > _MOST_TABLES_KEPT:
+        if len(self.leaf_classes) * len(self.hop_at) > _MOST_POSITIONS_KEPT:
             return self._installed(self.leaf_classes[leaf_class])
         if leaf_class not in self._tables:
             self._tables[leaf_class] = self._installed(self.leaf_classes[leaf_class])
@@ -212,7 +212,7 @@ class Routes:
             start = np.cumsum(count) - count
         distance = flooded.distance.astype(np.int64)
         return NextHops(
-            destinations=destinations, distance=distance, hop=self.hop_at[positions], start=start, count=count
+            destinations=destinations, distance=distance, hop=self.hop_at.take(positions), start=start, count=count
         )
 
     def _positions_leaving(self, switches: Ints) -> Ints:

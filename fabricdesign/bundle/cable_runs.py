@@ -234,7 +234,6 @@ def _network_runs(network: Network, floor: Floor, catalog: Catalog, first_cable_
     # A management port stands apart from the numbered cages.
     has_cage = (fabric.tier[device] != SERVER) | (network.name != NetworkName.MANAGEMENT)
     faceplate_order = fabric.port_cage[fabric.end_port[ends]] * _MOST_CONNECTORS_IN_A_CAGE + connector
-    rack, rack_unit = np.array([floor.places[name] for name in fabric.names]).T
     transceiver_ids = ["" if transceiver.built_in else transceiver.id for transceiver in cables.transceivers]
     panel = cables.end_panel[ends]
     has_panel = panel != NO_PANEL
@@ -251,8 +250,8 @@ def _network_runs(network: Network, floor: Floor, catalog: Catalog, first_cable_
         is_trunk=np.array([isinstance(part, PatchCable) and part.trunk for part in parts])[part_index],
         leg=leg[link],
         legs=legs[link],
-        rack=rack[device],
-        rack_unit=rack_unit[device],
+        rack=floor.rack_indexes(fabric)[device],
+        rack_unit=floor.lowest_units(fabric)[device],
         faceplate_order=np.where(has_cage, faceplate_order, 0),
         device=CodedTexts.picked(fabric.names, device),
         cage=CodedTexts.numerals(faceplate_cages(fabric)[ends]).only_where(has_cage),

@@ -18,6 +18,7 @@ Files = Iterable[tuple[str, str | bytes]]
 Hashes = dict[str, str]
 """The SHA-256 of each file, by its relative path."""
 _MOST_PROCESSES = 4
+_CHARACTERS_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,20 @@ def _write_in_order(folder: Path, files: Files) -> Hashes:
         if subfolder not in made_folders:
             os.makedirs(f"{folder}/{subfolder}", exist_ok=True)  # noqa: PTH103
             made_folders.add(subfolder)
-        data = content.encode() if isinstance(content, str) else content
-        with open(f"{folder}/{name}", "wb") as file:  # noqa: PTH123
-            file.write(data)
-        hashes[name] = hashlib.sha256(data).hexdigest()
+        hashes[name] = _write_file(f"{folder}/{name}", content)
     return hashes
+
+
+def _write_file(path: str, content: str | bytes) -> str:
+    """Write a file a stretch at a time, which then stays in the processor's cache, and give its SHA-256."""
+    digest = hashlib.sha256()
+    with open(path, "wb") as file:  # noqa: PTH123
+        for start in range(0, len(content), _CHARACTERS_AT_ONCE):
+            stretch = content[start : start + _CHARACTERS_AT_ONCE]
+            data = stretch.encode() if isinstance(stretch, str) else stretch
+            file.write(data)
+            digest.update(data)
+    return digest.hexdigest()
 
 
 def _write_unclaimed(queue: _BatchQueue, folder: Path) -> Hashes:

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 
 import numpy as np
 
 from fabricdesign.bundle.cable_runs import FAR, NEAR, Runs
-from fabricdesign.model import Floor
+from fabricdesign.model import Floor, Ints
 from fabricdesign.model.coded_texts import CodedTexts
 from fabricdesign.model.columns import distinct_rows, rows_by
 from fabricdesign.model.panels import OVERHEAD
 from fabricdesign.model.texts import Texts, pick
-from fabricdesign.output.csv_text import rows_text
+from fabricdesign.output.csv_pieces import CodedColumns, coded_csv_text
 
 _HEADER = ("label", "end", "here", "there", "part", "length_m", "plug", "network", "pulled_from", "part_number")
 _Label = tuple[str, ...]
-"""The cells under `_HEADER`. They are plain tuples, as a large fabric has half a million."""
+"""The cells under `_HEADER`."""
 
 
 def label_files(runs: Runs, floor: Floor) -> Iterator[tuple[int, str]]:
@@ -31,7 +30,7 @@ def label_files(runs: Runs, floor: Floor) -> Iterator[tuple[int, str]]:
     for row, from_row in enumerate(rows_by(pulled_from_row, int(row_by_rack.max()) + 1)):
         if len(from_row):
             labels = _CableLabels(runs.at(from_row), rack_names)
-            yield row + 1, rows_text(_HEADER, list(labels))
+            yield row + 1, coded_csv_text(labels.columns())
 
 
 def _spelled(spell: Callable[..., str], *columns: CodedTexts) -> Texts:
@@ -57,16 +56,16 @@ def _plug_text(cage: str, connector: str, ports: str = "") -> str:
 
 
 class _RunEnds:
-    """One end of every run, as lists of text, which are faster than arrays to read one by one."""
+    """The texts of one end of every run."""
 
     def __init__(self, runs: Runs, rack_names: list[str], end: int) -> None:
         racks = CodedTexts.picked(rack_names, runs.rack[:, end])
-        self.rack = racks.tolist()
-        self.plug = runs.plug[:, end].tolist()
+        self.rack = racks.texts()
+        self.plug = runs.plug[:, end].texts()
         self._device = _spelled(_device_text, racks, CodedTexts.numerals(runs.rack_unit[:, end]), runs.device[:, end])
         self._cage = _spelled(_plug_text, runs.cage[:, end], runs.connector[:, end])
         with_ports = _spelled(_plug_text, runs.cage[:, end], runs.connector[:, end], runs.port[:, end])
-        self.place: list[str] = (self._device + with_ports).tolist()
+        self.place: Texts = self._device + with_ports
         """Where the plug goes and the ports behind it, as in `R01-02 U40 leaf001 cage 3/1 Ethernet3/1`."""
         self.place_via_panel = self.place.copy()
         """The same, followed by the panel's port that its patch cable leads to, where there is one."""
@@ -99,46 +98,63 @@ class _CableLabels:
         self._runs = runs
         self._near = _RunEnds(runs, rack_names, NEAR)
         self._far = _RunEnds(runs, rack_names, FAR)
-        self._label: list[str] = runs.label.tolist()
-        self._part: list[str] = runs.part.tolist()
-        self._part_number: list[str] = runs.part_number.tolist()
-        self._patch_number: list[str] = runs.patch_number.tolist()
-        self._length_m: list[str] = runs.length_m.tolist()
-        self._network: list[str] = runs.network.tolist()
+        self._label = runs.label.texts()
+        self._part = runs.part.texts()
+        self._part_number = runs.part_number.texts()
+        self._patch_number = runs.patch_number.texts()
+        self._length_m = runs.length_m.texts()
+        self._network = runs.network.texts()
         self._leg: list[int] = runs.leg.tolist()
+        self._pulled_from = CodedTexts.picked(rack_names, runs.rack[:, NEAR])
 
-    def __iter__(self) -> Iterator[_Label]:
-        first_runs = np.flatnonzero(self._runs.starts_cable).tolist()
-        is_trunk = self._runs.is_trunk.tolist()
-        near = self._near
-        far = self._far
-        near_labels = self._plain_labels("1", here=near, there=far)
-        far_labels = self._plain_labels("2", here=far, there=near)
-        for run, next_cables_run in pairwise([*first_runs, len(self._label)]):
-            if self._leg[run]:
-                yield from self._breakout_labels(range(run, next_cables_run))
-            elif is_trunk[run]:
-                yield from self._trunk_labels(run, "1", here=near, there=far)
-                yield from self._trunk_labels(run, "2", here=far, there=near)
-            else:
-                yield near_labels[run]
-                yield far_labels[run]
+    def columns(self) -> CodedColumns:
+        """Label the plain cables, which most are, column by column, and the others one by one."""
+        runs = self._runs
+        first_runs = np.flatnonzero(runs.starts_cable)
+        stop_runs = np.append(first_runs[1:], len(runs.cable))
+        is_plain = (runs.leg[first_runs] == 0) & ~runs.is_trunk[first_runs]
+        plain_runs = first_runs[is_plain]
+        columns = self._plain_labels(plain_runs)
 
-    def _plain_labels(self, end: str, here: _RunEnds, there: _RunEnds) -> list[_Label]:
-        """Label one end of every run as that of a plain cable, which most are."""
-        columns = (
-            self._label,
-            [end] * len(self._label),
-            here.place_via_panel,
-            there.place_via_panel,
-            self._part,
-            self._length_m,
-            here.plug,
-            self._network,
-            self._near.rack,
-            self._part_number,
-        )
-        return list(zip(*columns, strict=True))
+        other_labels: list[_Label] = []
+        run_of_other_label: list[int] = []
+        for run, stop_run in zip(first_runs[~is_plain].tolist(), stop_runs[~is_plain].tolist(), strict=True):
+            labels = list(self._labels_one_by_one(range(run, stop_run)))
+            other_labels += labels
+            run_of_other_label += [run] * len(labels)
+        if other_labels:
+            order = np.argsort(np.concatenate([plain_runs.repeat(2), run_of_other_label]), kind="stable")
+            others = [CodedTexts.of(column) for column in np.array(other_labels, object).T]
+            columns = [CodedTexts.concatenated(both)[order] for both in zip(columns, others, strict=True)]
+        return dict(zip(_HEADER, columns, strict=True))
+
+    def _plain_labels(self, plain_runs: Ints) -> list[CodedTexts]:
+        """Label both ends of these runs, with a column for each heading."""
+        runs = self._runs
+        run = plain_runs.repeat(2)
+        here = np.tile([NEAR, FAR], len(plain_runs))
+        there = np.tile([FAR, NEAR], len(plain_runs))
+        places = np.concatenate([self._near.place_via_panel, self._far.place_via_panel])
+        return [
+            CodedTexts(self._label, run),
+            CodedTexts.picked(["1", "2"], here),
+            CodedTexts(places, here * len(runs.cable) + run),
+            CodedTexts(places, there * len(runs.cable) + run),
+            runs.part[run],
+            runs.length_m[run],
+            runs.plug[run, here],
+            runs.network[run],
+            self._pulled_from[run],
+            runs.part_number[run],
+        ]
+
+    def _labels_one_by_one(self, cable_runs: range) -> Iterator[_Label]:
+        run = cable_runs[0]
+        if self._leg[run]:
+            yield from self._breakout_labels(cable_runs)
+        else:
+            yield from self._trunk_labels(run, "1", here=self._near, there=self._far)
+            yield from self._trunk_labels(run, "2", here=self._far, there=self._near)
 
     def _cable_label(self, run: int, end: str, here: str, there: str, plug: str) -> _Label:
         pulled_from = self._near.rack[run]

@@ -8,10 +8,11 @@ import numpy as np
 
 from fabricdesign.analysis.credits import sustained_gbps
 from fabricdesign.enums import LoadBalancing
-from fabricdesign.model import LEAF, SERVER, Bools, Design, Fabric, Floats, Ints, Network
+from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Bools, Design, Fabric, Floats, Ints, Network
+from fabricdesign.model.coded_texts import CodedTexts
 from fabricdesign.model.columns import distinct_rows, rows_by
 from fabricdesign.model.texts import address_texts
-from fabricdesign.output.csv_text import csv_text
+from fabricdesign.output.csv_pieces import coded_csv_text
 from fabricdesign.simulation.goodput import goodput
 
 _FEWEST_QUEUE_PAIRS = 8
@@ -38,19 +39,18 @@ def perftest_pairs_csv(design: Design) -> str:
     order = np.argsort(rounds, kind="stable")
     pairs = _Pairs(sender=pairs.sender[order], receiver=pairs.receiver[order])
 
-    names = np.array(fabric.names, object)
-    port_names = np.array([port.name for port in fabric.ports], object)
+    port_names = [port.name for port in fabric.ports]
     addresses = network.routing.links.a_ip if network.routing else np.zeros(len(links), np.int64)
-    columns = {"round": rounds[order].astype(str).tolist()}
+    columns = {"round": CodedTexts.numerals(rounds[order])}
     for end, rows in (("sender", pairs.sender), ("receiver", pairs.receiver)):
-        columns[end] = names[links.a[rows]].tolist()
-        columns[f"{end}_port"] = port_names[links.a_port[rows]].tolist()
-        columns[f"{end}_address"] = address_texts(addresses[rows]).tolist()
-        columns[f"{end}_leaf"] = names[links.b[rows]].tolist()
+        columns[end] = CodedTexts.picked(fabric.names, links.a[rows])
+        columns[f"{end}_port"] = CodedTexts.picked(port_names, links.a_port[rows])
+        columns[f"{end}_address"] = CodedTexts.each_once(address_texts(addresses[rows]))
+        columns[f"{end}_leaf"] = CodedTexts.picked(fabric.names, links.b[rows])
     columns["crosses"] = _highest_tiers(fabric, pairs)
-    columns["queue_pairs"] = _queue_pairs(fabric, pairs).astype(str).tolist()
-    columns["expect_gbps"] = [f"{gbps:.1f}" for gbps in _expected_gbps(network, pairs).tolist()]
-    return csv_text(columns)
+    columns["queue_pairs"] = CodedTexts.numerals(_queue_pairs(fabric, pairs))
+    columns["expect_gbps"] = CodedTexts.numerals(_expected_gbps(network, pairs), ".1f")
+    return coded_csv_text(columns)
 
 
 def _pair_ports(design: Design) -> _Pairs:
@@ -124,10 +124,9 @@ def _leaves_its_leaf(fabric: Fabric, pairs: _Pairs) -> Bools:
     return leaves
 
 
-def _highest_tiers(fabric: Fabric, pairs: _Pairs) -> list[str]:
+def _highest_tiers(fabric: Fabric, pairs: _Pairs) -> CodedTexts:
     leaves_its_pod = fabric.pod[fabric.links.b[pairs.sender]] != fabric.pod[fabric.links.b[pairs.receiver]]
-    tiers: list[str] = np.select([leaves_its_pod, _leaves_its_leaf(fabric, pairs)], ["core", "spine"], "leaf").tolist()
-    return tiers
+    return CodedTexts.picked(ROLES, np.select([leaves_its_pod, _leaves_its_leaf(fabric, pairs)], [CORE, SPINE], LEAF))
 
 
 def _queue_pairs(fabric: Fabric, pairs: _Pairs) -> Ints:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from fabricdesign.bundle.cable_runs import FAR, NEAR, Runs
 from fabricdesign.model import Floor, Ints
 from fabricdesign.model.coded_texts import CodedTexts
 from fabricdesign.model.columns import greatest, rows_by
-from fabricdesign.model.texts import cells, joined
+from fabricdesign.model.texts import piece_list
 from fabricdesign.output.csv_pieces import CodedColumns, csv_pieces
 
 _RACKS_AT_ONCE = 32
@@ -48,11 +49,9 @@ def pull_sheets(runs: Runs, floor: Floor) -> Iterator[tuple[str, str]]:
         batch = sheets[first_sheet : first_sheet + _RACKS_AT_ONCE]
         ends = np.concatenate([rack_ends for _, rack_ends in batch])
         places = {_Side.CABLE: ends // 2, _Side.THIS_END: ends, _Side.OTHER_END: ends ^ 1}
-        lines = cells(*(piece.values[piece.index.take(places[side])] for side, piece in pieces))
-        start = 0
+        texts = iter(piece_list([piece.values.take(piece.index.take(places[side])) for side, piece in pieces]))
         for rack_name, rack_ends in batch:
-            yield rack_name, header + joined(lines[start : start + len(rack_ends)])
-            start += len(rack_ends)
+            yield rack_name, "".join([header, *islice(texts, len(rack_ends) * len(pieces))])
 
 
 def _sections(runs: Runs, rack_names: list[str]) -> list[tuple[_Side, CodedColumns]]:

@@ -87,8 +87,9 @@ def _device_records(design: Design, network: Network) -> Iterator[dict[str, obje
 
 def _link_addresses(addresses: Ints, prefix_lengths: Ints) -> CodedTexts:
     """Write each link's address at one end with its prefix length. It is empty on an unnumbered link."""
-    texts = np.full(len(addresses), "", object)
-    for prefix_length in distinct_indexes(prefix_lengths).tolist():
+    usual_length = int(np.bincount(prefix_lengths, minlength=1).argmax())
+    texts = address_texts(addresses, f"/{usual_length}")
+    for prefix_length in distinct_indexes(prefix_lengths[prefix_lengths != usual_length]).tolist():
         rows = prefix_lengths == prefix_length
         texts[rows] = address_texts(addresses[rows], f"/{prefix_length}")
     return CodedTexts.each_once(texts)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fabricdesign.catalog import Cable, PatchCable, fit
 from fabricdesign.catalog.fit.ports import Failure
 from fabricdesign.checks.rule import RuleContext, Violation, rule
-from fabricdesign.model import Fabric, Ints, Network, Severity
+from fabricdesign.model import Ints, Network, Severity
 from fabricdesign.model.columns import distinct_rows, greatest, least, repeated
 
 _SEPARATE_CABLES = "use a cable for each"
@@ -78,11 +78,6 @@ def _end_transceivers(network: Network) -> Ints:
     return np.concatenate([network.cables.a_transceiver, network.cables.b_transceiver])
 
 
-def _end_cages(fabric: Fabric) -> Ints:
-    """Give equal numbers to the link ends that are in the same cage of the same device."""
-    return distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])[1]
-
-
 @rule("optics-fit", Severity.ERROR)
 def optics_fit(context: RuleContext) -> Iterator[Violation]:
     """A transceiver or cable does not fit its port or peer.
@@ -124,7 +119,7 @@ def _crowded_cages(context: RuleContext) -> Iterator[Violation]:
     transceiver = _end_transceivers(context.network)
     # A plug is told from others by its kind of transceiver, or, as a negative number, by the cable that it is fixed to.
     plug = np.where(transceiver >= 0, transceiver, -1 - np.tile(context.network.cables.cable, 2))
-    cage = _end_cages(context.fabric)
+    cage = context.fabric.cages.of_end
     first_ends, plug_in_cage = distinct_rows(cage, plug)
     crowded = repeated(cage[first_ends])[plug_in_cage]
     if crowded.any():
@@ -140,7 +135,7 @@ def breakout(context: RuleContext) -> Iterator[Violation]:
     has a splitter in one port and a straight patch cable in the other.
     """
     cable_of_link = distinct_rows(context.network.cables.cable)[1]
-    cage_of_end = _end_cages(context.fabric)
+    cage_of_end = context.fabric.cages.of_end
     yield from _too_few_plugs(context, cable_of_link, cage_of_end)
     yield from _legs_too_far_apart(context, cable_of_link)
     yield from _mixed_patch_cables(context, cage_of_end)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain, islice, repeat
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fabricdesign.catalog import Switch
 from fabricdesign.configs.autonegotiation import negotiating_links
@@ -22,7 +24,7 @@ _POINT_TO_POINT_PREFIX = 31
 _NO_TENANT = -1
 _HASH_SEEDS = {"leaf": 11, "spine": 23, "core": 37}
 # Enough to spread the cost of each numpy call, without holding a whole fabric's texts.
-_PORTS_AT_ONCE = 4096
+_PORTS_AT_ONCE = 2048
 
 
 def site_view(design: Design) -> SiteView:
@@ -173,9 +175,17 @@ def _port_view_batches(network: Network, all_ends: Ints) -> Iterator[Iterator[Po
             "xon_bytes": xon_bytes[link, side],
             "headroom_bytes": headroom_bytes[link, side],
         }
-        rows = zip(*(columns[field].tolist() for field in PortView._fields), strict=True)
+        rows = zip(*(_values(columns[field]) for field in PortView._fields), strict=True)
         # This is `PortView._make`, without a call into Python for each port.
         yield map(tuple.__new__, repeat(PortView), rows)
+
+
+def _values(column: NDArray[Any]) -> list[Any]:
+    """List a column's values. Many are the same at every port, and then one object serves for all."""
+    if column.dtype != object and (column == column[0]).all():
+        return [column.item(0)] * len(column)
+    values: list[Any] = column.tolist()
+    return values
 
 
 class _SwitchViewBuilder:

@@ -9,7 +9,7 @@ import numpy as np
 from fabricdesign.exports.cluster import Cluster
 from fabricdesign.exports.files import ExportFile, ExportItems
 from fabricdesign.exports.lldp import port_ids_seen_by_cumulus, system_name
-from fabricdesign.model.texts import cells, joined, pick
+from fabricdesign.model.texts import joined_lines, pick
 
 _HEAD = "// For Cumulus Linux 5.14 or later: copy to /etc/ptm.d/topology.dot, and restart ptmd.\n"
 _EDGE_ENDINGS = ('"\n', '" [LLDP="match_hostname=fqdn"]\n')
@@ -27,7 +27,7 @@ def ptm_files(cluster: Cluster) -> ExportItems:
     a_port, b_port = port_ids_seen_by_cumulus(cluster)[links.is_ethernet].T
     needs_whole_name = np.array(["." in name for name in names])[devices].any(axis=1)
     endings = pick(_EDGE_ENDINGS, np.asarray(needs_whole_name, np.int64))
-    edges = joined(cells('  "', a_device, '":"', a_port, '" -- "', b_device, '":"', b_port, endings))
+    edges = joined_lines('  "', a_device, '":"', a_port, '" -- "', b_device, '":"', b_port, endings)
     # The graph is not `strict`, which would merge parallel links.
     yield ExportFile("topology.dot", f"{_HEAD}graph G {{\n{edges}}}\n")
 

@@ -39,11 +39,13 @@ class CodedTexts:
         return cls(texts, np.arange(len(texts)))
 
     @classmethod
-    def numerals(cls, numbers: NDArray[Any]) -> CodedTexts:
-        """Write each number as text, without trailing zeros."""
+    def numerals(cls, numbers: NDArray[Any], number_format: str = ".10g") -> CodedTexts:
+        """Write each number as text, by default without trailing zeros."""
         flat = numbers.ravel()
         samples, index = distinct_rows(flat)
-        return cls.picked([f"{number:.10g}" for number in flat[samples].tolist()], index.reshape(numbers.shape))
+        return cls.picked(
+            [format(number, number_format) for number in flat[samples].tolist()], index.reshape(numbers.shape)
+        )
 
     @classmethod
     def concatenated(cls, columns: Sequence[CodedTexts]) -> CodedTexts:
@@ -60,6 +62,9 @@ class CodedTexts:
         if self.index.min(initial=0) < 0:
             return self.index % len(self.values)
         return self.index
+
+    def __len__(self) -> int:
+        return len(self.index)
 
     def __getitem__(self, rows: Any) -> CodedTexts:
         return CodedTexts(self.values, self.index[rows])
@@ -78,7 +83,7 @@ class CodedTexts:
         return is_filled
 
     def texts(self) -> Texts:
-        return self.values[self.index]
+        return self.values.take(self.index)
 
     def tolist(self) -> list[str]:
         listed: list[str] = self.texts().tolist()

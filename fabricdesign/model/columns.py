@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
-_COUNTERS_PER_ROW = 8
+_COUNTERS_PER_ROW = 4
 """Up to this many possible values for each row, counting them beats sorting the rows."""
 _WIDEST_RAW_COLUMN = 2**24
 _LARGEST_CODE = 2**62
@@ -55,17 +55,17 @@ def distinct_rows(*columns: NDArray[Any]) -> tuple[Ints, Ints]:
         if possible_digits == 1:
             continue
         # Closing the gaps is cheap while it can be done by counting, and may keep it so.
-        outgrows_counting = possible_codes <= _COUNTERS_PER_ROW * rows < possible_codes * possible_digits
+        outgrows_counting = 1 < possible_codes <= _COUNTERS_PER_ROW * rows < possible_codes * possible_digits
         if outgrows_counting or possible_codes * possible_digits >= _LARGEST_CODE:
-            code, possible_codes = _renumber_without_gaps(code, possible_codes)
+            first_rows, code = _distinct_codes(code, possible_codes)
+            possible_codes = len(first_rows)
         if possible_codes > 1:
             code *= possible_digits
         code += digits
         possible_codes *= possible_digits
     if possible_codes == 1:
         return np.zeros(1, np.int64), code
-    group, groups = _renumber_without_gaps(code, possible_codes)
-    return least(group, np.arange(rows), groups), group
+    return _distinct_codes(code, possible_codes)
 
 
 def distinct_matrix_rows(matrix: NDArray[np.unsignedinteger]) -> tuple[Ints, Ints]:
@@ -82,31 +82,45 @@ def _as_digits(column: NDArray[Any]) -> tuple[NDArray[Any], int]:
     """Turn a column's values into small whole numbers from 0, in the same order, and say how many there may be."""
     if column.dtype.kind == "b":
         return column, 2 if 0 < np.count_nonzero(column) < len(column) else 1
-    if column.dtype.kind != "f":
-        # On short columns, `min` and `max` take three times as long.
-        lowest = column.item(column.argmin())
-        possible_digits = column.item(column.argmax()) - lowest + 1
-        if possible_digits <= _WIDEST_RAW_COLUMN:
-            return column.astype(np.int64, copy=False) - lowest if lowest else column, possible_digits
+    if column.dtype.kind == "f":
+        # These are lengths and the like, of which few are distinct.
+        values = distinct_values(column)
+        return values.searchsorted(column), len(values)
+    # On short columns, `min` and `max` take three times as long.
+    lowest = column.item(column.argmin())
+    possible_digits = column.item(column.argmax()) - lowest + 1
+    if possible_digits <= _WIDEST_RAW_COLUMN:
+        return column.astype(np.int64, copy=False) - lowest if lowest else column, possible_digits
     values, digits = np.unique(column, return_inverse=True)
     return digits, len(values)
 
 
-def _renumber_without_gaps(code: Ints, possible_codes: int) -> tuple[Ints, int]:
-    """Renumber codes from 0 in their order, and say how many there are."""
-    if possible_codes > _COUNTERS_PER_ROW * len(code):
-        # Tables are often in order already, or in a few runs, which a stable sort makes use of.
-        order = np.argsort(code, kind="stable")
-        in_order = code[order]
-        numbers = np.zeros(len(code), np.int64)
-        numbers[order[1:]] = np.cumsum(in_order[1:] != in_order[:-1])
-        return numbers, int(numbers[order[-1]]) + 1
-    used_codes = marked(code, possible_codes).nonzero()[0]
-    if len(used_codes) == possible_codes:
-        return code, possible_codes
-    number_by_code = np.empty(possible_codes, np.int64)
-    number_by_code[used_codes] = np.arange(len(used_codes))
-    return number_by_code[code], len(used_codes)
+def _distinct_codes(code: Ints, possible_codes: int) -> tuple[Ints, Ints]:
+    """Do what `distinct_rows` does with one column of codes, by whichever way is quickest for them."""
+    rows = len(code)
+    if (code[:-1] <= code[1:]).all():
+        return _runs_of_equal_codes(code)
+    if possible_codes <= _COUNTERS_PER_ROW * rows:
+        first_row_by_code = least(code, np.arange(rows), possible_codes)
+        is_used = first_row_by_code < rows
+        if is_used.all():
+            return first_row_by_code, code
+        return first_row_by_code.compress(is_used), (is_used.cumsum() - 1).take(code)
+    # Tables are often in a few runs that are in order, which a stable sort makes use of.
+    order = np.argsort(code, kind="stable")
+    starts, group_in_order = _runs_of_equal_codes(code.take(order))
+    group = np.empty(rows, np.int64)
+    group[order] = group_in_order
+    return order.take(starts), group
+
+
+def _runs_of_equal_codes(code: Ints) -> tuple[Ints, Ints]:
+    """Give the first row of each run, and the number of each row's run."""
+    starts_run = np.ones(len(code), bool)
+    np.not_equal(code[1:], code[:-1], out=starts_run[1:])
+    run = starts_run.cumsum()
+    run -= 1
+    return starts_run.nonzero()[0], run
 
 
 def distinct_values(column: NDArray[Value]) -> NDArray[Value]:
@@ -161,6 +175,14 @@ def least(group: Ints, values: Ints, groups: int) -> Ints:
     return result
 
 
+def least_few(values: NDArray[Any], count: int) -> Ints:
+    """Find the indexes of so many of the least values, least first and the first among equals, without a full sort."""
+    few = np.arange(len(values))
+    if len(values) > count:
+        few = np.flatnonzero(values <= np.partition(values, count - 1)[count - 1])
+    return few[np.argsort(values[few], kind="stable")[:count]]
+
+
 def components(*groupings: Ints) -> Ints:
     """Number the sets of rows that are joined, directly or not, by sharing a group in any of the groupings."""
     # Every row takes the lowest label in any of its groups, until no label changes.
@@ -172,7 +194,7 @@ def components(*groupings: Ints) -> Ints:
             label = least(group, label, groups)[group]
         label = label[label]
         if np.array_equal(label, earlier_label):
-            return _renumber_without_gaps(label, len(label))[0]
+            return _distinct_codes(label, len(label))[1]
 
 
 def ranges(start: Ints, count: Ints) -> Ints:

@@ -56,7 +56,7 @@ class Network:
         transceiver_w = np.array([transceiver.power_w for transceiver in cables.transceivers])
         cable_plug_w = np.array([getattr(cable, "power_w", 0) for cable in cables.cable_parts])
         # Several links may share a cage, so one link end stands for each cage.
-        cage_ends = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])[0]
+        cage_ends = fabric.cages.first_end
         transceiver = cables.end_transceiver[cage_ends]
         cable_part = np.tile(cables.part, 2)[cage_ends]
         cage_w = np.where(transceiver >= 0, transceiver_w[transceiver], cable_plug_w[cable_part])
@@ -69,14 +69,18 @@ class Network:
 
     def cable_labels(self) -> NDArray[np.object_]:
         """Give each link the label of its cable, which keeps one that it has, or is named for its first link's port."""
+        return self._cable_labels.copy()
+
+    @cached_property
+    def _cable_labels(self) -> NDArray[np.object_]:
         fabric = self.fabric
         first_links, cable_by_link = distinct_rows(self.cables.cable)
         devices = np.array(fabric.names, object)[fabric.links.a[first_links]]
         ports = np.array([f"-{port.name}" for port in fabric.ports], object)[fabric.links.a_port[first_links]]
-        labels = (devices + ports).tolist()
+        labels: NDArray[np.object_] = devices + ports
         if self.cables.label is not None:
-            labels = _beside_standing_labels(labels, self.cables.label[first_links].tolist())
-        return np.array(labels, object)[cable_by_link]
+            labels = np.array(_beside_standing_labels(labels.tolist(), self.cables.label[first_links].tolist()), object)
+        return labels.take(cable_by_link)
 
     def without(self, links: Iterable[int] = (), devices: Iterable[str] = ()) -> Network:
         """Copy the network with these rows of `fabric.links`, and these devices, failed."""

@@ -111,6 +111,16 @@ class Link:
         return f"{self.a_device}:{self.a_port} to {self.b_device}:{self.b_port}"
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CagesInUse(ColumnTable):
+    """The cages that have a link, numbered by device and then along its faceplate."""
+
+    first_end: Ints
+    """One link end of each cage."""
+    of_end: Ints
+    """The cage of each link end."""
+
+
 def _numbered(values: Iterable[Hashable]) -> Ints:
     """Number values in the order in which they first appear."""
     numbers: dict[Hashable, int] = {}
@@ -202,6 +212,11 @@ class Fabric:
     def end_port(self) -> Ints:
         """The port at each link end."""
         return np.concatenate([self.links.a_port, self.links.b_port])
+
+    @cached_property
+    def cages(self) -> CagesInUse:
+        first_end, cage_of_end = distinct_rows(self.end_device, self.port_cage[self.end_port])
+        return CagesInUse(first_end=first_end, of_end=cage_of_end)
 
     def port_modes_of(self, devices: Bools) -> set[PortMode]:
         """Collect the modes of the ports that these devices have in use."""

@@ -41,6 +41,22 @@ class Rack:
     """`server`, `network`, `factory` (it comes filled) or `existing`."""
     hall: int = 0
 
+    def moved(self, name: str, row: int, column: int, x_m: float, y_m: float) -> Rack:
+        """Give the rack another place. Placement moves thousands at each step, and `replace` takes twice as long."""
+        return Rack(
+            name=name,
+            row=row,
+            column=column,
+            x_m=x_m,
+            y_m=y_m,
+            units=self.units,
+            power_kw=self.power_kw,
+            spare_units=self.spare_units,
+            spare_w=self.spare_w,
+            kind=self.kind,
+            hall=self.hall,
+        )
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Floor:
@@ -57,7 +73,7 @@ class Floor:
 
     @cached_property
     def _rack_positions_m(self) -> Floats:
-        return np.array([(rack.x_m, rack.y_m) for rack in self.racks]).T
+        return np.array([[rack.x_m for rack in self.racks], [rack.y_m for rack in self.racks]])
 
     def rack_of(self, device: str) -> Rack:
         return self.racks[self.places[device][0]]
@@ -77,6 +93,10 @@ class Floor:
     def rack_indexes(self, fabric: Fabric) -> Ints:
         """Give the rack of each of the fabric's devices."""
         return np.array([self.places[name][0] for name in fabric.names], np.int64)
+
+    def lowest_units(self, fabric: Fabric) -> Ints:
+        """Give the lowest rack unit of each of the fabric's devices."""
+        return np.array([self.places[name][1] for name in fabric.names], np.int64)
 
     def zones(self, place: str) -> Ints:
         """Give each rack the number of its zone. Zones are `racks`, `rows` or `halls`; any other word has one."""
@@ -99,8 +119,9 @@ class Floor:
 
     def routes_m(self, fabric: Fabric) -> Floats:
         """Measure the route of each of the fabric's links."""
-        rack, lowest_unit = np.array([self.places[name] for name in fabric.names]).T
-        height_m = middle_height_m(lowest_unit, np.array([device.model.rack_units for device in fabric.devices]))
+        rack = self.rack_indexes(fabric)
+        units = np.array([device.model.rack_units for device in fabric.devices])
+        height_m = middle_height_m(self.lowest_units(fabric), units)
         links = fabric.links
         return self.route_m(rack[links.a], height_m[links.a], rack[links.b], height_m[links.b])
 
@@ -108,8 +129,11 @@ class Floor:
         """Measure routes: up to the tray, along it at right angles and down again; or straight, within one rack."""
         x_m, y_m = self._rack_positions_m
         distance_m = np.abs(x_m[a_rack] - x_m[b_rack]) + np.abs(y_m[a_rack] - y_m[b_rack])
-        between_racks_m = self._run_with_slack_m(distance_m, a_height_m, b_height_m)
-        return _whole_route_m(np.where(a_rack == b_rack, np.abs(a_height_m - b_height_m), between_racks_m))
+        run_m = self._run_with_slack_m(distance_m, a_height_m, b_height_m)
+        in_one_rack = a_rack == b_rack
+        if in_one_rack.any():
+            run_m = np.where(in_one_rack, np.abs(a_height_m - b_height_m), run_m)
+        return _whole_route_m(run_m)
 
     def route_between_racks_m(self, distance_m: Floats, a_height_m: Floats, b_height_m: Floats) -> Floats:
         """Measure routes between racks that are so far apart along the trays."""

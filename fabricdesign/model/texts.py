@@ -12,10 +12,15 @@ from fabricdesign.model.coded_texts import CodedTexts
 from fabricdesign.model.coded_texts import Texts as Texts
 from fabricdesign.model.columns import Ints, distinct_rows
 
+LinePiece = Texts | CodedTexts | str
+"""What stands at one place in each of many lines. A plain string is the same in all of them."""
+_LINES_AT_ONCE = 2048
+"""The pieces of so many stay in the processor's cache."""
+
 
 def pick(values: Sequence[str], index: Ints) -> Texts:
     """Look up the text for each index."""
-    return np.array(values, object)[index]
+    return np.array(values, object).take(index)
 
 
 def numerals(values: NDArray[Any]) -> Texts:
@@ -23,18 +28,27 @@ def numerals(values: NDArray[Any]) -> Texts:
     return CodedTexts.numerals(values).texts()
 
 
-def cells(*columns: Texts | str) -> Texts:
-    """Set the pieces of many lines side by side. A plain string is the same in every line."""
-    lines = max(len(column) for column in columns if not isinstance(column, str))
-    table = np.empty((lines, len(columns)), object)
-    for index, column in enumerate(columns):
-        table[:, index] = np.array(column, object) if isinstance(column, str) else column
-    return table
+def joined_lines(*pieces: LinePiece) -> str:
+    """Set the pieces of many lines side by side, and join them line after line."""
+    stretches = []
+    lines = line_count(pieces)
+    for start in range(0, lines, _LINES_AT_ONCE):
+        stretches.append("".join(piece_list(pieces, slice(start, start + _LINES_AT_ONCE))))
+    return "".join(stretches)
 
 
-def joined(table: Texts) -> str:
-    """Join a table of pieces into one text, row after row."""
-    return "".join(table.ravel().tolist())
+def line_count(pieces: Sequence[LinePiece]) -> int:
+    return max(len(piece) for piece in pieces if not isinstance(piece, str))
+
+
+def piece_list(pieces: Sequence[LinePiece], lines: slice = slice(None)) -> list[str]:
+    """List the pieces of these lines, line after line."""
+    one_line = [piece if isinstance(piece, str) else "" for piece in pieces]
+    listed = one_line * len(range(line_count(pieces))[lines])
+    for number, piece in enumerate(pieces):
+        if not isinstance(piece, str):
+            listed[number :: len(pieces)] = piece[lines].tolist()
+    return listed
 
 
 def address_texts(addresses: Ints, suffix: str = "") -> Texts:

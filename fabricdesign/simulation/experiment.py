@@ -15,6 +15,7 @@ from fabricdesign.analysis.parallel_links import is_evenly_striped
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
 from fabricdesign.model import Design, Ints
+from fabricdesign.model.columns import least_few
 from fabricdesign.simulation import traffic
 from fabricdesign.simulation.all_to_all import AllToAll
 from fabricdesign.simulation.delivery import FlowSimulator, LoadBalancer, Trial
@@ -279,7 +280,7 @@ class Experiment:
     def _hottest_links(self, trial: Trial) -> tuple[HotLink, ...]:
         fabric = self.simulator.fabric
         # Rounding keeps the last bits of a sum from breaking ties differently on another machine.
-        hops = np.argsort(-trial.offered.round(9), kind="stable")[:_HOT_LINKS]
+        hops = least_few(-trial.offered.round(9), _HOT_LINKS)
         return tuple(
             HotLink(
                 source=fabric.end_name(hop),

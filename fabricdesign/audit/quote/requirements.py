@@ -152,7 +152,7 @@ class _NetworkMedia:
         self._part_of_link = cables.part.tolist()
         self._length_m_of_link = cables.length_m.tolist()
         self._transceiver_of_end = np.concatenate([cables.a_transceiver, cables.b_transceiver])
-        self._cage_of_end = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])[1]
+        self._cage_of_end = fabric.cages.of_end
         self._cage_kinds, self._cage_kind_of_end = self._classify_cages()
         # Ends are in one link group where they share a cage, a link or a tier.
         link_of_end = np.tile(np.arange(self._link_count), 2)

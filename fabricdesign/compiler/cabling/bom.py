@@ -111,7 +111,7 @@ def _transceivers(network: Network, vendors: _HostVendors) -> Iterator[CountedPa
     cables = network.cables
     end_transceiver = cables.end_transceiver
     # One link end stands for each cage, and cages without a transceiver are dropped.
-    cage_ends, _ = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])
+    cage_ends = fabric.cages.first_end
     cage_ends = cage_ends[end_transceiver[cage_ends] >= 0]
     transceiver = end_transceiver[cage_ends]
     vendor = vendors.of_device[fabric.end_device[cage_ends]]

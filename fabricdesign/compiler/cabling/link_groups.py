@@ -244,8 +244,7 @@ def _rows_by_group(fabric: Fabric, standing: StandingMedia | None) -> list[Ints]
     if has_one_group_a_tier and not standing:
         return rows_by(group, len(examples))
 
-    _, cage = distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])
-    cage_set = components(*cage.reshape(2, -1))
+    cage_set = components(*fabric.cages.of_end.reshape(2, -1))
 
     def in_cage_set(marked: Bools) -> Bools:
         return np.isin(cage_set, cage_set[marked])

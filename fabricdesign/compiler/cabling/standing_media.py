@@ -168,7 +168,7 @@ def _vendors(fabric: Fabric) -> list[str]:
 
 def _cages(fabric: Fabric) -> Ints:
     """Number the cages of the link ends, in a row for each side."""
-    return distinct_rows(fabric.end_device, fabric.port_cage[fabric.end_port])[1].reshape(2, -1)
+    return fabric.cages.of_end.reshape(2, -1)
 
 
 def _unchanged_devices(old: Fabric, old_floor: Floor, fabric: Fabric, floor: Floor) -> Bools:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -187,7 +188,8 @@ def _lay_out_hall(
 def _served_in_hall(network_rack: RackLoad, host_indexes: list[int]) -> slice:
     """Find which of a hall's host racks a network rack serves, or are nearest to those that it serves."""
     served = (network_rack.first_served_rack, network_rack.last_served_rack)
-    first, last = np.clip(np.searchsorted(host_indexes, served), 0, max(0, len(host_indexes) - 1)).tolist()
+    last_index = max(0, len(host_indexes) - 1)
+    first, last = (min(bisect_left(host_indexes, rack), last_index) for rack in served)
     return slice(first, last + 1)
 
 

@@ -185,11 +185,15 @@ class OpenFloor:
 
     def finished(self, geometry: Floor) -> Floor:
         """Make a `Floor` of these racks, with the trays and slack of another."""
+        return replace(self.unfinished(geometry), racks=tuple(rack.finished() for rack in self.racks))
+
+    def unfinished(self, geometry: Floor) -> Floor:
+        """Make a `Floor` that serves to measure routes. Its racks' spare room is not worked out."""
         places = {}
         for index, rack in enumerate(self.racks):
             for name, racked in rack.contents.items():
                 places[name] = (index, racked.units.start)
-        return replace(geometry, racks=tuple(rack.finished() for rack in self.racks), places=places)
+        return replace(geometry, racks=tuple(rack.rack for rack in self.racks), places=places)
 
 
 def occupants_of(spec: Spec, networks: Sequence[tuple[Sizing, Fabric]]) -> dict[str, Occupant]:

@@ -20,7 +20,7 @@ from fabricdesign.compiler.placement.packing import Bay
 from fabricdesign.compiler.placement.rack_order import RackOrder
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.model import Floats, Floor, Ints
-from fabricdesign.model.columns import distinct_rows, rows_by
+from fabricdesign.model.columns import distinct_rows, least_few, rows_by
 from fabricdesign.model.floor import middle_height_m
 
 _ROUNDS = 2
@@ -171,7 +171,7 @@ class BayMover:
             x_m, y_m = (xy_m[far] * weights[:, None]).sum(axis=0) / weights.sum()
             distance_cm = np.rint(100 * (np.abs(place_x_m - x_m) + np.abs(place_y_m - y_m)))
             in_hall = np.flatnonzero(place_hall == bay.opened_for.hall)
-            nearest = in_hall[_least_few(distance_cm[in_hall], _NEAREST_PLACES)]
+            nearest = in_hall[least_few(distance_cm[in_hall], _NEAREST_PLACES)]
             tried = np.array(sorted({home, *nearest.tolist()}))
             cents = np.zeros(len(tried), np.int64)
             landing = order.landing(bay, places[tried])
@@ -203,14 +203,6 @@ class BayMover:
         far = np.concatenate([pairs.far[rows] for pairs, rows, _ in links] or [np.zeros(1, np.int64)])
         weights = np.concatenate([pairs.links[rows] for pairs, rows, _ in links] or [np.ones(1, np.int64)])
         return _BayLinks(links, far, weights)
-
-
-def _least_few(values: Floats, count: int) -> Ints:
-    """Find the indexes of so many of the least values, the first among equals, without sorting them all."""
-    if len(values) <= count:
-        return np.arange(len(values))
-    few = np.flatnonzero(values <= np.partition(values, count - 1)[count - 1])
-    return few[np.argsort(values[few], kind="stable")[:count]]
 
 
 def _host_places(order: RackOrder, steps: dict[Bay, Ints], width: int) -> Ints:

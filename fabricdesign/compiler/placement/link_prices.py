@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -36,12 +37,17 @@ class LinkPrices:
     def at(self, route_m: Floats, structured: Bools) -> Ints:
         """Price links with these routes. Routes are whole decimeters, so a table of those saves a search for each."""
         route_dm = np.rint(10 * route_m).astype(np.intp)
-        shortest_dm = int(route_dm.min())
-        table_m = np.arange(shortest_dm, int(route_dm.max()) + 1) / 10
-        # A cent a meter on top pulls a switch toward the next cheaper length.
-        table_cents = self.cents[:, np.searchsorted(self.lengths_m, table_m)] + table_m.astype(np.int64)
-        row_start = structured * len(table_m)
-        return np.asarray(table_cents.ravel().take(route_dm - shortest_dm + row_start))
+        columns = 1 << int(route_dm.max()).bit_length()
+        if len(self.cents) > 1:
+            route_dm += structured * columns
+        return np.asarray(_cents_by_decimeter(self, columns).take(route_dm))
+
+
+@lru_cache(maxsize=32)
+def _cents_by_decimeter(prices: LinkPrices, columns: int) -> Ints:
+    table_m = np.arange(columns) / 10
+    # A cent a meter on top pulls a switch toward the next cheaper length.
+    return np.ascontiguousarray(prices.cents[:, np.searchsorted(prices.lengths_m, table_m)] + table_m.astype(np.int64))
 
 
 def prices_by_link_tier(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, repeat
 from statistics import median
 from typing import NamedTuple
 
@@ -263,14 +263,15 @@ class _Packer:
         return sorted(nearest, key=lambda rack: abs(self._number[rack] - middle) > 2 * MOST_RACKS_APART)
 
     def _middle_number(self, host_racks: Sequence[OpenRack]) -> float:
-        return median(self._number.get(rack, len(self._number)) for rack in host_racks)
+        return median(map(self._number.get, host_racks, repeat(len(self._number))))
 
     def _open_bays(self, switches: SwitchSet, parts: Sequence[Sequence[Occupant]], *, takes_guests: bool) -> None:
         """Open a rack for each part. They are one bay, unless no row is long enough."""
         served = self._host_racks(switches)
+        x_m, y_m = middle_m(served)
         racks = []
         for part in parts:
-            racks.append(self.seater.open_rack(part[0], switches.hall, *middle_m(served)))
+            racks.append(self.seater.open_rack(part[0], switches.hall, x_m, y_m))
             self.seater.seat(racks[-1], part)
         self._middle_served |= dict.fromkeys(racks, self._middle_number(served))
         if takes_guests:

@@ -91,11 +91,12 @@ class RackOrder:
             hall_middle_m = (xy_m[in_hall].min(axis=0) + xy_m[in_hall].max(axis=0)) / 2
             runs = self.runs(free & in_hall, width)
             run_middle_m = xy_m[runs].mean(axis=1)
+            steps_of_runs = np.ascontiguousarray(runs.T)
             for served, same_target in groupby(alike, key=lambda bay: bay.served):
                 target_m = hall_middle_m if together else _amid_m(served)
                 distance_m = np.round(np.abs(run_middle_m - target_m) @ weights, 3)
                 for bay in same_target:
-                    free_runs = np.flatnonzero(free[runs.T].all(axis=0))
+                    free_runs = np.flatnonzero(free.take(steps_of_runs).all(axis=0))
                     if len(free_runs):
                         steps[bay] = runs[free_runs[np.argmin(distance_m[free_runs])]]
                     else:

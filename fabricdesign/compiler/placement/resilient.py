@@ -234,17 +234,17 @@ class _LayoutSearch:
 
     def _new_splitters(self, floor: OpenFloor) -> list[Splitter]:
         if self._splitters is None:
-            splitters = find_splitters(self.finder, floor.finished(self.geometry), self.networks)
+            splitters = find_splitters(self.finder, floor.unfinished(self.geometry), self.networks)
             self._splitters = [splitter for splitter in splitters if not self.standing >= set(splitter)]
         return self._splitters
 
     def _link_prices(self, floor: OpenFloor) -> PricesByTier:
         if self._prices is None:
-            finished = floor.finished(self.geometry)
+            unfinished = floor.unfinished(self.geometry)
             self._prices = []
             for network in self.networks:
                 is_new = np.array([name not in self.standing for name in network.fabric.names])
-                self._prices.append(prices_by_link_tier(self.finder, finished, network, is_new))
+                self._prices.append(prices_by_link_tier(self.finder, unfinished, network, is_new))
         return self._prices
 
 

@@ -5,12 +5,10 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache, partial
 
 from fabricdesign.compiler.floor.layout import SHORTEST_DEFAULT_ROW, listed_rows, new_rack_name
 from fabricdesign.compiler.floor.open_floor import OpenFloor, OpenRack
-from fabricdesign.intent import Spec
 from fabricdesign.units import ceil_div
 
 
@@ -35,6 +33,7 @@ class NewRows:
         self._spec = floor.spec
         self._listed = list(zip(floor.spec.site.racks, floor.racks, strict=False))
         self._racks_per_row = row_length(floor)
+        self._site = floor.spec.intent.site
         self._name = cache(partial(new_rack_name, floor.spec))
 
     def __call__(self, racks: Sequence[OpenRack]) -> None:
@@ -49,7 +48,7 @@ class NewRows:
                 if rack.rack.hall == hall:
                     column = (listing.position or 1) - 1
                     x_m = (column + 0.5) * spec.intent.site.rack_width_m
-                    _put(spec, rack, rack.rack.name, first_row + (listing.row or 1) - 1, column, x_m)
+                    self._put(rack, rack.rack.name, first_row + (listing.row or 1) - 1, column, x_m)
             in_hall = [rack for rack in racks if rack.rack.hall == hall]
             rows_before = listed_rows(spec, hall)
             rows = ceil_div(len(in_hall), self._racks_per_row)
@@ -61,21 +60,18 @@ class NewRows:
             first_row += rows_before + rows
 
     def _line_up(self, row: Sequence[OpenRack], first_row: int, row_in_hall: int) -> None:
-        site = self._spec.intent.site
+        site = self._site
         left_m = 0.0
         for column, rack in enumerate(row):
             width_m = site.network_rack_width_m if rack.rack.kind == "network" else site.rack_width_m
             name = self._name(rack.rack.hall, row_in_hall, column)
-            _put(self._spec, rack, name, first_row + row_in_hall, column, left_m + width_m / 2)
+            self._put(rack, name, first_row + row_in_hall, column, left_m + width_m / 2)
             left_m += width_m
 
-
-def _put(spec: Spec, rack: OpenRack, name: str, row: int, column: int, x_m: float) -> None:
-    site = spec.intent.site
-    y_m = row * site.row_pitch_m + rack.rack.hall * site.hall_distance_m
-    old = rack.rack
-    x_m = round(x_m, 2)
-    y_m = round(y_m, 2)
-    # Moving a few bays leaves most racks where they are, and copying one is slow.
-    if (old.name, old.row, old.column, old.x_m, old.y_m) != (name, row, column, x_m, y_m):
-        rack.rack = replace(old, name=name, row=row, column=column, x_m=x_m, y_m=y_m)
+    def _put(self, rack: OpenRack, name: str, row: int, column: int, x_m: float) -> None:
+        old = rack.rack
+        x_m = round(x_m, 2)
+        y_m = round(row * self._site.row_pitch_m + old.hall * self._site.hall_distance_m, 2)
+        # Moving a few bays leaves most racks where they are, and copying one is slow.
+        if (old.name, old.row, old.column, old.x_m, old.y_m) != (name, row, column, x_m, y_m):
+            rack.rack = old.moved(name, row, column, x_m, y_m)

@@ -10,7 +10,7 @@ from fabricdesign.configs.hosts.ports import host_links, host_networks
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import Design, Ints, Network
 from fabricdesign.model.columns import distinct_rows, ordinals
-from fabricdesign.model.texts import Texts, address_texts, cells, joined, numerals, pick
+from fabricdesign.model.texts import Texts, address_texts, joined_lines, numerals, pick
 
 COLUMNS = (
     *("host", "port", "network", "nic", "slot", "leaf", "leaf_port"),
@@ -52,7 +52,7 @@ def _lines(design: Design, network: Network) -> str:
     pieces: list[Texts | str] = []
     for name in COLUMNS:
         pieces += [columns.get(name, _NONE), "\t"]
-    return joined(cells(*pieces[:-1], "\n"))
+    return joined_lines(*pieces[:-1], "\n")
 
 
 def _ethernet_columns(network: Network, rows: Ints) -> dict[str, Texts | str]:

@@ -17,7 +17,7 @@ from fabricdesign.exports.containerlab.configs import InterfacesByNode, host_com
 from fabricdesign.exports.containerlab.ports import LabPorts, lab_ports
 from fabricdesign.exports.files import ExportFile, ExportItems, Refusal
 from fabricdesign.model.link_table import LinkTable
-from fabricdesign.model.texts import cells, joined
+from fabricdesign.model.texts import joined_lines
 from fabricdesign.resources import template_environment
 
 MOST_CONFIGURED_LINKS = 4096
@@ -116,5 +116,5 @@ def _node_lines(node: Node, group: _NodeGroup, interfaces: InterfacesByNode) -> 
 def _links_section(links: LinkTable, ports: LabPorts) -> str:
     a_device, b_device = links.device_name[ports.is_wired].T
     a_port, b_port = ports.names[ports.is_wired].T
-    entries = cells('    - endpoints: ["', a_device, ":", a_port, '", "', b_device, ":", b_port, '"]\n')
-    return "  links:\n" + joined(entries)
+    entries = joined_lines('    - endpoints: ["', a_device, ":", a_port, '", "', b_device, ":", b_port, '"]\n')
+    return "  links:\n" + entries

@@ -14,9 +14,10 @@ from fabricdesign.exports.cluster import Cluster, Node
 from fabricdesign.exports.files import ExportItems
 from fabricdesign.exports.netbox.batches import batches, row_batches
 from fabricdesign.model import Bools, Ints, Network, ip_text
+from fabricdesign.model.coded_texts import CodedTexts
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.link_table import A_END, B_END, LinkTable
-from fabricdesign.model.texts import Texts, cells, pick
+from fabricdesign.model.texts import LinePiece
 
 _HOST_LOOPBACK = "lo"
 _POINT_TO_POINT_LENGTH = 31
@@ -77,7 +78,7 @@ def address_files(cluster: Cluster) -> ExportItems:
     """Write files 11 to 17. The many link addresses have a file apart from the few that need more columns."""
     yield from row_batches("11-vrfs", ",".join(_NetboxVrf._fields), _vrfs(cluster))
     yield from row_batches("12-prefixes", ",".join(_NetboxPrefix._fields), _prefixes(cluster))
-    yield from batches("13-ip-addresses", "address,status,vrf,device,interface", _point_to_point_addresses(cluster))
+    yield from batches("13-ip-addresses", "address,status,vrf,device,interface", *_point_to_point_addresses(cluster))
     other_addresses = [*_management_addresses(cluster), *_virtual_addresses(cluster)]
     yield from _files_by_flags(other_addresses)
 
@@ -196,7 +197,7 @@ def _link_vrfs(cluster: Cluster) -> tuple[list[str], Ints]:
     return names, np.concatenate(vrfs_by_network)
 
 
-def _point_to_point_addresses(cluster: Cluster) -> Texts:
+def _point_to_point_addresses(cluster: Cluster) -> tuple[LinePiece, ...]:
     """Write the pieces of a line for each numbered end of a point-to-point link."""
     links = cluster.links
     link, end = np.nonzero((links.ip > 0) & ~_is_in_shared_subnet(links)[:, None])
@@ -205,11 +206,11 @@ def _point_to_point_addresses(cluster: Cluster) -> Texts:
     # Formatting each address is slow, so each /24 is formatted once, and the last octet comes from a list.
     samples, block_of_address = distinct_rows(ip >> 8)
     first_octets = [ip_text(block << 8).removesuffix("0") for block in (ip[samples] >> 8).tolist()]
-    return cells(
-        pick(first_octets, block_of_address),
-        pick([str(octet) for octet in range(256)], ip & 255),
-        pick([f"/{length},reserved," for length in range(33)], links.prefix_length[link]),
-        pick([f"{name}," for name in vrf_names], vrf_of_link[link]),
+    return (
+        CodedTexts.picked(first_octets, block_of_address),
+        CodedTexts.picked([str(octet) for octet in range(256)], ip & 255),
+        CodedTexts.picked([f"/{length},reserved," for length in range(33)], links.prefix_length[link]),
+        CodedTexts.picked([f"{name}," for name in vrf_names], vrf_of_link[link]),
         links.device_name[link, end],
         ",",
         links.port_name[link, end],

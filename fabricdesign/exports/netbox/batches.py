@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from fabricdesign.exports.files import ExportFile
-from fabricdesign.model.texts import Texts, joined
+from fabricdesign.model.texts import LinePiece, line_count, piece_list
 from fabricdesign.units import ceil_div
 
 _USUAL_ROWS = 500
@@ -19,15 +19,17 @@ _MOST_ROWS = 8000
 """This keeps a file below the 2.5 MiB that can be pasted into NetBox."""
 
 
-def batches(name: str, header: str, table: Texts) -> Iterator[ExportFile]:
-    """Split a table into files. Each of its rows holds the pieces of one line, commas and line end included."""
-    rows_per_file = max(_USUAL_ROWS, ceil_div(len(table), _MOST_FILES))
+def batches(name: str, header: str, *pieces: LinePiece) -> Iterator[ExportFile]:
+    """Split a table into files. The pieces of its lines include their commas and line ends."""
+    rows = line_count(pieces)
+    rows_per_file = max(_USUAL_ROWS, ceil_div(rows, _MOST_FILES))
     rows_per_file = min(rows_per_file, _MOST_ROWS)
-    file_count = ceil_div(len(table), rows_per_file)
+    file_count = ceil_div(rows, rows_per_file)
     digits = max(2, len(str(file_count)))
-    for number, start in enumerate(range(0, len(table), rows_per_file), 1):
+    for number, start in enumerate(range(0, rows, rows_per_file), 1):
         path = f"{name}.csv" if file_count == 1 else f"{name}-{number:0{digits}d}.csv"
-        yield ExportFile(path, f"{header}\n{joined(table[start : start + rows_per_file])}")
+        lines = "".join(piece_list(pieces, slice(start, start + rows_per_file)))
+        yield ExportFile(path, f"{header}\n{lines}")
 
 
 def row_batches(name: str, header: str, rows: Iterable[Sequence[object]]) -> Iterator[ExportFile]:

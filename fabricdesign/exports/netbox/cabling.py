@@ -22,7 +22,7 @@ from fabricdesign.model import SERVER, Device, Ints, Network, Port
 from fabricdesign.model.columns import distinct_indexes, distinct_rows
 from fabricdesign.model.link_table import both_ends
 from fabricdesign.model.ordering.box_numbers import cable_box_numbers, transceiver_box_numbers
-from fabricdesign.model.texts import Texts, cells, pick
+from fabricdesign.model.texts import Texts, pick
 from fabricdesign.output.csv_text import escaped_cell
 
 _LONGEST_LABEL = 100
@@ -57,20 +57,15 @@ def interface_files(cluster: Cluster) -> ExportItems:
         yield Refusal(ports, f"have the type '{UNKNOWN_INTERFACE_TYPE}': NetBox has none for them")
 
     by_device = np.argsort(links.device.ravel(), kind="stable")
-    physical = cells(
-        links.device_name.ravel()[by_device],
-        ",",
-        links.port_name.ravel()[by_device],
-        np.concatenate(texts_by_network).ravel()[by_device],
-    )
-    interfaces = list(virtual_interfaces(cluster))
-    virtual = cells(
-        np.array([interface.node.name for interface in interfaces], object),
-        ",",
-        np.array([interface.name for interface in interfaces], object),
-        _VIRTUAL_INTERFACE_SETTINGS,
-    )
-    yield from batches("09-interfaces", _INTERFACES_HEADER, np.concatenate([physical, virtual]))
+    virtual = list(virtual_interfaces(cluster))
+
+    def column(by_end: Texts, of_virtual: list[str]) -> Texts:
+        return np.concatenate([by_end.take(by_device), np.array(of_virtual, object)])
+
+    devices = column(links.device_name, [interface.node.name for interface in virtual])
+    names = column(links.port_name, [interface.name for interface in virtual])
+    rest_of_line = column(np.concatenate(texts_by_network), [_VIRTUAL_INTERFACE_SETTINGS] * len(virtual))
+    yield from batches("09-interfaces", _INTERFACES_HEADER, devices, ",", names, rest_of_line)
 
 
 def _interface_settings(network: Network, mtus: Ints) -> _InterfaceSettings:
@@ -120,7 +115,7 @@ def cable_files(cluster: Cluster) -> ExportItems:
     a_side = (a_device, ",dcim.interface,", a_port)
     b_side = (",", b_device, ",dcim.interface,", b_port)
     settings = np.concatenate([_cable_settings(network) for network in cluster.networks])
-    yield from batches("10-cables", _CABLES_HEADER, cells(*a_side, *b_side, ",", labels, settings))
+    yield from batches("10-cables", _CABLES_HEADER, *a_side, *b_side, ",", labels, settings)
 
 
 def _cable_type_refusals(cluster: Cluster) -> Iterator[Refusal]:
