@@ -24,7 +24,7 @@ _POINT_TO_POINT_PREFIX = 31
 _NO_TENANT = -1
 _HASH_SEEDS = {"leaf": 11, "spine": 23, "core": 37}
 # Enough to spread the cost of each numpy call, without holding a whole fabric's texts.
-_PORTS_AT_ONCE = 2048
+_PORTS_AT_ONCE = 4096
 
 
 def site_view(design: Design) -> SiteView:

@@ -43,9 +43,8 @@ class CodedTexts:
         """Write each number as text, by default without trailing zeros."""
         flat = numbers.ravel()
         samples, index = distinct_rows(flat)
-        return cls.picked(
-            [format(number, number_format) for number in flat[samples].tolist()], index.reshape(numbers.shape)
-        )
+        texts = [format(number, number_format) for number in flat[samples].tolist()]
+        return cls.picked(texts, index.reshape(numbers.shape))
 
     @classmethod
     def concatenated(cls, columns: Sequence[CodedTexts]) -> CodedTexts:

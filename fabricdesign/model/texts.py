@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -28,9 +29,9 @@ def numerals(values: NDArray[Any]) -> Texts:
     return CodedTexts.numerals(values).texts()
 
 
-def joined_lines(*pieces: LinePiece) -> str:
-    """Set the pieces of many lines side by side, and join them line after line."""
-    stretches = []
+def joined_lines(*pieces: LinePiece, head: str = "") -> str:
+    """Set the pieces of many lines side by side, and join them line after line, after `head`."""
+    stretches = [head]
     lines = line_count(pieces)
     for start in range(0, lines, _LINES_AT_ONCE):
         stretches.append("".join(piece_list(pieces, slice(start, start + _LINES_AT_ONCE))))
@@ -57,7 +58,11 @@ def address_texts(addresses: Ints, suffix: str = "") -> Texts:
     blocks = addresses >> 8
     samples, block_of_address = distinct_rows(blocks)
     block_texts = [f"{block >> 16}.{block >> 8 & 255}.{block & 255}." for block in blocks[samples].tolist()]
-    octet_texts = [f"{octet}{suffix}" for octet in range(256)]
-    texts: Texts = pick(block_texts, block_of_address) + pick(octet_texts, addresses & 255)
+    texts: Texts = pick(block_texts, block_of_address) + _octet_texts(suffix).take(addresses & 255)
     texts[addresses == 0] = ""
     return texts
+
+
+@cache
+def _octet_texts(suffix: str) -> Texts:
+    return np.array([f"{octet}{suffix}" for octet in range(256)], object)

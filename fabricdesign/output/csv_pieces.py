@@ -18,7 +18,7 @@ _LEAST_ROWS_FOR_A_COMBINATION = 16
 
 def coded_csv_text(columns: CodedColumns) -> str:
     """Write the same text as `csv_text` does."""
-    return ",".join(columns) + "\n" + joined_lines(*csv_pieces(columns.values(), ending="\n"))
+    return joined_lines(*csv_pieces(columns.values(), ending="\n"), head=",".join(columns) + "\n")
 
 
 def csv_pieces(columns: Iterable[CodedTexts], ending: str = ",") -> list[CodedTexts]:

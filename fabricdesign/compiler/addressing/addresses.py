@@ -130,6 +130,9 @@ def host_summaries(spec: Spec, network: WiredNetwork) -> dict[str, tuple[str, ..
 
 def covering_prefixes(first: int, addresses: int) -> tuple[str, ...]:
     """List the fewest prefixes that cover exactly these addresses."""
+    is_one_prefix = addresses.bit_count() == 1 and first % addresses == 0
+    if is_one_prefix:
+        return (f"{ip_text(first)}/{prefix_length_holding(addresses)}",)
     return tuple(map(str, iprange_to_cidrs(ip_text(first), ip_text(first + addresses - 1))))
 
 

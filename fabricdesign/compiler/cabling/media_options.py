@@ -28,7 +28,7 @@ from fabricdesign.compiler.cabling.runs import (
 )
 from fabricdesign.compiler.cabling.standing_media import NO_PART
 from fabricdesign.model import Bools, Floats, Ints
-from fabricdesign.model.columns import distinct_rows, greatest, marked, totals
+from fabricdesign.model.columns import distinct_rows, distinct_values, greatest, marked, totals
 
 IMPOSSIBLE = -1
 """This is the number of the requirement that no SKU meets."""
@@ -398,4 +398,4 @@ def _out_of_reach(transceiver: Transceiver, runs: CableRuns) -> Bools:
 def _length_ranks(length_m: Floats) -> Ints:
     """Number lengths by their order. They are few and come in runs, so only the first of each run is sorted."""
     changes_m = length_m[1:].compress(length_m[1:] != length_m[:-1])
-    return np.array(sorted({length_m.item(0), *changes_m.tolist()})).searchsorted(length_m)
+    return distinct_values(np.append(changes_m, length_m[0])).searchsorted(length_m)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -104,7 +103,7 @@ class RackLimits:
     def excess(self, devices: Collection[str]) -> Excess:
         stakes = [self.stakes[name] for name in devices if name in self.stakes]
         planes = {stake.plane for stake in stakes} - {NO_PLANE}
-        held = Counter(quota for stake in stakes for quota in stake.quotas)
+        quotas = [quota for stake in stakes for quota in stake.quotas]
         cables = sum(stake.cables for stake in stakes)
         most_loss_gbps = self.spec.site.rack_loss_gbps
         if most_loss_gbps is None:
@@ -112,7 +111,7 @@ class RackLimits:
         return Excess(
             servers=self._servers_too_many(stakes),
             planes=max(0, len(planes) - 1),
-            over_quotas=sum(max(0, count - quota.most) for quota, count in held.items()),
+            over_quotas=sum(max(0, quotas.count(quota) - quota.most) for quota in set(quotas)),
             cables=max(0, cables - self.spec.intent.site.cables_per_rack),
             loss_gbps=max(0, sum(stake.loss_gbps for stake in stakes) - most_loss_gbps),
         )
@@ -127,6 +126,8 @@ class RackLimits:
 
     def _servers_too_many(self, stakes: Sequence[DeviceStake]) -> int:
         """Count the touched servers over the limit of each network, or over the widest limit for all together."""
+        if sum(len(stake.servers) for stake in stakes) <= min(self.most_servers.values()):
+            return 0
         networks = {NetworkName.GPU, *(stake.leaf_of for stake in stakes if stake.leaf_of)}
         too_many = 0
         touched_in_any: set[int] = set()

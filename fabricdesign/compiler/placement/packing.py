@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby, repeat
 from statistics import median
 from typing import NamedTuple
@@ -86,6 +87,7 @@ class _Packer:
         """For each new rack, the middle of the host racks that it was opened for, in racking order."""
         self._known_host_racks: dict[SwitchSet, list[OpenRack]] = {}
         """Of the sets whose hosts are all in racks. A large set opens hundreds of bays, and asks for each."""
+        self._middle_of = lru_cache(maxsize=1)(lambda racks: (*middle_m(racks), self._middle_number(racks)))
 
     def rack_leaves(self, sets: list[SwitchSet]) -> None:
         """Rack one network's leaves, so that alike rail groups are racked alike."""
@@ -268,12 +270,12 @@ class _Packer:
     def _open_bays(self, switches: SwitchSet, parts: Sequence[Sequence[Occupant]], *, takes_guests: bool) -> None:
         """Open a rack for each part. They are one bay, unless no row is long enough."""
         served = self._host_racks(switches)
-        x_m, y_m = middle_m(served)
+        x_m, y_m, middle_number = self._middle_of(tuple(served))
         racks = []
         for part in parts:
             racks.append(self.seater.open_rack(part[0], switches.hall, x_m, y_m))
             self.seater.seat(racks[-1], part)
-        self._middle_served |= dict.fromkeys(racks, self._middle_number(served))
+        self._middle_served |= dict.fromkeys(racks, middle_number)
         if takes_guests:
             self.open_racks += racks
         width = self.floor.spec.intent.site.racks_per_row or len(racks)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from fabricdesign.compiler.floor.layout import SHORTEST_DEFAULT_ROW, listed_rows, new_rack_name
 from fabricdesign.compiler.floor.open_floor import OpenFloor, OpenRack
@@ -24,6 +24,12 @@ def row_length(floor: OpenFloor) -> int:
     if rows <= 1:
         return max(SHORTEST_DEFAULT_ROW, racks)
     return ceil_div(racks, rows)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _to_centimeters(length_m: float) -> float:
+    """Round a length in meters. That is slow, and every row has much the same lengths."""
+    return round(length_m, 2)
 
 
 class NewRows:
@@ -70,8 +76,8 @@ class NewRows:
 
     def _put(self, rack: OpenRack, name: str, row: int, column: int, x_m: float) -> None:
         old = rack.rack
-        x_m = round(x_m, 2)
-        y_m = round(row * self._site.row_pitch_m + old.hall * self._site.hall_distance_m, 2)
+        x_m = _to_centimeters(x_m)
+        y_m = _to_centimeters(row * self._site.row_pitch_m + old.hall * self._site.hall_distance_m)
         # Moving a few bays leaves most racks where they are, and copying one is slow.
         if (old.name, old.row, old.column, old.x_m, old.y_m) != (name, row, column, x_m, y_m):
             rack.rack = old.moved(name, row, column, x_m, y_m)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -112,7 +113,7 @@ class SwitchMover:
         slots = [RackSlot(*places[name], movable.units, movable.power_w) for name in switch_names]
         slots += free_slots.for_switch(movable.tier, movable.units, movable.power_w)
 
-        slot_places = _rack_places((slot.rack, slot.lowest_unit) for slot in slots)
+        slot_places = _rack_places(map(attrgetter("rack", "lowest_unit"), slots))
         device_places = _rack_places(map(places.__getitem__, names))
         arcs = self._arcs_worth_trying(movable, slot_places, device_places)
         arc_cents = self._arc_prices(movable, arcs, slot_places, device_places)
@@ -161,9 +162,10 @@ class SwitchMover:
         # A pod's spines share their neighbors below, and a core group's those above, so a set is priced once per slot.
         for neighbors, arc_lists in zip(movable.neighbor_sets, arcs_by_neighbor_set, strict=True):
             set_arcs = np.concatenate(arc_lists)
-            distinct_slots, slot_of_arc = np.unique(arcs.slot[set_arcs], return_inverse=True)
+            slot_of_arc = arcs.slot[set_arcs]
+            distinct_slots = _sorted_distinct(slot_of_arc)
             by_slot = self._link_prices(neighbors, slots.rack[distinct_slots], slot_height_m[distinct_slots], devices)
-            cents[set_arcs] += by_slot[slot_of_arc]
+            cents[set_arcs] += by_slot[distinct_slots.searchsorted(slot_of_arc)]
         home_start = np.array([switch_class.home_slots.start for switch_class in movable.classes])
         home_stop = np.array([switch_class.home_slots.stop for switch_class in movable.classes])
         stays_home = (home_start[arcs.switch_class] <= arcs.slot) & (arcs.slot < home_stop[arcs.switch_class])

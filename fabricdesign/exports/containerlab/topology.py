@@ -116,5 +116,5 @@ def _node_lines(node: Node, group: _NodeGroup, interfaces: InterfacesByNode) -> 
 def _links_section(links: LinkTable, ports: LabPorts) -> str:
     a_device, b_device = links.device_name[ports.is_wired].T
     a_port, b_port = ports.names[ports.is_wired].T
-    entries = joined_lines('    - endpoints: ["', a_device, ":", a_port, '", "', b_device, ":", b_port, '"]\n')
-    return "  links:\n" + entries
+    entry = ('    - endpoints: ["', a_device, ":", a_port, '", "', b_device, ":", b_port, '"]\n')
+    return joined_lines(*entry, head="  links:\n")
