@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, field
 from typing import Self
+
+from fabricdesign.records import dataclass
 
 Key = tuple[str | int, ...]
 """The path to a value in a document, such as `("tenants", 0, "servers")`."""

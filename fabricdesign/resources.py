@@ -22,10 +22,15 @@ def shipped_folder(name: str) -> Path:
 def template_environment() -> Environment:
     from jinja2 import Environment, FileSystemLoader, select_autoescape
 
-    loader = FileSystemLoader(shipped_folder("templates"))
-    # Jinja's optimizer, which folds constants, takes longer here than it saves.
+    from fabricdesign.template_cache import compiled_template_cache
+
     environment = Environment(
-        loader=loader, autoescape=select_autoescape(["html.j2"]), optimized=False, **template_options()
+        loader=FileSystemLoader(shipped_folder("templates")),
+        autoescape=select_autoescape(["html.j2"]),
+        # Jinja's optimizer, which folds constants, takes longer here than it saves.
+        optimized=False,
+        bytecode_cache=compiled_template_cache(),
+        **template_options(),
     )
     environment.globals["shipped_text"] = _shipped_text
     return environment

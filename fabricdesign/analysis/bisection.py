@@ -15,7 +15,7 @@ again, which routing won't install.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +25,7 @@ from fabricdesign.analysis.parallel_links import ParallelLinks, parallel_links
 from fabricdesign.analysis.tree_bisection import TreePod, worst_bisection
 from fabricdesign.model import LEAF, SERVER, SPINE, Bools, Fabric, Ints, take
 from fabricdesign.model.columns import components, distinct_indexes, distinct_rows, greatest, marked, rows_by, totals
+from fabricdesign.records import dataclass
 
 if TYPE_CHECKING:
     from fabricdesign.analysis.even_subfabric import EvenUplinks

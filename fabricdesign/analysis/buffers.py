@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from fabricdesign.catalog import Switch
 from fabricdesign.model import SERVER, Bools, Floats, Ints, Network
 from fabricdesign.model.columns import ColumnTable, distinct_rows, greatest, totals
 from fabricdesign.nos import switch_nos
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

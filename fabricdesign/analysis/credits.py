@@ -6,13 +6,14 @@ carries at most one credit window in that time.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from fabricdesign.analysis.bisection import Bisection, bisection
 from fabricdesign.model import SERVER, Fabric, Floats, Ints, Network
 from fabricdesign.model.media import CABLE_NS_PER_M
+from fabricdesign.records import dataclass
 
 STANDARD_CREDIT_BYTES = 2048 * 64
 """A virtual lane grants at most 2,048 credits of 64 bytes. This holds where the catalog has no figure."""

@@ -11,7 +11,6 @@ of GPUs. A real cut can't cost less than their sum, so that is a lower bound.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from fabricdesign.analysis.knapsack import CutOptions, Knapsack, combined
 from fabricdesign.analysis.switch_classes import ClassGraph
 from fabricdesign.model import Bools, Floats, Ints
 from fabricdesign.model.columns import components, rows_by
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div
 
 _MOST_WORK = 40_000_000

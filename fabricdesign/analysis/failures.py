@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +13,7 @@ from fabricdesign.analysis.path_counts import path_counts
 from fabricdesign.model import LEAF, ROLES, SERVER, SPINE, Fabric, Floor, Ints
 from fabricdesign.model.columns import distinct_indexes, distinct_rows, distinct_values, greatest, marked, rows_by
 from fabricdesign.model.routing import Routers
+from fabricdesign.records import dataclass
 
 _NO_PART = -1
 

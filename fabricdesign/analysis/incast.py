@@ -11,7 +11,7 @@ pairs.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -25,6 +25,7 @@ from fabricdesign.model import SERVER, Ints, Network
 from fabricdesign.model.columns import ColumnTable, distinct_rows, least
 from fabricdesign.model.media import CABLE_NS_PER_M
 from fabricdesign.model.routing import FULL_ROCE_MTU
+from fabricdesign.records import dataclass
 
 Pauses = Literal["no", "maybe", "yes"]
 

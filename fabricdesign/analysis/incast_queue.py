@@ -9,12 +9,12 @@ from __future__ import annotations
 import math
 import random
 from bisect import bisect_right
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from fabricdesign.catalog.nic_models import NicModel
 from fabricdesign.model import Marking
+from fabricdesign.records import dataclass
 
 RATE_PER_GBPS = 125
 _RATE_PER_MBPS = RATE_PER_GBPS / 1000

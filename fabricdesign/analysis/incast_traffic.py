@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from fabricdesign.catalog.nic_models import NicModel
 from fabricdesign.enums import LoadBalancing, NetworkName
 from fabricdesign.model import SERVER, Design, Fabric, Floats, Ints, Network
 from fabricdesign.model.congestion import NCCL_PEER_BYTES, stated_nic_model
+from fabricdesign.records import dataclass
 
 _BUSIEST_OVER_MEAN = 3
 """Hashing may well put so many times the mean load on one port."""

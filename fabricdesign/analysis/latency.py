@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from fabricdesign.catalog import Switch
 from fabricdesign.model import SERVER, Device, Floats, Network
 from fabricdesign.model.columns import distinct_rows, distinct_values
 from fabricdesign.model.media import CABLE_NS_PER_M
+from fabricdesign.records import dataclass
 
 FEC_NS = 100
 # From arXiv:2505.09343, table 5: end to end over one switch and over three. A switch's figure leaves out a link's FEC.

@@ -7,7 +7,6 @@ is failed.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -19,6 +18,7 @@ from fabricdesign.model import LEAF, SERVER, Bools, Design, Ints, Network
 from fabricdesign.model.columns import distinct_rows, totals
 from fabricdesign.model.cut_off import CutOff, Service
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from fabricdesign.model import LEAF, SERVER, SPINE, Fabric, Ints
 from fabricdesign.model.columns import ColumnTable, components, distinct_indexes, distinct_rows, greatest, totals
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

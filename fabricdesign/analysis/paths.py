@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from fabricdesign.analysis.routes import NO_ROUTE, Routes
 from fabricdesign.errors import InputError
 from fabricdesign.model import SERVER, Fabric, Ints
 from fabricdesign.model.routing import Routers
+from fabricdesign.records import dataclass
 
 # A spreadsheet may save GPU 12 as `12.0`.
 _GPU_IN_CLUSTER = re.compile(r"(?:gpu|rank)? ?(\d{1,12})(?:\.0+)?", re.IGNORECASE | re.ASCII)

@@ -14,7 +14,6 @@ keep others, which gives the same counts where the fabric is evenly striped.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +25,7 @@ from fabricdesign.analysis.parallel_links import equivalent_leaves, leaves_with_
 from fabricdesign.model import LEAF, SERVER, Bools, Fabric, Ints, Network
 from fabricdesign.model.columns import ColumnTable, distinct_rows, distinct_values, ranges, repeated, totals
 from fabricdesign.model.routing import Routers
+from fabricdesign.records import dataclass
 
 NO_ROUTE = -1
 _MOST_POSITIONS_KEPT = 2**24

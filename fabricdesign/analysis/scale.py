@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fabricdesign.analysis.routes import Routes
 from fabricdesign.model import SERVER, Fabric, Ints, Network, RoutingPlan
 from fabricdesign.model.columns import ColumnTable, distinct_rows, totals
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

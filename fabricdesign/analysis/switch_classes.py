@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fabricdesign.analysis.parallel_links import ParallelLinks
 from fabricdesign.model import Floats, Ints
 from fabricdesign.model.columns import distinct_rows
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

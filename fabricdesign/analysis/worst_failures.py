@@ -8,7 +8,6 @@ What is proven of a switch or a rack also holds for those that are strictly inte
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -30,6 +29,7 @@ from fabricdesign.model import SERVER, Fabric, Floor, Ints
 from fabricdesign.model.columns import distinct_rows, greatest, totals
 from fabricdesign.model.routing import Routers
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 
 _LINKS_ANALYZED = 200_000
 """The budget for each kind of part, as the fabric's links times the parts tried."""

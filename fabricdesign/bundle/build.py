@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +16,7 @@ from fabricdesign.bundle.moves import BundleMoves, count_moves
 from fabricdesign.bundle.swap import write_bundle
 from fabricdesign.intent import IntentInput
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.report.design_result import DesignReviewResult, design_review_result
 from fabricdesign.report.terminal import print_design_review
 from fabricdesign.units import counted

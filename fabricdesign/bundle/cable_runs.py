@@ -5,7 +5,7 @@ A plain cable is one run, a breakout has one for each leg in use, and a set of p
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from fabricdesign.model.columns import ColumnTable, distinct_rows, greatest
 from fabricdesign.model.ordering.box_numbers import cable_box_numbers, patch_box_numbers, transceiver_box_numbers
 from fabricdesign.model.panels import NO_PANEL, OVERHEAD
 from fabricdesign.model.texts import Texts, numerals, pick
+from fabricdesign.records import dataclass
 
 NEAR = 0
 """The end that a cable is pulled from, which is a breakout's head."""

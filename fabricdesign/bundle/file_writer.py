@@ -6,12 +6,12 @@ import hashlib
 import multiprocessing
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
 from fabricdesign.processes import WorkerKilledError, can_fork_workers, process_pool, usable_cores
+from fabricdesign.records import dataclass
 
 Files = Iterable[tuple[str, str | bytes]]
 """Each file's relative path and content."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 import csv
 import io
 from contextlib import suppress
-from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
 
 from fabricdesign.compiler.stored.folder import table_name
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import InputError
+from fabricdesign.records import dataclass
 
 _PLACE = ("name", "rack", "rack_unit")
 # Cages, and not ports, since another OS names the same ports differently.

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fabricdesign.analysis.credits import sustained_gbps
@@ -13,6 +11,7 @@ from fabricdesign.model.coded_texts import CodedTexts
 from fabricdesign.model.columns import distinct_rows, rows_by
 from fabricdesign.model.texts import address_texts
 from fabricdesign.output.csv_pieces import coded_csv_text
+from fabricdesign.records import dataclass
 from fabricdesign.simulation.goodput import goodput
 
 _FEWEST_QUEUE_PAIRS = 8

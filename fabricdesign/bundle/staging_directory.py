@@ -10,10 +10,10 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.bundle.folder_lock import exclusive_lock
+from fabricdesign.records import dataclass
 
 _LONGEST_NAME_IN_PREFIX = 50
 

@@ -13,7 +13,6 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.bundle.file_writer import Files, write_files
@@ -23,6 +22,7 @@ from fabricdesign.compiler.stored.folder import sha256
 from fabricdesign.errors import InputError
 from fabricdesign.intent.manifest import MANIFEST
 from fabricdesign.output.json_text import json_text
+from fabricdesign.records import dataclass
 from fabricdesign.units import some
 
 _NAMES_SHOWN = 3

@@ -1,7 +1,6 @@
 """The catalog, which holds every part by its id, and the reader of the data files that we ship."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -22,6 +21,7 @@ from fabricdesign.catalog.parts import (
     Transceiver,
 )
 from fabricdesign.files import Section
+from fabricdesign.records import dataclass
 
 KINDS: dict[str, type[Part]] = {
     "switches": Switch,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from fabricdesign.catalog.catalog import Catalog
@@ -13,6 +13,7 @@ from fabricdesign.catalog.sonic_platform import PlatformFile, commonest
 from fabricdesign.catalog.user_parts import with_user_parts
 from fabricdesign.errors import InputError, Key, Problem, key_text
 from fabricdesign.files import Document
+from fabricdesign.records import dataclass
 from fabricdesign.units import counted, speed_text
 
 Entry = dict[str, Any]

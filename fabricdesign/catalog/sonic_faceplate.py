@@ -10,13 +10,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 from fabricdesign.catalog.parts.sonic import Breakout, parse_breakout
 from fabricdesign.catalog.sonic_platform import Interface, PlatformFile
 from fabricdesign.errors import BadValueError
+from fabricdesign.records import dataclass
 from fabricdesign.units import counted
 
 _CAGE_LANES = (1, 2, 4, 8)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.errors import BadValueError, InputError, Key, Problem
 from fabricdesign.files import Document, read_file
 from fabricdesign.files.documents import read_plain_text
 from fabricdesign.files.validation import value_text
+from fabricdesign.records import dataclass
 
 _UNSET_ECMP_MEMBERS = 64
 """What Broadcom's SAI takes where `sai.profile` sets none, by sonic-buildimage pull request 22221."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from fabricdesign.analysis import Bisection, PathCounts, WorstFailure
 from fabricdesign.checks.rule import FabricContext, Rule
 from fabricdesign.errors import Position
 from fabricdesign.model import Failed, Finding, Severity
+from fabricdesign.records import dataclass
 
 START_OF_FILE = Position(1, 1)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from fabricdesign.errors import Edit, Edits, IntentError, Key, key_text
 from fabricdesign.intent import FabricSpec, Spec
 from fabricdesign.intent.site import COOLING_KW
 from fabricdesign.model import Design, Floats, Floor, Ints, Severity, Sizing
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div, counted
 from fabricdesign.units.totals import total_text
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from fabricdesign.checks.context import FabricContext, RuleContext
@@ -15,6 +14,7 @@ from fabricdesign.checks.subject import Subject, names_text
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import Edits, Key
 from fabricdesign.model import Finding, Network, Severity
+from fabricdesign.records import dataclass
 
 __all__ = [
     "FabricContext",

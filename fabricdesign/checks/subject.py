@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from typing import overload
 
 from fabricdesign.model import Fabric, Ints, Link
+from fabricdesign.records import dataclass
 from fabricdesign.units import counted, some
 
 _MOST_NAMED = 3

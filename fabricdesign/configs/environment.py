@@ -33,7 +33,13 @@ def config_environment() -> Environment:
             return {**self.globals, **(d or {})}
 
     # Jinja's optimizer, which folds constants, takes longer here than it saves. A cache with no limit needs no lock.
-    loader = template_environment().loader
-    environment = ConfigEnvironment(loader=loader, optimized=False, cache_size=-1, **template_options())
+    shipped = template_environment()
+    environment = ConfigEnvironment(
+        loader=shipped.loader,
+        bytecode_cache=shipped.bytecode_cache,
+        optimized=False,
+        cache_size=-1,
+        **template_options(),
+    )
     environment.filters.update(FILTERS)
     return environment

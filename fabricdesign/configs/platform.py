@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 
@@ -15,6 +14,7 @@ from fabricdesign.intent.schema.configs import Configs
 from fabricdesign.model import QosPolicy
 from fabricdesign.nos import ConfigSupport, NosDataError, load_nos
 from fabricdesign.nos.facts import GnmiFacts
+from fabricdesign.records import dataclass
 
 LOAD_BALANCING_KEY = ("routing", "load_balancing")
 

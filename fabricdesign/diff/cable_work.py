@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from fabricdesign.model import Bools, Ints
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.link_table import A_END, B_END
 from fabricdesign.model.texts import Texts
+from fabricdesign.records import dataclass
 
 NO_LINK = -1
 """The old row of a link that is added, and the new row of one that is removed."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +42,7 @@ from fabricdesign.diff.work_order.interim_design import outage_reason
 from fabricdesign.diff.work_table import work_rows, work_totals, write_work_csv
 from fabricdesign.errors import InputError, Problem
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 from fabricdesign.report.design_result import DesignReviewResult, design_review_result
 from fabricdesign.report.findings import FindingResult
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
@@ -18,6 +17,7 @@ from fabricdesign.diff.result import FileChanges
 from fabricdesign.errors import InputError
 from fabricdesign.exports import cvt_workbooks, export_files
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 
 FOLDERS = ("configs", "hosts", "telemetry", "exports", "provisioning")
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.output.json_text import json_data
+from fabricdesign.records import dataclass
 from fabricdesign.report.design_result import DesignReviewResult
 
 _SWITCH_ROLES = ("leaf", "spine", "core")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from fabricdesign.model.link_table import LinkTable, both_ends, link_table
 from fabricdesign.model.ordering.box_numbers import cable_box_numbers, transceiver_box_numbers
 from fabricdesign.model.ordering.part_numbers import host_vendor, plug_coding
 from fabricdesign.model.texts import Texts, pick
+from fabricdesign.records import dataclass
 
 _MOST_CAGES = 2**16
 _SHARES_PER_CAGE = 1680

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from fabricdesign.diff.step_result import BisectionFloor, SwitchOutage, WorkStep
 from fabricdesign.diff.work_row import CableAction, CableWorkRow
 from fabricdesign.enums import NetworkName, PriceBasis
 from fabricdesign.output.json_text import Json, JsonName
+from fabricdesign.records import dataclass
 from fabricdesign.report.findings import FindingResult
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from fabricdesign.diff.numbered_links import matching_rows
 from fabricdesign.model import Bools, Ints
 from fabricdesign.model.columns import ordinals
+from fabricdesign.records import dataclass
 
 KEPT = 0
 """The item stays where it is."""

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.diff.work_row import CableWorkRow
 from fabricdesign.enums import NetworkName
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from fabricdesign.diff.work_table import work_rows
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import Bools, Ints
 from fabricdesign.model.link_table import A_END, LinkTable
+from fabricdesign.records import dataclass
 
 
 class _TimedLinks(NamedTuple):

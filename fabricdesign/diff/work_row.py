@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 
 from fabricdesign.enums import NetworkName
+from fabricdesign.records import dataclass
 
 
 class CableAction(StrEnum):

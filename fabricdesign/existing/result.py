@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from statistics import fmean
@@ -24,6 +24,7 @@ from fabricdesign.importers import ImportOptions, read_discovered_topology
 from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Severity
 from fabricdesign.model.columns import totals
 from fabricdesign.model.discovered import LinkDoubt
+from fabricdesign.records import dataclass
 from fabricdesign.report.findings import FindingResult
 from fabricdesign.report.result import ReviewResult, RuleCoverage, review_result
 from fabricdesign.report.size import FabricCounts, FabricSize

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import product
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from fabricdesign.explore.space import Choice, DesignSpace
 from fabricdesign.explore.variants import variant, with_absolute_paths
 from fabricdesign.intent import Spec, load_spec
 from fabricdesign.model import Design, Severity
+from fabricdesign.records import dataclass
 
 
 class Caveat(NamedTuple):

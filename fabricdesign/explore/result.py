@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
 
 from fabricdesign.output.json_text import Json, JsonName
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

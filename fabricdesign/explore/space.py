@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
@@ -19,6 +18,7 @@ from fabricdesign.files import read_file
 from fabricdesign.intent import Intent, Spec, load_spec, placed_errors
 from fabricdesign.intent.default_switches import vendor_preference
 from fabricdesign.intent.servers import host_options
+from fabricdesign.records import dataclass
 from fabricdesign.units import ratio_text
 
 TRANSPORTS = ("roce", "infiniband")

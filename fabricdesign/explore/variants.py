@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from fabricdesign.intent.gpu_fabric import transport_problems
 from fabricdesign.intent.schema import TIERS
 from fabricdesign.intent.spec import TierSpec
 from fabricdesign.nos import switch_nos
+from fabricdesign.records import dataclass
 from fabricdesign.units import ratio_text
 
 _FIXED_SHAPE_KEYS = (

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +15,7 @@ from fabricdesign.exports.locality import ServerGroups, server_groups_by_tier
 from fabricdesign.model import SERVER, Design, Device, Fabric, Network, Rack, RoutingPlan, ip_text
 from fabricdesign.model.link_table import LinkTable, link_table
 from fabricdesign.nos import NosFacts, switch_nos
+from fabricdesign.records import dataclass
 
 
 @dataclass(slots=True, kw_only=True)

@@ -7,13 +7,14 @@ Q3400 answers as four chips.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
 from fabricdesign.catalog import Switch
 from fabricdesign.intent.spec import TenantSpec
 from fabricdesign.model import LEAF, SERVER, Design, Device, Fabric
+from fabricdesign.records import dataclass
 
 _MOST_PORTS = 254
 """A port number is one byte; 0 is the switch itself, and 255 is reserved."""

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from ruamel.yaml.reader import ReaderError
 from fabricdesign.errors import InputError, Key, Position, Problem
 from fabricdesign.files.document_limits import MAX_FILE_BYTES, refuse_early, within_limits
 from fabricdesign.files.text import decode, read_bytes, with_unix_line_ends
+from fabricdesign.records import dataclass
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MERGE_KEY = "<<"

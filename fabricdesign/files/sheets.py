@@ -7,7 +7,6 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.errors import InputError, Position, Problem
@@ -15,6 +14,7 @@ from fabricdesign.files.cells import Cell, Row, filled, tidy
 from fabricdesign.files.table_limits import is_workbook, refuse_oversized
 from fabricdesign.files.text import decode, read_bytes, with_unix_line_ends
 from fabricdesign.memory import is_out_of_memory
+from fabricdesign.records import dataclass
 
 MAX_FILE_BYTES = 50_000_000
 _DELIMITERS = ",;\t|"

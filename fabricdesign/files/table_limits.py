@@ -6,10 +6,10 @@ import io
 import re
 import zipfile
 import zlib
-from dataclasses import dataclass
 from functools import cache
 
 from fabricdesign.errors import InputError
+from fabricdesign.records import dataclass
 
 _TAGS_PER_CELL = 8
 _CELL_TAGS = (b"<c ", b"<c>", b"<c/")

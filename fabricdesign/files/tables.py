@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
@@ -16,6 +15,7 @@ from fabricdesign.errors import InputError, Problem
 from fabricdesign.files.cells import Cell, Row, filled
 from fabricdesign.files.headings import ColumnKind, words
 from fabricdesign.files.sheets import Sheet, read_sheets
+from fabricdesign.records import dataclass
 
 MAX_TITLE_ROWS = 100
 _MAX_CELLS_SHOWN = 20

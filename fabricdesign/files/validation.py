@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
@@ -18,6 +17,7 @@ from pydantic_core import ErrorDetails
 
 from fabricdesign.errors import MAX_PROBLEMS, BadValueError, Correction, Key, Problem, close_names, key_text, suggest
 from fabricdesign.files.documents import Document, plain_key
+from fabricdesign.records import dataclass
 
 Model = TypeVar("Model", bound=BaseModel)
 Examples = Callable[[Key], str | None]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum
 from functools import lru_cache
 
@@ -21,6 +21,7 @@ from fabricdesign.files.headings import (
     is_same_heading,
     words,
 )
+from fabricdesign.records import dataclass
 
 END_FIELDS = ("a_device", "a_port", "b_device", "b_port")
 PORT_PART_FIELDS = ("a_slot", "a_lane", "b_slot", "b_lane")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.errors import InputError
@@ -13,6 +12,7 @@ from fabricdesign.importers.lldp_data import parse_data_table
 from fabricdesign.importers.lldp_text import parse_text_table
 from fabricdesign.importers.names import device_key, is_default_name
 from fabricdesign.importers.neighbors import NeighborTable, links_of_table
+from fabricdesign.records import dataclass
 
 _PROMPT = re.compile(
     r"^ {0,8}(?:\[[\w.-]+@(?P<bracketed>[\w.-]+) [^\]\n]*\][#$]"  # [root@leaf1 ~]#

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from fabricdesign.errors import Position
@@ -20,6 +20,7 @@ from fabricdesign.importers.names import (
 )
 from fabricdesign.importers.roles import announced_role
 from fabricdesign.model.discovered import UNIDENTIFIED, NamingNote
+from fabricdesign.records import dataclass
 
 _WORDS_FOR_NOTHING = {"", "-", "null", "not advertised", "n/a", "not received", "not available"}
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x1f\x7f\ud800-\udfff]")

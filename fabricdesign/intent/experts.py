@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from fabricdesign.errors import IntentError, Key, Problem, any_of
 from fabricdesign.intent.schema import Job, Workload
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div, counted, large_count_text
 
 EXPERT_KEYS = (

@@ -10,7 +10,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import product
 from typing import Annotated, Any, NamedTuple
 
@@ -19,6 +18,7 @@ from fabricdesign.files import Section
 from fabricdesign.files.document_limits import MAX_DEPTH
 from fabricdesign.files.documents import plain_key
 from fabricdesign.intent.values import MAX_NAME_LENGTH, ParsedBy, as_items, parse_name
+from fabricdesign.records import dataclass
 from fabricdesign.units import counted, typed_text
 
 MAX_NAMES = 1_200_000

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,7 @@ from fabricdesign.intent.steering import Steering
 from fabricdesign.intent.templates import UserTemplate
 from fabricdesign.nos.sku_limits import EcmpLimit, ecmp_limit
 from fabricdesign.prices.prices import Prices
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div
 
 

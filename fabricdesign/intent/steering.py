@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from fabricdesign.errors import Edits
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

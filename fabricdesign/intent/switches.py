@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
@@ -29,6 +29,7 @@ from fabricdesign.intent.lookup import find_part
 from fabricdesign.intent.schema import TIERS, GenericSwitch, NosByTier, RatioByTier, SwitchByTier
 from fabricdesign.intent.spec import TierSpec
 from fabricdesign.nos import load_nos, nos_names, switch_nos
+from fabricdesign.records import dataclass
 from fabricdesign.units import speed_text
 
 _GENERIC_SWITCH_PORTS = 64

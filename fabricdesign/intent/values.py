@@ -6,7 +6,6 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 from typing import Annotated, Any
@@ -19,6 +18,7 @@ from fabricdesign import units
 from fabricdesign.catalog.generic import LINK_SPEEDS_GBPS
 from fabricdesign.errors import BadValueError, Correction, suggest
 from fabricdesign.files.validation import encodable, value_text
+from fabricdesign.records import dataclass
 
 NUMBER_OR_TEXT = {"type": ["number", "string"]}
 MAX_HALLS = 64

@@ -7,7 +7,6 @@ that is too large is sliced by `analysis.ethernet_slice`.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from ipaddress import IPv4Network
 
 import numpy as np
@@ -38,6 +37,7 @@ from fabricdesign.lab.silent_link import (
 from fabricdesign.lab.snippets import DrainSnippets, snippets_of
 from fabricdesign.lab.underlay import next_hop_checks, session_checks
 from fabricdesign.model import SERVER, Design, Fabric
+from fabricdesign.records import dataclass
 
 PROGRAMS = {
     "zebra": "frr",

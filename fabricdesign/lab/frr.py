@@ -6,13 +6,13 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fabricdesign.lab.kernel_network import Lab
 from fabricdesign.lab.nodes import Router
 from fabricdesign.lab.result import LabCheck
 from fabricdesign.lab.sandbox import FOLDER, LabError, Sandbox, ScriptResult, last_words
+from fabricdesign.records import dataclass
 
 ZEBRA_SETTING = "no zebra nexthop kernel enable"
 """With kernel next-hop groups, FRR 8.4 leaves a route with too few next hops after a link has come back."""

@@ -9,7 +9,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +21,7 @@ from fabricdesign.lab.outcome import LabOutcome, Progress
 from fabricdesign.lab.result import LabCheck
 from fabricdesign.lab.sandbox import FOLDER, Sandbox, last_words, poll, require, sandbox
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 
 NETWORKD = "/lib/systemd/systemd-networkd"
 _SYSCTL = "/lib/systemd/systemd-sysctl"

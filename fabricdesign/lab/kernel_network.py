@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from fabricdesign.configs.views import PortView
 from fabricdesign.lab.nodes import LabHost, Router
 from fabricdesign.lab.sandbox import Sandbox
 from fabricdesign.model import SERVER, Fabric, TenantVrf
+from fabricdesign.records import dataclass
 
 _SYSCTLS = {
     "ipv4/ip_forward": 1,

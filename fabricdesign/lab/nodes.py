@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
@@ -15,6 +14,7 @@ from fabricdesign.configs.view_building import switch_views
 from fabricdesign.configs.views import PortView, SwitchView
 from fabricdesign.model import SERVER, Design, Network, TenantVrf, ip_text
 from fabricdesign.nos import load_nos, switch_nos
+from fabricdesign.records import dataclass
 
 _MAX_LINUX_NAME_LENGTH = 15
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from fabricdesign.lab.result import LabCheck
+from fabricdesign.records import dataclass
 from fabricdesign.units import some
 
 Progress = Callable[[str], None]

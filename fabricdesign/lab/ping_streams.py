@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from fabricdesign.lab.kernel_network import Lab
 from fabricdesign.lab.nodes import LabHost
 from fabricdesign.lab.sandbox import poll
+from fabricdesign.records import dataclass
 
 _INTERVAL_S = 0.05
 _PINGS_IN_A_SAMPLE = 20

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 
 from fabricdesign.analysis import paths_between
 from fabricdesign.model import Fabric
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.analysis.deadlock import find_cycle
 from fabricdesign.model import Ints
+from fabricdesign.records import dataclass
 
 _NODE_HEADING = re.compile(r'^(?P<kind>Switch|Ca)\s.*# "(?P<name>.*?)"', re.MULTILINE)
 _PORT_LINE = re.compile(r'^\[(?P<port>\d+)\].*?"\[(?P<peer_port>\d+)\].*?#.*?"(?P<peer>.*?)"', re.MULTILINE)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from ipaddress import IPv4Network
 
 from fabricdesign.enums import LoadBalancing
@@ -12,6 +11,7 @@ from fabricdesign.lab.kernel_network import Lab
 from fabricdesign.lab.nodes import Router
 from fabricdesign.lab.prediction import Prediction
 from fabricdesign.lab.result import LabCheck
+from fabricdesign.records import dataclass
 from fabricdesign.units import some
 
 _MAX_PORTS_NAMED = 4

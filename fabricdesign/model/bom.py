@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from fabricdesign.enums import BomNetwork, PriceBasis, SideNetwork
+from fabricdesign.records import dataclass
 
 LINE_KINDS = ("switch", "manager", "module", "cable", "trunk", "panel", "accessory", "power-cord", "license", "support")
 """The kinds of line, in the order in which parts are listed."""

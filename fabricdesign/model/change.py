@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from fabricdesign.enums import NetworkName
 from fabricdesign.errors import Problem
 from fabricdesign.model.fabric import Port
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

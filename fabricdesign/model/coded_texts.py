@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fabricdesign.model.columns import Bools, Ints, distinct_rows
+from fabricdesign.records import dataclass
 
 Texts = NDArray[np.object_]
 

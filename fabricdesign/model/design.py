@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, count
 
@@ -26,6 +27,7 @@ from fabricdesign.model.panels import NO_PANEL, Panel, TrunkRun
 from fabricdesign.model.phases import PhaseBill
 from fabricdesign.model.routing import RoutingPlan
 from fabricdesign.model.sizing import Sizing
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -155,7 +157,7 @@ class Failed:
     """Who loses storage, the border or management."""
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Design:
     """A whole cluster: its networks, its floor, and what to buy."""
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from fabricdesign.errors import Problem
+from fabricdesign.records import dataclass
 
 UNIDENTIFIED = "unnamed@"
 """The start of the name of a neighbor that has no chassis ID either, and so goes by the port on which it was heard."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from fabricdesign.catalog import Nic, PortMode, Server, Switch
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.errors import InputError
 from fabricdesign.model.columns import Bools, ColumnTable, Floats, Ints, distinct_rows, distinct_values, take
+from fabricdesign.records import dataclass
 
 if TYPE_CHECKING:
     import networkx as nx

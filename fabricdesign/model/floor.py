@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
 
 from fabricdesign.model.columns import Bools, Floats, Ints
 from fabricdesign.model.fabric import Fabric
+from fabricdesign.records import dataclass
 
 RACK_UNIT_M = 0.04445
 END_ALLOWANCE_M = 0.4

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +11,7 @@ from fabricdesign.model.design import Design, Network
 from fabricdesign.model.fabric import Device, Port
 from fabricdesign.model.routing import LinkAddresses
 from fabricdesign.model.texts import Texts, numerals, pick
+from fabricdesign.records import dataclass
 
 A_END = 0
 """The column of a link's end on the lower tier."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from fabricdesign.catalog.buffers import BufferProfile
 from fabricdesign.model.columns import ColumnTable, Ints
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

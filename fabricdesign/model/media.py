@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from fabricdesign.catalog import Cable, PatchCable, Transceiver
 from fabricdesign.catalog.parts.media import THICK_COPPER
 from fabricdesign.model.columns import Bools, ColumnTable, Floats, Ints
 from fabricdesign.model.panels import NO_PANEL, Panel, panel_kinds
+from fabricdesign.records import dataclass
 
 CABLE_NS_PER_M = 5.0
 

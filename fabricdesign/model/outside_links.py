@@ -6,10 +6,10 @@ Their far ends have no model, rack or cable that we know, so they are in no tabl
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from fabricdesign.model.fabric import Port
 from fabricdesign.model.routing import ip_text
+from fabricdesign.records import dataclass
 
 _NRZ_LANE_GBPS = 25
 _FASTEST_NRZ_PORT_GBPS = 100

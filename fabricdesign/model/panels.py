@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from fabricdesign.catalog import Cable, PatchCable
 from fabricdesign.enums import NetworkName
+from fabricdesign.records import dataclass
 
 NO_PANEL = -1
 """Marks a link end that passes through no panel, or through one that is not recorded."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model.columns import ColumnTable, Ints
+from fabricdesign.records import dataclass
 
 VXLAN_OVERHEAD_BYTES = 50
 FULL_ROCE_MTU = 4200

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from fabricdesign.intent import FabricSpec
 from fabricdesign.model.uneven_shape import UnevenShape
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div, counted
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
 from fractions import Fraction
 
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import yaml
 from pydantic import ValidationError
@@ -17,6 +17,7 @@ from fabricdesign.nos.facts import ModularNosFacts, NosFacts
 
 _DATA_FOLDER = Path(__file__).parent / "data"
 _USER_DEFINED_FILE = Path(__file__).parent / "user_defined.yaml"
+_LIST_POSITION_LINE = re.compile(r"^ +list_position: (?P<position>\d+)", re.MULTILINE)
 
 
 class NosDataError(Exception):
@@ -76,26 +77,17 @@ def _in_layout(name: str, layout: Layout, line_cards: LineCards | None) -> NosFa
 
 
 def _list_position(name: str) -> int | None:
-    """Read `configs.list_position` without validating the file, since every command lists the systems."""
-    match _parsed(_DATA_FOLDER / f"{name}.yaml"):
-        case {"configs": {"list_position": int(position)}}:
-            return position
-        case {"configs": None}:
-            return None
-    load_nos(name)  # This names what is wrong with the file.
-    raise AssertionError(f"{name}.yaml is valid, but has no list position")
-
-
-@cache
-def _parsed(file: Path) -> Any:
-    return yaml.load(file.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    """Find `configs.list_position` without parsing the file, since every command lists the systems."""
+    line = _LIST_POSITION_LINE.search((_DATA_FOLDER / f"{name}.yaml").read_text(encoding="utf-8"))
+    return int(line["position"]) if line else None
 
 
 @cache
 def _validated(file: Path) -> NosFacts:
+    facts = yaml.load(file.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     try:
         # Only from JSON does pydantic's strict mode take a list for a tuple, and text for an enum.
-        return NosFacts.model_validate_json(json.dumps(_parsed(file)))
+        return NosFacts.model_validate_json(json.dumps(facts))
     except ValidationError as error:
         lines = []
         for detail in error.errors():

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.errors import Position, Problem, key_text
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

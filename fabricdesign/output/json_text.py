@@ -7,7 +7,7 @@ where the two differ. `json_schema` describes the JSON from the same types and t
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from enum import Enum, auto
 from functools import cache
 from typing import Any, get_type_hints
@@ -15,6 +15,7 @@ from typing import Any, get_type_hints
 from pydantic_core import to_json
 
 from fabricdesign.files.validation import encodable
+from fabricdesign.records import dataclass
 
 
 class Json(Enum):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.errors import InputError
+from fabricdesign.records import dataclass
 
 _FOLDER_FIX = "name a file in a folder that exists"
 

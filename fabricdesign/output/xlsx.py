@@ -10,12 +10,13 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import IntEnum
 from html import escape
 from itertools import chain
 
 from fabricdesign.output.csv_text import Columns
+from fabricdesign.records import dataclass
 from fabricdesign.resources import template_environment
 from fabricdesign.units import ceil_div
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from fabricdesign.files.headings import PART_KINDS, ColumnKind, column_kind, is_
 from fabricdesign.files.table_limits import TableSizeLimits, refuse_oversized
 from fabricdesign.files.tables import Table, TableLayout, preferring_visible, read_table, under
 from fabricdesign.files.text import read_bytes
+from fabricdesign.records import dataclass
 
 # A price list is read in every run, so its limits are tighter than those of other tables.
 MAX_LIST_BYTES = 10_000_000

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 from fabricdesign.catalog.parts import Accessory, Cable, PatchPanel, Priced, Trunk
 from fabricdesign.enums import PriceBasis
+from fabricdesign.records import dataclass
 
 MAX_PRICE = 10_000_000_000
 PricedItem = tuple[str, float | None]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated
@@ -19,6 +18,7 @@ from fabricdesign.intent.lookup import find_part
 from fabricdesign.intent.values import loose_spelling
 from fabricdesign.output.json_text import Json
 from fabricdesign.output.terminal import Printer
+from fabricdesign.records import dataclass
 
 _MOST_SUGGESTIONS = 5
 _PRICE_FIELDS = ("price_usd", "price_usd_per_m")

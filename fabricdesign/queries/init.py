@@ -5,10 +5,10 @@ from __future__ import annotations
 import errno
 import shlex
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.errors import InputError, suggest
+from fabricdesign.records import dataclass
 from fabricdesign.resources import shipped_folder
 
 _OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

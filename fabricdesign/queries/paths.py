@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign import analysis, compiler
@@ -11,6 +10,7 @@ from fabricdesign.analysis.latency import path_latencies
 from fabricdesign.analysis.paths import NextHop, Paths
 from fabricdesign.model import Failed, Network, ip_text
 from fabricdesign.output.terminal import Printer
+from fabricdesign.records import dataclass
 from fabricdesign.report.failures import failed_text
 from fabricdesign.report.latency import LatencyResult, latency_text
 from fabricdesign.units import counted

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from fabricdesign.checks import RULES
 from fabricdesign.errors import InputError, suggest
@@ -11,6 +10,7 @@ from fabricdesign.existing.configs.review import CONFIG_RULES
 from fabricdesign.existing.review import CABLE_RULES
 from fabricdesign.model import Severity
 from fabricdesign.output.terminal import Printer
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

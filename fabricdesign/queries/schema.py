@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.intent import Intent
 from fabricdesign.output.json_text import Json, JsonName
+from fabricdesign.records import dataclass
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
@@ -17,6 +16,7 @@ from fabricdesign.errors import InputError, Key, suggest
 from fabricdesign.files import read_file
 from fabricdesign.files.documents import plain_key
 from fabricdesign.files.validation import value_text
+from fabricdesign.records import dataclass
 
 _WIDTH = 118
 _LIST_FIELDS = ("adaptive", "breakouts", "double_modes", "modes", "nos", "sources", "unconfirmed")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -12,6 +11,7 @@ from fabricdesign.checks import Review
 from fabricdesign.checks.fabric_review import FabricReview
 from fabricdesign.model import ROLES, take
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

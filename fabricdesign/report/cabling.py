@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Annotated
 
 from fabricdesign.catalog import DirectAttachCable, PatchCable
 from fabricdesign.model import Design
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.report.totals import CostTotals
 from fabricdesign.units import counted
 from fabricdesign.units.totals import kw_text

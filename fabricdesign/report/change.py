@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from fabricdesign.enums import BomNetwork, NetworkName, SideNetwork
 from fabricdesign.model import Design
 from fabricdesign.model.change import LinkWork, NetworkChange, RewiringTrade
+from fabricdesign.records import dataclass
 from fabricdesign.report.result import FigureRow
 from fabricdesign.report.size import devices_text
 from fabricdesign.units import counted

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from fabricdesign import analysis, checks, compiler
@@ -18,6 +18,7 @@ from fabricdesign.intent.assumptions import assumption_reasons
 from fabricdesign.model import Design, Floor, Growth, Network
 from fabricdesign.model.outside_links import OutsideLink
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.report.cabling import CablingResult
 from fabricdesign.report.change import ChangeResult
 from fabricdesign.report.latency import LatencyResult

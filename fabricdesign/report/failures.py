@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.analysis import WorstFailure
@@ -13,6 +12,7 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.model.cut_off import CutOff, Service
 from fabricdesign.model.design import Failed
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.report.bisection import CapacityBounds, capacity_text
 from fabricdesign.units import counted
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.errors import key_text
 from fabricdesign.model.finding import Finding, Severity, Waived
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

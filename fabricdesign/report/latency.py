@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.analysis.latency import Latency
+from fabricdesign.records import dataclass
 from fabricdesign.report.throughput import nine_figures
 
 

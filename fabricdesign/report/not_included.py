@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from fabricdesign.analysis.hardware import server_models
 from fabricdesign.enums import NetworkName, SideNetwork
 from fabricdesign.model import Design
 from fabricdesign.model.phases import PhaseStatus
+from fabricdesign.records import dataclass
 from fabricdesign.report.size import devices_text
 from fabricdesign.units import counted
 

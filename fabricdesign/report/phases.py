@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from fabricdesign.compiler.phase_bills import phase_bill
 from fabricdesign.enums import BomNetwork, PriceBasis
 from fabricdesign.model import Design
 from fabricdesign.model.phases import BillTotals, PhaseBill, PhaseStatus
+from fabricdesign.records import dataclass
 from fabricdesign.report.change import NETWORK_NOUNS
 from fabricdesign.report.power import PowerResult
 from fabricdesign.report.result import FigureRow

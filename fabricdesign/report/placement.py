@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.compiler.other_placement import OtherPlacement, PlacementTotals
 from fabricdesign.enums import Placement
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 from fabricdesign.report.totals import CostTotals
 from fabricdesign.units import counted
 

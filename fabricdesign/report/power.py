@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 from fabricdesign.report.totals import CostTotals
 from fabricdesign.units.totals import amount_text, kw_text, number_text, rounded_estimate, total_text
 

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Annotated, Any, Generic, Literal, Protocol, TypeVar
 
 from fabricdesign.checks.fabric_review import FabricReview, FindingsReview
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Failed, Severity
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.report.bisection import BisectionResult
 from fabricdesign.report.failures import FailureResult
 from fabricdesign.report.findings import FindingResult

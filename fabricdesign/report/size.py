@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.compiler.topology import explain
@@ -15,6 +14,7 @@ from fabricdesign.model import Sizing
 from fabricdesign.model.change import RewiringTrade
 from fabricdesign.model.sizing import HardwareCounts, ServerKind, StripingTrade, SwitchKind, TierUse
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div, speed_text
 
 SWITCH_ROLES = ("leaf", "spine", "core")

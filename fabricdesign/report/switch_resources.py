@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -14,6 +13,7 @@ from fabricdesign.catalog import Switch
 from fabricdesign.checks import Review
 from fabricdesign.model import LEAF, ROLES, SERVER, Device, Marking
 from fabricdesign.model.columns import distinct_values
+from fabricdesign.records import dataclass
 from fabricdesign.units import counted
 
 

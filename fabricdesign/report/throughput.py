@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.output.json_text import Json, json_data
+from fabricdesign.records import dataclass
 from fabricdesign.units import counted
 
 if TYPE_CHECKING:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.enums import PriceBasis
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 from fabricdesign.units.totals import amount_text, shown_amount, total_text, unpriced_text
 
 

@@ -6,7 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from fabricdesign.files.folders import all_files
 from fabricdesign.files.text import decode, read_bytes, with_unix_line_ends
 from fabricdesign.importers.names import device_key, is_default_name
 from fabricdesign.intent.manifest import MANIFEST
+from fabricdesign.records import dataclass
 from fabricdesign.running.batches import read_all
 from fabricdesign.running.dialects import reader
 from fabricdesign.running.model.config_text import ConfigText

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from fabricdesign.records import dataclass
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
 from fabricdesign.running.model.values import Value
 

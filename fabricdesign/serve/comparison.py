@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.intent.default_switches import protocol_title
+from fabricdesign.records import dataclass
 from fabricdesign.report.design_result import DesignReviewResult
 from fabricdesign.report.html.first_page import first_page
 from fabricdesign.report.html.headline import Tile, headline_tiles

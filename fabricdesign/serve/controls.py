@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from fabricdesign.catalog import Catalog, Part
 from fabricdesign.catalog.generic import LINK_SPEEDS_GBPS
 from fabricdesign.compiler.fixes.edits import typed_value
 from fabricdesign.intent.default_switches import protocol_title, ranked_switches
+from fabricdesign.records import dataclass
 from fabricdesign.units import speed_text
 
 _RATIOS = ("1:1", "1.5:1", "2:1", "3:1", "4:1", "7:1")

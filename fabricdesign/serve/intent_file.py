@@ -7,7 +7,6 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from fabricdesign.files import Document
 from fabricdesign.files.document_limits import MAX_FILE_BYTES
 from fabricdesign.files.documents import document_text
 from fabricdesign.files.text import read_bytes, with_unix_line_ends
+from fabricdesign.records import dataclass
 
 _KEYS_THAT_NAME_FILES = (
     ("baseline",),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +26,7 @@ from fabricdesign.intent.examples import SMALLEST_INTENT
 from fabricdesign.intent.load import catalog_of
 from fabricdesign.model import Finding, Severity
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.report.design_result import DesignReviewResult, review_intent
 from fabricdesign.report.failures import failure_effect_text
 from fabricdesign.report.figures import design_figures

@@ -10,13 +10,13 @@ import traceback
 from collections.abc import AsyncGenerator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 
 from fabricdesign.errors import Problem
 from fabricdesign.memory import OUT_OF_MEMORY, OUT_OF_MEMORY_FIX, is_out_of_memory
 from fabricdesign.processes import start_process
+from fabricdesign.records import dataclass
 
 Job = Callable[..., object]
 """A function that can be pickled, and takes `on_step` alone."""

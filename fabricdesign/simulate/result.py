@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.model import Failed
 from fabricdesign.output.json_text import Json, JsonName
+from fabricdesign.records import dataclass
 from fabricdesign.report.throughput import Efficiency, Throughput
 from fabricdesign.simulate.packets.result import PacketResult
 from fabricdesign.simulate.training_result import TrainingResult

@@ -7,7 +7,7 @@ does better.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from fabricdesign.intent.experts import Experts
 from fabricdesign.intent.schema import Workload
 from fabricdesign.intent.workload import assign_tenants, job_degrees, most_copies
 from fabricdesign.model import Design, Floats, Ints
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.expert_traffic import Forwarding
 from fabricdesign.simulate.training_traffic import ALL_TO_ALLS, EXCHANGES, Demand, PlacedJob
 from fabricdesign.simulate.transformer import TrainingStep, step_of

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.enums import LoadBalancing
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

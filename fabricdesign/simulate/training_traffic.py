@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.model import Floats, Ints
 from fabricdesign.model.columns import distinct_rows
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.expert_traffic import ExpertGroups, Forwarding
 from fabricdesign.simulate.transformer import ExpertStep, TrainingStep
 from fabricdesign.simulation import traffic

@@ -6,10 +6,9 @@ don't give its 560 MB for tensor parallelism: ours is 2.4 GB for one sequence.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.intent.experts import Experts, experts_of
 from fabricdesign.intent.schema import Job
+from fabricdesign.records import dataclass
 
 _ACTIVATION_BYTES = 2
 _FLOPS_PER_PARAMETER_AND_TOKEN = 6  # Two forward, and four backward.

@@ -8,7 +8,6 @@ server need the same rail.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ import numpy as np
 from fabricdesign.analysis import Routes
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Design, Floats, Ints
+from fabricdesign.records import dataclass
 from fabricdesign.simulation.aggregated_links import AggregatedLinks
 from fabricdesign.simulation.fair_rates import UNUSED, fair_rates, loads
 from fabricdesign.simulation.forwarding import LeafDemand, fluid_loads, forward, leaf_distance

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
 from fabricdesign.model import Design, Ints
 from fabricdesign.model.columns import least_few
+from fabricdesign.records import dataclass
 from fabricdesign.simulation import traffic
 from fabricdesign.simulation.all_to_all import AllToAll
 from fabricdesign.simulation.delivery import FlowSimulator, LoadBalancer, Trial

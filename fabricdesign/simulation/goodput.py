@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.model import SERVER, Network
 from fabricdesign.model.routing import VXLAN_OVERHEAD_BYTES
+from fabricdesign.records import dataclass
 
 _RDMA_MTUS = (4096, 2048, 1024, 512, 256)
 _LARGEST_IP_MTU = 2**16

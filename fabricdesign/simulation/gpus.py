@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from fabricdesign.catalog import Server
 from fabricdesign.errors import InputError
 from fabricdesign.model import SERVER, Design, Fabric, Floats, Ints
 from fabricdesign.model.columns import ColumnTable, distinct_rows, ordinals, rows_by
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div
 
 NO_LINK = -1

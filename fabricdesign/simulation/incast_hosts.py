@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fabricdesign.analysis.buffers import buffers
 from fabricdesign.model import Bools, Design, Ints
+from fabricdesign.records import dataclass
 from fabricdesign.simulation.gpus import NO_LINK, Gpus, design_gpus
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from pathlib import Path
 
 from fabricdesign.analysis.hardware import nics_in
@@ -10,6 +10,7 @@ from fabricdesign.catalog import Switch
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 from fabricdesign.simulation.delivery import LoadBalancer
 
 MOST_FLOWS = 2**25

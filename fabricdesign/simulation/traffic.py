@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.model import Bools, Floats, Ints
 from fabricdesign.model.columns import ColumnTable, distinct_rows, least, ordinals, take
+from fabricdesign.records import dataclass
 from fabricdesign.simulation.gpus import Gpus
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from fabricdesign.explore.space import DesignSpace
 from fabricdesign.intent import placed_errors
 from fabricdesign.model import Floats
 from fabricdesign.processes import usable_cores
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.study import progress_bar
 from fabricdesign.simulate.packets.workload import main_exchange
 from fabricdesign.simulate.reliability import HOURS_A_MONTH, reliability

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from fabricdesign.catalog.nic_models import NicModel, compared_nic_models
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.budget import run_length
 from fabricdesign.simulate.packets.options import PFC_ALONE, PacketOptions, nic_behavior
 from fabricdesign.simulate.packets.result import WorkloadExtent

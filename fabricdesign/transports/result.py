@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
 
 from fabricdesign.model import Floats
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.result import WorkloadExtent
 
 

@@ -11,8 +11,7 @@ all get the slowdown of the one run.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.budget import USUAL_DURATION_NS
 from fabricdesign.transports.result import Range
 

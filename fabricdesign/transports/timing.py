@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 
 import numpy as np
 
 from fabricdesign.model import Floats
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.step_time import trial_count, trial_exchanges
 from fabricdesign.simulate.training_jobs import TrainingJobs
 from fabricdesign.simulate.training_result import Exchange

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -17,6 +17,7 @@ from fabricdesign.explore.variants import Variant, transport_variant, with_absol
 from fabricdesign.intent import Spec, load_spec
 from fabricdesign.intent.default_switches import balances_load
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 from fabricdesign.transports.result import Transport
 
 _HASHED_MODES = (LoadBalancing.ECMP, LoadBalancing.WEIGHTED)

@@ -33,6 +33,11 @@ def test_the_systems_with_configs_are_listed_in_order_and_have_renderers():
     assert all(load_platform(name) for name in configured_nos_names())
 
 
+def test_the_list_of_systems_agrees_with_their_validated_files():
+    positions = {name: load_nos(name).configs.list_position for name in nos_names() if load_nos(name).configs}
+    assert configured_nos_names() == tuple(sorted(positions, key=positions.get))
+
+
 @pytest.mark.parametrize("fact", [fact for fact in EOS_FACTS if fact != "licensed"])
 def test_a_missing_fact_is_an_error_that_names_file_and_fact(fact, tmp_path):
     others = {key: value for key, value in EOS_FACTS.items() if key != fact}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from fabricdesign.audit.cabling.comparison import CablingComparison
 from fabricdesign.audit.cabling.observed_links import ResolvedLink, SetAsideLink
 from fabricdesign.audit.cabling.planned_links import CablingPlan, PlannedInterface, PlannedLink
 from fabricdesign.model import SERVER, Fabric, Links, Network
+from fabricdesign.records import dataclass
 
 _NO_ENDPOINT = -1
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from fabricdesign.audit.cabling.plug_moves import Rewiring, rewirings
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import Design
 from fabricdesign.model.discovered import DiscoveredTopology
+from fabricdesign.records import dataclass
 
 
 class LinkState(Enum):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fabricdesign.audit.cabling.adapters import HostPortKey, inferred_adapters, planned_port_by_adapter, stated_adapters
 from fabricdesign.audit.cabling.planned_links import CablingPlan, PlannedInterface
 from fabricdesign.audit.cabling.result import AdapterMatch
 from fabricdesign.model.discovered import DiscoveredTopology, Interface
+from fabricdesign.records import dataclass
 
 
 class ResolvedLink(NamedTuple):

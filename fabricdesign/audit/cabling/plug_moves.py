@@ -7,12 +7,12 @@ is a swap or a rotation; an open one starts or ends at a port that is empty, or 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fabricdesign.audit.cabling.observed_links import ResolvedLink
 from fabricdesign.audit.cabling.planned_links import CablingPlan, PlannedInterface, PlannedLink
 from fabricdesign.audit.cabling.result import RewiringKind
+from fabricdesign.records import dataclass
 
 _LinkByEnd = Mapping[PlannedInterface, ResolvedLink]
 

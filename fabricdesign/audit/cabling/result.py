@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
 
 from fabricdesign.enums import NetworkName
 from fabricdesign.output.json_text import Json, JsonName
+from fabricdesign.records import dataclass
 
 
 class RewiringKind(StrEnum):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple
 
+from fabricdesign.records import dataclass
 from fabricdesign.running.model.changes import Change
 from fabricdesign.running.model.switch import RunningSwitch
 from fabricdesign.running.model.values import Place, Value

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Mapping
 from copy import deepcopy
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +15,7 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.errors import InputError
 from fabricdesign.intent import Spec, load_spec
 from fabricdesign.model import Sizing
+from fabricdesign.records import dataclass
 
 Changes = Mapping[str, str | None]
 """Dotted keys, each with its new value as YAML, or with None where the key is to be left out."""

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.errors import InputError, Problem
 from fabricdesign.files.cells import Cell
 from fabricdesign.files.headings import PART_KINDS, ColumnKind, column_kind, is_same_heading
 from fabricdesign.files.tables import Table, TableLayout, read_table
+from fabricdesign.records import dataclass
 
 _QUANTITY_KINDS = (ColumnKind.QUANTITY, ColumnKind.COUNT)
 _KINDS = (

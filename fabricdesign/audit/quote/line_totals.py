@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import product
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from fabricdesign.audit.quote.result import AmountCheck
 from fabricdesign.files.cells import Cell, Row
 from fabricdesign.files.headings import ColumnKind, words
 from fabricdesign.files.tables import under
+from fabricdesign.records import dataclass
 
 HALF_CENT = 0.005
 _ROWS_SAMPLED = 200

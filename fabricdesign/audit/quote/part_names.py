@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -24,6 +24,7 @@ from fabricdesign.catalog.parts import Accessory, Priced, Variant
 from fabricdesign.errors import InputError
 from fabricdesign.files.headings import words
 from fabricdesign.prices.price_list import part_itself_first, shared_number_text
+from fabricdesign.records import dataclass
 
 _FORMER_VENDORS = ("Mellanox", "HPE", "Accton")
 _UNIT = r"m|meters?|metres?|mtrs?|cm|mm|ft|feet|foot|inch(?:es)?|yds?|yards?|['\u2019\u2032]"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.model import Design, Network
 from fabricdesign.model.columns import components, distinct_rows, greatest
 from fabricdesign.model.ordering.part_numbers import host_vendor
+from fabricdesign.records import dataclass
 
 MANAGER = "manager"
 MANAGER_LINK = "manager link"

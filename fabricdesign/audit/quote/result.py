@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from fabricdesign.catalog.parts import Variant
 from fabricdesign.catalog.parts.airflow import Direction
 from fabricdesign.enums import NetworkName
 from fabricdesign.output.json_text import Json, JsonName
+from fabricdesign.records import dataclass
 
 
 class LineStatus(StrEnum):

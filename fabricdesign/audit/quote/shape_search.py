@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations, product
 
@@ -16,6 +15,7 @@ from fabricdesign.audit.quote.result import QuoteLine
 from fabricdesign.catalog import DirectAttachCable, Part, Switch, Transceiver
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 from fabricdesign.units import ratio_text
 
 _MOST_SIZINGS = 400

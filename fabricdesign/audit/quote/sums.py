@@ -9,12 +9,12 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from fabricdesign.audit.quote.line_totals import HALF_CENT
 from fabricdesign.audit.quote.money import money_text
 from fabricdesign.audit.quote.result import AmountCheck, LineKind
+from fabricdesign.records import dataclass
 from fabricdesign.units import some
 
 _MAX_STARTS = 40

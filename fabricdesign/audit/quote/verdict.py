@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from fabricdesign.audit.quote.result import FindingKind, LineKind, LineStatus, ListedFinding, PartCoverage, QuoteLine
 from fabricdesign.model import Design, Network
+from fabricdesign.records import dataclass
 from fabricdesign.units import counted
 
 _NOUN_AND_STATE = {

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 
 from fabricdesign.catalog.catalog import Catalog
 from fabricdesign.catalog.parts import Cage, DirectAttachCable, Pipelines, Plug, PortMode, Protocol, Switch, Transceiver
+from fabricdesign.records import dataclass
 
 # A cage takes plugs of its form, and these older plugs of the QSFP family.
 _OLDER_FORMS = {"QSFP-DD": ("QSFP112", "QSFP56", "QSFP28"), "QSFP112": ("QSFP56", "QSFP28"), "QSFP56": ("QSFP28",)}

@@ -1,7 +1,7 @@
 """Cages, the plugs that go into them, and the ways to split a cage into ports."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from typing import Annotated, Literal
 
@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, PlainSerializer, PositiveFloat, PositiveIn
 from fabricdesign.errors import BadValueError
 from fabricdesign.files import Section
 from fabricdesign.files.validation import encodable, value_text
+from fabricdesign.records import dataclass
 from fabricdesign.units import parse_speed_gbps, speed_text, typed_text
 
 Form = Literal["OSFP", "QSFP-DD", "QSFP112", "QSFP56", "QSFP28", "SFP28", "CPO", "RJ45"]

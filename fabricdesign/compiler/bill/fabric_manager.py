@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -24,6 +24,7 @@ from fabricdesign.intent import Spec
 from fabricdesign.model import Device, Floor, Network, Port
 from fabricdesign.model.floor import middle_height_m
 from fabricdesign.model.ordering.part_numbers import host_vendor
+from fabricdesign.records import dataclass
 
 _MANAGERS_PER_PLANE = 2
 _PORTS_PER_MANAGER = 2

@@ -6,7 +6,7 @@ The solver counts in whole numbers, so prices here are in cents and power is in 
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from fabricdesign.intent.schema import Cabling
 from fabricdesign.model import Floats
 from fabricdesign.model.ordering.part_numbers import plug_coding
 from fabricdesign.prices.prices import Prices
+from fabricdesign.records import dataclass
 
 CENTS = 100
 """How many cents make one of the currency's units."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from fabricdesign.model.ordering.part_numbers import (
     switch_ordering,
     transceiver_ordering,
 )
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

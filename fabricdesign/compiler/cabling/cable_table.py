@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +11,7 @@ from fabricdesign.catalog import Cable, Transceiver, fit
 from fabricdesign.intent import Spec
 from fabricdesign.model import Cables, Design, Fabric, Floats, Ints
 from fabricdesign.model.columns import distinct_rows
+from fabricdesign.records import dataclass
 
 NO_TRANSCEIVER = -1
 """Marks a link end whose cable has its own plug."""

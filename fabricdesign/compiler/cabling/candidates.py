@@ -7,7 +7,7 @@ them, with a count. Even a very large fabric has few classes.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import Floor, Ints
 from fabricdesign.model.columns import distinct_matrix_rows, rows_by
+from fabricdesign.records import dataclass
 
 _CHEAPEST_FIRST = attrgetter("cents", "deciwatts")
 _LOWEST_POWER_FIRST = attrgetter("deciwatts", "cents")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from fabricdesign.errors import Conflict, Key, Problem
 from fabricdesign.intent import FabricSpec, Spec
 from fabricdesign.intent.schema import Cabling, Site
 from fabricdesign.model import Bools, Fabric, Floor, Ints
+from fabricdesign.records import dataclass
 from fabricdesign.units import counted, speed_text
 
 _LONGEST_REACH_M = 2000

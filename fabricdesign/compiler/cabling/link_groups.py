@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from fabricdesign.intent.schema.cabling import LINK_TIERS, Cabling, Pin
 from fabricdesign.model import SERVER, Bools, Fabric, Floats, Floor, Ints
 from fabricdesign.model.columns import ColumnTable, components, distinct_rows, greatest, least, rows_by, take
 from fabricdesign.model.ordering.part_numbers import host_vendor
+from fabricdesign.records import dataclass
 
 
 class CageKind(NamedTuple):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fabricdesign.compiler.cabling.allowed_parts import (
@@ -19,6 +18,7 @@ from fabricdesign.compiler.cabling.media_solution import MediaSolution, sole_opt
 from fabricdesign.errors import IntentError
 from fabricdesign.intent.schema import Cabling
 from fabricdesign.model import MediaChoice
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div
 
 if TYPE_CHECKING:

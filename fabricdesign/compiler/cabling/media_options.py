@@ -7,7 +7,7 @@ reaches as far as its own links. An option covers the whole group, and marks wha
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache, partial
 from itertools import product
 
@@ -29,6 +29,7 @@ from fabricdesign.compiler.cabling.runs import (
 from fabricdesign.compiler.cabling.standing_media import NO_PART
 from fabricdesign.model import Bools, Floats, Ints
 from fabricdesign.model.columns import distinct_rows, distinct_values, greatest, marked, totals
+from fabricdesign.records import dataclass
 
 IMPOSSIBLE = -1
 """This is the number of the requirement that no SKU meets."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from fabricdesign.compiler.cabling.allowed_parts import MediaRequirement, OwnedMedia, PartNumber, has_limits
 from fabricdesign.compiler.cabling.candidates import CostAndPower, MediaCandidates, option_total
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ortools.sat.python import cp_model
 
@@ -19,6 +19,7 @@ from fabricdesign.compiler.cabling.allowed_parts import MediaRequirement, OwnedM
 from fabricdesign.compiler.cabling.candidates import CageSetClass
 from fabricdesign.compiler.cabling.media_solution import MediaSolution, part_numbers_in
 from fabricdesign.compiler.cabling.relaxation import solve_relaxed
+from fabricdesign.records import dataclass
 
 _RELAXED_SHARE = 0.9
 """The relaxation may use this share of the allowed gap, and the rest is left for rounding to whole cables."""

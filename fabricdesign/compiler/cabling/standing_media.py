@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +21,7 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.model import Bools, Design, Fabric, Floor, Ints, Network
 from fabricdesign.model.columns import ColumnTable, components, distinct_rows, greatest
 from fabricdesign.model.ordering.part_numbers import has_coded_plugs, host_vendor
+from fabricdesign.records import dataclass
 
 NO_PART = -1
 """Marks a link without a standing cable, or a cage without a standing transceiver."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from fabricdesign.catalog.fit import can_join
@@ -17,6 +17,7 @@ from fabricdesign.errors import Conflict, Edit, Edits, InputError, IntentError, 
 from fabricdesign.files import Document
 from fabricdesign.intent import FabricSpec, Spec
 from fabricdesign.intent.load import resolve_document
+from fabricdesign.records import dataclass
 
 MOST_GPUS_TO_BUILD = 4096
 """A larger cluster is only sized, and its ports checked against the optics, where that tells as much."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from fabricdesign.compiler.halls import Halls
 from fabricdesign.intent.site import COOLING_KW
 from fabricdesign.model import CORE, LEAF, Fabric, Floats, Floor, Rack
 from fabricdesign.model.columns import distinct_rows
+from fabricdesign.records import dataclass
 
 _AIMING_ROUNDS = 2
 """Network racks push host racks along, so they are aimed a second time from where those end up."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from fabricdesign.intent import Spec
 from fabricdesign.model import Bools, Cables, Design, Fabric, Floor, Ints
 from fabricdesign.model.columns import ColumnTable, distinct_rows, rows_by
 from fabricdesign.model.panels import NO_PANEL, Panel, PanelKind
+from fabricdesign.records import dataclass
 
 _ANY_UNITS = 1000
 

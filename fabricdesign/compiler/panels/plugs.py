@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fabricdesign.catalog import PatchCable
@@ -11,6 +9,7 @@ from fabricdesign.catalog.fit import links_per_connector
 from fabricdesign.model import Bools, Cables, Fabric, Floor, Ints
 from fabricdesign.model.columns import ColumnTable, components, distinct_rows
 from fabricdesign.model.panels import PanelKind, PanelUse, panel_kinds
+from fabricdesign.records import dataclass
 
 NO_PLUG = -1
 """Marks a link end whose cable takes no panel."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -14,6 +14,7 @@ from fabricdesign.compiler.cabling.media_options import RequirementNumbers
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.model import Bools, Floats, Floor, Ints, take
 from fabricdesign.model.columns import distinct_values
+from fabricdesign.records import dataclass
 
 _CENTS_PER_DECIWATT = 10_000
 """Where power is the objective, this makes it outweigh any price."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from itertools import groupby, repeat
 from statistics import median
@@ -16,6 +16,7 @@ from fabricdesign.compiler.placement.seating import Seater
 from fabricdesign.compiler.placement.switch_sets import SwitchSet
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import LEAF, SERVER, SPINE
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div
 
 _MOST_HOST_RACKS_BETWEEN = 64

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Fabric, Ints
 from fabricdesign.model.columns import distinct_rows, distinct_values, least, ordinals, rows_by
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

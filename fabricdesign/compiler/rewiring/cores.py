@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from fabricdesign.enums import Striping
 from fabricdesign.intent import FabricSpec
 from fabricdesign.model import CORE, SPINE, Ints
 from fabricdesign.model.columns import ordinals, rows_by, totals
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from fabricdesign.compiler.topology.wiring import switch_port
 from fabricdesign.errors import IntentError
 from fabricdesign.intent import FabricSpec, Spec, TierSpec
 from fabricdesign.model import LEAF, Device, Ints, Port
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div, speed_text
 
 Place = tuple[int, int]

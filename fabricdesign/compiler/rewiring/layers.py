@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.compiler.rewiring.hardware import Faceplate
 from fabricdesign.compiler.rewiring.striping import Layer
 from fabricdesign.model import Bools, Ints
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

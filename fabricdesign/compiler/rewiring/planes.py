@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from fabricdesign.compiler.rewiring.striping import ceil_each, stripe
 from fabricdesign.enums import Striping
 from fabricdesign.model import CORE, LEAF, SPINE, Ints
 from fabricdesign.model.columns import rows_by, totals
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div
 
 

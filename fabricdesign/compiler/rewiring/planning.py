@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice, takewhile
 
@@ -17,6 +17,7 @@ from fabricdesign.compiler.rewiring.planes import PlanePlan, PlanePlanner
 from fabricdesign.compiler.rewiring.rail_groups import HostPlacer, RailGroup
 from fabricdesign.compiler.rewiring.standing_network import StandingNetwork, StandingPlane
 from fabricdesign.model import CORE, LEAF, SPINE
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

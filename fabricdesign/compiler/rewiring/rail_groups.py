@@ -7,7 +7,7 @@ of links. In the management network a rail group is one leaf, and a place one po
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import groupby
 
 import numpy as np
@@ -17,6 +17,7 @@ from fabricdesign.compiler.rewiring.hardware import Faceplate, Hardware
 from fabricdesign.compiler.rewiring.standing_network import StandingNetwork
 from fabricdesign.compiler.topology.hosts import Host
 from fabricdesign.model import LEAF, SERVER, Floor, Rack
+from fabricdesign.records import dataclass
 
 COPPER_REACH_M = 100
 """A twisted-pair run may be this long (IEEE 802.3)."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from fabricdesign.compiler.topology.exceptions import is_unusable
 from fabricdesign.intent import FabricSpec, Spec
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Device, Fabric, Ints, Port
 from fabricdesign.model.columns import components, distinct_rows, rows_by
+from fabricdesign.records import dataclass
 
 NOWHERE = -1
 """Stands for the pod, group or rail group of something that has none yet."""

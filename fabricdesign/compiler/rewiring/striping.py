@@ -14,13 +14,14 @@ fill whole cages, links are counted in cages, unless that would take another swi
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from fabricdesign.enums import Striping
 from fabricdesign.model import Bools, Ints
 from fabricdesign.model.columns import ordinals, ranges
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -22,6 +22,7 @@ from fabricdesign.intent.gpu_fabric import whole_servers
 from fabricdesign.intent.schema.requirements import FAILURE_KINDS, Bandwidth
 from fabricdesign.intent.steering import Margins, Steering
 from fabricdesign.model import Design, Floor, Sizing
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

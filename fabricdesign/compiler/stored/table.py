@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Self, TypeVar
 
@@ -16,6 +16,7 @@ from fabricdesign.files.cells import tidy
 from fabricdesign.files.sheets import RawRow, plain_text, possible_delimiters, split_rows
 from fabricdesign.files.tables import long_row_text
 from fabricdesign.model import Ints
+from fabricdesign.records import dataclass
 from fabricdesign.units import some
 from fabricdesign.units.numbers import read_number
 

@@ -9,12 +9,12 @@ rail get nearly the same spines, which favors collectives over the bisection.
 from __future__ import annotations
 
 from bisect import bisect_right
-from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.model import Ints
 from fabricdesign.model.uneven_shape import UnevenLayer
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div
 
 

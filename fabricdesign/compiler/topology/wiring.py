@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,6 +25,7 @@ from fabricdesign.model.change import MoveProof
 from fabricdesign.model.columns import ranges
 from fabricdesign.model.rail_groups import rail_group_places
 from fabricdesign.nos import switch_nos
+from fabricdesign.records import dataclass
 from fabricdesign.units import ceil_div
 
 if TYPE_CHECKING:

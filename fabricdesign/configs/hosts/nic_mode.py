@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.files import Section
 from fabricdesign.model import Ints, Network
 from fabricdesign.model.columns import distinct_rows
+from fabricdesign.records import dataclass
 from fabricdesign.units import speed_text
 
 _FACTS_FILE = Path(__file__).with_name("nic_firmware.yaml")

@@ -13,13 +13,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.catalog import Nic
 from fabricdesign.configs.hosts.ports import interface_names, links_by_role
 from fabricdesign.model import Fabric, Ints, Network, QosPolicy
+from fabricdesign.records import dataclass
 
 DRIVERS = ("mlx5_core", "bnxt_en", "ionic")
 """The NIC drivers that have a template, which calls their vendor's tool."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
 
 from fabricdesign.catalog import Switch
 from fabricdesign.configs.platform import gnmi_facts
@@ -15,6 +14,7 @@ from fabricdesign.configs.views import ManagementView
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import Design, Device, Network
 from fabricdesign.nos import load_nos
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 
 from fabricdesign.configs.platform import gnmi_facts
 from fabricdesign.configs.telemetry.signals import LOSSLESS_METRICS
 from fabricdesign.nos.facts import GnmiLeaf, GnmiTableCell
+from fabricdesign.records import dataclass
 
 _PATH_KEY = re.compile(r"\[([^=]+)=([^]]+)\]")
 _LABEL_KEY = re.compile(r"\[([^=]+)=\{\w+\}\]")

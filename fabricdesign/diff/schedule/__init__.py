@@ -7,8 +7,6 @@ with the parts that `parts.py` hands out, and `traffic.py` proves the bisection 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fabricdesign.diff.cable_work import CableWork
@@ -20,6 +18,7 @@ from fabricdesign.diff.schedule.traffic import NetworkInTransition
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Design, Ints
 from fabricdesign.model.link_table import A_END
+from fabricdesign.records import dataclass
 
 __all__ = ["UNTOUCHED", "Schedule", "ScheduledStep", "schedule_work"]
 

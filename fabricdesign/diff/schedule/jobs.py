@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from fabricdesign.diff.work_row import CableAction
 from fabricdesign.model import SERVER, Bools, Design, Ints
 from fabricdesign.model.columns import components, distinct_rows, greatest
 from fabricdesign.model.link_table import A_END, B_END
+from fabricdesign.records import dataclass
 
 FIRST_STEP = 1
 UNTOUCHED = 0

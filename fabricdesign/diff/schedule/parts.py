@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fabricdesign.diff.reuse import RECOVERED, UNMATCHED, Reuse
 from fabricdesign.diff.schedule.jobs import FIRST_STEP, freed_in
 from fabricdesign.model import Ints
 from fabricdesign.model.columns import greatest
+from fabricdesign.records import dataclass
 
 _BOUGHT = -1
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Bools, Ints
 from fabricdesign.model.columns import distinct_rows, greatest, least
 from fabricdesign.model.link_table import A_END, B_END
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,6 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Set
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from fabricdesign.diff.schedule import Schedule
 from fabricdesign.diff.work_order.step_configs import ChangedFile
 from fabricdesign.model import SERVER, Bools
 from fabricdesign.model.link_table import A_END, B_END, LinkTable
+from fabricdesign.records import dataclass
 from fabricdesign.units import some
 
 _NUMBER = re.compile(r"[0-9]+")

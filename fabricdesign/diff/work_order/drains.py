@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from fabricdesign.compiler.stored.folder import open_bundle
@@ -13,6 +13,7 @@ from fabricdesign.diff.work_order.loading import loading
 from fabricdesign.diff.work_order.step_configs import as_built
 from fabricdesign.diff.work_order.task import CrewTask, TaskKind
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 
 _BY_HAND = "No snippet: take it out of routing on both sides by hand."
 _BACK_BY_HAND = "No snippet: return it to routing by hand."

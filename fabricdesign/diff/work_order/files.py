@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from fabricdesign.diff.parts import parts_total_text
@@ -28,6 +28,7 @@ from fabricdesign.diff.work_order.task import CrewTask, TaskKind
 from fabricdesign.intent.manifest import MANIFEST
 from fabricdesign.model import Design
 from fabricdesign.output.csv_text import rows_text
+from fabricdesign.records import dataclass
 from fabricdesign.resources import template_environment
 from fabricdesign.units import some
 

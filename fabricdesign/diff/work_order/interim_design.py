@@ -6,7 +6,7 @@ An interim design serves to render configs. Its floor, bill of materials and end
 from __future__ import annotations
 
 from collections.abc import Set
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from fabricdesign.model.columns import AnyTable
 from fabricdesign.model.link_table import LinkTable
 from fabricdesign.model.outside_links import OutsideLink, OutsideLinks
 from fabricdesign.model.routing import Routers
+from fabricdesign.records import dataclass
 
 _HOST_POOLS = ("host_links", "frontend.hosts", "frontend.host_links")
 

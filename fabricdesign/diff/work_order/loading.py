@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from fabricdesign.configs.platforms.sonic.live_change import NotLiveError, check_tables, frr_commands, interrupted_ports
+from fabricdesign.records import dataclass
 from fabricdesign.units import some
 
 _PORTS_SHOWN = 16

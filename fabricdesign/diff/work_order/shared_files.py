@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 
 from fabricdesign.bundle.provisioning_files import dhcp_files, handoff_files
 from fabricdesign.configs.hosts.files import plane_route_files, shared_host_files
@@ -14,6 +13,7 @@ from fabricdesign.diff.step_result import WorkStep
 from fabricdesign.diff.work_order.task import CrewTask, TaskKind
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 
 _KEA = "provisioning/kea-dhcp4.conf"
 _RESERVATIONS = "provisioning/reservations.csv"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Set
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from fabricdesign.configs.hosts.files import netplan_files
 from fabricdesign.diff.schedule import Schedule
 from fabricdesign.diff.work_order.cage_modes import StateAfterStep
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 
 _DEVICES_AT_ONCE = 512
 """A large fabric's configs would not fit in memory together."""

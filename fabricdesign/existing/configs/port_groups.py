@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Literal
 
+from fabricdesign.records import dataclass
 from fabricdesign.running.model.qos import PortQos
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
 from fabricdesign.running.network import RunningNetwork, is_bridged_in_use

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -18,6 +18,7 @@ from fabricdesign.existing.result import (
 )
 from fabricdesign.model import ROLES, Failed, Finding
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.report.bisection import BisectionResult
 from fabricdesign.report.failures import FailureResult
 from fabricdesign.report.findings import FindingResult

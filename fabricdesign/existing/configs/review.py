@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -33,6 +33,7 @@ from fabricdesign.existing.review import DISCOVERED_RULES, RULES_ON_ABSENT_LINKS
 from fabricdesign.importers import ImportOptions, read_discovered_topology
 from fabricdesign.model import Finding, Severity
 from fabricdesign.model.discovered import DiscoveredTopology
+from fabricdesign.records import dataclass
 from fabricdesign.running.batches import alongside
 from fabricdesign.running.files import read_switches
 from fabricdesign.running.links import PortFinder, link_switches

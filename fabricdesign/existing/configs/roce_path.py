@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from fabricdesign.existing.configs.classification import (
@@ -22,6 +22,7 @@ from fabricdesign.existing.configs.roce_queues import wrong_queues
 from fabricdesign.existing.configs.roce_traffic import RoceFabric, port_count, roce_traffic
 from fabricdesign.existing.configs.rule import ConfigContext
 from fabricdesign.model import LEAF, Severity
+from fabricdesign.records import dataclass
 from fabricdesign.running.model.qos import PortQos
 from fabricdesign.running.model.switch import RunningPort
 from fabricdesign.running.model.values import Value

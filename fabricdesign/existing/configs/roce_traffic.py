@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
@@ -20,6 +20,7 @@ from fabricdesign.existing.configs.classification import (
 from fabricdesign.existing.configs.port_groups import PortGroup, has_pfc, port_groups
 from fabricdesign.existing.configs.roce_carriers import BareSwitch, bare_switches, is_side_switch, name_stem
 from fabricdesign.existing.configs.rule import ConfigContext
+from fabricdesign.records import dataclass
 from fabricdesign.running.model.qos import PortQos
 from fabricdesign.running.network import RunningNetwork
 from fabricdesign.units import counted

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.checks.rule import Check, Rule
 from fabricdesign.checks.subject import Subject, names_text
 from fabricdesign.errors import Key, Problem
 from fabricdesign.model import Severity
+from fabricdesign.records import dataclass
 from fabricdesign.running.dialects import fix_lines
 from fabricdesign.running.model.changes import Change
 from fabricdesign.running.model.switch import RunningSwitch

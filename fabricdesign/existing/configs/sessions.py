@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from ipaddress import IPv4Interface, IPv6Interface, ip_address, ip_interface
 from itertools import chain
 
 from fabricdesign.existing.configs.switch_faults import UNLINKED, fabrics_of
+from fabricdesign.records import dataclass
 from fabricdesign.running.model.routing import BgpNeighbor, BgpRouter
 from fabricdesign.running.model.switch import RunningPort, RunningSwitch
 from fabricdesign.running.model.values import Value

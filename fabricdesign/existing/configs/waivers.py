@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,6 +18,7 @@ from fabricdesign.intent.schema.requirements import Waiver
 from fabricdesign.intent.values import ParsedBy, as_items
 from fabricdesign.model import Finding, Severity
 from fabricdesign.model.finding import Waived
+from fabricdesign.records import dataclass
 from fabricdesign.units import typed_text
 
 _MAX_WAIVERS = 1000

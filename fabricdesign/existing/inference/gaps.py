@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from fabricdesign.existing.inference.graph import commonest, connected_components, natural_order
 from fabricdesign.existing.inference.inferred import InferredFabric
 from fabricdesign.model import LEAF, SPINE
 from fabricdesign.model.discovered import ObservedLink
+from fabricdesign.records import dataclass
 
 _UplinkCounts = Mapping[str, Counter[str]]
 """For each leaf of a pod, or each spine of a core group, its number of links to each switch above it."""

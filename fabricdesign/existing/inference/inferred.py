@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from fabricdesign.catalog.parts import Protocol
 from fabricdesign.errors import InputError
@@ -29,6 +29,7 @@ from fabricdesign.existing.inference.tiers import Tiers
 from fabricdesign.importers import is_management_port
 from fabricdesign.model import CORE, LEAF, ROLES, SERVER, Fabric
 from fabricdesign.model.discovered import UNIDENTIFIED, DiscoveredTopology, Interface, ObservedLink
+from fabricdesign.records import dataclass
 
 BEYOND_THE_CORES = "leads to a fourth tier, or to a pod with no hosts"
 TO_ANOTHER_NETWORK = "joins this network to another"

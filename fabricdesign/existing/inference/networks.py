@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from fabricdesign.existing.inference.name_hints import is_named_for_access
 from fabricdesign.existing.inference.tiers import Tiers
 from fabricdesign.model import LEAF
 from fabricdesign.model.discovered import ObservedLink
+from fabricdesign.records import dataclass
 from fabricdesign.units import counted, speed_text
 
 _MAX_MANAGEMENT_GBPS = 10

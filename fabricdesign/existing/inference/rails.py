@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 from fabricdesign.existing.inference.graph import commonest, connected_components
 from fabricdesign.existing.inference.servers import Servers, Slots
+from fabricdesign.records import dataclass
 
 LeafPattern = tuple[str, ...]
 """A server's leaf in each slot, with an empty name where it has no link."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fabricdesign.existing.inference.graph import commonest, link_order
 from fabricdesign.existing.inference.name_hints import is_named_unlike_a_gpu_server
 from fabricdesign.model.discovered import ObservedLink
+from fabricdesign.records import dataclass
 
 Slots = list[ObservedLink | None]
 """A server's link in each slot, or None where it lacks that link."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fnmatch import fnmatchcase
 
 from fabricdesign.errors import InputError, suggest
 from fabricdesign.importers import listed_gbps
 from fabricdesign.model import LEAF, SERVER, SPINE
 from fabricdesign.model.discovered import ObservedLink
+from fabricdesign.records import dataclass
 
 _ROLES = ("host", "switch", "leaf", "spine", "core", "outside")
 _LOWER_TIER_OF_LINKS = {"host": SERVER, "leaf-spine": LEAF, "spine-core": SPINE}

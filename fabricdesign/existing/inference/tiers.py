@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.existing.inference.graph import Neighbors, commonest, connected_components
 from fabricdesign.model import CORE, LEAF, SPINE
+from fabricdesign.records import dataclass
 
 SwitchPair = tuple[str, str]
 """Two switches that are linked, with the lower one first."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from fabricdesign.model import Bools
 from fabricdesign.model.columns import ordinals
 from fabricdesign.model.link_table import A_END, LinkTable
 from fabricdesign.model.texts import Texts, pick
+from fabricdesign.records import dataclass
 
 _LONGEST_LINUX_NAME = 15
 

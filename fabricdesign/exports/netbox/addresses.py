@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from ipaddress import IPv4Interface
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from fabricdesign.model.coded_texts import CodedTexts
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.link_table import A_END, B_END, LinkTable
 from fabricdesign.model.texts import LinePiece
+from fabricdesign.records import dataclass
 
 _HOST_LOOPBACK = "lo"
 _POINT_TO_POINT_LENGTH = 31

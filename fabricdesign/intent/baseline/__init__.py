@@ -7,8 +7,6 @@ none of this.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.catalog import Catalog
 from fabricdesign.errors import IntentError, Problem
 from fabricdesign.files import Document
@@ -18,6 +16,7 @@ from fabricdesign.intent.baseline.stale_keys import dropped_port_notices, fit_to
 from fabricdesign.intent.baseline.tenants import fit_tenants, new_server_notices
 from fabricdesign.intent.schema import Intent
 from fabricdesign.intent.spec import FabricSpec
+from fabricdesign.records import dataclass
 
 
 @dataclass(frozen=True)

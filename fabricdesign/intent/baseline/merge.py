@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from fabricdesign.intent.names import refuse_too_many_names
 from fabricdesign.intent.schema import TIERS, Intent
 from fabricdesign.intent.schema.prices import PriceKeys
 from fabricdesign.intent.values import parse_flag, parse_folder
+from fabricdesign.records import dataclass
 
 _KEY = ("baseline",)
 _DEFAULT = "default"

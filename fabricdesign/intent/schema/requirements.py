@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 from pydantic import model_validator
@@ -12,6 +11,7 @@ from fabricdesign.errors import BadValueError, Correction
 from fabricdesign.files.amounts import split_currency
 from fabricdesign.intent.schema.hardware import Keys
 from fabricdesign.intent.values import NUMBER_OR_TEXT, ParsedBy, choice, one_line, quantity, whole_number
+from fabricdesign.records import dataclass
 
 FAILURE_KINDS = ("link", "module", "switch", "rack")
 _FAILURE_KIND = choice(

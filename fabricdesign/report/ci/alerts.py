@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from fabricdesign.checks.fabric_review import START_OF_FILE, FindingLocation
 from fabricdesign.errors import InputError, key_text
 from fabricdesign.model import Finding, Severity
+from fabricdesign.records import dataclass
 from fabricdesign.report.result import ReportedReview
 
 BAD_INPUT = "bad-input"

@@ -7,13 +7,13 @@ each link is in exactly one *bundle* between two nodes. Widths are in *slots*: a
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
 from fabricdesign.model import CORE, LEAF, SERVER, SPINE, Bools, Fabric, Ints
 from fabricdesign.model.columns import components, distinct_rows, distinct_values, greatest, least, rows_by
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.palette import NO_RAIL
 
 _SLOTS_PER_HOST_NODE = 2.7

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from fabricdesign.enums import PriceBasis
 from fabricdesign.model import Bom, Design
 from fabricdesign.prices.prices import Prices
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.palette import NETWORK_NAMES
 from fabricdesign.report.totals import CostTotals
 from fabricdesign.units.totals import (

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import LEAF, SERVER, SPINE, Device, Ints, Network
 from fabricdesign.model.columns import distinct_values
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.collapsed_network import CollapsedNetwork, PlaneColumn, PodColumn
 from fabricdesign.report.html.palette import MIST, NO_RAIL, PAGE_WIDTH, Paint, rail_paint
 from fabricdesign.report.size import devices_text, role_noun

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fabricdesign.compiler.floor.factory_racks import racked_systems
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Design, Device, Rack
 from fabricdesign.model.panels import OVERHEAD
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.palette import (
     CYAN,
     GREEN,

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.model import Bools, Design, Fabric, Ints
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.topology import TopologyDrawing
 from fabricdesign.units import counted
 

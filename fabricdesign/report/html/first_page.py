@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from fabricdesign.analysis.failures import failure_kind_text
 from fabricdesign.enums import BomNetwork, NetworkName, PriceBasis, SideNetwork
 from fabricdesign.model import Severity
 from fabricdesign.model.phases import PhaseStatus
+from fabricdesign.records import dataclass
 from fabricdesign.report.design_result import DesignDetails, DesignReviewResult
 from fabricdesign.report.failures import job_loss_text, worst_cut_off_text, worst_failure, worst_failure_text
 from fabricdesign.report.findings import FindingResult

@@ -8,13 +8,13 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 from fabricdesign.compiler.floor.hall_rows import HallRows
 from fabricdesign.model import Design, Rack
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.palette import HEAT, PAGE_WIDTH, Paint, Swatch
 from fabricdesign.report.html.rack_contents import (
     EQUIPMENT,

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.analysis.hardware import server_models
+from fabricdesign.records import dataclass
 from fabricdesign.report.bisection import BisectionResult
 from fabricdesign.report.design_result import CreditLimitResult, DesignOverview, DesignReviewResult
 from fabricdesign.report.figures import throughput_is_upper_bound

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fabricdesign.catalog import Cable, DirectAttachCable, PatchCable
 from fabricdesign.model import Cables, Design, Floats, Ints
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.palette import CYAN, GREEN, INDIGO, OLIVE, PAGE_WIDTH, ROSE, SAND, WINE, Swatch
 
 _TALLEST_BAR = 170

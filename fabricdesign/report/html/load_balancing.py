@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from fabricdesign.analysis.hardware import nics_in
 from fabricdesign.analysis.parallel_links import is_evenly_striped
@@ -10,6 +10,7 @@ from fabricdesign.analysis.routes import Routes
 from fabricdesign.catalog import Switch
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Design
+from fabricdesign.records import dataclass
 from fabricdesign.report.throughput import Throughput, load_balancing_text
 from fabricdesign.simulation import Experiment, FlowSimulator, Scenario, Simulation
 

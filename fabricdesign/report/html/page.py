@@ -6,9 +6,8 @@ failures, the bill of materials and the assumptions are always whole.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.analysis.failures import failure_kind_text, gpus_cut_off
+from fabricdesign.records import dataclass
 from fabricdesign.report.bisection import capacity_text
 from fabricdesign.report.change import NETWORK_NOUNS
 from fabricdesign.report.design_result import DesignReviewResult

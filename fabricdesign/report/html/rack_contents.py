@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fabricdesign.enums import NetworkName
 from fabricdesign.model import SERVER, Design, Device
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.palette import GREEN, OLIVE, ROSE, SAND, TEAL, WINE, Paint
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from fabricdesign.model import CORE, LEAF, ROLES, SERVER, SPINE, Bools, Fabric, Ints, Network
 from fabricdesign.model.columns import distinct_values
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.collapsed_network import CollapsedNetwork, LinkBundle, PlaneColumn, collapse
 from fabricdesign.report.html.device_boxes import BOX_HEIGHT, BoxLayout, DeviceBox, DrawingLabel, Frame, pods_text
 from fabricdesign.report.html.palette import NETWORK_NAMES, NO_RAIL, RAILS, SLATE, Swatch, rail_paint

@@ -18,9 +18,9 @@ or a drain.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
+from fabricdesign.records import dataclass
 from fabricdesign.running.model.qos import Ecn
 from fabricdesign.running.model.routing import BgpNeighbor, EvpnInstance, Family, RemoteAs
 from fabricdesign.running.model.switch import Fec

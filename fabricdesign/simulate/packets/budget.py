@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.errors import InputError
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.options import PacketOptions
 from fabricdesign.simulation.packets.engine import INTERVALS
 from fabricdesign.simulation.packets.setup import PacketSetup

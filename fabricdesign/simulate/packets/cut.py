@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
 from fabricdesign.model import SERVER, Bools, Design, Floats, Ints
 from fabricdesign.model.columns import ColumnTable, distinct_rows, ranges, take
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.budget import refuse_too_many_flows
 from fabricdesign.simulate.packets.options import NicBehavior
 from fabricdesign.simulate.packets.ports import packet_ports

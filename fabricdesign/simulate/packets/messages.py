@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from fabricdesign.model import Floats
 from fabricdesign.model.columns import distinct_rows
 from fabricdesign.model.congestion import NCCL_PEER_BYTES, NCCL_RING_BYTES
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.budget import refuse_too_many_flows
 from fabricdesign.simulate.packets.options import PacketOptions
 from fabricdesign.simulation.experiment import Experiment

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from typing import Literal
 
 from fabricdesign.analysis.hardware import nics_in
@@ -12,6 +11,7 @@ from fabricdesign.enums import LoadBalancing
 from fabricdesign.errors import InputError
 from fabricdesign.model import Design
 from fabricdesign.model.congestion import stated_nic_model
+from fabricdesign.records import dataclass
 
 PFC_ALONE = "none"
 WindowSource = Literal["option", "intent", "traffic"]

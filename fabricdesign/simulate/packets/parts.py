@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Floats, Ints
 from fabricdesign.model.columns import ColumnTable, components, greatest
+from fabricdesign.records import dataclass
 from fabricdesign.simulation.delivery import FlowSimulator, LoadBalancer
 from fabricdesign.simulation.fair_rates import UNUSED, loads
 from fabricdesign.simulation.traffic import Pairs

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.options import WindowSource
 from fabricdesign.simulate.packets.trial import PacketTrial
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from fabricdesign.model import Design, Floats, Ints
 from fabricdesign.model.columns import greatest
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.budget import RunLength
 from fabricdesign.simulate.packets.cut import DesignCut, cut_design
 from fabricdesign.simulate.packets.messages import Messages

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from fabricdesign.errors import InputError
 from fabricdesign.model import Design, Ints
 from fabricdesign.model.columns import take
 from fabricdesign.model.congestion import DEEPEP_PEER_TOKENS, NCCL_PEER_BYTES, NCCL_RING_BYTES
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.exchange_time import network_times_s
 from fabricdesign.simulate.packets.messages import Messages
 from fabricdesign.simulate.packets.options import PacketOptions

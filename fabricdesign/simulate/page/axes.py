@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from fabricdesign.records import dataclass
 
 _LEFT = 52
 _RIGHT = 16

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from fabricdesign.model import Floats, Ints
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.bystanders import INCAST
 from fabricdesign.simulate.packets.trial import PacketTrial
 from fabricdesign.simulate.page.axes import Axis, Frame, bytes_axis, linear_axis, time_axis

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import cycle
 
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.palette import CYAN, GREEN, OLIVE, PAGE_WIDTH, ROSE, SAND, SLATE, TEAL, WINE, Swatch
 from fabricdesign.simulate.page.axes import Frame, time_axis
 from fabricdesign.simulate.tuning.result import TunedSetting, TuneResult

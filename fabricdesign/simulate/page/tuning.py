@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from fabricdesign.records import dataclass
 from fabricdesign.report.html.palette import INDIGO, PAGE_WIDTH, ROSE
 from fabricdesign.resources import template_environment
 from fabricdesign.simulate.page.timelines import DrawnRun, TimeChart, time_charts

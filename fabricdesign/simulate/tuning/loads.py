@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from fabricdesign.errors import InputError
 from fabricdesign.model import Design, Ints
 from fabricdesign.model.columns import ordinals, take
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.budget import HOPS_PER_S
 from fabricdesign.simulate.packets.bystanders import pair_classes, with_bystanders
 from fabricdesign.simulate.packets.messages import USUAL_COLLECTIVE_BYTES, Messages, scenario_messages

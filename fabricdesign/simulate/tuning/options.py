@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from fabricdesign.intent.schema.fabric import Ecn
+from fabricdesign.records import dataclass
 
 USUAL_QUEUE_PAIRS = (1, 4, 8, 16)
 USUAL_TRIALS = 5

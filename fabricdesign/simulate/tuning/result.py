@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import Failed, Marking
 from fabricdesign.output.json_text import Json
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.tuning.runs import Bench
 from fabricdesign.simulate.tuning.settings import Setting
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -14,6 +14,7 @@ from fabricdesign.analysis import with_failures
 from fabricdesign.catalog.nic_models import NicModel
 from fabricdesign.model import Design, Ints
 from fabricdesign.processes import usable_cores
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.budget import RunLength, ideal_completion_ns
 from fabricdesign.simulate.packets.bystanders import INCAST
 from fabricdesign.simulate.packets.options import PacketOptions

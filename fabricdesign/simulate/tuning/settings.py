@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from fabricdesign.checks.configs import unsupported_feature
@@ -15,6 +15,7 @@ from fabricdesign.compiler.lossless import plan_lossless
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent.schema.fabric import Ecn
 from fabricdesign.model import Design, Finding, Marking, Severity
+from fabricdesign.records import dataclass
 from fabricdesign.simulate.packets.options import PFC_ALONE
 from fabricdesign.simulate.tuning.options import USUAL_QUEUE_PAIRS, TuneOptions
 from fabricdesign.simulate.tuning.thresholds import USUAL_THRESHOLDS, ecn_line, in_bytes

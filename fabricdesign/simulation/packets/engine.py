@@ -5,13 +5,13 @@ from __future__ import annotations
 import importlib.util
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from fabricdesign.errors import InputError
 from fabricdesign.model import Floats, Ints
 from fabricdesign.model.columns import ColumnTable
+from fabricdesign.records import dataclass
 from fabricdesign.simulation.packets.setup import NIC, PacketSetup
 from fabricdesign.simulation.packets.state import NONE, Records, State, flow_order, initial_state
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fabricdesign.catalog.nic_models import NicModel
 from fabricdesign.model import Floats, Ints
 from fabricdesign.model.columns import ColumnTable
+from fabricdesign.records import dataclass
 
 NIC = -1
 """In place of a switch's row, at the server's end of a link."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
+from fabricdesign.records import dataclass
 from fabricdesign.running.model.config_text import ConfigText
 from fabricdesign.running.model.values import Place
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
+from fabricdesign.records import dataclass
 from fabricdesign.running.model.switch import PortKind
 
 _MOST_IN_A_RANGE = 4096

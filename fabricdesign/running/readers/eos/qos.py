@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from typing import Any
 
+from fabricdesign.records import dataclass
 from fabricdesign.running.model.qos import PortQos, TrafficClass
 from fabricdesign.running.model.values import Value
 from fabricdesign.running.readers.blocks import words

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from typing import TypeAlias
 
+from fabricdesign.records import dataclass
 from fabricdesign.running.readers.nvue import words
 from fabricdesign.running.readers.nvue.words import AUTO, choice, number, numbers, on_or_off
 
