@@ -51,8 +51,6 @@ def review_with_head_start(design: Design, *, strict: bool) -> checks.Review:
     with process_pool(1, design, "fork") as pool:
         failures = pool.submit(_worst_failures)
         review = checks.review(design, strict=strict)
-        if not failures.done():
-            _ = review.delivered  # The report needs this too, and the review keeps it.
         # If the system killed the worker for its memory, the review finds the failures when it is asked for them.
         with suppress(BrokenExecutor):
             review.context.failures = failures.result()

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from fabricdesign.catalog import Switch
-from fabricdesign.catalog.catalog import KINDS
 from fabricdesign.catalog.parts.airflow import AIR_INTAKE, Direction
 from fabricdesign.catalog.variants import DEFAULT_AIRFLOW, airflows, switch_variant
 from fabricdesign.checks.rule import RuleContext, Violation, every_network, names_text, once, rule
@@ -71,13 +70,10 @@ def _without_a_stated_airflow(switches: list[Switch]) -> Iterator[Violation]:
 def part_status(context: RuleContext) -> Iterator[Violation]:
     """A part is a prototype, or at its end of life.
 
-    The bill of materials has a prototype, or a part at its end of life. An end of life that is unconfirmed is only in
-    the note of the part's line.
+    The bill of materials has a prototype, or a part at its end of life. An end of life that is unconfirmed is no
+    finding, but the report's first page and the note of the part's line say so.
     """
-    design = context.design
-    bought = {line.part for line in design.bom}
-    parts = [part for kind in KINDS for part in design.spec.catalog.parts(kind).values() if part.id in bought]
-    for part in parts:
+    for part in context.design.bought_parts():
         is_confirmed = "status" not in part.unconfirmed
         if part.status == "prototype":
             message = "is a prototype" if is_confirmed else "is a prototype by a second-hand account"

@@ -11,7 +11,8 @@ from itertools import chain, count
 import numpy as np
 from numpy.typing import NDArray
 
-from fabricdesign.catalog import Server
+from fabricdesign.catalog import Part, Server
+from fabricdesign.catalog.catalog import KINDS
 from fabricdesign.enums import NetworkName
 from fabricdesign.intent import Intent, Spec
 from fabricdesign.model.bom import Bom
@@ -227,6 +228,11 @@ class Design:
             for panel, port, cords in zip(*(column[ends].tolist() for column in columns), strict=True):
                 used[cables.panels[panel].name].update(range(port, port + cords))
         return used
+
+    def bought_parts(self) -> list[Part]:
+        """List the catalog's parts that the bill of materials has, in the catalog's order."""
+        bought = {line.part for line in self.bom}
+        return [part for kind in KINDS for part in self.spec.catalog.parts(kind).values() if part.id in bought]
 
     def rack_power_w(self) -> Floats:
         """Work out what each rack draws: its hosts at their rated power, and the switches of all networks."""

@@ -46,6 +46,7 @@ def placement_text(placement: PlacementResult, totals: CostTotals) -> str:
     extra_racks = placement.resilient_extra_racks
     if extra_cost is None or extra_racks is None:
         return placement.chosen
+    cheapest_costs_more = extra_cost < 0
     other = Placement.RESILIENT
     if placement.chosen == Placement.RESILIENT:
         other = Placement.CHEAPEST
@@ -58,4 +59,6 @@ def placement_text(placement: PlacementResult, totals: CostTotals) -> str:
         text += "the same"
     if extra_racks:
         text += f", with {counted(abs(extra_racks), 'rack')} {'more' if extra_racks > 0 else 'fewer'}"
+    if cheapest_costs_more:
+        text += " (both are searches, so neither is proven best)"
     return text

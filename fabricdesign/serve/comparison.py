@@ -25,6 +25,8 @@ class ComparedFigure:
     amount: float | None = None
     measure: str = ""
     """What the amount counts. Two amounts can be compared only if this is the same."""
+    is_share: bool = False
+    """Whether the amount is shown as a percentage, so that its change is given in points."""
 
 
 def design_caption(result: DesignReviewResult) -> str:
@@ -55,21 +57,23 @@ def compared_figures(result: DesignReviewResult) -> list[ComparedFigure]:
     bisection_note = bisection.tag or ("" if result.bisection.exact else "at least")
     delivered = result.delivered
     servers_affected = max((failure.servers_affected for failure in result.failures), default=0)
+    # What is traded against what comes first, since a narrow window cuts the table off.
     return [
         ComparedFigure(label="Verdict", text=result.verdict.upper(), note=finding_counts_text(result.review)),
         _figure("GPUs", gpus, result.overview.design.gpus),
-        _figure("Switches", switches, sum(counts.switches_by_tier), of_gpu_fabric),
-        ComparedFigure(label="Racks", text=f"{details.floor.racks:,}", amount=details.floor.racks),
+        _cost_figure(result, cost, of_all_networks),
         _figure("Bisection", bisection, bisection_gbps, bisection_note),
         ComparedFigure(
             label="Throughput",
             text=throughput.value,
             note=f"{throughput.tag}; {load_balancing_text(delivered)}" if delivered else "",
             amount=delivered.efficiency.mean if delivered else None,
+            is_share=True,
         ),
-        ComparedFigure(label="Worst failure", text=f"{servers_affected:,}", note="servers", amount=servers_affected),
-        _cost_figure(result, cost, of_all_networks),
         _figure("Network power", power, details.power.network_kw, of_all_networks),
+        _figure("Switches", switches, sum(counts.switches_by_tier), of_gpu_fabric),
+        ComparedFigure(label="Racks", text=f"{details.floor.racks:,}", amount=details.floor.racks),
+        ComparedFigure(label="Worst failure", text=f"{servers_affected:,}", note="servers", amount=servers_affected),
     ]
 
 

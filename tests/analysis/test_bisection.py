@@ -111,6 +111,8 @@ def test_the_bounds_enclose_brute_force(tiers, fabrics=4 * EFFORT):
             truth = sum(brute_force_bisection_gbps(fabric, plane) for plane in range(fabric.total_planes))
             assert 0 <= result.lower_gbps <= truth <= result.upper_gbps
             assert result.exact or fabric is not healthy
+            quick = quick_bisection(fabric)
+            assert quick.lower_gbps <= truth <= quick.upper_gbps
             check_minimum_cut(fabric, result)
 
 
@@ -160,7 +162,10 @@ def test_irregular_fabrics_against_brute_force(tiers, speeds, in_blocks, monkeyp
         if number % 5 == 0:
             fabric = fabric.without([0])
         result = bisection(fabric)
-        assert result.lower_gbps <= brute_force_bisection_gbps(fabric, 0) <= result.upper_gbps
+        truth = brute_force_bisection_gbps(fabric, 0)
+        assert result.lower_gbps <= truth <= result.upper_gbps
+        quick = quick_bisection(fabric)
+        assert quick.lower_gbps <= truth <= quick.upper_gbps
         check_minimum_cut(fabric, result)
         exact += result.exact
     assert in_blocks or exact >= 0.85 * fabrics

@@ -3,11 +3,14 @@
 import compileall
 import json
 import os
+import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -57,6 +60,28 @@ def growth(folder):
     return cost
 
 
+def mean(costs):
+    """Average some runs. A shared machine's speed drifts, so one run, or the best, says little beside another."""
+    return Cost(*map(statistics.fmean, zip(*costs, strict=True)))
+
+
+def memory_of_all_processes_mb(gpus, folder):
+    """Sample a build's processes on Linux, counting the pages that they share once."""
+    (folder / "intent.json").write_text(json.dumps(INTENT | {"gpus": gpus, "nos": "eos"}))
+    arguments = [sys.executable, "-m", "fabricdesign", "build", folder / "intent.json", "-o", folder / "bundle"]
+    peak_kb = 0
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as parent:
+        while parent.poll() is None:
+            # A process may end while it is being read.
+            with suppress(OSError):
+                workers = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()
+                usage = "".join(Path(f"/proc/{each}/smaps_rollup").read_text() for each in (parent.pid, *workers))
+                peak_kb = max(peak_kb, sum(map(int, re.findall(r"^Pss: +(\d+)", usage, re.MULTILINE))))
+            time.sleep(0.1)
+    shutil.rmtree(folder / "bundle")
+    return peak_kb / 1000
+
+
 def show(label, cost):
     print(f"| {label} | {cost.wall_s:.2f} | {cost.cpu_s:.2f} | {cost.peak_mb:,.0f} |", flush=True)
     return cost
@@ -71,16 +96,24 @@ def main(folder):
         compileall.compile_dir(Path(find_spec(package).origin).parent, quiet=2)
     print("| Command | Seconds | CPU seconds | Peak MB |\n|---|---|---|---|")
     demo = "-m", "fabricdesign", "review", ROOT / "designs/h100-1024.yaml"
-    imports, reviews = zip(*((measured("-c", LIBRARIES), measured(*demo)) for _ in range(7)), strict=True)
-    libraries = show("Importing the libraries", min(imports))
-    review = show("`review`, 1,024 GPUs", min(reviews))
-    small = show("`build`, 8,192 GPUs", min(build(8192, folder) for _ in range(3)))
-    tenth, large = (show(f"`build`, {gpus:,} GPUs", build(gpus, folder)) for gpus in (13_104, 131_072))
+    imports, reviews = zip(*((measured("-c", LIBRARIES), measured(*demo)) for _ in range(20)), strict=True)
+    libraries = show("Importing the libraries", mean(imports))
+    review = show("`review`, 1,024 GPUs", mean(reviews))
+
+    # The builds run on both sides of their baseline.
+    sizes = (8192, 8192, 131_072, 8192)
+    builds = [(gpus, build(gpus, folder)) for gpus in sizes]
+    baseline = show("pyavd, 8,192 GPUs", measured(BASELINE, 128, 64, 1, 64))
+    builds += [(gpus, build(gpus, folder)) for gpus in sizes]
+    small = show("`build`, 8,192 GPUs", mean(cost for gpus, cost in builds if gpus == 8192))
+    large = show("`build`, 131,072 GPUs", mean(cost for gpus, cost in builds if gpus == 131_072))
+    if sys.platform == "linux":
+        print(f"| The same, all processes together | | | {memory_of_all_processes_mb(131_072, folder):,.0f} |")
+    tenth = show("`build`, 13,104 GPUs", build(13_104, folder))
     afresh = show("`build`, 16,384 GPUs", build(16_384, folder))
     grown = show("`build`, 16,384 GPUs from a baseline of 8,192", growth(folder))
     if "--largest" in sys.argv:
         show("`review`, 524,288 GPUs", command("review", {"gpus": 524_288}, folder))
-    baseline = show("pyavd, 8,192 GPUs", measured(BASELINE, 128, 64, 1, 64))
     print("\n| Ratio | Time | CPU time | Memory |\n|---|---|---|---|")
     ratio("`review` of the demo to importing", review, libraries)
     ratio("`build` of 131,072 to 13,104", large, tenth)

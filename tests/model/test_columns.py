@@ -1,3 +1,5 @@
+from dataclasses import fields
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -5,7 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import design
 
-from fabricdesign.model.columns import components, distinct_matrix_rows, distinct_rows, ordinals
+from fabricdesign.model import Rack
+from fabricdesign.model.coded_texts import CodedTexts
+from fabricdesign.model.columns import components, distinct_matrix_rows, distinct_rows, least_few, ordinals
+from fabricdesign.model.texts import joined_lines
 
 NUMBERS = st.integers(-3, 3) | st.sampled_from([2**19, -(2**19) + 9, 2**40])
 
@@ -17,6 +22,39 @@ def test_distinct_rows_agrees_with_sorting(rows):
     expected = sorted(set(rows))
     assert first.tolist() == [rows.index(row) for row in expected]
     assert kind.tolist() == [expected.index(row) for row in rows]
+
+
+@pytest.mark.parametrize("spread", [3, 40, 5000], ids=["no gaps", "counted", "sorted"])
+@pytest.mark.parametrize("in_order", [False, True])
+def test_each_way_to_group_rows_agrees_with_numpy(spread, in_order):
+    rows = np.random.default_rng(spread).integers(spread, size=(500, 2))
+    rows = np.concatenate([rows, rows[::3]])
+    if in_order:
+        rows = rows[np.lexsort(rows.T[::-1])]
+    _, first, group = np.unique(rows, axis=0, return_index=True, return_inverse=True)
+    assert [each.tolist() for each in distinct_rows(*rows.T)] == [first.tolist(), group.ravel().tolist()]
+
+
+@given(st.lists(st.integers(0, 5)), st.integers(1, 8))
+def test_the_least_few_are_the_start_of_a_stable_sort(values, count):
+    expected = sorted(range(len(values)), key=values.__getitem__)[:count]
+    assert least_few(np.array(values), count).tolist() == expected
+
+
+@pytest.mark.parametrize("lines", [0, 1, 2048, 5000])
+def test_lines_are_joined_as_a_loop_would(lines):
+    names = np.array([f"leaf{number}" for number in range(lines)], object)
+    speeds = CodedTexts.picked(["400G", "800G"], np.arange(lines) % 2)
+    expected = "".join(f"leaf{number},{400 + number % 2 * 400}G\n" for number in range(lines))
+    assert joined_lines(names, ",", speeds, "\n", head="name,speed\n") == "name,speed\n" + expected
+
+
+def test_a_moved_rack_keeps_every_other_field():
+    rack = Rack(**{field.name: object() for field in fields(Rack)})
+    place = {"name": "R02-03", "row": 1, "column": 2, "x_m": 1.5, "y_m": 2.4}
+    moved = rack.moved(**place)
+    for field in fields(Rack):
+        assert getattr(moved, field.name) is place.get(field.name, getattr(rack, field.name))
 
 
 @given(st.lists(st.tuples(*[st.sampled_from([0, 1, 255, 256, 257])] * 3), min_size=1))

@@ -4,8 +4,11 @@ import pytest
 from support import design
 
 import fabricdesign
+from fabricdesign.enums import Placement
 from fabricdesign.report.design_result import design_review_result
 from fabricdesign.report.figures import design_figures
+from fabricdesign.report.placement import PlacementResult, placement_text
+from fabricdesign.report.totals import CostTotals
 
 
 def figures(**keys):
@@ -45,3 +48,9 @@ def test_no_service_is_called_safe_where_there_is_none():
 def test_a_loss_never_reads_as_full_line_rate():
     assert figures(gpus=256, oversubscription=0.25)["Throughput"].startswith("99% of line rate")
     assert figures(gpus=64)["Throughput"].startswith("100% of line rate, slowest flow 100%")
+
+
+@pytest.mark.parametrize(("extra_cost", "is_explained"), [(25_400, False), (-25_400, True)])
+def test_a_cheapest_placement_that_costs_more_is_explained(extra_cost, is_explained):
+    placement = PlacementResult(chosen=Placement.RESILIENT, resilient_extra_cost=extra_cost, resilient_extra_racks=2)
+    assert ("neither is proven best" in placement_text(placement, CostTotals.of(design(gpus=64)))) == is_explained

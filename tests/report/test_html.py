@@ -80,6 +80,13 @@ def test_the_page_needs_nothing_else(name):
     assert set(re.findall(r'href="([^"]*)"', page)) <= {f"#{name}" for name in re.findall(r' id="(\w+)"', page)}
 
 
+def test_the_first_page_names_a_part_that_may_be_end_of_life():
+    *_, page = rendered(design(gpus=64))
+    assert "one unconfirmed source calls sn5600 end of life" in text(part(page, "phases"))
+    *_, page = rendered(design(gpus=64, switch="7060x6-64pe"))
+    assert "end of life" not in text(part(page, "phases"))
+
+
 def tiles_of(page, name):
     return dict(re.findall(r'"kicker">([^<]*?) ?<.*?<b>(.*?)</b>', part(page, name)))
 

@@ -2,11 +2,14 @@
 
 import re
 import zipfile
+from collections import Counter
 
 import pytest
 import yaml
 from support import ROOT
 from support.live_server import THREE_LINES, live_server, settled
+
+import fabricdesign
 
 HOSTILE = '<img src=x onerror="throw 1"></script><b>\'&'
 
@@ -120,6 +123,15 @@ def test_a_pinned_design_is_compared_with_the_next_and_can_be_returned_to(live, 
     expect(live.locator("#text")).to_have_value(THREE_LINES)
 
 
+def test_a_change_of_throughput_is_given_in_points(live, expect):
+    press(live, "Pin to compare")
+    live.get_by_label("Oversubscription").select_option("3:1")
+    expect(live.locator("#compared")).to_contain_text("points")
+    rows = [row.locator("th, td").all_text_contents() for row in live.locator("#compared tr").all()]
+    pinned, now, change = next(column[1:] for column in zip(*rows, strict=True) if column[0] == "Throughput")
+    assert change == f"\N{MINUS SIGN}{int(pinned.partition('%')[0]) - int(now.partition('%')[0])} points"
+
+
 def test_the_page_follows_the_file_and_the_files_that_it_names(live, server, expect):
     prices = server.intent.parent / "prices.csv"
     server.intent.write_text(THREE_LINES.replace("256", "128") + "prices: prices.csv\n")
@@ -166,6 +178,29 @@ def test_one_history_holds_typing_and_controls_and_a_reload_keeps_the_text(live,
     live.reload()
     expect(text).to_have_value(changed + "# note")
     expect(live.locator("#saved-state")).to_have_text("Unsaved changes")
+
+
+def test_the_keys_undo_and_redo_while_a_button_has_the_focus(live, expect):
+    press(live, "Twice the GPUs")
+    expect(live.locator("#text")).to_have_value(THREE_LINES.replace("256", "512"))
+    live.keyboard.press("Control+z")
+    expect(live.locator("#text")).to_have_value(THREE_LINES)
+    live.keyboard.press("Control+Shift+z")
+    expect(live.locator("#text")).to_have_value(THREE_LINES.replace("256", "512"))
+
+
+def test_a_controls_edit_that_arrives_late_leaves_the_caret_where_the_user_types(live, expect):
+    held = []
+    live.route("**/edit", lambda route: held.append(route))
+    live.get_by_label("GPUs", exact=True).fill("1024")
+    live.locator("#text").press("Control+End")
+    while not held:
+        live.wait_for_timeout(20)
+    held[0].continue_()
+    changed = THREE_LINES.replace("256", "1024")
+    expect(live.locator("#text")).to_have_value(changed)
+    live.keyboard.type("# per Bob")
+    expect(live.locator("#text")).to_have_value(changed + "# per Bob")
 
 
 def test_a_server_that_has_gone_is_not_blamed_on_the_intent(live, server, expect):
@@ -229,6 +264,34 @@ def test_a_switch_a_link_and_a_rack_are_failed_by_clicking_and_restored(live, ex
     press(live, "Restore all")
     expect(live.locator("#status")).to_have_text("PASS: no findings")
     expect(live.locator("#saved-state")).to_have_text("Saved")
+
+
+def test_a_cable_fails_with_all_of_its_links(live, server, expect):
+    network = fabricdesign.load(server.intent).gpu_network
+    label, links = Counter(network.cable_labels()).most_common(1)[0]
+    assert links > 1
+    frame = report(live)
+    frame.locator("#find").fill(label)
+    frame.locator("#find").press("Enter")
+    expect(frame.locator("#details-kicker")).to_have_text(f"Cable with {links} links, GPU network")
+    frame.locator("#details-fail").click()
+    expect(live.locator("#failure-effect")).to_contain_text(f"{links} links down")
+
+
+def test_the_search_fields_do_not_cover_the_details(live, expect):
+    live.set_viewport_size({"width": 1300, "height": 950})
+    frame = report(live)
+    frame.locator("#find").fill("leaf001")
+    frame.locator("#find").press("Enter")
+    is_on_top = frame.locator("#details-close").evaluate(
+        """close => {
+            const middle = item => item.getBoundingClientRect().top + item.offsetHeight / 2;
+            const fields = document.getElementById("explorer");
+            Object.assign(fields.style, { position: "fixed", left: 0, right: 0, top: 0, height: "100vh" });
+            return document.elementFromPoint(close.getBoundingClientRect().left + 5, middle(close)) === close;
+        }"""
+    )
+    assert is_on_top
 
 
 def test_a_long_design_shows_progress_and_the_next_edit_cancels_it(live, expect):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from fabricdesign.analysis.failures import failure_kind_text
 from fabricdesign.enums import BomNetwork, NetworkName, PriceBasis, SideNetwork
-from fabricdesign.model import Severity
+from fabricdesign.model import Design, Severity
 from fabricdesign.model.phases import PhaseStatus
 from fabricdesign.records import dataclass
 from fabricdesign.report.design_result import DesignDetails, DesignReviewResult
@@ -71,6 +71,8 @@ class FirstPage:
     findings: list[FindingResult]
     """The first errors and warnings."""
     more_findings: int
+    doubted_parts: list[str]
+    """What may no longer be sold, where that is too unsure for a finding."""
     not_included: list[str]
 
 
@@ -101,8 +103,13 @@ def first_page(result: DesignReviewResult) -> FirstPage:
         cut_off=worst_cut_off_text(details.network_failures),
         findings=serious[:_MOST_FINDINGS],
         more_findings=len(result.findings) - len(serious[:_MOST_FINDINGS]),
+        doubted_parts=_doubted_parts(result.overview.design),
         not_included=[exclusion.text for exclusion in details.not_included],
     )
+
+
+def _doubted_parts(design: Design) -> list[str]:
+    return [part.id for part in design.bought_parts() if part.status == "end of life" and "status" in part.unconfirmed]
 
 
 def _basis_of_all(phases: Sequence[PhaseResult]) -> PriceBasis:
@@ -205,7 +212,7 @@ def _energy_tile(power: PowerResult, currency: str) -> Tile:
         is_rounded=True,
         unit=f"{unit} a year".strip(),
         detail=(
-            f"{mwh_text(power.network_yearly_energy_kwh)}; "
+            f"{mwh_text(power.network_yearly_energy_kwh)} with cooling; "
             f"with the servers, {mwh_text(power.yearly_energy_kwh)} for {facility_cost}"
         ),
         section="figures",

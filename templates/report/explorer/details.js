@@ -1,6 +1,14 @@
 // The panel that shows one subject at a time, and the way back through those before it.
 
-const VIEWS = { device: deviceView, box: boxView, link: linkView, line: lineView, rack: rackView, paths: pathsView };
+const VIEWS = {
+  device: deviceView,
+  box: boxView,
+  link: linkView,
+  cable: cableView,
+  line: lineView,
+  rack: rackView,
+  paths: pathsView,
+};
 
 function viewOf(subject) {
   return VIEWS[subject.kind](currentCluster(), subject);

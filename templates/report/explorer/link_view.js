@@ -22,7 +22,7 @@ function linkView(cluster, subject) {
     marks: linkMarks(network, onCable),
     body: [
       facts([
-        ["Cable", network.label(link)],
+        ["Cable", others.length ? opener(network.label(link), cableSubject(network, link)) : network.label(link)],
         ["Labels", printedLabels.length > 1 ? printedLabels.join(", ") : null],
         ["Speed", media.speed],
         ["Length", media.length],
@@ -33,6 +33,22 @@ function linkView(cluster, subject) {
       element("div", { class: "ends" }, ends.map((end) => endFacts(cluster, network, end))),
       others.length ? [element("h3", {}, "Also on this cable"), linkList(network, others)] : null,
     ],
+  };
+}
+
+/** A cable is shown as its first link is, but what fails is all of its links. */
+function cableView(cluster, subject) {
+  const view = linkView(cluster, subject);
+  const network = cluster.networkNamed(subject.network);
+  const links = view ? network.linksOfCable(network.linkNamed(subject.end)) : [];
+  if (links.length < 2) {
+    return view;
+  }
+  return {
+    ...view,
+    kicker: `Cable with ${counted(links.length, "link")}, ${network.name}`,
+    targets: links.map((link) => linkSpellings(network, link)),
+    isFailed: links.every((link) => network.isFailed(link)),
   };
 }
 

@@ -117,5 +117,6 @@ function source(texts, suggestion) {
 
 function linkSuggestion(text, noun, network, link) {
   const [lower, upper] = network.endsOf(link).map((end) => network.names[network.nodeAt(end)]);
-  return { text, note: `${noun}, ${lower} to ${upper}`, subject: linkSubject(network, link) };
+  const subject = noun === "cable" ? cableSubject(network, link) : linkSubject(network, link);
+  return { text, note: `${noun}, ${lower} to ${upper}`, subject };
 }

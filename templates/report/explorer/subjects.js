@@ -13,6 +13,10 @@ function linkSubject(network, link) {
   return { kind: "link", network: network.name, end: network.linkName(link) };
 }
 
+function cableSubject(network, link) {
+  return { ...linkSubject(network, link), kind: "cable" };
+}
+
 /** A line of the topology is known by its first link, and a box by its first device. */
 function lineSubject(network, line) {
   return { ...linkSubject(network, network.links.line.indexOf(line)), kind: "line" };

@@ -56,10 +56,17 @@ function designRow(label, { caption, compared }) {
 function changeText(before, after) {
   if (before.amount === null || after.amount === null || before.measure !== after.measure) return "";
   if (before.amount === after.amount) return "same";
+  if (after.is_share) return pointsText(before.amount, after.amount);
   if (!before.amount) return "more";
   const percent = (after.amount / before.amount - 1) * 100;
   const sign = percent > 0 ? "+" : "−";
   return Math.abs(percent) < 1 ? `${sign}<1%` : `${sign}${Math.round(Math.abs(percent)).toLocaleString("en-US")}%`;
+}
+
+/** Subtract two percentages as they are shown. A percentage of a percentage would be misread. */
+function pointsText(before, after) {
+  const points = Math.abs(Math.round(100 * after) - Math.round(100 * before));
+  return `${after > before ? "+" : "−"}${points || "<1"} ${points > 1 ? "points" : "point"}`;
 }
 
 function differingRows(pinned, current) {

@@ -29,7 +29,13 @@ export class Editor {
   replace(text) {
     if (text === this.text) return;
     this.#history.record(text, { isTyped: false });
+    const { value: before, selectionStart, selectionEnd } = this.#area;
     this.#show(text);
+    // A control's edit or an outside one may arrive while the user types, and must not take the caret away.
+    if (document.activeElement === this.#area && before) {
+      const moved = (offset) => offsetAfterChange(offset, before, text);
+      this.#area.setSelectionRange(moved(selectionStart), moved(selectionEnd));
+    }
   }
 
   mark(messages) {
@@ -58,13 +64,9 @@ export class Editor {
   /** Put in another text, with the caret at the end of what differs. */
   #show(text) {
     const before = this.text;
-    let sameAtEnd = 0;
-    while (sameAtEnd < Math.min(before.length, text.length) && before.at(-1 - sameAtEnd) === text.at(-1 - sameAtEnd)) {
-      sameAtEnd++;
-    }
     const { scrollTop } = this.#area;
     this.#area.value = text;
-    const caret = before ? text.length - sameAtEnd : 0;
+    const caret = before ? text.length - sameAtEnd(before, text) : 0;
     this.#area.setSelectionRange(caret, caret);
     this.#area.scrollTop = scrollTop;
     this.#changed();
@@ -81,4 +83,18 @@ export class Editor {
     for (let count = rows.childElementCount; count < lineCount; count++) rows.append(element("div", {}, `${count + 1}`));
     for (let count = rows.childElementCount; count > lineCount; count--) rows.lastElementChild.remove();
   }
+}
+
+/** Count the characters that two texts end with alike. */
+function sameAtEnd(before, after) {
+  let count = 0;
+  while (count < Math.min(before.length, after.length) && before.at(-1 - count) === after.at(-1 - count)) count++;
+  return count;
+}
+
+/** Follow a place in a text through a change. It stays unless all of the change is before it. */
+function offsetAfterChange(offset, before, after) {
+  if (after.startsWith(before.slice(0, offset))) return offset;
+  const unchangedEnd = sameAtEnd(before, after);
+  return after.length - Math.min(before.length - offset, unchangedEnd);
 }

@@ -16,7 +16,9 @@ export class History {
     this.#onRestore = onRestore;
     byId("undo").onclick = () => this.#undo();
     byId("redo").onclick = () => this.#redo();
-    area.addEventListener("keydown", (event) => {
+    addEventListener("keydown", (event) => {
+      // A field of the form keeps the browser's own undo.
+      if (event.target.tagName === "INPUT") return;
       const key = event.key.toLowerCase();
       if (!(event.ctrlKey || event.metaKey) || event.altKey || !["z", "y"].includes(key)) return;
       event.preventDefault();

@@ -1,3 +1,4 @@
+import ipaddress
 import re
 from collections import defaultdict
 from dataclasses import replace
@@ -13,6 +14,7 @@ from support.fabrics import generic, small_intent
 from fabricdesign import IntentError
 from fabricdesign.compiler import size_gpu_fabric
 from fabricdesign.compiler.addressing import plan_routing, pool_problems
+from fabricdesign.compiler.addressing.addresses import covering_prefixes
 from fabricdesign.compiler.topology import WiredNetwork, wire
 from fabricdesign.intent import load_spec
 
@@ -139,3 +141,11 @@ def test_a_default_pool_that_is_too_small_is_not_blamed_on_a_prefix():
     (problem,) = pool_problems(spec, [WiredNetwork(sizing, wire(sizing))])
     # 16 leaves keep a /31 for each of 128 ports.
     assert (problem.key, problem.fix) == (("addressing", "host_links"), "use a /20 or a shorter prefix")
+
+
+@pytest.mark.parametrize("addresses", [1, 2, 96, 128])
+@pytest.mark.parametrize("offset", [0, 64, 128, 255])
+def test_covering_prefixes_agree_with_the_standard_library(offset, addresses):
+    first = ipaddress.ip_address("10.4.0.0") + offset
+    expected = ipaddress.summarize_address_range(first, first + addresses - 1)
+    assert covering_prefixes(int(first), addresses) == tuple(map(str, expected))
