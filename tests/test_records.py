@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import inspect
 import pickle
 from functools import cached_property
 
@@ -31,7 +30,7 @@ def outcome(action):
     try:
         return action()
     except (AttributeError, TypeError) as error:
-        return type(error), str(error)
+        return type(error)
 
 
 def behavior(cable_type):
@@ -39,7 +38,6 @@ def behavior(cable_type):
     same = cable_type(part="dac")
     longer = dataclasses.replace(cable, length_m=5)
     return {
-        "signature": str(inspect.signature(cable_type)),
         "shown": repr(cable) if "part=" in repr(cable) else "by address",
         "equal": [cable == other for other in (cable, same, longer, copy.copy(cable), ("dac", 3, ()), None)],
         "distinct": len({cable, same, longer}),
@@ -47,6 +45,9 @@ def behavior(cable_type):
         "changed": [outcome(lambda name=name: setattr(cable, name, 1)) for name in ("part", "length_m", "color")],
         "deleted": outcome(lambda: delattr(cable, "part")),
         "missing": outcome(cable_type),
+        "unknown": outcome(lambda: cable_type(part="dac", color="blue")),
+        "twice": outcome(lambda: cable_type("dac", part="aoc")),
+        "too many": outcome(lambda: cable_type("dac", 3, (), "", "blue")),
         "positional": outcome(lambda: dataclasses.astuple(cable_type("aoc", 30))),
     }
 

@@ -181,7 +181,7 @@ class Lossless(Keys):
     """Its PFC priority and queue; 0 is best effort, and 6 and 7 carry CNPs and control traffic. Default: 3."""
     cnp_dscp: Annotated[int, whole_number(1, 63)] = 48
     """DSCP of congestion notifications. Default: 48."""
-    ecn: Ecn = Field(default_factory=Ecn)
+    ecn: Ecn = Field(default_factory=Ecn.model_construct)
     """Marking thresholds of the RoCE queue."""
     incast: Annotated[int, whole_number(2, 100_000)] = 16
     """Senders to one port in the incast that the review reckons with. Default: 16."""

@@ -92,25 +92,25 @@ class Intent(Keys):
     nos: NosChoice | None = Field(default=None, description=_nos_description())
     devices: Devices = Field(default_factory=dict)
     """Exceptions for single switches and servers, by name."""
-    topology: Topology = Field(default_factory=Topology)
+    topology: Topology = Field(default_factory=Topology.model_construct)
     """The fabric's shape."""
-    routing: Routing = Field(default_factory=Routing)
+    routing: Routing = Field(default_factory=Routing.model_construct)
     """BGP and ECMP."""
-    addressing: Addressing = Field(default_factory=Addressing)
+    addressing: Addressing = Field(default_factory=Addressing.model_construct)
     """IPv4 pools. A default pool gives way to a stated one."""
     tenants: Annotated[tuple[Tenant, ...], Field(max_length=_MAX_LIST_ITEMS)] = ()
     """EVPN VRFs, or InfiniBand partitions. Default: one tenant with every server."""
-    lossless: Lossless = Field(default_factory=Lossless)
+    lossless: Lossless = Field(default_factory=Lossless.model_construct)
     """QoS, PFC and ECN."""
-    configs: Configs = Field(default_factory=Configs)
+    configs: Configs = Field(default_factory=Configs.model_construct)
     """What is rendered for the switches."""
-    site: Site = Field(default_factory=Site)
+    site: Site = Field(default_factory=Site.model_construct)
     """The room, and its NTP, DNS, syslog and admins."""
-    cabling: Cabling = Field(default_factory=Cabling)
+    cabling: Cabling = Field(default_factory=Cabling.model_construct)
     """Limits on optics and cables."""
-    naming: Naming = Field(default_factory=Naming)
+    naming: Naming = Field(default_factory=Naming.model_construct)
     """Names of devices and server ports."""
-    infiniband: Infiniband = Field(default_factory=Infiniband)
+    infiniband: Infiniband = Field(default_factory=Infiniband.model_construct)
     """For `transport: infiniband`."""
     frontend: OptionalFrontend = None
     """A dual-homed Ethernet network for storage and the outside: `true`, or its keys. Default: none."""
@@ -122,13 +122,13 @@ class Intent(Keys):
     """Files with parts of your own, relative to the intent."""
     prices: OptionalPrices = None
     """Your own prices: a CSV or xlsx file relative to the intent, or its keys. Default: our estimates."""
-    spares: Spares = Field(default_factory=Spares)
+    spares: Spares = Field(default_factory=Spares.model_construct)
     """How many spares the bill of materials has."""
-    requirements: Requirements = Field(default_factory=Requirements)
+    requirements: Requirements = Field(default_factory=Requirements.model_construct)
     """What the design must achieve. Each becomes a rule."""
     waivers: Annotated[tuple[Waiver, ...], Field(max_length=_MAX_LIST_ITEMS)] = ()
     """Rules whose findings are accepted."""
-    quote: Quote = Field(default_factory=Quote)
+    quote: Quote = Field(default_factory=Quote.model_construct)
     """What `audit --bom` is to know about a quote's lines."""
 
     def as_data(self) -> dict[str, Any]:
