@@ -14,6 +14,7 @@ from fabricdesign.model import Design
 from fabricdesign.processes import can_fork_workers, process_pool
 
 _GPUS_WORTH_A_PROCESS = 4096
+_GPUS_WORTH_ONE_FOR_FAILURES = 16_384
 
 
 class PlacementHeadStart:
@@ -46,7 +47,7 @@ class PlacementHeadStart:
 def review_with_head_start(design: Design, *, strict: bool) -> checks.Review:
     """Review a design. If it is large, a worker finds the worst failures meanwhile."""
     rules_need_failures = bool(design.intent.requirements.min_after_failure)
-    if rules_need_failures or design.spec.gpus < _GPUS_WORTH_A_PROCESS or not can_fork_workers():
+    if rules_need_failures or design.spec.gpus < _GPUS_WORTH_ONE_FOR_FAILURES or not can_fork_workers():
         return checks.review(design, strict=strict)
     with process_pool(1, design, "fork") as pool:
         failures = pool.submit(_worst_failures)

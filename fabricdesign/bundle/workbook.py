@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from fabricdesign.bundle import tables
 from fabricdesign.checks import Review
 from fabricdesign.enums import PriceBasis
 from fabricdesign.model import Design, Network
+from fabricdesign.model.coded_texts import CodedTexts
 from fabricdesign.output.csv_pieces import CodedColumns
 from fabricdesign.output.csv_text import Columns, from_rows
 from fabricdesign.output.xlsx import Style, Worksheet, xlsx_bytes
@@ -46,7 +49,7 @@ def workbook_bytes(review: Review) -> bytes:
         _bom_sheet(design),
         _cables_sheet(design),
         Worksheet("Racks", tables.rack_columns(design), _NUMBER_STYLES),
-        _joined_sheet("Devices", networks, lambda network: tables.device_columns(design, network)),
+        _joined_sheet("Devices", networks, lambda network: _coded(tables.device_columns(design, network))),
         _addresses_sheet(design),
     ]
     if design.panels:
@@ -95,7 +98,7 @@ def _cables_sheet(design: Design) -> Worksheet:
     networks = list(design.networks.values())
     if _link_count(design) > MOST_LINKS:
         return _pointer_sheet("Cables", design, [tables.file_name(network, "cables") for network in networks])
-    return _joined_sheet("Cables", networks, lambda network: _listed(tables.cable_columns(network, design.floor)))
+    return _joined_sheet("Cables", networks, lambda network: tables.cable_columns(network, design.floor))
 
 
 def _addresses_sheet(design: Design) -> Worksheet:
@@ -104,23 +107,24 @@ def _addresses_sheet(design: Design) -> Worksheet:
         return _note_sheet("Addresses", ["InfiniBand links have no addresses here: the subnet manager assigns them."])
     if _link_count(design) > MOST_LINKS:
         return _pointer_sheet("Addresses", design, [tables.file_name(network, "links") for network in routed])
-    return _joined_sheet("Addresses", routed, lambda network: _listed(tables.link_columns(network)))
+    return _joined_sheet("Addresses", routed, tables.link_columns)
 
 
-def _listed(columns: CodedColumns) -> Columns:
-    return {heading: column.tolist() for heading, column in columns.items()}
+def _coded(columns: Columns) -> CodedColumns:
+    return {heading: CodedTexts.of(np.array(column, object)) for heading, column in columns.items()}
 
 
-def _joined_sheet(name: str, networks: Sequence[Network], table_of: Callable[[Network], Columns]) -> Worksheet:
+def _joined_sheet(name: str, networks: Sequence[Network], table_of: Callable[[Network], CodedColumns]) -> Worksheet:
     """Put the same table of several networks on one sheet, with a first column that names each row's network."""
-    joined: Columns = defaultdict(list)
+    parts_by_heading: dict[str, list[CodedTexts]] = defaultdict(list)
     for network in networks:
         table = table_of(network)
         row_count = len(next(iter(table.values())))
-        with_network = {"network": [network.name.value] * row_count} | table
-        for heading, cells in with_network.items():
-            joined[heading].extend(cells)
-    return Worksheet(name, dict(joined), _NUMBER_STYLES)
+        network_column = CodedTexts.picked([network.name.value], np.zeros(row_count, np.int64))
+        for heading, column in {"network": network_column, **table}.items():
+            parts_by_heading[heading].append(column)
+    columns = {heading: CodedTexts.concatenated(parts) for heading, parts in parts_by_heading.items()}
+    return Worksheet(name, columns, _NUMBER_STYLES)
 
 
 def _pointer_sheet(name: str, design: Design, files: Sequence[str]) -> Worksheet:

@@ -177,6 +177,13 @@ def least(group: Ints, values: Ints, groups: int) -> Ints:
     return result
 
 
+def median(values: Floats) -> Floats:
+    """Find the median along the first axis. `np.median` first loads `numpy.ma`, and is slow on few values."""
+    ordered = np.sort(values, axis=0)
+    middle: Floats = (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+    return middle
+
+
 def least_few(values: NDArray[Any], count: int) -> Ints:
     """Find the indexes of so many of the least values, least first and the first among equals, without a full sort."""
     few = np.arange(len(values))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from fabricdesign.model.columns import Ints, distinct_rows
 
 LinePiece = Texts | CodedTexts | str
 """What stands at one place in each of many lines. A plain string is the same in all of them."""
+_LEAST_ROWS_FOR_A_COMBINATION = 16
 _LINES_AT_ONCE = 2048
 """The pieces of so many stay in the processor's cache."""
 
@@ -36,6 +37,26 @@ def joined_lines(*pieces: LinePiece, head: str = "") -> str:
     for start in range(0, lines, _LINES_AT_ONCE):
         stretches.append("".join(piece_list(pieces, slice(start, start + _LINES_AT_ONCE))))
     return "".join(stretches)
+
+
+def merged_pieces(pieces: Iterable[CodedTexts]) -> list[CodedTexts]:
+    """Make one piece of neighbors that have few values between them, so that a line is joined from fewer."""
+    merged: list[CodedTexts] = []
+    for piece in pieces:
+        if merged and len(merged[-1].values) * len(piece.values) * _LEAST_ROWS_FOR_A_COMBINATION <= piece.index.size:
+            merged[-1] = _combined(merged[-1], piece)
+        else:
+            merged.append(piece)
+    return merged
+
+
+def _combined(left: CodedTexts, right: CodedTexts) -> CodedTexts:
+    values = np.add.outer(left.values, right.values).ravel()
+    if len(right.values) == 1:
+        return CodedTexts(values, left.index)
+    if len(left.values) == 1:
+        return CodedTexts(values, right.index)
+    return CodedTexts(values, left.natural_index * len(right.values) + right.natural_index)
 
 
 def line_count(pieces: Sequence[LinePiece]) -> int:

@@ -13,9 +13,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field
 from enum import IntEnum
 from html import escape
-from itertools import chain
 
-from fabricdesign.output.csv_text import Columns
+import numpy as np
+
+from fabricdesign.model.coded_texts import CodedTexts
+from fabricdesign.model.columns import distinct_rows
+from fabricdesign.model.texts import joined_lines, merged_pieces
 from fabricdesign.records import dataclass
 from fabricdesign.resources import template_environment
 from fabricdesign.units import ceil_div
@@ -53,7 +56,7 @@ class Style(IntEnum):
 @dataclass(frozen=True)
 class Worksheet:
     name: str
-    columns: Columns
+    columns: Mapping[str, list[str] | CodedTexts]
     styles: Mapping[str, Style] = field(default_factory=dict)
     """The style of each column that is not plain text."""
     filtered: bool = True
@@ -97,17 +100,22 @@ def _xml_text(text: str) -> str:
     return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(text, quote=False))
 
 
-def _cell_xml_by_text(distinct: Iterable[str], style: Style, shared_strings: dict[str, int]) -> dict[str, str]:
-    """Render a cell for each of a column's texts, adding each new one to the workbook's shared strings."""
+def _cell_xmls(texts: Iterable[str], style: Style, shared_strings: dict[str, int]) -> list[str]:
+    """Render a cell for each text, adding each new one to the workbook's shared strings."""
     if style in (Style.NUMBER, Style.MONEY):
-        xml_by_text = {text: f'<c s="{style:d}"><v>{text}</v></c>' for text in distinct}
-    else:
-        opening = f'<c s="{style:d}" t="s"><v>'
-        xml_by_text = {
-            text: f"{opening}{shared_strings.setdefault(text, len(shared_strings))}</v></c>" for text in distinct
-        }
-    xml_by_text[""] = "<c/>"
-    return xml_by_text
+        return [f'<c s="{style:d}"><v>{text}</v></c>' if text else "<c/>" for text in texts]
+    opening = f'<c s="{style:d}" t="s"><v>'
+    numbers = [(shared_strings.setdefault(text, len(shared_strings)), text) for text in texts]
+    return [f"{opening}{number}</v></c>" if text else "<c/>" for number, text in numbers]
+
+
+def _in_order_of_use(column: list[str] | CodedTexts) -> CodedTexts:
+    """Code a column by just the values that it uses, in the order of its rows."""
+    if isinstance(column, list):
+        return CodedTexts.of(np.array(column, object))
+    first_rows, value_of_row = distinct_rows(column.index)
+    order = np.argsort(first_rows)
+    return CodedTexts(column[first_rows[order]].texts(), np.argsort(order)[value_of_row])
 
 
 def _column_width(heading: str, longest_text: int, style: Style) -> int:
@@ -130,21 +138,20 @@ def _sheet_xml(sheet: Worksheet, shared_strings: dict[str, int]) -> str:
     widths = []
     wrapped_columns = []
     for heading, column in sheet.columns.items():
-        distinct = dict.fromkeys(column)
-        longest_text = max(map(len, distinct), default=0)
+        coded = _in_order_of_use(column)
+        texts = coded.values.tolist()
+        longest_text = max(map(len, texts), default=0)
         style = sheet.styles.get(heading, Style.TEXT)
         if longest_text > _WIDEST_COLUMN:
             style = Style.WRAPPED
-            wrapped_columns.append(column)
-        cell_columns.append(map(_cell_xml_by_text(distinct, style, shared_strings).__getitem__, column))
+            wrapped_columns.append(coded.tolist())
+        cell_columns.append(CodedTexts.picked(_cell_xmls(texts, style, shared_strings), coded.index))
         widths.append(_column_width(heading, longest_text, style))
-    header_xml = _cell_xml_by_text(sheet.columns, Style.HEADER, shared_strings)
-    rows = chain([[header_xml[heading] for heading in sheet.columns]], zip(*cell_columns, strict=True))
+
+    header_cells = "".join(_cell_xmls(sheet.columns, Style.HEADER, shared_strings))
+    last_row = 1 + len(cell_columns[0])
     heights = _row_heights(wrapped_columns)
-    rows_xml = [
-        f'<row r="{number}"{heights.get(number, "")}>{"".join(row)}</row>' for number, row in enumerate(rows, 1)
-    ]
+    openings = np.array([f'<row r="{number}"{heights.get(number, "")}>' for number in range(2, last_row + 1)], object)
+    rows = joined_lines(openings, *merged_pieces(cell_columns), "</row>", head=f'<row r="1">{header_cells}</row>')
     last_column = chr(ord("A") + len(widths) - 1)
-    return _render(
-        "sheet", widths=widths, area=f"A1:{last_column}{len(rows_xml)}", filtered=sheet.filtered, rows="".join(rows_xml)
-    )
+    return _render("sheet", widths=widths, area=f"A1:{last_column}{last_row}", filtered=sheet.filtered, rows=rows)

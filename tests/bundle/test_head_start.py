@@ -14,6 +14,11 @@ from fabricdesign.errors import IntentError
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 
+def use_workers_at_any_size(monkeypatch):
+    monkeypatch.setattr(head_start, "_GPUS_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(head_start, "_GPUS_WORTH_ONE_FOR_FAILURES", 1)
+
+
 @pytest.fixture
 def placed_by(tmp_path, monkeypatch):
     """Lists the processes that design the other placement, on a machine of two cores."""
@@ -42,7 +47,7 @@ def test_the_other_placement_is_designed_once_and_alike_in_either_process(tmp_pa
     assert here.resilient_extra_cost is not None
     assert placed_by() == [os.getpid()]
 
-    monkeypatch.setattr(head_start, "_GPUS_WORTH_A_PROCESS", 1)
+    use_workers_at_any_size(monkeypatch)
     assert placement(tmp_path, "ahead", **keys) == here
     _, worker = placed_by()
     assert worker != os.getpid()
@@ -60,12 +65,12 @@ def test_the_build_does_the_work_of_a_worker_that_is_killed(tmp_path, monkeypatc
         return compile_parts(spec)
 
     monkeypatch.setattr(other_placement, "compile_parts", killed_in_a_worker)
-    monkeypatch.setattr(head_start, "_GPUS_WORTH_A_PROCESS", 1)
+    use_workers_at_any_size(monkeypatch)
     assert placement(tmp_path, "ahead") == expected
 
 
 def test_a_refused_intent_leaves_no_worker(tmp_path, monkeypatch, placed_by):
-    monkeypatch.setattr(head_start, "_GPUS_WORTH_A_PROCESS", 1)
+    use_workers_at_any_size(monkeypatch)
     earlier = set(multiprocessing.active_children())
     with pytest.raises(IntentError, match="addressing"):
         placement(tmp_path, "bundle", addressing={"prefix": "10.0.0.0/24"})
@@ -90,6 +95,6 @@ def test_the_worst_failures_come_from_a_worker_unless_it_is_killed(monkeypatch, 
 
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(2))
     monkeypatch.setattr(analysis, "worst_failures", watched)
-    monkeypatch.setattr(head_start, "_GPUS_WORTH_A_PROCESS", 1)
+    use_workers_at_any_size(monkeypatch)
     assert head_start.review_with_head_start(made, strict=False).failures == expected
     assert len(calls_in_builder) == int(is_killed)

@@ -20,7 +20,7 @@ from fabricdesign.compiler.placement.slots import FreeSlots, RackSlot, SlotFinde
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
 from fabricdesign.model import SERVER, Bools, Fabric, Floats, Floor, Ints
-from fabricdesign.model.columns import distinct_rows, rows_by
+from fabricdesign.model.columns import distinct_rows, median, rows_by
 from fabricdesign.model.floor import middle_height_m
 
 
@@ -131,7 +131,7 @@ class SwitchMover:
     def _arcs_worth_trying(self, movable: MovableTier, slots: _RackPlaces, devices: _RackPlaces) -> _Arcs:
         """Offer each class the slots where it stands, and those nearest to its neighbors below and above."""
         finder = SlotFinder(self._rack_xy_m[slots.rack], self._rack_hall[slots.rack])
-        middles_m = [_median_point(self._rack_xy_m[devices.rack[each.devices]]) for each in movable.neighbor_sets]
+        middles_m = [tuple(median(self._rack_xy_m[devices.rack[each.devices]])) for each in movable.neighbor_sets]
         slots_by_class = []
         for switch_class in movable.classes:
             homes = np.arange(switch_class.home_slots.start, switch_class.home_slots.stop)
@@ -238,10 +238,3 @@ def _sorted_distinct(values: Ints) -> Ints:
     ordered = np.sort(values)
     is_first: Bools = np.append(True, ordered[1:] != ordered[:-1])
     return ordered[is_first]
-
-
-def _median_point(points_m: Floats) -> tuple[float, float]:
-    """Find the median x and the median y of some points. `np.median` takes ten times as long on so few."""
-    ordered = np.sort(points_m, axis=0)
-    x_m, y_m = (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
-    return x_m, y_m

@@ -6,6 +6,7 @@ import numpy as np
 
 from fabricdesign.catalog import Cable, DirectAttachCable, PatchCable
 from fabricdesign.model import Cables, Design, Floats, Ints
+from fabricdesign.model.columns import median
 from fabricdesign.records import dataclass
 from fabricdesign.report.html.palette import CYAN, GREEN, INDIGO, OLIVE, PAGE_WIDTH, ROSE, SAND, WINE, Swatch
 
@@ -141,7 +142,7 @@ def _medium_rows(medium: Ints, route_m: Floats, length_m: Floats) -> list[Medium
                     fill=swatch.fill,
                     links=int(on_medium.sum()),
                     routes=_range_text(route_m[on_medium]),
-                    median_route=f"{np.median(route_m[on_medium]):.1f} m",
+                    median_route=f"{median(route_m[on_medium]):.1f} m",
                     ordered_lengths=_range_text(length_m[on_medium]),
                 )
             )
