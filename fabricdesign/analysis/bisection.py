@@ -182,14 +182,18 @@ class _Plane:
     def quick_bounds(self, intact: Bisection | None) -> BisectionBounds:
         tree_cut = self.worst_tree_cut()
         lower_gbps = self.lower_bound_gbps(tree_cut)
-        # With one speed, the tree's cut is a cut of the real fabric. No flow is larger, and none below the bound.
-        has_one_speed = (self.fabric.links.speed_gbps[self.server_rows] == self.server_link_gbps).all()
-        if has_one_speed and lower_gbps == tree_cut.gbps:
+        # No flow is larger than a real cut, and none is below the bound, so none need be worked out.
+        if lower_gbps == tree_cut.gbps and self._tree_cuts_are_real():
             return BisectionBounds(lower_gbps, lower_gbps)
         halves = [self.smaller_half(tree_cut.with_smaller_half)]
         if intact and intact.searched:
             halves.append(self.endpoints[intact.first_half[self.endpoints]])
         return BisectionBounds(lower_gbps, min(self.minimum_cut(half).gbps for half in halves))
+
+    def _tree_cuts_are_real(self) -> bool:
+        """Tell whether the tree has each link at its own speed, and each switch in one place."""
+        has_one_speed = (self.fabric.links.speed_gbps[self.server_rows] == self.server_link_gbps).all()
+        return bool(has_one_speed and (self.fabric.tier[self.uplinks.upper] == SPINE).all())
 
     def narrowed(self, bounds: _PlaneBounds) -> _PlaneBounds:
         """Raise the lower bound by a search over classes of switches, and try the cuts that it comes upon."""

@@ -149,12 +149,12 @@ def _paths_over_cores(fabric: Fabric, spines: Ints, leaf_to_spine: Floats) -> Fl
     leaf_to_core = np.zeros((leaf_count, len(cores)))
     refused = np.zeros((leaf_count, leaf_count))
     # This goes pod by pod, since the whole spine-to-core matrix is too large to hold, and nearly empty.
-    rows_by_pod = rows_by(pod_of_link, int(fabric.pod.max()) + 1)
-    for pod in distinct_values(fabric.pod[spines]):
+    pods = distinct_values(fabric.pod[spines])
+    for pod, pod_rows in zip(pods, rows_by(pods.searchsorted(pod_of_link), len(pods)), strict=True):
         in_pod = fabric.pod[spines] == pod
         pod_spines = spines[in_pod]
         pod_leaves = np.flatnonzero(leaf_to_spine[:, in_pod].any(axis=1))
-        pod_links = take(core_links, rows_by_pod[pod])
+        pod_links = take(core_links, pod_rows)
         spine_to_core = np.zeros((len(pod_spines), len(cores)))
         spine_number = np.searchsorted(pod_spines, pod_links.lower)
         spine_to_core[spine_number, column_by_core[pod_links.upper]] = pod_links.links

@@ -105,8 +105,8 @@ def _cell_xmls(texts: Iterable[str], style: Style, shared_strings: dict[str, int
     if style in (Style.NUMBER, Style.MONEY):
         return [f'<c s="{style:d}"><v>{text}</v></c>' if text else "<c/>" for text in texts]
     opening = f'<c s="{style:d}" t="s"><v>'
-    numbers = [(shared_strings.setdefault(text, len(shared_strings)), text) for text in texts]
-    return [f"{opening}{number}</v></c>" if text else "<c/>" for number, text in numbers]
+    numbered = [(shared_strings.setdefault(text, len(shared_strings)), text) for text in texts]
+    return [f"{opening}{number}</v></c>" if text else "<c/>" for number, text in numbered]
 
 
 def _in_order_of_use(column: list[str] | CodedTexts) -> CodedTexts:

@@ -123,6 +123,13 @@ def test_a_leaf_cabled_into_another_pod_is_judged_by_the_spines_on_its_paths():
     assert path_counts(fabric).unreachable_pairs == 0
 
 
+def test_the_counts_do_not_depend_on_how_pods_are_numbered():
+    fabric = wire(sized(gpus=512, switch={"ports": 16, "speed": "400G"}))
+    assert fabric.pod.max() > 1
+    from_minus_one = tuple(replace(device, pod=max(-1, device.pod - 1)) for device in fabric.devices)
+    assert path_counts(replace(fabric, devices=from_minus_one)) == path_counts(fabric)
+
+
 def test_only_infiniband_leaves_a_pod_and_comes_back():
     fabric = wire(sized(gpus=16, server={"gpus": 1}, switch=generic(4), oversubscription="1:1"))
     # Each of two leaves keeps a different spine, and one core is moved to join those spines.

@@ -6,14 +6,14 @@ import shlex
 from functools import cache
 
 from fabricdesign.checks.design_review import rules_in
-from fabricdesign.existing.configs import bandwidth, congestion, input_rules, lossless, peers
+from fabricdesign.existing.configs import bandwidth, cnps, ecn, input_rules, lossless, peers, watchdog
 from fabricdesign.existing.configs.rule import ConfigContext
 from fabricdesign.model import Severity
 from fabricdesign.running.dialects import reader
 from fabricdesign.running.links import link_switches
 from fabricdesign.running.model.config_text import ConfigText
 
-QOS_RULES = [rule for topic in (lossless, congestion, bandwidth, peers) for rule in rules_in(topic)]
+QOS_RULES = [rule for topic in (lossless, ecn, cnps, watchdog, bandwidth, peers) for rule in rules_in(topic)]
 QOS_RULES.append(input_rules.unread_differs)
 _READERS = {
     "frr.conf": "frr",

@@ -88,7 +88,7 @@ class _Packer:
         """For each new rack, the middle of the host racks that it was opened for, in racking order."""
         self._known_host_racks: dict[SwitchSet, list[OpenRack]] = {}
         """Of the sets whose hosts are all in racks. A large set opens hundreds of bays, and asks for each."""
-        self._middle_of = lru_cache(maxsize=1)(lambda racks: (*middle_m(racks), self._middle_number(racks)))
+        self._middle_of = lru_cache(maxsize=1)(self._find_middle)
 
     def rack_leaves(self, sets: list[SwitchSet]) -> None:
         """Rack one network's leaves, so that alike rail groups are racked alike."""
@@ -267,6 +267,10 @@ class _Packer:
 
     def _middle_number(self, host_racks: Sequence[OpenRack]) -> float:
         return median(map(self._number.get, host_racks, repeat(len(self._number))))
+
+    def _find_middle(self, host_racks: tuple[OpenRack, ...]) -> tuple[float, float, float]:
+        """Give the x and y of the middle of these racks, and its number in racking order."""
+        return *middle_m(host_racks), self._middle_number(host_racks)
 
     def _open_bays(self, switches: SwitchSet, parts: Sequence[Sequence[Occupant]], *, takes_guests: bool) -> None:
         """Open a rack for each part. They are one bay, unless no row is long enough."""

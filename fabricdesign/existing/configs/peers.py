@@ -16,7 +16,8 @@ from fabricdesign.existing.configs.classification import (
     settings_of,
     trusts_dscp,
 )
-from fabricdesign.existing.configs.congestion import has_cnp_defect, overrun_buffer_bytes, roce_ecn, sound_ecn
+from fabricdesign.existing.configs.cnps import has_cnp_defect
+from fabricdesign.existing.configs.ecn import overrun_buffer_bytes, roce_ecn, sound_ecn
 from fabricdesign.existing.configs.port_faults import (
     ANY_PORT,
     Defect,

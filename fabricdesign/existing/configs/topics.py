@@ -11,8 +11,9 @@ from fabricdesign.existing.configs import (
     bgp_gaps,
     bgp_neighbors,
     bgp_options,
-    congestion,
+    cnps,
     ecmp,
+    ecn,
     evpn,
     gateways,
     host_vlans,
@@ -26,9 +27,10 @@ from fabricdesign.existing.configs import (
     shut_links,
     subnet_plan,
     tenant_peers,
+    watchdog,
 )
 
-QOS_TOPICS: tuple[ModuleType, ...] = (lossless, congestion, bandwidth, peers)
+QOS_TOPICS: tuple[ModuleType, ...] = (lossless, ecn, cnps, watchdog, bandwidth, peers)
 """These share the search for RoCE's paths, and the others that for BGP sessions, so each group can have a core."""
 ROUTING_TOPICS: tuple[ModuleType, ...] = (
     link_settings,
