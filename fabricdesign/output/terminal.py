@@ -18,12 +18,18 @@ _PIPE_WIDTH = 10_000
 _COLUMN_GAP = 2
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Leave a closed pipe to the caller. Rich would exit with 1, which is our status for error findings."""
+        raise BrokenPipeError
+
+
 class Printer:
     """Writes to standard output. It wraps text on a terminal, and in a pipe keeps every entry on one line for grep."""
 
     def __init__(self) -> None:
         colors: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
-        self.console = Console(markup=False, highlight=False, emoji=False, color_system=colors)
+        self.console = _Console(markup=False, highlight=False, emoji=False, color_system=colors)
         if not self.console.is_terminal:
             self.console.width = _PIPE_WIDTH
 

@@ -57,6 +57,7 @@ def compared_figures(result: DesignReviewResult) -> list[ComparedFigure]:
     bisection_note = bisection.tag or ("" if result.bisection.exact else "at least")
     delivered = result.delivered
     servers_affected = max((failure.servers_affected for failure in result.failures), default=0)
+    failure_note = "servers; GPU fabric" if has_other_networks else "servers"
     # What is traded against what comes first, since a narrow window cuts the table off.
     return [
         ComparedFigure(label="Verdict", text=result.verdict.upper(), note=finding_counts_text(result.review)),
@@ -73,7 +74,7 @@ def compared_figures(result: DesignReviewResult) -> list[ComparedFigure]:
         _figure("Network power", power, details.power.network_kw, of_all_networks),
         _figure("Switches", switches, sum(counts.switches_by_tier), of_gpu_fabric),
         ComparedFigure(label="Racks", text=f"{details.floor.racks:,}", amount=details.floor.racks),
-        ComparedFigure(label="Worst failure", text=f"{servers_affected:,}", note="servers", amount=servers_affected),
+        ComparedFigure(label="Worst failure", text=f"{servers_affected:,}", note=failure_note, amount=servers_affected),
     ]
 
 

@@ -108,10 +108,11 @@ def test_the_demos_review_loads_only_what_it_uses():
     assert modules & (libraries | features) == set()
 
 
-def test_a_closed_pipe_ends_quietly():
+@pytest.mark.parametrize("arguments", [["init", "-"], ["rules"]], ids=["plain text", "a table"])
+def test_a_closed_pipe_ends_quietly(arguments):
     reader, writer = os.pipe()
     os.close(reader)
-    command = [sys.executable, "-m", "fabricdesign", "init", "-"]
+    command = [sys.executable, "-m", "fabricdesign", *arguments]
     buffered = os.environ | {"PYTHONUNBUFFERED": ""}
     result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, env=buffered)
     os.close(writer)

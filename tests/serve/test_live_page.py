@@ -189,6 +189,24 @@ def test_the_keys_undo_and_redo_while_a_button_has_the_focus(live, expect):
     expect(live.locator("#text")).to_have_value(THREE_LINES.replace("256", "512"))
 
 
+def test_undo_in_a_field_of_the_form_loses_nothing(live, expect):
+    text = live.locator("#text")
+    gpus = live.get_by_label("GPUs", exact=True)
+    text.press("Control+End")
+    live.keyboard.insert_text("# note")
+    gpus.press("End")
+    gpus.press("Backspace")
+    edited = THREE_LINES.replace("256", "25") + "# note"
+    expect(text).to_have_value(edited)
+    for _ in range(4):
+        live.keyboard.press("Control+z")
+    expect(text).to_have_value(THREE_LINES)
+    expect(gpus).to_have_value("256")
+    for _ in range(2):
+        live.keyboard.press("Control+Shift+z")
+    expect(text).to_have_value(edited)
+
+
 def test_a_controls_edit_that_arrives_late_leaves_the_caret_where_the_user_types(live, expect):
     held = []
     live.route("**/edit", lambda route: held.append(route))

@@ -57,7 +57,7 @@ def _direct_attach_terms(cable: DirectAttachCable) -> list[str]:
 def _patch_cable_terms(cable: PatchCable) -> list[str]:
     fiber = f"{cable.fiber} {cable.grade}"
     if cable.shuffle:
-        return [fiber, "with the connectors and fiber map of the pull sheets"]
+        return [fiber, "for the connectors and ports on the pull sheets; have the maker draw its fiber map"]
     legs = f"{cable.legs} x {cable.leg}" if cable.legs > 1 else cable.leg
     terms = [fiber, f"{cable.head} to {legs}"]
     if str(cable.head).startswith("MPO"):

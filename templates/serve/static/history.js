@@ -16,21 +16,22 @@ export class History {
     this.#onRestore = onRestore;
     byId("undo").onclick = () => this.#undo();
     byId("redo").onclick = () => this.#redo();
+    // The browser's own undo spans all fields, so even in the form it would change the text behind our back.
+    const take = (event, isUndo) => {
+      event.preventDefault();
+      // A field that has the focus does not follow the text.
+      if (event.target.tagName === "INPUT") area.focus();
+      if (isUndo) this.#undo();
+      else this.#redo();
+    };
     addEventListener("keydown", (event) => {
-      // A field of the form keeps the browser's own undo.
-      if (event.target.tagName === "INPUT") return;
       const key = event.key.toLowerCase();
       if (!(event.ctrlKey || event.metaKey) || event.altKey || !["z", "y"].includes(key)) return;
-      event.preventDefault();
-      if (key === "z" && !event.shiftKey) this.#undo();
-      else this.#redo();
+      take(event, key === "z" && !event.shiftKey);
     });
     // The same, from the browser's menu.
-    area.addEventListener("beforeinput", (event) => {
-      if (!event.inputType.startsWith("history")) return;
-      event.preventDefault();
-      if (event.inputType === "historyUndo") this.#undo();
-      else this.#redo();
+    addEventListener("beforeinput", (event) => {
+      if (event.inputType.startsWith("history")) take(event, event.inputType === "historyUndo");
     });
   }
 
