@@ -11,6 +11,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable
 from functools import cache, partial
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 __all__ = ["dataclass"]
@@ -39,7 +40,7 @@ class _Fields:
         fields = dataclasses.fields(cls)
         self.positional = [field.name for field in fields if field.init and not field.kw_only]
         self.arguments = {field.name for field in fields if field.init}
-        self.compared = [field.name for field in fields if field.compare]
+        self.compared_values = _tuple_getter([field.name for field in fields if field.compare])
         self.defaults = {field.name: field.default for field in fields if field.default is not dataclasses.MISSING}
         self.factories: dict[str, Callable[[], object]] = {
             field.name: field.default_factory for field in fields if field.default_factory is not dataclasses.MISSING
@@ -48,6 +49,13 @@ class _Fields:
 
 
 _fields_of = cache(_Fields)
+
+
+def _tuple_getter(names: list[str]) -> Callable[[object], tuple[object, ...]]:
+    """Make an `attrgetter` that gives a tuple, as the standard one does only for several names."""
+    if len(names) > 1:
+        return attrgetter(*names)
+    return lambda record: tuple(getattr(record, name) for name in names)
 
 
 def _init(self: Any, /, *positional: object, **given: object) -> None:
@@ -78,15 +86,12 @@ def _repr(self: Any) -> str:
 def _is_equal(self: Any, other: object) -> Any:
     if type(other) is not type(self):
         return NotImplemented
-    return _compared_values(self) == _compared_values(other)
+    compared_values = _fields_of(self.__class__).compared_values
+    return compared_values(self) == compared_values(other)
 
 
 def _hash(self: Any) -> int:
-    return hash(_compared_values(self))
-
-
-def _compared_values(record: Any) -> tuple[object, ...]:
-    return tuple(map(record.__getattribute__, _fields_of(record.__class__).compared))
+    return hash(_fields_of(self.__class__).compared_values(self))
 
 
 # A type checker knows the standard decorator's rules, for `replace` too, and ours has the same.

@@ -240,7 +240,8 @@ class Routes:
         as_path = [np.full(self.device_count, self._shared_asn[origin])]
         only_descends = (distance == 1) & (tier > tier[origin])
 
-        while len(frontier):
+        has_hops = np.diff(self._first_position) > 0
+        while len(frontier) and (distance[has_hops] == NO_ROUTE).any():
             adverts = self._positions_leaving(frontier)
             adverts = adverts[(distance == NO_ROUTE)[self._receiver_at[adverts]]]
             speaker = self._sender_at[adverts]
@@ -252,12 +253,16 @@ class Routes:
                 as_path.append(asn.copy())
                 listener_asn = asn[listener]
                 accepted = np.all([column[speaker] != listener_asn for column in as_path], axis=0)
+            if not accepted.all():
+                adverts = adverts[accepted]
+                speaker = speaker[accepted]
+                listener = listener[accepted]
             # Traffic flows against the advertisement.
-            is_next_hop[self._reverse_position[adverts[accepted]]] = True
+            is_next_hop[self._reverse_position[adverts]] = True
 
             # Of the equal paths that a switch accepts, the best is the one from its lowest-numbered neighbor.
             best_speaker = np.full(self.device_count, self.device_count)
-            np.minimum.at(best_speaker, listener[accepted], speaker[accepted])
+            np.minimum.at(best_speaker, listener, speaker)
             frontier = np.flatnonzero(best_speaker < self.device_count)
             links_out += 1
             distance[frontier] = links_out

@@ -18,7 +18,8 @@ Files = Iterable[tuple[str, str | bytes]]
 Hashes = dict[str, str]
 """The SHA-256 of each file, by its relative path."""
 _MOST_PROCESSES = 4
-_CHARACTERS_AT_ONCE = 2**20
+_CHARACTERS_AT_ONCE = 2**18
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,17 @@ def _write_in_order(folder: Path, files: Files) -> Hashes:
 def _write_file(path: str, content: str | bytes) -> str:
     """Write a file a stretch at a time, which then stays in the processor's cache, and give its SHA-256."""
     digest = hashlib.sha256()
-    with open(path, "wb") as file:  # noqa: PTH123
+    # Most files are small, and `open` would make each take half as long again.
+    descriptor = os.open(path, _NEW_FILE, 0o666)
+    try:
         for start in range(0, len(content), _CHARACTERS_AT_ONCE):
             stretch = content[start : start + _CHARACTERS_AT_ONCE]
-            data = stretch.encode() if isinstance(stretch, str) else stretch
-            file.write(data)
-            digest.update(data)
+            unwritten = stretch.encode() if isinstance(stretch, str) else stretch
+            digest.update(unwritten)
+            while unwritten:
+                unwritten = unwritten[os.write(descriptor, unwritten) :]
+    finally:
+        os.close(descriptor)
     return digest.hexdigest()
 
 

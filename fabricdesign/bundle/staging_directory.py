@@ -47,7 +47,9 @@ class StagingDirectory:
 
         From now on the folder may hold the old bundle, with anything that a user saved in it at the last moment.
         """
-        self.journal.write_bytes(json.dumps([list(generated_files), list(user_files)]).encode())
+        # The file is still empty. Truncating it would make ext4 write it out, and its removal wait for the disk.
+        with self.journal.open("ab") as journal:
+            journal.write(json.dumps([list(generated_files), list(user_files)]).encode())
 
     def clear(self) -> None:
         """Remove the folder, at whatever point its build ended. A file that exists nowhere else is left in it."""

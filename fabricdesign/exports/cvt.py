@@ -14,7 +14,7 @@ from fabricdesign.exports.cluster import Cluster, Node, whole_cluster
 from fabricdesign.exports.files import ExportItems, Refusal
 from fabricdesign.exports.lldp import CUMULUS, system_name
 from fabricdesign.model import SERVER, Design, Ints, Network
-from fabricdesign.model.columns import distinct_rows
+from fabricdesign.model.columns import distinct_indexes, distinct_rows
 from fabricdesign.model.link_table import A_END
 from fabricdesign.model.texts import pick
 from fabricdesign.output.csv_text import from_rows
@@ -46,7 +46,7 @@ def cvt_refusals(cluster: Cluster) -> ExportItems:
         if not _has_agents(network):
             yield Refusal(f"{network.name} network", "left out: CVT needs Cumulus Linux, MLNX-OS or NVOS")
             continue
-        members = np.unique(cluster.links.device[cluster.links.network == index])
+        members = distinct_indexes(cluster.links.device[cluster.links.network == index].ravel())
         for node in (cluster.nodes[member] for member in members.tolist()):
             if _has_unknown_os(node):
                 yield Refusal(node.name, f"its links in the {network.name} network are left out: CVT lacks its OS")

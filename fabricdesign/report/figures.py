@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from fabricdesign.analysis.failures import gpus_cut_off
 from fabricdesign.analysis.parallel_links import is_evenly_striped
 from fabricdesign.enums import LoadBalancing
 from fabricdesign.model import SERVER, Growth, Network
+from fabricdesign.model.columns import distinct_values
 from fabricdesign.report.bisection import bisection_text
 from fabricdesign.report.cabling import choice_text, media_text, savings_text
 from fabricdesign.report.change import change_rows
@@ -178,7 +177,7 @@ def _other_network_text(network: Network, inventory: NetworkInventory) -> str:
     if peer_links := int(fabric.is_peer_link.sum()):
         switches[-1] += f" joined by {counted(peer_links, 'peer link')}"
     hosts = [devices_text(counts[role], role) for role in _HOST_ROLES if role in counts]
-    speeds_gbps = np.unique(fabric.links.speed_gbps[fabric.link_tier == SERVER]).tolist()
+    speeds_gbps = distinct_values(fabric.links.speed_gbps[fabric.link_tier == SERVER]).tolist()
     return f"{' + '.join(switches)}; {'/'.join(map(speed_text, speeds_gbps))} to {', '.join(hosts)}"
 
 

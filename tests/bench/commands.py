@@ -4,7 +4,6 @@ import compileall
 import json
 import os
 import re
-import shutil
 import statistics
 import subprocess
 import sys
@@ -43,21 +42,19 @@ def measured(*arguments):
 
 def command(name, keys, folder, *options):
     (folder / "intent.json").write_text(json.dumps(INTENT | keys))
+    os.sync()  # What earlier runs wrote is not this one's work.
     return measured("-m", "fabricdesign", name, folder / "intent.json", *options)
 
 
 def build(gpus, folder):
-    cost = command("build", {"gpus": gpus, "nos": "eos"}, folder, "-o", folder / "bundle")
-    shutil.rmtree(folder / "bundle")
-    return cost
+    """Build into a new folder. Removing an earlier bundle would keep the disk busy during the next run."""
+    return command("build", {"gpus": gpus, "nos": "eos"}, folder, "-o", tempfile.mkdtemp(dir=folder))
 
 
 def growth(folder):
     """Build 16,384 GPUs from a bundle of 8,192."""
     command("build", {"gpus": 8192, "nos": "eos"}, folder, "-o", folder / "standing")
-    cost = command("build", {"gpus": 16_384, "baseline": "standing"}, folder, "-o", folder / "bundle")
-    shutil.rmtree(folder / "bundle")
-    return cost
+    return command("build", {"gpus": 16_384, "baseline": "standing"}, folder, "-o", folder / "grown")
 
 
 def mean(costs):
@@ -78,7 +75,6 @@ def memory_of_all_processes_mb(gpus, folder):
                 usage = "".join(Path(f"/proc/{each}/smaps_rollup").read_text() for each in (parent.pid, *workers))
                 peak_kb = max(peak_kb, sum(map(int, re.findall(r"^Pss: +(\d+)", usage, re.MULTILINE))))
             time.sleep(0.1)
-    shutil.rmtree(folder / "bundle")
     return peak_kb / 1000
 
 

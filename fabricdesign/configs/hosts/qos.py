@@ -19,6 +19,7 @@ import numpy as np
 from fabricdesign.catalog import Nic
 from fabricdesign.configs.hosts.ports import interface_names, links_by_role
 from fabricdesign.model import Fabric, Ints, Network, QosPolicy
+from fabricdesign.model.columns import distinct_indexes
 from fabricdesign.records import dataclass
 
 DRIVERS = ("mlx5_core", "bnxt_en", "ionic")
@@ -80,7 +81,7 @@ def qos_views(network: Network) -> Iterator[HostQosView]:
     policy = server_policy(network)
     fabric = network.fabric
     for name, rows, is_whole_role in _links_by_file(network):
-        hosts = [fabric.devices[index] for index in np.unique(fabric.links.a[rows])]
+        hosts = [fabric.devices[index] for index in distinct_indexes(fabric.links.a[rows])]
         nics = list({host.nic.id: host.nic for host in hosts if host.nic}.values())
         yield HostQosView(
             name=name,
@@ -113,7 +114,7 @@ def _links_by_file(network: Network) -> Iterator[tuple[str, Ints, bool]]:
 def _links_by_tool(fabric: Fabric, rows: Ints) -> dict[str, Ints]:
     """Split hosts' links by their NIC's driver, or by the NIC itself where we have no script for that."""
     hosts_by_tool: dict[str, list[int]] = {}
-    for host in np.unique(fabric.links.a[rows]).tolist():
+    for host in distinct_indexes(fabric.links.a[rows]).tolist():
         nic = fabric.devices[host].nic
         assert nic
         tool = nic.driver if nic.driver and nic.driver in DRIVERS else nic.id
