@@ -4,6 +4,7 @@ import compileall
 import json
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -47,8 +48,9 @@ def command(name, keys, folder, *options):
 
 
 def build(gpus, folder):
-    """Build into a new folder. Removing an earlier bundle would keep the disk busy during the next run."""
-    return command("build", {"gpus": gpus, "nos": "eos"}, folder, "-o", tempfile.mkdtemp(dir=folder))
+    cost = command("build", {"gpus": gpus, "nos": "eos"}, folder, "-o", folder / "bundle")
+    shutil.rmtree(folder / "bundle")
+    return cost
 
 
 def growth(folder):
@@ -75,6 +77,7 @@ def memory_of_all_processes_mb(gpus, folder):
                 usage = "".join(Path(f"/proc/{each}/smaps_rollup").read_text() for each in (parent.pid, *workers))
                 peak_kb = max(peak_kb, sum(map(int, re.findall(r"^Pss: +(\d+)", usage, re.MULTILINE))))
             time.sleep(0.1)
+    shutil.rmtree(folder / "bundle")
     return peak_kb / 1000
 
 
