@@ -1,4 +1,4 @@
-"""The one process pool. Its workers leave signals to their parent, and never outlive it."""
+"""The one process pool, and single workers. All leave signals to their parent, and never outlive it."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.process import BaseProcess
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar, cast
 
 from fabricdesign.errors import InputError
 from fabricdesign.memory import is_out_of_memory
@@ -83,6 +83,37 @@ def start_process(work: Callable[..., None], *arguments: object) -> BaseProcess:
     with _stop_signals_blocked():
         process.start()
     return process
+
+
+@contextmanager
+def job_in_background(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Fork a worker for one job, and give a function that waits for its result. Call that once at most.
+
+    Unlike a pool, this leaves no thread in the parent, which may go on to fork others. If the worker fails, or is
+    killed for its memory, the function does the job itself.
+    """
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def send_result() -> None:
+        with suppress(Exception):
+            sender.send(job())
+
+    def result() -> Result:
+        with suppress(EOFError, OSError):
+            return cast(Result, receiver.recv())
+        return job()
+
+    process = context.Process(target=_work_alone, args=(send_result,))
+    try:
+        with sender, _stop_signals_blocked():
+            process.start()
+        yield result
+    finally:
+        if process.is_alive():
+            process.kill()
+            process.join()
+        receiver.close()
 
 
 def _work_alone(work: Callable[..., None], *arguments: object) -> None:

@@ -8,16 +8,16 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
-from fabricdesign import compiler
+from fabricdesign import checks, compiler
 from fabricdesign.bundle.contents import bundle_files, manifest_head
-from fabricdesign.bundle.head_start import PlacementHeadStart, review_with_head_start
+from fabricdesign.bundle.head_start import HeadStart
 from fabricdesign.bundle.kept_layout import refuse_moves_by_default
 from fabricdesign.bundle.moves import BundleMoves, count_moves
 from fabricdesign.bundle.swap import write_bundle
 from fabricdesign.intent import IntentInput
 from fabricdesign.output.json_text import Json
 from fabricdesign.records import dataclass
-from fabricdesign.report.design_result import DesignReviewResult, design_review_result
+from fabricdesign.report.design_result import DesignReviewResult
 from fabricdesign.report.terminal import print_design_review
 from fabricdesign.units import counted
 
@@ -45,20 +45,26 @@ def build_bundle(
 ) -> BuildResult:
     """Design, review and write. With `force`, write even if the review fails, over edits, and over an older layout."""
     with ExitStack() as stack:
-        head_start = PlacementHeadStart(stack)
-        design = compiler.load_announcing(intent, on_spec=head_start.start)
+        head_start = HeadStart(stack)
+        design = compiler.load_announcing(intent, on_spec=head_start.on_other_placement)
         if not force:
             refuse_moves_by_default(design, folder)
-        head_start.wait()
-    on_step("reviewing")
-    review = review_with_head_start(design, strict=strict)
+        on_step("reviewing")
+        head_start.on_worst_failures(design)
+        review = checks.review(design, strict=strict)
 
-    # The figures are worked out once, while other processes write their share of the files.
-    review_result = cache(partial(design_review_result, review, head_start.totals))
-    if not review.passed and not force:
-        return BuildResult(review=review_result(), bundle=None, file_count=0)
+        # The figures are worked out once, while other processes write their share of the files.
+        review_result = cache(partial(head_start.review_result, review))
+        if not review.passed and not force:
+            return BuildResult(review=review_result(), bundle=None, file_count=0)
+        on_step("writing the bundle")
+        return _write(review, review_result, folder, force=force)
 
-    on_step("writing the bundle")
+
+def _write(
+    review: checks.Review, review_result: Callable[[], DesignReviewResult], folder: Path, *, force: bool
+) -> BuildResult:
+    design = review.design
     moved = None
 
     def compare(old_bundle: Path, new_bundle: Path) -> None:

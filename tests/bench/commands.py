@@ -64,6 +64,14 @@ def mean(costs):
     return Cost(*map(statistics.fmean, zip(*costs, strict=True)))
 
 
+def share_of_memory_kb(process_id):
+    # A process that has ended has none.
+    with suppress(OSError):
+        usage = Path(f"/proc/{process_id}/smaps_rollup").read_text()
+        return sum(map(int, re.findall(r"^Pss: +(\d+)", usage, re.MULTILINE)))
+    return 0
+
+
 def memory_of_all_processes_mb(gpus, folder):
     """Sample a build's processes on Linux, counting the pages that they share once."""
     (folder / "intent.json").write_text(json.dumps(INTENT | {"gpus": gpus, "nos": "eos"}))
@@ -71,11 +79,8 @@ def memory_of_all_processes_mb(gpus, folder):
     peak_kb = 0
     with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as parent:
         while parent.poll() is None:
-            # A process may end while it is being read.
-            with suppress(OSError):
-                workers = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()
-                usage = "".join(Path(f"/proc/{each}/smaps_rollup").read_text() for each in (parent.pid, *workers))
-                peak_kb = max(peak_kb, sum(map(int, re.findall(r"^Pss: +(\d+)", usage, re.MULTILINE))))
+            workers = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()
+            peak_kb = max(peak_kb, sum(map(share_of_memory_kb, (parent.pid, *workers))))
             time.sleep(0.1)
     shutil.rmtree(folder / "bundle")
     return peak_kb / 1000

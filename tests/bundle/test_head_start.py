@@ -79,7 +79,7 @@ def test_a_refused_intent_leaves_no_worker(tmp_path, monkeypatch, placed_by):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("is_killed", [False, True])
-def test_the_worst_failures_come_from_a_worker_unless_it_is_killed(monkeypatch, is_killed):
+def test_the_worst_failures_come_from_a_worker_unless_it_is_killed(tmp_path, monkeypatch, is_killed):
     made = design(gpus=256)
     expected = checks.review(made).failures
     builder = os.getpid()
@@ -96,5 +96,5 @@ def test_the_worst_failures_come_from_a_worker_unless_it_is_killed(monkeypatch, 
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(2))
     monkeypatch.setattr(analysis, "worst_failures", watched)
     use_workers_at_any_size(monkeypatch)
-    assert head_start.review_with_head_start(made, strict=False).failures == expected
+    assert build_bundle(intent_file(tmp_path, gpus=256), tmp_path / "bundle").review.review.failures == expected
     assert len(calls_in_builder) == int(is_killed)
