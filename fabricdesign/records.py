@@ -48,7 +48,7 @@ class _Fields:
         self.required = self.arguments - self.defaults.keys() - self.factories.keys()
 
 
-_fields_of = cache(_Fields)
+_fields_of: Callable[[type], _Fields] = cache(_Fields)
 
 
 def _tuple_getter(names: list[str]) -> Callable[[object], tuple[object, ...]]:
