@@ -1,7 +1,8 @@
 """The `dataclass` decorator that this package uses, which makes a frozen class in a tenth of the usual time.
 
 For a frozen class the standard one compiles six methods, and a review loads nearly 200 such classes. Here the standard
-one only collects the fields, and all classes share one set of methods.
+one only collects the fields, and all classes share one set of methods. A class with `slots`, as those have that are
+made or compared by the thousand, gets the standard methods, which run faster.
 
 A standard frozen dataclass can't inherit from these, so `Design` and `Finding` keep the standard decorator.
 """
@@ -38,6 +39,8 @@ class _Fields:
 
     def __init__(self, cls: type) -> None:
         fields = dataclasses.fields(cls)
+        self.class_name = cls.__name__
+        self.names = {field.name for field in fields}
         self.positional = [field.name for field in fields if field.init and not field.kw_only]
         self.arguments = {field.name for field in fields if field.init}
         self.compared_values = _tuple_getter([field.name for field in fields if field.compare])
@@ -46,6 +49,20 @@ class _Fields:
             field.name: field.default_factory for field in fields if field.default_factory is not dataclasses.MISSING
         }
         self.required = self.arguments - self.defaults.keys() - self.factories.keys()
+
+    def values(self, positional: tuple[object, ...], given: dict[str, object]) -> dict[str, object]:
+        """Give each field its argument or its default."""
+        argument_count = len(positional) + len(given)
+        if positional:
+            given.update(zip(self.positional, positional, strict=False))
+        if len(given) != argument_count or not self.required <= given.keys() <= self.arguments:
+            takes = f"{self.class_name} needs {sorted(self.required)}, and takes {sorted(self.arguments)}"
+            raise TypeError(f"{takes}; it got {argument_count} arguments, for {sorted(given)}")
+        values = self.defaults | given
+        for name, factory in self.factories.items():
+            if name not in given:
+                values[name] = factory()
+        return values
 
 
 _fields_of: Callable[[type], _Fields] = cache(_Fields)
@@ -60,15 +77,9 @@ def _tuple_getter(names: list[str]) -> Callable[[object], tuple[object, ...]]:
 
 def _init(self: Any, /, *positional: object, **given: object) -> None:
     fields = _fields_of(self.__class__)
-    argument_count = len(positional) + len(given)
-    given.update(zip(fields.positional, positional, strict=False))
-    if len(given) != argument_count or not fields.required <= given.keys() <= fields.arguments:
-        takes = f"{type(self).__name__} needs {sorted(fields.required)}, and takes {sorted(fields.arguments)}"
-        raise TypeError(f"{takes}; it got {argument_count} arguments, for {sorted(given)}")
-    values = fields.defaults | given
-    for name, factory in fields.factories.items():
-        if name not in given:
-            values[name] = factory()
+    # Most calls name every field, and leave nothing to work out.
+    is_complete = not positional and given.keys() == fields.arguments == fields.names
+    values = given if is_complete else fields.values(positional, given)
     object.__setattr__(self, "__dict__", values)
     if hasattr(self, "__post_init__"):
         self.__post_init__()

@@ -127,8 +127,10 @@ def _runs_of_equal_codes(code: Ints) -> tuple[Ints, Ints]:
 
 def distinct_values(column: NDArray[Value]) -> NDArray[Value]:
     """List the values that occur, in ascending order. Asked for these alone, `np.unique` first loads `numpy.ma`."""
-    values, _ = np.unique(column, return_counts=True)
-    return values
+    ordered = np.sort(column, axis=None)
+    is_first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    return ordered.compress(is_first)
 
 
 def distinct_indexes(indexes: Ints) -> Ints:

@@ -33,7 +33,7 @@ class Failure(StrEnum):
     """The switch can't run so many ports."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Mismatch:
     """The reason why some parts do not work together."""
 
@@ -48,7 +48,7 @@ class Mismatch:
         return self.reason
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class LinkEnd:
     """One end of a link: how its cage is configured, and the transceiver in it. A DAC or AOC needs none."""
 

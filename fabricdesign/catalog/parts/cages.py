@@ -68,7 +68,7 @@ class Cage(Plug):
     """The id of co-packaged optics: such a cage is a fiber connector, and takes no plug."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PortMode:
     """How one cage is configured: it carries `ports` ports of `gbps` each."""
 

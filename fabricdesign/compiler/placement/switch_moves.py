@@ -19,8 +19,8 @@ from fabricdesign.compiler.placement.link_prices import prices_by_link_tier
 from fabricdesign.compiler.placement.slots import FreeSlots, RackSlot, SlotFinder
 from fabricdesign.compiler.topology import WiredNetwork
 from fabricdesign.intent import Spec
-from fabricdesign.model import SERVER, Bools, Fabric, Floats, Floor, Ints
-from fabricdesign.model.columns import distinct_rows, median, rows_by
+from fabricdesign.model import SERVER, Fabric, Floats, Floor, Ints
+from fabricdesign.model.columns import distinct_rows, distinct_values, median, rows_by
 from fabricdesign.model.floor import middle_height_m
 
 
@@ -146,7 +146,7 @@ class SwitchMover:
                 hall = self._rack_hall[racks[0]]
             halls = range(int(hall.min()), int(hall.max()) + 1)
             nearest = [finder.nearest(middles_m[number], halls, len(homes)) for number in switch_class.neighbor_sets]
-            slots_by_class.append(_sorted_distinct(np.concatenate([homes, *nearest])))
+            slots_by_class.append(distinct_values(np.concatenate([homes, *nearest])))
         arc_counts = [len(class_slots) for class_slots in slots_by_class]
         return _Arcs(np.repeat(np.arange(len(arc_counts)), arc_counts), np.concatenate(slots_by_class))
 
@@ -163,7 +163,7 @@ class SwitchMover:
         for neighbors, arc_lists in zip(movable.neighbor_sets, arcs_by_neighbor_set, strict=True):
             set_arcs = np.concatenate(arc_lists)
             slot_of_arc = arcs.slot[set_arcs]
-            distinct_slots = _sorted_distinct(slot_of_arc)
+            distinct_slots = distinct_values(slot_of_arc)
             by_slot = self._link_prices(neighbors, slots.rack[distinct_slots], slot_height_m[distinct_slots], devices)
             cents[set_arcs] += by_slot[distinct_slots.searchsorted(slot_of_arc)]
         home_start = np.array([switch_class.home_slots.start for switch_class in movable.classes])
@@ -231,10 +231,3 @@ def _neighbor_sets_by_switch(fabric: Fabric, tier: int) -> Iterator[tuple[int, l
 def _rack_places(places: Iterable[tuple[int, int]]) -> _RackPlaces:
     rack, lowest_unit = np.fromiter(chain.from_iterable(places), np.int64).reshape(-1, 2).T
     return _RackPlaces(rack, lowest_unit)
-
-
-def _sorted_distinct(values: Ints) -> Ints:
-    """Do what `np.unique` does, which is slower on arrays this short."""
-    ordered = np.sort(values)
-    is_first: Bools = np.append(True, ordered[1:] != ordered[:-1])
-    return ordered[is_first]
